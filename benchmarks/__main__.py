@@ -1,0 +1,11 @@
+"""`python -m benchmarks [TABLE...]` prints the tables of docs/performance.md."""
+
+import sys
+
+from benchmarks import core
+
+tables = {table.__name__: table for table in core.TABLES}
+for name in sys.argv[1:] or tables:
+    if name not in tables:
+        sys.exit(f"the tables are: {', '.join(tables)}")
+    tables[name]()

@@ -1,0 +1,67 @@
+"""Exact weighted finite automata: Hankel ranks, Fliess constructions and minimal automata."""
+
+from exactwfa.automata.builders import constant, count, from_dfa, from_hmm, from_recurrence, length
+from exactwfa.automata.compare import (
+    Counterexample,
+    counterexample,
+    joint_rank,
+    shared_dimensions,
+    stack,
+)
+from exactwfa.automata.wfa import WFA
+from exactwfa.automata.words import words_up_to
+from exactwfa.errors import (
+    DivergenceError,
+    ExactWFAError,
+    FormatError,
+    IncompleteBasisError,
+    InputError,
+    LimitError,
+    RoundingWarning,
+    UndecidedError,
+)
+from exactwfa.formats.certificate import certificate
+from exactwfa.formats.files import load, load_words, save
+from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.weights import weight_text
+from exactwfa.realization.fliess import realize
+from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
+from exactwfa.realization.queries import Learned, digits, guess_regular_sequence, learn_from_queries
+
+__all__ = [
+    "WFA",
+    "Counterexample",
+    "DivergenceError",
+    "Enclosure",
+    "ExactWFAError",
+    "FormatError",
+    "HankelBlock",
+    "IncompleteBasisError",
+    "InputError",
+    "Learned",
+    "LimitError",
+    "RoundingWarning",
+    "UndecidedError",
+    "certificate",
+    "complete_basis",
+    "constant",
+    "count",
+    "counterexample",
+    "digits",
+    "from_dfa",
+    "from_hmm",
+    "from_recurrence",
+    "guess_regular_sequence",
+    "hankel",
+    "joint_rank",
+    "learn_from_queries",
+    "length",
+    "load",
+    "load_words",
+    "realize",
+    "save",
+    "shared_dimensions",
+    "stack",
+    "weight_text",
+    "words_up_to",
+]

@@ -1,0 +1,3 @@
+from exactwfa.cli.main import main
+
+main()

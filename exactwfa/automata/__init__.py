@@ -1,0 +1,1 @@
+"""The WFA value, and one algorithm a file on its plain record."""

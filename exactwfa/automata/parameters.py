@@ -1,0 +1,89 @@
+"""Symbolic weights: substitution, the condition for the generic rank, generating functions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from exactwfa.automata.linear import components
+from exactwfa.automata.minimize import minimize
+from exactwfa.automata.representation import Representation
+from exactwfa.automata.sums import by_length
+from exactwfa.automata.word_basis import basis_steps, canonical
+from exactwfa.errors import InputError, brief
+from exactwfa.linalg.rational_functions import RationalFunction
+from exactwfa.linalg.solve import determinant_up_to_sign
+from exactwfa.linalg.subspace import step_vectors
+from exactwfa.linalg.weights import ONE, ZERO, Scalar, to_scalar
+
+
+def _symbolic_weights(f: Representation) -> list[RationalFunction]:
+    parts = (part for part in f.parts if part.is_symbolic)
+    return [x for part in parts for _, _, x in part.entries() if type(x) is RationalFunction]
+
+
+def parameters(f: Representation) -> dict[str, RationalFunction]:
+    found = {name: s for x in _symbolic_weights(f) for name, s in x.parameters().items()}
+    return {name: RationalFunction.variable(name, found[name]) for name in sorted(found)}
+
+
+def substitute(f: Representation, values: Mapping[Any, Any]) -> Representation:
+    point = {str(name): to_scalar(value) for name, value in values.items()}
+    if unknown := sorted(set(point).difference(known := parameters(f))):
+        raise InputError(f"there is no parameter {brief(unknown[0])}: there are {list(known)}")
+
+    def value_of(x: Scalar) -> Scalar:
+        return x.substitute(point) if type(x) is RationalFunction else x
+
+    return f.mapped(lambda part: part.map(value_of) if part.is_symbolic else part)
+
+
+def rank_condition(f: Representation, minimal: Representation) -> list[RationalFunction]:
+    """Irreducible polynomials such that, where none vanishes, f is defined and keeps its rank.
+
+    They divide a denominator of f or a largest nonsingular Hankel minor. The minor is a
+    polynomial in the weights of f, and the rank never rises under a substitution.
+    """
+    minor = ONE
+    for side in (minimal, minimal.transposed()):
+        minor *= determinant_up_to_sign(
+            step_vectors(side.initial, side.matrices, basis_steps(side))
+        )
+    polynomials = [(x.denominator, x.symbols) for x in _symbolic_weights(f)]
+    if type(minor) is RationalFunction:
+        polynomials.append((minor.numerator, minor.symbols))
+    factors = (
+        RationalFunction(factor, factor.context().constant(1), symbols)
+        for polynomial, symbols in polynomials
+        for factor, _ in polynomial.factor()[1]
+    )
+    return list(dict.fromkeys(factors))
+
+
+def generating_functions(f: Representation, variable: Any) -> list[Scalar]:
+    """For each output, the sum of f(w) z^|w| as a rational function."""
+    if isinstance(variable, str):
+        z = RationalFunction.variable(variable)
+    elif getattr(variable, "is_Symbol", False):
+        z = to_scalar(variable)
+    else:
+        raise InputError(f"the variable is a name or a sympy Symbol, not {brief(variable)}")
+    if str(z) in parameters(f):
+        raise InputError(f"{z} is a parameter of the automaton: choose another variable")
+    return [_from_recurrence(canonical(minimize(g)), z) for g in components(by_length(f))]
+
+
+def _from_recurrence(companion: Representation, z: RationalFunction) -> Scalar:
+    """The canonical form on one letter holds the first n terms and, in a row, their recurrence."""
+    n = companion.n_states
+    terms, last_row = companion.final.T.lists()[0], companion.matrices[0].row(n - 1)
+    below = {0: ONE} | {n - j: -x for j, x in last_row.items()}
+    above = [sum((x * terms[k - i] for i, x in below.items() if i <= k), ZERO) for k in range(n)]
+    return _polynomial(above, z) / _polynomial([below.get(i, ZERO) for i in range(n + 1)], z)
+
+
+def _polynomial(coefficients: list[Scalar], z: RationalFunction) -> Scalar:
+    value = ZERO
+    for coefficient in reversed(coefficients):
+        value = z * value + coefficient
+    return value

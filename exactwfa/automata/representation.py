@@ -1,0 +1,80 @@
+"""The plain record on which all algorithms work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from exactwfa.automata.words import Symbol, symbol_order
+from exactwfa.errors import InputError
+from exactwfa.linalg.matrix import Matrix, matrix_sum
+
+
+class Representation(NamedTuple):
+    """f(w) = initial * transitions[w_1] * ... * transitions[w_k] * final."""
+
+    initial: Matrix  # 1 x n
+    transitions: Mapping[Symbol, Matrix]  # n x n each, in alphabet order
+    final: Matrix  # n x d
+    is_vector: bool = False  # whether values are shown as tuples, as they must be for d > 1
+
+    @property
+    def n_states(self) -> int:
+        return self.final.shape[0]
+
+    @property
+    def n_outputs(self) -> int:
+        return self.final.shape[1]
+
+    @property
+    def alphabet(self) -> tuple[Symbol, ...]:
+        return tuple(self.transitions)
+
+    @property
+    def matrices(self) -> list[Matrix]:
+        return list(self.transitions.values())
+
+    @property
+    def parts(self) -> list[Matrix]:
+        return [self.initial, *self.transitions.values(), self.final]
+
+    @property
+    def is_symbolic(self) -> bool:
+        return any(part.is_symbolic for part in self.parts)
+
+    def transposed(self) -> Representation:
+        """The dual, with d initial rows. For a scalar function it computes the reversal."""
+        transitions = {symbol: matrix.T for symbol, matrix in self.transitions.items()}
+        return Representation(self.final.T, transitions, self.initial.T, self.is_vector)
+
+    def mapped(self, function: Callable[[Matrix], Matrix]) -> Representation:
+        return self.with_parts(map(function, self.parts))
+
+    def with_parts(self, parts: Iterable[Matrix]) -> Representation:
+        initial, *matrices, final = parts
+        transitions = dict(zip(self.transitions, matrices, strict=True))
+        return Representation(initial, transitions, final, self.is_vector)
+
+    def matrix(self, symbol: Symbol) -> Matrix:
+        """A symbol outside the alphabet has the zero matrix."""
+        return self.transitions.get(symbol) or Matrix.zeros(self.n_states, self.n_states)
+
+    def any_symbol(self) -> Matrix:
+        """The sum of the transition matrices."""
+        return matrix_sum(self.matrices, (self.n_states, self.n_states))
+
+
+def joint_alphabet(automata: Iterable[Representation]) -> list[Symbol]:
+    return sorted({symbol for f in automata for symbol in f.transitions}, key=symbol_order)
+
+
+def require_rational(f: Representation, job: str, remedy: str = "") -> None:
+    if f.is_symbolic:
+        raise InputError(
+            f"{job} needs rational weights: give the parameters values with subs{remedy}"
+        )
+
+
+def require_scalar(f: Representation, job: str) -> None:
+    if f.n_outputs != 1:
+        raise InputError(f"{job} needs one output, not {f.n_outputs}: choose one with component")

@@ -1,0 +1,435 @@
+"""The automaton that users hold: a thin immutable face over `Representation`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NoReturn
+
+from exactwfa.automata import (
+    construct,
+    equivalence,
+    expression,
+    linear,
+    parameters,
+    probabilistic,
+    products,
+    quotients,
+    relabel,
+    sums,
+    word_basis,
+)
+from exactwfa.automata.minimize import Reduction, reductions
+from exactwfa.automata.representation import Representation
+from exactwfa.automata.trim import trim
+from exactwfa.automata.words import (
+    Symbol,
+    Word,
+    require_known,
+    to_alphabet,
+    to_count,
+    to_word,
+    to_words,
+)
+from exactwfa.errors import InputError, brief, inside
+from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.products import Products
+from exactwfa.linalg.weights import ONE, Scalar, Weight, to_float, to_scalar, to_weight
+
+
+class WFA:
+    """A weighted finite automaton: f(w) = initial * transitions[w_1] * ... * final.
+
+    `transitions` maps symbols to n x n matrices, or is a list of matrices over 0, 1, ...
+    If `final` is a vector, values are weights; if it is an n x d matrix, they are d-tuples.
+    A weight is an int, a Fraction, a Decimal, text such as "3/10" or "0.3", or a sympy rational
+    function. `==` and `hash` concern the function on all words, not the matrices.
+    """
+
+    _record: Representation
+    __array_ufunc__ = None  # so that a NumPy number times a WFA comes to __rmul__
+
+    def __init__(self, initial: Any, transitions: Any, final: Any) -> None:
+        self.__dict__["_record"] = construct.from_arrays(initial, transitions, final)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a WFA is immutable")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return wrap, (self._record,)
+
+    # Construction
+
+    @staticmethod
+    def from_floats(
+        initial: Any, transitions: Any, final: Any, *, max_denominator: int | None = None
+    ) -> WFA:
+        """Each float at its exact binary value, or as the nearest fraction with a given bound."""
+        convert = construct.float_converter(max_denominator)
+        return wrap(construct.from_arrays(initial, transitions, final, convert))
+
+    @staticmethod
+    def from_arcs(
+        initial: Mapping[Any, Any],
+        arcs: Iterable[Any],
+        final: Mapping[Any, Any],
+        alphabet: Any = (),
+    ) -> WFA:
+        """A sparse automaton from arcs (source, symbol, target, weight); parallel arcs add up.
+
+        `initial` and `final` map states to weights. The symbol None is an empty transition.
+        """
+        return wrap(
+            relabel.with_empty_transitions(*construct.from_arcs(initial, arcs, final, alphabet))
+        )
+
+    @staticmethod
+    def from_words(weights: Mapping[Any, Any], alphabet: Any = ()) -> WFA:
+        """The prefix tree of a finite weighted language. Tuples as values give several outputs."""
+        return wrap(construct.prefix_tree(weights, alphabet))
+
+    @staticmethod
+    def from_expression(text: str, alphabet: Any = (), parameters: Iterable[Any] = ()) -> WFA:
+        """From Vcsn's syntax, such as `<2>(<3>a+<5>b)*`; weights may use the named `parameters`."""
+        return wrap(expression.from_expression(text, alphabet, parameters))
+
+    @staticmethod
+    def zero(alphabet: Any = (), n_outputs: int | None = None) -> WFA:
+        """The automaton with no states."""
+        d = None if n_outputs is None else to_count(n_outputs, "the number of outputs", 1)
+        return wrap(construct.from_entries(0, [], dict.fromkeys(to_alphabet(alphabet), ()), [], d))
+
+    # The matrices
+
+    @property
+    def n_states(self) -> int:
+        return self._record.n_states
+
+    @property
+    def n_outputs(self) -> int:
+        return self._record.n_outputs
+
+    @property
+    def is_vector_valued(self) -> bool:
+        return self._record.is_vector
+
+    @property
+    def alphabet(self) -> tuple[Symbol, ...]:
+        return self._record.alphabet
+
+    @property
+    def initial(self) -> tuple[Weight, ...]:
+        return weight_rows(self._record.initial)[0]
+
+    @property
+    def transitions(self) -> dict[Symbol, tuple[tuple[Weight, ...], ...]]:
+        """The full matrices. For a large sparse automaton, use `arcs`."""
+        self._require_room_for_full_matrices()
+        return {a: weight_rows(matrix) for a, matrix in self._record.transitions.items()}
+
+    @property
+    def final(self) -> tuple[Any, ...]:
+        return tuple(map(self._value, self._record.final.lists()))
+
+    @property
+    def n_arcs(self) -> int:
+        return sum(matrix.count() for matrix in self._record.matrices)
+
+    def arcs(self) -> Iterator[tuple[int, Symbol, int, Weight]]:
+        """Each nonzero transition as (source, symbol, target, weight)."""
+        for symbol, matrix in self._record.transitions.items():
+            for i, j, x in sorted(matrix.entries()):
+                yield i, symbol, j, to_weight(x)
+
+    def to_numpy(self) -> tuple[Any, Any, Any]:
+        """The nearest float64 arrays: initial (n,), transitions (k, n, n), final (n,) or (n, d)."""
+        import numpy as np
+
+        self._require_room_for_full_matrices()
+        initial, *matrices, final = map(float_array, self._record.parts)
+        transitions = np.array(matrices).reshape(len(matrices), self.n_states, self.n_states)
+        return initial[0], transitions, final if self.is_vector_valued else final[:, 0]
+
+    def _require_room_for_full_matrices(self) -> None:
+        count = len(self._record.transitions) * self.n_states**2
+        require_at_most(MAX_ENTRIES, count, "entries for full matrices (arcs() lists nonzero ones)")
+
+    def __repr__(self) -> str:
+        outputs = f", {self.n_outputs} outputs" * self.is_vector_valued
+        return f"<WFA: {self.n_states} states{outputs}, alphabet {brief(list(self.alphabet))}>"
+
+    # Values
+
+    def __call__(self, word: Any) -> Any:
+        """The value on a word: any sequence of symbols, a `str` being one of characters."""
+        return self.evaluate([word])[0]
+
+    def evaluate(self, words: Iterable[Any]) -> list[Any]:
+        """The values on many words; far quicker than one by one."""
+        return list(map(self._value, self._rows(to_words(words))))
+
+    def _rows(self, words: Sequence[Word]) -> list[list[Scalar]]:
+        try:
+            return self._products(words)
+        except KeyError:
+            require_known(words, self.alphabet)
+            raise
+
+    @cached_property
+    def _products(self) -> Products:
+        return Products(*self._record[:3])
+
+    def _value(self, row: Sequence[Scalar]) -> Any:
+        return tuple(map(to_weight, row)) if self._record.is_vector else to_weight(row[0])
+
+    def features(self, word: Any) -> tuple[Weight, ...]:
+        """The feature map: initial * transitions[w_1] * ... * transitions[w_k]."""
+        return self.left_quotient(to_word(word)).initial
+
+    # Rank and equality
+
+    @cached_property
+    def _reductions(self) -> list[Reduction]:
+        return reductions(self._record)
+
+    @property
+    def _minimal(self) -> Representation:
+        return self._reductions[-1].result if self._reductions else self._record
+
+    def rank(self) -> int:
+        """The rank of the Hankel matrix: the least number of states. Generic, if symbolic."""
+        return self._minimal.n_states
+
+    def minimize(self) -> WFA:
+        """An automaton for the same function with `rank()` states: this one, if it is minimal."""
+        return _known_minimal(self._minimal) if self._reductions else self
+
+    def canonical(self) -> WFA:
+        """The minimal automaton on the shortlex-least basis of words.
+
+        Equal functions over one alphabet get identical matrices. Their weights can be far longer
+        than those of `minimize`.
+        """
+        return _known_minimal(word_basis.canonical(self._minimal))
+
+    def trim(self) -> WFA:
+        """Without the states that lie on no path from an initial to a final state."""
+        return wrap(trim(self._record))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, WFA):
+            return NotImplemented
+        if self.n_outputs != other.n_outputs:
+            return False
+        return equivalence.first_difference(self._record, other._record) is None
+
+    @cached_property
+    def _hash(self) -> int:
+        return equivalence.fingerprint(self._record)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    # Algebra. Nothing here minimizes its result.
+
+    def __add__(self, other: WFA) -> WFA:
+        if not isinstance(other, WFA):
+            return NotImplemented
+        return wrap(linear.add([self._record, other._record]))
+
+    def __radd__(self, other: int) -> WFA:
+        """So that `sum` works."""
+        return self if type(other) is int and other == 0 else NotImplemented
+
+    def __sub__(self, other: WFA) -> WFA:
+        if not isinstance(other, WFA):
+            return NotImplemented
+        return wrap(linear.subtract(self._record, other._record))
+
+    def __neg__(self) -> WFA:
+        return self * -1
+
+    def __mul__(self, weight: Any) -> WFA:
+        if isinstance(weight, WFA):
+            raise InputError("f * g is ambiguous: use f.concat(g), f.hadamard(g) or f.shuffle(g)")
+        return wrap(linear.scale(to_scalar(weight), self._record))
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, weight: Any) -> WFA:
+        if not (divisor := to_scalar(weight)):
+            raise InputError("division by zero")
+        return wrap(linear.scale(ONE / divisor, self._record))
+
+    def component(self, index: int) -> WFA:
+        """One output, as a scalar function on the same states."""
+        return wrap(linear.component(self._record, index))
+
+    def reverse(self) -> WFA:
+        """w -> f(w read backwards)."""
+        return wrap(linear.reverse(self._record))
+
+    def change_basis(self, matrix: Any) -> WFA:
+        """(initial T, T^-1 A T, T^-1 final) for an invertible T: the same function."""
+        with inside("matrix"):
+            basis = construct.to_matrix(matrix, self.n_states, self.n_states)
+        return wrap(linear.change_basis(self._record, basis))
+
+    def concat(self, other: WFA) -> WFA:
+        """The Cauchy product: w -> the sum of f(u) g(v) over all uv = w."""
+        return wrap(products.concat(self._record, record(other)))
+
+    def star(self) -> WFA:
+        """The sum of all concatenation powers. It needs |f(empty word)| < 1."""
+        return wrap(products.star(self._record))
+
+    def hadamard(self, other: WFA) -> WFA:
+        """w -> f(w) g(w)."""
+        return wrap(products.hadamard(self._record, record(other)))
+
+    def shuffle(self, other: WFA) -> WFA:
+        """w -> the sum of f(u) g(v) over all ways to interleave u and v into w."""
+        return wrap(products.shuffle(self._record, record(other)))
+
+    def left_quotient(self, by: Any) -> WFA:
+        """w -> f(uw) for a word u; for an automaton g, the sum of g(u) f(uw) over all u."""
+        return wrap(quotients.left_quotient(self._record, _divisor(by)))
+
+    def right_quotient(self, by: Any) -> WFA:
+        """w -> f(wv) for a word v; for an automaton g, the sum of f(wv) g(v) over all v."""
+        return wrap(quotients.right_quotient(self._record, _divisor(by)))
+
+    def rename(self, names: Mapping[Any, Any]) -> WFA:
+        """Rename symbols. Those with one new name are merged, and those with None are erased."""
+        return wrap(relabel.rename(self._record, names))
+
+    # Sums over all words
+
+    def total(self) -> Any:
+        """The sum of all values, taken by length.
+
+        It exists if the sum of the minimal automaton's transition matrices has spectral radius
+        below 1, which is decided exactly. Otherwise `DivergenceError` is raised.
+        """
+        return self._value(sums.total(self._record).lists()[0])
+
+    def total_of_length(self, length: int) -> Any:
+        """The sum of the values on the words of one length."""
+        require_at_most(MAX_ENTRIES, length := to_count(length, "a length"), "symbols in a word")
+        return wrap(sums.by_length(self._record))((0,) * length)
+
+    def generating_function(self, variable: Any = "z") -> Any:
+        """The sum of f(w) z^|w| as a sympy expression."""
+        import sympy
+
+        functions = parameters.generating_functions(self._record, variable)
+        values = tuple(sympy.S.One * to_weight(x) for x in functions)
+        return values if self.is_vector_valued else values[0]
+
+    def expected_length(self) -> Any:
+        """The sum of |w| f(w), divided by the total."""
+        return self._value(sums.expected_length(self._record))
+
+    def inner(self, other: WFA) -> Weight:
+        """The sum of f(w) g(w) over all words and outputs, where `total` allows it."""
+        return to_weight(sums.inner_product(self._record, record(other)))
+
+    def norm(self) -> Enclosure:
+        """The l2 norm: the square root of `f.inner(f)`."""
+        return Enclosure.of(self.inner(self)).sqrt()
+
+    def prefix_version(self) -> WFA:
+        """u -> the sum of f(uv) over all v."""
+        return wrap(sums.prefix_version(self._record))
+
+    def suffix_version(self) -> WFA:
+        """v -> the sum of f(uv) over all u."""
+        return wrap(sums.suffix_version(self._record))
+
+    def substring_version(self) -> WFA:
+        """w -> the sum of f(uwv) over all u and v."""
+        return self.prefix_version().suffix_version()
+
+    # Distributions
+
+    def is_probabilistic(self, tolerance: Any = 0) -> bool:
+        """Whether these very weights are the probabilities of a process that surely stops.
+
+        They are nonnegative, the initial ones add up to 1, and so do each accessible state's arcs
+        and final weight, within `tolerance`.
+        """
+        return probabilistic.is_probabilistic(self._record, to_scalar(tolerance))
+
+    def normalize(self) -> WFA:
+        """For nonnegative weights: a probabilistic automaton for f divided by its total."""
+        return wrap(probabilistic.normalize(self._record))
+
+    def sample(self, count: int, seed: int = 0) -> list[Word]:
+        """Independent words, drawn exactly from `normalize()`."""
+        count, seed = to_count(count, "the number of words"), to_count(seed, "a seed")
+        return probabilistic.sample(self._record, count, seed)
+
+    def find_negative(self, max_length: int) -> Word | None:
+        """A shortest word with a negative value, or None if there is none up to this length."""
+        return probabilistic.first_negative_word(self._record, to_count(max_length, "a length"))
+
+    # Symbolic weights
+
+    @property
+    def parameters(self) -> tuple[Any, ...]:
+        """The sympy symbols in the weights, sorted by name."""
+        return tuple(map(to_weight, parameters.parameters(self._record).values()))
+
+    def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> WFA:
+        """Give values to some or all parameters: `f.subs({p: "1/3"})` or `f.subs(p="1/3")`."""
+        if values is not None and not isinstance(values, Mapping):
+            raise InputError(f"expected a mapping from parameters to values, got {brief(values)}")
+        return wrap(parameters.substitute(self._record, {**(values or {}), **named}))
+
+    def rank_condition(self) -> Any:
+        """A sympy polynomial: wherever it is not zero, `subs` works and gives the rank `rank()`."""
+        import sympy
+
+        factors = parameters.rank_condition(self._record, self._minimal)
+        return sympy.Mul(*map(to_weight, factors))
+
+
+def wrap(representation: Representation) -> WFA:
+    f = object.__new__(WFA)
+    f.__dict__["_record"] = representation
+    return f
+
+
+def _known_minimal(representation: Representation) -> WFA:
+    f = wrap(representation)
+    f.__dict__["_reductions"] = []
+    return f
+
+
+def checked(f: Any) -> WFA:
+    if not isinstance(f, WFA):
+        raise InputError(f"expected a WFA, got {brief(f)}")
+    return f
+
+
+def record(f: WFA) -> Representation:
+    return checked(f)._record
+
+
+def _divisor(by: Any) -> Word | Representation:
+    return by._record if isinstance(by, WFA) else to_word(by)
+
+
+def weight_rows(matrix: Matrix) -> tuple[tuple[Weight, ...], ...]:
+    return tuple(tuple(map(to_weight, row)) for row in matrix.lists())
+
+
+def float_array(matrix: Matrix) -> Any:
+    import numpy as np
+
+    array = np.zeros(matrix.shape)
+    for i, row in matrix.rows.items():
+        array[i, list(row)] = list(map(to_float, row.values()))
+    return array

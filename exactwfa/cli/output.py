@@ -1,0 +1,81 @@
+"""Results to standard output, progress to standard error, files all or nothing."""
+
+import json
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from exactwfa import progress
+from exactwfa.formats.text_files import write_files
+from exactwfa.linalg.weights import weight_text
+
+
+def show(as_json: bool, data: Any, text: str | Callable[[], str]) -> None:
+    _status_line.clear()
+    if as_json:
+        print(json.dumps(data))
+    elif shown := (text if isinstance(text, str) else text()):
+        print(shown)
+
+
+def note(text: str) -> None:
+    _status_line.clear()
+    print(text, file=sys.stderr)
+
+
+def exact(value: Any) -> str | list[Any]:
+    """For JSON: weights as strings, so that no reader rounds them."""
+    return [exact(x) for x in value] if isinstance(value, tuple) else weight_text(value)
+
+
+def write(contents: Mapping[Any, str | bytes]) -> None:
+    with interrupts(signal.default_int_handler):  # so that drafts are removed
+        write_files(contents)
+
+
+@contextmanager
+def interrupts(handler: Any) -> Iterator[None]:
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+class _StatusLine:
+    """Silent for quick jobs. One line that is redrawn in a terminal; a line at times in a log."""
+
+    def __init__(self) -> None:
+        self._due, self._is_drawn = 0.0, False
+
+    @contextmanager
+    def shown(self) -> Iterator[None]:
+        self._due = time.monotonic() + 1
+        try:
+            with progress.listening(self._update):
+                yield
+        finally:
+            self.clear()
+
+    def _update(self, status: str) -> None:
+        if (now := time.monotonic()) >= self._due:
+            self._is_drawn = sys.stderr.isatty()
+            self._due = now + (0.1 if self._is_drawn else 3)
+            print(
+                f"\r{status}\x1b[K" if self._is_drawn else f"{status}\n",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+
+    def clear(self) -> None:
+        if self._is_drawn:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            self._is_drawn = False
+
+
+_status_line = _StatusLine()
+showing_progress = _status_line.shown

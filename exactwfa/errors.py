@@ -1,0 +1,100 @@
+"""Every error that exactwfa raises on purpose."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+
+class ExactWFAError(Exception):
+    """Base of every error raised on purpose."""
+
+
+class InputError(ExactWFAError, ValueError):
+    """An argument or a file does not describe what it should.
+
+    `where` is the path of keys and indices to the faulty part of a nested argument.
+    """
+
+    where: tuple[str | int, ...] = ()
+
+    def __str__(self) -> str:
+        if not self.where:
+            return super().__str__()
+        name, *indices = self.where
+        return f"{name}{''.join(f'[{brief(i)}]' for i in indices)}: {super().__str__()}"
+
+
+class FormatError(InputError):
+    """A file cannot be read in its format, or a value cannot be written in it."""
+
+    def __init__(self, cause: str, line: int | None = None, path: str | None = None) -> None:
+        super().__init__(cause, line, path)
+        self.cause, self.line, self.path = cause, line, path
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, [self.path, f"line {self.line}" if self.line else None]))
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class IncompleteBasisError(InputError):
+    """A Hankel block is too small to realize: add `word` as a `side` ("prefix" or "suffix")."""
+
+    def __init__(self, message: str, word: tuple[str | int, ...], side: str) -> None:
+        super().__init__(message, word, side)
+        self.word, self.side = word, side
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class DivergenceError(InputError):
+    """An infinite sum (a total, a star, a loop of empty transitions) has no value."""
+
+
+class LimitError(InputError):
+    """The job is past one of the limits in `exactwfa.limits`."""
+
+
+class UndecidedError(ExactWFAError):
+    """Two enclosures still overlap at the highest precision, so they cannot be compared."""
+
+
+class RoundingWarning(UserWarning):
+    """A file format forced weights to be rounded."""
+
+
+@contextmanager
+def inside(*keys: str | int) -> Iterator[None]:
+    """Mark input errors raised in the block as lying under `keys` of a nested argument."""
+    try:
+        yield
+    except InputError as error:
+        error.where = (*keys, *error.where)
+        raise
+
+
+@contextmanager
+def on_line(line: int | None) -> Iterator[None]:
+    """Report input errors raised in the block as faults of a file, on this line."""
+    try:
+        yield
+    except FormatError:
+        raise
+    except InputError as error:
+        raise FormatError(str(error), line) from None
+
+
+def brief(value: object) -> str:
+    """A `repr` short enough for a message, whatever the size of the value."""
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # an integer past Python's limit on digits
+        return f"<a very long {type(value).__name__}>"
+
+
+def require_choice(value: object, choices: Collection[str], what: str) -> None:
+    """None stands for the default, and passes."""
+    if value is not None and not (isinstance(value, str) and value in choices):
+        raise InputError(f"the {what} is one of {', '.join(choices)}; not {brief(value)}")

@@ -1,0 +1,40 @@
+"""Write the proof of a minimization. `exactwfa/verifier.py` states it and checks it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from exactwfa.automata.representation import Representation, require_rational
+from exactwfa.automata.wfa import WFA, record
+from exactwfa.formats.native import listed_matrix, to_document
+from exactwfa.linalg.closure import closure
+from exactwfa.linalg.subspace import ROOT
+
+VERSION = 1
+
+
+def certificate(f: WFA) -> dict[str, Any]:
+    """A proof that `f.minimize()` equals f and is minimal, ready for `json.dump`."""
+    require_rational(record(f), "a certificate")
+    steps = [
+        {
+            "direction": "forward" if reduction.is_forward else "backward",
+            "map": listed_matrix(reduction.basis),
+            "result": to_document(reduction.result),
+        }
+        for reduction in f._reductions
+    ]
+    return {
+        "format": "exactwfa-certificate",
+        "version": VERSION,
+        "input": to_document(record(f)),
+        "steps": steps,
+        "prefixes": _independent_words(f._minimal),
+        "suffixes": _independent_words(f._minimal.transposed()),
+    }
+
+
+def _independent_words(f: Representation) -> list[list[Any]]:
+    symbols = list(map(str, f.alphabet))
+    steps = closure(f.initial, f.matrices).steps
+    return [[None, a] if parent == ROOT else [parent, symbols[a]] for parent, a in steps]

@@ -1,0 +1,159 @@
+"""`load`, `save` and `load_words`: tell a file's format, and hand it to that format's module."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from exactwfa.automata.construct import prefix_tree
+from exactwfa.automata.expression import from_expression
+from exactwfa.automata.representation import require_rational, require_scalar
+from exactwfa.automata.wfa import WFA, record, wrap
+from exactwfa.automata.words import Word, to_alphabet
+from exactwfa.errors import FormatError, brief, require_choice
+from exactwfa.formats import att, conllu, daut, native, pautomac, walnut, word_lists
+from exactwfa.formats.text_files import in_file, numbered_lines, read_text, write_files
+
+WORD_FORMATS = ("tokens", "characters", "pautomac-sample", "conllu")
+MODEL_FORMATS = ("json", "pautomac", "daut", "walnut", "att", "expression", *WORD_FORMATS)
+WRITABLE_FORMATS = ("json", "daut", "att")
+WEIGHT_KINDS = ("costs", "plain")
+_SUFFIXES = {
+    ".json": "json",
+    ".daut": "daut",
+    ".mpl": "walnut",
+    ".sage": "walnut",
+    ".att": "att",
+    ".expr": "expression",
+    ".conllu": "conllu",
+}
+
+
+def load(
+    path: Any,
+    format: str | None = None,
+    *,
+    weights: str | None = None,
+    acceptor: bool = False,
+    symbols: Any = None,
+) -> WFA:
+    """Read an automaton. A file of words gives the function that counts them.
+
+    For AT&T text, `weights` is "costs" or "plain", `acceptor` says that arcs have one label,
+    and `symbols` is the path of a symbol table.
+    """
+    require_choice(format, MODEL_FORMATS, "format")
+    require_choice(weights, WEIGHT_KINDS, "kind of weights")
+    with in_file(path):
+        text = read_text(path)
+        match format or _model_format(Path(path), text):
+            case "json":
+                return wrap(native.read(text))
+            case "pautomac":
+                return wrap(pautomac.read_model(text))
+            case "daut":
+                return wrap(daut.read(text, weights))
+            case "walnut":
+                return wrap(walnut.read(text))
+            case "att":
+                return wrap(att.read(text, weights, acceptor, _symbol_table(symbols)))
+            case "expression":
+                return wrap(from_expression(text))
+            case word_format:
+                return wrap(prefix_tree(Counter(_words(text, word_format, "upos"))))
+
+
+def _model_format(path: Path, text: str) -> str:
+    if known := _SUFFIXES.get(path.suffix.lower()):
+        return known
+    lines = [line for _, line in islice(numbered_lines(text[:100_000]), 50)]
+    if not lines:
+        raise FormatError("the file is empty")
+    for name, fits in (
+        ("json", lines[0].startswith("{")),
+        ("pautomac", any(map(pautomac.looks_like_model, lines))),
+        ("walnut", walnut.looks_like(lines)),
+        ("daut", daut.looks_like(lines)),
+        ("conllu", conllu.looks_like(text)),
+        ("pautomac-sample", _is_named_as_sample(path)),
+        ("att", att.looks_like(lines) and not pautomac.looks_like_sample(text)),
+    ):
+        if fits:
+            return name
+    advice = f"name one with format= or --format: {', '.join(MODEL_FORMATS)}"
+    raise FormatError(f"the format cannot be told from {brief(lines[0])}; {advice}", 1)
+
+
+def _is_named_as_sample(path: Path) -> bool:
+    return path.name.lower().endswith((".pautomac.train", ".pautomac.test"))
+
+
+def _symbol_table(path: Any) -> dict[str, str] | None:
+    if path is None:
+        return None
+    with in_file(path):
+        return att.read_symbols(read_text(path))
+
+
+def load_words(
+    path: Any, format: str | None = None, *, alphabet: Any = None, column: str = "upos"
+) -> list[Word]:
+    """Read a PAutomaC sample, one `column` of a CoNLL-U file, or a list with one word a line.
+
+    A list is split as `format` says ("tokens" or "characters"), or as an `alphabet` requires.
+    With neither, lines with spaces are tokens, and lines without are ambiguous.
+    """
+    require_choice(format, WORD_FORMATS, "format")
+    with in_file(path):
+        text = read_text(path)
+        if format is None and (Path(path).suffix.lower() == ".conllu" or conllu.looks_like(text)):
+            format = "conllu"
+        if format is None and (_is_named_as_sample(Path(path)) or pautomac.looks_like_sample(text)):
+            format = "pautomac-sample"
+        if format is not None:
+            return _words(text, format, column)
+        if alphabet is not None:
+            return word_lists.read_over(text, to_alphabet(alphabet))
+        return word_lists.read(text)
+
+
+def _words(text: str, format: str, column: str) -> list[Word]:
+    match format:
+        case "tokens":
+            return word_lists.read_tokens(text)
+        case "characters":
+            return word_lists.read_characters(text)
+        case "conllu":
+            return conllu.read(text, column)
+        case _:
+            return pautomac.read_sample(text)
+
+
+def save(
+    f: WFA, path: Any, format: str | None = None, *, weights: str | None = None, symbols: Any = None
+) -> None:
+    """Write an automaton, all or nothing: as JSON, unless `format` or the suffix says daut or att.
+
+    For AT&T text, `weights` is "costs" or "plain", and a symbol table goes to the path `symbols`.
+    """
+    with in_file(path):
+        contents = {path: model_text(f, format or format_of_name(path), weights)}
+        if symbols is not None:
+            contents[symbols] = att.write_symbols(record(f))
+    write_files(contents)
+
+
+def format_of_name(path: Any) -> str:
+    return _SUFFIXES.get(Path(path).suffix.lower(), "json")
+
+
+def model_text(f: WFA, format: str, weights: str | None = None) -> str:
+    require_choice(format, WRITABLE_FORMATS, "format to write")
+    require_choice(weights, WEIGHT_KINDS, "kind of weights")
+    if format == "json":
+        return native.write(record(f))
+    require_scalar(record(f), f"the format {format}")
+    require_rational(record(f), f"the format {format}")
+    return daut.write(record(f)) if format == "daut" else att.write(record(f), weights)

@@ -1,0 +1,91 @@
+"""JSON with exact numbers, errors that name their line, and a layout with one row a line."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from exactwfa.errors import FormatError, InputError, brief
+
+_GAP = re.compile(r"[\s,:]*")
+_compact = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def parse(text: str) -> Any:
+    """Decimals and very long integers come back as their text, so that nothing is rounded."""
+    try:
+        return json.loads(
+            text,
+            parse_float=str,
+            parse_constant=str,
+            parse_int=lambda digits: int(digits) if len(digits) < 600 else digits,
+            object_pairs_hook=_without_repeats,
+        )
+    except json.JSONDecodeError as error:
+        is_fraction = text[error.pos : error.pos + 1] == "/"
+        hint = ' (put a fraction in quotes, as in "1/2")' * is_fraction
+        cause = f"invalid JSON at column {error.colno}: {error.msg}{hint}"
+        raise FormatError(cause, error.lineno) from None
+    except RecursionError:
+        raise FormatError("the JSON is nested too deeply") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(members := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise FormatError(f"the key {brief(key)} is given twice in one object")
+    return members
+
+
+@contextmanager
+def locating(text: str) -> Iterator[None]:
+    """Turn the `where` of an input error into a line of the text."""
+    try:
+        yield
+    except FormatError:
+        raise
+    except InputError as error:
+        raise FormatError(str(error), _line_of(text, error.where)) from None
+
+
+def _line_of(text: str, where: Sequence[str | int]) -> int:
+    decode = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
+
+    def skip(place: int) -> int:
+        return _GAP.match(text, place).end()  # type: ignore[union-attr]
+
+    place = skip(0)
+    for key in where:
+        if text[place] not in "[{":
+            break
+        member, position = skip(place + 1), 0
+        while text[member] not in "]}":
+            name: Any = position
+            if text[place] == "{":
+                name, member = decode(text, member)
+            if str(name) == str(key):
+                break
+            member, position = skip(decode(text, skip(member))[1]), position + 1
+        else:
+            break
+        place = skip(member)
+    return text.count("\n", 0, place) + 1
+
+
+def dumps(value: Any, indent: str = "") -> str:
+    """Lists of plain values stay on one line; whatever holds them is spread over lines."""
+    deeper = indent + "  "
+    if isinstance(value, dict) and value:
+        members = [f"{_compact(key)}: {dumps(item, deeper)}" for key, item in value.items()]
+        opening, closing = "{}"
+    elif isinstance(value, list) and value and isinstance(value[0], list | dict):
+        members = [dumps(item, deeper) if type(item) is dict else _compact(item) for item in value]
+        opening, closing = "[]"
+    else:
+        return _compact(value)
+    body = f",\n{deeper}".join(members)
+    return f"{opening}\n{deeper}{body}\n{indent}{closing}" + "\n" * (not indent)

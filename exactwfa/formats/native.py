@@ -1,0 +1,150 @@
+"""exactwfa's own JSON model format. docs/formats.md describes it."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from exactwfa.automata import construct
+from exactwfa.automata.parameters import parameters
+from exactwfa.automata.representation import Representation
+from exactwfa.automata.words import to_count
+from exactwfa.errors import InputError, brief, inside
+from exactwfa.formats import json_text
+from exactwfa.limits import MAX_STATES, require_at_most
+from exactwfa.linalg.matrix import Entry, Matrix
+from exactwfa.linalg.weight_syntax import parse_weight
+from exactwfa.linalg.weights import Scalar, to_scalar
+
+VERSION = 1
+_REQUIRED = ("initial", "transitions", "final")
+_OPTIONAL = ("format", "version", "states", "outputs", "parameters", "comment")
+
+
+def write(f: Representation) -> str:
+    return json_text.dumps(to_document(f))
+
+
+def to_document(f: Representation) -> dict[str, Any]:
+    document: dict[str, Any] = {"format": "exactwfa", "version": VERSION, "states": f.n_states}
+    if f.is_vector:
+        document["outputs"] = f.n_outputs
+    if names := list(parameters(f)):
+        document["parameters"] = names
+    return document | {
+        "initial": _listed_vector(f.initial),
+        "transitions": {str(a): listed_matrix(matrix) for a, matrix in f.transitions.items()},
+        "final": listed_matrix(f.final) if f.is_vector else _listed_vector(f.final.T),
+    }
+
+
+def listed_matrix(matrix: Matrix) -> Any:
+    if matrix.is_full or matrix.shape[0] * matrix.shape[1] <= 64 + 4 * matrix.size:
+        return [list(map(_listed_weight, row)) for row in matrix.lists()]
+    return {"sparse": [[i, j, _listed_weight(x)] for i, j, x in sorted(matrix.entries())]}
+
+
+def _listed_vector(row: Matrix) -> Any:
+    listed = listed_matrix(row)
+    return listed[0] if type(listed) is list else {"sparse": [x[1:] for x in listed["sparse"]]}
+
+
+def _listed_weight(x: Scalar) -> int | str:
+    """A JSON number only where every JSON reader keeps it exactly."""
+    text = str(x)
+    return int(text) if len(text) < 16 and text.lstrip("-").isdigit() else text
+
+
+def read(text: str) -> Representation:
+    document = json_text.parse(text)
+    with json_text.locating(text):
+        return from_document(document)
+
+
+def from_document(document: Any) -> Representation:
+    _check_keys(document)
+    names = document.get("parameters", [])
+    if type(names) is not list or any(type(name) is not str for name in names):
+        with inside("parameters"):
+            raise InputError("expected a list of names")
+    parse = cache(lambda text: parse_weight(text, names))
+
+    def convert(x: Any) -> Scalar:
+        if type(x) not in (int, str):
+            raise InputError(
+                f'{json_text.dumps(x).strip()[:30]} is not a weight, such as 2 or "3/10"'
+            )
+        return parse(x) if type(x) is str else to_scalar(x)
+
+    initial, transitions, final = (document[key] for key in _REQUIRED)
+    n = _size(document, "states", len(initial) if type(initial) is list else None, 0)
+    has_rows = type(final) is list and final and type(final[0]) is list
+    is_vector = "outputs" in document or bool(has_rows)
+    d = _size(document, "outputs", len(final[0]) if has_rows else 1, 1)
+    with inside("initial"):
+        start = _vector(initial, n, convert)
+    with inside("transitions"):
+        if type(transitions) is not dict:
+            raise InputError("expected an object with a matrix for each symbol")
+        matrices = construct.by_symbol(transitions, lambda listed: _matrix(listed, n, n, convert))
+    with inside("final"):
+        end = _matrix(final, n, d, convert) if is_vector else _vector(final, n, convert).T
+    return Representation(start, matrices, end, is_vector)
+
+
+def _check_keys(document: Any) -> None:
+    if type(document) is not dict:
+        raise InputError("a model is a JSON object with initial, transitions and final")
+    if (name := document.get("format", "exactwfa")) != "exactwfa":
+        with inside("format"):
+            raise InputError(f"this file holds {brief(name)}, not an exactwfa model")
+    if type(version := document.get("version", VERSION)) is not int or version != VERSION:
+        with inside("version"):
+            raise InputError(f"this release reads version {VERSION}, not {brief(version)}")
+    for key in document:
+        if key not in _REQUIRED + _OPTIONAL:
+            with inside(key):
+                raise InputError(f"unknown key; a model has {', '.join(_REQUIRED + _OPTIONAL)}")
+    for key in _REQUIRED:
+        if key not in document:
+            raise InputError(f"the key '{key}' is missing")
+
+
+def _size(document: dict[str, Any], key: str, default: int | None, least: int) -> int:
+    with inside(key):
+        size = to_count(document.get(key, default), f"the number of {key}", least)
+        require_at_most(MAX_STATES, size, key)
+    return size
+
+
+def _vector(listed: Any, n: int, convert: construct.Convert) -> Matrix:
+    if type(listed) is dict:
+        return _sparse(listed, (n,), convert)
+    return Matrix.from_lists([construct.to_row(listed, n, convert)], n)
+
+
+def _matrix(listed: Any, height: int, width: int, convert: construct.Convert) -> Matrix:
+    if type(listed) is dict:
+        return _sparse(listed, (height, width), convert)
+    return construct.to_matrix(listed, height, width, convert)
+
+
+def _sparse(listed: dict[str, Any], sizes: tuple[int, ...], convert: construct.Convert) -> Matrix:
+    if list(listed) != ["sparse"] or type(listed["sparse"]) is not list:
+        raise InputError('expected a list, or {"sparse": [...]}')
+    height, width = (1, *sizes)[-2:]
+    entries: dict[tuple[int, int], Entry] = {}
+    try:
+        for entry in listed["sparse"]:
+            if type(entry) is not list or len(entry) != len(sizes) + 1:
+                raise InputError(f"expected [{'index, ' * len(sizes)}weight]")
+            i, j, x = entry if len(sizes) == 2 else (0, *entry)
+            if not (type(i) is type(j) is int and 0 <= i < height and 0 <= j < width):
+                raise InputError(f"{brief(entry[:-1])} is outside the size {list(sizes)}")
+            if (i, j) in entries:
+                raise InputError(f"the place {entry[:-1]} is given twice")
+            entries[i, j] = i, j, convert(x)
+    except InputError:
+        with inside("sparse", len(entries)):
+            raise
+    return Matrix.from_entries((height, width), entries.values())

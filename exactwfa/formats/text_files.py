@@ -1,0 +1,82 @@
+"""Text in and out: UTF-8, numbered lines, and writes that are all or nothing."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from exactwfa.errors import FormatError, InputError, brief, on_line
+
+
+@contextmanager
+def in_file(path: Any) -> Iterator[None]:
+    """Name the file in every input error, or failure to open it, that the block raises."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of a file, got {brief(path)}")
+    try:
+        with on_line(None):
+            yield
+    except FormatError as error:
+        raise FormatError(error.cause, error.line, error.path or str(path)) from None
+    except OSError as error:
+        raise FormatError(error.strerror or str(error), None, str(path)) from error
+
+
+def read_text(path: Any) -> str:
+    try:
+        text = Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FormatError("this is not UTF-8 text: save the file as UTF-8", line) from None
+    if "\0" in text:
+        raise FormatError("this is not UTF-8 text (it holds NUL bytes): save the file as UTF-8")
+    return text
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, stripped."""
+    stripped = map(str.strip, text.split("\n"))
+    return ((number, line) for number, line in enumerate(stripped, 1) if line)
+
+
+def whole_number(text: str, what: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise InputError(f"{what} must be a whole number from 0 up, not {brief(text)}")
+    return int(text)
+
+
+def write_files(contents: Mapping[Any, str | bytes]) -> None:
+    """Replace files only once all of them are written in full."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            with in_file(path):
+                data = _encoded(content)
+                if Path(path).exists() and not Path(path).is_file():  # such as /dev/stdout
+                    Path(path).write_bytes(data)
+                    continue
+                target = Path(path).resolve()
+                draft = target.with_name(f".{uuid.uuid4().hex}.part")
+                drafts[draft] = target
+                draft.write_bytes(data)
+                if target.exists():
+                    shutil.copymode(target, draft)
+        for draft, target in drafts.items():
+            with in_file(target):
+                draft.replace(target)
+    finally:
+        for draft in drafts:
+            if draft.exists():
+                draft.unlink()
+
+
+def _encoded(content: str | bytes) -> bytes:
+    try:
+        return content if isinstance(content, bytes) else content.encode()
+    except UnicodeEncodeError:
+        raise FormatError("a symbol is not valid Unicode") from None

@@ -1,0 +1,47 @@
+"""Lists of words, one a line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from exactwfa.automata.words import EMPTY_WORD, Symbol, Word, parse_word, to_words
+from exactwfa.errors import FormatError, brief, on_line
+from exactwfa.formats.text_files import numbered_lines
+
+_ASK = "say which with format= or --format: tokens (separated by spaces) or characters"
+_WORD_AND_NUMBER = re.compile(r".*[^\d\s.,;][\s,;]+[-+]?[\d.]+")
+
+
+def read_tokens(text: str) -> list[Word]:
+    return to_words(
+        [() if line == EMPTY_WORD else line.split() for _, line in numbered_lines(text)]
+    )
+
+
+def read_characters(text: str) -> list[Word]:
+    return to_words([() if line == EMPTY_WORD else line for _, line in numbered_lines(text)])
+
+
+def read_over(text: str, alphabet: Sequence[Symbol]) -> list[Word]:
+    """A known alphabet settles how lines split into symbols."""
+    words = []
+    for number, line in numbered_lines(text):
+        with on_line(number):
+            words.append(parse_word(line, alphabet))
+    return words
+
+
+def read(text: str) -> list[Word]:
+    """Tokens, if most lines of more than one character have spaces; otherwise ask."""
+    longer = [(n, line) for n, line in numbered_lines(text) if len(line) > 1 and line != EMPTY_WORD]
+    unspaced = [(n, line) for n, line in longer if len(line.split()) == 1]
+    if 2 * len(unspaced) > len(longer):
+        number, line = unspaced[0]
+        raise FormatError(
+            f"{brief(line)} could be one token or {len(line)} characters; {_ASK}", number
+        )
+    if len(longer) > 1 and all(_WORD_AND_NUMBER.fullmatch(line) for _, line in longer[1:]):
+        cause = "each line ends in a number, as in a table of counts; if these are words"
+        raise FormatError(f"{cause}, {_ASK}", longer[1][0])
+    return read_tokens(text)

@@ -1,0 +1,1 @@
+"""Exact linear algebra: weights, matrices, invariant subspaces and enclosures."""

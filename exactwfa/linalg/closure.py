@@ -1,0 +1,70 @@
+"""The smallest subspace that holds some rows and is invariant under some matrices.
+
+Rank, minimization and equivalence are all this one closure. Exact elimination goes first
+wherever it could win, with a budget of about what the modular method would cost.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from exactwfa.errors import LimitError
+from exactwfa.limits import MAX_DENSE_STATES
+from exactwfa.linalg.elimination import Echelon, OverBudget, independent_products
+from exactwfa.linalg.graph import path_counts
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.subspace import Subspace
+
+_TINY = 8  # states up to which elimination is quicker even on dense matrices
+
+
+def closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
+    """The span of `start` times all products of the matrices, proven over the field."""
+    if echelon := affordable_echelon(start, matrices):
+        try:
+            steps = [step for step, _ in independent_products(start, matrices, echelon)]
+            return Subspace(start, matrices, *echelon.basis(start.shape[1]), steps)
+        except OverBudget:
+            require_room_for_dense(start, matrices)
+    from exactwfa.linalg import lifting, modular  # small jobs need not load NumPy
+
+    return lifting.lifted(start, matrices, modular.closures(start, matrices))
+
+
+def row_space(matrix: Matrix) -> Subspace:
+    return closure(matrix, [])
+
+
+def matrix_rank(matrix: Matrix) -> int:
+    """A narrow matrix of full rank needs no lifting, so a wide one is turned."""
+    return row_space(matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T).dimension
+
+
+def affordable_echelon(start: Matrix, matrices: Sequence[Matrix]) -> Echelon | None:
+    """An empty basis with a budget for this closure, or None if elimination cannot win."""
+    n = start.shape[1]
+    size = start.size + sum(matrix.size for matrix in matrices)
+    budget: float
+    if _is_symbolic(start, matrices):
+        budget = math.inf
+    elif n > MAX_DENSE_STATES:
+        budget = 5e7 + 100 * size
+    elif n > _TINY and 4 * size > n * (n * len(matrices) + start.shape[0]):
+        return None
+    else:
+        budget = 1000 + 20 * n + 2 * size + n * n / 16
+    return Echelon(path_counts(start, matrices) if n > 100 else None, budget)
+
+
+def require_room_for_dense(start: Matrix, matrices: Sequence[Matrix]) -> None:
+    n = start.shape[1]
+    if n * max(n, start.shape[0]) > MAX_DENSE_STATES**2 or _is_symbolic(start, matrices):
+        raise LimitError(
+            f"sparse elimination fills in on these {n:,} dimensions, and dense elimination "
+            f"is limited to {MAX_DENSE_STATES:,} dimensions with rational weights"
+        ) from None
+
+
+def _is_symbolic(start: Matrix, matrices: Sequence[Matrix]) -> bool:
+    return start.is_symbolic or any(matrix.is_symbolic for matrix in matrices)

@@ -1,0 +1,219 @@
+"""Real numbers that are known to lie in an interval, which can be narrowed at will."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from exactwfa.errors import InputError, UndecidedError
+from exactwfa.linalg.weights import binary_value, to_float, to_weight
+
+MAX_BITS = 1 << 12
+_FIRST_BITS = 96
+
+
+class Enclosure:
+    """A real number, or plus infinity, with proven bounds `lower` and `upper`.
+
+    It prints its certain digits and converts with `float()`. A comparison raises the precision
+    until the answer is certain, and raises `UndecidedError` if it still is not at 4,096 bits.
+    """
+
+    __slots__ = ("_ball", "_bits", "_compute", "_exact")
+
+    def __init__(self, compute: Callable[[], Any], exact: fmpq | None = None) -> None:
+        """`compute` gives an `arb` ball at the working precision; `exact` is the value if known."""
+        self._compute, self._exact = compute, exact
+        self._bits = 0
+        self._ball: Any = None
+
+    @staticmethod
+    def of(value: Any) -> Enclosure:
+        """A rational number, a float at its binary value, or `math.inf`."""
+        if isinstance(value, Enclosure):
+            return value
+        if isinstance(value, float) and math.isinf(value):
+            return Enclosure(lambda: arb(value))
+        exact = binary_value(value)
+        return Enclosure(lambda: arb(exact), exact)
+
+    def ball(self) -> Any:
+        """For the inside of the library: the ball, at FLINT's working precision or better."""
+        return self._at(ctx.prec)
+
+    def _at(self, bits: int) -> Any:
+        if bits > self._bits:
+            with ctx.workprec(bits):
+                self._ball, self._bits = self._compute(), bits
+        return self._ball
+
+    def _narrowed(self, is_enough: Callable[[Any], bool], most_bits: int = MAX_BITS) -> Any:
+        bits = max(self._bits, _FIRST_BITS)
+        while not is_enough(ball := self._at(bits)) and bits < most_bits:
+            bits = min(most_bits, 4 * bits)
+        return ball
+
+    def refined(self, bits: int) -> Enclosure:
+        """The same number, with `lower` and `upper` within a relative 2^-bits if it is not 0."""
+        copy = Enclosure(self._compute, self._exact)
+        copy._at(bits + 32)
+        copy._narrowed(lambda ball: ball.rel_accuracy_bits() > bits + 1, MAX_BITS + 2 * bits)
+        return copy
+
+    @property
+    def is_infinite(self) -> bool:
+        ball = self._at(_FIRST_BITS)
+        return bool(ball.is_exact() and not ball.is_finite())
+
+    def _end(self, side: int) -> Any:
+        if self._exact is not None:
+            return to_weight(self._exact)
+        if self.is_infinite:
+            return float(self._ball)
+        if not (ball := self._narrowed(arb.is_finite)).is_finite():
+            return side * math.inf
+        return to_weight(dyadic(ball.mid()) + side * dyadic(ball.rad()))
+
+    @property
+    def lower(self) -> Fraction:
+        """A proven lower bound: a Fraction, or `math.inf` if the number is infinite."""
+        return self._end(-1)  # type: ignore[no-any-return]
+
+    @property
+    def upper(self) -> Fraction:
+        """A proven upper bound: a Fraction, or `math.inf`."""
+        return self._end(1)  # type: ignore[no-any-return]
+
+    def __float__(self) -> float:
+        if self._exact is not None:
+            return to_float(self._exact)
+        return float(self._narrowed(lambda ball: ball.rel_accuracy_bits() > 60, 512).mid())
+
+    def __str__(self) -> str:
+        if self.is_infinite:
+            return str(float(self))
+        if self._exact is not None and self._exact.height_bits() < 40:
+            return str(self._exact)
+        ball = self._narrowed(lambda ball: ball.rel_accuracy_bits() > 60, 512)
+        return str(ball.str(15, radius=ball.rel_accuracy_bits() <= 60))
+
+    def __repr__(self) -> str:
+        return f"Enclosure({self})"
+
+    def __format__(self, specification: str) -> str:
+        return format(float(self), specification) if specification else str(self)
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle keeps the bounds, and not the means to narrow them."""
+        float(self)
+        return between, (self.lower, self.upper)
+
+    def _decide(self, relation: Callable[[Any, Any], bool], other: Any) -> bool:
+        other = Enclosure.of(other)
+        if self._exact is not None and other._exact is not None:
+            return relation(self._exact, other._exact)
+        if self is other:
+            return relation(0, 0)
+        if self.is_infinite or other.is_infinite:
+            return relation(*(float(x) if x.is_infinite else 0 for x in (self, other)))
+        gap = (self - other)._narrowed(lambda ball: ball.is_zero() or not ball.contains(0))
+        if gap.is_zero() or not gap.contains(0):
+            return relation(gap, 0)
+        if self.upper <= other.lower and relation(-1, 0) == relation(0, 0):
+            return relation(0, 0)
+        if self.lower >= other.upper and relation(1, 0) == relation(0, 0):
+            return relation(0, 0)
+        raise UndecidedError(f"{self} and {other} cannot be told apart at {MAX_BITS:,} bits")
+
+    def __lt__(self, other: Any) -> bool:
+        return self._decide(operator.lt, other)
+
+    def __le__(self, other: Any) -> bool:
+        return self._decide(operator.le, other)
+
+    def __gt__(self, other: Any) -> bool:
+        return self._decide(operator.gt, other)
+
+    def __ge__(self, other: Any) -> bool:
+        return self._decide(operator.ge, other)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Enclosure | int | float | Fraction):
+            return NotImplemented
+        return self._decide(operator.eq, other)
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def _combine(self, operation: Callable[[Any, Any], Any], other: Any) -> Enclosure:
+        other = Enclosure.of(other)
+        if operation is operator.truediv and other._exact == 0:
+            raise InputError("division by zero")
+        if self._exact is not None and other._exact is not None:
+            return Enclosure.of(operation(self._exact, other._exact))
+        if self.is_infinite or other.is_infinite:
+            signs = (float(x) if x.is_infinite else (x > 0) - (x < 0) for x in (self, other))
+            if math.isnan(result := operation(*signs)):
+                raise InputError("this operation on an infinite value has no result")
+            return Enclosure.of(result)
+        return Enclosure(lambda: operation(self.ball(), other.ball()))
+
+    def __add__(self, other: Any) -> Enclosure:
+        return self._combine(operator.add, other)
+
+    def __sub__(self, other: Any) -> Enclosure:
+        return self._combine(operator.sub, other)
+
+    def __mul__(self, other: Any) -> Enclosure:
+        return self._combine(operator.mul, other)
+
+    def __truediv__(self, other: Any) -> Enclosure:
+        return self._combine(operator.truediv, other)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __rsub__(self, other: Any) -> Enclosure:
+        return Enclosure.of(other) - self
+
+    def __rtruediv__(self, other: Any) -> Enclosure:
+        return Enclosure.of(other) / self
+
+    def __neg__(self) -> Enclosure:
+        return self * -1
+
+    def __abs__(self) -> Enclosure:
+        if self._exact is not None:
+            return Enclosure.of(abs(self._exact))
+        return Enclosure(lambda: abs(self.ball()))
+
+    def sqrt(self) -> Enclosure:
+        if self.upper < 0:
+            raise InputError(f"{self} has no square root")
+        exact = self._exact
+        if exact is not None and exact.p.is_square() and exact.q.is_square():
+            return Enclosure.of(exact.sqrt())
+        return Enclosure(lambda: self.ball().nonnegative_part().sqrt())
+
+
+def between(lower: Any, upper: Any) -> Enclosure:
+    """Some number between two rationals; it cannot be narrowed."""
+    if lower == upper:
+        return Enclosure.of(lower)
+    low, high = Enclosure.of(lower), Enclosure.of(upper)
+    return Enclosure(lambda: low.ball().union(high.ball()))
+
+
+def dyadic(point: Any) -> fmpq:
+    """The value of an `arb` ball of radius zero."""
+    mantissa, exponent = point.man_exp()
+    return fmpq(mantissa) * fmpq(2) ** int(exponent)

@@ -1,0 +1,334 @@
+"""One immutable exact matrix type, with a sparse and a dense view of the same entries.
+
+A matrix starts with one view and builds the other on demand. Products choose the cheaper
+view by themselves, so no caller knows or cares how a matrix is stored. Symbolic matrices
+have the sparse view only.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+from flint import fmpq_mat, fmpz
+
+from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.linalg.rational_functions import RationalFunction
+from exactwfa.linalg.weights import ONE, ZERO, Scalar
+
+Vector: TypeAlias = dict[int, Scalar]  # the nonzero entries
+Rows: TypeAlias = dict[int, Vector]  # the nonzero rows
+Entry: TypeAlias = tuple[int, int, Scalar]
+
+
+def add_multiple(target: Vector, factor: Scalar, vector: Vector) -> None:
+    """target += factor * vector, for a nonzero factor."""
+    for j, x in vector.items():
+        if j not in target:
+            target[j] = factor * x
+        elif total := target[j] + factor * x:
+            target[j] = total
+        else:
+            del target[j]
+
+
+def vector_times(vector: Vector, rows: Rows) -> Vector:
+    product: Vector = {}
+    for i, x in vector.items():
+        if i in rows:
+            add_multiple(product, x, rows[i])
+    return product
+
+
+def positions(indices: Iterable[int]) -> dict[int, int]:
+    """Number distinct indices in order, for `Matrix.select`."""
+    return {index: position for position, index in enumerate(indices)}
+
+
+class Matrix:
+    __slots__ = ("_cleared", "_dense", "_rows", "_size", "_symbolic", "_transpose", "shape")
+
+    def __init__(self, shape: tuple[int, int], rows: Rows | None, dense: Any = None) -> None:
+        self.shape, self._rows, self._dense = shape, rows, dense
+        self._symbolic = False if rows is None else None
+        self._size: int | None = None
+        self._transpose: Matrix | None = None
+        self._cleared: tuple[Any, Any] | None = None
+
+    @staticmethod
+    def zeros(height: int, width: int) -> Matrix:
+        return Matrix((height, width), {})
+
+    @staticmethod
+    def identity(n: int) -> Matrix:
+        return Matrix((n, n), {i: {i: ONE} for i in range(n)})
+
+    @staticmethod
+    def from_dense(dense: Any) -> Matrix:
+        return Matrix((dense.nrows(), dense.ncols()), None, dense)
+
+    @staticmethod
+    def from_lists(lists: Sequence[Sequence[Scalar]], width: int) -> Matrix:
+        flat = list(chain.from_iterable(lists))
+        is_full = len(flat) > 36 and 4 * sum(map(bool, flat)) > len(flat)
+        if is_full and RationalFunction not in map(type, flat):
+            return Matrix.from_dense(fmpq_mat(len(lists), width, flat))
+        return Matrix((len(lists), width), _nonzero_rows(lists))
+
+    @staticmethod
+    def from_vectors(vectors: Sequence[Vector], width: int) -> Matrix:
+        return Matrix((len(vectors), width), {i: row for i, row in enumerate(vectors) if row})
+
+    @staticmethod
+    def from_entries(shape: tuple[int, int], entries: Iterable[Entry]) -> Matrix:
+        """Entries at the same place add up."""
+        rows: Rows = {}
+        for i, j, x in entries:
+            row = rows.setdefault(i, {})
+            row[j] = row[j] + x if j in row else x
+            if not row[j]:
+                del row[j]
+        return Matrix(shape, {i: row for i, row in rows.items() if row})
+
+    @staticmethod
+    def from_blocks(shape: tuple[int, int], blocks: Sequence[tuple[int, int, Matrix]]) -> Matrix:
+        """Put each block at its (top, left) corner. Blocks do not overlap."""
+        height, width = shape
+        if 4 * sum(block.size for _, _, block in blocks if block._rows is None) > height * width:
+            lists = [[ZERO] * width for _ in range(height)]
+            for top, left, block in blocks:
+                for i, values in enumerate(block.lists(), top):
+                    lists[i][left : left + len(values)] = values
+            return Matrix.from_lists(lists, width)
+        rows: Rows = {}
+        for top, left, block in blocks:
+            for i, row in block.rows.items():
+                moved = {left + j: x for j, x in row.items()} if left else row
+                rows[top + i] = rows[top + i] | moved if top + i in rows else moved
+        return Matrix(shape, rows)
+
+    @property
+    def rows(self) -> Rows:
+        if self._rows is None:
+            self._rows = _nonzero_rows(self.lists())
+        return self._rows
+
+    @property
+    def dense(self) -> Any:
+        if self._dense is None:
+            self._dense = fmpq_mat(*self.shape, list(chain.from_iterable(self.lists())))
+        return self._dense
+
+    def lists(self) -> list[list[Scalar]]:
+        height, width = self.shape
+        if self._rows is None:
+            flat = self._dense.entries()
+            return [flat[i * width : (i + 1) * width] for i in range(height)]
+        require_at_most(MAX_ENTRIES, height * width, f"entries in a full {height} x {width} matrix")
+        lists = [[ZERO] * width for _ in range(height)]
+        for i, j, x in self.entries():
+            lists[i][j] = x
+        return lists
+
+    def entries(self) -> Iterator[Entry]:
+        """The nonzero entries, in no fixed order."""
+        return ((i, j, x) for i, row in self.rows.items() for j, x in row.items())
+
+    def row(self, i: int) -> Vector:
+        return self.rows.get(i, {})
+
+    def __getitem__(self, place: tuple[int, int]) -> Scalar:
+        return self._dense[place] if self._rows is None else self.row(place[0]).get(place[1], ZERO)
+
+    @property
+    def size(self) -> int:
+        """An upper bound on the number of nonzero entries, exact for a sparse matrix."""
+        if self._size is None:
+            height, width = self.shape
+            self._size = height * width if self._rows is None else self.count()
+        return self._size
+
+    def count(self) -> int:
+        """The number of nonzero entries."""
+        return sum(map(len, self.rows.values()))
+
+    @property
+    def is_symbolic(self) -> bool:
+        if self._symbolic is None:
+            values = chain.from_iterable(map(dict.values, self.rows.values()))
+            self._symbolic = RationalFunction in map(type, values)
+        return self._symbolic
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the dense view is the better one."""
+        return 4 * self.size > self.shape[0] * self.shape[1] and not self.is_symbolic
+
+    def is_zero(self) -> bool:
+        return not self._rows if self._rows is not None else self._dense == fmpq_mat(*self.shape)
+
+    def cleared(self) -> tuple[Any, Any]:
+        """The dense view as (`fmpz_mat`, denominator), or as (`fmpq_mat`, 1) if it is ragged.
+
+        A matrix is ragged if its denominators are unrelated: clearing them would make each
+        entry as long as all of them together. A sample of entries decides, for speed alone.
+        """
+        if self._cleared is None:
+            (height, width), dense = self.shape, self.dense
+            samples = min(24, height * width)
+            ragged = is_ragged(
+                dense[i * 7919 % height, i * 31 // 3 % width] for i in range(samples)
+            )
+            self._cleared = (dense, fmpz(1)) if ragged else dense.numer_denom()
+        return self._cleared
+
+    @property
+    def T(self) -> Matrix:
+        if self._transpose is None:
+            if self._rows is None or (self._dense is not None and self.is_full):
+                self._transpose = Matrix.from_dense(self._dense.transpose())
+            else:
+                columns: Rows = {}
+                for i, row in self._rows.items():
+                    for j, x in row.items():
+                        if j in columns:
+                            columns[j][i] = x
+                        else:
+                            columns[j] = {i: x}
+                self._transpose = Matrix(self.shape[::-1], columns)
+        return self._transpose
+
+    def select(
+        self, rows: Mapping[int, int] | None = None, columns: Mapping[int, int] | None = None
+    ) -> Matrix:
+        """The submatrix on the given `positions`; None keeps them all."""
+        height = self.shape[0] if rows is None else len(rows)
+        width = self.shape[1] if columns is None else len(columns)
+        if self._rows is None:
+            flat, stride = self._dense.entries(), self.shape[1]
+            tops = [i * stride for i in (range(height) if rows is None else rows)]
+            lefts = range(width) if columns is None else list(columns)
+            chosen = [flat[top + left] for top in tops for left in lefts]
+            return Matrix.from_dense(fmpq_mat(height, width, chosen))
+        kept = self._rows
+        if rows is not None:
+            kept = {rows[i]: kept[i] for i in min(rows, kept, key=len) if i in rows and i in kept}
+        if columns is not None:
+            kept = {
+                i: narrowed
+                for i, row in kept.items()
+                if (narrowed := {columns[j]: x for j, x in row.items() if j in columns})
+            }
+        return Matrix((height, width), kept)
+
+    def __matmul__(self, other: Matrix) -> Matrix:
+        (height, inner), width = self.shape, other.shape[1]
+        if not (self.size and other.size):
+            return Matrix.zeros(height, width)
+        # Estimated nanoseconds: FLINT is quick per product, and pays to touch each entry.
+        sparse_cost = 200 * self.size * other.size // inner
+        touched = height * inner + inner * width + height * width
+        dense_cost = height * inner * width + 100 * touched
+        if dense_cost < sparse_cost and not (self.is_symbolic or other.is_symbolic):
+            require_at_most(MAX_ENTRIES, height * width, "entries in a product")
+            return Matrix.from_dense(self.dense * other.dense)
+        left = self.rows
+        if 8 * len(other.rows) < len(left):  # visit only the rows that meet the other factor
+            left = {i: left[i] for j in other.rows for i in self.T.row(j)}
+        rows, right, held = {}, other.rows, 0
+        for i, row in left.items():
+            if product := vector_times(row, right):
+                rows[i] = product
+                if (held := held + len(product)) > MAX_ENTRIES:
+                    require_at_most(MAX_ENTRIES, held, "entries in a product")
+        return Matrix((height, width), rows)
+
+    def __add__(self, other: Matrix) -> Matrix:
+        if (self._rows is None or other._rows is None) and not (
+            self.is_symbolic or other.is_symbolic
+        ):
+            return Matrix.from_dense(self.dense + other.dense)
+        return Matrix.from_entries(self.shape, chain(self.entries(), other.entries()))
+
+    def __sub__(self, other: Matrix) -> Matrix:
+        return self + other.scaled(-ONE)
+
+    def scaled(self, factor: Scalar) -> Matrix:
+        if not factor:
+            return Matrix.zeros(*self.shape)
+        if self._rows is None and type(factor) is not RationalFunction:
+            return Matrix.from_dense(self._dense * factor)
+        rows = {i: {j: factor * x for j, x in row.items()} for i, row in self.rows.items()}
+        return Matrix(self.shape, rows)
+
+    def map(self, function: Any) -> Matrix:
+        """Apply a function to each nonzero entry."""
+        return Matrix.from_entries(self.shape, ((i, j, function(x)) for i, j, x in self.entries()))
+
+    def kron(self, other: Matrix) -> Matrix:
+        height, width = other.shape
+        require_at_most(MAX_ENTRIES, self.count() * other.count(), "entries in a product")
+        rows = {
+            i * height + k: {
+                j * width + m: x * y for j, x in left.items() for m, y in right.items()
+            }
+            for i, left in self.rows.items()
+            for k, right in other.rows.items()
+        }
+        return Matrix((self.shape[0] * height, self.shape[1] * width), rows)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Matrix) or self.shape != other.shape:
+            return False
+        if self._dense is not None and other._dense is not None:
+            return bool(self._dense == other._dense)
+        return self.rows == other.rows
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._rows is None:
+            return Matrix.from_lists, (self.lists(), self.shape[1])
+        return Matrix, (self.shape, self._rows)
+
+
+def _nonzero_rows(lists: Sequence[Sequence[Scalar]]) -> Rows:
+    return {
+        i: row
+        for i, values in enumerate(lists)
+        if (row := {j: x for j, x in enumerate(values) if x})
+    }
+
+
+def is_ragged(values: Iterable[Scalar]) -> bool:
+    """Whether a common denominator of the rationals is far longer than any one of theirs."""
+    denominators = {int(x.q) for x in values}
+    common, allowed = fmpz(1), 128 + 3 * max(denominators, default=1).bit_length()
+    return any((common := common.lcm(q)).bit_length() > allowed for q in denominators)
+
+
+def vstack(blocks: Sequence[Matrix], width: int) -> Matrix:
+    placed, top = [], 0
+    for block in blocks:
+        placed.append((top, 0, block))
+        top += block.shape[0]
+    return Matrix.from_blocks((top, width), placed)
+
+
+def hstack(blocks: Sequence[Matrix], height: int) -> Matrix:
+    return vstack([block.T for block in blocks], height).T
+
+
+def block_diagonal(blocks: Sequence[Matrix]) -> Matrix:
+    placed, top, left = [], 0, 0
+    for block in blocks:
+        placed.append((top, left, block))
+        top, left = top + block.shape[0], left + block.shape[1]
+    return Matrix.from_blocks((top, left), placed)
+
+
+def matrix_sum(terms: Sequence[Matrix], shape: tuple[int, int]) -> Matrix:
+    if all(term.is_full for term in terms):
+        return sum(terms, Matrix.zeros(*shape))
+    return Matrix.from_entries(shape, chain.from_iterable(term.entries() for term in terms))

@@ -1,0 +1,125 @@
+"""Many products start * M_1 * ... * M_k * end at once, exactly.
+
+Denominators are cleared, so the only gcd comes at the end. Each product is split in the middle:
+halves have shorter entries than wholes, and far more of them are shared.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from exactwfa import progress
+from exactwfa.linalg.matrix import Matrix, is_ragged, vector_times
+from exactwfa.linalg.weights import ZERO, Scalar
+
+Path: TypeAlias = tuple[Hashable, ...]  # names of factors
+_Cleared: TypeAlias = tuple[Any, Any]  # numerators, and their common denominator
+
+_BATCH = 20_000
+
+
+class Products:
+    def __init__(self, start: Matrix, factors: Mapping[Any, Matrix], end: Matrix) -> None:
+        everything = [start, end, *factors.values()]
+        self._n, self._width = end.shape
+        self._is_dense = _prefers_dense(everything, self._n)
+        clear = Matrix.cleared if self._is_dense else _cleared_rows
+        self._start, self._end = clear(start), clear(end)
+        self._factors = {name: clear(matrix) for name, matrix in factors.items()}
+
+    def __call__(self, paths: Sequence[Path]) -> list[list[Scalar]]:
+        """The row that each path gives. An unknown name raises KeyError."""
+        multiply = self._dense_rows if self._is_dense else self._sparse_rows
+        rows = []
+        for done in range(0, len(paths), _BATCH):
+            progress.report(f"evaluated {done:,} of {len(paths):,} words")
+            rows += multiply(paths[done : done + _BATCH])
+        return rows
+
+    def _dense_rows(self, paths: Sequence[Path]) -> list[list[Scalar]]:
+        heads = [path[: len(path) // 2] for path in paths]
+        tails = [path[: len(path) // 2 - 1 : -1] if len(path) > 1 else path for path in paths]
+        lefts = self._walk(self._start, heads, operator.mul)
+        rights = self._walk(self._end, tails, lambda column, matrix: matrix * column)
+        rows = []
+        for head, tail in zip(heads, tails, strict=True):
+            (left, scale), (right, other_scale) = lefts[head], rights[tail]
+            denominator = fmpq(scale * other_scale)
+            rows.append([x / denominator for x in (left * right).entries()])
+        return rows
+
+    def _sparse_rows(self, paths: Sequence[Path]) -> list[list[Scalar]]:
+        (start, start_scale), (end, end_scale) = self._start, self._end
+        vectors = self._walk((start.get(0, {}), start_scale), paths, vector_times)
+        rows = {}
+        for path, (vector, scale) in vectors.items():
+            row, denominator = vector_times(vector, end), fmpq(scale * end_scale)
+            rows[path] = [row[j] / denominator if j in row else ZERO for j in range(self._width)]
+        return [rows[path] for path in paths]
+
+    def _walk(
+        self, start: _Cleared, paths: Iterable[Path], times: Callable[[Any, Any], Any]
+    ) -> dict[Path, _Cleared]:
+        """Depth first through the tree of the paths, so that only forks are remembered."""
+        factors, results = self._factors, {}
+        forks = [(*start, 0, list(set(paths)))]
+        while forks:
+            vector, scale, depth, group = forks.pop()
+            if len(group) == 1:
+                rest = [factors[name] for name in group[0][depth:]]
+                if self._is_dense and len(rest) > 64:
+                    rest = self._paired(rest, times)
+                for matrix, denominator in rest:
+                    vector, scale = times(vector, matrix), scale * denominator
+                results[group[0]] = vector, scale
+                continue
+            branches: dict[Hashable, list[Path]] = {}
+            for path in group:
+                if len(path) == depth:
+                    results[path] = vector, scale
+                elif path[depth] in branches:
+                    branches[path[depth]].append(path)
+                else:
+                    branches[path[depth]] = [path]
+            for name, branch in branches.items():
+                matrix, denominator = factors[name]
+                forks.append((times(vector, matrix), scale * denominator, depth + 1, branch))
+        return results
+
+    def _paired(self, chain: list[_Cleared], times: Callable[[Any, Any], Any]) -> list[_Cleared]:
+        """A product tree for a long path: one by one, the time would grow as its square."""
+        while len(chain) > 4 * self._n:
+            known: dict[tuple[int, int], _Cleared] = {}  # low in the tree, pairs recur
+            pairs = []
+            for left, right in zip(chain[::2], chain[1::2], strict=False):
+                if (key := (id(left), id(right))) not in known:
+                    known[key] = times(left[0], right[0]), left[1] * right[1]
+                pairs.append(known[key])
+            chain = pairs + chain[2 * len(pairs) :]
+        return chain
+
+
+def _prefers_dense(matrices: Sequence[Matrix], n: int) -> bool:
+    """FLINT passes over a zero some fifty times quicker than Python handles an entry."""
+    if any(matrix.is_symbolic for matrix in matrices):
+        return False
+    size = sum(matrix.size for matrix in matrices[2:])
+    capacity = n * n * len(matrices[2:])
+    is_deterministic = n > 4 and all(
+        matrix.size <= n and matrix.size == len(matrix.rows) for matrix in matrices[2:]
+    )
+    return 50 * size >= capacity > 0 and not is_deterministic
+
+
+def _cleared_rows(matrix: Matrix) -> _Cleared:
+    """Rows of Python integers where the denominators allow it."""
+    rows, denominator = matrix.rows, 1
+    if not matrix.is_symbolic and not is_ragged(x for _, _, x in matrix.entries()):
+        denominator = math.lcm(*{int(x.q) for _, _, x in matrix.entries()})
+        rows = {i: {j: int((x * denominator).p) for j, x in row.items()} for i, row in rows.items()}
+    return rows, denominator

@@ -1,0 +1,67 @@
+"""Exact solutions of square linear systems."""
+
+from __future__ import annotations
+
+import math
+
+from exactwfa import progress
+from exactwfa.errors import InputError, LimitError
+from exactwfa.limits import MAX_ENTRIES
+from exactwfa.linalg.elimination import Echelon, OverBudget
+from exactwfa.linalg.graph import postorder
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.weights import ONE, Scalar
+
+_SINGULAR = "the matrix is singular"
+
+
+def solve(square: Matrix, right: Matrix) -> Matrix:
+    """The X with square * X = right."""
+    n = square.shape[0]
+    is_symbolic = square.is_symbolic or right.is_symbolic
+    if is_symbolic or not square.is_full:
+        fits = not is_symbolic and n * n <= MAX_ENTRIES
+        budget = 1000 + 2 * n * (n + right.shape[1]) if fits else 5e7 + 100 * square.size
+        try:
+            return _solve_sparse(square, right, math.inf if is_symbolic else budget)
+        except OverBudget:
+            if not fits:
+                raise LimitError(f"a sparse system of {n:,} equations fills in too far") from None
+    progress.report(f"solving {n:,} equations exactly")
+    try:
+        return Matrix.from_dense(square.dense.solve(right.dense))
+    except ZeroDivisionError:
+        raise InputError(_SINGULAR) from None
+
+
+def _solve_sparse(square: Matrix, right: Matrix, budget: float) -> Matrix:
+    n, width = right.shape
+    crowding: dict[int, float] = {j: len(column) for j, column in square.T.rows.items()}
+    crowding.update(dict.fromkeys(range(n, n + width), math.inf))  # never a pivot
+    echelon = Echelon(crowding, budget)
+    for i in postorder(square.rows, range(n)):  # back substitution, where there is no cycle
+        residual = echelon.residual(square.row(i) | {n + j: x for j, x in right.row(i).items()})
+        if min(residual, default=n) >= n:
+            raise InputError(_SINGULAR)
+        echelon.add(residual)
+    rows = [{j - n: x for j, x in echelon.tails[i].items()} for i in range(n)]
+    return Matrix.from_vectors(rows, width)
+
+
+def inverse(square: Matrix) -> Matrix:
+    return solve(square, Matrix.identity(square.shape[0]))
+
+
+def geometric_sum(ratio: Matrix, right: Matrix) -> Matrix:
+    """(I + M + M^2 + ...) * right, for an M whose powers are known to tend to zero."""
+    return solve(Matrix.identity(ratio.shape[0]) - ratio, right)
+
+
+def determinant_up_to_sign(square: Matrix) -> Scalar:
+    """For a nonsingular matrix over any field."""
+    echelon, product = Echelon(), ONE
+    for row in square.rows.values():
+        residual = echelon.residual(row)
+        pivot = next(iter(echelon.add(residual)))
+        product *= residual[pivot]
+    return product

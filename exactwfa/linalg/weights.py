@@ -1,0 +1,130 @@
+"""Weights as users give and get them, and as FLINT holds them."""
+
+from __future__ import annotations
+
+import numbers
+import re
+import sys
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from flint import fmpq, fmpz
+
+from exactwfa.errors import InputError, brief
+from exactwfa.limits import MAX_EXPONENT, require_at_most
+from exactwfa.linalg.rational_functions import RationalFunction, from_sympy
+
+Scalar: TypeAlias = Any  # an fmpq or a RationalFunction; never shown to users
+Weight: TypeAlias = Any  # what users get: a Fraction, or a sympy expression in the parameters
+
+ZERO, ONE = fmpq(0), fmpq(1)
+
+_NUMBER = re.compile(
+    r"([+-]?)(?:(\d+)\s*/\s*(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,20}))?)", re.ASCII
+)
+
+
+def to_scalar(weight: Any) -> Scalar:
+    """The exact value of a user's weight. A float passes only if it is what it prints as."""
+    kind = type(weight)
+    if kind is Fraction:
+        return fmpq(*weight.as_integer_ratio())
+    if kind is int:
+        return fmpq(weight)
+    if isinstance(weight, str | Decimal):
+        return parse_rational(str(weight))
+    if isinstance(weight, numbers.Rational | fmpz | fmpq):
+        return fmpq(int(weight.numerator), int(weight.denominator))
+    if isinstance(weight, numbers.Real) or hasattr(weight, "_mpf_"):
+        return _unambiguous_float(weight)
+    if "sympy" in sys.modules and isinstance(weight, sys.modules["sympy"].Expr):
+        return from_sympy(weight, to_scalar)
+    if "numpy" in sys.modules and isinstance(weight, sys.modules["numpy"].bool_):
+        return fmpq(int(weight))
+    raise InputError(
+        f'{brief(weight)} is not a weight: give an int, a Fraction or text like "3/10"'
+    )
+
+
+def parse_rational(text: str) -> fmpq:
+    """Read "3", "-3/10", "0.3" or "1e-5" exactly, with any number of digits."""
+    match = _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
+    if not match:
+        hint = " (write decimals with a point, and no thousands separator)" * ("," in text)
+        raise InputError(f"{brief(text)} is not a rational number{hint}")
+    sign, numerator, denominator, whole, decimals, exponent = match.groups("")
+    if denominator:
+        if not denominator.strip("0"):
+            raise InputError(f"{brief(text)} divides by zero")
+        value = fmpq(fmpz(numerator), fmpz(denominator))
+    else:
+        power = int(exponent or 0)
+        require_at_most(MAX_EXPONENT, abs(power), f"powers of ten in {brief(text)}")
+        value = fmpz(whole + decimals) * fmpq(10) ** (power - len(decimals))
+    return -value if sign == "-" else value
+
+
+def binary_value(number: Any) -> fmpq:
+    """The exact value of a binary floating-point number; other weights pass as they are."""
+    if hasattr(number, "_mpf_"):  # mpmath and sympy
+        sign, mantissa, exponent, _ = number._mpf_
+        if mantissa or not exponent:
+            require_at_most(4 * MAX_EXPONENT, abs(exponent), "powers of two in a float")
+            return (-1) ** sign * int(mantissa) * fmpq(2) ** int(exponent)
+    elif isinstance(number, numbers.Rational) or not isinstance(number, numbers.Real):
+        return to_scalar(number)
+    elif number == number and abs(number) != float("inf"):
+        return fmpq(*number.as_integer_ratio())  # type: ignore[attr-defined]
+    raise InputError(f"{number} is not a weight: weights are finite")
+
+
+def _unambiguous_float(number: Any) -> fmpq:
+    value = binary_value(number)
+    if value != parse_rational(str(number)):
+        raise InputError(
+            f'the float {number} is ambiguous: write "{number}" for that decimal, '
+            "or use from_floats for the binary value nearest to it"
+        )
+    return value
+
+
+@numbers.Rational.register
+class _LowestTerms:
+    """Fraction copies the terms of a Rational, and so skips Python's quadratic gcd."""
+
+    __slots__ = ("denominator", "numerator")
+
+    def __init__(self, value: fmpq) -> None:
+        self.numerator, self.denominator = int(value.p), int(value.q)
+
+
+def to_weight(scalar: Scalar) -> Weight:
+    if type(scalar) is RationalFunction:
+        return scalar.to_sympy()
+    return Fraction(_LowestTerms(scalar))  # type: ignore[call-overload]
+
+
+def to_float(scalar: Scalar) -> float:
+    """The nearest double."""
+    if type(scalar) is RationalFunction:
+        raise InputError(f"the weight {scalar} is symbolic: give its parameters values with subs")
+    try:
+        return int(scalar.p) / int(scalar.q)
+    except OverflowError:
+        raise InputError("a weight is too large for float64") from None
+
+
+def weight_text(weight: Weight) -> str:
+    """A weight, or a tuple of them, in full: `str` refuses integers past 4,300 digits."""
+    if isinstance(weight, tuple):
+        return f"({', '.join(map(weight_text, weight))})"
+    return str(to_scalar(weight))
+
+
+def rounded_text(weight: Weight, digits: int = 17) -> str:
+    """A rational weight in decimal, correctly rounded; unlike a double, it cannot underflow."""
+    if type(x := to_scalar(weight)) is RationalFunction:
+        raise InputError(f"the weight {x} is symbolic, and cannot be rounded")
+    context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return f"{context.divide(Decimal(str(x.p)), Decimal(str(x.q))):g}"

@@ -1,0 +1,1 @@
+"""From values to automata: Hankel blocks, the Fliess construction, learning from queries."""

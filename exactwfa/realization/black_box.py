@@ -1,0 +1,68 @@
+"""A function on words that is known only by its values: a callable or a table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from exactwfa.automata.construct import is_listlike, to_row
+from exactwfa.automata.wfa import WFA
+from exactwfa.automata.words import Symbol, Word, require_known, to_alphabet, to_words, word_text
+from exactwfa.errors import InputError, brief
+from exactwfa.linalg.weights import Scalar, to_scalar
+
+
+class BlackBox:
+    """Asks for each value once, and keeps the answers in `known`."""
+
+    def __init__(self, function: Any, alphabet: Any, *, as_strings: bool) -> None:
+        if not (callable(function) or isinstance(function, Mapping)):
+            raise InputError(f"expected a WFA, a callable or a table, got {brief(function)}")
+        if alphabet is None:
+            raise InputError("a callable or a table needs its alphabet: pass alphabet=...")
+        self.alphabet: tuple[Symbol, ...] = to_alphabet(alphabet)
+        self.known: dict[Word, list[Scalar]] = {}
+        self.n_outputs, self.is_vector = 1, False
+        self._function, self._as_strings = function, as_strings
+        if isinstance(function, Mapping):
+            words = to_words(list(function))
+            require_known(words, self.alphabet)
+            for word, value in zip(words, function.values(), strict=True):
+                if self.known.setdefault(word, row := self._row(word, value)) != row:
+                    raise InputError(f"the table gives two values for {self.text(word)}")
+
+    def __call__(self, word: Word) -> list[Scalar]:
+        if word not in self.known:
+            if isinstance(self._function, Mapping):
+                raise InputError(
+                    f"the table has no value for the word {self.text(word)}; "
+                    "if missing words have the value 0, use WFA.from_words(table)"
+                )
+            asked = "".join(map(str, word)) if self._as_strings else word
+            self.known[word] = self._row(word, self._function(asked))
+        return self.known[word]
+
+    def _row(self, word: Word, value: Any) -> list[Scalar]:
+        is_vector = type(value) is not int and is_listlike(value)
+        try:
+            row = to_row(value, None) if is_vector else [to_scalar(value)]
+        except InputError as error:
+            raise InputError(f"the value on {self.text(word)}: {error}") from None
+        if not self.known and row:
+            self.n_outputs, self.is_vector = len(row), is_vector
+        if len(row) != self.n_outputs:
+            raise InputError(f"{len(row)} outputs on {self.text(word)}, not {self.n_outputs}")
+        return row
+
+    def first_disagreement(self, f: WFA, words: Sequence[Word]) -> Word | None:
+        """Checks in growing batches: a wrong automaton usually fails early."""
+        done = 0
+        while batch := words[done : 4 * done + 16]:
+            for word, row in zip(batch, f._rows(batch), strict=True):
+                if row != self(word):
+                    return word
+            done += len(batch)
+        return None
+
+    def text(self, word: Word) -> str:
+        return word_text(word, self.alphabet)

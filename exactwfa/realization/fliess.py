@@ -1,0 +1,98 @@
+"""The Fliess construction: a minimal automaton from a rank factorization of a Hankel block."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from exactwfa.automata.construct import items, to_matrix
+from exactwfa.automata.equivalence import first_difference
+from exactwfa.automata.representation import Representation
+from exactwfa.automata.wfa import WFA, record, wrap
+from exactwfa.automata.words import Symbol, Word, word_text
+from exactwfa.errors import IncompleteBasisError, InputError, brief, inside
+from exactwfa.linalg.matrix import Matrix, positions
+from exactwfa.linalg.solve import solve
+from exactwfa.realization.hankel import HankelBlock
+
+
+def realize(block: HankelBlock, factorization: Any = None) -> WFA:
+    """The automaton (P[empty, :], P^+ H^a S^+, S[:, empty]) for a rank factorization H = P S.
+
+    The result agrees with the block and its shifts, with all of a table, and with an automaton
+    on every word. Where it would not, `IncompleteBasisError` names a word to add.
+
+    For a callable this proves that it needs at least so many states, and that the result is
+    right if it needs no more. No finite block can prove that it needs no more.
+    """
+    if not isinstance(block, HankelBlock):
+        raise InputError(f"expected a block made by hankel(), got {brief(block)}")
+    for side, words in (("prefix", block.prefixes), ("suffix", block.suffixes)):
+        if () not in words:
+            raise _incomplete(block, "the construction needs the empty word", (), side)
+    left, right = block._factors() if factorization is None else _checked(block, factorization)
+    shifts = {symbol: block._values((symbol,)) for symbol in block.alphabet}
+    empty_columns = range(block.suffixes.index(()), block.shape[1], len(block.suffixes))
+    f = wrap(
+        Representation(
+            left.select(rows={block.prefixes.index(()): 0}),
+            {a: _transition(block, left, right, a, shift) for a, shift in shifts.items()},
+            right.select(columns=positions(empty_columns)),
+            block.is_vector_valued,
+        )
+    )
+    _require_agreement(block, f)
+    return f
+
+
+def _checked(block: HankelBlock, factorization: Any) -> tuple[Matrix, Matrix]:
+    (height, width), rank = block.shape, block._row_space.dimension
+    if len(factors := items(factorization)) != 2:
+        raise InputError("a factorization is a pair of matrices (P, S)")
+    with inside("factorization", 0):
+        left = to_matrix(factors[0], height, rank)
+    with inside("factorization", 1):
+        right = to_matrix(factors[1], rank, width)
+    if left @ right != block._flat:
+        raise InputError("the product of the two factors is not the block")
+    return left, right
+
+
+def _transition(
+    block: HankelBlock, left: Matrix, right: Matrix, symbol: Symbol, shift: Matrix
+) -> Matrix:
+    """The A with P A S = H^a. If there is one, a nonsingular minor of the block determines it."""
+    space = block._row_space
+    rows, columns = positions(i for _, i in space.steps), positions(space.pivots)
+    times_right = solve(left.select(rows=rows), shift.select(rows, columns))
+    matrix = solve(right.select(columns=columns).T, times_right.T).T
+    if (rebuilt := left @ matrix @ right) == shift:
+        return matrix
+    if outside := (shift.select(columns=columns) @ space.basis - shift).rows:
+        word = (*block.prefixes[min(outside)], symbol)
+        raise _incomplete(block, "a shifted row is independent of the block's", word, "prefix")
+    # On the pivot columns the two sides differ only where a column is outside the block's span.
+    j = min(j for j in (rebuilt - shift).T.rows if j in columns)
+    word = (symbol, *block._column(j)[0])
+    raise _incomplete(block, "a shifted column is independent of the block's", word, "suffix")
+
+
+def _require_agreement(block: HankelBlock, f: WFA) -> None:
+    source = block._source
+    if isinstance(source, WFA):
+        wrong = first_difference(record(f), record(source))
+    else:
+        wrong = source.first_disagreement(f, sorted(source.known, key=len))
+    if wrong is None:
+        return
+    reason = f"its automaton would be wrong on {word_text(wrong, block.alphabet)}"
+    if wrong not in block.prefixes:
+        raise _incomplete(block, reason, wrong, "prefix")
+    # The automaton is right on each prefix whose own prefixes are all in the block.
+    prefixes = set(block.prefixes)
+    missing = next(wrong[:i] for i in range(len(wrong)) if wrong[:i] not in prefixes)
+    raise _incomplete(block, reason, missing, "prefix")
+
+
+def _incomplete(block: HankelBlock, reason: str, word: Word, side: str) -> IncompleteBasisError:
+    advice = f"add the {side} {word_text(word, block.alphabet)}"
+    return IncompleteBasisError(f"the block is too small: {reason}; {advice}", word, side)

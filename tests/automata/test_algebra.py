@@ -1,0 +1,171 @@
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+
+import exactwfa as ew
+from tests import naive
+from tests.cases import automata, matrices_of, powers, scalar_automata
+
+WORDS = naive.words("abc", 3)
+
+
+def table(f):
+    return [naive.value(f, word) for word in WORDS]
+
+
+def function(f):
+    return partial(naive.value, f)
+
+
+@given(scalar_automata(), scalar_automata())
+def test_binary_operations(f, g):
+    x, y = function(f), function(g)
+    assert table(f + g) == [x(w) + y(w) for w in WORDS]
+    assert table(f - g) == [x(w) - y(w) for w in WORDS]
+    assert table(f.hadamard(g)) == [x(w) * y(w) for w in WORDS]
+    assert table(f.concat(g)) == [naive.concat(x, y, w) for w in WORDS]
+    assert table(f.shuffle(g)) == [naive.shuffle(x, y, w) for w in WORDS]
+    assert table(ew.stack([f, g])) == [(x(w), y(w)) for w in WORDS]
+    for h in (f + g, f.hadamard(g), f.concat(g), f.shuffle(g), ew.stack([f, g])):
+        assert set(h.alphabet) == {*f.alphabet, *g.alphabet}
+    assert (f + g).n_states == f.n_states + g.n_states
+
+
+@given(automata())
+def test_unary_operations(f):
+    x = function(f)
+    assert table(f.reverse()) == [x(w[::-1]) for w in WORDS]
+    assert table(f.trim()) == table(sum([f, f]) / 2) == table(-(np.int64(-1) * f)) == table(f)
+    if word := f.alphabet[::-1]:
+        assert table(f.left_quotient(word)) == [x(word + w) for w in WORDS]
+        assert table(f.right_quotient(word)) == [x(w + word) for w in WORDS]
+
+
+@given(scalar_automata())
+def test_star(f):
+    f = f / (2 * abs(f("")) + 1)
+    assert table(f.star()) == [naive.star(function(f), w) for w in WORDS]
+
+
+@pytest.mark.parametrize("constant", [1, -1, 2])
+def test_a_star_that_diverges(constant):
+    with pytest.raises(ew.DivergenceError):
+        ew.WFA.from_words({"": constant, "a": 1}).star()
+
+
+@given(automata(2, outputs=[2]), automata(2, outputs=[None, 2]))
+def test_products_go_output_by_output(f, g):
+    for product in (ew.WFA.concat, ew.WFA.hadamard, ew.WFA.shuffle):
+        for i in range(2):
+            a, b = f.component(i), g.component(i % g.n_outputs)
+            assert product(f, g).component(i) == product(a, b)
+            assert product(g, f).component(i) == product(b, a)
+    assume(f("") == (0, 0))
+    assert f.star().component(1) == f.component(1).star()
+
+
+@given(automata(alphabet="ab"))
+def test_quotients_by_a_function(f):
+    g = ew.WFA.from_words({"ab": 2, "b": "-1/3"})
+    assert f.left_quotient(g) == 2 * f.left_quotient("ab") - f.left_quotient("b") / 3
+    assert f.right_quotient(g) == 2 * f.right_quotient("ab") - f.right_quotient("b") / 3
+
+
+def test_a_quotient_by_an_infinite_series():
+    assert powers("1/2").left_quotient(powers(1)) == 2 * powers("1/2")
+    with pytest.raises(ew.DivergenceError):
+        powers(1).left_quotient(powers(1))
+
+
+@given(scalar_automata(alphabet="abc"))
+def test_renaming_and_merging(f):
+    assert f.rename({"a": "b", "b": "a"})("aab") == f("bba")
+    merged = f.rename({"c": "a"})
+    assert merged.alphabet == ("a", "b")
+    assert merged("aba") == sum(f(x + "b" + y) for x in "ac" for y in "ac")
+
+
+def with_loops(empty):
+    arcs = [(i, None, j, x) for i, row in enumerate(empty) for j, x in enumerate(row)]
+    return ew.WFA.from_arcs({0: 1}, arcs, {0: 1})
+
+
+def test_empty_transitions():
+    assert with_loops([["1/2"]])("") == 2
+    assert with_loops([[0, "1/2"], ["-1/2", 0]])("") == Fraction(4, 5)
+    assert with_loops([["1/2", 1], [0, 5]])("") == 2  # no successful path meets the loop of 5
+    erased = ew.WFA([1], {"a": [["1/3"]], "e": [["1/2"]]}, [1]).rename({"e": None})
+    assert erased == 2 * powers("2/3")
+
+
+@pytest.mark.parametrize("empty", [[[1]], [[-1]], [[2]], [["-1/2", "1/2"], ["1/2", "-1/2"]]])
+def test_empty_loops_that_diverge(empty):
+    with pytest.raises(ew.DivergenceError):
+        with_loops(empty)
+
+
+def test_change_of_basis():
+    f = ew.WFA([1, 0], {"a": [[1, 1], [0, 1]]}, [0, 1])
+    assert matrices_of(f.change_basis([[0, 1], [1, 0]])) == (
+        (0, 1),
+        {"a": ((1, 0), (1, 1))},
+        (1, 0),
+    )
+    with pytest.raises(ew.InputError, match="singular"):
+        f.change_basis([[1, 1], [1, 1]])
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda f, v: f * f,
+        lambda f, v: f + v,
+        lambda f, v: f / 0,
+        lambda f, v: 0.1 * f,
+        lambda f, v: f.concat("a"),
+        lambda f, v: v.component(2),
+        lambda f, v: v.hadamard(ew.stack([v, f])),
+        lambda f, v: f.rename({"z": "a"}),
+        lambda f, v: f.left_quotient("z"),
+        lambda f, v: ew.stack([]),
+        lambda f, v: ew.counterexample(f, v),
+    ],
+)
+def test_misuse(misuse):
+    with pytest.raises(ew.InputError):
+        misuse(powers(2), ew.stack([powers(2), powers(3)]))
+
+
+def test_a_product_that_cannot_fit_is_refused():
+    f = ew.WFA.from_words({"a" * 5000: 1})
+    with pytest.raises(ew.LimitError):
+        f.hadamard(f)
+
+
+def test_builders():
+    for word in naive.words("ab", 5):
+        text = "".join(word)
+        assert ew.count("aba", "ab")(word) == sum(text.startswith("aba", i) for i in range(5))
+        assert ew.count("", "ab")(word) == len(word) + 1
+        assert ew.length("ab")(word) == len(word)
+        assert ew.constant((1, 2), "ab")(word) == (1, 2)
+        moves = {("even", "a"): "odd", ("odd", "a"): "even", ("even", "b"): "even"}
+        accepted = all(len(run) % 2 == 0 for run in text.split("b"))
+        assert ew.from_dfa("even", moves, {"even"})(word) == accepted
+    pell = ew.from_recurrence([2, 1], [0, 1])
+    assert [pell("a" * n) for n in range(7)] == [0, 1, 2, 5, 12, 29, 70]
+
+
+def test_a_hidden_markov_model_sums_over_its_paths():
+    start, move, emit = (
+        ["0.6", "0.4"],
+        [["0.7", "0.3"], ["0.4", "0.6"]],
+        [["0.1", "0.9"], ["0.8", "0.2"]],
+    )
+    f = ew.from_hmm(start, move, emit, alphabet="yx")
+    paths = [(start[i], emit[i][0], move[i][j], emit[j][1]) for i in (0, 1) for j in (0, 1)]
+    assert f("yx") == sum(np.prod(list(map(Fraction, path))) for path in paths)
+    assert f.total_of_length(9) == 1

@@ -1,0 +1,96 @@
+import pickle
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import exactwfa as ew
+from tests import naive
+from tests.cases import automata, dense, disguised, matrices_of, powers
+
+p, q, z = sympy.symbols("p q z")
+symbolic = automata(
+    3, entries=st.sampled_from([0, 0, 0, 1, -1, p, q, 1 - p, p * q, 1 / (1 + q), p / 2])
+)
+
+
+@given(symbolic)
+def test_values_agree_with_sympy(f):
+    word = f.alphabet * 2
+    difference = sympy.Matrix([f(word)]) - sympy.Matrix([naive.value(f, word)])
+    assert difference.applyfunc(sympy.cancel).is_zero_matrix
+
+
+@given(symbolic, st.integers(-1, 2), st.integers(-1, 2))
+def test_the_condition_guarantees_the_generic_rank(f, x, y):
+    for point in ({p: x, q: y}, {p: sympy.Rational(101, 37), q: 1009}):
+        if f.rank_condition().subs(point):
+            assert naive.rank(f.subs({s: point[s] for s in f.parameters})) == f.rank()
+        else:
+            assert point[q] != 1009
+
+
+@given(symbolic)
+def test_the_same_algorithms_serve(f):
+    g = f + f - f
+    assert g == f
+    assert hash(g) == hash(f)
+    assert g.minimize() == f
+    assert matrices_of(g.canonical()) == matrices_of(f.canonical())
+    assert ew.realize(ew.hankel(g, *ew.complete_basis(g))) == f
+    assert matrices_of(pickle.loads(pickle.dumps(f))) == matrices_of(f)
+
+
+def test_a_rank_that_depends_on_parameters():
+    f = powers(p) + powers(q)
+    assert (f.rank(), f.parameters) == (2, (p, q))
+    assert f.rank_condition() in (p - q, q - p)
+    assert f.subs({q: p}).rank() == f.subs(p=3, q=3).rank() == 1
+    assert f.subs(p="1/2")("a") == q + sympy.S.Half
+    assert f.subs(p="1/2", q=0)("a") == Fraction(1, 2)
+    assert ew.counterexample(powers(p), powers(q)).word == ("a",)
+
+
+def test_symbols_keep_their_assumptions():
+    t = sympy.Symbol("t", positive=True)
+    assert (powers(t) + powers(p))("aa") == t**2 + p**2
+
+
+def test_only_the_final_weights_are_symbolic():
+    f = dense(12, 0)
+    assert p * f + (1 - p) * f == f != p * f
+    assert (p * f + f).rank() == 12
+
+
+def test_eight_states_with_two_parameters():
+    def weight(rng):
+        return rng.randint(-3, 3) + rng.randint(-3, 3) * rng.choice([p, q])
+
+    f = disguised(dense(4, 0, weight=weight), dense(2, 1, weight=weight), 0)
+    assert (f.n_states, f.rank()) == (8, 4)
+    assert f.minimize().subs(p=5, q=7) == f.subs(p=5, q=7)
+
+
+def test_generating_functions():
+    assert sympy.cancel(powers(p).generating_function() - 1 / (1 - p * z)) == 0
+    fibonacci = ew.from_recurrence([1, 1], [0, 1])
+    assert sympy.cancel(fibonacci.generating_function(q) - q / (1 - q - q**2)) == 0
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda: powers(p).total(), "generating_function"),
+        (lambda: powers(p).to_numpy(), "subs"),
+        (lambda: powers(1 / p).subs(p=0), "divides by zero"),
+        (lambda: powers(p).subs(q=1), "no parameter 'q'"),
+        (lambda: powers(z).generating_function(), "another variable"),
+        (lambda: powers(sympy.sin(p)), "rational function"),
+        (lambda: powers(0.3 * p), "ambiguous"),
+    ],
+)
+def test_misuse(misuse, message):
+    with pytest.raises(ew.InputError, match=message):
+        misuse()

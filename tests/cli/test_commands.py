@@ -1,0 +1,105 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import exactwfa as ew
+from tests.cases import sparse
+
+TWICE = "(<1/2>a)* + (<1/2>a)*"
+
+
+def test_minimize_verify_and_compare(run):
+    assert run("convert", TWICE, "-o", "in.daut") == (0, "4 states\n", "")
+    done = run("minimize", "in.daut", "-o", "out.json", "--certificate", "proof.json")
+    assert done == (0, "4 states -> 1 states\n", "")
+    status, out, _ = run("verify", "proof.json", "--input", "in.daut", "--output", "out.json")
+    assert (status, out.count("exactly the matrices")) == (0, 2)
+    assert run("verify", "proof.json", "--input", "out.json")[0] == 1
+    assert run("equiv", "in.daut", "out.json") == (0, "equivalent\n", "")
+    status, out, _ = run("equiv", "out.json", "<2>(<1/3>a)*", "--json")
+    assert status == 1
+    assert json.loads(out) == {"equivalent": False, "word": ["a"], "left": "1", "right": "2/3"}
+
+
+def test_results(run, file):
+    assert run("rank", TWICE) == (0, "1\n", "")
+    assert run("total", TWICE)[1] == "4\n"
+    assert run("eval", TWICE, "\\e", "aaa", "a a", "--words", file("a\n"))[1] == "2\n1/4\n1/2\n1\n"
+    assert run("eval", "<1/3>'10' '2'", "10 2", "2,10", "--float")[1] == "0.33333333333333333\n0\n"
+    assert run("eval", "(<10>a)*", "a" * 5000)[1] == "1" + "0" * 5000 + "\n"
+    assert run("hankel", "a*a*")[1] == "    \\e  a\n\\e   1  2\na    2  3\nrank 2\n"
+    assert run("hankel", "a*a*", "--length", 2, "--suffix", "a")[1].endswith("aa  4\nrank 1\n")
+    assert "minimal     no" in run("info", TWICE)[1]
+    assert ew.load(file(run("minimize", TWICE, "--canonical")[1])).final == (2,)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["info"],
+        ["rank"],
+        ["total"],
+        ["hankel"],
+        ["minimize"],
+        ["eval", "a"],
+        ["convert", "--to", "daut"],
+    ],
+)
+def test_every_command_has_json(run, arguments):
+    status, out, _ = run(arguments[0], TWICE, *arguments[1:], "--json")
+    assert status == 0
+    assert json.loads(out)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["rank", "model.jsn"], "model.jsn: No such file"),
+        (["rank", "model(1).json"], "No such file"),
+        (["rank", "ab"], "write '(ab)'"),
+        (["rank", "."], "directory"),
+        (["rank", "bad.json"], "bad.json, line 2: invalid JSON"),
+        (["rank", "(a"], "column 3"),
+        (["rank", "a*", "--format", "xml"], "one of json"),
+        (["total", "a*"], "diverges"),
+        (["eval", "a*", "ab"], "'b'"),
+        (["eval", "a*"], "give some words"),
+        (["verify", "bad.json"], "bad.json"),
+        (["minimize", "a*", "-o", "old.json", "--certificate", "no/proof.json"], "no/proof.json"),
+        (["minimize", "a*", "-o", "old.json", "--certificate", "old.json"], "of its own"),
+    ],
+)
+def test_bad_input_gets_one_message_and_loses_nothing(run, file, arguments, message):
+    old = file("precious", "old.json")
+    file("{\nnonsense", "bad.json")
+    status, out, err = run(*arguments)
+    assert (status, out, err.count("error: ")) == (2, "", 1)
+    assert message in err
+    assert old.read_text() == "precious"
+
+
+def test_rounding_is_reported(run, file):
+    status, _, err = run("rank", file("0 1 1 1 0.5\n1\n"), "--weights", "costs")
+    assert (status, err.count("rounded")) == (0, 1)
+
+
+def test_a_small_job_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "exactwfa", "rank", TWICE]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "flint" in imported
+    assert not any(name in imported for name in ("sympy", "scipy", "matplotlib", "numpy"))
+
+
+def test_long_work_shows_progress_and_stops_on_ctrl_c(file, tmp_path):
+    old = file("precious", "old.json")
+    ew.save(sparse(9000, 0, arcs_per_state=2), tmp_path / "hard.json")
+    command = [sys.executable, "-m", "exactwfa", "minimize", "hard.json", "-o", old]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        assert "dimension" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == -signal.SIGINT
+    assert old.read_text() == "precious"

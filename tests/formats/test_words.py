@@ -1,0 +1,53 @@
+import pytest
+
+import exactwfa as ew
+
+
+def test_a_pautomac_sample_is_told_by_its_contents(file):
+    assert ew.load_words(file("\ufeff3 12\r\n2 11 0 \r\n0\r\n\r\n1 3")) == [(11, 0), (), (3,)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("3 4\n1 0\n1 1\n", "line 1: the header promises 3"),
+        ("3 4\n1 0\n1 1\n2 1\n", "line 4: the word has 1 symbols"),
+        ("1 4\n1 4\n", "line 2: the symbol 4 is outside"),
+        ("abba\nab\n", "line 1: 'abba' could be one token or 4 characters"),
+        ("the\t12\nof\t7\nto\t3\n", "table of counts"),
+        (
+            "1\ta\ta\tX\t_\t_\t0\troot\t_\t_\n3\ta\ta\tX\t_\t_\t0\troot\t_\t_\n",
+            "line 2: the word number",
+        ),
+        ("1\ta\ta\tX\t_\t_\t0\troot\t_\t_\n2\ta\n", "line 2: expected 10 fields"),
+    ],
+)
+def test_faulty_and_ambiguous_files(file, text, message):
+    with pytest.raises(ew.FormatError, match=message):
+        ew.load_words(file(text))
+
+
+def test_word_lists(file):
+    assert ew.load_words(file("DET NOUN\n\n\\e\nINTJ\n")) == [("DET", "NOUN"), (), ("INTJ",)]
+    path = file("ab\n10\n")
+    assert (
+        ew.load_words(path, "characters")
+        == ew.load_words(path, alphabet="ab01")
+        == [("a", "b"), (1, 0)]
+    )
+    assert (
+        ew.load_words(path, "tokens")
+        == ew.load_words(path, alphabet=["ab", 10])
+        == [("ab",), (10,)]
+    )
+    assert ew.load(file("ab\nb\nab\n"), "characters") == ew.WFA.from_words({"ab": 2, "b": 1})
+
+
+def test_real_treebanks(data):
+    folder = data / "ud-upos"
+    english, french = (ew.load_words(folder / f"{name}.upos.txt") for name in ("en_ewt", "fr_gsd"))
+    assert (len(english), sum(map(len, english))) == (4078, 50_241)
+    excerpt = ew.load_words(folder / "en_ewt-ud-dev.excerpt.conllu")
+    assert excerpt == [*english[:20], english[58], english[1190]]
+    assert ew.load_words(folder / "fr_gsd-ud-test.excerpt.conllu") == french[1476:1496]
+    assert len(ew.load_words(data / "pautomac" / "24.pautomac.train")) == 20_000

@@ -1,0 +1,109 @@
+"""One suite over both views of a matrix, against sympy, empty shapes included."""
+
+import pickle
+import random
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import exactwfa as ew
+from exactwfa.automata.construct import to_matrix
+from exactwfa.linalg import modular
+from exactwfa.linalg.closure import matrix_rank
+from exactwfa.linalg.matrix import Matrix, block_diagonal, hstack, positions, vstack
+from exactwfa.linalg.solve import solve
+from exactwfa.linalg.spectral_radius import has_radius_below_one
+from tests.cases import invertible, matrices
+
+sizes = st.integers(0, 5)
+
+
+def as_sympy(matrix):
+    return sympy.Matrix(
+        *matrix.shape, [sympy.Rational(str(x)) for row in matrix.lists() for x in row]
+    )
+
+
+@st.composite
+def stored(draw, height, width):
+    matrix = to_matrix(draw(matrices(height, width)), height, width)
+    return Matrix.from_dense(matrix.dense) if draw(st.booleans()) else matrix
+
+
+@given(st.data(), sizes, sizes, sizes)
+def test_operations(data, k, m, n):
+    a, b, c = data.draw(stored(k, m)), data.draw(stored(m, n)), data.draw(stored(k, m))
+    x, y, z = map(as_sympy, (a, b, c))
+    assert as_sympy(vstack([a, c], m)) == x.col_join(z)
+    assert as_sympy(hstack([a, c], k)) == x.row_join(z)
+    assert as_sympy(block_diagonal([a, b])) == sympy.diag(x, y)
+    assert as_sympy(a.select(positions(range(k)[::-2]), positions(range(1, m)))) == x.extract(
+        list(range(k)[::-2]), list(range(1, m))
+    )
+    assert as_sympy(pickle.loads(pickle.dumps(a))) == x
+    assert as_sympy(a - c) == x - z
+    assert as_sympy(a.T) == x.T
+    assert as_sympy(a @ b) == x * y
+    assert (a == c) == (x == z)
+    assert (a - a).is_zero()
+
+
+@given(st.data(), sizes, sizes)
+def test_rank(engine, data, m, n):
+    a = data.draw(stored(m, n))
+    if m and n:
+        assert matrix_rank(a) == as_sympy(a).rank()
+
+
+@given(st.data(), sizes, sizes)
+def test_solve(data, n, d):
+    a, b = data.draw(stored(n, n)), data.draw(stored(n, d))
+    if as_sympy(a).det():
+        assert a @ solve(a, b) == b
+    elif d:
+        with pytest.raises(ew.InputError, match="singular"):
+            solve(a, b)
+
+
+@pytest.mark.parametrize("length", [1, 64, 65, 1000, 16_000])
+def test_the_largest_dot_product_is_exact_in_float64(length):
+    p = next(modular.primes(length))
+    worst = p // 2 + 2
+    assert length * worst**2 + worst <= 2**52
+    row = np.full(length, float(worst))
+    residue = modular.reduced(np.array([row @ row]), p)[0]
+    assert (int(residue) - length * worst**2) % p == 0
+    assert abs(residue) <= worst
+
+
+@pytest.mark.parametrize(("height", "width", "rank"), [(150, 90, 70), (70, 200, 70), (200, 40, 3)])
+def test_recursive_echelon_finds_the_earliest_rows(height, width, rank):
+    from flint import nmod_mat
+
+    rng, p = np.random.default_rng(rank), next(modular.primes(width))
+    rows = rng.integers(-9, 9, (height, rank)) * (rng.random((height, 1)) < 0.8)
+    rows = rows @ rng.integers(-9, 9, (rank, width))
+    span, kept = modular.echelon(rows.astype(float), p)
+    echelon, found = nmod_mat(rows.T.tolist(), p).rref()
+    earliest = [next(j for j, x in enumerate(row) if int(x)) for row in echelon.tolist()[:found]]
+    assert kept.tolist() == earliest
+    assert not modular.reduced(rows[:, span.free] - rows[:, span.pivots] @ span.tails, p).any()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_spectral_radius_of_matrices_with_known_eigenvalues(seed):
+    """Rotations by (3 + 4i)/5, scaled to lie on, just inside or just outside the circle."""
+    rng, tiny = random.Random(seed), sympy.Rational(1, 10**40)
+    radii = [
+        rng.choice([sympy.S.Half, 1 - tiny, 1 - tiny, 1 - tiny, 1, 1 + tiny]) for _ in range(2)
+    ]
+    blocks = [
+        rng.choice([sympy.Matrix([[3, 4], [-4, 3]]) / 5, sympy.Matrix([[-1]])]) for _ in radii
+    ]
+    diagonal = sympy.diag(*(r * block for r, block in zip(radii, blocks, strict=True)))
+    basis = sympy.Matrix(invertible(diagonal.rows, seed))
+    matrix = to_matrix(basis.inv() * diagonal * basis, None, None)
+    assert has_radius_below_one(matrix) == (max(radii) < 1)

@@ -1,0 +1,141 @@
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import exactwfa as ew
+from tests import naive
+from tests.cases import automata, dense, invertible, powers, redundant_automata
+
+word_lists = st.lists(st.text("ab", max_size=3), max_size=5)
+
+
+@given(automata(alphabet="ab", outputs=[2]), word_lists, word_lists)
+def test_blocks_hold_the_values(f, prefixes, suffixes):
+    for block in (
+        ew.hankel(f, prefixes, suffixes),
+        ew.hankel(f.__call__, prefixes, suffixes, "ab"),
+    ):
+        for middle, table in (("", block.flatten()), ("b", block.shifted("b"))):
+            assert table == tuple(
+                tuple(naive.value(f, u + middle + v)[i] for i in (0, 1) for v in suffixes)
+                for u in prefixes
+            )
+        assert block.rank() == naive.matrix_rank(block.flatten())
+        rows, columns = block.basis()
+        assert len(rows) == len(columns) == block.rank()
+        minor = [[block[u, v][i] for v, i in columns] for u in rows]
+        assert naive.matrix_rank(minor) == block.rank()
+        if block.rank():
+            left, right = map(sympy.Matrix, block.factorize())
+            assert left.cols == block.rank()
+            assert left * right == sympy.Matrix(block.flatten())
+            assert block.tensor()[-1][1][0] == f(prefixes[-1] + suffixes[0])[1]
+
+
+@given(redundant_automata())
+def test_round_trip_on_a_complete_basis(engine, f):
+    prefixes, suffixes = ew.complete_basis(f)
+    assert len(prefixes) == max(1, f.rank()) >= len(suffixes)
+    g = ew.realize(ew.hankel(f, prefixes, suffixes))
+    assert g.n_states == naive.rank(f)
+    assert naive.first_nonzero_word(f - g) is None
+
+
+@given(automata(outputs=[3]))
+def test_a_basis_that_is_complete_for_each_output(f):
+    basis = ew.complete_basis(f, per_output=True)
+    for g in (f, *map(f.component, range(3))):
+        assert ew.hankel(g, *basis).rank() == naive.rank(g)
+
+
+@given(automata(alphabet="ab"), st.integers(0, 99))
+def test_any_rank_factorization_gives_the_formula_with_pseudo_inverses(f, seed):
+    words = naive.words("ab", 3)[::-1]
+    block = ew.hankel(f, words, words)
+    if n := f.rank():
+        basis = sympy.Matrix(invertible(n, seed))
+        left, right = map(sympy.Matrix, block.factorize())
+        left, right = left * basis, basis.inv() * right
+        g = ew.realize(block, (left, right))
+        shift = sympy.Matrix(block.shifted("a"))
+        expected = (left.T * left).inv() * left.T * shift * right.T * (right * right.T).inv()
+        assert sympy.Matrix(g.transitions["a"]) == expected
+        assert list(g.initial) == list(left[-1, :])
+
+
+@given(automata(alphabet="ab"), word_lists, word_lists, st.booleans())
+def test_following_the_advice_ends_in_a_right_automaton(f, prefixes, suffixes, is_black_box):
+    sides = {"prefix": list(map(tuple, prefixes)), "suffix": list(map(tuple, suffixes))}
+    for _ in range(60):
+        try:
+            g = ew.realize(ew.hankel(f.__call__ if is_black_box else f, *sides.values(), "ab"))
+            break
+        except ew.IncompleteBasisError as error:
+            assert error.word not in sides[error.side]
+            sides[error.side].append(error.word)
+    middles = naive.words("ab", 1)
+    words = [u + m + v for u in sides["prefix"] for m in middles for v in sides["suffix"]]
+    assert g.evaluate(words) == f.evaluate(words)
+    assert is_black_box or g == f
+
+
+def test_the_formula_alone_would_be_wrong_on_a_basis_with_a_gap():
+    table = {"": 1, "a": 2, "aa": 3, "aaa": 6}
+    for source in (table, table.get, ew.WFA.from_words(table)):
+        with pytest.raises(ew.IncompleteBasisError, match=r"add the prefix a+$"):
+            ew.realize(ew.hankel(source, ["", "aa"], [""], "a"))
+
+
+def test_a_consistent_block_that_misses_part_of_an_automaton_or_a_table():
+    f = powers(1) + ew.WFA.from_words({"aaaaa": 1})
+    for source in (f, {"a" * k: f("a" * k) for k in range(6)}):
+        with pytest.raises(ew.IncompleteBasisError, match="wrong on aaaaa"):
+            ew.realize(ew.hankel(source, ["", "a"], ["", "a"], "a"))
+
+
+def test_a_callable_gets_words_as_the_user_gave_them():
+    seen = []
+
+    def ones(word):
+        seen.append(word)
+        return Fraction(word.count("1" if isinstance(word, str) else 1))
+
+    assert ew.realize(ew.hankel(ones, ["", "1"], ["", "1"], "01")) == ew.count("1", "01")
+    assert {type(word) for word in seen} == {str}
+    assert len(seen) == len(set(seen))
+    ew.hankel(ones, [(), (1,)], [()], [0, 1])
+    assert seen[-1] == (1,)
+
+
+def test_a_larger_dense_automaton():
+    f, words = dense(14, 0), ew.words_up_to("ab", 5)
+    block = ew.hankel(f, words, words)
+    assert block.rank() == 14
+    assert ew.realize(block) == f
+    flat, shifts = block.to_numpy()
+    assert (flat[1, 2], shifts[1, 1, 2]) == (float(f("ab")), float(f("abb")))
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda: ew.hankel(len, [""], ["a"]), "alphabet"),
+        (lambda: ew.hankel(len, [""], ["b"], "a"), "'b'"),
+        (lambda: ew.hankel(powers(2), "aa", [""]), "list of words"),
+        (lambda: ew.hankel({"": 1}, [""], ["a"], "a"), "no value for the word a"),
+        (lambda: ew.hankel(lambda w: 0.1, [""], [""], "a"), r"value on \\e: the float"),
+        (lambda: ew.hankel(lambda w: (1,) * (len(w) + 1), [""], ["", "a"], "a"), "outputs"),
+        (lambda: ew.realize(ew.hankel(powers(2), [""], [""]), ([[1]], [[2]])), "not the block"),
+        (
+            lambda: ew.realize(ew.hankel(powers(2), [""], [""]), ([[1, 0]], [[1], [0]])),
+            "expected 1",
+        ),
+        (lambda: ew.words_up_to("ab", 10**9), "too many"),
+    ],
+)
+def test_misuse(misuse, message):
+    with pytest.raises(ew.InputError, match=message):
+        misuse()

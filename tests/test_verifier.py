@@ -1,0 +1,112 @@
+import copy
+import json
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+
+import exactwfa as ew
+from exactwfa import verifier
+from tests.cases import dense, disguised, powers, redundant_automata
+
+MODEL = disguised(dense(3, 0, outputs=2), dense(1, 1, outputs=2), 0)
+PROOF = ew.certificate(MODEL)
+
+
+@given(redundant_automata())
+def test_certificates_verify(engine, f):
+    proved = verifier.verify(json.loads(json.dumps(ew.certificate(f))))
+    assert f"fewer than {f.rank()} states" in proved[1]
+
+
+def test_a_sparse_certificate_with_useless_states_and_long_weights():
+    words = {format(i**3, "b"): Fraction(i, 10**5000) for i in range(60)}
+    f = ew.WFA.from_words(words) + 0 * powers(2) + ew.WFA([0], {"a": [[1]]}, [1])
+    assert verifier.verify(ew.certificate(f))
+
+
+def leaves(value, path=()):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from leaves(value[key], (*path, key))
+    else:
+        yield path, value
+
+
+def changed(path, value, proof=PROOF):
+    proof = holder = copy.deepcopy(proof)
+    for key in path[:-1]:
+        holder = holder[key]
+    holder[path[-1]] = value
+    return proof
+
+
+def test_changing_any_one_weight_is_rejected():
+    parts = {"initial", "transitions", "final", "map"}
+    weights = [(path, x) for path, x in leaves(PROOF) if parts.intersection(path)]
+    assert len(weights) > 150
+    for path, x in weights:
+        with pytest.raises(verifier.Rejected):
+            verifier.verify(changed(path, str(Fraction(x) + Fraction(1, 10**30))))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("steps",), []),
+        (("steps",), PROOF["steps"][:1]),
+        (("steps",), PROOF["steps"][::-1]),
+        (("steps", 0, "direction"), "backward"),
+        (("steps", 0, "direction"), "sideways"),
+        (("steps", 0, "map"), {"sparse": []}),
+        (("steps", 1, "result", "states"), 2),
+        (("steps", 1, "result", "outputs"), 3),
+        (("steps", 1, "result", "transitions", "c"), [[1] * 3] * 3),
+        (("input", "transitions", "c"), [[1] * 5] * 5),
+        (("input", "initial"), {"sparse": [[0, 1], [0, 2]]}),
+        (("input", "initial"), {"sparse": [[-1, 1]]}),
+        (("input", "initial", 0), 0.5),
+        (("input", "initial", 0), "1e999999999"),
+        (("input", "initial", 0), "1/0"),
+        (("input",), None),
+        (("prefixes",), PROOF["prefixes"][:2]),
+        (("prefixes", 2), PROOF["prefixes"][1]),
+        (("prefixes", 1), [None, 1]),
+        (("prefixes", 1), [1, "a"]),
+        (("prefixes", 1), [-1, "a"]),
+        (("prefixes", 1), [0, "z"]),
+        (("suffixes", 1), PROOF["suffixes"][0]),
+        (("suffixes",), "abc"),
+    ],
+)
+def test_each_kind_of_tampering_is_rejected(path, value):
+    with pytest.raises(verifier.Rejected):
+        verifier.verify(changed(path, value))
+
+
+@pytest.mark.parametrize(("initial", "final"), [([1, 1], [1, 0]), ([1, 0], [1, 1])])
+def test_a_redundant_automaton_cannot_pass_as_minimal(initial, final):
+    """One of the two sets of vectors is independent, and that is not enough."""
+    model = {"initial": initial, "transitions": {"a": [[2, 0], [0, 3]]}, "final": final}
+    words = [[None, 0], [0, "a"]]
+    with pytest.raises(verifier.Rejected, match="nonsingular"):
+        verifier.verify(PROOF | {"input": model, "steps": [], "prefixes": words, "suffixes": words})
+
+
+def test_the_file_runs_alone_and_ties_the_proof_to_the_users_files(tmp_path, file):
+    script = file(Path(verifier.__file__).read_text(), "alone.py")
+    proof = file(json.dumps(PROOF), "proof.json")
+    ew.save(MODEL, tmp_path / "in.json")
+    ew.save(MODEL.minimize(), tmp_path / "out.json")
+
+    def status(*arguments):
+        command = [sys.executable, "-I", "-S", script, *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True).returncode
+
+    assert status(proof, "--input", "in.json", "--output", "out.json") == 0
+    assert status(proof, "--input", "out.json") == status(proof, "--output", "in.json") == 1
+    assert status("in.json") == status(proof, "--input", file("null")) == 2
+    assert status(file(json.dumps(PROOF)[:-1] + ', "steps": []}')) == 2
