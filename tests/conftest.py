@@ -6,7 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from exactwfa.cli.main import main
-from exactwfa.linalg import closure, least_steps, modular
+from exactwfa.linalg import closure, independent, modular
+from exactwfa.linalg.elimination import Echelon
 
 settings.register_profile(
     "seeded",
@@ -27,11 +28,16 @@ def data():
     return folder
 
 
-@pytest.fixture(params=["default", "modular", "unlucky primes"])
+@pytest.fixture(params=["default", "elimination", "modular", "unlucky primes"])
 def engine(request, monkeypatch):
-    """Send even tiny automata down the modular path, and there start with the worst primes."""
+    """Send even tiny automata down each path, and start the modular one with the worst primes."""
     if request.param != "default":
-        for module in (closure, least_steps):
+        monkeypatch.setattr(closure, "TINY", -1)
+    if request.param == "elimination":
+        for module in (closure, independent):
+            monkeypatch.setattr(module, "affordable_echelon", lambda *_: Echelon())
+    elif request.param != "default":
+        for module in (closure, independent):
             monkeypatch.setattr(module, "affordable_echelon", lambda *_: None)
     if request.param == "unlucky primes":
         usual = modular.primes

@@ -8,7 +8,7 @@ from exactwfa.automata.linear import subtract
 from exactwfa.automata.representation import Representation, joint_alphabet
 from exactwfa.automata.trim import trim
 from exactwfa.automata.words import Word, last_step_word
-from exactwfa.linalg.least_steps import steps_to_first_nonzero
+from exactwfa.linalg.independent import steps_to_first_nonzero
 from exactwfa.linalg.matrix import matrix_sum
 from exactwfa.linalg.weights import ONE
 

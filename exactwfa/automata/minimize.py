@@ -55,7 +55,7 @@ def _to_reachable_space(f: Representation) -> _Restriction:
     space = closure(f.initial, f.matrices)
     if space.is_everything:
         return None
-    return space.basis, f.with_parts([*space.restricted, space.basis @ f.final])
+    return space.basis, f.with_parts([*space.restricted(), space.basis @ f.final])
 
 
 def _to_accessible_states(f: Representation) -> _Restriction:

@@ -9,7 +9,7 @@ from exactwfa.automata.linear import components
 from exactwfa.automata.minimize import minimize
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.sums import by_length
-from exactwfa.automata.word_basis import basis_steps, canonical
+from exactwfa.automata.word_basis import canonical, steps_to_states
 from exactwfa.errors import InputError, brief
 from exactwfa.linalg.rational_functions import RationalFunction
 from exactwfa.linalg.solve import determinant_up_to_sign
@@ -47,7 +47,7 @@ def rank_condition(f: Representation, minimal: Representation) -> list[RationalF
     minor = ONE
     for side in (minimal, minimal.transposed()):
         minor *= determinant_up_to_sign(
-            step_vectors(side.initial, side.matrices, basis_steps(side))
+            step_vectors(side.initial, side.matrices, steps_to_states(side))
         )
     polynomials = [(x.denominator, x.symbols) for x in _symbolic_weights(f)]
     if type(minor) is RationalFunction:

@@ -4,32 +4,32 @@ from __future__ import annotations
 
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import Word, step_words
-from exactwfa.linalg.least_steps import least_steps
+from exactwfa.linalg.independent import basis_steps
 from exactwfa.linalg.matrix import Matrix, positions, vstack
 from exactwfa.linalg.solve import solve
 from exactwfa.linalg.subspace import ROOT, Step, step_vectors
 from exactwfa.linalg.weights import ONE
 
 
-def basis_steps(minimal: Representation) -> list[Step]:
-    return least_steps(minimal.initial, minimal.matrices, minimal.n_states)
+def steps_to_states(minimal: Representation, *, least: bool = True) -> list[Step]:
+    return basis_steps(minimal.initial, minimal.matrices, minimal.n_states, least=least)
 
 
 def prefix_basis(minimal: Representation) -> list[Word]:
     """The shortlex-least words whose Hankel rows are a basis. They are closed under prefixes."""
-    return step_words(basis_steps(minimal), minimal.alphabet)
+    return step_words(steps_to_states(minimal), minimal.alphabet)
 
 
 def suffix_basis(minimal: Representation) -> list[Word]:
     """Short words whose Hankel columns span. With several outputs, fewer than the rank may do."""
-    mirrored = step_words(basis_steps(minimal.transposed()), minimal.alphabet)
+    mirrored = step_words(steps_to_states(minimal.transposed()), minimal.alphabet)
     return list(dict.fromkeys(word[::-1] for word in mirrored))
 
 
 def canonical(minimal: Representation) -> Representation:
     """The automaton whose state i is the i-th word of `prefix_basis`."""
     n, matrices = minimal.n_states, minimal.matrices
-    steps = basis_steps(minimal)
+    steps = steps_to_states(minimal)
     vectors = step_vectors(minimal.initial, matrices, steps)
     state_of = {step: {i: ONE} for i, step in enumerate(steps)}
     # A basis word that extends to a basis word needs no solving.

@@ -6,8 +6,8 @@ from typing import Any
 
 from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.wfa import WFA, record
+from exactwfa.automata.word_basis import steps_to_states
 from exactwfa.formats.native import listed_matrix, to_document
-from exactwfa.linalg.closure import closure
 from exactwfa.linalg.subspace import ROOT
 
 VERSION = 1
@@ -36,5 +36,5 @@ def certificate(f: WFA) -> dict[str, Any]:
 
 def _independent_words(f: Representation) -> list[list[Any]]:
     symbols = list(map(str, f.alphabet))
-    steps = closure(f.initial, f.matrices).steps
+    steps = steps_to_states(f, least=False)
     return [[None, a] if parent == ROOT else [parent, symbols[a]] for parent, a in steps]

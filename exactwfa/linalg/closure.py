@@ -1,13 +1,16 @@
 """The smallest subspace that holds some rows and is invariant under some matrices.
 
-Rank, minimization and equivalence are all this one closure. Exact elimination goes first
-wherever it could win, with a budget of about what the modular method would cost.
+Rank, minimization and equivalence are all this one closure. Which method wins depends on the
+input. In a tiny space, it is FLINT's own echelon form. On sparse matrices it is `elimination`,
+which gets a budget of about what the modular method would cost. Otherwise it is `modular`.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+
+from flint import fmpq_mat
 
 from exactwfa.errors import LimitError
 from exactwfa.limits import MAX_DENSE_STATES
@@ -16,20 +19,39 @@ from exactwfa.linalg.graph import path_counts
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.subspace import Subspace
 
-_TINY = 8  # states up to which elimination is quicker even on dense matrices
+TINY = 10
 
 
 def closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
     """The span of `start` times all products of the matrices, proven over the field."""
+    if start.shape[1] <= TINY and not _is_symbolic(start, matrices):
+        return _tiny_closure(start, matrices)
     if echelon := affordable_echelon(start, matrices):
         try:
-            steps = [step for step, _ in independent_products(start, matrices, echelon)]
-            return Subspace(start, matrices, *echelon.basis(start.shape[1]), steps)
+            for _ in independent_products(start, matrices, echelon):
+                pass
+            return Subspace(start, matrices, *echelon.basis(start.shape[1]))
         except OverBudget:
             require_room_for_dense(start, matrices)
     from exactwfa.linalg import lifting, modular  # small jobs need not load NumPy
 
     return lifting.lifted(start, matrices, modular.closures(start, matrices))
+
+
+def _tiny_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
+    n, factors = start.shape[1], [matrix.dense for matrix in matrices]
+    echelon, rank = start.dense.rref()
+    while rank < n:
+        entries = echelon.entries()[: rank * n]
+        basis = fmpq_mat(rank, n, entries)
+        for factor in factors:
+            entries += (basis * factor).entries()
+        echelon, grown = fmpq_mat(len(entries) // n, n, entries).rref()
+        if grown == rank:
+            pivots = [list(map(bool, entries[i * n : i * n + n])).index(True) for i in range(rank)]
+            return Subspace(start, matrices, Matrix.from_dense(basis), pivots)
+        rank = grown
+    return Subspace.everything(start, matrices)
 
 
 def row_space(matrix: Matrix) -> Subspace:
@@ -50,7 +72,7 @@ def affordable_echelon(start: Matrix, matrices: Sequence[Matrix]) -> Echelon | N
         budget = math.inf
     elif n > MAX_DENSE_STATES:
         budget = 5e7 + 100 * size
-    elif n > _TINY and 4 * size > n * (n * len(matrices) + start.shape[0]):
+    elif n > TINY and 4 * size > n * (n * len(matrices) + start.shape[0]):
         return None
     else:
         budget = 1000 + 20 * n + 2 * size + n * n / 16

@@ -25,8 +25,7 @@ def lifted(start: Matrix, matrices: Sequence[Matrix], images: Iterable[ClosureMo
     lift: _Lift | None = None
     for image in images:
         if len(image.steps) == width:
-            whole = Matrix.identity(width)
-            return Subspace(start, matrices, whole, range(width), image.steps)
+            return Subspace.everything(start, matrices)
         if lift is None or _luck(image) < lift.luck:
             lift = _Lift(image)
         if _luck(image) == lift.luck and not lift.is_refuted:
@@ -36,7 +35,7 @@ def lifted(start: Matrix, matrices: Sequence[Matrix], images: Iterable[ClosureMo
                 basis = _solved_basis(step_vectors(start, matrices, lift.steps), lift.pivots)
                 lift.is_refuted = True  # unless it passes the check below
             if basis is not None:
-                space = Subspace(start, matrices, basis, lift.pivots, lift.steps)
+                space = Subspace(start, matrices, basis, lift.pivots)
                 progress.report(f"checking a subspace of dimension {space.dimension:,} exactly")
                 if space.is_closed():
                     return space

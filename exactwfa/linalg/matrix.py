@@ -71,7 +71,7 @@ class Matrix:
     @staticmethod
     def from_lists(lists: Sequence[Sequence[Scalar]], width: int) -> Matrix:
         flat = list(chain.from_iterable(lists))
-        is_full = len(flat) > 36 and 4 * sum(map(bool, flat)) > len(flat)
+        is_full = 4 * sum(map(bool, flat)) > len(flat)
         if is_full and RationalFunction not in map(type, flat):
             return Matrix.from_dense(fmpq_mat(len(lists), width, flat))
         return Matrix((len(lists), width), _nonzero_rows(lists))
@@ -187,7 +187,7 @@ class Matrix:
     def T(self) -> Matrix:
         if self._transpose is None:
             if self._rows is None or (self._dense is not None and self.is_full):
-                self._transpose = Matrix.from_dense(self._dense.transpose())
+                self._transpose = Matrix(self.shape[::-1], None, self._dense.transpose())
             else:
                 columns: Rows = {}
                 for i, row in self._rows.items():
@@ -210,7 +210,7 @@ class Matrix:
             tops = [i * stride for i in (range(height) if rows is None else rows)]
             lefts = range(width) if columns is None else list(columns)
             chosen = [flat[top + left] for top in tops for left in lefts]
-            return Matrix.from_dense(fmpq_mat(height, width, chosen))
+            return Matrix((height, width), None, fmpq_mat(height, width, chosen))
         kept = self._rows
         if rows is not None:
             kept = {rows[i]: kept[i] for i in min(rows, kept, key=len) if i in rows and i in kept}
@@ -224,6 +224,8 @@ class Matrix:
 
     def __matmul__(self, other: Matrix) -> Matrix:
         (height, inner), width = self.shape, other.shape[1]
+        if self._rows is None and other._rows is None and height * width <= MAX_ENTRIES:
+            return Matrix((height, width), None, self._dense * other._dense)
         if not (self.size and other.size):
             return Matrix.zeros(height, width)
         # Estimated nanoseconds: FLINT is quick per product, and pays to touch each entry.

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TypeAlias
 
@@ -17,43 +15,46 @@ at position `parent` times matrix number a."""
 ROOT = -1
 
 
-@dataclass(frozen=True)
 class Subspace:
     """The span of `start` times all products of `matrices`.
 
     `basis` is the identity on the columns `pivots`, so the coordinates of a vector of the space
-    are its entries there. `steps` name products that are another basis; a prime may have
-    hidden earlier ones (see `least_steps`).
+    are its entries there.
     """
 
-    start: Matrix
-    matrices: Sequence[Matrix]
-    basis: Matrix
-    pivots: Sequence[int]
-    steps: Sequence[Step]
+    def __init__(
+        self, start: Matrix, matrices: Sequence[Matrix], basis: Matrix, pivots: Sequence[int]
+    ) -> None:
+        self._start, self._matrices, self.basis, self.pivots = start, matrices, basis, pivots
+        self.dimension = len(pivots)
+        self.is_everything = self.dimension == start.shape[1]
+        self._restricted: list[Matrix] = []
 
-    @property
-    def dimension(self) -> int:
-        return len(self.pivots)
+    @staticmethod
+    def everything(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
+        return Subspace(start, matrices, Matrix.identity(start.shape[1]), range(start.shape[1]))
 
-    @property
-    def is_everything(self) -> bool:
-        return self.dimension == self.basis.shape[1]
-
-    @cached_property
-    def _images(self) -> list[Matrix]:
-        return [self.start, *(self.basis @ matrix for matrix in self.matrices)]
-
-    @cached_property
     def restricted(self) -> list[Matrix]:
         """The start rows, and then each matrix, in the coordinates of the basis."""
-        columns = positions(self.pivots)
-        return [image.select(columns=columns) for image in self._images]
+        if not self._restricted:
+            columns = positions(self.pivots)
+            self._restricted = [image.select(columns=columns) for image in self._images()]
+        return self._restricted
 
     def is_closed(self) -> bool:
         """Check exactly that the space holds the start rows and is invariant."""
-        pairs = zip(self.restricted, self._images, strict=True)
-        return all(coordinates @ self.basis == image for coordinates, image in pairs)
+        columns, restricted = positions(self.pivots), []
+        for image in self._images():
+            restricted.append(image.select(columns=columns))
+            if restricted[-1] @ self.basis != image:
+                return False
+        self._restricted = restricted
+        return True
+
+    def _images(self) -> Iterator[Matrix]:
+        yield self._start
+        for matrix in self._matrices:
+            yield self.basis @ matrix
 
 
 def depth(steps: Sequence[Step]) -> int:
@@ -67,7 +68,7 @@ def depth(steps: Sequence[Step]) -> int:
 def step_vectors(start: Matrix, matrices: Sequence[Matrix], steps: Sequence[Step]) -> Matrix:
     """The exact vectors that the steps name, one a row."""
     width = start.shape[1]
-    if width > 8 and all(matrix.is_full for matrix in matrices):
+    if width > 8 and matrices and all(matrix.is_full for matrix in matrices):
         return _step_vectors_by_blocks(start, matrices, steps)
     vectors: list[Vector] = []
     for parent, a in steps:

@@ -10,6 +10,7 @@ from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol, Word, word_text
 from exactwfa.errors import IncompleteBasisError, InputError, brief, inside
+from exactwfa.linalg.independent import basis_steps
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
 from exactwfa.realization.hankel import HankelBlock
@@ -30,12 +31,12 @@ def realize(block: HankelBlock, factorization: Any = None) -> WFA:
         if () not in words:
             raise _incomplete(block, "the construction needs the empty word", (), side)
     left, right = block._factors() if factorization is None else _checked(block, factorization)
-    shifts = {symbol: block._values((symbol,)) for symbol in block.alphabet}
+    rows = positions(i for _, i in basis_steps(left, [], left.shape[1], least=False))
     empty_columns = range(block.suffixes.index(()), block.shape[1], len(block.suffixes))
     f = wrap(
         Representation(
             left.select(rows={block.prefixes.index(()): 0}),
-            {a: _transition(block, left, right, a, shift) for a, shift in shifts.items()},
+            {a: _transition(block, left, right, rows, a) for a in block.alphabet},
             right.select(columns=positions(empty_columns)),
             block.is_vector_valued,
         )
@@ -58,11 +59,11 @@ def _checked(block: HankelBlock, factorization: Any) -> tuple[Matrix, Matrix]:
 
 
 def _transition(
-    block: HankelBlock, left: Matrix, right: Matrix, symbol: Symbol, shift: Matrix
+    block: HankelBlock, left: Matrix, right: Matrix, rows: dict[int, int], symbol: Symbol
 ) -> Matrix:
     """The A with P A S = H^a. If there is one, a nonsingular minor of the block determines it."""
-    space = block._row_space
-    rows, columns = positions(i for _, i in space.steps), positions(space.pivots)
+    space, shift = block._row_space, block._values((symbol,))
+    columns = positions(space.pivots)
     times_right = solve(left.select(rows=rows), shift.select(rows, columns))
     matrix = solve(right.select(columns=columns).T, times_right.T).T
     if (rebuilt := left @ matrix @ right) == shift:

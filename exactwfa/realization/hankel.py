@@ -25,7 +25,7 @@ from exactwfa.automata.words import (
 from exactwfa.errors import InputError
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.closure import matrix_rank, row_space
-from exactwfa.linalg.least_steps import least_steps
+from exactwfa.linalg.independent import basis_steps
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.subspace import ROOT, Step, Subspace, step_vectors
 from exactwfa.linalg.weights import Weight, to_weight
@@ -152,7 +152,9 @@ class HankelBlock:
     def basis(self) -> tuple[list[Word], list[tuple[Word, int]]]:
         """The earliest independent rows (prefixes) and columns (suffix and output)."""
         rank = self.rank()
-        rows, columns = (least_steps(side, [], rank) for side in (self._flat, self._flat.T))
+        rows, columns = (
+            basis_steps(side, [], rank, least=True) for side in (self._flat, self._flat.T)
+        )
         return [self._prefixes[i] for _, i in rows], [self._column(j) for _, j in columns]
 
     def _column(self, j: int) -> tuple[Word, int]:
@@ -160,7 +162,7 @@ class HankelBlock:
         return self._suffixes[place], output
 
     def _factors(self) -> tuple[Matrix, Matrix]:
-        return self._row_space.restricted[0], self._row_space.basis
+        return self._row_space.restricted()[0], self._row_space.basis
 
     @cached_property
     def _row_space(self) -> Subspace:

@@ -142,7 +142,7 @@ def test_equality_with_other_things():
     ],
     ids=["two letters", "one letter", "26 letters", "40 outputs", "200 bits", "float64"],
 )
-def test_larger_dense_automata(engine, options):
+def test_larger_dense_automata(options):
     core = dense(20, 0, **options)
     f = disguised(core, dense(8, 1, **options), 2)
     assert f.rank() == 20

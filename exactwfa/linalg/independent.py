@@ -15,8 +15,10 @@ from exactwfa.linalg.matrix import Matrix, positions, vector_times
 from exactwfa.linalg.subspace import ROOT, Step, depth, step_vectors
 
 
-def least_steps(start: Matrix, matrices: Sequence[Matrix], dimension: int) -> list[Step]:
-    """The earliest basis of products, for a closure whose dimension is known."""
+def basis_steps(
+    start: Matrix, matrices: Sequence[Matrix], dimension: int, *, least: bool
+) -> list[Step]:
+    """A basis of products for a closure whose dimension is known; on request, the earliest."""
     if not dimension:
         return []
     if echelon := affordable_echelon(start, matrices):
@@ -29,7 +31,8 @@ def least_steps(start: Matrix, matrices: Sequence[Matrix], dimension: int) -> li
     return next(
         image.steps
         for image in modular.closures(start, matrices)
-        if len(image.steps) == dimension and _skips_nothing(start, matrices, image.steps)
+        if len(image.steps) == dimension
+        and (not least or _skips_nothing(start, matrices, image.steps))
     )
 
 
