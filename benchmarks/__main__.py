@@ -2,9 +2,9 @@
 
 import sys
 
-from benchmarks import core
+from benchmarks import core, oracle
 
-tables = {table.__name__: table for table in core.TABLES}
+tables = {table.__name__: table for table in core.TABLES + oracle.TABLES}
 for name in sys.argv[1:] or tables:
     if name not in tables:
         sys.exit(f"the tables are: {', '.join(tables)}")

@@ -1,5 +1,6 @@
 """The same automata as ratser and Sage want them."""
 
+import numpy as np
 from ratser import ratser
 from sage.all__sagemath_combinat import RecognizableSeriesSpace, RegularSequenceRing
 from sage.all__sagemath_modules import QQ, matrix, vector
@@ -27,3 +28,11 @@ def as_sage(initial, matrices, final):
 
 def sage_guess(sequence, terms):
     return RegularSequenceRing(2, QQ).guess(sequence, n_verify=terms).dimension()
+
+
+def splearn():
+    """scikit-splearn, with the name that NumPy 2 removed put back."""
+    np.float_ = np.float64
+    import splearn
+
+    return splearn

@@ -8,6 +8,7 @@ from exactwfa.automata.compare import (
     shared_dimensions,
     stack,
 )
+from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA
 from exactwfa.automata.words import words_up_to
 from exactwfa.errors import (
@@ -54,6 +55,7 @@ __all__ = [
     "guess_regular_sequence",
     "hankel",
     "joint_rank",
+    "l2_distance",
     "learn_from_queries",
     "length",
     "load",

@@ -58,7 +58,7 @@ def verify(certificate: Any, given_input: Any = None, given_output: Any = None) 
     if not isinstance(certificate, dict) or certificate.get("format") != "exactwfa-certificate":
         raise Unreadable("this is not an exactwfa certificate")
     if type(certificate.get("version")) is not int or certificate["version"] != 1:
-        raise Unreadable("the certificate's version is not 1: a newer verifier is needed")
+        raise Unreadable("this verifier reads only certificates whose version is the number 1")
     try:
         first = last = read_automaton(certificate["input"])
         for step in certificate["steps"]:
@@ -75,7 +75,7 @@ def verify(certificate: Any, given_input: Any = None, given_output: Any = None) 
             if given is not None:
                 require(read_automaton(given) == ours, f"the {name} is not the given {name} file")
                 proved.append(f"The {name} has exactly the matrices of the given {name} file.")
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise Rejected(f"a part is missing or malformed ({error!r})") from None
     return proved
 
@@ -189,8 +189,10 @@ def read_automaton(model: Any) -> Automaton:
     require(not model.get("parameters"), "a model has symbolic weights")
     n = index(model["states"] if "states" in model else len(model["initial"]), sys.maxsize)
     transitions = {x: read_matrix(a, n, n) for x, a in model["transitions"].items()}
-    if "outputs" in model:
-        d = index(model["outputs"], sys.maxsize)
+    if "outputs" in model or (
+        n and type(model["final"]) is list and type(model["final"][0]) is list
+    ):
+        d = index(model["outputs"] if "outputs" in model else len(model["final"][0]), sys.maxsize)
         final = read_matrix(model["final"], n, d)
     else:
         d, final = 1, transpose(read_vector(model["final"], n))

@@ -68,6 +68,8 @@ def from_dfa(
     if not isinstance(moves, Mapping) or any(type(k) is not tuple or len(k) != 2 for k in moves):
         raise InputError(f"the moves must map (state, symbol) to a state, not {brief(moves)}")
     arcs = [(state, to_symbol(a), target, 1) for (state, a), target in moves.items()]
+    if isinstance(accepting, str) or not isinstance(accepting, Iterable):
+        raise InputError(f"the accepting states are a set, such as {{{brief(accepting)}}}")
     outputs = accepting if isinstance(accepting, Mapping) else dict.fromkeys(accepting, 1)
     return WFA.from_arcs({start: 1}, arcs, outputs, alphabet)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from exactwfa.automata import linear
 from exactwfa.automata.construct import items
-from exactwfa.automata.equivalence import first_difference
+from exactwfa.automata.equivalence import first_nonzero_word
 from exactwfa.automata.wfa import WFA, checked, record, wrap
 from exactwfa.automata.words import Word, word_text
 from exactwfa.linalg.weights import weight_text
@@ -36,7 +36,7 @@ def counterexample(f: WFA, g: WFA) -> Counterexample | None:
 
     A symbol that only one of them knows has the zero matrix in the other.
     """
-    word = first_difference(record(f), record(g))
+    word = first_nonzero_word(linear.subtract(record(f), record(g)))
     if word is None:
         return None
     return Counterexample(word, *(_value_or_zero(h, word) for h in (f, g)))

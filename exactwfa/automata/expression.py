@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from exactwfa.automata import linear, products
-from exactwfa.automata.construct import from_entries, prefix_tree
+from exactwfa.automata.construct import from_entries, items, prefix_tree
+from exactwfa.automata.parameters import parameters as used_parameters
+from exactwfa.automata.parameters import substitute
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.trim import trim
 from exactwfa.automata.words import Symbol, to_alphabet, to_symbol
@@ -17,7 +19,8 @@ from exactwfa.linalg.scanner import Scanner
 from exactwfa.linalg.weight_syntax import parse_weight
 from exactwfa.linalg.weights import ONE
 
-_LETTER = re.compile(r"""'((?:[^'\\]|\\.)+)'|\\([^\w])|([^\s()\[\]{}<>+*?&:.,|%^!'"\\/=;-])""")
+_LETTER = re.compile(r"""'((?:[^'\\]|\\.)+)'|\\([^\w])|([^\s()\[\]{}<>+*?&:.,|%^!'"\\/=;ε∅⟨⟩·-])""")
+_BARE_DECIMAL = re.compile(r"(?=\d\.\d+[^\d\s.+*)])")
 _WEIGHT = re.compile(r"<([^<>]*)>")
 _REPEAT = re.compile(
     r"\*|\?|\{\*\}|\{\+\}|\{\?\}|\{ *(\d{1,9}) *\}|\{ *(\d{0,9}) *, *(\d{0,9}) *\}", re.ASCII
@@ -29,10 +32,15 @@ _FACTOR_START = re.compile(r"(?=[(\[<]|\\[ez])|" + f"(?={_LETTER.pattern})")
 def from_expression(
     text: str, alphabet: Any = (), parameters: Iterable[Any] = ()
 ) -> Representation:
-    parser = _Parser(text, to_alphabet(alphabet), [str(name) for name in parameters])
+    named = {str(name): name for name in (items(parameters) if parameters else ())}
+    parser = _Parser(text, to_alphabet(alphabet), list(named))
     f = parser.sum()
     parser.scanner.expect_end()
-    return _over(f, parser.alphabet)
+    if symbols := {
+        name: named[name] for name in used_parameters(f) if type(named[name]) is not str
+    }:
+        f = substitute(f, symbols)  # the user's own symbols, with their assumptions
+    return linear.with_symbols(f, parser.alphabet)
 
 
 class _Parser:
@@ -100,6 +108,8 @@ class _Parser:
             return _EMPTY_WORD
         if scanner.take("\\z"):
             return from_entries(0, [], {}, [])
+        if scanner.match(_BARE_DECIMAL):
+            raise scanner.error("a weight goes in angle brackets, as in <0.5>a")
         letters = (
             letter_class(scanner, self._known) if scanner.take("[") else [read_letter(scanner)]
         )
@@ -140,14 +150,10 @@ def _concat_all(factors: Sequence[Representation]) -> Representation:
 def _powers_below(f: Representation, count: int) -> Representation:
     """1 + f + ... + f^(count - 1), by Horner's rule."""
     require_at_most(MAX_ENTRIES, count * count * f.n_states, "steps to build a range of powers")
-    result = _over(_EMPTY_WORD, f.alphabet)
+    result = linear.with_symbols(_EMPTY_WORD, f.alphabet)
     for _ in range(count - 1):
         result = linear.add([_EMPTY_WORD, trim(products.concat(f, result))])
     return result
-
-
-def _over(f: Representation, alphabet: Sequence[Symbol]) -> Representation:
-    return linear.add([f, from_entries(0, [], dict.fromkeys(alphabet, ()), [])])
 
 
 def read_letter(scanner: Scanner) -> Symbol:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from exactwfa.automata.representation import Representation, joint_alphabet
+from exactwfa.automata.words import Symbol, symbol_order
 from exactwfa.errors import InputError, brief
 from exactwfa.linalg.matrix import Matrix, block_diagonal, hstack, vstack
 from exactwfa.linalg.solve import inverse
@@ -30,6 +31,11 @@ def add(automata: Sequence[Representation]) -> Representation:
             )
     final = vstack([f.final for f in automata], d)
     return _side_by_side(automata, final, any(f.is_vector for f in automata))
+
+
+def with_symbols(f: Representation, symbols: Iterable[Symbol]) -> Representation:
+    alphabet = sorted({*f.alphabet, *symbols}, key=symbol_order)
+    return f._replace(transitions={symbol: f.matrix(symbol) for symbol in alphabet})
 
 
 def subtract(f: Representation, g: Representation) -> Representation:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from flint import fmpq_mpoly_ctx
+
 from exactwfa.automata.linear import components
 from exactwfa.automata.minimize import minimize
 from exactwfa.automata.representation import Representation
@@ -55,9 +57,17 @@ def rank_condition(f: Representation, minimal: Representation) -> list[RationalF
     factors = (
         RationalFunction(factor, factor.context().constant(1), symbols)
         for polynomial, symbols in polynomials
-        for factor, _ in polynomial.factor()[1]
+        for factor in _irreducible_factors(polynomial)
     )
     return list(dict.fromkeys(factors))
+
+
+def _irreducible_factors(polynomial: Any) -> list[Any]:
+    """Over Q: python-flint 0.9 overflows when it sorts the factors of an integer polynomial."""
+    ring = polynomial.context()
+    rational = fmpq_mpoly_ctx.get(ring.names()).from_dict(polynomial.to_dict())
+    factors = (factor.to_dict() for factor, _ in rational.factor()[1])
+    return [ring.from_dict({powers: x.p for powers, x in terms.items()}) for terms in factors]
 
 
 def generating_functions(f: Representation, variable: Any) -> list[Scalar]:

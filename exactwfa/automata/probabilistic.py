@@ -10,6 +10,8 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
+from flint import fmpq
+
 from exactwfa.automata.representation import Representation, require_rational, require_scalar
 from exactwfa.automata.trim import accessible_states, on_states, trim
 from exactwfa.automata.words import Symbol, Word
@@ -28,6 +30,8 @@ def is_nonnegative(f: Representation) -> bool:
 def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
     """Whether the accessible states form a Markov chain that stops with probability 1."""
     require_rational(f, "the test for a probabilistic automaton")
+    if type(tolerance) is not fmpq:
+        raise InputError("the tolerance must be a number")
     f = on_states(f, accessible_states(f))
     if f.n_outputs != 1 or not is_nonnegative(f) or trim(f).n_states < f.n_states:
         return False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from exactwfa.automata.linear import components, stack
+from exactwfa.automata.linear import components, stack, with_symbols
 from exactwfa.automata.minimize import minimize
 from exactwfa.automata.products import hadamard
 from exactwfa.automata.representation import Representation, require_scalar
@@ -15,7 +15,9 @@ def left_quotient(f: Representation, by: Word | Representation) -> Representatio
     """w -> f(uw) for a word u, or the sum of g(u) f(uw) over all u for a function g."""
     if isinstance(by, Representation):
         require_scalar(by, "the divisor of a quotient")
-        f = minimize(f)  # or a sum could diverge in states that f does not need
+        f = minimize(
+            with_symbols(f, by.alphabet)
+        )  # or a sum could diverge in states that f does not need
         features = f._replace(final=Matrix.identity(f.n_states), is_vector=True)
         return f._replace(initial=total(hadamard(by, features))) if f.n_states else f
     require_known([by], f.alphabet)

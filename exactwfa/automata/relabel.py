@@ -40,7 +40,7 @@ def with_empty_transitions(f: Representation, empty: Matrix) -> Representation:
     empty = Matrix.from_entries(
         empty.shape, ((i, j, x) for i, j, x in empty.entries() if i in useful and j in useful)
     )
-    if not (empty.is_symbolic or has_radius_below_one(empty)):
+    if not has_radius_below_one(empty):
         raise DivergenceError(
             "the sum over loops of empty transitions diverges: "
             "their matrix has an eigenvalue of modulus 1 or more"

@@ -223,7 +223,7 @@ class WFA:
             return NotImplemented
         if self.n_outputs != other.n_outputs:
             return False
-        return equivalence.first_difference(self._record, other._record) is None
+        return equivalence.some_difference(self._record, other._record) is None
 
     @cached_property
     def _hash(self) -> int:

@@ -131,12 +131,13 @@ def parse_word(text: str, alphabet: Sequence[Symbol]) -> Word:
     """The inverse of `word_text`. Spaces and commas separate symbols, unless they are symbols."""
     if text.strip() == EMPTY_WORD:
         return ()
-    if is_spelled_by_characters(alphabet):
-        word = to_word([c for c in text if c in alphabet or not (c.isspace() or c == ",")])
-    elif text in alphabet:
-        word = (text,)
+    known = "".join(map(str, alphabet))
+    by_characters = is_spelled_by_characters(alphabet)
+    if text in alphabet or (by_characters and " " in known):
+        pieces = list(text) if by_characters else [text]
     else:
-        has_commas = any("," in str(symbol) for symbol in alphabet)
-        word = to_word((text if has_commas else text.replace(",", " ")).split())
+        pieces = (text if "," in known else text.replace(",", " ")).split()
+        pieces = list(pieces[0]) if by_characters and len(pieces) == 1 else pieces
+    word = to_word(pieces)
     require_known([word], alphabet)
     return word

@@ -23,10 +23,11 @@ Symbols = Annotated[Path | None, typer.Option("--symbols", help="An AT&T symbol 
 Output = Annotated[
     Path | None, typer.Option("-o", "--output", help="The file to write; else standard output.")
 ]
+Seed = Annotated[int, typer.Option(min=0, help="For whatever is drawn at random.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 _OPERATOR = re.compile(r"[<*+(\[&?{]|^\\[ez]$")
-_FILE_NAME = re.compile(r"/|\.[A-Za-z]{2,}$")
+_FILE_NAME = re.compile(r"/|[\w)\]]\.[A-Za-z]{2,}$")
 
 
 def read_model(

@@ -1,5 +1,6 @@
 """The entry point. Exit 0: done, or yes. 1: the check says no. 2: bad input."""
 
+import io
 import signal
 import sys
 import warnings
@@ -8,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from exactwfa.cli import models, writing
+from exactwfa.cli import models, oracle, writing
 from exactwfa.cli.output import interrupts, note, showing_progress
 from exactwfa.errors import ExactWFAError, RoundingWarning
 
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (models, writing):
+for module in (models, oracle, writing):
     app.add_typer(module.commands)
 
 
@@ -40,13 +41,15 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected output is a file, and files are UTF-8
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Python's own handler would wait for a long call into FLINT to return.
     with interrupts(signal.SIG_DFL), showing_progress(), warnings.catch_warnings():
         warnings.simplefilter("always", RoundingWarning)
         warnings.showwarning = lambda message, *_: note(f"note: {message}")
         try:
             app(arguments, prog_name="exactwfa")
-        except ExactWFAError as error:
+        except (ExactWFAError, OSError) as error:
             note(f"error: {error}")
         except MemoryError:
             note("error: this job needs more memory than there is")

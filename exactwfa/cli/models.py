@@ -11,6 +11,7 @@ from exactwfa.cli.arguments import Acceptor, Format, Json, Model, Symbols, Weigh
 from exactwfa.cli.output import exact, show
 from exactwfa.display.text import hankel_table
 from exactwfa.formats.files import WORD_FORMATS
+from exactwfa.limits import require_at_most
 from exactwfa.linalg.weights import rounded_text, weight_text
 
 commands = typer.Typer()
@@ -150,6 +151,7 @@ def hankel(
         )
         sides = [given or default for given, default in zip(sides, defaults, strict=True)]
     block = ew.hankel(f, *sides)
+    require_at_most(1_000_000, block.shape[0] * block.shape[1], "entries to print")
     entries, block_rank = block.flatten(), block.rank()
     data = {
         "prefixes": block.prefixes,

@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -31,7 +31,7 @@ def exact(value: Any) -> str | list[Any]:
     return [exact(x) for x in value] if isinstance(value, tuple) else weight_text(value)
 
 
-def write(contents: Mapping[Any, str | bytes]) -> None:
+def write(contents: Iterable[tuple[Any, str | bytes]]) -> None:
     with interrupts(signal.default_int_handler):  # so that drafts are removed
         write_files(contents)
 

@@ -19,8 +19,8 @@ from exactwfa.cli.arguments import (
     read_model,
 )
 from exactwfa.cli.output import note, show, write
-from exactwfa.formats import json_text, native
-from exactwfa.formats.files import WRITABLE_FORMATS, format_of_name, model_text
+from exactwfa.formats import att, json_text, native
+from exactwfa.formats.files import WRITABLE_FORMATS, format_of_name, serialized
 
 commands = typer.Typer()
 
@@ -51,18 +51,20 @@ def minimize(
     as_json: Json = False,
 ) -> None:
     """Write an automaton for the same function with the fewest states."""
-    files = {}
+    files = []
     if certificate is not None:
         if canonical:
             raise ew.InputError(
                 "a certificate is for the plain minimization: leave out --canonical"
             )
-        if certificate.resolve() in (Path(model).resolve(), output and output.resolve()):
+        if (to or format_of_name(output or "")) not in ("json", "daut"):
+            raise ew.InputError("a certificate is about exact matrices: write JSON or daut")
+        if certificate.resolve() == Path(model).resolve():
             raise ew.InputError(f"{certificate}: the certificate needs a file of its own")
     f = read_model(model, format, weights, acceptor, symbols)
     minimal = f.canonical() if canonical else f.minimize()
     if certificate is not None:
-        files[certificate] = json_text.dumps(ew.certificate(f))
+        files.append((certificate, json_text.dumps(ew.certificate(f))))
     summary = {"states": f.n_states, "rank": minimal.n_states}
     line = f"{f.n_states} states -> {minimal.n_states} states"
     deliver(minimal, output, to, to_weights or weights, files, as_json, summary, line)
@@ -73,6 +75,9 @@ def convert(
     model: Model,
     output: Output = None,
     to: To = None,
+    to_symbols: Annotated[
+        Path | None, typer.Option(help="Also write an AT&T symbol table.")
+    ] = None,
     to_weights: ToWeights = None,
     format: Format = None,
     weights: Weights = None,
@@ -87,7 +92,7 @@ def convert(
         output,
         to,
         to_weights or weights,
-        {},
+        [] if to_symbols is None else [(to_symbols, att.write_symbols(record(f)))],
         as_json,
         {"states": f.n_states},
         f"{f.n_states} states",
@@ -99,20 +104,22 @@ def deliver(
     output: Path | None,
     to: str | None,
     weights: str | None,
-    other_files: dict[Path, str],
+    other_files: list[tuple[Path, str]],
     as_json: bool,
     summary: dict[str, Any],
     line: str,
 ) -> None:
     """The model goes to a file with a summary on standard output, or to standard output alone."""
     to = to or (format_of_name(output) if output else "json")
-    text = model_text(f, to, weights)
-    write(other_files if output is None else {output: text} | other_files)
+    text = serialized(f, to, weights)
+    if output is None and isinstance(text, bytes):
+        raise ew.InputError(f"the format {to} is binary: name a file with -o")
+    write(other_files if output is None else [(output, text), *other_files])
     if output is not None:
         show(as_json, summary | {"output": str(output)}, line)
     else:
         note(line)
-        show(as_json and to != "json", summary | {"model": text}, text.removesuffix("\n"))
+        show(as_json and to != "json", summary | {"model": text}, str(text).removesuffix("\n"))
 
 
 @commands.command()

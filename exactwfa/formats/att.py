@@ -6,6 +6,7 @@ as in OpenFst's log semiring, and "plain" weights are taken as they stand.
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -51,9 +52,10 @@ def read(
     rows = [(number, line.split()) for number, line in numbered_lines(text)]
     if not rows:
         raise FormatError("the file is empty")
-    acceptor = acceptor or any(
-        len(fields) == 3 for _, fields in rows
-    )  # no transducer has such a line
+    if blank := re.search(r"\t +\t", text):
+        line = text.count("\n", 0, blank.start()) + 1
+        raise FormatError("a field is blank; a space as a label is written @_SPACE_@", line)
+    acceptor = acceptor or _is_plainly_acceptor(rows)
     symbol_of = _label_reader({fields[2] for _, fields in rows if len(fields) > 2}, names)
     seen: dict[str, Scalar] = {}
 
@@ -95,23 +97,36 @@ def read(
     return graph.automaton()
 
 
+def _is_plainly_acceptor(rows: list[tuple[int, list[str]]]) -> bool:
+    """No transducer has an arc of three fields, unless a line of it is damaged."""
+    short = next((number for number, fields in rows if len(fields) == 3), None)
+    longer = [fields for _, fields in rows if len(fields) > 3]
+    if short and longer and all(fields[2] == fields[3] for fields in longer):
+        cause = "this arc has one label, and others seem to have two"
+        raise FormatError(f"{cause}; if they have weights, use acceptor=True or --acceptor", short)
+    return short is not None
+
+
 def _label_reader(
     labels: set[str], names: Mapping[str, str] | None
 ) -> Callable[[str], tuple[Symbol, ...]]:
     """In a file of numbers, 0 is the empty label. Among names, "0" is a name like any other."""
     is_numbered = all(label.isascii() and label.isdigit() for label in labels)
-    if names is not None and labels <= set(names.values()) and not labels <= set(names):
-        is_numbered = False
+    listed = set((names or {}).values())
+    if names is not None and labels <= listed:
+        if labels <= set(names) and any(names[label] != label for label in labels):
+            raise FormatError("the labels are both names and numbers of the symbol table")
+        is_numbered = is_numbered and labels <= set(names)
     empty = {*_EMPTY_LABELS, "0" if is_numbered else (names or {}).get("0")}
 
     @cache
     def symbol_of(label: str) -> tuple[Symbol, ...]:
         if label in empty:
             return ()
-        if names is not None and is_numbered:
-            if label not in names:
+        if names is not None:
+            if label not in (names if is_numbered else listed):
                 raise InputError(f"the label {brief(label)} is not in the symbol table")
-            label = names[label]
+            label = names[label] if is_numbered else label
         return (to_symbol(_HFST_NAMES.get(label, label)),)
 
     return symbol_of

@@ -17,8 +17,8 @@ _CONTEXT = re.compile(r'(?:vcsn_)?(?:context|ctx)\s*=\s*("?)(.*?)\1\s*(?://.*)?'
 _LABELSET = re.compile(r"([a-z_<]+)>*(?:\((.*)\))?>*\s*(?:,|->|→)\s*(\S+)")
 _STATE = r'"(?:[^"\\]|\\.)*"|(?:\\.|-(?!>)|[\w.$])++'
 _LINE = re.compile(rf"({_STATE})\s*(?:(?:->)?\s*({_STATE})\s*(.*?))?\s*(?:(?<!\\)(?://|#).*)?")
-_CHARACTER = r"\\x[0-9a-fA-F]{2}|\\[^ex]"
-_LETTER = rf"'(?:{_CHARACTER}|[^'\\])+'|{_CHARACTER}|[^\s,<>\[\]'\"\\|]"
+_CHARACTER = r"\\x[0-9a-fA-F]{2}|\\[^exz]"
+_LETTER = rf"'(?:{_CHARACTER}|[^'\\])+'|{_CHARACTER}|[^\s,<>\[\]'\"\\|ε⟨⟩]"
 _LETTER_OR_RANGE = re.compile(rf"({_LETTER})(?:-({_LETTER}))?|[\s,]|(.)")
 _TERM = re.compile(
     rf"\s*(?:<([^<>]*)>)?\s*(?:(\\e)|\[((?:{_LETTER})+)\]|((?:{_LETTER})*+))\s*(,|$)"

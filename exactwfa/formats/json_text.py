@@ -26,10 +26,15 @@ def parse(text: str) -> Any:
             object_pairs_hook=_without_repeats,
         )
     except json.JSONDecodeError as error:
-        is_fraction = text[error.pos : error.pos + 1] == "/"
+        is_fraction = bool(re.match(r"/\s*\d", text[error.pos : error.pos + 9]))
         hint = ' (put a fraction in quotes, as in "1/2")' * is_fraction
         cause = f"invalid JSON at column {error.colno}: {error.msg}{hint}"
         raise FormatError(cause, error.lineno) from None
+    except KeyError as error:
+        [key] = error.args
+        places = [found.start() for found in re.finditer(re.escape(_compact(key)) + r"\s*:", text)]
+        line = text.count("\n", 0, places[1]) + 1 if len(places) == 2 else None
+        raise FormatError(f"the key {brief(key)} is given twice in one object", line) from None
     except RecursionError:
         raise FormatError("the JSON is nested too deeply") from None
 
@@ -37,7 +42,7 @@ def parse(text: str) -> Any:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(members := dict(pairs)) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise FormatError(f"the key {brief(key)} is given twice in one object")
+        raise KeyError(key)
     return members
 
 
@@ -83,9 +88,13 @@ def dumps(value: Any, indent: str = "") -> str:
         members = [f"{_compact(key)}: {dumps(item, deeper)}" for key, item in value.items()]
         opening, closing = "{}"
     elif isinstance(value, list) and value and isinstance(value[0], list | dict):
-        members = [dumps(item, deeper) if type(item) is dict else _compact(item) for item in value]
+        members = [dumps(item, deeper) if _holds_object(item) else _compact(item) for item in value]
         opening, closing = "[]"
     else:
         return _compact(value)
     body = f",\n{deeper}".join(members)
     return f"{opening}\n{deeper}{body}\n{indent}{closing}" + "\n" * (not indent)
+
+
+def _holds_object(item: Any) -> bool:
+    return type(item) is dict and dict in map(type, item.values())

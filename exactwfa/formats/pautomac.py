@@ -29,12 +29,7 @@ def looks_like_model(first_line: str) -> bool:
 def read_model(text: str) -> Representation:
     """The arc q -a-> r has the weight (1 - F[q]) S[q, a] T[q, a, r]."""
     start, stop, emit, move = _sections(text)
-    moving = {(q, a) for q, a, _ in move}
-    for (q, a), x in emit.items():
-        if x and stop.get((q,)) != 1 and (q, a) not in moving:
-            raise FormatError(
-                f"state {q} emits {a}, but T gives it no target: is the file cut short?"
-            )
+    _require_whole(stop, emit, move)
     k = 1 + max((key[1] for key in [*emit, *move]), default=-1)
     require_at_most(_MAX_SYMBOLS, k, "symbols")
     arcs: dict[Symbol, list[Entry]] = {a: [] for a in range(k)}
@@ -43,6 +38,21 @@ def read_model(text: str) -> Representation:
     n = 1 + max((q for key in [*start, *stop, *emit, *move] for q in key[::2]), default=-1)
     initial, final = [(q, x) for (q,), x in start.items()], [(q, 0, x) for (q,), x in stop.items()]
     return from_entries(n, initial, arcs, final)
+
+
+def _require_whole(stop: dict[Any, Any], emit: dict[Any, Any], move: dict[Any, Any]) -> None:
+    """The format has no end mark, but a file that is cut short leaves its last row of T light."""
+    sums: dict[tuple[int, int], Any] = {}
+    for (q, a, _), x in move.items():
+        sums[q, a] = sums.get((q, a), ZERO) + x
+    lacking = [key for key, x in emit.items() if x and stop.get(key[:1]) != 1 and key not in sums]
+    light = [key for key, x in sums.items() if abs(x - 1) * 10**9 > 1]
+    if len(sums) > 1 and light == list(sums)[-1:]:
+        lacking += light
+    if lacking:
+        raise FormatError(
+            f"the entries of T for {lacking[0]} do not add up to 1: is the file cut short?"
+        )
 
 
 def _sections(text: str) -> list[dict[Any, Any]]:

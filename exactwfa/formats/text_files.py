@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -50,17 +50,19 @@ def whole_number(text: str, what: str) -> int:
     return int(text)
 
 
-def write_files(contents: Mapping[Any, str | bytes]) -> None:
+def write_files(contents: Iterable[tuple[Any, str | bytes]]) -> None:
     """Replace files only once all of them are written in full."""
     drafts: dict[Path, Path] = {}
     try:
-        for path, content in contents.items():
+        for path, content in contents:
             with in_file(path):
                 data = _encoded(content)
                 if Path(path).exists() and not Path(path).is_file():  # such as /dev/stdout
                     Path(path).write_bytes(data)
                     continue
                 target = Path(path).resolve()
+                if target in drafts.values():
+                    raise FormatError("two results would go here: each needs a file of its own")
                 draft = target.with_name(f".{uuid.uuid4().hex}.part")
                 drafts[draft] = target
                 draft.write_bytes(data)

@@ -10,7 +10,7 @@ from exactwfa.errors import FormatError, brief, on_line
 from exactwfa.formats.text_files import numbered_lines
 
 _ASK = "say which with format= or --format: tokens (separated by spaces) or characters"
-_WORD_AND_NUMBER = re.compile(r".*[^\d\s.,;][\s,;]+[-+]?[\d.]+")
+_WORD_AND_NUMBER = re.compile(r".*[^\d\s.,;][\s,;]+[-+]?[\d.][\d.,/eE+-]*")
 
 
 def read_tokens(text: str) -> list[Word]:
@@ -20,6 +20,11 @@ def read_tokens(text: str) -> list[Word]:
 
 
 def read_characters(text: str) -> list[Word]:
+    for number, line in numbered_lines(text):
+        if "\t" in line:
+            raise FormatError(
+                "this line has a tab, as in a table; expected one word a line", number
+            )
     return to_words([() if line == EMPTY_WORD else line for _, line in numbered_lines(text)])
 
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 import operator
+import re
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from flint import arb, ctx, fmpq
 
 from exactwfa.errors import InputError, UndecidedError
-from exactwfa.linalg.weights import binary_value, to_float, to_weight
+from exactwfa.linalg.weights import binary_value, rounded_text, to_float, to_weight
 
 MAX_BITS = 1 << 12
 _FIRST_BITS = 96
@@ -24,13 +26,14 @@ class Enclosure:
     until the answer is certain, and raises `UndecidedError` if it still is not at 4,096 bits.
     """
 
-    __slots__ = ("_ball", "_bits", "_compute", "_exact")
+    __slots__ = ("_ball", "_bits", "_compute", "_exact", "_operands")
 
     def __init__(self, compute: Callable[[], Any], exact: fmpq | None = None) -> None:
         """`compute` gives an `arb` ball at the working precision; `exact` is the value if known."""
         self._compute, self._exact = compute, exact
         self._bits = 0
         self._ball: Any = None
+        self._operands: tuple[Enclosure, ...] = ()
 
     @staticmethod
     def of(value: Any) -> Enclosure:
@@ -47,9 +50,13 @@ class Enclosure:
         return self._at(ctx.prec)
 
     def _at(self, bits: int) -> Any:
-        if bits > self._bits:
-            with ctx.workprec(bits):
-                self._ball, self._bits = self._compute(), bits
+        waiting = [self]  # without recursion: a sum of many terms is a long chain
+        while waiting:
+            if stale := [x for x in waiting[-1]._operands if x._bits < bits]:
+                waiting += stale
+            elif (ready := waiting.pop())._bits < bits:
+                with ctx.workprec(bits):
+                    ready._ball, ready._bits = ready._compute(), bits
         return self._ball
 
     def _narrowed(self, is_enough: Callable[[Any], bool], most_bits: int = MAX_BITS) -> Any:
@@ -61,6 +68,7 @@ class Enclosure:
     def refined(self, bits: int) -> Enclosure:
         """The same number, with `lower` and `upper` within a relative 2^-bits if it is not 0."""
         copy = Enclosure(self._compute, self._exact)
+        copy._operands = self._operands
         copy._at(bits + 32)
         copy._narrowed(lambda ball: ball.rel_accuracy_bits() > bits + 1, MAX_BITS + 2 * bits)
         return copy
@@ -89,31 +97,53 @@ class Enclosure:
         """A proven upper bound: a Fraction, or `math.inf`."""
         return self._end(1)  # type: ignore[no-any-return]
 
-    def __float__(self) -> float:
+    def _approximation(self, bits: int) -> fmpq:
+        """Within a relative 2^-bits, or smaller than any double."""
         if self._exact is not None:
-            return to_float(self._exact)
-        return float(self._narrowed(lambda ball: ball.rel_accuracy_bits() > 60, 512).mid())
+            return self._exact
+
+        def is_sharp(ball: Any) -> bool:
+            return bool(ball.rel_accuracy_bits() >= bits or abs(ball) < arb(2) ** -1100)
+
+        if not is_sharp(ball := self._narrowed(is_sharp, MAX_BITS + 2 * bits)):
+            raise UndecidedError(f"{self} is known to fewer than {bits} bits: use lower and upper")
+        return fmpq(0) if ball.contains(0) else dyadic(ball.mid())
+
+    def __float__(self) -> float:
+        return float(self._ball) if self.is_infinite else to_float(self._approximation(56))
 
     def __str__(self) -> str:
         if self.is_infinite:
             return str(float(self))
         if self._exact is not None and self._exact.height_bits() < 40:
             return str(self._exact)
-        ball = self._narrowed(lambda ball: ball.rel_accuracy_bits() > 60, 512)
-        return str(ball.str(15, radius=ball.rel_accuracy_bits() <= 60))
+        ball = self._narrowed(lambda ball: ball.rel_accuracy_bits() >= 56, 1536)
+        return str(ball.str(15, radius=ball.rel_accuracy_bits() < 56))
 
     def __repr__(self) -> str:
         return f"Enclosure({self})"
 
     def __format__(self, specification: str) -> str:
-        return format(float(self), specification) if specification else str(self)
+        if not specification:
+            return str(self)
+        text = format(float(self), specification)
+        digits = len(re.sub(r"\D", "", text.lower().partition("e")[0]).lstrip("0"))
+        if digits <= 15:
+            return text
+        return format(
+            Decimal(rounded_text(self._approximation(4 * digits + 32), digits + 9)), specification
+        )
 
-    def __round__(self, digits: int | None = None) -> float:
-        return round(float(self), digits)
+    def __round__(self, digits: int | None = None) -> Any:
+        if self.is_infinite:
+            raise InputError("an infinite value cannot be rounded")
+        whole_bits = int(self._approximation(8).floor()).bit_length()
+        rounded = round(to_weight(self._approximation(whole_bits + 56)), digits)
+        return rounded if digits is None else to_float(binary_value(rounded))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle keeps the bounds, and not the means to narrow them."""
-        float(self)
+        str(self)
         return between, (self.lower, self.upper)
 
     def _decide(self, relation: Callable[[Any, Any], bool], other: Any) -> bool:
@@ -157,7 +187,7 @@ class Enclosure:
 
     def _combine(self, operation: Callable[[Any, Any], Any], other: Any) -> Enclosure:
         other = Enclosure.of(other)
-        if operation is operator.truediv and other._exact == 0:
+        if operation is operator.truediv and other == 0:
             raise InputError("division by zero")
         if self._exact is not None and other._exact is not None:
             return Enclosure.of(operation(self._exact, other._exact))
@@ -166,7 +196,9 @@ class Enclosure:
             if math.isnan(result := operation(*signs)):
                 raise InputError("this operation on an infinite value has no result")
             return Enclosure.of(result)
-        return Enclosure(lambda: operation(self.ball(), other.ball()))
+        result = Enclosure(lambda: operation(self.ball(), other.ball()))
+        result._operands = self, other
+        return result
 
     def __add__(self, other: Any) -> Enclosure:
         return self._combine(operator.add, other)
@@ -197,7 +229,7 @@ class Enclosure:
         return Enclosure(lambda: abs(self.ball()))
 
     def sqrt(self) -> Enclosure:
-        if self.upper < 0:
+        if self._narrowed(lambda ball: ball >= 0 or ball < 0) < 0:
             raise InputError(f"{self} has no square root")
         exact = self._exact
         if exact is not None and exact.p.is_square() and exact.q.is_square():

@@ -37,9 +37,9 @@ def basis_steps(
 
 
 def steps_to_first_nonzero(
-    start: Matrix, matrices: Sequence[Matrix], right: Matrix
+    start: Matrix, matrices: Sequence[Matrix], right: Matrix, *, least: bool
 ) -> list[Step] | None:
-    """Steps that end at the earliest product v with v * right != 0, or None if there is none."""
+    """Steps that end at a product v with v * right != 0 (on request the earliest), or None."""
     if echelon := affordable_echelon(start, matrices):
         steps = []
         try:
@@ -60,6 +60,8 @@ def steps_to_first_nonzero(
             return None
     for image in chain([first], images):
         if steps := _up_to_nonzero(start, matrices, right, image.steps):
+            if not least:
+                return steps
             # Where few products come earlier, trying them all is quicker than a check of ranks.
             every = _every_step(start.shape[0], len(matrices), 4 * len(steps))
             if depth(every) > depth(steps):

@@ -177,4 +177,4 @@ def from_sympy(expression: Any, number: Callable[[Any], Any]) -> Any:
         base = from_sympy(expression.base, number)
         if base or expression.exp >= 0:
             return base ** int(expression.exp)
-    raise InputError(f"{expression} is neither a rational number nor a rational function")
+    raise InputError(f"{brief(expression)} is neither a rational number nor a rational function")

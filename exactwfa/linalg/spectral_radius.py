@@ -29,7 +29,8 @@ def plainly_has_radius_below_one(matrix: Matrix) -> bool:
 
 def _cyclic_blocks(matrix: Matrix) -> list[Matrix]:
     """Irreducible diagonal blocks that hold all the nonzero eigenvalues."""
-    return [matrix.select(nodes, nodes) for nodes in map(positions, strong_components(matrix))]
+    blocks = (matrix.select(nodes, nodes) for nodes in map(positions, strong_components(matrix)))
+    return [block for block in blocks if not block.is_symbolic]  # a symbolic sum is formal
 
 
 def _is_contracting(block: Matrix) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from exactwfa.automata.construct import items, to_matrix
-from exactwfa.automata.equivalence import first_difference
+from exactwfa.automata.equivalence import some_difference
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol, Word, word_text
@@ -80,7 +80,7 @@ def _transition(
 def _require_agreement(block: HankelBlock, f: WFA) -> None:
     source = block._source
     if isinstance(source, WFA):
-        wrong = first_difference(record(f), record(source))
+        wrong = some_difference(record(f), record(source))
     else:
         wrong = source.first_disagreement(f, sorted(source.known, key=len))
     if wrong is None:

@@ -105,6 +105,8 @@ class HankelBlock:
 
     def __getitem__(self, place: tuple[Any, Any]) -> Any:
         """`block[u, v]` is f(uv)."""
+        if type(place) is not tuple or len(place) != 2:
+            raise InputError("an entry is named by two words: block[prefix, suffix]")
         prefix, suffix = map(to_word, place)
         if prefix not in self._prefixes or suffix not in self._suffixes:
             raise InputError(f"the block has no entry at prefix {prefix} and suffix {suffix}")

@@ -14,7 +14,8 @@ from itertools import accumulate
 from typing import Any
 
 from exactwfa import progress
-from exactwfa.automata.compare import Counterexample, counterexample
+from exactwfa.automata.compare import Counterexample
+from exactwfa.automata.equivalence import some_difference
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import (
@@ -25,7 +26,7 @@ from exactwfa.automata.words import (
     to_word,
     words_up_to,
 )
-from exactwfa.errors import InputError, LimitError
+from exactwfa.errors import InputError, LimitError, brief
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.linalg.matrix import Matrix, Vector, hstack, vstack
 from exactwfa.linalg.weights import ONE, ZERO, Scalar
@@ -64,7 +65,11 @@ def learn_from_queries(
     """
     if isinstance(f, WFA):
         alphabet = f.alphabet if alphabet is None else alphabet
-        equivalence = equivalence or (lambda candidate: counterexample(candidate, f))
+        equivalence = equivalence or (
+            lambda candidate: some_difference(record(candidate), record(f))
+        )
+    if equivalence is not None and not callable(equivalence):
+        raise InputError(f"the equivalence oracle must be callable, not {brief(equivalence)}")
     box = BlackBox(f, alphabet, as_strings=isinstance(alphabet, str))
     if equivalence is not None and max_length is None:
         automaton = _learn(box, [], equivalence, max_states)
@@ -87,6 +92,8 @@ def guess_regular_sequence(
     """
     base, terms = to_count(base, "the base", 2), to_count(terms, "the number of terms", 1)
     require_at_most(MAX_WORDS, terms, "terms to verify")
+    if not callable(sequence):
+        raise InputError("the sequence must be a function of n: the learner chooses what to ask")
     term = cache(sequence)
 
     def value(word: Word) -> Any:
@@ -94,10 +101,8 @@ def guess_regular_sequence(
 
     def padding_matters(candidate: WFA) -> Word | None:
         """One of w and w0 is wrong wherever the candidate tells them apart."""
-        found = counterexample(candidate, candidate.right_quotient((0,)))
-        if found is None:
-            return None
-        return box.first_disagreement(candidate, [found.word, (*found.word, 0)])
+        word = some_difference(record(candidate), record(candidate.right_quotient((0,))))
+        return None if word is None else box.first_disagreement(candidate, [word, (*word, 0)])
 
     box = BlackBox(value, range(base), as_strings=False)
     automaton = _learn(box, [digits(n, base) for n in range(terms)], padding_matters, max_states)

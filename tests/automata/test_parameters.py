@@ -94,3 +94,18 @@ def test_generating_functions():
 def test_misuse(misuse, message):
     with pytest.raises(ew.InputError, match=message):
         misuse()
+
+
+def test_a_numeric_empty_loop_diverges_beside_symbolic_arcs():
+    with pytest.raises(ew.DivergenceError):
+        ew.WFA.from_arcs({0: 1}, [(0, None, 0, 2), (0, None, 1, p)], {1: 1})
+
+
+def test_a_condition_with_long_coefficients():
+    condition = ew.WFA([p + 2**70], {}, [2 * p + 1]).rank_condition()
+    assert sympy.expand(condition - (p + 2**70) * (2 * p + 1)) == 0
+
+
+def test_an_expression_keeps_the_users_symbol():
+    t = sympy.Symbol("t", positive=True)
+    assert ew.WFA.from_expression("<t>a", parameters=[t])("a") == t

@@ -32,8 +32,8 @@ SAMPLES = {
         "w := Vector[column]([0,1]);\n"
     ),
     "pautomac": (
-        "I: (state)\n\t(0) 2\nF: (state)\n\t(1) 0.5\nS: (state,symbol) \n\t(0,1) 1\n\t(1,1) 1\n"
-        "T: (state,symbol,state) \n\t(0,1,0) 0.5\n\t(0,1,1) 1\n\t(1,1,1) 1e0\n"
+        "I: (state)\n\t(0) 2\nF: (state)\n\t(1) 0.5\nS: (state,symbol) \n\t(0,1) 1.5\n\t(1,1) 1\n"
+        "T: (state,symbol,state) \n\t(0,1,0) 1/3\n\t(0,1,1) 2/3\n\t(1,1,1) 1e0\n"
     ),
 }
 SAVINGS = {
@@ -131,7 +131,7 @@ def test_files_of_version_1_still_open():
         ("json", '"final"', '"version": 2, "final"', 4, "version 1, not 2"),
         ("json", '"final"', '"finals"', 4, "unknown key"),
         ("json", '"final"', '"states": 99999999999, "final"', 4, "too many"),
-        ("json", '"final"', '"initial": [], "final"', None, "twice"),
+        ("json", '"final"', '"initial": [], "final"', 4, "twice"),
         ("daut", "qmp", "zmin", 1, "not numbers"),
         ("daut", "qmp", "b", 1, "Boolean"),
         ("daut", "0 -> 1 1", "0 -> 1 z", 4, "'z' is not in the alphabet"),
@@ -144,6 +144,10 @@ def test_files_of_version_1_still_open():
         ("pautomac", "(1,1) 1", "(0,1) 1", 7, "twice"),
         ("pautomac", "(1,1) 1", "(1) 1", 7, "2 indices"),
         ("pautomac", "(1,1,1) 1e0", "", None, "cut short"),
+        ("pautomac", "(1,1,1) 1e0", "(1,1,1) 0.7", None, "cut short"),
+        ("daut", "0 -> 1 1", "0 -> 1 \\z", 4, "expected labels"),
+        ("att", "0 1 1 1", "0 1 1", 2, "others seem to have two"),
+        ("att", "0 1 1 1", "0\t1\t \t \t1", 2, "blank"),
         ("att", "", "", 1, "costs (-ln p) or plain"),
         ("att", "0 0 1 1 1/2", "0 0 1 2", 1, "--acceptor"),
     ],
@@ -234,6 +238,7 @@ def test_a_failed_save_loses_nothing(file, tmp_path):
     for f, options in (
         (dense(2, 0, outputs=2), {}),
         (powers(2), {"symbols": tmp_path / "no" / "x"}),
+        (powers(2), {"symbols": str(path)}),
     ):
         with pytest.raises(ew.FormatError):
             ew.save(f, path, **options)

@@ -51,3 +51,11 @@ def test_real_treebanks(data):
     assert excerpt == [*english[:20], english[58], english[1190]]
     assert ew.load_words(folder / "fr_gsd-ud-test.excerpt.conllu") == french[1476:1496]
     assert len(ew.load_words(data / "pautomac" / "24.pautomac.train")) == 20_000
+
+
+def test_digit_tokens_are_not_taken_for_a_sample(file):
+    assert ew.load_words(file("0 1\n1 0\n1 1\n"), alphabet="01") == [(0, 1), (1, 0), (1, 1)]
+    with pytest.raises(ew.FormatError, match="both"):
+        ew.load_words(file("1 1\n1 0\n"), alphabet="01")
+    with pytest.raises(ew.FormatError, match="line 1: the symbol 12"):
+        ew.load_words(file("3 0 12\n"), alphabet="0123")

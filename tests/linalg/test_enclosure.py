@@ -50,3 +50,19 @@ def test_a_pickle_keeps_the_bounds():
     copy = pickle.loads(pickle.dumps(ROOT))
     assert copy.lower**2 < 2 < copy.upper**2
     assert float(copy) == float(ROOT)
+
+
+def test_cancellation_never_gives_false_digits():
+    tiny = Fraction(1, 10**200)
+    assert float((ROOT + tiny - ROOT) / tiny) == 1
+    assert float(ROOT * ROOT - 2) == 0
+    assert f"{ROOT:.25f}" == "1.4142135623730950488016887"
+    assert round(ROOT * 10**400) == (math.isqrt(8 * 10**800) + 1) // 2
+    assert round(ROOT, 3) == 1.414
+    for impossible in (lambda: (ROOT - (ROOT + tiny)).sqrt(), lambda: 1 / (ROOT * 0)):
+        with pytest.raises(ew.InputError):
+            impossible()
+
+
+def test_a_long_sum_can_be_refined():
+    assert abs(sum([ROOT] * 3000).refined(200) - 3000 * ROOT) < Fraction(1, 2**180)

@@ -1,0 +1,197 @@
+"""The l2 distance between two functions, over all words at once, as a proven enclosure.
+
+For the difference (a, A_x, F), let T(X) be the sum of A_x X A_x'. The squared distance is a X a',
+where X = F F' + T(X). Floating point finds X, and ball arithmetic proves how near it is.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from flint import arb, arb_mat, ctx
+
+from exactwfa import progress
+from exactwfa.automata.equivalence import first_nonzero_word
+from exactwfa.automata.linear import change_basis, subtract
+from exactwfa.automata.minimize import minimize
+from exactwfa.automata.representation import Representation, require_rational
+from exactwfa.automata.sums import inner_product
+from exactwfa.automata.wfa import WFA, float_array, record
+from exactwfa.automata.words import to_count
+from exactwfa.errors import DivergenceError, InputError, UndecidedError, brief
+from exactwfa.limits import require_at_most
+from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.weights import binary_value
+
+_MAX_STATES = 1000
+_MAX_EXACT_STATES = 16
+
+
+def l2_distance(f: Any, g: Any, *, max_length: int | None = None) -> Enclosure:
+    """The root of the sum of |f(w) - g(w)|^2 over all words, or over those up to a length.
+
+    Each of f and g is a WFA or float arrays (initial, transitions, final), in any basis and of
+    any size. The result is infinite where the sum is proved to diverge.
+    """
+    left, right = as_pair(f, g)
+    difference = subtract(record(left), record(right))
+    require_rational(difference, "a distance")
+    difference = minimize(difference)
+    require_at_most(_MAX_STATES, difference.n_states, "states in the difference of two functions")
+    first = first_nonzero_word(difference)
+    if first is None or (max_length is not None and len(first) > to_count(max_length, "a length")):
+        return Enclosure.of(0)
+    if max_length is not None:
+        return Enclosure(lambda: _square_up_to(difference, max_length).nonnegative_part().sqrt())
+    return _over_all_words(difference)
+
+
+def as_pair(f: Any, g: Any) -> tuple[WFA, WFA]:
+    """Float arrays take the alphabet of the automaton beside them, in its order."""
+    alphabet = next((h.alphabet for h in (f, g) if isinstance(h, WFA)), None)
+    return as_automaton(f, alphabet), as_automaton(g, alphabet)
+
+
+def as_automaton(model: Any, alphabet: Any = None) -> WFA:
+    if isinstance(model, WFA):
+        return model
+    if not isinstance(model, tuple | list) or len(model) != 3:
+        raise InputError(
+            f"expected a WFA or arrays (initial, transitions, final), got {brief(model)}"
+        )
+    f = WFA.from_floats(*model)
+    if alphabet is None or isinstance(model[1], Mapping):
+        return f
+    if len(alphabet) != len(f.alphabet):
+        raise InputError(f"there are {len(f.alphabet)} matrices for {len(alphabet)} symbols")
+    return f.rename(dict(enumerate(alphabet)))
+
+
+def _square_up_to(d: Representation, max_length: int) -> Any:
+    """Carry the vectors of the words of one length while they are few, then their Gram matrix."""
+    # The two functions cancel, and each product widens the balls by up to the norm of a matrix.
+    norms = sum(_frobenius(arb_mat(matrix.dense)) ** 2 for matrix in d.matrices) + arb(2)
+    widening = min(int(max_length * float(norms.log()) * 1.5), 8 * ctx.prec)
+    with ctx.workprec(ctx.prec + 128 + widening):
+        initial, *matrices, final = (arb_mat(part.dense) for part in d.parts)
+        vectors, gram, square = initial, None, arb(0)
+        for length in range(max_length + 1):
+            progress.report(f"summing over the words of length {length}")
+            if gram is None:
+                square += sum(x * x for x in (vectors * final).entries())
+            else:
+                square += (final.transpose() * gram * final).trace()
+            if length == max_length or not matrices:
+                break
+            if gram is not None:
+                gram = _spread([matrix.transpose() for matrix in matrices], gram)
+                continue
+            vectors = arb_mat([row for matrix in matrices for row in (vectors * matrix).tolist()])
+            if vectors.nrows() > d.n_states:
+                gram = vectors.transpose() * vectors
+        return square
+
+
+def _spread(matrices: list[Any], x: Any) -> Any:
+    """T(x)."""
+    return sum((a * x * a.transpose() for a in matrices), arb_mat(x.nrows(), x.nrows()))
+
+
+def _over_all_words(d: Representation) -> Enclosure:
+    """A symmetric Y with Y - T(Y) > I/2 decides.
+
+    If Y >= 0, then I + T(I) + ... <= 2Y, which bounds the effect of a residual.
+    If not, T has radius 1 or more, and since d is minimal the sum diverges.
+    """
+    import numpy as np
+
+    d = _balanced(d)
+    equation = _Equation(d)
+    with ctx.workprec(192), np.errstate(all="ignore"):
+        values, vectors = np.linalg.eigh(equation.solved(np.eye(d.n_states)))
+        signs = arb_mat(np.diag(np.sign(values)).tolist())
+        factor = arb_mat((vectors * np.sqrt(abs(values))).tolist())
+        y = factor * signs * factor.transpose()
+        if _frobenius(equation.residual(y, arb_mat(d.n_states, d.n_states, 1))) < 0.5:
+            if values[0] >= 0:
+                return Enclosure(lambda: equation.enclosed_square(y).nonnegative_part().sqrt())
+            direction = arb_mat([vectors[:, 0].tolist()])
+            if (direction * y * direction.transpose())[0, 0] < 0:
+                return Enclosure.of(math.inf)
+    if d.n_states > _MAX_EXACT_STATES:
+        raise UndecidedError(
+            "the sum over all words diverges, or is too ill conditioned to enclose: "
+            "give max_length to sum up to a length"
+        )
+    try:
+        return Enclosure.of(inner_product(d, d)).sqrt()
+    except DivergenceError:
+        return Enclosure.of(math.inf)
+
+
+def _balanced(d: Representation) -> Representation:
+    """Scale the states by powers of two, so that floating point can cope with the matrices."""
+    import numpy as np
+    from scipy.linalg import matrix_balance
+
+    sizes = sum((abs(float_array(m)) for m in d.matrices), np.zeros((d.n_states, d.n_states)))
+    _, (scales, _) = matrix_balance(sizes, permute=False, separate=True)
+    entries = [(i, i, binary_value(x)) for i, x in enumerate(scales.tolist())]
+    return (
+        change_basis(d, Matrix.from_entries(sizes.shape, entries))
+        if min(scales) * 64 < max(scales)
+        else d
+    )
+
+
+class _Equation:
+    """X = C + T(X), solved in floating point and refined against residuals in balls."""
+
+    def __init__(self, d: Representation) -> None:
+        self._d, self._floats = d, [float_array(matrix) for matrix in d.matrices]
+        self._solution = arb_mat(d.n_states, d.n_states)
+
+    def solved(self, constant: Any) -> Any:
+        import numpy as np
+        from scipy.sparse.linalg import LinearOperator, gmres
+
+        n = len(constant)
+
+        def apply(flat: Any) -> Any:
+            x = flat.reshape(n, n)
+            return (x - sum(a @ x @ a.T for a in self._floats)).ravel()
+
+        operator = LinearOperator((n * n, n * n), apply, dtype=float)
+        flat, _ = gmres(operator, constant.ravel(), rtol=1e-13, restart=100, maxiter=6)
+        x = np.nan_to_num(flat.reshape(n, n), posinf=0, neginf=0)
+        return (x + x.T) / 2
+
+    def residual(self, x: Any, constant: Any) -> Any:
+        return constant + _spread([arb_mat(matrix.dense) for matrix in self._d.matrices], x) - x
+
+    def enclosed_square(self, y: Any) -> Any:
+        import numpy as np
+
+        goal, last = ctx.prec - 24, None
+        with ctx.workprec(ctx.prec + 192):
+            initial, final = arb_mat(self._d.initial.dense), arb_mat(self._d.final.dense)
+            gain = 2 * (initial * y * initial.transpose())[0, 0]
+            while True:
+                residual = self.residual(self._solution, final * final.transpose())
+                size = _frobenius(residual).upper()
+                square = (initial * self._solution * initial.transpose())[0, 0]
+                square += arb(0, (gain * size).upper())
+                is_stuck = last is not None and not size * 16 < last
+                if square.rel_accuracy_bits() > goal or is_stuck or size.is_zero():
+                    return square
+                progress.report(f"refining the distance: {max(0, square.rel_accuracy_bits())} bits")
+                scaled = np.array([float(x) for x in (residual / size).entries()])
+                step = self.solved(scaled.reshape(residual.nrows(), -1))
+                self._solution, last = (self._solution + arb_mat(step.tolist()) * size).mid(), size
+
+
+def _frobenius(matrix: Any) -> Any:
+    return sum((x * x for x in matrix.entries()), arb(0)).nonnegative_part().sqrt()

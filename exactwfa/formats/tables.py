@@ -1,0 +1,59 @@
+"""Tables whose rows end in numbers, as editors and spreadsheets save them."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from exactwfa.errors import FormatError
+
+_STARTS_AS_NUMBER = re.compile(
+    r"[-+\N{MINUS SIGN}(]?\s*(\.?\d|inf(inity)?$|nan$|n/?a$|null$|none$)", re.I
+)
+_MAX_HEADING = 20
+
+
+def table_rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The numbered rows, from the first that ends in a number: titles and headers are left out.
+
+    The separator is a tab, a semicolon or a comma if most lines have it, and otherwise spaces.
+    """
+    lines = text.split("\n")
+    sample = [
+        line.strip(" ")
+        for line in lines[:200] + lines[-200:]
+        if re.search(r"\d|(?i:nan|inf)", line)
+    ]
+    sample = sample[1:] or sample  # the first may be a title
+    separator = next(
+        (s for s in "\t;," if 2 * sum(s in line for line in sample) > len(sample)), " "
+    )
+    has_started = False
+    for number, line in enumerate(lines, 1):
+        if fields := _fields(line, separator):
+            # A title may end in a year, but it lacks the separator.
+            is_title = separator != " " and len(fields) == 1
+            has_started = has_started or (
+                bool(_STARTS_AS_NUMBER.match(fields[-1])) and not is_title
+            )
+            if has_started:
+                yield number, fields
+            elif number > _MAX_HEADING:
+                raise FormatError("expected rows that end in a number", number)
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    """A quote that does not enclose a whole field is a character: corpora count those too."""
+    fields = line.split() if separator == " " else line.split(separator)
+    if '"' in line:
+        spaced = line.replace("\t", " ").strip() if separator == " " else line.rstrip()
+        with suppress(csv.Error):
+            fields = next(
+                csv.reader([spaced], delimiter=separator, skipinitialspace=True, strict=True)
+            )
+    fields = [field.strip() for field in fields]
+    while fields and not fields[-1]:
+        fields.pop()
+    return fields

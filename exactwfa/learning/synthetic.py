@@ -1,0 +1,69 @@
+"""Random related tasks with rational weights, so that their ranks are exact."""
+
+from __future__ import annotations
+
+import random
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from exactwfa.automata.compare import joint_rank
+from exactwfa.automata.wfa import WFA
+from exactwfa.automata.words import Symbol, to_alphabet, to_count
+from exactwfa.errors import InputError
+
+_GRID = 1000
+
+
+def related_tasks(
+    count: int, shared: int, own: int, alphabet: Any = range(4), *, seed: int = 0
+) -> list[WFA]:
+    """Distributions of rank `shared + own` each, and `shared + count * own` together.
+
+    Each mixes a random probabilistic automaton of its own with one that is common to all, which
+    it reads out through its own final weights. The ranks are checked exactly.
+    """
+    symbols, rng = to_alphabet(alphabet), random.Random(to_count(seed, "a seed"))
+    shared, own = to_count(shared, "the shared dimension"), to_count(own, "a task's own dimension")
+    if not (symbols and shared + own and to_count(count, "the number of tasks", 1)):
+        raise InputError("the tasks need at least one symbol and one dimension")
+    while True:
+        common = _probabilistic(rng, shared, symbols)
+        parts = [(_read_out(rng, common), _probabilistic(rng, own, symbols)) for _ in range(count)]
+        tasks = [(shared * f + own * g) / (shared + own) for f, g in parts]
+        if (
+            all(f.rank() == shared + own for f in tasks)
+            and joint_rank(tasks) == shared + count * own
+        ):
+            return tasks
+
+
+def _probabilistic(rng: random.Random, n: int, symbols: tuple[Symbol, ...]) -> WFA:
+    """Sparse, as in PAutomaC: a state emits some of the symbols, and moves to few states."""
+    arcs, final = [], {}
+    for state in range(n):
+        emitted = rng.sample(symbols, rng.randint((len(symbols) + 1) // 2, len(symbols)))
+        moves = {(a, rng.randrange(n)) for a in emitted} | {(emitted[0], (state + 1) % n)}
+        final[state] = Fraction(rng.randint(_GRID // 20, _GRID // 3), _GRID)
+        shares = _shares(rng, len(moves))
+        arcs += [
+            (state, a, target, (1 - final[state]) * x)
+            for (a, target), x in zip(sorted(moves, key=str), shares, strict=True)
+        ]
+    return WFA.from_arcs({0: 1} if n else {}, arcs, final, symbols)
+
+
+def _shares(rng: random.Random, count: int) -> list[Fraction]:
+    """Uniform on the simplex."""
+    whole = _GRID * count
+    cuts = [0, *sorted(rng.sample(range(1, whole), count - 1)), whole]
+    return [Fraction(high - low, whole) for low, high in pairwise(cuts)]
+
+
+def _read_out(rng: random.Random, common: WFA) -> WFA:
+    if not common.n_states:
+        return common
+    final = [Fraction(rng.randint(1, _GRID), _GRID) for _ in range(common.n_states)]
+    f = WFA(common.initial, common.transitions, final)
+    mass: Fraction = f.total()
+    return f / mass

@@ -1,0 +1,55 @@
+"""Binary floating-point formats, and exact rounding to them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from exactwfa.errors import require_choice
+
+
+class FloatFormat(NamedTuple):
+    name: str
+    digits: int  # binary, the hidden one included
+    max_exponent: int  # of the largest power of two
+
+    @property
+    def unit_roundoff(self) -> float:
+        return 2.0**-self.digits
+
+    @property
+    def least_exponent(self) -> int:
+        """Of the smallest subnormal number."""
+        return 2 - self.max_exponent - self.digits
+
+    def ulp(self, x: fmpq) -> fmpq:
+        """The spacing of the format's numbers at x."""
+        exponent = floor_log2(abs(x)) + 1 - self.digits if x else self.least_exponent
+        return fmpq(2) ** max(exponent, self.least_exponent)
+
+    def rounded(self, x: fmpq) -> fmpq | None:
+        """To nearest with ties to even; None where that overflows."""
+        ulp = self.ulp(x)
+        nearest = round(x / ulp) * ulp
+        return nearest if not nearest or floor_log2(abs(nearest)) <= self.max_exponent else None
+
+
+FLOAT_FORMATS = {
+    "float64": FloatFormat("float64", 53, 1023),
+    "float32": FloatFormat("float32", 24, 127),
+    "float16": FloatFormat("float16", 11, 15),
+    "bfloat16": FloatFormat("bfloat16", 8, 127),
+}
+
+
+def float_format(dtype: Any) -> FloatFormat:
+    """From a name, or a NumPy, PyTorch or JAX type."""
+    name = "float64" if dtype is float else getattr(dtype, "__name__", None) or str(dtype)
+    require_choice(name := name.removeprefix("torch."), FLOAT_FORMATS, "dtype")
+    return FLOAT_FORMATS[name]
+
+
+def floor_log2(x: fmpq) -> int:
+    guess = int(x.p.bit_length() - x.q.bit_length())
+    return guess if x >= fmpq(2) ** guess else guess - 1

@@ -1,0 +1,33 @@
+"""Test floating-point automaton code against exact references, with no guessed tolerance.
+
+Hypothesis strategies are in `exactwfa.testing.strategies`.
+"""
+
+from exactwfa.automata.distance import l2_distance
+from exactwfa.testing.assertions import (
+    assert_close,
+    assert_equivalent,
+    compare,
+    error_bounds,
+)
+from exactwfa.testing.evaluators import check_evaluator
+from exactwfa.testing.judgement import Comparison
+from exactwfa.testing.numerical_rank import NumericalRank, numerical_rank
+from exactwfa.testing.probes import complete_test_set, probe_words
+from exactwfa.testing.reducers import check_learner, check_minimizer
+
+__all__ = [
+    "Comparison",
+    "NumericalRank",
+    "assert_close",
+    "assert_equivalent",
+    "check_evaluator",
+    "check_learner",
+    "check_minimizer",
+    "compare",
+    "complete_test_set",
+    "error_bounds",
+    "l2_distance",
+    "numerical_rank",
+    "probe_words",
+]

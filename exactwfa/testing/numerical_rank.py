@@ -1,0 +1,69 @@
+"""Where the floating-point rank of a Hankel block can be trusted."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from exactwfa.automata.construct import to_matrix
+from exactwfa.automata.wfa import float_array
+from exactwfa.errors import InputError
+from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.float_formats import float_format
+from exactwfa.linalg.singular_values import nonzero_singular_values
+from exactwfa.linalg.weights import ZERO, binary_value
+from exactwfa.realization.hankel import HankelBlock
+
+
+@dataclass(frozen=True)
+class NumericalRank:
+    """`singular_values` encloses the nonzero ones of the exact matrix, in descending order.
+
+    Counting the singular values of the rounded matrix above a threshold gives the exact rank if
+    the threshold lies strictly inside `thresholds`. That is proved for their true values, and
+    checked for those that NumPy computed. It is None if rounding can close the gap.
+    """
+
+    rank: int
+    float_rank: int  # at the default threshold of numpy.linalg.matrix_rank
+    singular_values: tuple[Enclosure, ...]
+    float_singular_values: tuple[float, ...]
+    thresholds: tuple[float, float] | None
+
+    def __str__(self) -> str:
+        ranks = f"exact rank {self.rank}, floating-point rank {self.float_rank}"
+        if self.thresholds is None:
+            return f"{ranks}; no threshold is safe: rounding is as large as the last singular value"
+        return "{}; thresholds from {:.2g} to {:.2g} give the exact rank".format(
+            ranks, *self.thresholds
+        )
+
+
+def numerical_rank(block: Any, dtype: Any = "float64") -> NumericalRank:
+    """For a Hankel block, or any matrix of weights, once it is rounded to `dtype`."""
+    form = float_format(dtype)
+    exact = (
+        block._flat
+        if isinstance(block, HankelBlock)
+        else to_matrix(block, None, None, binary_value)
+    )
+    if exact.is_symbolic:
+        raise InputError(
+            "singular values need rational weights: give the parameters values with subs"
+        )
+    if any(form.rounded(x) is None for _, _, x in exact.entries()):
+        raise InputError(f"an entry is too large for {form.name}")
+    rounded = exact.map(form.rounded)
+    # By Weyl's inequality, no singular value moves by more than the norm of the rounding errors.
+    noise = Enclosure.of(sum((x * x for _, _, x in (exact - rounded).entries()), ZERO)).sqrt()
+    values = nonzero_singular_values(exact)
+    array = float_array(rounded).astype(np.float32 if form.name == "float32" else float)
+    computed = [*np.linalg.svd(array, compute_uv=False).tolist(), 0.0]
+    rank, default = len(values), computed[0] * max(exact.shape) * 2 * form.unit_roundoff
+    low = max(float(noise) * (1 + 2.0**-40), computed[rank])
+    high = min(float(values[-1] - noise) * (1 - 2.0**-40), computed[rank - 1]) if rank else np.inf
+    float_rank = sum(value > default for value in computed)
+    thresholds = (low, high) if low < high else None
+    return NumericalRank(rank, float_rank, tuple(values), tuple(computed[:-1]), thresholds)

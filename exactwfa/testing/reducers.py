@@ -1,0 +1,258 @@
+"""The conformance suites for minimizers and for spectral learners.
+
+Their algorithms are unknown, so no bound can be proved for them. They are judged by a criterion:
+the right number of states, and on each test word an error of at most
+`SLACK * u * condition * (largest value)`, where the condition number is that of a complete Hankel
+block, taken from proven enclosures.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactwfa.automata.distance import as_automaton
+from exactwfa.automata.wfa import WFA
+from exactwfa.automata.words import Word, shortlex, to_count, words_up_to
+from exactwfa.errors import InputError, require_choice
+from exactwfa.linalg.singular_values import nonzero_singular_values
+from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
+from exactwfa.testing.assertions import compare
+from exactwfa.testing.probes import complete_test_set
+from exactwfa.testing.rounding import Array
+from exactwfa.testing.suite import Fault, call, run_suite
+
+SLACK = 2**12
+_KINDS = ("dense", "full precision", "sparse", "positive")
+
+
+class _Recipe(NamedTuple):
+    rank: int
+    unreachable: int
+    unobservable: int
+    letters: int
+    outputs: int | None
+    kind: str
+    difficulty: int  # 0 by default; otherwise the states fade and the values are scaled
+    seed: int
+
+
+def check_minimizer(
+    function: Callable[..., Any],
+    *,
+    vector_valued: bool = False,
+    level: str = "default",
+    cases: int = 100,
+    seed: int = 0,
+) -> None:
+    """Test `function(initial, transitions, final) -> (initial, transitions, final)` in float64.
+
+    The redundancy of each input is exact in float64. `level="hard"` adds ill-conditioned cases,
+    tiny and large values and the zero function. On failure, AssertionError shows a small case.
+    """
+    __tracebackhide__ = True
+
+    def fault_in(recipe: _Recipe) -> Fault | None:
+        case = _Case(recipe)
+        arguments = dict(zip(("initial", "transitions", "final"), case.arrays, strict=True))
+        return case.fault_in(call(function, arguments), arguments)
+
+    run_suite(function, _recipes(cases, seed, vector_valued, level, 2), fault_in, _smaller)
+
+
+def check_learner(
+    function: Callable[..., Any],
+    *,
+    vector_valued: bool = False,
+    level: str = "default",
+    cases: int = 100,
+    seed: int = 0,
+) -> None:
+    """Test `function(H, shifted, rank) -> (initial, transitions, final)` in float64.
+
+    H is a complete Hankel block of shape (P, S), correctly rounded, with the empty word as row and
+    column 0; `shifted` has the shape (k, P, S). If `vector_valued`, the shapes are (P, d, S) and
+    (k, P, d, S). `level="hard"` adds ill-conditioned cases, and tiny and large values.
+    """
+    __tracebackhide__ = True
+
+    def fault_in(recipe: _Recipe) -> Fault | None:
+        case = _Case(recipe)
+        flat, shifted = case.block.to_numpy()
+        shape = (len(flat), recipe.outputs, -1) if recipe.outputs else flat.shape
+        blocks = {"H": flat.reshape(shape), "shifted": shifted.reshape(recipe.letters, *shape)}
+        arguments = blocks | {"rank": recipe.rank}
+        return case.fault_in(call(function, arguments), arguments)
+
+    recipes = (r for r in _recipes(cases, seed, vector_valued, level, 0) if r.rank)
+    run_suite(function, recipes, fault_in, _smaller)
+
+
+def _recipes(
+    cases: int, seed: int, vector_valued: bool, level: str, most_junk: int
+) -> Iterator[_Recipe]:
+    require_choice(level or "", ("default", "hard"), "level")
+    rng = np.random.default_rng(to_count(seed, "a seed"))
+
+    def between(low: int, high: int) -> int:
+        return int(rng.integers(low, high + 1))
+
+    for number in range(to_count(cases, "the number of cases", 1)):
+        letters = between(1, 3)
+        difficulty = between(1, 3) if level == "hard" and number % 2 else 0
+        rank = between(0 if difficulty else 1, min(2 + number // 8, 3 if letters == 1 else 7))
+        junk = between(0 if rank else 1, most_junk or 1) * bool(most_junk), between(0, most_junk)
+        outputs = between(1, 3) if vector_valued else None
+        kind = _KINDS[number // 2 % len(_KINDS)]
+        yield _Recipe(rank, *junk, letters, outputs, kind, difficulty, between(0, 2**32))
+
+
+def _smaller(recipe: _Recipe) -> Iterator[_Recipe]:
+    least = {
+        "rank": 1,
+        "unreachable": 0,
+        "unobservable": 0,
+        "letters": 1,
+        "outputs": 1,
+        "difficulty": 0,
+    }
+    for seed in (recipe.seed, 0, 1):
+        for name, floor in least.items():
+            size = getattr(recipe, name) or 0
+            smaller = recipe._replace(**{name: size - 1}, seed=seed)  # type: ignore[arg-type]
+            has_states = smaller.rank + smaller.unreachable + smaller.unobservable > 0
+            if (
+                size > floor
+                and has_states
+                and (smaller.letters > 1 or smaller.rank <= 3)
+                and (smaller.rank or smaller.difficulty)
+            ):
+                yield smaller
+        if recipe.kind != "simple" and recipe.rank <= 3:
+            yield recipe._replace(kind="simple", seed=seed)
+
+
+class _Case:
+    def __init__(self, recipe: _Recipe) -> None:
+        self._recipe, self._rng = recipe, np.random.default_rng(recipe.seed)
+        while True:
+            self.arrays = _drawn(recipe, self._rng)
+            if _is_well_conditioned(self.arrays, recipe):
+                self.arrays = _made_harder(self.arrays, recipe, self._rng)
+                self._f = WFA.from_floats(*self.arrays)
+                if self._f.rank() == recipe.rank:
+                    return
+
+    @cached_property
+    def block(self) -> HankelBlock:
+        """Complete, larger than it need be, and not square."""
+        sides, recipe = complete_basis(self._f), self._recipe
+        short = words_up_to(self._f.alphabet, 8 if recipe.letters == 1 else 3)
+        extra = self._rng.permutation([recipe.rank + 2, recipe.rank + 5])
+        rows, columns = (
+            sorted({*side, *short[:more]}, key=shortlex)
+            for side, more in zip(sides, extra, strict=True)
+        )
+        return hankel(self._f.minimize(), rows, columns)
+
+    def fault_in(self, result: Any, arguments: dict[str, Any]) -> Fault | None:
+        description = result.description if isinstance(result, Fault) else self._misjudged(result)
+        return Fault(description, arguments) if description else None
+
+    def _misjudged(self, result: Any) -> str | None:
+        rank, f = self._recipe.rank, self._f.minimize()
+        try:
+            g = as_automaton(tuple(result))
+        except (InputError, TypeError) as error:
+            return (
+                f"The result is not (initial, transitions, final) of finite real numbers: {error}."
+            )
+        if g.n_states != rank:
+            return f"The result has {g.n_states} states, and the rank is {rank}."
+        if not rank:
+            return None
+        if (g.alphabet, g.n_outputs) != (f.alphabet, f.n_outputs):
+            found = f"{len(g.alphabet)} matrices and {g.n_outputs} outputs"
+            return f"The result has {found}, not {len(f.alphabet)} and {f.n_outputs}."
+        values = nonzero_singular_values(self.block._flat)
+        condition = float(values[0].upper / values[-1].lower)
+        words = self._test_words()
+        largest = float(abs(np.array(f.evaluate(words), float)).max())
+        outcome = compare(g, f, words, atol=SLACK * 2.0**-53 * condition * largest)
+        return None if outcome.passed else f"The condition number is {condition:.3g}. {outcome}"
+
+    def _test_words(self) -> list[Word]:
+        letters = self._recipe.letters
+        long = [tuple(self._rng.integers(0, letters, size).tolist()) for size in (8, 12, 20, 40)]
+        return [*complete_test_set(self._f), *long]
+
+
+def _drawn(recipe: _Recipe, rng: Any) -> list[Array]:
+    """Kalman's block form, hidden by a change of basis that float64 carries out exactly."""
+    low, high = recipe.unreachable, recipe.unreachable + recipe.rank
+    n, k = high + recipe.unobservable, recipe.letters
+    part = (np.arange(n) >= low).astype(int) + (np.arange(n) >= high)
+    masks = [
+        part > 0,
+        np.broadcast_to(part[:, None] <= part, (k, n, n)),
+        np.tile(part < 2, (recipe.outputs or 1, 1)).T,
+    ]
+    initial, transitions, final = (rng.uniform(-1, 1, mask.shape) * mask for mask in masks)
+    if recipe.kind == "positive":  # cubes, or every row would be nearly the same
+        initial, transitions, final = (abs(x) ** 3 for x in (initial, transitions, final))
+    if recipe.kind in ("sparse", "positive"):
+        initial, transitions, final = (
+            x * (rng.random(x.shape) < 0.6) for x in (initial, transitions, final)
+        )
+    # Square-summable, for the sake of methods that use Gramians, but fading slowly.
+    radius = abs(np.linalg.eigvals(sum(np.kron(a, a) for a in transitions))).max()
+    arrays = [initial, transitions * 0.85 / np.sqrt(max(radius, 0.2)), final]
+    if recipe.kind != "full precision":
+        grid = 4 if recipe.kind == "simple" else 2.0**40
+        arrays = [np.trunc(x * grid) / grid for x in arrays]
+    initial, transitions, final = arrays
+    for _ in range(n if n > 1 and recipe.kind in ("dense", "simple") else 0):
+        (i, j), sign = rng.choice(n, 2, replace=False), rng.choice([-1, 1])
+        initial[j] += sign * initial[i]
+        transitions[:, :, j] += sign * transitions[:, :, i]
+        transitions[:, i, :] -= sign * transitions[:, j, :]
+        final[i] -= sign * final[j]
+    order = rng.permutation(n)
+    final = final[order] if recipe.outputs else final[order, 0]
+    return [x + 0.0 for x in (initial[order], transitions[:, order][:, :, order], final)]
+
+
+def _is_well_conditioned(arrays: list[Array], recipe: _Recipe) -> bool:
+    """Each space that an algorithm may compute has a clear dimension."""
+    initial, transitions, final = arrays
+    forward = _vectors(initial[None], transitions)
+    backward = _vectors(final.reshape(len(final), -1).T, transitions.transpose(0, 2, 1))
+    for matrix, dimension in (
+        (forward, recipe.rank + recipe.unobservable),
+        (backward, recipe.rank + recipe.unreachable),
+        (forward @ backward.T, recipe.rank),
+    ):
+        values = np.linalg.svd(matrix, compute_uv=False)
+        if dimension and not values[dimension - 1] > max(values[0], 1) / 200:
+            return False
+    return True
+
+
+def _vectors(start: Array, transitions: Array) -> Array:
+    levels = [start]
+    while sum(map(len, levels)) < 3 * start.shape[1] * len(start):
+        levels.append(np.concatenate(levels[-1] @ transitions))
+    return np.concatenate(levels)
+
+
+def _made_harder(arrays: list[Array], recipe: _Recipe, rng: Any) -> list[Array]:
+    """Powers of two keep the redundancy exact."""
+    if not recipe.difficulty:
+        return arrays
+    initial, transitions, final = arrays
+    fade = 2.0 ** -(recipe.difficulty * (2 if recipe.rank < 5 and recipe.letters > 1 else 1))
+    scale = 2.0 ** rng.choice([-200, -40, 0, 40, 200])
+    return [initial * scale, transitions * fade, final]

@@ -1,0 +1,120 @@
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import exactwfa as ew
+from exactwfa.testing import strategies
+from tests.cases import matrices_of, powers
+from tests.testing.implementations import left_to_right
+
+THIRDS = "(<1/3>a+<1/7>b)*"
+
+
+def predictions(document, evaluator=left_to_right):
+    return [
+        (float(evaluator(*map(np.array, case["arrays"].values()), entry["word"])), entry)
+        for case in document["cases"]
+        for entry in case["words"]
+    ]
+
+
+def test_golden_vectors_serve_with_and_without_us(run, file):
+    assert run("vectors", "--seed", 1) == run("vectors", "--seed", 1) != run("vectors")
+    assert run("vectors", "-o", "golden.json")[0] == 0
+    pairs = predictions(json.loads(Path("golden.json").read_text()))
+    assert len(pairs) > 300
+    for value, entry in pairs:
+        assert abs(value - entry["double"]) <= entry["allowed_error"]
+        assert len(entry["exact"]) > 4000 or float(Fraction(entry["exact"])) == entry["double"]
+    assert run("check", "golden.json", file("\n".join(repr(x) for x, _ in pairs)))[0] == 0
+    status, out, _ = run("check", "golden.json", file("\n".join(f"{x:.9g}" for x, _ in pairs)))
+    assert (status, "ulps" in out) == (1, True)
+    assert run("check", "golden.json", file("1.0"))[0] == 2
+
+
+def test_vectors_of_version_1_still_open(run, file):
+    path = Path(__file__).parents[1] / "formats" / "version_1" / "vectors.json"
+    values = predictions(json.loads(path.read_text()))
+    assert run("check", path, file("\n".join(repr(x) for x, _ in values)))[0] == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\\e\t1\nab\t0.047619047619047616\n",
+        '\ufeffMy run 2026\r\n\r\nword;value;\r\n"a b";4.7619047619047616E-02;\r\n;;\r\n',
+        "word,p\na,b,0x1.8618618618618p-5\n,1\n",
+        "a b   0.047619047619047616",
+    ],
+)
+def test_tables_of_predictions(run, file, text):
+    assert run("check", THIRDS, file(text))[0] == 0
+    assert run("check", "<2>" + THIRDS, file(text))[0] == 1
+
+
+def test_options_of_check(run, file):
+    table = file("a\t0.33333334\n")
+    assert [
+        run("check", THIRDS, table, *more)[0]
+        for more in ([], ["--dtype", "float32"], ["--rtol", "1e-6"])
+    ] == [1, 0, 0]
+    assert (
+        run(
+            "check",
+            THIRDS,
+            file("1\n-1.0986122886681098\n"),
+            "--words",
+            file("a", "words"),
+            "--log",
+        )[0]
+        == 0
+    )
+    assert json.loads(run("check", THIRDS, file("a nan"), "--json")[1])["failed"] == 1
+    assert "line 2" in run("check", THIRDS, file("a\t1\nb\t0,5"))[2]
+
+
+def test_checking_another_model(run):
+    assert "rounded" in run("convert", THIRDS, "-o", "floats.npz")[2]
+    assert run("check", THIRDS, "floats.npz")[0] == 0
+    assert run("check", THIRDS + "a?", "floats.npz")[0] == 1
+    assert run("check", THIRDS, "floats.npz", "--max-distance", "1e-15")[0] == 0
+    assert run("check", THIRDS, "floats.npz", "--max-distance", "1e-19")[0] == 1
+
+
+@given(strategies.automata(min_states=0, elements=strategies.weights(max_denominator=2)))
+def test_float_formats_round_trip(tmp_path, f):
+    letters = ew.stack([f, f]).rename({0: "é x"})
+    for g, name, format in ((f, "f.json", "splearn"), (letters, "f.npz", None)):
+        ew.save(g, tmp_path / name, format)
+        assert matrices_of(ew.load(tmp_path / name)) == matrices_of(g)
+
+
+@pytest.mark.parametrize("kind", ["classic", "prefix", "suffix", "factor"])
+def test_splearn_types_become_whole_word_functions(file, kind):
+    def array(values):
+        return {"numpy.ndarray": {"values": values, "dtype": "float64"}}
+
+    fields = {"nbL": 1, "nbS": 1, "type": kind, "initial": array([1]), "final": array([0.1])}
+    f = ew.load(file(json.dumps({"automaton": fields | {"transitions": [array([[0.5]])]}})))
+    versions = {
+        "prefix": f.prefix_version(),
+        "suffix": f.suffix_version(),
+        "factor": f.substring_version(),
+    }
+    assert versions.get(kind, f) == Fraction(0.1) * powers("1/2", 0)
+
+
+def test_npz_files_are_never_unpickled(tmp_path, file):
+    np.savez(
+        tmp_path / "f.npz",
+        initial=np.array([Fraction(1)]),
+        transitions=np.ones((1, 1, 1)),
+        final=[1],
+    )
+    for path in (tmp_path / "f.npz", file("not a zip", "g.npz")):
+        with pytest.raises(ew.FormatError, match="plain arrays"):
+            ew.load(path)

@@ -1,0 +1,289 @@
+import math
+import subprocess
+import sys
+from fractions import Fraction
+from functools import partial
+
+import mpmath
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import exactwfa as ew
+from exactwfa import testing
+from exactwfa.linalg.float_formats import FLOAT_FORMATS
+from exactwfa.linalg.weights import binary_value
+from exactwfa.testing import assert_close, compare, strategies
+from tests import naive
+from tests.cases import automata, dense, disguised, invertible, powers, sparse
+from tests.testing import implementations as code
+
+F = dense(4, 0, alphabet=(0, 1))
+EVALUATE = partial(code.left_to_right, *F.to_numpy())
+
+
+def test_each_form_of_actual():
+    words = [(), (0,), (1, 0)]
+    values = [EVALUATE(word) for word in words]
+    for actual, given_words in (
+        (EVALUATE, None),
+        (F.to_numpy(), None),
+        (F, None),
+        (dict(zip(words, values, strict=True)), None),
+        (values, words),
+        (np.array(values), iter(words)),
+    ):
+        assert assert_close(actual, F, given_words).n_failed == 0
+    assert assert_close(lambda word: word.count("a"), ew.count("a", "ab"), ["", "aba"]).n_words == 2
+    letters = F.rename({0: "x", 1: "y"})
+    assert compare(F.to_numpy(), letters)
+    assert not compare(F.reverse().to_numpy(), letters)
+
+
+def test_the_report():
+    table = {"": 1.0, "a": 0.5 + 2**-30, "aa": 0.26, "aaa": 0.125}
+    with pytest.raises(AssertionError) as error:
+        assert_close(table, powers("1/2"))
+    assert str(error.value).splitlines()[:6] == [
+        "2 of 4 words are wrong by more than the float64 rounding bound.",
+        "  shortest: a (length 1)",
+        "    actual    0.5000000009313226",
+        "    expected  0.5",
+        "    error     9.31e-10 (8.39e+6 ulps, relative 1.86e-9)",
+        "    allowed   3.89e-16",
+    ]
+    assert "worst: aa " in str(error.value)
+
+
+@pytest.mark.parametrize("value", [math.nan, math.inf, None, "1", 1j, [1.0, 1.0]])
+def test_what_is_not_the_number_fails(value):
+    for options in ({}, {"atol": 1e9}, {"log": True}):
+        with pytest.raises(AssertionError):
+            assert_close(lambda word: value, powers(1), ["a"], **options)
+
+
+def test_the_dtype_is_never_inferred():
+    single = partial(code.left_to_right, *(x.astype("f") for x in F.to_numpy()))
+    assert not compare(single, F)
+    assert compare(single, F, dtype=np.float32)
+
+
+@given(strategies.automata(elements=st.floats(-1e40, 1e40)), st.data())
+def test_no_order_of_evaluation_exceeds_the_bound(f, data):
+    words = data.draw(st.lists(strategies.words(f.alphabet, max_length=12), min_size=1, max_size=4))
+    bounds = testing.error_bounds(f, words)
+    for function in code.EVALUATORS[:5]:
+        with np.errstate(all="ignore"):
+            values = [function(*f.to_numpy(), word) for word in words]
+        assert compare(values, f, words).n_failed == 0
+        for word, value, bound in zip(words, values, bounds, strict=True):
+            if math.isfinite(value) and math.isfinite(bound):
+                assert abs(Fraction(value) - naive.value(f, word)) <= bound
+
+
+@given(strategies.automata(), st.floats(0.5, 2))
+def test_the_verdict_at_the_edge_of_the_bound_is_the_exact_one(f, factor):
+    word = f.alphabet * 2
+    [bound], exact = testing.error_bounds(f, [word]), naive.value(f, word)
+    actual = float(exact + Fraction(bound * factor))
+    error = abs(Fraction(actual) - exact)
+    if abs(error / Fraction(bound) - 1) > 1e-9 and bound > 1e-300:
+        assert compare([actual], f, [word]).n_failed == (error > bound)
+
+
+def test_underflow_that_is_magnified_later_is_allowed():
+    f = ew.WFA.from_floats([1e-200], {"a": [[1e-150]], "b": [[1e200]]}, [1.0])
+    assert compare({"ab": 0.0}, f).n_failed == 0
+    assert compare({"ab": 0.0}, f).n_uninformative == 1
+    assert compare({"b": 0.0}, f).n_failed == 1
+
+
+def test_overflow_is_no_failure_and_no_success():
+    result = compare({"a" * 400: math.inf}, powers(10))
+    assert (result.n_failed, result.passed) == (0, False)
+
+
+def test_long_signed_words_alone_are_inconclusive():
+    rotation = ew.WFA([1, 0], {0: [["3/5", "4/5"], ["-4/5", "3/5"]]}, [1, 0])
+    with pytest.raises(AssertionError, match="Inconclusive"):
+        assert_close(lambda word: 0.0, rotation, [(0,) * 200])
+    result = assert_close(partial(code.left_to_right, *rotation.to_numpy()), rotation)
+    assert 0 < result.n_uninformative < result.n_words
+
+
+def test_explicit_tolerances_are_exact():
+    assert compare({"a": 0.75}, powers("1/2"), rtol=0.5)
+    assert not compare({"a": math.nextafter(0.75, 1)}, powers("1/2"), rtol=0.5)
+    assert compare({"a": 0.5}, powers("1/2"), rtol=0)
+    assert not compare({"a": 1 / 3}, powers("1/3"), rtol=0)
+
+
+def test_logarithms_far_below_the_range_of_floats():
+    f, word = powers("1/3") + ew.WFA.zero("b"), "a" * 20_000
+    right = -20_000 * math.log(3)
+    assert compare({word: right, "b": -math.inf, "": 0.0}, f, log=True).n_uninformative == 0
+    assert compare({word: right, "b": -math.inf, "": 0.0}, f, log=True)
+    assert compare({word: right * (1 + 1e-7), "b": -1e300, "": 1e-9}, f, log=True).n_failed == 3
+    with pytest.raises(ew.InputError, match="negative"):
+        compare({"a": 0.0}, powers(-1), log=True)
+
+
+def test_large_sparse_references_and_weights_out_of_range():
+    f = sparse(600, 0)
+    words = testing.probe_words(f)[::100]
+    values = [float(x) for x in f.evaluate(words)]
+    assert compare(values, f, words)
+    assert (
+        compare([x * (1 + 1e-7) for x in values], f, words).n_failed == sum(map(bool, values)) > 0
+    )
+    assert compare({"": 1.0, "a": 0.0}, powers("1e-9000"))
+
+
+@given(
+    automata(max_states=3, alphabet="ab", outputs=[None]),
+    automata(max_states=4, alphabet="ab", outputs=[None]),
+)
+def test_a_complete_test_set_is_complete(f, g):
+    words = testing.complete_test_set(f, max_states=4)
+    assert (f.evaluate(words) == g.evaluate(words)) == (f == g)
+
+
+def test_a_complete_test_set_reaches_the_deepest_difference():
+    impostor = ew.from_recurrence([0, 0, 0, 0], [1, 1, 1, 1])
+    assert max(map(len, testing.complete_test_set(powers(1), 4))) == len(
+        ew.counterexample(powers(1), impostor).word
+    )
+
+
+def test_assert_equivalent():
+    testing.assert_equivalent(F.minimize(), F + 0 * F)
+    with pytest.raises(AssertionError, match=r"differ on \\e"):
+        testing.assert_equivalent(F.to_numpy(), F)
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False), st.sampled_from(["float16", "float32"]))
+def test_rounding_to_a_format_is_numpys(number, name):
+    with np.errstate(all="ignore"):
+        expected = float(np.float64(number).astype(name))
+    assert FLOAT_FORMATS[name].rounded(binary_value(number)) == (
+        binary_value(expected) if math.isfinite(expected) else None
+    )
+
+
+@given(automata(3, "ab", [2]), automata(3, "ab", [2]))
+def test_the_l2_distance_against_exact_sums(f, g):
+    square = sum(x * x for word in naive.words("ab", 4) for x in naive.value(f - g, word))
+    distance = ew.l2_distance(f, g, max_length=4)
+    assert (
+        distance.lower <= distance.upper
+        and max(distance.lower, 0) ** 2 <= square <= distance.upper**2
+    )
+    try:
+        square = (f - g).inner(f - g)
+    except ew.DivergenceError:
+        assert ew.l2_distance(f, g).is_infinite
+    else:
+        distance = ew.l2_distance(f, g)
+        assert distance.lower**2 <= square <= distance.upper**2
+        assert float(distance) == pytest.approx(math.sqrt(square), rel=1e-14)
+
+
+def test_the_distance_of_a_rounded_model_in_another_basis():
+    f = dense(4, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 23))
+    arrays = disguised(f, f, 1).to_numpy()
+    difference = ew.WFA.from_floats(*arrays).rename({0: "a", 1: "b"}) - f
+    distance = ew.l2_distance(arrays, f)
+    assert 0 < distance < 1e-9
+    assert float(distance) == pytest.approx(
+        float(ew.l2_distance(arrays, f, max_length=150)), rel=1e-12
+    )
+    assert float(distance) > abs(difference("ab"))
+
+
+def test_distances_of_larger_and_divergent_functions():
+    f = dense(20, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 60))
+    assert ew.l2_distance(f, f.change_basis(invertible(20, 0))) == 0
+    assert float(ew.l2_distance(f + powers(2), powers(2))) == pytest.approx(
+        float(ew.l2_distance(f, 0 * f)), rel=1e-14
+    )
+    assert ew.l2_distance(f, powers(2)).is_infinite
+
+
+@given(st.data(), st.integers(1, 5), st.integers(1, 5))
+def test_singular_values_against_mpmath(data, height, width):
+    rows = data.draw(
+        st.lists(
+            st.lists(st.integers(-2, 2), min_size=width, max_size=width),
+            min_size=height,
+            max_size=height,
+        )
+    )
+    report = testing.numerical_rank(rows)
+    assert report.rank == report.float_rank == naive.matrix_rank(rows)
+    with mpmath.workprec(400):
+        expected = sorted(mpmath.svd_r(mpmath.matrix(rows), compute_uv=False), reverse=True)
+        for enclosure, value in zip(report.singular_values, expected, strict=False):
+            assert abs(enclosure.refined(100) - value).upper < 2**-90
+
+
+def test_thresholds_and_their_absence():
+    def report(gap):
+        words = ew.words_up_to("a", 5)
+        return testing.numerical_rank(
+            ew.hankel(powers("1/3") + powers(Fraction(1, 3) + gap), words, words)
+        )
+
+    clear, lost = report(Fraction(1, 10**4)), report(Fraction(1, 10**12))
+    low, high = clear.thresholds
+    assert low < 1e-15 < 1e-9 < high < clear.singular_values[1]
+    assert (lost.rank, lost.float_rank, lost.thresholds) == (2, 1, None)
+    assert float(clear.singular_values[1] / lost.singular_values[1]) == pytest.approx(
+        1e16, rel=1e-3
+    )
+
+
+@given(
+    strategies.redundant_automata(),
+    strategies.ill_conditioned_automata(),
+    strategies.sparse_automata(max_states=8),
+)
+def test_strategies_keep_their_promises_about_rank(redundant, ill, thin):
+    assert naive.rank(redundant.automaton) == redundant.rank < redundant.automaton.n_states
+    assert naive.rank(ill) == ill.n_states
+    assert thin.n_arcs < 2 * thin.n_states
+
+
+@given(
+    strategies.related_tasks(),
+    strategies.stochastic_automata(),
+    strategies.distributions(),
+    strategies.vector_valued_automata(),
+)
+def test_strategies_keep_their_promises_about_mass(related, stochastic, distribution, vector):
+    assert naive.rank(ew.stack(related.tasks)) == related.joint_rank
+    assert all(f.total() == 1 for f in related.tasks)
+    assert stochastic.is_probabilistic()
+    assert sum(distribution.values()) == 1
+    assert isinstance(vector(()), tuple)
+
+
+def test_strategies_shrink():
+    from hypothesis import find
+
+    assert find(strategies.automata(), lambda f: f.rank() > 1).n_states == 2
+    assert find(strategies.redundant_automata(), lambda case: True).automaton.n_states == 2
+
+
+def test_the_pytest_plugin(file, tmp_path):
+    file(
+        "def test_light():\n    import sys\n    assert 'flint' not in sys.modules\n"
+        "def test_it():\n    from exactwfa import WFA\n"
+        "    assert WFA.from_expression('a*') == WFA.from_expression('a?')\n",
+        "test_user.py",
+    )
+    out = subprocess.run(
+        [sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True
+    ).stdout
+    assert "the functions differ on aa: 1 against 0" in out
+    assert "1 failed, 1 passed" in out

@@ -1,0 +1,97 @@
+import textwrap
+
+import numpy as np
+import pytest
+
+from exactwfa.testing import check_evaluator, check_learner, check_minimizer
+from tests.testing import implementations as code
+
+CHECKS = {"evaluator": check_evaluator, "minimizer": check_minimizer, "learner": check_learner}
+FAULTY = [
+    *((name, check_evaluator, f, {}) for name, f in code.FAULTY_EVALUATORS.items()),
+    *((name, check_minimizer, f, {}) for name, f in code.FAULTY_MINIMIZERS.items()),
+    *((name, check_learner, f, {}) for name, f in code.FAULTY_LEARNERS.items()),
+    *(
+        (name, CHECKS[kind], f, {"vector_valued": True})
+        for name, (kind, f) in code.FAULTY_VECTOR_VALUED.items()
+    ),
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "check", "function", "options"), FAULTY, ids=[x[0] for x in FAULTY]
+)
+def test_each_faulty_implementation_is_caught_under_default_settings(
+    name, check, function, options
+):
+    with pytest.raises(AssertionError, match="To reproduce"):
+        check(function, **options)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_correct_implementations_pass(seed):
+    for check, functions, cases in (
+        (check_evaluator, code.EVALUATORS, 60),
+        (check_minimizer, code.MINIMIZERS, 40),
+        (check_learner, code.LEARNERS, 40),
+    ):
+        for function in functions:
+            assert check(function, cases=cases, seed=seed) is None
+
+
+@pytest.mark.parametrize("kind", CHECKS)
+def test_vector_valued_forms(kind):
+    assert CHECKS[kind](code.VECTOR_VALUED[kind], vector_valued=True, cases=40) is None
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+def test_narrow_formats(dtype):
+    def stored(x):
+        x = np.asarray(x, "float32" if dtype == "bfloat16" else dtype)
+        return (
+            ((x.view("uint32") + 0x8000) & 0xFFFF0000).view("float32") if dtype == "bfloat16" else x
+        )
+
+    rounding = code.with_step(lambda v, a: stored(v @ a))
+    check_evaluator(lambda *arguments: stored(rounding(*arguments)), dtype=dtype, cases=60)
+    with pytest.raises(AssertionError):
+        check_evaluator(code.FAULTY_EVALUATORS["reversed word"], dtype=dtype)
+
+
+def test_logarithms():
+    for function in (code.log_sum_exp, code.log_of_scales):
+        check_evaluator(function, log=True, cases=60)
+    for function in (code.with_result(np.log), lambda *a: np.float32(code.log_sum_exp(*a))):
+        with pytest.raises(AssertionError):
+            check_evaluator(function, log=True)
+
+
+def test_the_hard_level_finds_an_absolute_tolerance():
+    def absolute(flat, shifted, rank):
+        return code.spectral(flat, shifted, min(rank, np.linalg.matrix_rank(flat, tol=1e-10)))
+
+    check_learner(absolute, cases=30)
+    check_learner(code.spectral, level="hard", cases=60)
+    check_minimizer(code.exact_minimizer, level="hard", cases=60)
+    with pytest.raises(AssertionError):
+        check_learner(absolute, level="hard")
+
+
+def test_the_printed_case_is_small_and_reproduces_the_fault():
+    function = code.FAULTY_EVALUATORS["transposed matrices"]
+    with pytest.raises(AssertionError) as error:
+        check_evaluator(function)
+    names = {"evaluator": function}
+    exec(textwrap.dedent(str(error.value).partition("To reproduce:\n")[2]), names)
+    arguments = [names[name] for name in ("initial", "transitions", "final", "word")]
+    assert (arguments[1].shape, len(arguments[3])) == ((1, 2, 2), 1)
+    assert function(*arguments) != code.left_to_right(*arguments)
+
+
+@pytest.mark.parametrize("check", CHECKS.values())
+@pytest.mark.parametrize(
+    "function", [lambda *_: None, lambda *_: 1 / 0, lambda *_: ([np.nan], [[[1]]], [1])]
+)
+def test_nonsense_is_a_failure_and_not_a_crash(check, function):
+    with pytest.raises(AssertionError):
+        check(function)
