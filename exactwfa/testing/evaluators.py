@@ -34,7 +34,7 @@ def check_evaluator(
     dtype: Any = "float64",
     log: bool = False,
     max_length: int = 500,
-    cases: int = 320,
+    cases: int = 640,
     seed: int = 0,
 ) -> None:
     """Test `function(initial, transitions, final, word)` against the proven rounding bound.

@@ -96,6 +96,8 @@ def _examine(
     balls = Evaluation(record(reference), words)
     target, slack = balls.center.copy(), balls.radius
     is_settled = abs(target) > 2 * slack  # the sign is known, and the size roughly
+    # Whether a long sum of signed paths is exactly 0 is dear to learn, and changes no verdict.
+    is_settled |= balls.has_signed_paths & (balls.lengths > 16)
     if tolerance.is_log:
         is_settled = target > 2**20 * slack
         target = np.log(target)
@@ -119,7 +121,7 @@ def _examine(
         is_excused = np.where(is_zero, balls.has_signed_paths, allowed == np.inf)
         is_informative = ~is_excused & (is_zero | (2 * allowed < 1))
     elif tolerance.explicit is None:
-        scale = abs(target)
+        scale = abs(target) - slack * is_settled
         for place, x in exact.items():
             scale[place] = scale[place] if x else 1
         is_excused = ~np.isfinite(actual) & balls.may_overflow(tolerance.dtype)

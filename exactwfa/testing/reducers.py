@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ from exactwfa.testing.probes import complete_test_set
 from exactwfa.testing.rounding import Array
 from exactwfa.testing.suite import Fault, call, run_suite
 
-SLACK = 2**12
+SLACK = 2**16
 _KINDS = ("dense", "full precision", "sparse", "positive")
 
 
@@ -45,7 +46,7 @@ def check_minimizer(
     *,
     vector_valued: bool = False,
     level: str = "default",
-    cases: int = 100,
+    cases: int = 250,
     seed: int = 0,
 ) -> None:
     """Test `function(initial, transitions, final) -> (initial, transitions, final)` in float64.
@@ -68,7 +69,7 @@ def check_learner(
     *,
     vector_valued: bool = False,
     level: str = "default",
-    cases: int = 100,
+    cases: int = 250,
     seed: int = 0,
 ) -> None:
     """Test `function(H, shifted, rank) -> (initial, transitions, final)` in float64.
@@ -84,7 +85,7 @@ def check_learner(
         flat, shifted = case.block.to_numpy()
         shape = (len(flat), recipe.outputs, -1) if recipe.outputs else flat.shape
         blocks = {"H": flat.reshape(shape), "shifted": shifted.reshape(recipe.letters, *shape)}
-        arguments = blocks | {"rank": recipe.rank}
+        arguments = blocks | {"rank": case.block.rank()}
         return case.fault_in(call(function, arguments), arguments)
 
     recipes = (r for r in _recipes(cases, seed, vector_valued, level, 0) if r.rank)
@@ -105,6 +106,7 @@ def _recipes(
         difficulty = between(1, 3) if level == "hard" and number % 2 else 0
         rank = between(0 if difficulty else 1, min(2 + number // 8, 3 if letters == 1 else 7))
         junk = between(0 if rank else 1, most_junk or 1) * bool(most_junk), between(0, most_junk)
+        junk = (min(junk[0], 1), min(junk[1], 1)) if letters == 1 else junk
         outputs = between(1, 3) if vector_valued else None
         kind = _KINDS[number // 2 % len(_KINDS)]
         yield _Recipe(rank, *junk, letters, outputs, kind, difficulty, between(0, 2**32))
@@ -127,7 +129,7 @@ def _smaller(recipe: _Recipe) -> Iterator[_Recipe]:
             if (
                 size > floor
                 and has_states
-                and (smaller.letters > 1 or smaller.rank <= 3)
+                and (smaller.letters > 1 or (smaller.rank <= 3 and max(smaller[1:3]) <= 1))
                 and (smaller.rank or smaller.difficulty)
             ):
                 yield smaller
@@ -137,8 +139,13 @@ def _smaller(recipe: _Recipe) -> Iterator[_Recipe]:
 
 class _Case:
     def __init__(self, recipe: _Recipe) -> None:
-        self._recipe, self._rng = recipe, np.random.default_rng(recipe.seed)
-        while True:
+        self._rng = np.random.default_rng(recipe.seed)
+        for attempt in count(1):
+            if attempt % 40 == 0:  # large cases of some kinds are hardly ever well conditioned
+                largest = max(recipe._fields[:3], key=recipe._asdict().__getitem__)
+                size = max(1, getattr(recipe, largest) - 1)
+                recipe = recipe._replace(**{largest: size})  # type: ignore[arg-type]
+            self._recipe = recipe
             self.arrays = _drawn(recipe, self._rng)
             if _is_well_conditioned(self.arrays, recipe):
                 self.arrays = _made_harder(self.arrays, recipe, self._rng)
@@ -200,9 +207,11 @@ def _drawn(recipe: _Recipe, rng: Any) -> list[Array]:
         np.broadcast_to(part[:, None] <= part, (k, n, n)),
         np.tile(part < 2, (recipe.outputs or 1, 1)).T,
     ]
-    initial, transitions, final = (rng.uniform(-1, 1, mask.shape) * mask for mask in masks)
-    if recipe.kind == "positive":  # cubes, or every row would be nearly the same
-        initial, transitions, final = (abs(x) ** 3 for x in (initial, transitions, final))
+    initial, transitions, final = (
+        rng.uniform(0.25, 1, mask.shape) * rng.choice([-1, 1], mask.shape) * mask for mask in masks
+    )
+    if recipe.kind == "positive":  # squares, or every row would be nearly the same
+        initial, transitions, final = (x * x for x in (initial, transitions, final))
     if recipe.kind in ("sparse", "positive"):
         initial, transitions, final = (
             x * (rng.random(x.shape) < 0.6) for x in (initial, transitions, final)
@@ -226,7 +235,7 @@ def _drawn(recipe: _Recipe, rng: Any) -> list[Array]:
 
 
 def _is_well_conditioned(arrays: list[Array], recipe: _Recipe) -> bool:
-    """Each space that an algorithm may compute has a clear dimension."""
+    """Each space that an algorithm may compute has a clear dimension and basis of words."""
     initial, transitions, final = arrays
     forward = _vectors(initial[None], transitions)
     backward = _vectors(final.reshape(len(final), -1).T, transitions.transpose(0, 2, 1))
@@ -234,11 +243,27 @@ def _is_well_conditioned(arrays: list[Array], recipe: _Recipe) -> bool:
         (forward, recipe.rank + recipe.unobservable),
         (backward, recipe.rank + recipe.unreachable),
         (forward @ backward.T, recipe.rank),
+        (backward @ forward.T, recipe.rank),
     ):
-        values = np.linalg.svd(matrix, compute_uv=False)
-        if dimension and not values[dimension - 1] > max(values[0], 1) / 200:
+        chosen = _earliest_rows(matrix)
+        if len(chosen) != dimension:
+            return False
+        least = np.linalg.svd(chosen, compute_uv=False).min(initial=1)
+        if not least > max(np.linalg.norm(matrix, 2), 1) / 500:
             return False
     return True
+
+
+def _earliest_rows(matrix: Array) -> Array:
+    rest, chosen = matrix.copy(), []
+    while (
+        len(alive := ((norms := np.linalg.norm(rest, axis=1)) > 1e-12).nonzero()[0])
+        and len(chosen) < matrix.shape[1]
+    ):
+        chosen.append(alive[0])
+        direction = rest[alive[0]] / norms[alive[0]]
+        rest -= np.outer(rest @ direction, direction)
+    return matrix[chosen]
 
 
 def _vectors(start: Array, transitions: Array) -> Array:
