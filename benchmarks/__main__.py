@@ -2,9 +2,9 @@
 
 import sys
 
-from benchmarks import core, oracle
+from benchmarks import compression, core, oracle
 
-tables = {table.__name__: table for table in core.TABLES + oracle.TABLES}
+tables = {table.__name__: table for table in core.TABLES + oracle.TABLES + compression.TABLES}
 for name in sys.argv[1:] or tables:
     if name not in tables:
         sys.exit(f"the tables are: {', '.join(tables)}")

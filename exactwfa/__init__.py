@@ -22,6 +22,7 @@ from exactwfa.errors import (
     UndecidedError,
 )
 from exactwfa.formats.certificate import certificate
+from exactwfa.formats.counts import load_counts
 from exactwfa.formats.files import load, load_words, save
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.weights import weight_text
@@ -59,6 +60,7 @@ __all__ = [
     "learn_from_queries",
     "length",
     "load",
+    "load_counts",
     "load_words",
     "realize",
     "save",

@@ -26,13 +26,14 @@ class Enclosure:
     until the answer is certain, and raises `UndecidedError` if it still is not at 4,096 bits.
     """
 
-    __slots__ = ("_ball", "_bits", "_compute", "_exact", "_operands")
+    __slots__ = ("_ball", "_bits", "_compute", "_exact", "_infinity", "_operands")
 
     def __init__(self, compute: Callable[[], Any], exact: fmpq | None = None) -> None:
         """`compute` gives an `arb` ball at the working precision; `exact` is the value if known."""
         self._compute, self._exact = compute, exact
         self._bits = 0
         self._ball: Any = None
+        self._infinity: float | None = None
         self._operands: tuple[Enclosure, ...] = ()
 
     @staticmethod
@@ -41,7 +42,9 @@ class Enclosure:
         if isinstance(value, Enclosure):
             return value
         if isinstance(value, float) and math.isinf(value):
-            return Enclosure(lambda: arb(value))
+            infinite = Enclosure(lambda: arb(value))
+            infinite._infinity = value
+            return infinite
         exact = binary_value(value)
         return Enclosure(lambda: arb(exact), exact)
 
@@ -68,21 +71,20 @@ class Enclosure:
     def refined(self, bits: int) -> Enclosure:
         """The same number, with `lower` and `upper` within a relative 2^-bits if it is not 0."""
         copy = Enclosure(self._compute, self._exact)
-        copy._operands = self._operands
+        copy._operands, copy._infinity = self._operands, self._infinity
         copy._at(bits + 32)
         copy._narrowed(lambda ball: ball.rel_accuracy_bits() > bits + 1, MAX_BITS + 2 * bits)
         return copy
 
     @property
     def is_infinite(self) -> bool:
-        ball = self._at(_FIRST_BITS)
-        return bool(ball.is_exact() and not ball.is_finite())
+        return self._infinity is not None
 
     def _end(self, side: int) -> Any:
         if self._exact is not None:
             return to_weight(self._exact)
         if self.is_infinite:
-            return float(self._ball)
+            return self._infinity
         if not (ball := self._narrowed(arb.is_finite)).is_finite():
             return side * math.inf
         return to_weight(dyadic(ball.mid()) + side * dyadic(ball.rad()))
@@ -110,7 +112,7 @@ class Enclosure:
         return fmpq(0) if ball.contains(0) else dyadic(ball.mid())
 
     def __float__(self) -> float:
-        return float(self._ball) if self.is_infinite else to_float(self._approximation(56))
+        return self._infinity or to_float(self._approximation(56))
 
     def __str__(self) -> str:
         if self.is_infinite:
@@ -224,13 +226,15 @@ class Enclosure:
         return self * -1
 
     def __abs__(self) -> Enclosure:
-        if self._exact is not None:
-            return Enclosure.of(abs(self._exact))
+        if self._exact is not None or self.is_infinite:
+            return Enclosure.of(abs(self._infinity or self._exact or 0))
         return Enclosure(lambda: abs(self.ball()))
 
     def sqrt(self) -> Enclosure:
         if self._narrowed(lambda ball: ball >= 0 or ball < 0) < 0:
             raise InputError(f"{self} has no square root")
+        if self.is_infinite:
+            return self
         exact = self._exact
         if exact is not None and exact.p.is_square() and exact.q.is_square():
             return Enclosure.of(exact.sqrt())

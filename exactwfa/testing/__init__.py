@@ -14,6 +14,7 @@ from exactwfa.testing.evaluators import check_evaluator
 from exactwfa.testing.judgement import Comparison
 from exactwfa.testing.numerical_rank import NumericalRank, numerical_rank
 from exactwfa.testing.probes import complete_test_set, probe_words
+from exactwfa.testing.quantizers import check_quantizer
 from exactwfa.testing.reducers import check_learner, check_minimizer
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "check_evaluator",
     "check_learner",
     "check_minimizer",
+    "check_quantizer",
     "compare",
     "complete_test_set",
     "error_bounds",

@@ -249,13 +249,14 @@ def _is_well_conditioned(arrays: list[Array], recipe: _Recipe) -> bool:
         if len(chosen) != dimension:
             return False
         least = np.linalg.svd(chosen, compute_uv=False).min(initial=1)
-        if not least > max(np.linalg.norm(matrix, 2), 1) / 500:
+        if not least > max(float(np.linalg.norm(matrix, 2)), 1) / 500:
             return False
     return True
 
 
 def _earliest_rows(matrix: Array) -> Array:
-    rest, chosen = matrix.copy(), []
+    rest = matrix.copy()
+    chosen: list[int] = []
     while (
         len(alive := ((norms := np.linalg.norm(rest, axis=1)) > 1e-12).nonzero()[0])
         and len(chosen) < matrix.shape[1]

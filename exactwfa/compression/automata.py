@@ -1,0 +1,186 @@
+"""Quantize the weights of an automaton, and bound the damage over all words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from flint import fmpq
+
+from exactwfa import progress
+from exactwfa.automata.construct import from_entries
+from exactwfa.automata.distance import l2_distance
+from exactwfa.automata.probabilistic import is_probabilistic
+from exactwfa.automata.representation import Representation, require_rational
+from exactwfa.automata.trim import accessible_states, on_states
+from exactwfa.automata.wfa import WFA, record, wrap
+from exactwfa.automata.words import Symbol, to_count
+from exactwfa.compression.distribution import Distribution, as_distribution, summed
+from exactwfa.compression.information import kl
+from exactwfa.compression.log_quantizer import LogQuantizer
+from exactwfa.compression.noise import internal_noise
+from exactwfa.compression.quantizers import Quantizer
+from exactwfa.errors import InputError, UndecidedError, brief
+from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.float_formats import floor_log2
+from exactwfa.linalg.matrix import Entry, Matrix
+from exactwfa.linalg.solve import geometric_sum
+from exactwfa.linalg.spectral_radius import has_radius_below_one
+from exactwfa.linalg.weights import ONE
+
+_NEARLY = fmpq(1, 10**6)  # how far from 1 the rows of a published probabilistic automaton may be
+_START = _STOP = (None, None)
+
+
+@dataclass(frozen=True)
+class QuantizedAutomaton:
+    """`error` is what `measure` says: "KL" in bits, a "KL bound", or the "l2" distance."""
+
+    original: WFA
+    automaton: WFA
+    measure: str
+    _error: Callable[[], Enclosure]
+
+    @cached_property
+    def error(self) -> Enclosure:
+        return self._error()
+
+    def word_error(self, word: Any) -> Any:
+        """The exact value of the quantized automaton on a word, minus the original's."""
+        return self._difference(word)
+
+    @cached_property
+    def _difference(self) -> WFA:
+        return self.automaton - self.original
+
+    def __repr__(self) -> str:
+        return f"<QuantizedAutomaton: {self.automaton.n_states} states, error by {self.measure}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return QuantizedAutomaton, (
+            self.original,
+            self.automaton,
+            self.measure,
+            partial(Enclosure.of, self.error),
+        )
+
+
+def quantize(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
+    """Quantize each weight.
+
+    In a probabilistic automaton, each state's choices are renormalized, and the error is the KL
+    between the distributions over paths. That is the KL over words if the automaton is
+    deterministic, and a bound on it otherwise. Rows that miss 1 by up to 1e-6 are first made exact
+    as by `normalize`. In any other automaton the magnitudes are quantized, in units of the least
+    power of two from 1 up that holds them all, and the error is the l2 distance.
+    """
+    return quantizing(f)(quantizer)
+
+
+def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
+    require_rational(record(f), "quantization")
+    if is_probabilistic(record(f), _NEARLY):
+        g = on_states(record(f), accessible_states(record(f)))
+        if has_radius_below_one(g.any_symbol()):
+            return _Chain(f, g).quantized
+    return partial(_quantized_magnitudes, f)
+
+
+def _checked(quantizer: Any) -> Quantizer:
+    if not isinstance(quantizer, Quantizer):
+        raise InputError(f"expected a quantizer such as LogQuantizer(8), got {brief(quantizer)}")
+    return quantizer
+
+
+class _Chain:
+    """The choices of a probabilistic automaton, and how often each state is expected to choose."""
+
+    def __init__(self, original: WFA, f: Representation) -> None:
+        self._original, self._f, ratio = original, f, f.any_symbol()
+        [ahead] = geometric_sum(ratio, f.final).T.lists()
+        [behind] = geometric_sum(ratio.T, f.initial.T).T.lists()
+        start = summed(((None, j), x * ahead[j]) for j, x in f.initial.row(0).items())
+        self._choices: dict[Any, tuple[fmpq, Distribution]] = {_START: (ONE, start)}
+        for i in range(f.n_states):
+            arcs = [
+                ((a, j), x * ahead[j])
+                for a, m in f.transitions.items()
+                for j, x in m.row(i).items()
+            ]
+            visits = behind[i] * ahead[i] / start._total
+            self._choices[i] = visits, summed([*arcs, (_STOP, f.final[i, 0])])
+        rows = [f.initial.row(0), *(row for m in f.matrices for row in m.rows.values())]
+        self._is_deterministic = all(len(row) == 1 for row in rows)
+
+    def quantized(self, quantizer: Quantizer) -> QuantizedAutomaton:
+        rows = {state: _checked(quantizer)(row) for state, (_, row) in self._choices.items()}
+        initial = [(j, x) for (_, j), x in rows[_START]._exact_items()]
+        arcs: dict[Symbol, list[Entry]] = {symbol: [] for symbol in self._f.alphabet}
+        final: list[Entry] = []
+        for i in range(self._f.n_states):
+            for (symbol, j), x in rows[i]._exact_items():
+                (final if symbol is None else arcs[symbol]).append((i, j or 0, x))
+
+        def error() -> Enclosure:
+            """The chain rule of the divergence."""
+            terms = (
+                kl(row, rows[state]) * visits for state, (visits, row) in self._choices.items()
+            )
+            return sum(terms, Enclosure.of(0))
+
+        g = wrap(from_entries(self._f.n_states, initial, arcs, final))
+        return QuantizedAutomaton(
+            self._original, g, "KL" if self._is_deterministic else "KL bound", error
+        )
+
+
+def _quantized_magnitudes(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
+    largest = max((abs(x) for part in record(f).parts for _, _, x in part.entries()), default=ONE)
+    unit = fmpq(2) ** max(0, -floor_log2(1 / largest))
+
+    def quantized(part: Matrix) -> Matrix:
+        entries = list(part.entries())
+        places, levels = _checked(quantizer)._quantized([abs(x) for _, _, x in entries], unit)
+        sizes = (levels[place] * unit for place in places.tolist())
+        signed = ((i, j, y if x > 0 else -y) for (i, j, x), y in zip(entries, sizes, strict=True))
+        return Matrix.from_entries(part.shape, signed)
+
+    g = wrap(record(f).mapped(quantized))
+    return QuantizedAutomaton(f, g, "l2", partial(l2_distance, f, g))
+
+
+def error_by_quantizer(source: Any) -> Callable[[Quantizer], Enclosure]:
+    """For a distribution or an automaton; what all quantizers share is done once."""
+    if isinstance(source, WFA):
+        quantized = quantizing(source)
+        return lambda quantizer: quantized(quantizer).error
+    p = as_distribution(source)
+    return lambda quantizer: _checked(quantizer).error(p)
+
+
+def fewest_bits(
+    source: Any,
+    max_error: Any = None,
+    *,
+    quantizer: Callable[[int], Quantizer] = LogQuantizer,
+    max_bits: int = 64,
+) -> int | None:
+    """The fewest bits with which the error is proved to be at most `max_error`, or None.
+
+    `source` is a mapping of counts or probabilities, or an automaton. For counts, `max_error` is by
+    default their internal noise. The error need not fall with each further bit.
+    """
+    if max_error is None:
+        if not isinstance(source, Mapping):
+            raise InputError("an automaton has no noise of its own: give max_error")
+        max_error = internal_noise(source).kl
+    error, limit = error_by_quantizer(source), Enclosure.of(max_error)
+    for bits in range(1, to_count(max_bits, "max_bits", 1) + 1):
+        progress.report(f"trying {bits} bits")
+        with suppress(UndecidedError):
+            if error(quantizer(bits)) <= limit:
+                return bits
+    return None

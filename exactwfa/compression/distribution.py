@@ -1,0 +1,156 @@
+"""Weighted languages: finite, exact distributions over words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx, fmpq
+
+from exactwfa.automata.words import to_words
+from exactwfa.errors import InputError, brief
+from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.weights import ONE, ZERO, binary_value, to_scalar, to_weight
+
+
+class Distribution(Mapping[Any, Fraction]):
+    """An immutable mapping from words to positive Fractions that add up to 1.
+
+    It is made from counts or probabilities, which are normalized; words of weight 0 are left out.
+    Words that share a weight share one `level`, so most work is done once a level.
+    """
+
+    def __init__(self, weights: Mapping[Any, Any]) -> None:
+        self._fill(*read_levels(weights, to_scalar))
+
+    @staticmethod
+    def from_floats(weights: Mapping[Any, Any]) -> Distribution:
+        """Each float at its exact binary value, and then normalized."""
+        return from_levels(*read_levels(weights, binary_value))
+
+    def _fill(self, words: list[Any], index: Any, levels: list[fmpq]) -> None:
+        if not all(levels):
+            is_positive = np.array(list(map(bool, levels)))
+            kept = is_positive[index].nonzero()[0]
+            words, index = (
+                [words[i] for i in kept.tolist()],
+                (is_positive.cumsum() - 1)[index[kept]],
+            )
+            levels = list(filter(None, levels))
+        if not words:
+            raise InputError("a distribution needs a word of positive weight")
+        self._words, self._index, self._levels = words, index, levels
+        self._counts: list[int] = np.bincount(index, minlength=len(levels)).tolist()
+        self._total = exact_sum([x * count for x, count in zip(levels, self._counts, strict=True)])
+
+    @cached_property
+    def _place(self) -> dict[Any, int]:
+        return dict(zip(self._words, self._index.tolist(), strict=True))
+
+    @cached_property
+    def _probabilities(self) -> list[fmpq]:
+        return [x / self._total for x in self._levels]
+
+    def __getitem__(self, word: Any) -> Fraction:
+        return to_weight(self._levels[self._place[word]] / self._total)  # type: ignore[no-any-return]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._words)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __repr__(self) -> str:
+        return f"<Distribution: {len(self)} words>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_levels, (self._words, self._index, self._levels)
+
+    def _exact_items(self) -> Iterator[tuple[Any, fmpq]]:
+        return zip(
+            self._words, map(self._probabilities.__getitem__, self._index.tolist()), strict=True
+        )
+
+    @cached_property
+    def _entropy_in_nats(self) -> Enclosure:
+        masses = [x * count for x, count in zip(self._levels, self._counts, strict=True)]
+        return mean_surprise(masses, self._total, self._levels, self._total)
+
+    def merged(self, categories: Mapping[Any, Any] | Callable[[Any], Hashable]) -> Distribution:
+        """Add up the words of each category. A word that a mapping lacks is its own category."""
+        rename = categories if callable(categories) else lambda word: categories.get(word, word)
+        return summed((rename(word), x) for word, x in self._exact_items())
+
+
+def as_distribution(weights: Any) -> Distribution:
+    return weights if isinstance(weights, Distribution) else Distribution(weights)
+
+
+def from_levels(words: list[Any], index: Any, levels: list[fmpq]) -> Distribution:
+    p = object.__new__(Distribution)
+    p._fill(words, index, levels)
+    return p
+
+
+def summed(pairs: Iterable[tuple[Hashable, fmpq]]) -> Distribution:
+    sums = add_up(pairs)
+    return from_levels(list(sums), np.arange(len(sums)), list(sums.values()))
+
+
+def add_up(pairs: Iterable[tuple[Hashable, fmpq]]) -> dict[Any, fmpq]:
+    sums: dict[Any, fmpq] = {}
+    for key, x in pairs:
+        sums[key] = sums.get(key, ZERO) + x
+    return sums
+
+
+def over_words(weights: Any) -> Distribution:
+    """With tuples of symbols as keys, so that "ab" and ("a", "b") are one word."""
+    p = as_distribution(weights)
+    words = to_words(p._words)
+    return (
+        p
+        if words == p._words
+        else summed(zip(words, (x for _, x in p._exact_items()), strict=True))
+    )
+
+
+def read_levels(weights: Any, convert: Callable[[Any], Any]) -> tuple[list[Any], Any, list[fmpq]]:
+    if not isinstance(weights, Mapping):
+        raise InputError(f"expected a mapping from words to weights, got {brief(weights)}")
+    words, values = list(weights), list(weights.values())
+    if set(map(type, values)) == {int} and min(values) >= 0 and max(values) < 2**63:
+        distinct, index = np.unique(np.array(values, np.int64), return_inverse=True)
+        return words, index, list(map(fmpq, distinct.tolist()))
+    levels = []
+    for word, value in zip(words, values, strict=True):
+        try:
+            levels.append(x := convert(value))
+            if type(x) is not fmpq or x < 0:
+                raise InputError("it must be a number from 0 up")
+        except InputError as error:
+            raise InputError(f"the weight of {brief(word)}: {error}") from None
+    return words, np.arange(len(words)), levels
+
+
+def exact_sum(terms: Sequence[fmpq]) -> fmpq:
+    """In a tree: with unrelated denominators, a running sum would take quadratic time."""
+    while len(terms) > 32:
+        terms = [sum(terms[i : i + 32], ZERO) for i in range(0, len(terms), 32)]
+    return sum(terms, ZERO)
+
+
+def mean_surprise(
+    masses: Sequence[fmpq], mass: fmpq, levels: Sequence[fmpq], total: fmpq = ONE
+) -> Enclosure:
+    """The sum of (masses / mass) * -ln(levels / total)."""
+
+    def compute() -> Any:
+        with ctx.workprec(ctx.prec + 64):  # a divergence is a small difference of two of these
+            logs = sum((arb(x).log() * m for m, x in zip(masses, levels, strict=True)), arb(0))
+            return (arb(total).log() * exact_sum(masses) - logs) / mass
+
+    return Enclosure(compute)

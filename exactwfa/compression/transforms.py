@@ -1,0 +1,103 @@
+"""Which transforms pay for themselves, and the shortest description that a greedy search finds."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from flint import arb
+
+from exactwfa import progress
+from exactwfa.compression.description import KINDS, Corpus, Description, Fitted, Model
+from exactwfa.errors import InputError, UndecidedError
+from exactwfa.linalg.weights import to_float
+
+BITS = range(1, 17)
+_CANDIDATES = 6
+
+
+def is_learnable(
+    p: Any,
+    model: Model | str,
+    transformed: Model | str,
+    *,
+    bits: Iterable[int] = BITS,
+    margin: Any = 0,
+    **costs: Any,
+) -> bool:
+    """Learnable in principle: the transform is proved to save more than `margin` bits.
+
+    Each model is taken at its best precision among `bits`. `costs` are as for `describe`.
+    """
+    corpus, bits = Corpus(p, **costs), list(bits)
+    before, after = (_best(Fitted(corpus, m), bits).total for m in (model, transformed))
+    with suppress(UndecidedError):
+        return bool(after + margin < before)
+    return False
+
+
+def search(
+    p: Any, *, kinds: Iterable[str] | None = None, bits: Iterable[int] = BITS, **costs: Any
+) -> list[Description]:
+    """Each family and each improvement found for it, at its best precision; shortest first.
+
+    A round tries extra arcs for the six words that are furthest above the hub, and discarding or
+    merging the six rarest symbols. It keeps the best, and the search ends when none pays.
+    """
+    return search_corpus(Corpus(p, **costs), kinds, list(bits))
+
+
+def search_corpus(
+    corpus: Corpus, kinds: Iterable[str] | None, bits: list[int]
+) -> list[Description]:
+    found = []
+    for kind in kinds_for(corpus) if kinds is None else kinds:
+        found.append(best := _best(fitted := Fitted(corpus, kind), bits))
+        while True:
+            progress.report(f"searching the {kind} models: {best.total:.1f} bits so far")
+            trials = [(other.described(best.bits), other) for other in _neighbours(fitted)]
+            trial, fitted = min(
+                trials, key=lambda pair: float(pair[0].total), default=(best, fitted)
+            )
+            if not float(trial.total) < float(best.total):
+                break
+            found.append(best := _best(fitted, bits))
+    return sorted(found, key=lambda description: float(description.total))
+
+
+def kinds_for(corpus: Corpus) -> tuple[str, ...]:
+    return KINDS[:2] if corpus.is_printed else KINDS
+
+
+def _best(fitted: Fitted, bits: list[int]) -> Description:
+    if not bits:
+        raise InputError("give at least one number of bits")
+    return min(map(fitted.described, bits), key=lambda description: float(description.total))
+
+
+def _neighbours(fitted: Fitted) -> Iterator[Fitted]:
+    model, corpus = fitted.model, fitted.corpus
+    changes: list[Any] = []
+    if model.kind == "hub":
+        pairs = zip(
+            fitted.data._exact_items(), fitted.machine.probabilities(list(fitted.data)), strict=True
+        )
+        excess = {
+            word: to_float(x) * float(arb(x / y).log()) for (word, x), y in pairs if x > y > 0
+        }
+        changes += [
+            (model.with_arc, word)
+            for word in heapq.nlargest(_CANDIDATES, excess, key=excess.__getitem__)
+        ]
+    if not corpus.is_printed:
+        live = [a for a in corpus.alphabet if a not in fitted.into and a not in fitted.discarded]
+        live.sort(key=corpus.symbol_masses.__getitem__)
+        changes += [(model.discarding, a) for a in live[:_CANDIDATES]]
+        changes += [
+            (model.merging, a, b) for a in live[:_CANDIDATES] for b in live[-_CANDIDATES:] if a != b
+        ]
+    for change, *arguments in changes:
+        with suppress(InputError):  # such as discarding the symbol of an outlier
+            yield Fitted(corpus, change(*arguments))

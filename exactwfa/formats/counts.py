@@ -1,0 +1,78 @@
+"""Tables of words and their counts."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from exactwfa.automata.words import EMPTY_WORD, to_words
+from exactwfa.errors import FormatError, InputError, brief, on_line
+from exactwfa.formats.tables import table_rows
+from exactwfa.formats.text_files import in_file, read_text
+from exactwfa.linalg.weights import ZERO, parse_rational, to_weight
+
+_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+
+def load_counts(path: Any, *, separator: str | None = None) -> dict[Any, Any]:
+    """Read rows of a word and a count or probability. Repeated words add up.
+
+    Words come back as strings or, split at `separator` (such as " " or "#"), as tuples.
+    """
+    with in_file(path):
+        text = read_text(path)
+        rows = list(table_rows(text))
+        counts: dict[Any, Any] = {}
+        is_spaced = not re.search(r"[\t;,]\s*\"?[\d.]+\"?[\s;,]*$", text, re.MULTILINE)
+        number = None
+        try:
+            for number, fields in rows:  # noqa: B007
+                word, count = _entry(fields, is_spaced)
+                counts[word] = counts.get(word, ZERO) + count
+        except InputError:
+            with on_line(number):
+                raise
+        if not any(counts.values()):
+            raise FormatError(
+                "expected rows of a word and then its count, and found no positive count"
+            )
+        _require_unambiguous(rows, counts)
+    values = [int(x.p) if x.q == 1 else to_weight(x) for x in counts.values()]
+    table = dict(zip(counts, values, strict=True))
+    return split_words(table, separator) if separator else table
+
+
+def split_words(counts: dict[str, Any], separator: str) -> dict[Any, Any]:
+    split: dict[Any, Any] = {}
+    words = to_words([list(filter(None, word.split(separator))) for word in counts])
+    for word, count in zip(words, counts.values(), strict=True):
+        split[word] = split.get(word, 0) + count
+    return split
+
+
+def _entry(fields: list[str], is_spaced: bool) -> tuple[str, Any]:
+    *parts, last = fields
+    is_split_number = len(parts) > 1 and parts[-1].isdigit() and not parts[0].isdigit()
+    if not parts or (len(parts) > 1 and not is_spaced) or is_split_number:
+        raise InputError(
+            f"expected a word and one count, with no thousands separator; got {brief(fields)}"
+        )
+    if not (word := " ".join(parts)):
+        raise InputError("the word is missing; the empty word is \\e")
+    if (count := parse_rational(last)) < 0:
+        raise InputError(f"the count {last} is negative")
+    return "" if word == EMPTY_WORD else word, count
+
+
+def _require_unambiguous(rows: list[tuple[int, list[str]]], counts: dict[Any, Any]) -> None:
+    dotted = [(number, fields[-1]) for number, fields in rows if "." in fields[-1]]
+    if dotted and all(_GROUPED.fullmatch(text) for _, text in dotted) and len(dotted) < len(rows):
+        number, text = dotted[0]
+        raise FormatError(
+            f"{text} may have a thousands separator: remove it, or write {text}0", number
+        )
+    number, (word, *_) = rows[-1]
+    if word.lower().rstrip(":") in ("total", "sum") and 2 * counts.get(word, 0) == sum(
+        counts.values()
+    ):
+        raise FormatError(f"the row {brief(word)} is the sum of the others: remove it", number)

@@ -1,0 +1,138 @@
+"""The conformance suite for quantizers and for floating-point KL divergences."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactwfa import compression
+from exactwfa.automata.words import to_count
+from exactwfa.errors import InputError, brief
+from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.testing.rounding import EXP_LOG_ULPS, Array
+from exactwfa.testing.suite import Fault, call, run_suite
+
+_U = 2.0**-53
+
+
+def check_quantizer(
+    function: Callable[[Array], Any] | None,
+    reference: compression.Quantizer,
+    *,
+    kl: Callable[[Array, Array], Any] | None = None,
+    cases: int = 300,
+    seed: int = 0,
+) -> None:
+    """Test `function(p) -> q` against one of our quantizers, and `kl(p, q)` against the KL in bits.
+
+    p and q are float64 vectors. Each p adds up to exactly 1, and may hold zeros, edges of uniform
+    bins and values below a cutoff. A case that rounding could push into another logarithmic bin
+    is not held against the function. Pass None as the function to test only `kl`.
+    """
+    __tracebackhide__ = True
+    if not isinstance(reference, compression.Quantizer):
+        raise InputError(
+            f"the reference is a quantizer such as LogQuantizer(8), not {brief(reference)}"
+        )
+    vectors = list(_vectors(cases, seed))
+    if function is not None:
+        run_suite(function, vectors, lambda p: _quantizer_fault(function, reference, p), _smaller)
+    if kl is not None:
+        run_suite(kl, vectors, lambda p: _kl_fault(kl, reference, p), _smaller)
+
+
+def _vectors(count: int, seed: int) -> Iterator[Array]:
+    """Multiples of 2^-53 at most, so that their sum is exact in any order."""
+    rng = np.random.default_rng(to_count(seed, "a seed"))
+    for number in range(to_count(count, "the number of cases", 1)):
+        size, grid = (
+            int(rng.integers(1, 3 + min(number // 3, 40))),
+            2.0 ** rng.choice([2, 4, 8, 12, 53, 53, 53]),
+        )
+        weights = np.exp(-rng.random(size) * rng.choice([1, 8, 36])) * (rng.random(size) < 0.85)
+        p = np.floor(weights / (weights.sum() or 1) * grid) / grid
+        p[p.argmax()] += 1 - math.fsum(p)
+        if math.fsum([*p, -1]) == 0:
+            yield p
+
+
+def _smaller(p: Array) -> Iterator[Array]:
+    """Move one entry's mass to the largest of the others."""
+    for i in range(len(p) if len(p) > 1 else 0):
+        rest = np.delete(p, i)
+        rest[rest.argmax()] += p[i]
+        yield rest
+
+
+def _expected(reference: compression.Quantizer, p: Array) -> Array | None:
+    """None if the result is not defined, or could depend on how a logarithm is rounded."""
+    exact = compression.Distribution.from_floats(dict(enumerate(p.tolist())))
+    if not reference.representative(max(exact.values())):
+        return None
+    if isinstance(reference, compression.LogQuantizer):
+        nudge = Fraction(1, 2**40)
+        sides = [
+            [reference.representative(min(1, x * (1 + e))) for x in exact.values()]
+            for e in (-nudge, nudge)
+        ]
+        if reference.bits <= 36 and sides[0] != sides[1]:
+            return None
+    q = reference(exact)
+    return np.array([float(q.get(i, 0)) for i in range(len(p))])
+
+
+def _quantizer_fault(
+    function: Callable[[Array], Any], reference: compression.Quantizer, p: Array
+) -> Fault | None:
+    if (expected := _expected(reference, p)) is None:
+        return None
+    if isinstance(result := call(function, {"p": p}), Fault):
+        return result
+    # The roundings of a sum, and those of an exponent as large as the smallest logarithm.
+    depth = -math.log(expected[expected > 0].min()) + math.log(len(p)) + 1
+    allowed = 4 * _U * (len(p) + 2 * EXP_LOG_ULPS * (1 + depth))
+    if isinstance(reference, compression.LogQuantizer) and reference.bits > 36:
+        allowed += 4 * float(reference._step)  # a neighbouring bin
+    with suppress(TypeError, ValueError):
+        actual = np.asarray(result, float)
+        if actual.shape == p.shape and (abs(actual - expected) <= allowed * expected).all():
+            return None
+    shown = result.tolist() if isinstance(result, np.ndarray) else result
+    return Fault(f"It gave {shown!r},\nbut {reference} gives {expected.tolist()}.", {"p": p})
+
+
+def _kl_fault(
+    kl: Callable[[Array, Array], Any], reference: compression.Quantizer, p: Array
+) -> Fault | None:
+    quantized = _expected(reference, p)
+    for q in (p[::-1].copy(), p) if quantized is None else (quantized, p[::-1].copy()):
+        if isinstance(result := call(kl, arguments := {"p": p, "q": q}), Fault):
+            return result
+        expected, allowed = _enclosed_kl(p, q)
+        with suppress(TypeError, ValueError):
+            value = float(result)
+            if (
+                value == math.inf
+                if expected.is_infinite
+                else math.isfinite(value) and abs(expected - value) <= allowed
+            ):
+                continue
+        return Fault(
+            f"It gave {result!r}, but the KL is {expected} bits, give or take {allowed:.2g}.",
+            arguments,
+        )
+    return None
+
+
+def _enclosed_kl(p: Array, q: Array) -> tuple[Enclosure, float]:
+    """Rounded weights may add up to more than 1, so they are halved, which adds exactly one bit."""
+    halved = {i: Fraction(x) / 2 for i, x in enumerate(q.tolist())}
+    expected = compression.kl(dict(enumerate(map(Fraction, p.tolist()))), halved) - 1
+    both = (p > 0) & (q > 0)
+    size = float(p[both] @ (2 - np.log2(p[both]) + abs(np.log2(q[both]))))
+    return expected, (len(p) + 4 * EXP_LOG_ULPS + 4) * _U * size

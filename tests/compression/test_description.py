@@ -1,0 +1,162 @@
+import csv
+import json
+import math
+import re
+from decimal import Decimal
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import exactwfa as ew
+from exactwfa import compression as c
+from exactwfa.testing.strategies import distributions
+
+HUB = c.Model("hub")
+
+
+@pytest.fixture
+def proquants(data):
+    return ew.load_counts(data / "hungarian" / "lemma_count.tab", separator="#")
+
+
+def published(data, name):
+    return list(
+        csv.DictReader(
+            (data / "hungarian" / f"published_{name}.tsv").read_text().splitlines(), delimiter="\t"
+        )
+    )
+
+
+def prints_as(value, text):
+    return Decimal(float(value)).quantize(Decimal(text)) == Decimal(text)
+
+
+@given(distributions(alphabet="abc"), st.sampled_from(["list", "hub", "chain"]), st.data())
+def test_the_automaton_is_a_distribution_with_the_stated_kl(p, kind, data):
+    model, symbols = c.Model(kind), sorted(set().union(*p))
+    if kind == "hub" and data.draw(st.booleans()):
+        model = model.with_arc(data.draw(st.sampled_from(sorted(p))))
+    if len(symbols) > 1 and data.draw(st.booleans()):
+        model = model.merging(*symbols[:2])
+    if "c" in symbols[2:] and not model.outliers and data.draw(st.booleans()):
+        assume(any("c" not in word for word in p))
+        model = model.discarding("c")
+    description = c.describe(p, model, 6)
+    assert description.automaton.total() == 1
+    assert float(c.kl(p, description.automaton)) == pytest.approx(float(description.kl), rel=1e-13)
+    assert float(description.residual) == pytest.approx(len(p) * float(description.kl))
+
+
+def test_costs_worked_by_hand():
+    p = {("un", "do"): 1, ("un", "tie"): 1, ("re", "do"): 1, ("re", "tie"): 1}
+    letter = float(c.entropy({"u": 1, "n": 1, "r": 1, "e": 2, "d": 1, "o": 1, "t": 1, "i": 1}))
+    listed, hub = c.describe(p, "list", 5), c.describe(p, "hub", 5)
+    assert listed.kl == hub.kl == 0
+    assert float(listed.total) == pytest.approx(18 * letter + 4 * (5 + math.log2(5)))
+    assert float(hub.total) == pytest.approx(9 * letter + 4 * 5 + (2 + 4 + 4) * math.log2(6))
+
+
+def test_the_search_finds_a_planted_outlier_and_no_other():
+    p = {(f"prefix{i}", f"suffix{j}"): (i + 2) * (j + 2) for i in range(8) for j in range(8)}
+    outlier = ("prefix1", "suffix2")
+    assert not c.is_learnable(p, HUB, HUB.with_arc(outlier))
+    p[outlier] = 3000
+    assert c.is_learnable(p, HUB, HUB.with_arc(outlier))
+    assert c.describe(p, HUB.with_arc(outlier), 40).kl < 1e-15
+    assert c.search(p, kinds=["hub"])[0].model.outliers == (outlier,)
+
+
+def test_the_list_table_of_the_slides(data, proquants):
+    rows = published(data, "list_models")
+    assert len(rows) == 13
+    for row in rows:
+        q = c.LogQuantizer(int(row["b"]), rule="kornai2013")(proquants)
+        assert prints_as(c.kl(proquants, q, unit="nats"), row["KL"])
+        assert prints_as(c.entropy(q), row["H_q"])
+        arcs = c.describe(proquants, "list", int(row["b"]), conventions="kornai2013").arcs
+        assert int(float(arcs)) == int(row["c_a"])
+
+
+def test_the_costs_of_the_hub_table(data, proquants):
+    for row, model in zip(
+        published(data, "hub_models"),
+        ["list"] * 3 + [HUB] * 3 + [HUB.with_arc(["hogy"])] * 3,
+        strict=True,
+    ):
+        description = c.describe(proquants, model, int(row["b"]), conventions="kornai2013")
+        assert round(description.strings) == int(row["c_s"])
+        assert abs(description.arcs - int(row["c_a"])) < 1
+    optima = [
+        float(c.describe(proquants, m, 40).kl) * math.log(2) for m in (HUB, HUB.with_arc(["hogy"]))
+    ]
+    assert optima == pytest.approx([0.296906, 0.092545], abs=5e-7)
+
+
+@pytest.mark.parametrize("conventions", ["bits", "kornai2013"])
+def test_the_search_finds_hogy(proquants, conventions):
+    assert ("hogy",) in c.search(proquants, kinds=["hub"], conventions=conventions)[
+        0
+    ].model.outliers
+
+
+def test_the_unigram_table(data):
+    p = ew.load_counts(data / "hungarian" / "sze_toks.count")
+    table = c.unigram_table(p)
+    for row, symbol in zip(published(data, "unigram"), "SUMEPI", strict=True):
+        assert all(map(prints_as, table[symbol], (row["f_O"], row["P_O"], row["KL_O"])))
+    assert prints_as(c.discard_cost(p, "MEI"), "0.036")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'ab\t3\n"\t1\nc d\t2\nab\t2\n',
+        '\ufeffCounts for 2026\r\n\r\nword;count\r\nab;5;\r\n;\r\n"""";1\r\n"c d"; 2 \r\n',
+        'word,n\nab,5\n"""",1\nc d,2.0',
+        'ab 5\n\n" 1\nc d   2\n',
+    ],
+)
+def test_count_tables_as_people_save_them(file, text):
+    assert ew.load_counts(file(text)) == {"ab": 5, '"': 1, "c d": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a\t1\nb\t-2\n", "line 2: the count -2 is negative"),
+        ("a\tN/A\nb\t2\n", "line 1: 'N/A' is not"),
+        ("a\t1\nb\n", "line 2: expected a word and one count"),
+        ("a,1\nb,1,234\n", "line 2: expected a word and one count"),
+        ("a 1\nb 1 234\n", "line 2: expected a word and one count"),
+        ("a;12\nb;1.234\n", "line 2: 1.234 may have a thousands separator"),
+        ("a;1\nb;0,5\n", "line 2: '0,5' is not"),
+        ("a\t1\nb\t2\nTotal\t3\n", "line 3: the row 'Total' is the sum"),
+        ("3 a\n2 b\n", "a word and then its count"),
+    ],
+)
+def test_faulty_count_tables(file, text, message):
+    with pytest.raises(ew.FormatError, match=re.escape(message)):
+        ew.load_counts(file(text))
+
+
+def test_the_compress_command(run, file, tmp_path):
+    table = file("un#do\t900\nun#tie\t310\nre#do\t290\nre#tie\t100\ndo$\t7\n")
+    status, out, _ = run("compress", table, "--plot", "costs.svg", "-o", "best.json")
+    assert (status, out.count("shortest")) == (0, 1)
+    assert "under the noise" in out
+    assert ew.load("best.json").total() == 1
+    assert "<svg" in (tmp_path / "costs.svg").read_text()
+    result = json.loads(run("compress", table, "--json", "--no-search")[1])
+    assert result["winner"]["total"] == min(row["total"] for row in result["rows"])
+
+
+def test_the_quantize_command(run, tmp_path):
+    ew.save(ew.WFA([1], {"a": [["3/7"]], "b": [["2/7"]]}, ["2/7"]), "coin.json")
+    status, out, _ = run(
+        "quantize", "coin.json", "--max-error", "1e-5", "-o", "q.json", "--plot", "q.png", "--json"
+    )
+    assert (status, json.loads(out)["chosen"]) == (0, c.fewest_bits(ew.load("coin.json"), "1e-5"))
+    assert ew.load("q.json").is_probabilistic()
+    assert run("quantize", "coin.json", "--max-error", "1e-50")[0] == 1
+    assert "l2" in run("quantize", "(<-1/3>a)*", "--quantizer", "uniform", "--bits", 8)[1]

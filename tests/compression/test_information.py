@@ -1,0 +1,86 @@
+import math
+import pickle
+from fractions import Fraction
+
+import mpmath
+import pytest
+from hypothesis import given
+
+import exactwfa as ew
+from exactwfa import compression as c
+from exactwfa.testing.strategies import distributions
+from tests.compression.reference import encloses, plain_kl, real
+
+
+@given(distributions(), distributions())
+def test_against_mpmath(p, other):
+    q = {
+        word: (Fraction(p.get(word, 0), 7) + Fraction(other.get(word, 0), 2))
+        for word in [*other, *p]
+    }
+    with mpmath.workprec(600):
+        surprise = -sum(real(x) * mpmath.log(real(x), 2) for x in p.values())
+        assert encloses(c.entropy(p), surprise)
+        assert encloses(c.kl(p, q), plain_kl(p, q))
+        assert encloses(c.kl(p, q, unit="nats"), plain_kl(p, q) * mpmath.log(2))
+        assert encloses(c.cross_entropy(p, q), plain_kl(p, q) + surprise)
+        assert encloses(c.kl(p, ew.WFA.from_words(q)), plain_kl(p, q))
+
+
+def test_exact_values():
+    counts = {"a": 2, "b": 1, "cd": 1, "never": 0}
+    assert c.entropy(counts) == Fraction(3, 2)
+    assert c.kl(counts, c.Distribution(counts)) == 0
+    assert c.kl({"ab": 1, "b": 2}, {("b",): "2/3", ("a", "b"): "1/3"}, unit="nats") == 0
+    assert c.kl({"a": 5}, {"a": "1/8"}) == 3
+    assert pickle.loads(pickle.dumps(c.Distribution(counts))) == {"a": 0.5, "b": 0.25, "cd": 0.25}
+
+
+def test_nearly_equal_distributions_are_told_apart():
+    p, tiny = {"a": 1, "b": 2}, Fraction(1, 10**100)
+    assert 0 < c.kl(p, {"a": Fraction(1, 3) + tiny, "b": Fraction(2, 3) - tiny}) < 10 * tiny**2
+
+
+def test_singular_words_and_their_remedies():
+    p, q = {"a": 2, "b": 1, "x": "1/2", "y": "1/2"}, {"a": "1/2", "b": "1/4", "z": "1/4"}
+    assert float(c.kl(p, q)) == float(c.cross_entropy(p, q)) == math.inf
+    assert c.singular_mass(p, q) == Fraction(1, 4)
+    assert c.kl(p, q, singular="ignore") == c.kl(p, q, singular="censor") == 0
+    assert c.kl(p, {"a": 1}, singular="ignore") == Fraction(-1, 2)
+    assert c.kl(c.Distribution(p).merged({"x": "z", "y": "z"}), q) == 0
+    flag = -(0.25 * math.log2(0.25) + 0.75 * math.log2(0.75))
+    assert float(c.escape_cost(p, q)) == pytest.approx(flag + 0.5 * 1 + 0.25 * 2 + 0.25 * 1)
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda: c.kl({"a": 1}, {"a": 1, "b": "1e-30"}), "more than 1"),
+        (lambda: c.kl({"a": 1}, ew.WFA.from_words({"a": 2})), "more than 1"),
+        (lambda: c.kl({"a": 1}, ew.WFA.from_words({"a": 2, "b": -1})), "negative"),
+        (lambda: c.entropy({"a": 0.3}), "from_floats"),
+        (lambda: c.entropy({"a": -1, "b": 2}), "'a'"),
+        (lambda: c.entropy({"a": 0}), "positive"),
+        (lambda: c.entropy({}), "positive"),
+        (lambda: c.entropy([1]), "mapping"),
+        (lambda: c.entropy({"a": 1}, unit="bytes"), "bits, nats"),
+        (lambda: c.internal_noise({"a": "1/2"}), "whole counts"),
+        (lambda: c.internal_noise({"a": 1, "b": 1}), "too small"),
+    ],
+)
+def test_misuse(misuse, message):
+    with pytest.raises(ew.InputError, match=message):
+        misuse()
+
+
+def test_floats_come_in_explicitly():
+    p = c.Distribution.from_floats({"a": 0.1, "b": 0.9})
+    assert p["a"] == Fraction(0.1) / (Fraction(0.1) + Fraction(0.9))
+
+
+def test_the_noise_is_what_the_chi_square_law_predicts():
+    counts = dict.fromkeys(range(201), 10_000)
+    noise = c.internal_noise(counts, seed=3)
+    assert float(noise.kl) == pytest.approx(2 * 200 / 2_010_000 / math.log(2), rel=0.06)
+    assert (noise.singular_splits, noise.singular_mass) == (0, 0)
+    assert float(noise.kl) == float(c.internal_noise(counts, seed=3).kl)
