@@ -2,9 +2,12 @@
 
 import sys
 
-from benchmarks import compression, core, oracle
+from benchmarks import compression, core, learning, oracle
 
-tables = {table.__name__: table for table in core.TABLES + oracle.TABLES + compression.TABLES}
+tables = {
+    table.__name__: table
+    for table in core.TABLES + oracle.TABLES + compression.TABLES + learning.TABLES
+}
 for name in sys.argv[1:] or tables:
     if name not in tables:
         sys.exit(f"the tables are: {', '.join(tables)}")

@@ -57,6 +57,10 @@ class LimitError(InputError):
     """The job is past one of the limits in `exactwfa.limits`."""
 
 
+class NotFittedError(InputError, AttributeError):
+    """A learner was asked for its model before `fit`."""
+
+
 class UndecidedError(ExactWFAError):
     """Two enclosures still overlap at the highest precision, so they cannot be compared."""
 

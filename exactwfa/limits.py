@@ -9,6 +9,7 @@ MAX_EXPONENT = 100_000  # in a decimal such as 1e-5
 MAX_DEGREE = 1_000  # of a power in a symbolic weight
 MAX_NESTING = 100  # of brackets in an expression
 MAX_WORDS = 5_000_000  # listed by length
+MAX_BASIS = 5_000  # contexts on one side of a learner's Hankel block
 MAX_QUANTIZER_BITS = 100_000
 MAX_CUTOFF = 10_000  # of a logarithmic quantizer, in nats
 

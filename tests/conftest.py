@@ -4,10 +4,14 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from exactwfa.cli.main import main
 from exactwfa.linalg import closure, independent, modular
 from exactwfa.linalg.elimination import Echelon
+
+# Test processes run side by side, and BLAS threads would only fight each other.
+threadpool_limits(1)
 
 settings.register_profile(
     "seeded",

@@ -75,7 +75,8 @@ class LogQuantizer(Quantizer):
     def _codes(self, levels: Sequence[fmpq], total: fmpq) -> list[int]:
         if len(levels) < 16 or self.bits > 36 or self._cutoff < 1 or total.height_bits() > 10_000:
             return [self._exact_code(x / total) for x in levels]
-        probabilities = (x / total for x in levels)
+        scale = 1 / total
+        probabilities = (x * scale for x in levels)
         with np.errstate(all="ignore"):
             depths = -np.log([int(x.p) / int(x.q) for x in probabilities])
             # A margin of thousands of ulps, where NumPy's logarithm is good to a few.

@@ -1,5 +1,38 @@
 """Spectral and multitask spectral learning."""
 
+from exactwfa.learning.empirical import EmpiricalHankel, empirical_hankel
+from exactwfa.learning.estimators import MultitaskSpectralLearner, SpectralLearner
+from exactwfa.learning.measures import Measures, measure, next_symbols, pautomac_score
+from exactwfa.learning.reference import (
+    LearnerReport,
+    SpectralResult,
+    compare_learner,
+    spectral_algorithm,
+)
+from exactwfa.learning.relatedness import (
+    Perturbation,
+    closest_tasks,
+    perturbation_bound,
+    subspace_distances,
+)
 from exactwfa.learning.synthetic import related_tasks
 
-__all__ = ["related_tasks"]
+__all__ = [
+    "EmpiricalHankel",
+    "LearnerReport",
+    "Measures",
+    "MultitaskSpectralLearner",
+    "Perturbation",
+    "SpectralLearner",
+    "SpectralResult",
+    "closest_tasks",
+    "compare_learner",
+    "empirical_hankel",
+    "measure",
+    "next_symbols",
+    "pautomac_score",
+    "perturbation_bound",
+    "related_tasks",
+    "spectral_algorithm",
+    "subspace_distances",
+]

@@ -1,0 +1,80 @@
+"""Algorithm 1 of Rabusseau, Balle and Pineau, Multitask Spectral Learning of WFAs (2017).
+
+It is written once, on arrays of floats, of mpmath numbers or of Fractions. What differs is only
+how a matrix is truncated to a given rank.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from exactwfa.learning.samples import Array
+
+
+class Truncation(NamedTuple):
+    """A basis U of the leading column space of H, with U^+ and H^+ U."""
+
+    basis: Array
+    coordinates: Array
+    solved: Array
+    singular_values: Array
+
+    def leading(self, rank: int) -> Truncation:
+        """A lower rank needs no second decomposition."""
+        return Truncation(
+            self.basis[:, :rank],
+            self.coordinates[:rank],
+            self.solved[:, :rank],
+            self.singular_values,
+        )
+
+
+class Weights(NamedTuple):
+    initial: Array
+    transitions: Array
+    final: Array
+
+    def leading(self, rank: int) -> Weights:
+        """What `joint_automaton` gives on the leading part of its truncation."""
+        return Weights(self.initial[:rank], self.transitions[:, :rank, :rank], self.final[:rank])
+
+    def component(self, task: int) -> Weights:
+        return self._replace(final=self.final[:, task])
+
+
+def joint_automaton(truncation: Truncation, shifted: Array, ends: Array) -> Weights:
+    """Steps 1 and 2. `shifted` has the flattened shifts one above another, and may be sparse;
+    `ends` has each task's column of the empty suffix. Row 0 is the empty prefix."""
+    basis, coordinates, solved, _ = truncation
+    images = (shifted @ solved).reshape(shifted.shape[0] // len(basis), *basis.shape)
+    return Weights(basis[0], coordinates @ images, coordinates @ ends)
+
+
+def projected(joint: Weights, whole: Truncation, own: Truncation, task: int) -> Weights:
+    """Steps 3 and 4: onto the space of one task."""
+    down, up = own.coordinates @ whole.basis, whole.coordinates @ own.basis
+    return Weights(joint.initial @ up, down @ joint.transitions @ up, down @ joint.final[:, task])
+
+
+def float_truncation(matrix: Array, rank: int) -> Truncation:
+    """Directions in which the matrix is zero up to rounding get no weight."""
+    u, values, vt = np.linalg.svd(matrix, full_matrices=False)
+    is_real = values[:rank] > values[0] * max(matrix.shape) * 2.0**-52
+    inverses = np.divide(1, values[:rank], out=np.zeros(len(is_real)), where=is_real)
+    return Truncation(u[:, :rank], u[:, :rank].T, vt[:rank].T * inverses, values)
+
+
+def gram_truncation(matrix: Array, rank: int) -> Truncation:
+    """Several times quicker, and good to half the digits: plenty for counts from a sample."""
+    squares, vectors = np.linalg.eigh(matrix @ matrix.T)
+    squares, basis = squares[::-1].clip(0), vectors[:, ::-1][:, :rank]
+    is_real = squares[:rank] > squares[0] * 1e-12
+    inverses = np.divide(1, squares[:rank], out=np.zeros(len(is_real)), where=is_real)
+    return Truncation(
+        basis,
+        basis.T,
+        matrix.T @ (basis * inverses),
+        np.sqrt(squares * (squares > squares[0] * 1e-12)),
+    )

@@ -1,0 +1,76 @@
+"""From counts to weights: scale the blocks, decompose them once, and read off any rank."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import diags_array, hstack
+
+from exactwfa.learning.algorithm import (
+    Truncation,
+    Weights,
+    gram_truncation,
+    joint_automaton,
+    projected,
+)
+from exactwfa.learning.empirical import Counts
+from exactwfa.learning.samples import Array
+
+_PRIOR_COUNT = 5
+
+
+class Decomposition:
+    """Rows and columns are divided by the roots of their frequencies, which evens out the noise.
+
+    That changes no rank and no function. `shares` weigh the tasks against each other.
+    """
+
+    def __init__(self, tasks: Sequence[Counts], shares: Sequence[float], max_rank: int) -> None:
+        weights = np.array(shares) / sum(shares)
+        frequencies = sum(
+            w * task.of_rows / task.size for w, task in zip(weights, tasks, strict=True)
+        )
+        down = (frequencies + _PRIOR_COUNT / tasks[0].size) ** -0.5
+        across = [
+            np.sqrt(w / (task.size * (task.of_columns + _PRIOR_COUNT)))
+            for w, task in zip(weights, tasks, strict=True)
+        ]
+        blocks = [down[:, None] * task.block.toarray() for task in tasks]
+        ends = np.stack(
+            [block[:, 0] / task.size for block, task in zip(blocks, tasks, strict=True)], 1
+        )
+        self._slices = [block * scale for block, scale in zip(blocks, across, strict=True)]
+        shifted = hstack([task.shifted for task in tasks], "csr") @ diags_array(
+            np.concatenate(across)
+        )
+        shifted = diags_array(np.resize(down, shifted.shape[0])) @ shifted
+        self._whole = gram_truncation(np.hstack(self._slices), max_rank)
+        joint = joint_automaton(self._whole, shifted, ends)
+        self._joint = joint._replace(initial=joint.initial / down[0])
+        self._own: dict[int, Truncation] = {}
+        self._max_rank = max_rank
+
+    @property
+    def singular_values(self) -> Array:
+        return self._whole.singular_values
+
+    def joint(self, rank: int) -> Weights:
+        return self._joint.leading(rank)
+
+    def of_task(self, task: int, rank: int, task_rank: int | None = None) -> Weights:
+        """Without a rank for the task, there is no projection."""
+        if task_rank is None:
+            return self.joint(rank).component(task)
+        if task not in self._own:
+            self._own[task] = gram_truncation(self._slices[task], self._max_rank)
+        return projected(
+            self.joint(rank), self._whole.leading(rank), self._own[task].leading(task_rank), task
+        )
+
+
+def nearness(tasks: Sequence[Counts]) -> Array:
+    """Shares for the related tasks, which fall with their Hellinger distance from the first."""
+    target, *others = (np.sqrt(task.block.toarray() / max(1, task.block.sum())) for task in tasks)
+    closeness = np.array([(((other - target) ** 2).sum() + 1e-6) ** -2 for other in others])
+    return closeness / closeness.sum()

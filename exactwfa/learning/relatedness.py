@@ -1,0 +1,71 @@
+"""How near tasks are to each other, and how far noise moves a singular subspace. In float64."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactwfa.automata.construct import items
+from exactwfa.automata.words import to_count
+from exactwfa.errors import InputError
+from exactwfa.learning.algorithm import float_truncation
+from exactwfa.learning.empirical import empirical_hankel
+from exactwfa.learning.samples import Array
+
+
+def _projector(matrix: Array, rank: int) -> Array:
+    """Onto the leading left singular vectors; fewer, if the matrix has a lower rank."""
+    truncation = float_truncation(matrix, to_count(rank, "the rank", 1))
+    basis = truncation.basis[:, truncation.solved.any(axis=0)]
+    return basis @ basis.T
+
+
+def subspace_distances(
+    samples: Any, *, rank: int = 50, statistic: str = "substring", basis_size: int = 300
+) -> Array:
+    """The Frobenius distances between the projectors of the tasks' Hankel blocks, as a matrix."""
+    if not (tasks := items(samples)):
+        raise InputError("give at least one sample")
+    counts = empirical_hankel(
+        tasks[0], tasks[1:], statistic=statistic, basis_size=basis_size
+    ).counts
+    projectors = [_projector(block.toarray().astype(float), rank) for block in counts]
+    return np.array([[np.linalg.norm(a - b) for b in projectors] for a in projectors])
+
+
+def closest_tasks(words: Any, related: Any, count: int, **options: Any) -> list[int]:
+    """The places in `related` of the nearest tasks, nearest first, by `subspace_distances`."""
+    distances = subspace_distances([words, *items(related)], **options)[0, 1:]
+    return [
+        int(i)
+        for i in np.argsort(distances, kind="stable")[: to_count(count, "the number of tasks")]
+    ]
+
+
+class Perturbation(NamedTuple):
+    error: float  # between the projectors of M and M + E, in the Frobenius norm
+    bound: float  # the poster's, which is meant for noise with no preferred direction
+    guarantee: float  # for any noise: 2 sqrt(2) |E| / s_R
+    relative_noise: float  # |E| / s_R
+
+
+def perturbation_bound(matrix: Any, noise: Any, rank: int, delta: float = 0.05) -> Perturbation:
+    """The poster's bound for a matrix of this rank, at confidence 1 - delta, and the error."""
+    matrix, noise = np.array(matrix, float), np.array(noise, float)
+    if (
+        matrix.ndim != 2
+        or matrix.shape != noise.shape
+        or not np.isfinite(matrix + noise).all()
+        or not 0 < delta < 1
+    ):
+        raise InputError("expected two finite matrices of one shape, and a delta between 0 and 1")
+    if np.linalg.matrix_rank(matrix) != to_count(rank, "the rank", 1):
+        raise InputError(
+            f"the matrix has the numerical rank {np.linalg.matrix_rank(matrix)}, not {rank}"
+        )
+    ratio = float(np.linalg.norm(noise) / np.linalg.svd(matrix, compute_uv=False)[rank - 1])
+    spread = math.sqrt(((len(matrix) - rank) * rank + 2 * math.log(1 / delta)) / matrix.size)
+    error = float(np.linalg.norm(_projector(matrix, rank) - _projector(matrix + noise, rank)))
+    return Perturbation(error, 4 * (spread * ratio + ratio**2), math.sqrt(8) * ratio, ratio)

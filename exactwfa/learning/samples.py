@@ -1,0 +1,77 @@
+"""Samples of words as flat integer arrays, on which counting is a few passes of NumPy."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from exactwfa.automata.words import Symbol, Word, to_alphabet, to_count, to_words
+from exactwfa.errors import InputError
+
+Array: TypeAlias = Any
+
+
+def count_words(words: Any) -> Counter[Word]:
+    """From a list of words, or a mapping from words to their counts."""
+    if not isinstance(words, Mapping):
+        counts = Counter(to_words(words))
+    else:
+        counts = Counter()
+        for word, count in zip(to_words(list(words)), words.values(), strict=True):
+            counts[word] += to_count(count, "the count of a word")
+        counts = +counts
+    if not counts:
+        raise InputError("a sample needs at least one word")
+    return counts
+
+
+def alphabet_of(samples: Sequence[Counter[Word]], more: Any = None) -> tuple[Symbol, ...]:
+    return to_alphabet(set(chain(to_alphabet(() if more is None else more), *chain(*samples))))
+
+
+class Sample(NamedTuple):
+    """The distinct words, one after another, with the mark k before and after each.
+
+    Place t is the gap between `letters[t]` and `letters[t + 1]`, and has its word's count as
+    its weight. A symbol outside the alphabet is the letter k + 1.
+    """
+
+    letters: Array
+    weights: Array
+    k: int
+
+    @staticmethod
+    def of(counts: Mapping[Word, Any], alphabet: Sequence[Symbol]) -> Sample:
+        k = len(alphabet)
+        number = defaultdict(lambda: k + 1, zip(alphabet, range(k), strict=True))
+        places = np.fromiter(map(len, counts), np.intp, len(counts)) + 1
+        letters, is_letter = np.full(places.sum() + 1, k), np.ones(places.sum() + 1, bool)
+        is_letter[0] = is_letter[places.cumsum()] = False
+        letters[is_letter] = np.fromiter(
+            map(number.__getitem__, chain.from_iterable(counts)), np.intp
+        )
+        return Sample(letters, np.repeat(np.array(list(counts.values())), places), k)
+
+    @staticmethod
+    def pooled(samples: Sequence[Sample], shares: Sequence[float]) -> Sample:
+        """Each sample's words weigh its share in all."""
+        letters = np.concatenate([samples[0].letters[:1], *(s.letters[1:] for s in samples)])
+        weights = [s.weights * (share / s.size) for s, share in zip(samples, shares, strict=True)]
+        return Sample(letters, np.concatenate(weights), samples[0].k)
+
+    @property
+    def starts(self) -> Array:
+        """The first place of each word."""
+        return (self.letters[:-1] == self.k).nonzero()[0]
+
+    @property
+    def ends(self) -> Array:
+        return (self.letters[1:] == self.k).nonzero()[0]
+
+    @property
+    def size(self) -> int:
+        return int(self.weights[self.starts].sum())
