@@ -16,6 +16,7 @@ from exactwfa.compression.quantizers import Bound, Quantizer, check_bits, distin
 from exactwfa.errors import InputError, brief, require_choice
 from exactwfa.limits import MAX_CUTOFF
 from exactwfa.linalg.enclosure import Enclosure, dyadic
+from exactwfa.linalg.float_formats import floor_log2
 from exactwfa.linalg.weights import ZERO, to_scalar
 
 _BELOW = -1  # the code of a probability below the cutoff
@@ -73,19 +74,19 @@ class LogQuantizer(Quantizer):
             return places, [dyadic(arb(-self._depth(code)).exp().mid()) for code in codes]
 
     def _codes(self, levels: Sequence[fmpq], total: fmpq) -> list[int]:
-        if len(levels) < 16 or self.bits > 36 or self._cutoff < 1 or total.height_bits() > 10_000:
+        is_in_range = len(levels) >= 16 and abs(floor_log2(total)) < 900
+        if not is_in_range or self.bits > 32 or self._cutoff < 1:
             return [self._exact_code(x / total) for x in levels]
-        scale = 1 / total
-        probabilities = (x * scale for x in levels)
         with np.errstate(all="ignore"):
-            depths = -np.log([int(x.p) / int(x.q) for x in probabilities])
+            logs, log_total = np.log(list(map(float, levels))), np.log(float(total))
+            depths, cutoff, step = log_total - logs, float(self._cutoff), float(self._step)
             # A margin of thousands of ulps, where NumPy's logarithm is good to a few.
-            margin, cutoff, step = 2.0**-40 * (1 + depths), float(self._cutoff), float(self._step)
+            margin = 2.0**-40 * (1 + abs(logs) + abs(log_total))
             low, high = (
                 np.floor((depths + x) / step + float(self._shift)) for x in (-margin, margin)
             )
             is_plain = (
-                (depths < 700)
+                (logs > -700)
                 & (abs(depths - cutoff) > margin)
                 & ((low == high) | (depths > cutoff))
             )

@@ -230,6 +230,14 @@ class Enclosure:
             return Enclosure.of(abs(self._infinity or self._exact or 0))
         return Enclosure(lambda: abs(self.ball()))
 
+    def log(self) -> Enclosure:
+        """The natural logarithm of a positive number."""
+        if not self > 0:
+            raise InputError(f"{self} has no logarithm")
+        if self.is_infinite or self._exact == 1:
+            return self if self.is_infinite else Enclosure.of(0)
+        return Enclosure(lambda: self.ball().log())
+
     def sqrt(self) -> Enclosure:
         if self._narrowed(lambda ball: ball >= 0 or ball < 0) < 0:
             raise InputError(f"{self} has no square root")

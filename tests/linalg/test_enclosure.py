@@ -19,6 +19,7 @@ def test_bounds_hold_at_any_precision():
 
 def test_it_behaves_like_a_number():
     assert float(ROOT) == math.sqrt(2)
+    assert float(ROOT.log()) == math.log(2) / 2
     assert str(ROOT) == "1.41421356237310"
     assert f"{(1 - ROOT) / 3:.4f}" == "-0.1381"
     assert ew.Enclosure.of(Fraction(9, 4)).sqrt() == Fraction(3, 2)

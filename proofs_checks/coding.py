@@ -1,0 +1,95 @@
+"""The slides on coding words that the model lacks."""
+
+from fractions import Fraction
+
+from hypothesis import strategies as st
+
+from exactwfa.compression import escape_cost
+from exactwfa.testing.strategies import distributions
+from proofs_checks.ledger import aside, claim, corrected, printed, variant
+from proofs_checks.methods import exactly, for_all, for_each
+from proofs_checks.tools import normalized
+
+SHARES = sorted(
+    {Fraction(a, b) for b in range(2, 40) for a in range(1, b)}, key=lambda x: (x.denominator, x)
+)
+
+
+def flag(tools, share):
+    return tools.entropy({"escape": share, "plain": 1 - share})
+
+
+@claim("S8", "Slides, The Unseen Data")
+def cost_of_the_flag(cases):
+    """Saying which of two codebooks is used costs H(P, 1 − P) ≤ P bits.
+
+    H − P is concave and 0 at P = 0, so it changes sign once: the claim is false for every P up to
+    0.772, and the slide needs it for small P. Proof of the correction: −(1 − P) ln(1 − P) ≤ P.
+    """
+    yield printed("for all P", for_each(SHARES, lambda t, share: flag(t, share) <= t.real(share)))
+    ends = Fraction(772, 1000), Fraction(773, 1000)
+    yield aside(
+        "it starts to hold between 0.772 and 0.773",
+        exactly(
+            lambda t: [flag(t, x) - t.real(x) for x in ends], lambda gaps: gaps[0] > 0 > gaps[1]
+        ),
+    )
+
+    def holds(tools, share, constant=1):
+        return flag(tools, share) * tools.ln(2) <= tools.real(share) * (
+            tools.real(constant) - tools.ln(share)
+        )
+
+    yield corrected("H(P, 1 − P) ≤ P log₂(e / P)", for_each(SHARES, holds))
+    yield variant(
+        "so it is with e^0.9 in place of e",
+        for_each(SHARES, lambda t, share: holds(t, share, Fraction(9, 10))),
+    )
+
+
+@claim("S9", "Slides, The Unseen Data")
+def escape_code(cases):
+    """If q gives 0 to n words of mass P, an item of p costs at most
+    (1 − P)(KL(p, q) + H_q) + P (1 + log₂ n) bits.
+
+    For p = (1 − P, P) and q = (1, 0) this is P, or less if the KL is not renormalized. No code beats
+    the entropy, which is larger (S8). The flag is undercharged, and H_q should be the entropy of the data.
+
+    Let p′ be p on the other words, renormalized. Send the flag, at H(P, 1 − P). Then a word of q costs
+    −log₂ q, which averages H(p′) + KL(p′, q), and any other word costs log₂ n.
+    """
+    yield printed(
+        "no less than the entropy, for q = (1, 0)",
+        for_each(SHARES, lambda t, share: t.real(share) >= flag(t, share)),
+    )
+
+    def formula(tools, case, *, of_model=False):
+        seen, unseen, share, q = case
+        q = normalized({word: q.get(word, 0) + Fraction(1, 9) for word in seen})
+        p = {word: (1 - share) * x for word, x in seen.items()} | {
+            i: share * x for i, x in enumerate(unseen.values())
+        }
+        words = tools.entropy(q if of_model else seen) + tools.kl(seen, q)
+        cost = (
+            flag(tools, share)
+            + tools.real(1 - share) * words
+            + tools.real(share) * tools.ln(len(unseen)) / tools.ln(2)
+        )
+        return p, q, cost
+
+    def holds(tools, case, **options):
+        p, q, cost = formula(tools, case, **options)
+        return (
+            cost + tools.real(Fraction(1, 10**30)) >= tools.entropy(p)
+            and abs(float(cost) - float(escape_cost(p, q))) < 1e-12
+        )
+
+    inputs = st.tuples(distributions(), distributions(), st.sampled_from(SHARES), distributions())
+    yield corrected(
+        "the cost is H(P, 1 − P) + (1 − P)(H(p′) + KL(p′, q)) + P log₂ n",
+        for_all(inputs, holds, cases),
+    )
+    yield variant(
+        "so it is with H_q for H(p′)",
+        for_all(inputs, lambda t, case: holds(t, case, of_model=True), cases),
+    )

@@ -1,0 +1,271 @@
+"""The slides on the error of quantization. There are n = 2^b bins, and h = C / n."""
+
+import math
+from fractions import Fraction
+from functools import partial
+
+import sympy
+from hypothesis import strategies as st
+
+from proofs_checks.ledger import aside, claim, corrected, printed, variant
+from proofs_checks.methods import exactly, for_all, for_each, identity, positive
+
+# A language is a list of (how many words, the probability of each), so that it may be very large.
+
+
+def error(tools, groups, representative):
+    """The KL in nats, after renormalization."""
+    sent = [representative(x) for _, x in groups]
+    total = sum(count * r for (count, _), r in zip(groups, sent, strict=True))
+    return sum(
+        tools.real(count * x) * tools.ln(x * total / r)
+        for (count, x), r in zip(groups, sent, strict=True)
+    )
+
+
+def spread(tools, ratio):
+    """t - 1 - ln t for t = h / (e^h - 1), where e^h is the given ratio."""
+    t = tools.ln(ratio) / tools.real(ratio - 1)
+    return t - 1 - tools.ln(t)
+
+
+@st.composite
+def above_four_bins(draw):
+    bits = draw(st.integers(3, 14))
+    groups, rest = [], Fraction(2**bits - 4)
+    for size in draw(st.lists(st.integers(400, 700) | st.integers(400, 9999), max_size=4)):
+        if count := draw(st.integers(0, int(rest * 100 / size))):
+            groups.append((count, Fraction(size, 100 * 2**bits)))
+            rest -= Fraction(count * size, 100)
+    return {"b": bits, "groups": [*groups, (1, (rest + 4) / 2**bits)]}
+
+
+@st.composite
+def above_the_cutoff(draw):
+    groups = draw(
+        st.lists(st.tuples(st.integers(1, 200), st.integers(1, 10**4)), min_size=1, max_size=4)
+    )
+    total = sum(count * x for count, x in groups)
+    return {
+        "b": draw(st.integers(3, 12)),
+        "C": draw(st.integers(40, 80)),
+        "groups": [(c, Fraction(x, total)) for c, x in groups],
+    }
+
+
+def uniform_error(tools, case):
+    return error(tools, case["groups"], lambda x: tools.uniform_bin(x, case["b"]))
+
+
+def log_error(tools, case):
+    return error(tools, case["groups"], lambda x: tools.log_bin(x, case["b"], case["C"]))
+
+
+def width(case):
+    return Fraction(case["C"], 2 ** case["b"])
+
+
+def on_both_edges(bits, cutoff, number, low_share):
+    """Words just inside the two edges of one logarithmic bin, and one word that takes the rest."""
+    h = cutoff / 2**bits
+    high, low = (
+        Fraction(1, math.ceil(math.exp(h * number) * 1.0001)),
+        Fraction(1, math.floor(math.exp(h * (number + 1)) * 0.9999)),
+    )
+    lows = max(1, int(low_share / low))
+    highs = max(0, int((1 - lows * low) / high) - 1) if number else 0
+    groups = [(lows, low), (highs, high)][: 1 + bool(highs)]
+    rest = 1 - lows * low - highs * high
+    groups += [(2, rest / 2)] if number and rest > high else [(1, rest)]
+    return {"b": bits, "C": cutoff, "groups": groups}
+
+
+_TINY = Fraction(1, 2**60)
+_WORST = {
+    "b": 12,
+    "groups": [
+        (493, Fraction(4, 2**12)),
+        (424, Fraction(5, 2**12) - _TINY),
+        (1, Fraction(4, 2**12) + 424 * _TINY),
+    ],
+}
+
+
+@claim("S1", "Slides, Error of Uniform Quantization")
+def uniform_worst_case(cases):
+    """If the first four bins are empty, uniform quantization has KL ≤ 1 / (8 ln 2) ≈ 0.18 bits.
+
+    That is true, and twenty times too large. Proof: with Y = ln(representative / p), the KL after
+    renormalization is ln E e^Y − E Y nats. If Y stays in an interval of length h, convexity puts the
+    worst case on its two ends, and the maximum there is t − 1 − ln t for t = h / (eʰ − 1). By
+    Hoeffding's lemma that is at most h² / 8. From bin 4 up, h = ln(5/4), which gives 0.0089733 bits.
+    """
+    yield printed(
+        "KL ≤ 1/8 nat",
+        for_all(
+            above_four_bins(), lambda t, x: uniform_error(t, x) <= t.real(Fraction(1, 8)), cases
+        ),
+    )
+    yield corrected(
+        "KL ≤ 0.0089733 bits",
+        for_all(
+            above_four_bins(), lambda t, x: uniform_error(t, x) <= spread(t, Fraction(5, 4)), cases
+        ),
+    )
+    share = exactly(
+        lambda t: uniform_error(t, _WORST) / spread(t, Fraction(5, 4)), lambda x: 0.9999 < x < 1
+    )
+    yield corrected("a language of 918 words reaches 99.99% of that", share)
+    yield variant(
+        "KL ≤ 0.00897 bits",
+        exactly(lambda t: uniform_error(t, _WORST) / t.ln(2), lambda x: x <= 0.00897),
+    )
+
+
+def _expected_in_pairs(tools, i, j):
+    """The mean KL in nats for as many pairs (i + u) / n, (j + 1 - u) / n as add up to 1."""
+
+    def of_bin(low):
+        middle = Fraction(2 * low + 1, 2)
+        ends = [tools.real(Fraction(x * x, 2)) * tools.ln(x / middle) for x in (low, low + 1)]
+        return ends[1] - ends[0] - tools.real(middle / 2)
+
+    return (of_bin(i) + of_bin(j)) / (i + j + 1)
+
+
+@claim("S2", "Slides, Error of Uniform Quantization")
+def uniform_expected(cases):
+    """Under the same condition, with each p uniform in its bin, the expected KL is at most
+    1 / (8 n ln 2) bits.
+
+    Take n / 16 pairs of words with the probabilities (7 + u) / n and (9 − u) / n, for uniform u.
+    They add up to 1, and so do their representatives. The expected KL is an integral that does not
+    depend on n: about 0.00094 bits. The number k of words must enter the bound.
+
+    Proof of the correction: by ln x ≤ x − 1, the KL is at most the sum of (p − r)² / r nats over the
+    representatives r. Each term has the mean 1 / (12 n² r), and r ≥ 4.5 / n. The sum is k / (54 n).
+    """
+    yield printed(
+        "for the pairs",
+        for_each(
+            ({"b": b} for b in range(4, 17)),
+            lambda t, x: _expected_in_pairs(t, 7, 8) <= t.real(Fraction(1, 8 * 2 ** x["b"])),
+        ),
+    )
+    layouts = [{"i": i, "j": 2**e - 1 - i} for e in range(4, 8) for i in range(4, 2 ** (e - 1))]
+
+    def holds(tools, x, constant=54):
+        words_per_bin = Fraction(2, x["i"] + x["j"] + 1)  # k / n
+        return _expected_in_pairs(tools, x["i"], x["j"]) <= tools.real(words_per_bin / constant)
+
+    yield corrected("it is at most k / (54 n ln 2) for k words", for_each(layouts, holds))
+    yield variant(
+        "it is at most k / (200 n ln 2)", for_each(layouts, lambda t, x: holds(t, x, 200))
+    )
+
+
+@claim("S3", "Slides, Error of Uniform Quantization")
+def quantized_sum(cases):
+    """If the k residuals are independent and uniform in their bins, the sum r of the
+    representatives has E r = 1 and Var r = k / (12 n²).
+
+    r − 1 is the sum of the residuals, so means and variances add. This is a model: for one given
+    language, r is a fixed number.
+    """
+    e, n, k = sympy.Symbol("e", real=True), *sympy.symbols("n k", positive=True)
+    mean, square = (
+        sympy.integrate(n * e**power, (e, -1 / (2 * n), 1 / (2 * n))) for power in (1, 2)
+    )
+    yield printed("E r = 1", identity(1 + k * mean, sympy.S.One))
+    yield printed("Var r = k / (12 n²)", identity(k * (square - mean**2), k / (12 * n**2)))
+    yield variant("Var r = k / (3 n²)", identity(k * (square - mean**2), k / (3 * n**2)))
+
+
+@claim("S4", "Slides, Error of Uniform Quantization")
+def largest_ratio(cases):
+    """In bin i, Δ = log(2np / (2i + 1)) is largest in size at the low end, where it is
+    log((2i + 1) / 2i) in size.
+
+    The slide says "maximal" and then gives the positive number, so we read it as the size. Δ rises
+    with p, so only the two ends need comparing.
+    """
+    i = sympy.Symbol("i", positive=True)
+    low, high = 2 * i / (2 * i + 1), (2 * i + 2) / (2 * i + 1)
+    yield printed("|Δ| is larger at the low end than at the high end", positive(1 / low - high))
+    yield aside("so is Δ with its sign", positive(low - high))
+    yield variant("|Δ| is larger at the high end", positive(high - 1 / low))
+
+
+@claim("S5", "Slides, Log Quantization")
+def log_worst_case(cases):
+    """If the first four bins are empty, log quantization has KL ≤ C / (2 n ln 2) bits.
+
+    "First" may mean either end, and it fails for both once bins are wide. The bound h / 2 leaves out
+    the renormalization, which can add nearly as much again. By the proof under S1, the KL is at most
+    t − 1 − ln t ≤ h² / 8 nats when nothing is below the cutoff, with no need for empty bins. That implies
+    the printed bound for h ≤ 4, and so for the authors' C = 20 with eight bins or more.
+    """
+
+    def holds(tools, case):
+        return log_error(tools, case) <= tools.real(width(case) / 2)
+
+    def holds_if_empty(number, tools, case):
+        depths = [-tools.ln(x) / tools.real(width(case)) for _, x in case["groups"]]
+        return holds(tools, case) or not all(number < depth < number + 4 for depth in depths)
+
+    for end, number in (("lowest", 0), ("highest", 4)):
+        family = (on_both_edges(3, cutoff, number, Fraction(8, cutoff)) for cutoff in range(20, 81))
+        yield printed(
+            f"with the four {end} bins empty", for_each(family, partial(holds_if_empty, number))
+        )
+    narrow = above_the_cutoff().filter(lambda case: width(case) <= 4)
+    yield corrected("it holds for C / n ≤ 4", for_all(narrow, holds, cases))
+
+
+@claim("S6", "Slides, Log Quantization")
+def log_expected(cases):
+    """Under the same condition, the expected KL is at most C² / (4 n² ln 2) bits.
+
+    It holds with room: by the proof under S1, half of it bounds even the worst case, and 1/8 is the
+    sharp constant as h tends to 0. If the residual Y is uniform over the mass, the KL is
+    ln E e^Y − E Y = ln(sinh(h/2) / (h/2)), which is h² / 24 to leading order.
+    """
+
+    def within(constant):
+        return lambda tools, case: log_error(tools, case) <= tools.real(width(case) ** 2 / constant)
+
+    h = sympy.Symbol("h", positive=True)
+    yield printed("no single language exceeds it", for_all(above_the_cutoff(), within(4), cases))
+    yield corrected(
+        "the worst case is at most C² / (8 n² ln 2)", for_all(above_the_cutoff(), within(8), cases)
+    )
+    mean = sympy.log(sympy.sinh(h / 2) / (h / 2))
+    yield corrected(
+        "uniform residuals give C² / (24 n² ln 2) as h tends to 0",
+        identity(sympy.limit(mean / h**2, h, 0), sympy.Rational(1, 24)),
+    )
+    edges = (on_both_edges(b, 20, 2 ** (b - 1), Fraction(1, 2)) for b in range(3, 9))
+    yield variant(
+        "the worst case is at most C² / (8.1 n² ln 2)", for_each(edges, within(Fraction(81, 10)))
+    )
+
+
+@claim("S7", "Slides, Log Quantization")
+def binning_error(cases):
+    """The binning error of one log bin, the integral of eˣ − eᵐ over the bin with the midpoint m,
+    is about C³ / (8 n³).
+
+    The printed limits of the integral have a stray logarithm, and we take the ends of the bin. The
+    integral is eᵐ (2 sinh(h/2) − h). So the order is right and the constant is eᵐ / 24, at most
+    a third of the printed one.
+    """
+    h, m, x = sympy.Symbol("h", positive=True), *sympy.symbols("m x", real=True)
+    integral = sympy.integrate(sympy.exp(x) - sympy.exp(m), (x, m - h / 2, m + h / 2))
+    leading = sympy.series(integral, h, 0, 4).removeO()
+    yield printed(
+        "as an asymptotic equality, even for the top bin", identity(leading.subs(m, 0), h**3 / 8)
+    )
+    yield aside("as an upper bound to leading order", positive(h**3 / 8 - leading.subs(m, 0)))
+    yield corrected(
+        "it is eᵐ C³ / (24 n³) to leading order", identity(leading, sympy.exp(m) * h**3 / 24)
+    )
