@@ -8,10 +8,20 @@ from pathlib import Path
 import exactwfa as ew
 from benchmarks import peers
 from benchmarks.inputs import hidden, random_sparse, symbolic
-from benchmarks.timing import DATA, beside, best, command, heading, isolated, row, seconds
+from benchmarks.timing import (
+    DATA,
+    PEER_LIMIT,
+    beside,
+    best,
+    command,
+    heading,
+    isolated,
+    row,
+    seconds,
+)
 
 
-def _minimization_row(name, lists, *, with_peers=True):
+def _minimization_row(name, lists, *, with_peers=True, limit=PEER_LIMIT):
     ours, minimal = best(ew.WFA.minimize, lambda: ew.WFA(*lists))
     cells = []
     for job, convert in (
@@ -19,9 +29,9 @@ def _minimization_row(name, lists, *, with_peers=True):
         (lambda series: series.minimized().dimension(), peers.as_sage),
     ):
         if with_peers:
-            peer = isolated(job, lambda convert=convert: convert(*lists))
+            peer = isolated(job, lambda convert=convert: convert(*lists), limit)
             assert peer is None or peer[1] == minimal.n_states
-        cells.append(beside(ours, peer) if with_peers else "")
+        cells.append(beside(ours, peer, limit) if with_peers else "")
     bits = max(max(abs(x.numerator), x.denominator).bit_length() for *_, x in minimal.arcs())
     row(name, minimal.n_states, bits, seconds(ours), *cells)
 
@@ -29,7 +39,7 @@ def _minimization_row(name, lists, *, with_peers=True):
 def dense():
     heading("Dense minimization", "States", "Rank", "Bits", "exactwfa", "ratser", "Sage")
     for n in (4, 8, 16, 32, 64, 128, 256, 512, 1024):
-        _minimization_row(n, hidden(n, seed=1), with_peers=n <= 64)
+        _minimization_row(n, hidden(n, seed=1), with_peers=n <= 64, limit=60)
     lists = hidden(1024, seed=1)
     peak = isolated(ew.WFA.rank, lambda: ew.WFA(*lists), limit=60)[2]
     print(f"\nPeak memory at 1,024 states, with the input's Fractions: {peak:,} MB.")

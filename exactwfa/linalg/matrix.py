@@ -257,8 +257,8 @@ class Matrix:
         return self + other.scaled(-ONE)
 
     def scaled(self, factor: Scalar) -> Matrix:
-        if not factor:
-            return Matrix.zeros(*self.shape)
+        if not factor or factor == 1:
+            return self if factor else Matrix.zeros(*self.shape)
         if self._rows is None and type(factor) is not RationalFunction:
             return Matrix.from_dense(self._dense * factor)
         rows = {i: {j: factor * x for j, x in row.items()} for i, row in self.rows.items()}

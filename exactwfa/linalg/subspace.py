@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
+from itertools import chain, groupby
 from typing import TypeAlias
 
+from flint import fmpq_mat
+
 from exactwfa.linalg.matrix import Matrix, Vector, positions, vector_times
+from exactwfa.linalg.weights import ONE
 
 Step: TypeAlias = tuple[int, int]
 """One vector in a breadth-first list: (ROOT, i) is start row i, and (parent, a) is the vector
@@ -38,23 +41,24 @@ class Subspace:
         """The start rows, and then each matrix, in the coordinates of the basis."""
         if not self._restricted:
             columns = positions(self.pivots)
-            self._restricted = [image.select(columns=columns) for image in self._images()]
+            images = [self._start, *(self.basis @ matrix for matrix in self._matrices)]
+            self._restricted = [image.select(columns=columns) for image in images]
         return self._restricted
 
     def is_closed(self) -> bool:
         """Check exactly that the space holds the start rows and is invariant."""
+        basis, scale = self.basis, ONE
+        if basis.is_full:  # with long entries, reducing each product to lowest terms is dear
+            numerators, denominator = basis.cleared()
+            basis, scale = Matrix.from_dense(fmpq_mat(numerators)), ONE * denominator
         columns, restricted = positions(self.pivots), []
-        for image in self._images():
-            restricted.append(image.select(columns=columns))
-            if restricted[-1] @ self.basis != image:
+        for image in chain([self._start.scaled(scale)], (basis @ m for m in self._matrices)):
+            coordinates = image.select(columns=columns)
+            if coordinates @ basis != image.scaled(scale):
                 return False
+            restricted.append(coordinates.scaled(1 / scale))
         self._restricted = restricted
         return True
-
-    def _images(self) -> Iterator[Matrix]:
-        yield self._start
-        for matrix in self._matrices:
-            yield self.basis @ matrix
 
 
 def depth(steps: Sequence[Step]) -> int:
