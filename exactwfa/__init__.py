@@ -11,6 +11,10 @@ from exactwfa.automata.compare import (
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA
 from exactwfa.automata.words import words_up_to
+from exactwfa.display.diagrams import draw
+from exactwfa.display.document import Document
+from exactwfa.display.exercises import Exercise, Feedback, check_answer, exercise
+from exactwfa.display.explanations import explain
 from exactwfa.errors import (
     DivergenceError,
     ExactWFAError,
@@ -34,8 +38,11 @@ __all__ = [
     "WFA",
     "Counterexample",
     "DivergenceError",
+    "Document",
     "Enclosure",
     "ExactWFAError",
+    "Exercise",
+    "Feedback",
     "FormatError",
     "HankelBlock",
     "IncompleteBasisError",
@@ -45,11 +52,15 @@ __all__ = [
     "RoundingWarning",
     "UndecidedError",
     "certificate",
+    "check_answer",
     "complete_basis",
     "constant",
     "count",
     "counterexample",
     "digits",
+    "draw",
+    "exercise",
+    "explain",
     "from_dfa",
     "from_hmm",
     "from_recurrence",

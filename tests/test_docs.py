@@ -1,11 +1,17 @@
 """Every example of the manual runs, and prints what the manual shows."""
 
+import ast
 import doctest
+import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
+import matplotlib
 import pytest
+
+import exactwfa as ew
 
 ROOT = Path(__file__).parents[1]
 
@@ -27,3 +33,35 @@ def test_page(page, run, tmp_path):
     )
     assert not result.failed
     assert result.attempted >= text.count("```python")
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("docs/examples/*.ipynb")), ids=lambda p: p.stem)
+def test_lesson(path, monkeypatch):
+    """The lessons assert their own morals. Each must also show a picture."""
+    matplotlib.use("agg")
+    pictures, names = [], {}
+    monkeypatch.setattr(
+        "matplotlib.pyplot.show", lambda: pictures.append(matplotlib.pyplot.close())
+    )
+    for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
+        if cell["cell_type"] == "code":
+            *body, last = ast.parse("".join(cell["source"])).body
+            if isinstance(last, ast.Expr):
+                last = ast.parse(f"shown = {ast.unparse(last)}").body[0]
+            exec(ast.unparse(ast.Module([*body, last], [])), names)
+            if hasattr(shown := names.pop("shown", None), "_repr_html_"):
+                pictures.append(shown._repr_html_())
+    assert pictures
+
+
+def test_the_api_reference_is_current():
+    assert runpy.run_path(ROOT / "docs" / "make_api.py")["page"]() == (
+        ROOT / "docs" / "api.md"
+    ).read_text(encoding="utf-8")
+
+
+def test_the_json_example_loads(file):
+    [text] = re.findall(
+        r"```json\n(.*?)```", (ROOT / "docs" / "formats.md").read_text(encoding="utf-8"), re.DOTALL
+    )
+    assert ew.load(file(text))("b") * 7 == 3

@@ -30,6 +30,11 @@ class Counterexample:
         values = f"left={weight_text(self.left)}, right={weight_text(self.right)}"
         return f"Counterexample(word={self.word}, {values})"
 
+    def _repr_html_(self) -> str:
+        from exactwfa.display.views import counterexample_view
+
+        return counterexample_view(self).html()
+
 
 def counterexample(f: WFA, g: WFA) -> Counterexample | None:
     """None if f == g; otherwise the shortlex-least word on which they differ.

@@ -160,6 +160,16 @@ class WFA:
         outputs = f", {self.n_outputs} outputs" * self.is_vector_valued
         return f"<WFA: {self.n_states} states{outputs}, alphabet {brief(list(self.alphabet))}>"
 
+    def __str__(self) -> str:
+        from exactwfa.display.views import automaton_view
+
+        return automaton_view(self).text()
+
+    def _repr_html_(self) -> str:
+        from exactwfa.display.diagrams import notebook_html
+
+        return notebook_html(self)
+
     # Values
 
     def __call__(self, word: Any) -> Any:

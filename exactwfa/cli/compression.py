@@ -26,8 +26,8 @@ from exactwfa.cli.arguments import (
     read_model,
 )
 from exactwfa.cli.output import show, write
+from exactwfa.display.document import aligned
 from exactwfa.display.plots import Panel, plot, require_plotting
-from exactwfa.display.text import aligned
 from exactwfa.errors import require_choice
 from exactwfa.formats.counts import load_counts, split_words
 from exactwfa.formats.files import format_of_name, serialized

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from exactwfa.cli import compression, learning, models, oracle, writing
+from exactwfa.cli import classroom, compression, learning, models, oracle, writing
 from exactwfa.cli.output import interrupts, note, showing_progress
 from exactwfa.errors import ExactWFAError, RoundingWarning
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (models, writing, oracle, compression, learning):
+for module in (models, writing, oracle, compression, learning, classroom):
     app.add_typer(module.commands)
 
 

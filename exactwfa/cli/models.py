@@ -9,7 +9,7 @@ import exactwfa as ew
 from exactwfa.automata.words import parse_word
 from exactwfa.cli.arguments import Acceptor, Format, Json, Model, Symbols, Weights, read_model
 from exactwfa.cli.output import exact, show
-from exactwfa.display.text import hankel_table
+from exactwfa.display.views import block_table
 from exactwfa.formats.files import WORD_FORMATS
 from exactwfa.limits import require_at_most
 from exactwfa.linalg.weights import rounded_text, weight_text
@@ -161,4 +161,4 @@ def hankel(
     }
     if as_json:
         data["entries"] = exact(entries)
-    show(as_json, data, lambda: f"{hankel_table(block)}\nrank {block_rank}")
+    show(as_json, data, lambda: f"{ew.Document([block_table(block)])}\nrank {block_rank}")

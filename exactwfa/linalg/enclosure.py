@@ -125,6 +125,9 @@ class Enclosure:
     def __repr__(self) -> str:
         return f"Enclosure({self})"
 
+    def _repr_html_(self) -> str:
+        return f"{self} <small>(a proven enclosure)</small>"
+
     def __format__(self, specification: str) -> str:
         if not specification:
             return str(self)

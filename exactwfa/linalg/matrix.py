@@ -8,7 +8,7 @@ have the sparse view only.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice, product
 from typing import Any, TypeAlias
 
 from flint import fmpq_mat, fmpz
@@ -34,11 +34,11 @@ def add_multiple(target: Vector, factor: Scalar, vector: Vector) -> None:
 
 
 def vector_times(vector: Vector, rows: Rows) -> Vector:
-    product: Vector = {}
+    image: Vector = {}
     for i, x in vector.items():
         if i in rows:
-            add_multiple(product, x, rows[i])
-    return product
+            add_multiple(image, x, rows[i])
+    return image
 
 
 def positions(indices: Iterable[int]) -> dict[int, int]:
@@ -134,6 +134,13 @@ class Matrix:
     def entries(self) -> Iterator[Entry]:
         """The nonzero entries, in no fixed order."""
         return ((i, j, x) for i, row in self.rows.items() for j, x in row.items())
+
+    def some_entries(self, count: int) -> list[Entry]:
+        """A few nonzero entries, at once however large the matrix is."""
+        if self._rows is not None:
+            return list(islice(self.entries(), count))
+        places = islice(product(*map(range, self.shape)), 100 * count)
+        return [(i, j, x) for i, j in places if (x := self._dense[i, j])][:count]
 
     def row(self, i: int) -> Vector:
         return self.rows.get(i, {})
@@ -240,9 +247,9 @@ class Matrix:
             left = {i: left[i] for j in other.rows for i in self.T.row(j)}
         rows, right, held = {}, other.rows, 0
         for i, row in left.items():
-            if product := vector_times(row, right):
-                rows[i] = product
-                if (held := held + len(product)) > MAX_ENTRIES:
+            if image := vector_times(row, right):
+                rows[i] = image
+                if (held := held + len(image)) > MAX_ENTRIES:
                     require_at_most(MAX_ENTRIES, held, "entries in a product")
         return Matrix((height, width), rows)
 

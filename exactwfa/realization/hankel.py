@@ -103,6 +103,16 @@ class HankelBlock:
         sides = f"{len(self._prefixes)} prefixes, {len(self._suffixes)} suffixes"
         return f"<HankelBlock: {sides}{outputs}>"
 
+    def __str__(self) -> str:
+        from exactwfa.display.views import block_view
+
+        return block_view(self).text()
+
+    def _repr_html_(self) -> str:
+        from exactwfa.display.views import block_view
+
+        return block_view(self).html()
+
     def __getitem__(self, place: tuple[Any, Any]) -> Any:
         """`block[u, v]` is f(uv)."""
         if type(place) is not tuple or len(place) != 2:
