@@ -20,18 +20,18 @@ _MOST_STATES_INLINE, _MOST_ARCS_INLINE = 20, 40
 
 
 class _Labels(NamedTuple):
-    """A weight of 1 is left out, as usual."""
+    """Weights are left out where all on an arrow are 1."""
 
     initial: dict[int, str]
-    arcs: dict[tuple[int, int], str]
+    arcs: dict[tuple[int, int], list[str]]  # lines of text
     final: dict[int, str]
 
 
 def _labels(f: Representation) -> _Labels:
-    terms: dict[tuple[int, int], list[str]] = {}
+    terms: dict[tuple[int, int], dict[str, str]] = {}
     for symbol, matrix in f.transitions.items():
         for i, j, x in sorted(matrix.entries()):
-            terms.setdefault((i, j), []).append(str(symbol) if x == 1 else f"{symbol}: {short(x)}")
+            terms.setdefault((i, j), {})[str(symbol)] = short(x)
     final = {
         i: f"({', '.join(short(f.final[i, j]) for j in range(f.n_outputs))})"
         if f.is_vector
@@ -39,9 +39,13 @@ def _labels(f: Representation) -> _Labels:
         for i, row in sorted(f.final.rows.items())
     }
     initial = {j: short(x) * (x != 1) for j, x in sorted(f.initial.row(0).items())}
-    return _Labels(
-        initial, {ends: ", ".join(listed) for ends, listed in sorted(terms.items())}, final
-    )
+    arcs = {
+        ends: [", ".join(listed)]
+        if set(listed.values()) == {"1"}
+        else [f"{a}: {x}" for a, x in listed.items()]
+        for ends, listed in sorted(terms.items())
+    }
+    return _Labels(initial, arcs, final)
 
 
 def draw(f: WFA, format: str = "svg") -> str:
@@ -78,10 +82,12 @@ def _dot(n: int, labels: _Labels) -> str:
         for side, ends in (("in", labels.initial), ("out", labels.final))
         for i in ends
     ]
-    edges = [(f"in{i}", f"q{i}", text) for i, text in labels.initial.items()]
+    edges = [(f"in{i}", f"q{i}", [text]) for i, text in labels.initial.items()]
     edges += [(f"q{i}", f"q{j}", text) for (i, j), text in labels.arcs.items()]
-    edges += [(f"q{i}", f"out{i}", text) for i, text in labels.final.items()]
-    lines += [f'{source} -> {target} [label="{for_dot(text)}"]' for source, target, text in edges]
+    edges += [(f"q{i}", f"out{i}", [text]) for i, text in labels.final.items()]
+    for source, target, texts in edges:
+        label = r"\n".join(map(for_dot, texts))
+        lines.append(f'{source} -> {target} [label=" {label} "]')
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
@@ -110,20 +116,21 @@ def _tikz(n: int, labels: _Labels) -> str:
         rf"\draw[->] (q{i}) -- ++(0.7, -0.7) node[below] {{{for_latex(text)}}};"
         for i, text in labels.final.items()
     ]
-    for (i, j), text in labels.arcs.items():
+    for (i, j), texts in labels.arcs.items():
+        text = r"\\ ".join(map(for_latex, texts))
         shape, label = (
             ("loop above", "")
             if i == j
             else ("bend left=20", "[sloped, fill=white, inner sep=1pt, pos=0.4]")
         )
-        lines.append(rf"\draw[->] (q{i}) to[{shape}] node{label} {{{for_latex(text)}}} (q{j});")
+        lines.append(rf"\draw[->] (q{i}) to[{shape}] node{label} {{{text}}} (q{j});")
     opening = [
         r"\documentclass{article}",
         r"\usepackage[T1]{fontenc}",
         r"\usepackage{tikz}",
         r"\pagestyle{empty}",
         r"\begin{document}",
-        r"\begin{tikzpicture}[>=stealth, font=\small]",
+        r"\begin{tikzpicture}[>=stealth, font=\small, align=center]",
     ]
     return "\n".join(
         [*opening, *(f"  {line}" for line in lines), r"\end{tikzpicture}", r"\end{document}", ""]

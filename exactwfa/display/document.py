@@ -98,7 +98,11 @@ class Document:
                 )
                 for i, row in enumerate(block.cells(for_html, "<mark>{}</mark>".format))
             )
-            return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
+            return (
+                '<table style="margin-bottom:1em">'
+                + "".join(f"<tr>{row}</tr>" for row in rows)
+                + "</table>"
+            )
 
         return self._joined(for_html, "<h4>{}</h4>".format, "<p>{}</p>".format, table)
 
@@ -129,8 +133,8 @@ class Document:
 
 
 def _latex_cell(text: str) -> str:
-    """With a true minus sign before a digit."""
-    return re.sub(r"\{-\}(?=\d| \d)", "$-$", for_latex(text))
+    """With true minus signs."""
+    return re.sub(r"(?<= )\{-\}|\{-\}(?=\d)", "$-$", for_latex(text))
 
 
 def aligned(rows: Iterable[Sequence[str]], *, to_left: bool = False) -> str:

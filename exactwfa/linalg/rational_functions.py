@@ -103,7 +103,9 @@ class RationalFunction:
     def __str__(self) -> str:
         if self.denominator.is_one():
             return str(self.numerator)
-        return f"({self.numerator})/({self.denominator})"
+        above, below = str(self.numerator), str(self.denominator)
+        above = above if len(self.numerator) == 1 else f"({above})"
+        return f"{above}/{below}" if below.isalnum() else f"{above}/({below})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_terms, (self.numerator.to_dict(), self.denominator.to_dict(), self.symbols)

@@ -170,7 +170,7 @@ def test_exercises_are_seeded_friendly_and_checked(seed):
 
 
 def test_the_commands(run, file, tmp_path):
-    assert 'label="a: 1/2"' in run("draw", "(<1/2>a)*")[1]
+    assert 'label=" a: 1/2 "' in run("draw", "(<1/2>a)*")[1]
     assert (
         run("draw", "a*", "-o", "f.tex")[0]
         == run("explain", "minimize", "a*+a*", "-o", "f.md")[0]
