@@ -3,10 +3,12 @@
 from exactwfa.errors import LimitError, brief
 
 MAX_STATES = 10_000_000
+MAX_OUTPUTS = 100_000
 MAX_ENTRIES = 30_000_000  # weights held at once by a matrix, a product or a Hankel block
 MAX_DENSE_STATES = 16_000  # for elimination that fills in: about 4 GB of residues
 MAX_EXPONENT = 100_000  # in a decimal such as 1e-5
 MAX_DEGREE = 1_000  # of a power in a symbolic weight
+MAX_POWER_STATES = 300_000  # of a power in an expression
 MAX_NESTING = 100  # of brackets in an expression
 MAX_WORDS = 5_000_000  # listed by length
 MAX_DRAWN_ARCS = 500

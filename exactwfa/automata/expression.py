@@ -14,7 +14,7 @@ from exactwfa.automata.representation import Representation
 from exactwfa.automata.trim import trim
 from exactwfa.automata.words import Symbol, to_alphabet, to_symbol
 from exactwfa.errors import InputError
-from exactwfa.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+from exactwfa.limits import MAX_POWER_STATES, require_at_most
 from exactwfa.linalg.scanner import Scanner
 from exactwfa.linalg.weight_syntax import parse_weight
 from exactwfa.linalg.weights import ONE
@@ -131,7 +131,7 @@ class _Parser:
             least, most = _NAMED_REPEATS[repeat[0].strip("{}")]
         if most is not None and most < least:
             raise InputError(f"the range {repeat[0]} is empty")
-        require_at_most(MAX_STATES // 10, (f.n_states + 1) * (most or least), "states in a power")
+        require_at_most(MAX_POWER_STATES, (f.n_states + 1) * (most or least), "states in a power")
         rest = products.star(f) if most is None else _powers_below(f, most - least + 1)
         return trim(_concat_all([*[f] * least, rest]))
 
@@ -148,12 +148,13 @@ def _concat_all(factors: Sequence[Representation]) -> Representation:
 
 
 def _powers_below(f: Representation, count: int) -> Representation:
-    """1 + f + ... + f^(count - 1), by Horner's rule."""
-    require_at_most(MAX_ENTRIES, count * count * f.n_states, "steps to build a range of powers")
-    result = linear.with_symbols(_EMPTY_WORD, f.alphabet)
-    for _ in range(count - 1):
-        result = linear.add([_EMPTY_WORD, trim(products.concat(f, result))])
-    return result
+    """1 + f + ... + f^(count - 1), by doubling."""
+    if count == 1:
+        return linear.with_symbols(_EMPTY_WORD, f.alphabet)
+    if count % 2:
+        return linear.add([_EMPTY_WORD, _concat_all([f, _powers_below(f, count - 1)])])
+    upper_half = linear.add([_EMPTY_WORD, _concat_all([f] * (count // 2))])
+    return _concat_all([upper_half, _powers_below(f, count // 2)])
 
 
 def read_letter(scanner: Scanner) -> Symbol:

@@ -11,12 +11,13 @@ from exactwfa.automata.words import Symbol, Word, require_known, to_symbol
 from exactwfa.errors import FormatError, InputError, brief, on_line
 from exactwfa.formats.named_states import NamedStates
 from exactwfa.formats.text_files import numbered_lines
+from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.weights import ONE, Scalar, parse_rational
 
-_CONTEXT = re.compile(r'(?:vcsn_)?(?:context|ctx)\s*=\s*("?)(.*?)\1\s*(?://.*)?')
-_LABELSET = re.compile(r"([a-z_<]+)>*(?:\((.*)\))?>*\s*(?:,|->|→)\s*(\S+)")
+_CONTEXT = re.compile(r'(?:vcsn_)?(?:context|ctx)\s*+=\s*+("?)(.*?)\1(?:(?<!\s)\s*+//.*)?')
+_LABELSET = re.compile(r"([a-z_<]+)>*(?:\((.*)\))?>*+\s*+(?:,|->|→)\s*(\S+)")
 _STATE = r'"(?:[^"\\]|\\.)*"|(?:\\.|-(?!>)|[\w.$])++'
-_LINE = re.compile(rf"({_STATE})\s*(?:(?:->)?\s*({_STATE})\s*(.*?))?\s*(?:(?<!\\)(?://|#).*)?")
+_LINE = re.compile(rf"({_STATE})\s*+(?:(?:->)?\s*+({_STATE})\s*+(.*?))?(?:(?<!\\)(?://|#).*)?")
 _CHARACTER = r"\\x[0-9a-fA-F]{2}|\\[^exz]"
 _LETTER = rf"'(?:{_CHARACTER}|[^'\\])+'|{_CHARACTER}|[^\s,<>\[\]'\"\\|ε⟨⟩]"
 _LETTER_OR_RANGE = re.compile(rf"({_LETTER})(?:-({_LETTER}))?|[\s,]|(.)")
@@ -42,7 +43,7 @@ def read(text: str, weights: str | None) -> Representation:
             alphabet, has_words = _read_context(context[2], bool(context[1]), weights)
     graph = NamedStates(alphabet or ())
     read_entry = cache(lambda entry: list(_terms(entry, alphabet, has_words)))
-    has_weights = False
+    has_weights, arcs = False, 0
     try:
         for number, line in lines:  # noqa: B007
             if not (parts := _LINE.fullmatch(line)):
@@ -51,7 +52,11 @@ def read(text: str, weights: str | None) -> Representation:
                 graph.states[_state(parts[1])] = None
                 continue
             has_weights = has_weights or "<" in parts[3].replace("\\<", "")
-            for word, weight in read_entry(parts[3]):
+            terms = read_entry(parts[3].rstrip())
+            require_at_most(
+                MAX_ENTRIES // 10 + len(text), arcs := arcs + len(terms), "arcs from classes"
+            )
+            for word, weight in terms:
                 _add(graph, _state(parts[1]), word, _state(parts[2]), weight)
     except InputError:
         with on_line(number):

@@ -11,7 +11,7 @@ from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import to_count
 from exactwfa.errors import InputError, brief, inside
 from exactwfa.formats import json_text
-from exactwfa.limits import MAX_STATES, require_at_most
+from exactwfa.limits import MAX_OUTPUTS, MAX_STATES, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.linalg.weight_syntax import parse_weight
 from exactwfa.linalg.weights import Scalar, to_scalar
@@ -113,7 +113,7 @@ def _check_keys(document: Any) -> None:
 def _size(document: dict[str, Any], key: str, default: int | None, least: int) -> int:
     with inside(key):
         size = to_count(document.get(key, default), f"the number of {key}", least)
-        require_at_most(MAX_STATES, size, key)
+        require_at_most(MAX_STATES if key == "states" else MAX_OUTPUTS, size, key)
     return size
 
 

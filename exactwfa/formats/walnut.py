@@ -14,7 +14,7 @@ from exactwfa.linalg.matrix import Matrix
 
 _STATEMENT = re.compile(
     r"""with\(\w+\)\s*[:;]
-    | (?P<name>[\w-]+) \s* :?= \s* (?:Vector\[(?:row|column)\]|Matrix|matrix) \s* \(
+    | (?P<name>[\w-]{1,200}) \s* :?= \s* (?:Vector\[(?:row|column)\]|Matrix|matrix) \s* \(
         (?:\s*ZZ\s*,\s*\d+\s*,\s*\d+\s*,)? (?P<list>[^()]*) \) \s* [:;]?
     | for\s+i\s+from\s+1\s+to\s+Size\(v\)\[2\]
         \s+do\s+v\s*:=\s*v\s*\.\s*(?P<maple>[\w-]+)\s*;\s*od\s*[:;]

@@ -105,3 +105,10 @@ def test_against_the_definitions(case):
 def test_any_text_gives_an_automaton_or_our_error(text):
     with contextlib.suppress(ew.ExactWFAError):
         assert isinstance(parse(text, parameters=["p"]), ew.WFA)
+
+
+@pytest.mark.parametrize("most", [1, 2, 5, 6, 7, 12])
+def test_a_range_of_powers(most):
+    assert parse(f"(a+<2>\\e){{0,{most}}}") == sum(
+        parse(f"(a+<2>\\e){{{i}}}") for i in range(most + 1)
+    )
