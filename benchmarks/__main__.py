@@ -2,11 +2,15 @@
 
 import sys
 
-from benchmarks import compression, core, learning, oracle
+from benchmarks import compression, core, learning, operations, oracle
 
 tables = {
     table.__name__: table
-    for table in core.TABLES + oracle.TABLES + compression.TABLES + learning.TABLES
+    for table in core.TABLES
+    + operations.TABLES
+    + oracle.TABLES
+    + compression.TABLES
+    + learning.TABLES
 }
 for name in sys.argv[1:] or tables:
     if name not in tables:

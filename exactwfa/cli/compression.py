@@ -37,7 +37,7 @@ commands = typer.Typer()
 MaxBits = Annotated[int, typer.Option(min=1, max=256, help="Try 1 up to so many bits.")]
 Cutoff = Annotated[str, typer.Option(help="Of the logarithmic quantizer, in nats.")]
 Plot = Annotated[Path | None, typer.Option("--plot", help="Draw to a .png, .svg or .pdf file.")]
-_MOST_WORDS_TO_SEARCH = 2000
+_MOST_WORDS_TO_SEARCH = 500
 
 
 @commands.command()
@@ -54,7 +54,7 @@ def compress(
     searching: Annotated[
         bool | None,
         typer.Option(
-            "--search/--no-search", help="Search the transforms; by default up to 2,000 words."
+            "--search/--no-search", help="Search the transforms; by default up to 500 words."
         ),
     ] = None,
     output: Annotated[
@@ -71,6 +71,8 @@ def compress(
 
     if picture:
         require_plotting(picture.suffix)
+    if output and output.resolve() == counts.resolve():
+        raise ew.InputError(f"{output}: the model would replace the counts")
     table = load_counts(counts)
     if separator is None:
         separator = next((s for s in " #" if 2 * sum(s in word for word in table) > len(table)), "")

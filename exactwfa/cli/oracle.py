@@ -16,9 +16,9 @@ from exactwfa.cli.arguments import (
     Weights,
     read_model,
 )
-from exactwfa.cli.output import show, write
+from exactwfa.cli.output import note, show, write
 from exactwfa.formats import json_text
-from exactwfa.formats.files import holds_model, json_format_name
+from exactwfa.formats.files import holds_model, holds_own_format
 from exactwfa.formats.predictions import load_predictions, load_values
 from exactwfa.linalg.weights import parse_rational
 
@@ -62,11 +62,14 @@ def vectors(
         else:
             drawn = [(f, ew.load_words(words_file, alphabet=f.alphabet))]
     document = golden.to_document(drawn, dtype or "float64")
+    kept = sum(len(case["words"]) for case in document["cases"])
+    if lost := sum(len(words) for _, words in drawn) - kept:
+        note(f"note: {lost} words are left out, since the dtype may overflow on them")
     if output is None:
         show(False, None, json_text.dumps(document).rstrip())
         return
     write([(output, json_text.dumps(document))])
-    counts = {"cases": len(drawn), "words": sum(len(case["words"]) for case in document["cases"])}
+    counts = {"cases": len(drawn), "words": kept}
     show(as_json, counts, "{cases} cases, {words} words".format(**counts))
 
 
@@ -102,8 +105,14 @@ def check(
     from exactwfa.testing import compare
     from exactwfa.testing import vectors as golden
 
+    if max_distance is not None and (words_file or dtype or rtol or atol or log):
+        raise ew.InputError("--max-distance judges all words exactly, and takes no other tolerance")
+    if max_distance is None and max_length is not None:
+        raise ew.InputError("--max-length goes with --max-distance")
     options: dict[str, Any] = {"rtol": rtol, "atol": atol, "log": log, "seed": seed}
-    if json_format_name(model) == golden.FORMAT:
+    if holds_own_format(model, golden.FORMAT):
+        if words_file or max_distance:
+            raise ew.InputError("golden vectors bring their own words, and are not a model")
         stored, stored_dtype = golden.load_vectors(model)
         rows = iter(load_values(result, [f.n_outputs for f, words in stored for _ in words]))
         options["dtype"] = dtype or stored_dtype

@@ -15,6 +15,7 @@ from exactwfa.automata.construct import from_entries
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.probabilistic import is_probabilistic
 from exactwfa.automata.representation import Representation, require_rational
+from exactwfa.automata.sums import total
 from exactwfa.automata.trim import accessible_states, on_states
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol, to_count
@@ -73,7 +74,7 @@ def quantize(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
 
     In a probabilistic automaton, each state's choices are renormalized, and the error is the KL
     between the distributions over paths. That is the KL over words if the automaton is
-    deterministic, and a bound on it otherwise. Rows that miss 1 by up to 1e-6 are first made exact
+    deterministic, and a bound on it otherwise. Rows and a total within 1e-6 of 1 are made exact
     as by `normalize`. In any other automaton the magnitudes are quantized, in units of the least
     power of two from 1 up that holds them all, and the error is the l2 distance.
     """
@@ -84,7 +85,7 @@ def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
     require_rational(record(f), "quantization")
     if is_probabilistic(record(f), _NEARLY):
         g = on_states(record(f), accessible_states(record(f)))
-        if has_radius_below_one(g.any_symbol()):
+        if has_radius_below_one(g.any_symbol()) and abs(total(g)[0, 0] - 1) <= _NEARLY:
             return _Chain(f, g).quantized
     return partial(_quantized_magnitudes, f)
 
@@ -116,18 +117,22 @@ class _Chain:
         self._is_deterministic = all(len(row) == 1 for row in rows)
 
     def quantized(self, quantizer: Quantizer) -> QuantizedAutomaton:
-        rows = {state: _checked(quantizer)(row) for state, (_, row) in self._choices.items()}
-        initial = [(j, x) for (_, j), x in rows[_START]._exact_items()]
+        rows = {
+            state: _checked(quantizer)._received(row) for state, (_, row) in self._choices.items()
+        }
+        choices = {state: list(row._exact_items()) if row else [] for state, row in rows.items()}
+        initial = [(j, x) for (_, j), x in choices[_START]]
         arcs: dict[Symbol, list[Entry]] = {symbol: [] for symbol in self._f.alphabet}
         final: list[Entry] = []
         for i in range(self._f.n_states):
-            for (symbol, j), x in rows[i]._exact_items():
+            for (symbol, j), x in choices[i]:
                 (final if symbol is None else arcs[symbol]).append((i, j or 0, x))
 
         def error() -> Enclosure:
             """The chain rule of the divergence."""
             terms = (
-                kl(row, rows[state]) * visits for state, (visits, row) in self._choices.items()
+                kl(row, rows[state] or {}) * visits
+                for state, (visits, row) in self._choices.items()
             )
             return sum(terms, Enclosure.of(0))
 

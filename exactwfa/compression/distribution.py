@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -81,6 +82,8 @@ class Distribution(Mapping[Any, Fraction]):
 
     def merged(self, categories: Mapping[Any, Any] | Callable[[Any], Hashable]) -> Distribution:
         """Add up the words of each category. A word that a mapping lacks is its own category."""
+        if not (callable(categories) or isinstance(categories, Mapping)):
+            raise InputError(f"the categories are a mapping or a function, not {brief(categories)}")
         rename = categories if callable(categories) else lambda word: categories.get(word, word)
         return summed((rename(word), x) for word, x in self._exact_items())
 
@@ -122,6 +125,7 @@ def read_levels(weights: Any, convert: Callable[[Any], Any]) -> tuple[list[Any],
     if not isinstance(weights, Mapping):
         raise InputError(f"expected a mapping from words to weights, got {brief(weights)}")
     words, values = list(weights), list(weights.values())
+    _require_one_spelling(words)
     if set(map(type, values)) == {int} and min(values) >= 0 and max(values) < 2**63:
         distinct, index = np.unique(np.array(values, np.int64), return_inverse=True)
         return words, index, list(map(fmpq, distinct.tolist()))
@@ -134,6 +138,18 @@ def read_levels(weights: Any, convert: Callable[[Any], Any]) -> tuple[list[Any],
         except InputError as error:
             raise InputError(f"the weight of {brief(word)}: {error}") from None
     return words, np.arange(len(words)), levels
+
+
+def _require_one_spelling(keys: list[Any]) -> None:
+    if tuple not in set(map(type, keys)):
+        return
+    try:
+        words = to_words(keys)
+    except InputError:  # the keys need not be words
+        return
+    if len(set(words)) < len(words):
+        [(word, _)] = Counter(words).most_common(1)
+        raise InputError(f"the word {brief(word)} is given in two spellings")
 
 
 def exact_sum(terms: Sequence[fmpq]) -> fmpq:

@@ -39,11 +39,13 @@ class Quantizer(ABC):
     """Call it on counts or probabilities to get the distribution that the receiver rebuilds."""
 
     def __call__(self, p: Any) -> Distribution:
-        p = as_distribution(p)
-        codes, levels = self._quantized(p._levels, p._total)
-        if not any(levels):
+        if (q := self._received(as_distribution(p))) is None:
             raise InputError(f"{self} rounds every probability to 0")
-        return from_levels(p._words, codes[p._index], levels)
+        return q
+
+    def _received(self, p: Distribution) -> Distribution | None:
+        codes, levels = self._quantized(p._levels, p._total)
+        return from_levels(p._words, codes[p._index], levels) if any(levels) else None
 
     def representative(self, probability: Any) -> Fraction:
         """What one probability is sent as, before the receiver renormalizes."""
@@ -54,8 +56,7 @@ class Quantizer(ABC):
     def error(self, p: Any) -> Enclosure:
         """The true error: `kl(p, self(p))`."""
         p = as_distribution(p)
-        has_result = any(self._quantized([max(p._levels)], p._total)[1])
-        return kl(p, self(p)) if has_result else INFINITY
+        return kl(p, self._received(p) or {})
 
     def guarantee(self, p: Any) -> Enclosure:
         """The sharpest bound on the error that we can prove from the bins of p alone."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from flint import arb
 
 from exactwfa import progress
+from exactwfa.automata.construct import items
 from exactwfa.compression.description import KINDS, Corpus, Description, Fitted, Model
 from exactwfa.errors import InputError, UndecidedError
 from exactwfa.linalg.weights import to_float
@@ -31,7 +32,7 @@ def is_learnable(
 
     Each model is taken at its best precision among `bits`. `costs` are as for `describe`.
     """
-    corpus, bits = Corpus(p, **costs), list(bits)
+    corpus, bits = Corpus(p, **costs), list(items(bits))
     before, after = (_best(Fitted(corpus, m), bits).total for m in (model, transformed))
     with suppress(UndecidedError):
         return bool(after + margin < before)
@@ -44,9 +45,9 @@ def search(
     """Each family and each improvement found for it, at its best precision; shortest first.
 
     A round tries extra arcs for the six words that are furthest above the hub, and discarding or
-    merging the six rarest symbols. It keeps the best, and the search ends when none pays.
+    merging the six rarest symbols. It applies those that pay, best first, until none does.
     """
-    return search_corpus(Corpus(p, **costs), kinds, list(bits))
+    return search_corpus(Corpus(p, **costs), kinds, list(items(bits)))
 
 
 def search_corpus(
@@ -57,11 +58,19 @@ def search_corpus(
         found.append(best := _best(fitted := Fitted(corpus, kind), bits))
         while True:
             progress.report(f"searching the {kind} models: {best.total:.1f} bits so far")
-            trials = [(other.described(best.bits), other) for other in _neighbours(fitted)]
-            trial, fitted = min(
-                trials, key=lambda pair: float(pair[0].total), default=(best, fitted)
-            )
-            if not float(trial.total) < float(best.total):
+            trials = [
+                (_total(other, best.bits), change)
+                for change in _changes(fitted)
+                if (other := _changed(fitted, change))
+            ]
+            least = before = float(best.total)
+            # Most of the changes that pay alone pay together, so one round applies many.
+            for _, change in sorted((t for t in trials if t[0] < before), key=lambda t: t[0]):
+                if (other := _changed(fitted, change)) and (
+                    total := _total(other, best.bits)
+                ) < least:
+                    fitted, least = other, total
+            if least == before:
                 break
             found.append(best := _best(fitted, bits))
     return sorted(found, key=lambda description: float(description.total))
@@ -77,7 +86,18 @@ def _best(fitted: Fitted, bits: list[int]) -> Description:
     return min(map(fitted.described, bits), key=lambda description: float(description.total))
 
 
-def _neighbours(fitted: Fitted) -> Iterator[Fitted]:
+def _total(fitted: Fitted, bits: int) -> float:
+    return float(fitted.described(bits).total)
+
+
+def _changed(fitted: Fitted, change: Any) -> Fitted | None:
+    transform, *arguments = change
+    with suppress(InputError):  # such as discarding the symbol of an outlier
+        return Fitted(fitted.corpus, transform(fitted.model, *arguments))
+    return None
+
+
+def _changes(fitted: Fitted) -> list[Any]:
     model, corpus = fitted.model, fitted.corpus
     changes: list[Any] = []
     if model.kind == "hub":
@@ -88,16 +108,14 @@ def _neighbours(fitted: Fitted) -> Iterator[Fitted]:
             word: to_float(x) * float(arb(x / y).log()) for (word, x), y in pairs if x > y > 0
         }
         changes += [
-            (model.with_arc, word)
+            (Model.with_arc, word)
             for word in heapq.nlargest(_CANDIDATES, excess, key=excess.__getitem__)
         ]
     if not corpus.is_printed:
         live = [a for a in corpus.alphabet if a not in fitted.into and a not in fitted.discarded]
         live.sort(key=corpus.symbol_masses.__getitem__)
-        changes += [(model.discarding, a) for a in live[:_CANDIDATES]]
+        changes += [(Model.discarding, a) for a in live[:_CANDIDATES]]
         changes += [
-            (model.merging, a, b) for a in live[:_CANDIDATES] for b in live[-_CANDIDATES:] if a != b
+            (Model.merging, a, b) for a in live[:_CANDIDATES] for b in live[-_CANDIDATES:] if a != b
         ]
-    for change, *arguments in changes:
-        with suppress(InputError):  # such as discarding the symbol of an outlier
-            yield Fitted(corpus, change(*arguments))
+    return changes

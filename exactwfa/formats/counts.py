@@ -22,6 +22,7 @@ def load_counts(path: Any, *, separator: str | None = None) -> dict[Any, Any]:
     with in_file(path):
         text = read_text(path)
         rows = list(table_rows(text))
+        _require_no_lost_rows(text, rows)
         counts: dict[Any, Any] = {}
         is_spaced = not re.search(r"[\t;,]\s*\"?[\d.]+\"?[\s;,]*$", text, re.MULTILINE)
         number = None
@@ -33,10 +34,8 @@ def load_counts(path: Any, *, separator: str | None = None) -> dict[Any, Any]:
             with on_line(number):
                 raise
         if not any(counts.values()):
-            raise FormatError(
-                "expected rows of a word and then its count, and found no positive count"
-            )
-        _require_unambiguous(rows, counts)
+            raise FormatError("expected rows of just a word and then its count, and found none")
+        _require_unambiguous(text, rows, counts)
     values = [int(x.p) if x.q == 1 else to_weight(x) for x in counts.values()]
     table = dict(zip(counts, values, strict=True))
     return split_words(table, separator) if separator else table
@@ -64,12 +63,35 @@ def _entry(fields: list[str], is_spaced: bool) -> tuple[str, Any]:
     return "" if word == EMPTY_WORD else word, count
 
 
-def _require_unambiguous(rows: list[tuple[int, list[str]]], counts: dict[Any, Any]) -> None:
+def _require_no_lost_rows(text: str, rows: list[tuple[int, list[str]]]) -> None:
+    """What was passed over as a heading must not look like a damaged row."""
+    lines = text.split("\n")[: rows[0][0] - 1 if rows else None]
+    for number, line in enumerate(lines, 1):
+        fields = re.findall(r"[^\s,;]+", line)
+        if len(fields) == 2 and fields[0].isdigit():
+            raise FormatError("expected a word and then its count, not the count first", number)
+        is_row = len(fields) == 1 or (len(fields) == 2 and fields[1].isdigit())
+        if rows and number == len(lines) and is_row:
+            cause = f"{brief(line.strip())} is not a word and a count like the next row"
+            raise FormatError(f"{cause}; if it is a title, put a blank line after it", number)
+
+
+def _require_unambiguous(
+    text: str, rows: list[tuple[int, list[str]]], counts: dict[Any, Any]
+) -> None:
     dotted = [(number, fields[-1]) for number, fields in rows if "." in fields[-1]]
-    if dotted and all(_GROUPED.fullmatch(text) for _, text in dotted) and len(dotted) < len(rows):
-        number, text = dotted[0]
+    if dotted and all(_GROUPED.fullmatch(x) for _, x in dotted):
+        number, x = dotted[0]
+        raise FormatError(f"{x} may have a thousands separator: remove it, or write {x}0", number)
+    if (
+        len(rows) > 1
+        and all(re.fullmatch(r"\D+ \d+", fields[0]) and fields[1].isdigit() for _, fields in rows)
+        and "," in text
+    ):
+        raise FormatError("the counts seem to have decimal commas: write a point", rows[0][0])
+    if len(rows) > 2 and len(rows[0][1]) > 2 and all(len(fields) == 2 for _, fields in rows[1:]):
         raise FormatError(
-            f"{text} may have a thousands separator: remove it, or write {text}0", number
+            "this row alone has several words: if it is a title, remove it", rows[0][0]
         )
     number, (word, *_) = rows[-1]
     if word.lower().rstrip(":") in ("total", "sum") and 2 * counts.get(word, 0) == sum(

@@ -94,12 +94,11 @@ def holds_model(path: Any) -> bool:
     return False
 
 
-def json_format_name(path: Any) -> str | None:
-    """The "format" with which one of our own JSON files opens."""
-    with suppress(OSError), open(path, "rb") as stream:
-        if found := re.search(rb'"format"\s*:\s*"([\w-]+)"', stream.read(1000)):
-            return found[1].decode()
-    return None
+def holds_own_format(path: Any, name: str) -> bool:
+    """Whether this is a JSON file of ours with that "format"."""
+    with suppress(OSError):
+        return bool(re.search(rf'"format"\s*:\s*"{name}"'.encode(), Path(path).read_bytes()))
+    return False
 
 
 def _model_format(path: Path, text: str) -> str:

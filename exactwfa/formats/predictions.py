@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from exactwfa.automata.words import Symbol, Word, parse_word
@@ -16,7 +19,7 @@ def load_predictions(
 ) -> tuple[list[Word], list[list[float]]]:
     words, values = [], []
     with in_file(path):
-        for number, fields in table_rows(read_text(path)):
+        for number, fields in table_rows(read_text(path), partial(_starts_with_word, alphabet)):
             with on_line(number):
                 if len(fields) <= n_outputs:
                     raise InputError(
@@ -28,6 +31,15 @@ def load_predictions(
         if not words:
             raise FormatError("there are no predictions")
     return words, values
+
+
+def _starts_with_word(alphabet: Sequence[Symbol], fields: list[str]) -> bool:
+    """Such a row is never a header, or a lost prediction could pass unseen."""
+    with suppress(InputError):
+        return (
+            bool(fields[0]) and parse_word(fields[0], alphabet) is not None and fields[0] != "word"
+        )
+    return False
 
 
 def load_values(path: Any, widths: Sequence[int]) -> list[list[float]]:
@@ -48,6 +60,8 @@ def load_values(path: Any, widths: Sequence[int]) -> list[list[float]]:
 
 
 def _double(text: str) -> float:
+    if re.fullmatch(r"[-+]?nan\(\w*\)", text, re.IGNORECASE):  # as C libraries print it
+        return float("nan")
     try:
         return float.fromhex(text) if "0x" in text.lower() else float(text)
     except (ValueError, OverflowError):

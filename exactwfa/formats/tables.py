@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from exactwfa.errors import FormatError
 
+# Also what programs print in place of a number, so that such a row is refused and not passed over.
 _STARTS_AS_NUMBER = re.compile(
-    r"[-+\N{MINUS SIGN}(]?\s*(\.?\d|inf(inity)?$|nan$|n/?a$|null$|none$)", re.I
+    r"[-+\N{MINUS SIGN}(]?\s*"
+    r"(\.?\d|nan\b|(inf|infinity|n/?a|null|none|missing|#.*[!?A])$|[\w.]+\([-.\d])",
+    re.IGNORECASE,
 )
 _MAX_HEADING = 20
 
 
-def table_rows(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The numbered rows, from the first that ends in a number: titles and headers are left out.
+def table_rows(
+    text: str, is_data: Callable[[list[str]], bool] = lambda _: False
+) -> Iterator[tuple[int, list[str]]]:
+    """The numbered rows, without titles and one header. Data starts after the header, or at the
+    first row that ends in a number or `is_data`.
 
     The separator is a tab, a semicolon or a comma if most lines have it, and otherwise spaces.
     """
@@ -35,13 +41,13 @@ def table_rows(text: str) -> Iterator[tuple[int, list[str]]]:
         if fields := _fields(line, separator):
             # A title may end in a year, but it lacks the separator.
             is_title = separator != " " and len(fields) == 1
-            has_started = has_started or (
-                bool(_STARTS_AS_NUMBER.match(fields[-1])) and not is_title
-            )
-            if has_started:
+            is_number = bool(_STARTS_AS_NUMBER.match(fields[-1])) and not is_title
+            if has_started := has_started or is_number or is_data(fields):
                 yield number, fields
             elif number > _MAX_HEADING:
                 raise FormatError("expected rows that end in a number", number)
+            else:
+                has_started = separator != " " and not is_title
 
 
 def _fields(line: str, separator: str) -> list[str]:

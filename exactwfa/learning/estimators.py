@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -41,14 +42,15 @@ class SpectralLearner:
 
     `rank=None` chooses the rank on held-out words. The basis has the `basis_size` commonest
     contexts of up to `max_length` letters on each side, for the `statistic` "substring", "prefix",
-    "suffix" or "string". `alphabet` adds symbols that the sample may lack.
+    "suffix" or "string". `max_length` is by default the median length of a word, from 8 to 100.
+    `alphabet` adds symbols that the sample may lack.
     """
 
     rank: int | None = None
     _: KW_ONLY
     statistic: str = "substring"
     basis_size: int = 300
-    max_length: int = 8
+    max_length: int | None = None
     alphabet: Any = None
     seed: int = 0
 
@@ -137,7 +139,8 @@ class MultitaskSpectralLearner(SpectralLearner):
         singles = (
             alone.single_choices() if own is None else [_Choice(0, to_count(own, "a rank", 1))]
         )
-        if self.related_weight is not None and not 0 <= self.related_weight < np.inf:
+        given = self.related_weight
+        if given is not None and not (isinstance(given, Real) and 0 <= float(given) < np.inf):
             raise InputError(f"related_weight is a number from 0 up, not {self.related_weight}")
         if len(counts) == 1 or self.related_weight == 0:
             choice = alone.best(singles)[0]
@@ -195,6 +198,13 @@ class MultitaskSpectralLearner(SpectralLearner):
         return self._automaton(self._decomposition.joint(self._choice.rank))
 
 
+def _usual_length(words: Counter[Word]) -> int:
+    """Long contexts are mostly noise in a small sample, but long words cannot do without them."""
+    lengths = np.fromiter(map(len, words), int)
+    shorter = np.bincount(lengths, list(words.values())).cumsum()
+    return int(np.clip(np.searchsorted(shorter, shorter[-1] / 2), 8, 100))
+
+
 class _Problem:
     """The counts of some tasks on one basis, and the folds on which choices are compared."""
 
@@ -206,10 +216,8 @@ class _Problem:
             counts[0],
             to_count(learner.seed, "a seed"),
         )
-        size, length = (
-            to_count(learner.basis_size, "basis_size", 1),
-            to_count(learner.max_length, "max_length", 1),
-        )
+        size, length = to_count(learner.basis_size, "basis_size", 1), learner.max_length
+        length = _usual_length(counts[0]) if length is None else to_count(length, "max_length", 1)
         require_at_most(MAX_BASIS, size, "words on a side of the basis")
         samples = [Sample.of(task, alphabet) for task in counts]
         pooled = Sample.pooled(samples, [max(1, len(samples) - 1), *[1] * (len(samples) - 1)])
@@ -218,6 +226,12 @@ class _Problem:
             for side in sides_of(learner.statistic)
         ]
         self.tasks = [count_pairs(sample, *self._basis) for sample in samples]
+        block = self.tasks[0].block
+        if not (block[[0], :].sum() and block[:, [0]].sum()):
+            raise InputError(
+                f"the basis holds no whole word for the {learner.statistic} statistic: "
+                "use substring, or raise basis_size and max_length"
+            )
         self.most_states = len(self._basis[0].paths)
 
     def decomposition(self, target: Counts, related_weight: float, rank: int) -> Decomposition:

@@ -33,7 +33,7 @@ class Decomposition:
         )
         down = (frequencies + _PRIOR_COUNT / tasks[0].size) ** -0.5
         across = [
-            np.sqrt(w / (task.size * (task.of_columns + _PRIOR_COUNT)))
+            np.sqrt(w / (float(task.size) * (task.of_columns + _PRIOR_COUNT)))
             for w, task in zip(weights, tasks, strict=True)
         ]
         blocks = [down[:, None] * task.block.toarray() for task in tasks]

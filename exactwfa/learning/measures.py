@@ -13,12 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from exactwfa.automata.construct import to_row
 from exactwfa.automata.representation import require_scalar
 from exactwfa.automata.wfa import WFA, record
 from exactwfa.automata.words import Symbol, to_word, to_words
 from exactwfa.errors import InputError
 from exactwfa.learning.algorithm import Weights
 from exactwfa.learning.samples import Array, Sample, count_words
+from exactwfa.linalg.weights import binary_value, to_float
 
 FLOOR = 1e-3
 
@@ -50,7 +52,7 @@ def pautomac_score(model: WFA, words: Any, probabilities: Any) -> float:
     normalized over the given words."""
     values, targets = (
         abs(word_values(_weights(model), model.alphabet, words)),
-        np.array(probabilities, float),
+        np.array([to_float(x) for x in to_row(probabilities, None, binary_value)]),
     )
     if targets.shape != values.shape or not targets.sum() > 0:
         raise InputError(f"expected {len(values)} probabilities, one for each word")

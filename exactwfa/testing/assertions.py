@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ import numpy as np
 from exactwfa.automata.compare import counterexample
 from exactwfa.automata.construct import is_listlike, items
 from exactwfa.automata.distance import as_automaton, as_pair
+from exactwfa.automata.linear import with_symbols
 from exactwfa.automata.representation import require_rational
-from exactwfa.automata.wfa import WFA, record
+from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Word, require_known, to_words, word_text
 from exactwfa.errors import InputError, brief
 from exactwfa.linalg.float_formats import float_format
-from exactwfa.linalg.weights import binary_value, to_float
+from exactwfa.linalg.weights import binary_value
 from exactwfa.testing.judgement import Comparison, Tolerance, judge
 from exactwfa.testing.probes import probe_words
 from exactwfa.testing.rounding import Array, Evaluation
@@ -75,12 +77,14 @@ def compare(
         probe_words(reference, seed)
         if words is None
         else words
-        if isinstance(words, str)
+        if isinstance(words, str) or not isinstance(words, Iterable)
         else list(words)
     )
     listed = to_words(given)
     require_known(listed, reference.alphabet)
-    return judge(reference, listed, _values(actual, reference, given, listed, log), tolerance)
+    if isinstance(actual, WFA) or _is_arrays(actual):
+        return judge(reference, listed, _model_values(actual, reference, listed, log), tolerance)
+    return judge(reference, listed, _values(actual, reference, given, listed), tolerance)
 
 
 def _explicit(rtol: Any, atol: Any) -> tuple[Any, Any] | None:
@@ -101,10 +105,9 @@ def _is_arrays(actual: Any) -> bool:
     )
 
 
-def _values(actual: Any, reference: WFA, given: Any, words: Sequence[Word], log: bool) -> Array:
-    if isinstance(actual, WFA) or _is_arrays(actual):
-        values = _model_values(actual, reference, words, log)
-    elif isinstance(actual, Mapping):
+def _values(actual: Any, reference: WFA, given: Any, words: Sequence[Word]) -> list[list[Any]]:
+    values: Sequence[Any]
+    if isinstance(actual, Mapping):
         table = dict(zip(to_words(list(actual)), actual.values(), strict=True))
         if missing := [word for word in words if word not in table]:
             raise InputError(f"the table has no value for the word {word_text(missing[0])}")
@@ -116,8 +119,7 @@ def _values(actual: Any, reference: WFA, given: Any, words: Sequence[Word], log:
             values = [_copied(actual(word)) for word in given]
     elif len(values := items(actual)) != len(words):
         raise InputError(f"there are {len(values)} values for {len(words)} words")
-    rows = [_row(value, word, reference) for value, word in zip(values, words, strict=True)]
-    return np.array(rows, float).reshape(len(words), reference.n_outputs)
+    return [_row(value, word, reference) for value, word in zip(values, words, strict=True)]
 
 
 def _copied(value: Any) -> Any:
@@ -132,7 +134,7 @@ def _copied(value: Any) -> Any:
 
 
 def _model_values(model: Any, reference: WFA, words: Sequence[Word], log: bool) -> Any:
-    """A model is judged by its weights, so its values are taken exactly and rounded once."""
+    """A model is judged by its weights, so its values are taken exactly."""
     if log:
         raise InputError("log=True is for values; the weights of a model are plain")
     if not isinstance(model, WFA):
@@ -145,21 +147,15 @@ def _model_values(model: Any, reference: WFA, words: Sequence[Word], log: bool) 
             isinstance(part, np.ndarray) and part.dtype.kind == "f" and not np.isfinite(part).all()
             for part in parts
         ):
-            return np.full((len(words), reference.n_outputs), np.nan)
+            return [[math.nan] * reference.n_outputs] * len(words)
     f = as_automaton(model, reference.alphabet)
-    f += WFA.zero(reference.alphabet, f.n_outputs if f.is_vector_valued else None)
     require_rational(record(f), "a comparison with floating point")
-    return [[_nearest_double(x) for x in row] for row in f._rows(words)]
+    if f.n_outputs != reference.n_outputs:
+        raise AssertionError(f"The model has {f.n_outputs} outputs, not {reference.n_outputs}.")
+    return wrap(with_symbols(record(f), reference.alphabet))._rows(words)
 
 
-def _nearest_double(x: Any) -> float:
-    try:
-        return to_float(x)
-    except InputError:
-        return math.inf if x > 0 else -math.inf
-
-
-def _row(value: Any, word: Word, reference: WFA) -> list[float]:
+def _row(value: Any, word: Word, reference: WFA) -> list[Any]:
     __tracebackhide__ = True
     try:
         row = [_real(x) for x in items(value)] if is_listlike(value) else [_real(value)]
@@ -173,10 +169,11 @@ def _row(value: Any, word: Word, reference: WFA) -> list[float]:
     return row
 
 
-def _real(value: Any) -> float:
-    if isinstance(value, str | complex):
+def _real(value: Any) -> Any:
+    """A float, or an exact rational."""
+    if isinstance(value, str | complex | np.complexfloating):
         raise TypeError
-    return float(value)
+    return binary_value(value) if isinstance(value, numbers.Rational) else float(value)
 
 
 def assert_equivalent(actual: Any, reference: Any) -> None:

@@ -18,6 +18,8 @@ from exactwfa.linalg.float_formats import FloatFormat
 from exactwfa.linalg.weights import binary_value, rounded_text
 from exactwfa.testing.rounding import MARGIN, WIDE_FORMAT, Array, Evaluation, Wide, to_wide
 
+Rows = Sequence[Sequence[Any]]  # of floats or exact rationals
+
 
 class Tolerance(NamedTuple):
     """The rounding bound of `dtype`, unless (rtol, atol) are given."""
@@ -38,7 +40,7 @@ class Failure:
 
     word: Word
     output: int
-    actual: float
+    actual: Any  # a float, or the exact value of a model
     expected: Any
     allowed: Any
     excess: float  # the log of the error over the allowed error
@@ -67,9 +69,9 @@ class Comparison:
         return self._report
 
 
-def judge(reference: WFA, words: Sequence[Word], actual: Array, tolerance: Tolerance) -> Comparison:
+def judge(reference: WFA, words: Sequence[Word], actual: Rows, tolerance: Tolerance) -> Comparison:
     with np.errstate(all="ignore"):
-        failures, is_informative = _examine(reference, words, actual.astype(Wide), tolerance)
+        failures, is_informative = _examine(reference, words, actual, tolerance)
     failing = {failure.word for failure in failures}
     n_failed = sum(word in failing for word in words)
     n_uninformative = int((~is_informative).sum())
@@ -90,10 +92,12 @@ def judge(reference: WFA, words: Sequence[Word], actual: Array, tolerance: Toler
 
 
 def _examine(
-    reference: WFA, words: Sequence[Word], actual: Array, tolerance: Tolerance
+    reference: WFA, words: Sequence[Word], given: Rows, tolerance: Tolerance
 ) -> tuple[list[Failure], Array]:
     """The failures, and which words were informative."""
     balls = Evaluation(record(reference), words)
+    wide = [[x if type(x) is float else to_wide(x) for x in row] for row in given]
+    actual = np.array(wide, Wide).reshape(balls.center.shape)
     target, slack = balls.center.copy(), balls.radius
     is_settled = abs(target) > 2 * slack  # the sign is known, and the size roughly
     # Whether a long sum of signed paths is exactly 0 is dear to learn, and changes no verdict.
@@ -103,7 +107,9 @@ def _examine(
         target = np.log(target)
         slack = 2 * slack / balls.center + 16 * WIDE_FORMAT.unit_roundoff * abs(target)
     allowed = _allowed(balls, target, slack, tolerance)
-    is_settled &= (abs(actual - target) + slack) * MARGIN <= allowed
+    is_settled &= (
+        abs(actual - target) + slack + 4 * WIDE_FORMAT.unit_roundoff * abs(actual)
+    ) * MARGIN <= allowed
 
     rows = (~is_settled.all(axis=1)).nonzero()[0].tolist()
     exact = {}
@@ -126,9 +132,23 @@ def _examine(
             scale[place] = scale[place] if x else 1
         is_excused = ~np.isfinite(actual) & balls.may_overflow(tolerance.dtype)
         is_informative = ~is_excused & (2 * allowed < scale)
+    elif not tolerance.is_log:
+        # A float cannot be near, in relative terms, to a value outside the range of its format.
+        least, most = (
+            np.ldexp(Wide(1), e)
+            for e in (1 - tolerance.dtype.max_exponent, tolerance.dtype.max_exponent)
+        )
+        is_float = np.array([[type(x) is float for x in row] for row in given], bool).reshape(
+            actual.shape
+        )
+        underflows = (abs(target) < least) & (abs(actual) < least) & ~is_settled
+        for place, x in exact.items():
+            underflows[place] &= bool(x)
+        is_excused = is_float & (underflows | ((abs(target) > most) & ~np.isfinite(actual)))
+        is_informative = ~is_excused
     failures = []
     for (i, j), x in exact.items():
-        failure = _failure(words[i], j, float(actual[i, j]), x, allowed[i, j], tolerance)
+        failure = _failure(words[i], j, given[i][j], x, allowed[i, j], tolerance)
         if failure and not is_excused[i, j]:
             failures.append(failure)
             is_informative[i, j] = True
@@ -153,15 +173,19 @@ def _log(value: fmpq, word: Word) -> fmpq | None:
 
 
 def _failure(
-    word: Word, output: int, actual: float, expected: Any, bound: Any, tolerance: Tolerance
+    word: Word, output: int, actual: Any, expected: Any, bound: Any, tolerance: Tolerance
 ) -> Failure | None:
     if expected is None:
-        return None if actual == -math.inf else Failure(word, output, actual, None, None, math.inf)
+        return (
+            None
+            if type(actual) is float and actual == -math.inf
+            else Failure(word, output, actual, None, None, math.inf)
+        )
     if tolerance.explicit is not None:
         allowed = tolerance.explicit[1] + tolerance.explicit[0] * abs(expected)
     else:
         allowed = binary_value(bound) if np.isfinite(bound) else None
-    if not math.isfinite(actual):
+    if not _is_finite(actual):
         return Failure(word, output, actual, expected, allowed, math.inf)
     if allowed is None or (error := abs(binary_value(actual) - expected)) <= allowed:
         return None
@@ -169,15 +193,20 @@ def _failure(
     return Failure(word, output, actual, expected, allowed, excess)
 
 
+def _is_finite(value: Any) -> bool:
+    return type(value) is not float or math.isfinite(value)
+
+
 def _described(title: str, failure: Failure, reference: WFA, tolerance: Tolerance) -> list[str]:
     shown = word_text(failure.word[:60], reference.alphabet) + "..." * (len(failure.word) > 60)
+    actual = failure.actual if type(failure.actual) is float else rounded_text(failure.actual)
     output = f", output {failure.output}" * reference.is_vector_valued
     lines = [
         f"  {title}: {shown} (length {len(failure.word)}{output})",
-        f"    actual    {failure.actual!r}",
+        f"    actual    {actual}",
         f"    expected  {'-inf' if failure.expected is None else rounded_text(failure.expected)}",
     ]
-    if failure.expected is not None and math.isfinite(failure.actual):
+    if failure.expected is not None and _is_finite(failure.actual):
         error = abs(binary_value(failure.actual) - failure.expected)
         ulps = rounded_text(error / tolerance.dtype.ulp(failure.expected), 3)
         relative = rounded_text(error / abs(failure.expected), 3) if failure.expected else "inf"

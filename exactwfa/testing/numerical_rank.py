@@ -61,7 +61,7 @@ def numerical_rank(block: Any, dtype: Any = "float64") -> NumericalRank:
     values = nonzero_singular_values(exact)
     array = float_array(rounded).astype(np.float32 if form.name == "float32" else float)
     computed = [*np.linalg.svd(array, compute_uv=False).tolist(), 0.0]
-    rank, default = len(values), computed[0] * max(exact.shape) * 2 * form.unit_roundoff
+    rank, default = len(values), computed[0] * (max(exact.shape) * 2 * form.unit_roundoff)
     low = max(float(noise) * (1 + 2.0**-40), computed[rank])
     high = min(float(values[-1] - noise) * (1 - 2.0**-40), computed[rank - 1]) if rank else np.inf
     float_rank = sum(value > default for value in computed)

@@ -26,8 +26,9 @@ from exactwfa.testing.probes import complete_test_set
 from exactwfa.testing.rounding import Array
 from exactwfa.testing.suite import Fault, call, run_suite
 
+_HINT = " A threshold near 1e-16 counts rounding errors as dimensions."
 SLACK = 2**16
-_KINDS = ("dense", "full precision", "sparse", "positive")
+_KINDS = ("dense", "full precision", "sparse", "positive", "chain")
 
 
 class _Recipe(NamedTuple):
@@ -109,6 +110,8 @@ def _recipes(
         junk = (min(junk[0], 1), min(junk[1], 1)) if letters == 1 else junk
         outputs = between(1, 3) if vector_valued else None
         kind = _KINDS[number // 2 % len(_KINDS)]
+        if kind == "chain":  # deep: short words do not reach its states
+            rank, letters, junk = between(4, 9), 2, (min(junk[0], 1), min(junk[1], 1))
         yield _Recipe(rank, *junk, letters, outputs, kind, difficulty, between(0, 2**32))
 
 
@@ -178,7 +181,9 @@ class _Case:
                 f"The result is not (initial, transitions, final) of finite real numbers: {error}."
             )
         if g.n_states != rank:
-            return f"The result has {g.n_states} states, and the rank is {rank}."
+            return f"The result has {g.n_states} states, and the rank is {rank}." + _HINT * (
+                g.n_states > rank
+            )
         if not rank:
             return None
         if (g.alphabet, g.n_outputs) != (f.alphabet, f.n_outputs):
@@ -216,6 +221,13 @@ def _drawn(recipe: _Recipe, rng: Any) -> list[Array]:
         initial, transitions, final = (
             x * (rng.random(x.shape) < 0.6) for x in (initial, transitions, final)
         )
+    if recipe.kind == "chain" and recipe.rank:
+        transitions[:, low:high, low:high] = initial[low:high] = final[low:high] = 0
+        states = np.arange(low, high)
+        transitions[rng.integers(0, k, recipe.rank), states, np.roll(states, -1)] = rng.uniform(
+            0.8, 1, recipe.rank
+        )
+        initial[low], final[high - 1] = rng.uniform(0.5, 1), rng.uniform(0.5, 1, final.shape[1])
     # Square-summable, for the sake of methods that use Gramians, but fading slowly.
     radius = abs(np.linalg.eigvals(sum(np.kron(a, a) for a in transitions))).max()
     arrays = [initial, transitions * 0.85 / np.sqrt(max(radius, 0.2)), final]
@@ -269,8 +281,12 @@ def _earliest_rows(matrix: Array) -> Array:
 
 def _vectors(start: Array, transitions: Array) -> Array:
     levels = [start]
-    while sum(map(len, levels)) < 3 * start.shape[1] * len(start):
-        levels.append(np.concatenate(levels[-1] @ transitions))
+    n = start.shape[1]
+    while len(levels) < n or sum(map(len, levels)) < 3 * n * len(start):
+        level = np.concatenate(levels[-1] @ transitions)
+        levels.append(
+            level if len(level) <= 3 * n else level[np.argsort(-abs(level).sum(axis=1))[: 3 * n]]
+        )
     return np.concatenate(levels)
 
 

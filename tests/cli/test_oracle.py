@@ -118,3 +118,10 @@ def test_npz_files_are_never_unpickled(tmp_path, file):
     for path in (tmp_path / "f.npz", file("not a zip", "g.npz")):
         with pytest.raises(ew.FormatError, match="plain arrays"):
             ew.load(path)
+
+
+@pytest.mark.parametrize(
+    "first", ["a,#NUM!", "a,", "word,value\nzz,missing", "a,tensor(7.)", "a,-nan(ind)"]
+)
+def test_a_damaged_first_row_is_not_taken_for_a_header(run, file, first):
+    assert run("check", THIRDS, file(f"{first}\n\\e,1\n\\e,1\n"))[0] != 0

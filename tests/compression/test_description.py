@@ -132,6 +132,13 @@ def test_count_tables_as_people_save_them(file, text):
         ("a;12\nb;1.234\n", "line 2: 1.234 may have a thousands separator"),
         ("a;1\nb;0,5\n", "line 2: '0,5' is not"),
         ("a\t1\nb\t2\nTotal\t3\n", "line 3: the row 'Total' is the sum"),
+        ("the\t#N/A\ncat\t9\n", "line 1: '#N/A' is not"),
+        ("the\t\nof\t3\ncat\t9\n", "line 1: 'the' is not a word and a count"),
+        ("the 6\nof\t3\ncat\t9\n", "line 1: 'the 6' is not"),
+        ("60 the\n31 of\n9 1990\n", "line 1: expected a word and then its count"),
+        ("the 0,5\nof 0,25\n", "decimal commas"),
+        ("# comment 3\nthe 6\nof 3\n", "line 1: this row alone"),
+        ("the\t6.000\nof\t3.100\n", "thousands"),
         ("3 a\n2 b\n", "a word and then its count"),
     ],
 )

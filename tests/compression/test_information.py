@@ -61,6 +61,7 @@ def test_singular_words_and_their_remedies():
         (lambda: c.entropy({"a": 0.3}), "from_floats"),
         (lambda: c.entropy({"a": -1, "b": 2}), "'a'"),
         (lambda: c.entropy({"a": 0}), "positive"),
+        (lambda: c.kl({"ab": 1, ("a", "b"): 1}, {"ab": 1}), "two spellings"),
         (lambda: c.entropy({}), "positive"),
         (lambda: c.entropy([1]), "mapping"),
         (lambda: c.entropy({"a": 1}, unit="bytes"), "bits, nats"),

@@ -181,3 +181,11 @@ def test_correct_float_code_passes():
 def test_faulty_float_code_is_caught(function, reference, kl):
     with pytest.raises(AssertionError, match="To reproduce"):
         check_quantizer(function, reference, kl=kl)
+
+
+def test_automata_at_the_edges_of_being_probabilistic():
+    heavy = ew.WFA([1], {"a": [["0.9999999"]]}, ["0.0000005"])  # its total is 5
+    assert c.quantize(heavy, c.LogQuantizer(30)).measure == "l2"
+    even = ew.WFA([1], {a: [["1/5"]] for a in "abcd"}, ["1/5"])
+    assert c.quantize(even, c.FixedPointQuantizer(1)).error.is_infinite
+    assert c.fewest_bits(even, "1e-2", quantizer=c.FixedPointQuantizer) == 2

@@ -134,7 +134,7 @@ def test_related_tasks_help_and_unrelated_ones_are_set_aside():
     assert apart.joint_("ab")[0] == apart.model_("ab")
 
 
-@pytest.mark.parametrize("words", [[""], ["a"], ["", ""], ["ab"] * 9])
+@pytest.mark.parametrize("words", [[""], ["a"], ["", ""], ["ab"] * 9, ["a" * 20] * 9])
 def test_tiny_samples(words):
     for learner in (
         SpectralLearner().fit(words),
@@ -209,3 +209,11 @@ def test_the_learn_command(run, file):
     )
     assert "exists" in run("learn", a)[2]
     assert "replace a sample" in run("learn", a, "-o", a)[2]
+
+
+def test_huge_counts_and_a_basis_without_whole_words():
+    assert SpectralLearner().fit({"a": 3 * 10**9, "b": 10**9}).predict(["a"]) == pytest.approx(
+        [0.75]
+    )
+    with pytest.raises(ew.InputError, match="whole word"):
+        SpectralLearner(statistic="string").fit(naive.words("ab", 10)[-1024:])

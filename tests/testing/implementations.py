@@ -181,11 +181,11 @@ def orthogonal_minimizer(*arrays):
     return backward(*forward(*arrays))
 
 
-def hankel_minimizer(initial, transitions, final):
+def hankel_minimizer(initial, transitions, final, depth=None):
     rows, columns = [initial[None]], [final.reshape(len(final), -1)]
-    for _ in range(len(initial) if len(transitions) == 1 else 4):
-        rows.append(np.vstack(rows[-1] @ transitions))
-        columns.append(np.hstack(transitions @ columns[-1]))
+    for _ in range(depth or len(initial)):  # the triangular factors stand for all words of a length
+        rows.append(np.linalg.qr(np.vstack(rows[-1] @ transitions), "r"))
+        columns.append(np.linalg.qr(np.hstack(transitions @ columns[-1]).T, "r").T)
     left, right = np.vstack(rows), np.hstack(columns)
     u, s, vt = np.linalg.svd(left @ right, full_matrices=False)
     rank = (s > 1e-9 * s[0]).sum()
@@ -204,6 +204,7 @@ def then(function, change):
 MINIMIZERS = [orthogonal_minimizer, hankel_minimizer, exact_minimizer]
 FAULTY_MINIMIZERS = {
     "does nothing": lambda *arrays: arrays,
+    "words of up to 6 letters": lambda *arrays: hankel_minimizer(*arrays, depth=6),
     "forward only": forward,
     "backward only": backward,
     "tolerance too large": lambda *arrays: backward(*forward(*arrays, 0.1), 0.1),

@@ -287,3 +287,19 @@ def test_the_pytest_plugin(file, tmp_path):
     ).stdout
     assert "the functions differ on aa: 1 against 0" in out
     assert "1 failed, 1 passed" in out
+
+
+@pytest.mark.parametrize("text", ["(<1/30>a + <1/70>b)*", "(<30>a + <70>b)*"])
+def test_values_outside_the_range_of_doubles_under_explicit_tolerances(text):
+    f = ew.WFA.from_expression(text)
+    assert compare(f, f, rtol=0)
+    assert compare(f.__call__, f, rtol=0)
+    assert compare(f * (1 + Fraction(1, 10**30)), f, ["ab" * 200], rtol=0).n_failed == 1
+    floats = partial(code.left_to_right, *f.to_numpy())
+    assert compare(floats, f.rename({"a": 0, "b": 1}), rtol=1e-6).n_uninformative > 0
+    assert compare(floats, f.rename({"a": 0, "b": 1}), rtol=1e-6)
+
+
+def test_distances_of_finite_languages_and_ties():
+    assert float(ew.l2_distance(ew.WFA.from_expression("(<3>a){17}"), ew.WFA.zero())) == 3**17
+    assert ew.l2_distance(powers("3/5"), ew.WFA.zero()) == Fraction(5, 4)
