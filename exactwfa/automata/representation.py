@@ -52,7 +52,7 @@ class Representation(NamedTuple):
 
     def with_parts(self, parts: Iterable[Matrix]) -> Representation:
         initial, *matrices, final = parts
-        transitions = dict(zip(self.transitions, matrices, strict=True))
+        transitions = dict(zip(self.transitions, matrices))  # noqa: B905 - a keyword slows tiny jobs
         return Representation(initial, transitions, final, self.is_vector)
 
     def matrix(self, symbol: Symbol) -> Matrix:

@@ -40,16 +40,29 @@ def closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
 
 def _tiny_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
     n, factors = start.shape[1], [matrix.dense for matrix in matrices]
-    echelon, rank = start.dense.rref()
-    while rank < n:
-        entries = echelon.entries()[: rank * n]
-        basis = fmpq_mat(rank, n, entries)
-        for factor in factors:
-            entries += (basis * factor).entries()
+    basis, rank = start.dense, -1
+    entries = basis.entries()
+    while n:
+        if len(factors) == 1:  # its first n powers span all there is
+            for _ in range(n - 1):
+                entries += (basis := basis * factors[0]).entries()
+        else:
+            for factor in factors:
+                entries += (basis * factor).entries()
         echelon, grown = fmpq_mat(len(entries) // n, n, entries).rref()
-        if grown == rank:
-            pivots = [list(map(bool, entries[i * n : i * n + n])).index(True) for i in range(rank)]
-            return Subspace(start, matrices, Matrix.from_dense(basis), pivots)
+        if grown == n:
+            break
+        entries = echelon.entries()[: grown * n]
+        basis = fmpq_mat(grown, n, entries)
+        if grown == rank or len(factors) < 2:
+            is_nonzero = list(map(bool, entries))
+            pivots = [is_nonzero.index(True, top) - top for top in range(0, grown * n, n)]
+            picker = fmpq_mat(n, grown)
+            for j, pivot in enumerate(pivots):
+                picker[pivot, j] = 1
+            restricted = [Matrix((start.shape[0], grown), None, start.dense * picker)]
+            restricted += [Matrix((grown, grown), None, basis * (x * picker)) for x in factors]
+            return Subspace(start, matrices, Matrix((grown, n), None, basis), pivots, restricted)
         rank = grown
     return Subspace.everything(start, matrices)
 
@@ -89,4 +102,4 @@ def require_room_for_dense(start: Matrix, matrices: Sequence[Matrix]) -> None:
 
 
 def _is_symbolic(start: Matrix, matrices: Sequence[Matrix]) -> bool:
-    return start.is_symbolic or any(matrix.is_symbolic for matrix in matrices)
+    return start.is_symbolic or True in [matrix.is_symbolic for matrix in matrices]

@@ -26,12 +26,17 @@ class Subspace:
     """
 
     def __init__(
-        self, start: Matrix, matrices: Sequence[Matrix], basis: Matrix, pivots: Sequence[int]
+        self,
+        start: Matrix,
+        matrices: Sequence[Matrix],
+        basis: Matrix,
+        pivots: Sequence[int],
+        restricted: list[Matrix] | None = None,
     ) -> None:
         self._start, self._matrices, self.basis, self.pivots = start, matrices, basis, pivots
         self.dimension = len(pivots)
         self.is_everything = self.dimension == start.shape[1]
-        self._restricted: list[Matrix] = []
+        self._restricted = restricted or []
 
     @staticmethod
     def everything(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
