@@ -8,7 +8,7 @@ from typing import Any
 from exactwfa.automata.words import EMPTY_WORD, to_words
 from exactwfa.errors import FormatError, InputError, brief, on_line
 from exactwfa.formats.tables import table_rows
-from exactwfa.formats.text_files import in_file, read_text
+from exactwfa.formats.text_files import composed, in_file, read_text
 from exactwfa.linalg.weights import ZERO, parse_rational, to_weight
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
@@ -20,7 +20,7 @@ def load_counts(path: Any, *, separator: str | None = None) -> dict[Any, Any]:
     Words come back as strings or, split at `separator` (such as " " or "#"), as tuples.
     """
     with in_file(path):
-        text = read_text(path)
+        text = composed(read_text(path))
         rows = list(table_rows(text))
         _require_no_lost_rows(text, rows)
         counts: dict[Any, Any] = {}

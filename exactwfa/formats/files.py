@@ -16,7 +16,7 @@ from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol, Word, require_known, to_alphabet
 from exactwfa.errors import FormatError, brief, require_choice
 from exactwfa.formats import arrays, att, conllu, daut, native, pautomac, walnut, word_lists
-from exactwfa.formats.text_files import in_file, numbered_lines, read_text, write_files
+from exactwfa.formats.text_files import composed, in_file, numbered_lines, read_text, write_files
 
 WORD_FORMATS = ("tokens", "characters", "pautomac-sample", "conllu")
 MODEL_FORMATS = (
@@ -159,7 +159,11 @@ def load_words(
 
 def _unlabelled_words(text: str, alphabet: tuple[Symbol, ...] | None) -> list[Word]:
     if not pautomac.looks_like_sample(text):
-        return word_lists.read(text) if alphabet is None else word_lists.read_over(text, alphabet)
+        return (
+            word_lists.read(composed(text))
+            if alphabet is None
+            else word_lists.read_over(text, alphabet)
+        )
     listed = None
     with suppress(FormatError):
         listed = None if alphabet is None else word_lists.read_over(text, alphabet)
@@ -176,6 +180,7 @@ def _unlabelled_words(text: str, alphabet: tuple[Symbol, ...] | None) -> list[Wo
 
 
 def _words(text: str, format: str, column: str) -> list[Word]:
+    text = composed(text)
     match format:
         case "tokens":
             return word_lists.read_tokens(text)

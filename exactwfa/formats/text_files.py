@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -36,6 +37,11 @@ def read_text(path: Any) -> str:
     if "\0" in text:
         raise FormatError("this is not UTF-8 text (it holds NUL bytes): save the file as UTF-8")
     return text
+
+
+def composed(text: str) -> str:
+    """For natural language: an accent is the same however it was typed."""
+    return unicodedata.normalize("NFC", text)
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -59,3 +59,8 @@ def test_digit_tokens_are_not_taken_for_a_sample(file):
         ew.load_words(file("1 1\n1 0\n"), alphabet="01")
     with pytest.raises(ew.FormatError, match="line 1: the symbol 12"):
         ew.load_words(file("3 0 12\n"), alphabet="0123")
+
+
+def test_accents_are_the_same_however_they_were_typed(file):
+    assert ew.load_words(file("e\u0301a\n\xe9a\n"), "characters") == [("\xe9", "a")] * 2
+    assert ew.load_counts(file("e\u0301 1\n\xe9 2\n")) == {"\xe9": 3}
