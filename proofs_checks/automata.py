@@ -237,14 +237,15 @@ def vector_realization(cases):
     yield from realization_parts(VECTOR, cases)
 
 
-@claim("P11", "Poster, Algorithm 1")
+@claim("P11", "Poster, Algorithm 1, in our reading")
 def algorithm(cases):
     """On exact blocks that have the joint rank, and with the true ranks, Algorithm 1 returns
     a minimal WFA for each task.
 
-    The poster speaks of the infinite tensor, where this holds, and does not say which finite blocks
-    will do. Each task's own slice must be complete too. For [|x|_a, |x|_b, 1] on the prefixes λ, a, b
-    and the suffix λ, the joint block is complete and U = I. The first slice has rank 1, so its second
+    The poster prints no such theorem: this is our statement of what its algorithm presumes. On the infinite
+    tensor it holds, and the poster does not say which finite blocks will do.
+    Each task's own slice must be complete too. For [|x|_a, |x|_b, 1] on the prefixes λ, a, b
+    and the suffix λ, the joint block is complete, and U is orthogonal, so we may take U = I. The first slice has rank 1, so its second
     singular vector is arbitrary; with that of λ, the projection drops the state b.
 
     Proof for complete slices: the columns of slice i then span the image under P of the space of all

@@ -98,7 +98,7 @@ def uniform_worst_case(cases):
     That is true, and twenty times too large. Proof: with Y = ln(representative / p), the KL after
     renormalization is ln E e^Y − E Y nats. If Y stays in an interval of length h, convexity puts the
     worst case on its two ends, and the maximum there is t − 1 − ln t for t = h / (eʰ − 1). By
-    Hoeffding's lemma that is at most h² / 8. From bin 4 up, h = ln(5/4), which gives 0.0089733 bits.
+    Hoeffding's lemma that is at most h² / 8. From bin 4 up, h = ln(5/4), and the maximum is 0.00897332 bits.
     """
     yield printed(
         "KL ≤ 1/8 nat",
@@ -107,7 +107,7 @@ def uniform_worst_case(cases):
         ),
     )
     yield corrected(
-        "KL ≤ 0.0089733 bits",
+        "KL ≤ t − 1 − ln t nats for h = ln(5/4), which is under 0.0089734 bits",
         for_all(
             above_four_bins(), lambda t, x: uniform_error(t, x) <= spread(t, Fraction(5, 4)), cases
         ),
@@ -144,6 +144,8 @@ def uniform_expected(cases):
 
     Proof of the correction: by ln x ≤ x − 1, the KL is at most the sum of (p − r)² / r nats over the
     representatives r. Each term has the mean 1 / (12 n² r), and r ≥ 4.5 / n. The sum is k / (54 n).
+    For a fixed language r stays away from 0, so the sum falls as 1 / n², and the printed bound holds for
+    large b. That may be all that the slide means.
     """
     yield printed(
         "for the pairs",
@@ -151,6 +153,12 @@ def uniform_expected(cases):
             ({"b": b} for b in range(4, 17)),
             lambda t, x: _expected_in_pairs(t, 7, 8) <= t.real(Fraction(1, 8 * 2 ** x["b"])),
         ),
+    )
+    n, k, least = sympy.symbols("n k r", positive=True)
+    ratio = (k / (12 * n**2 * least)) / (1 / (8 * n))
+    yield aside(
+        "for one fixed language it holds once b is large",
+        identity(sympy.limit(ratio, n, sympy.oo), sympy.S.Zero),
     )
     layouts = [{"i": i, "j": 2**e - 1 - i} for e in range(4, 8) for i in range(4, 2 ** (e - 1))]
 

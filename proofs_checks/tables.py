@@ -111,7 +111,7 @@ def hub_table(cases):
     """The costs in the table of hub models, and that the extra arc for hogy pays for itself.
 
     The printed KL values of the hubs came from simulated annealing, and cannot be rerun. Maximum
-    likelihood does better than each of them.
+    likelihood does better than each of them. The list at b = 12 has M = 2999 for 705 + 2290.
     """
     rows = hub_rows()
     ours = {key: described(*key) for key in rows}
@@ -237,7 +237,11 @@ def noise_of_stems(cases):
 
 @claim("S16", "Slides, Uniform Quantization, and Hogy")
 def shares(cases):
-    """Zeros are 24% of the table of 160 proquants, and hogy provides 40% of the data."""
+    """Zeros are 24% of the table of 160 proquants, and hogy provides 40% of the data.
+
+    The public counts have 10 prefixes and 17 suffixes. They fill 160 cells if kor and mikor, which never
+    share a prefix, are taken as one.
+    """
     p = normalized(proquants())
     yield printed(
         "the zeros", table({"percent": "24"}, lambda t, _: 100 - Fraction(100 * len(p), 160))

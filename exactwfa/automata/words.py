@@ -124,7 +124,7 @@ def is_spelled_by_characters(alphabet: Iterable[Symbol]) -> bool:
 def word_text(word: Word, alphabet: Iterable[Symbol] = ()) -> str:
     """`aab`, or `DET NOUN` where some symbol of the word or the alphabet is longer."""
     separator = "" if is_spelled_by_characters([*word, *alphabet]) else " "
-    return separator.join(map(str, word)) or EMPTY_WORD
+    return (" " if word == tuple(EMPTY_WORD) else separator).join(map(str, word)) or EMPTY_WORD
 
 
 def parse_word(text: str, alphabet: Sequence[Symbol]) -> Word:

@@ -14,7 +14,7 @@ STYLES = ("text", "markdown", "latex", "html")
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
 \usepackage[margin=2cm]{geometry}
-\usepackage{longtable}
+\usepackage{graphicx,longtable}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \begin{document}
@@ -67,7 +67,7 @@ class Document:
         return self._joined(for_markdown, "### {}".format, str, table)
 
     def latex(self, *, standalone: bool = True) -> str:
-        """A whole file, or else its body, which needs T1 fonts and the package longtable."""
+        """A whole file, or else its body, which needs T1 fonts, graphicx and longtable."""
 
         def table(block: Table) -> str:
             header, *rows = (
@@ -75,6 +75,12 @@ class Document:
                 for row in block.cells(_latex_cell, r"\textbf{{{}}}".format)
             )
             width = len(block.rows[0]) - 1
+            lengths = [max(map(len, column)) + 3 for column in zip(*block.rows, strict=True)]
+            if (
+                sum(lengths[:-1]) + 40 if block.is_prose else sum(lengths)
+            ) > 95:  # shrink it to fit
+                opening = rf"\resizebox{{\linewidth}}{{!}}{{\begin{{tabular}}{{l|{'l' * width}}}"
+                return "\n".join([opening, header + r" \hline", *rows, r"\end{tabular}}"])
             columns = "l" * (width - 1) + r"p{0.4\linewidth}" if block.is_prose else "r" * width
             return "\n".join(
                 [

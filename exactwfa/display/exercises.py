@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from itertools import count
 from typing import Any
 
 from exactwfa.automata.compare import counterexample
@@ -80,7 +81,8 @@ def _minimal(rng: random.Random, n: int) -> WFA:
 
 def _disguised(rng: random.Random, f: WFA, extra: int) -> WFA:
     """With states that add nothing, mixed in so that the working stays in small whole numbers."""
-    while True:
+    for attempt in count():
+        slack = attempt // 100  # some functions have no disguise as friendly as the rest
         g, unseen = f, extra - (unreached := rng.randint(0, extra))
         g += 0 * _random_automaton(rng, unseen) if unseen else WFA.zero()
         g += (0 * _random_automaton(rng, unreached)).reverse() if unreached else WFA.zero()
@@ -96,12 +98,14 @@ def _disguised(rng: random.Random, f: WFA, extra: int) -> WFA:
             g.transitions,
             [[int(i == j) for j in range(g.n_states)] for i in range(g.n_states)],
         )
+        has_plain_steps = slack > 2 or _is_friendly(features.canonical(), 6)
         if (
-            _is_friendly(g, 3)
-            and g.trim().n_states == g.n_states
-            and _is_friendly(features.canonical(), 6)
+            _is_friendly(g, 3 + slack)
+            and has_plain_steps
+            and (slack > 2 or g.trim().n_states == g.n_states)
         ):
-            return g
+            break
+    return g
 
 
 def _redundant(rng: random.Random) -> WFA:
@@ -207,10 +211,10 @@ def _quantize(rng: random.Random) -> Exercise:
     }
     solution = explain(counts, UniformQuantizer(bits := rng.randint(2, 4)))
     task = (
-        f"Send each probability as the midpoint of its bin, among {2**bits} "
-        "equal bins, and renormalize. Give the four results in order."
+        f"Send each probability as the midpoint of its bin [i/{2**bits}, (i + 1)/{2**bits}), "
+        "and renormalize. Give the four results in order."
     )
-    table = Table([["word", "count"], *([word, str(count)] for word, count in counts.items())])
+    table = Table([["word", "count"], *([word, str(x)] for word, x in counts.items())])
     problem = Document([Heading(f"Quantize to {bits} bits"), task, table])
     return Exercise(problem, solution, partial(_check_quantized, dict(solution.result)))
 

@@ -292,7 +292,7 @@ def _quantization(weights: Mapping[Any, Any], quantizer: Any) -> Document:
         )
         name = word_text(word) if isinstance(word, tuple) else str(word) or "\\e"
         rows.append(
-            [name, *(short(to_scalar(y)) for y in (x, sent[word], q.get(word, 0))), f"{term:.6f}"]
+            [name, *(short(to_scalar(y)) for y in (x, sent[word], q.get(word, 0))), f"{term:.6g}"]
         )
     blocks: list[Block] = [
         Heading(f"Quantizing with {quantizer}"),

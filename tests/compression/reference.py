@@ -26,6 +26,8 @@ def encloses(enclosure, value, bits=400):
 def log_representative(x, bits, cutoff, rule):
     n, depth, cutoff = 2**bits, -mpmath.log(real(x)), real(cutoff)
     if rule == "midpoint":
-        return mpmath.exp(-cutoff * (min(mpmath.floor(depth * n / cutoff), n - 1) + 0.5) / n)
+        return mpmath.exp(
+            -cutoff * (min(mpmath.floor(depth * n / cutoff), n - 1) + mpmath.mpf(0.5)) / n
+        )
     step = (cutoff + 2 * cutoff / (n - 1)) / n
     return mpmath.exp(-2 * cutoff if depth >= cutoff else -step * mpmath.floor(depth / step + 0.5))

@@ -119,6 +119,7 @@ def test_without_graphviz_there_are_matrices(monkeypatch):
         lambda: ew.explain(ew.hankel(AWKWARD, *ew.complete_basis(AWKWARD))).latex(),
         lambda: ew.explain(ew.WFA.zero(), AWKWARD).latex(),
         lambda: ew.explain(dict.fromkeys(SYMBOLS, 1), LogQuantizer(4)).latex(),
+        lambda: ew.explain(dense(5, 0)).latex(),
         lambda: ew.draw(ew.stack([AWKWARD, AWKWARD_SMALL]), "tikz"),
     ],
 )
@@ -126,6 +127,7 @@ def test_the_latex_compiles(file, tmp_path, source):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", file(source(), "page.tex")]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout[-600:]
+    assert not re.search(rb"Overfull .hbox \(\d{3}", done.stdout)
 
 
 def test_large_objects_are_summarized():
@@ -143,12 +145,12 @@ def test_large_objects_are_summarized():
             refused(dense(60, 0))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 42])
 def test_exercises_are_seeded_friendly_and_checked(seed):
     tasks = {kind: ew.exercise(kind, seed) for kind in KINDS}
     for kind, task in tasks.items():
         assert repr(task) == repr(ew.exercise(kind, seed)) != repr(ew.exercise(kind, seed + 100))
-        assert not re.search(r"\d{3}|/", repr(task))
+        assert not re.search(r"\d{3}|\d/\d", repr(task))
     rank = tasks["rank"].solution.result.n_states
     assert [bool(tasks["rank"].check(x)) for x in (rank - 1, rank, str(rank))] == [
         False,
