@@ -152,7 +152,7 @@ def hankel(
         sides = [given or default for given, default in zip(sides, defaults, strict=True)]
     block = ew.hankel(f, *sides)
     require_at_most(1_000_000, block.shape[0] * block.shape[1], "entries to print")
-    entries, block_rank = block.flatten(), block.rank()
+    block_rank = block.rank()
     data = {
         "prefixes": block.prefixes,
         "suffixes": block.suffixes,
@@ -160,5 +160,5 @@ def hankel(
         "rank": block_rank,
     }
     if as_json:
-        data["entries"] = exact(entries)
+        data["entries"] = exact(block.flatten())
     show(as_json, data, lambda: f"{ew.Document([block_table(block)])}\nrank {block_rank}")

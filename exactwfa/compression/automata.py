@@ -23,8 +23,8 @@ from exactwfa.compression.distribution import Distribution, as_distribution, sum
 from exactwfa.compression.information import kl
 from exactwfa.compression.log_quantizer import LogQuantizer
 from exactwfa.compression.noise import internal_noise
-from exactwfa.compression.quantizers import Quantizer
-from exactwfa.errors import InputError, UndecidedError, brief
+from exactwfa.compression.quantizers import Quantizer, checked_quantizer
+from exactwfa.errors import InputError, UndecidedError
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.float_formats import floor_log2
 from exactwfa.linalg.matrix import Entry, Matrix
@@ -90,12 +90,6 @@ def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
     return partial(_quantized_magnitudes, f)
 
 
-def _checked(quantizer: Any) -> Quantizer:
-    if not isinstance(quantizer, Quantizer):
-        raise InputError(f"expected a quantizer such as LogQuantizer(8), got {brief(quantizer)}")
-    return quantizer
-
-
 class _Chain:
     """The choices of a probabilistic automaton, and how often each state is expected to choose."""
 
@@ -118,7 +112,8 @@ class _Chain:
 
     def quantized(self, quantizer: Quantizer) -> QuantizedAutomaton:
         rows = {
-            state: _checked(quantizer)._received(row) for state, (_, row) in self._choices.items()
+            state: checked_quantizer(quantizer)._received(row)
+            for state, (_, row) in self._choices.items()
         }
         choices = {state: list(row._exact_items()) if row else [] for state, row in rows.items()}
         initial = [(j, x) for (_, j), x in choices[_START]]
@@ -148,7 +143,9 @@ def _quantized_magnitudes(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
 
     def quantized(part: Matrix) -> Matrix:
         entries = list(part.entries())
-        places, levels = _checked(quantizer)._quantized([abs(x) for _, _, x in entries], unit)
+        places, levels = checked_quantizer(quantizer)._quantized(
+            [abs(x) for _, _, x in entries], unit
+        )
         sizes = (levels[place] * unit for place in places.tolist())
         signed = ((i, j, y if x > 0 else -y) for (i, j, x), y in zip(entries, sizes, strict=True))
         return Matrix.from_entries(part.shape, signed)
@@ -163,7 +160,7 @@ def error_by_quantizer(source: Any) -> Callable[[Quantizer], Enclosure]:
         quantized = quantizing(source)
         return lambda quantizer: quantized(quantizer).error
     p = as_distribution(source)
-    return lambda quantizer: _checked(quantizer).error(p)
+    return lambda quantizer: checked_quantizer(quantizer).error(p)
 
 
 def fewest_bits(

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
+from exactwfa.automata.linear import with_symbols
 from exactwfa.automata.probabilistic import is_nonnegative
 from exactwfa.automata.representation import require_rational, require_scalar
-from exactwfa.automata.wfa import WFA, record
+from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import to_word, to_words
 from exactwfa.compression.distribution import (
     Distribution,
@@ -167,7 +168,7 @@ def _automaton_on_words(p: Distribution, q: WFA) -> _Model:
         raise InputError("an automaton with negative weights is not known to be a distribution")
     _require_mass_at_most_one(to_scalar(q.total()))
     words = to_words(p._words)
-    values = (q + WFA.zero(set().union(*words)))._rows(words)
+    values = wrap(with_symbols(record(q), set().union(*words)))._rows(words)
     return _Model(np.arange(len(words)), [row[0] for row in values], ONE)
 
 

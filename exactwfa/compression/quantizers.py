@@ -79,6 +79,12 @@ class Quantizer(ABC):
         return []
 
 
+def checked_quantizer(quantizer: Any) -> Quantizer:
+    if not isinstance(quantizer, Quantizer):
+        raise InputError(f"expected a quantizer such as LogQuantizer(8), got {brief(quantizer)}")
+    return quantizer
+
+
 def spread_bound(width: Enclosure) -> Enclosure:
     """The largest KL, in bits, when the ln(p / representative) span at most `width`."""
 
@@ -121,22 +127,27 @@ class _Rounding(Quantizer):
 
 
 @dataclass(frozen=True)
-class UniformQuantizer(_Rounding):
-    """The midpoint of the bin [i / n, (i + 1) / n), for n = 2^bits. The last bin holds 1 too."""
+class _EvenBins(_Rounding):
+    """Every bin is 2^-bits wide."""
 
     bits: int
 
     def __post_init__(self) -> None:
         check_bits(self.bits)
 
+    def _half_width(self, representative: fmpq) -> fmpq:
+        return fmpq(1, 2 ** (int(self.bits) + 1))
+
+
+@dataclass(frozen=True)
+class UniformQuantizer(_EvenBins):
+    """The midpoint of the bin [i / n, (i + 1) / n), for n = 2^bits. The last bin holds 1 too."""
+
     def _quantized(self, levels: Sequence[fmpq], total: fmpq) -> tuple[Any, list[fmpq]]:
         n = 2 ** int(self.bits)
         scale = n / total
         codes, bins = distinct([min(int((x * scale).floor()), n - 1) for x in levels])
         return codes, [fmpq(2 * i + 1, 2 * n) for i in bins]
-
-    def _half_width(self, representative: fmpq) -> fmpq:
-        return fmpq(1, 2 ** (int(self.bits) + 1))
 
     def _printed(self, p: Distribution) -> list[Bound]:
         n, condition = 2 ** int(self.bits), "the first four bins are empty"
@@ -148,21 +159,13 @@ class UniformQuantizer(_Rounding):
 
 
 @dataclass(frozen=True)
-class FixedPointQuantizer(_Rounding):
+class FixedPointQuantizer(_EvenBins):
     """The nearest multiple of 2^-bits, ties to even. A word that is rounded to 0 is lost."""
-
-    bits: int
-
-    def __post_init__(self) -> None:
-        check_bits(self.bits)
 
     def _quantized(self, levels: Sequence[fmpq], total: fmpq) -> tuple[Any, list[fmpq]]:
         n = 2 ** int(self.bits)
         codes, multiples = distinct([int(round(x * n / total)) for x in levels])  # noqa: RUF046
         return codes, [fmpq(i, n) for i in multiples]
-
-    def _half_width(self, representative: fmpq) -> fmpq:
-        return fmpq(1, 2 ** (int(self.bits) + 1))
 
 
 @dataclass(frozen=True)

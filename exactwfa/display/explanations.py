@@ -273,11 +273,9 @@ def _realization(block: HankelBlock) -> Document:
 
 def _quantization(weights: Mapping[Any, Any], quantizer: Any) -> Document:
     from exactwfa import compression
+    from exactwfa.compression.quantizers import checked_quantizer
 
-    if not isinstance(quantizer, compression.Quantizer):
-        raise InputError(
-            f"expected a quantizer such as UniformQuantizer(4), got {brief(quantizer)}"
-        )
+    checked_quantizer(quantizer)
     p = compression.Distribution(weights)
     require_at_most(10 * MAX_EXPLAINED, len(p), "words to explain")
     sent = {word: quantizer.representative(x) for word, x in p.items()}

@@ -142,10 +142,8 @@ class MultitaskSpectralLearner(SpectralLearner):
         given = self.related_weight
         if given is not None and not (isinstance(given, Real) and 0 <= float(given) < np.inf):
             raise InputError(f"related_weight is a number from 0 up, not {self.related_weight}")
-        if len(counts) == 1 or self.related_weight == 0:
-            choice = alone.best(singles)[0]
-        else:
-            choice, loss = alone.best(singles)
+        choice, loss = alone.best(singles)
+        if len(counts) > 1 and self.related_weight != 0:
             joint, joint_loss = together.best(
                 list(self._joint_choices(choice.rank, together.most_states))
             )

@@ -10,7 +10,7 @@ from exactwfa.automata import linear, word_basis
 from exactwfa.automata.construct import items
 from exactwfa.automata.minimize import minimize
 from exactwfa.automata.representation import Representation
-from exactwfa.automata.wfa import WFA, checked, float_array, record, weight_rows
+from exactwfa.automata.wfa import WFA, checked, float_array, record, weight_rows, wrap
 from exactwfa.automata.words import (
     Symbol,
     Word,
@@ -50,9 +50,8 @@ def hankel(f: Any, prefixes: Any, suffixes: Any, alphabet: Any = None) -> Hankel
     elif alphabet is None:
         source = f
     else:
-        nothing = WFA.zero(alphabet, f.n_outputs if f.is_vector_valued else None)
-        require_known([f.alphabet], nothing.alphabet)
-        source = f + nothing
+        require_known([f.alphabet], symbols := to_alphabet(alphabet))
+        source = wrap(linear.with_symbols(record(f), symbols))
     require_known([*rows, *columns], source.alphabet)
     return HankelBlock(source, rows, columns)
 

@@ -73,13 +73,9 @@ def compare(
         words = list(actual)
     elif words is None and not (callable(actual) or _is_arrays(actual)):
         raise InputError("a list of values needs its words: pass words=...")
-    given = (
-        probe_words(reference, seed)
-        if words is None
-        else words
-        if isinstance(words, str) or not isinstance(words, Iterable)
-        else list(words)
-    )
+    given = probe_words(reference, seed) if words is None else words
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        given = list(given)
     listed = to_words(given)
     require_known(listed, reference.alphabet)
     if isinstance(actual, WFA) or _is_arrays(actual):
@@ -108,12 +104,11 @@ def _is_arrays(actual: Any) -> bool:
 def _values(actual: Any, reference: WFA, given: Any, words: Sequence[Word]) -> list[list[Any]]:
     values: Sequence[Any]
     if isinstance(actual, Mapping):
-        table = dict(zip(to_words(list(actual)), actual.values(), strict=True))
+        keys = to_words(list(actual))
+        table = dict(zip(keys, actual.values(), strict=True))
         if missing := [word for word in words if word not in table]:
             raise InputError(f"the table has no value for the word {word_text(missing[0])}")
-        values = (
-            list(actual.values()) if to_words(list(actual)) == words else [table[w] for w in words]
-        )
+        values = list(actual.values()) if keys == words else [table[w] for w in words]
     elif callable(actual):
         with np.errstate(all="ignore"):  # long words may leave the range, and that is judged
             values = [_copied(actual(word)) for word in given]
@@ -124,13 +119,9 @@ def _values(actual: Any, reference: WFA, given: Any, words: Sequence[Word]) -> l
 
 def _copied(value: Any) -> Any:
     """A callable may return the same buffer each time."""
-    return (
-        value.tolist()
-        if hasattr(value, "tolist")
-        else list(value)
-        if type(value) is list
-        else value
-    )
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if type(value) is list else value
 
 
 def _model_values(model: Any, reference: WFA, words: Sequence[Word], log: bool) -> Any:

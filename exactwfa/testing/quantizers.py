@@ -12,7 +12,7 @@ import numpy as np
 
 from exactwfa import compression
 from exactwfa.automata.words import to_count
-from exactwfa.errors import InputError, brief
+from exactwfa.compression.quantizers import checked_quantizer
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.testing.rounding import EXP_LOG_ULPS, Array
 from exactwfa.testing.suite import Fault, call, run_suite
@@ -35,10 +35,7 @@ def check_quantizer(
     is not held against the function. Pass None as the function to test only `kl`.
     """
     __tracebackhide__ = True
-    if not isinstance(reference, compression.Quantizer):
-        raise InputError(
-            f"the reference is a quantizer such as LogQuantizer(8), not {brief(reference)}"
-        )
+    checked_quantizer(reference)
     vectors = list(_vectors(cases, seed))
     if function is not None:
         run_suite(function, vectors, lambda p: _quantizer_fault(function, reference, p), _smaller)
