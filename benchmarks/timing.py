@@ -28,7 +28,7 @@ def best(job, prepare=lambda: None, budget=0.5):
             return least, result
 
 
-def isolated(job, prepare=lambda: None, limit=PEER_LIMIT):
+def isolated(job, prepare=lambda: None, limit=PEER_LIMIT, budget=0.5):
     """`best` in a child process: seconds, result and peak megabytes. None if it is too slow."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
@@ -37,14 +37,17 @@ def isolated(job, prepare=lambda: None, limit=PEER_LIMIT):
         gc.freeze()  # what the parent holds is no part of the job
         first = [prepare()]
         sender.send("prepared")
-        measured = best(job, lambda: first.pop() if first else prepare())
+        measured = best(job, lambda: first.pop() if first else prepare(), budget)
         sender.send((*measured, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024))
 
     process = context.Process(target=child)
     process.start()
     sender.close()
     receiver.recv()
-    outcome = receiver.recv() if receiver.poll(limit) else None
+    try:
+        outcome = receiver.recv() if receiver.poll(limit) else None
+    except EOFError:
+        outcome = None
     process.kill()
     process.join()
     return outcome
@@ -56,6 +59,8 @@ def command(*arguments):
 
 
 def seconds(value):
+    if value < 0.0009995:
+        return f"{value * 1e6:.3g} µs"
     return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{value:.3g} s"
 
 

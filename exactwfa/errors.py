@@ -57,6 +57,10 @@ class LimitError(InputError):
     """The job is past one of the limits in `exactwfa.limits`."""
 
 
+class FileLimitError(FormatError, LimitError):
+    """A file describes something past a limit."""
+
+
 class NotFittedError(InputError, AttributeError):
     """A learner was asked for its model before `fit`."""
 
@@ -69,14 +73,18 @@ class RoundingWarning(UserWarning):
     """A file format forced weights to be rounded."""
 
 
-@contextmanager
-def inside(*keys: str | int) -> Iterator[None]:
+class inside:
     """Mark input errors raised in the block as lying under `keys` of a nested argument."""
-    try:
-        yield
-    except InputError as error:
-        error.where = (*keys, *error.where)
-        raise
+
+    def __init__(self, *keys: str | int) -> None:
+        self._keys = keys
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError):
+            error.where = (*self._keys, *error.where)
 
 
 @contextmanager
@@ -87,7 +95,11 @@ def on_line(line: int | None) -> Iterator[None]:
     except FormatError:
         raise
     except InputError as error:
-        raise FormatError(str(error), line) from None
+        raise at_line(error, line) from None
+
+
+def at_line(error: InputError, line: int | None) -> FormatError:
+    return (FileLimitError if isinstance(error, LimitError) else FormatError)(str(error), line)
 
 
 def brief(value: object) -> str:

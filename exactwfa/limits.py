@@ -5,10 +5,12 @@ from exactwfa.errors import LimitError, brief
 MAX_STATES = 10_000_000
 MAX_OUTPUTS = 100_000
 MAX_ENTRIES = 30_000_000  # weights held at once by a matrix, a product or a Hankel block
+MAX_FILL = 10_000_000  # weights that sparse elimination or a search may come to hold
 MAX_DENSE_STATES = 16_000  # for elimination that fills in: about 4 GB of residues
-MAX_EXPONENT = 100_000  # in a decimal such as 1e-5
+MAX_EXPONENT = 10_000  # in a decimal such as 1e-5
 MAX_DEGREE = 1_000  # of a power in a symbolic weight
-MAX_POWER_STATES = 300_000  # of a power in an expression
+MAX_TERMS = 300_000  # of such a power
+MAX_EXPANSION = 3_000_000  # machine words that an expression may build, beyond what it spells out
 MAX_NESTING = 100  # of brackets in an expression
 MAX_WORDS = 5_000_000  # listed by length
 MAX_DRAWN_ARCS = 500
@@ -22,3 +24,14 @@ def require_at_most(limit: int, amount: int, what: str) -> None:
     if amount > limit:
         size = f"{amount:,}" if amount < 10**30 else brief(amount)
         raise LimitError(f"too many {what}: {size}, and the limit is {limit:,}")
+
+
+class Allowance:
+    """For text that describes something larger than itself: each step is paid for beforehand."""
+
+    def __init__(self, text: str, what: str) -> None:
+        self._limit, self._spent, self._what = MAX_EXPANSION + 100 * len(text), 0, what
+
+    def spend(self, amount: int) -> None:
+        self._spent += amount
+        require_at_most(self._limit, self._spent, self._what)

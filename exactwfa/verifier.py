@@ -22,6 +22,8 @@ import random
 import re
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -29,7 +31,7 @@ from typing import Any, NamedTuple
 
 Matrix = dict[int, dict[int, Any]]  # row -> column -> entry; zeros and zero rows are left out
 
-NUMBER = re.compile(r"[+-]?(\d+/\d*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,5})?)", re.ASCII)
+NUMBER = re.compile(r"[+-]?(\d+/\d*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?)", re.ASCII)
 
 
 class Unreadable(Exception):
@@ -38,6 +40,10 @@ class Unreadable(Exception):
 
 class Rejected(Exception):
     """The certificate does not prove its claim."""
+
+
+class NotInvertible(Exception):
+    """The modulus was unlucky."""
 
 
 class Automaton(NamedTuple):
@@ -87,10 +93,15 @@ def check_step(old: Automaton, new: Automaton, direction: str, listed_map: Any) 
     if direction == "backward":
         old, new = transposed(old), transposed(new)
     m = read_matrix(listed_map, new.states, old.states)
-    require(times(new.initial, m) == old.initial, f"a {direction} map fails at the start")
-    require(times(m, old.final) == new.final, f"a {direction} map fails at the end")
+    times_m, times_transposed_m = multiplier(m), multiplier(transpose(m))
+
+    def m_times(a: Matrix) -> Matrix:
+        return transpose(times_transposed_m(transpose(a)))
+
+    require(times_m(new.initial) == old.initial, f"a {direction} map fails at the start")
+    require(m_times(old.final) == new.final, f"a {direction} map fails at the end")
     for x, a in old.transitions.items():
-        require(times(m, a) == times(new.transitions[x], m), f"a {direction} map fails on {x!r}")
+        require(m_times(a) == times_m(new.transitions[x]), f"a {direction} map fails on {x!r}")
 
 
 def check_independent(f: Automaton, words: Any, name: str) -> None:
@@ -100,24 +111,55 @@ def check_independent(f: Automaton, words: Any, name: str) -> None:
     a modulus can never make a false claim pass.
     """
     require(len(words) == f.states, f"there are not {f.states} {name}")
-    for _ in range(4):
-        odd_numbers = iter(lambda: random.SystemRandom().randrange(2**60 + 1, 2**61, 2), None)
+    for _ in range(8):
+        odd_numbers = iter(lambda: random.SystemRandom().randrange(2**29 + 1, 2**30, 2), None)
         p = next(q for q in odd_numbers if pow(3, q - 1, q) == 1)
-        initial = modulo(f.initial, p)
-        transitions = {x: modulo(a, p) for x, a in f.transitions.items()}
-        vectors: list[dict[int, int]] = []
-        for parent, x in words:
-            if parent is None:
-                vectors.append(initial.get(index(x, max(f.outputs, 1)), {}))
-            else:
-                vector = combination(vectors[index(parent, len(vectors))], transitions[x])
-                vectors.append({j: y % p for j, y in vector.items() if y % p})
-        if are_independent(vectors, p):
-            return
+        with suppress(NotInvertible):
+            vectors = vectors_of(f, words, p)
+            is_dense = 50 * sum(map(len, vectors)) > len(vectors) ** 2
+            if (are_independent_dense if is_dense else are_independent_sparse)(vectors, p):
+                return
     raise Rejected(f"the {name} do not give a nonsingular Hankel minor")
 
 
-def are_independent(vectors: list[dict[int, int]], p: int) -> bool:
+def vectors_of(f: Automaton, words: Any, p: int) -> list[dict[int, int]]:
+    initial = modulo(f.initial, p)
+    transitions = {x: modulo(a, p) for x, a in f.transitions.items()}
+    vectors: list[dict[int, int]] = []
+    for parent, x in words:
+        if parent is None:
+            vectors.append(initial.get(index(x, max(f.outputs, 1)), {}))
+        else:
+            vector = combination(vectors[index(parent, len(vectors))], transitions[x])
+            vectors.append({j: y % p for j, y in vector.items() if y % p})
+    return vectors
+
+
+def are_independent_dense(vectors: list[dict[int, int]], p: int) -> bool:
+    """Gaussian elimination on a square matrix whose rows are packed into integers, with `size`
+    bytes an entry. An entry gains less than p^2 in each round, so none spills into the next."""
+    n = len(vectors)
+    size = ((n + 1) * p * p).bit_length() // 8 + 1
+    first = 256**size - 1
+
+    def packed(entries: Iterable[int]) -> int:
+        return int.from_bytes(b"".join(x.to_bytes(size, "little") for x in entries), "little")
+
+    rows = [packed(vector.get(j, 0) for j in range(n)) for vector in vectors]
+    while rows:
+        if (pivot := next((i for i, row in enumerate(rows) if (row & first) % p), None)) is None:
+            return False
+        data = rows.pop(pivot).to_bytes(size * (len(rows) + 1), "little")
+        head, *rest = (
+            int.from_bytes(data[i : i + size], "little") for i in range(0, len(data), size)
+        )
+        scale = -inverse(head, p)
+        tail = packed(x * scale % p for x in rest)
+        rows = [(row >> 8 * size) + (row & first) % p * tail for row in rows]
+    return True
+
+
+def are_independent_sparse(vectors: list[dict[int, int]], p: int) -> bool:
     """Gaussian elimination. Short vectors and rare columns go first, to keep it sparse."""
     uses = Counter(j for vector in vectors for j in vector)
     basis: list[tuple[int, dict[int, int]]] = []
@@ -134,14 +176,20 @@ def are_independent(vectors: list[dict[int, int]], p: int) -> bool:
         if not (vector := {j: y % p for j, y in vector.items() if y % p}):
             return False
         pivot = min(vector, key=uses.__getitem__)
-        scale, place[pivot] = pow(vector.pop(pivot), -1, p), len(basis)
+        scale, place[pivot] = inverse(vector.pop(pivot), p), len(basis)
         basis.append((pivot, {j: y * scale % p for j, y in vector.items()}))
     return True
 
 
+def inverse(x: int, p: int) -> int:
+    if math.gcd(x, p) != 1:
+        raise NotInvertible
+    return pow(x, -1, p)
+
+
 def modulo(a: Matrix, p: int) -> Matrix:
     return {
-        i: {j: x.numerator * pow(x.denominator, -1, p) % p for j, x in row.items()}
+        i: {j: x.numerator * inverse(x.denominator, p) % p for j, x in row.items()}
         for i, row in a.items()
     }
 
@@ -154,15 +202,20 @@ def combination(vector: dict[int, int], a: Matrix) -> dict[int, int]:
     return total
 
 
-def times(a: Matrix, b: Matrix) -> Matrix:
-    """The product, done in integers for speed."""
-    (rows, row_scale), (columns, column_scale) = cleared(a), cleared(transpose(b))
-    right, product = transpose(columns), {}
-    for i, row in rows.items():
-        sums = combination(row, right).items()
-        if entries := {j: Fraction(x, row_scale[i] * column_scale[j]) for j, x in sums if x}:
-            product[i] = entries
-    return product
+def multiplier(b: Matrix) -> Callable[[Matrix], Matrix]:
+    """The function a -> a b. It works in integers, for speed."""
+    columns, column_scale = cleared(transpose(b))
+    right = transpose(columns)
+
+    def times_b(a: Matrix) -> Matrix:
+        (rows, row_scale), product = cleared(a), {}
+        for i, row in rows.items():
+            sums = combination(row, right).items()
+            if entries := {j: Fraction(x, row_scale[i] * column_scale[j]) for j, x in sums if x}:
+                product[i] = entries
+        return product
+
+    return times_b
 
 
 def cleared(a: Matrix) -> tuple[Matrix, dict[int, int]]:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import Symbol, symbol_order, to_alphabet, to_count, to_symbol, to_words
+from exactwfa.collector import without_collector
 from exactwfa.errors import InputError, brief, inside
 from exactwfa.limits import MAX_STATES, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix
-from exactwfa.linalg.weights import ONE, Scalar, binary_value, to_scalar, to_weight
+from exactwfa.linalg.weights import ONE, Scalar, binary_value, to_scalar, to_scalars, to_weight
 
 Convert = Callable[[Any], Scalar]
 
@@ -34,8 +38,8 @@ def from_arrays(
             d = to_count(len(items(rows[0])) if rows else shape[1], "the number of outputs", 1)
             end = to_matrix(rows, n, d, convert)
         else:
-            end = Matrix.from_lists([to_row(rows, n, convert)], n).T
-    return Representation(Matrix.from_lists([start], n), matrices, end, is_vector)
+            end = Matrix.from_flat((n, 1), to_row(rows, n, convert))
+    return Representation(Matrix.from_flat((1, n), start), matrices, end, is_vector)
 
 
 def float_converter(max_denominator: int | None) -> Convert:
@@ -56,6 +60,8 @@ def by_symbol(named: Mapping[Any, Any], build: Callable[[Any], Matrix]) -> dict[
 
 
 def is_listlike(value: Any) -> bool:
+    if type(value) in (int, Fraction):
+        return False
     if isinstance(value, str | bytes | Mapping | Set) or getattr(value, "ndim", None) == 0:
         return False
     return isinstance(value, Iterable) or hasattr(value, "tolist")
@@ -78,7 +84,7 @@ def to_row(values: Any, length: int | None, convert: Convert = to_scalar) -> lis
     if length is not None and len(values) != length:
         raise InputError(f"expected {length} weights, got {len(values)}")
     try:
-        return list(map(convert, values))
+        return to_scalars(values, convert)
     except InputError:
         for j, value in enumerate(values):  # again, to tell where
             with inside(j):
@@ -93,6 +99,10 @@ def to_matrix(
     rows = items(rows)
     if height is not None and len(rows) != height:
         raise InputError(f"expected {height} rows, got {len(rows)}")
+    if set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) == {width}:
+        with suppress(InputError):  # row by row, the error will say where
+            flat = to_scalars(list(chain.from_iterable(rows)), convert)
+            return Matrix.from_flat((len(rows), width or 0), flat)
     lists: list[list[Scalar]] = []
     try:
         for row in rows:
@@ -121,6 +131,7 @@ def from_entries(
     )
 
 
+@without_collector
 def from_arcs(
     initial: Mapping[Any, Any], arcs: Iterable[Any], final: Mapping[Any, Any], alphabet: Any
 ) -> tuple[Representation, Matrix]:
@@ -186,6 +197,7 @@ def _outputs(table: Mapping[Any, Any]) -> tuple[list[list[Scalar]], int | None]:
     return rows, d
 
 
+@without_collector
 def prefix_tree(table: Mapping[Any, Any], alphabet: Any = ()) -> Representation:
     """One state for each prefix of a word. Two spellings of one word add up."""
     values, d = _outputs(_mapping(table, "the table of words"))

@@ -16,17 +16,18 @@ from exactwfa import progress
 from exactwfa.automata.equivalence import first_nonzero_word
 from exactwfa.automata.linear import change_basis, subtract
 from exactwfa.automata.minimize import minimize
-from exactwfa.automata.products import hadamard
+from exactwfa.automata.pairings import hadamard
 from exactwfa.automata.representation import Representation, require_rational
-from exactwfa.automata.sums import by_length, inner_product
-from exactwfa.automata.wfa import WFA, float_array, record, wrap
+from exactwfa.automata.sums import inner_product
+from exactwfa.automata.wfa import WFA, float_array, record
 from exactwfa.automata.words import to_count
 from exactwfa.errors import DivergenceError, InputError, UndecidedError, brief
 from exactwfa.limits import require_at_most
+from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.graph import strong_components
-from exactwfa.linalg.matrix import Matrix, matrix_sum
-from exactwfa.linalg.weights import binary_value
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.weights import ZERO, binary_value
 
 _MAX_STATES = 1000
 _MAX_EXACT_STATES, _PLAIN_STATES = 16, 3
@@ -41,25 +42,27 @@ def l2_distance(f: Any, g: Any, *, max_length: int | None = None) -> Enclosure:
     left, right = as_pair(f, g)
     difference = subtract(record(left), record(right))
     require_rational(difference, "a distance")
-    is_finite = not strong_components(
-        matrix_sum([m.map(abs) for m in difference.matrices], (difference.n_states,) * 2)
-    )
+    max_length = None if max_length is None else to_count(max_length, "a length")
+    sizes = matrix_sum([m.map(abs) for m in difference.matrices], (difference.n_states,) * 2)
+    is_finite = not strong_components(sizes)
+    if is_finite and difference.is_large_and_sparse and _is_deterministic(left, right):
+        return _exactly(difference, max_length)
     difference = minimize(difference)
-    if is_finite:  # no word of its support is as long as its rank
-        max_length = (
-            difference.n_states
-            if max_length is None
-            else min(to_count(max_length, "a length"), difference.n_states)
-        )
+    if is_finite and (max_length is None or max_length > difference.n_states):
+        max_length = difference.n_states  # no word of its support is as long as its rank
     require_at_most(_MAX_STATES, difference.n_states, "states in the difference of two functions")
     first = first_nonzero_word(difference)
-    if first is None or (max_length is not None and len(first) > to_count(max_length, "a length")):
+    if first is None or (max_length is not None and len(first) > max_length):
         return Enclosure.of(0)
     if difference.n_states <= _PLAIN_STATES and (max_length or 0) <= 100:
         return _exactly(difference, max_length)  # so that a tie can be decided
     if max_length is not None:
         return Enclosure(lambda: _square_up_to(difference, max_length).nonnegative_part().sqrt())
     return _over_all_words(difference)
+
+
+def _is_deterministic(*automata: WFA) -> bool:
+    return all(record(f).is_deterministic for f in automata)
 
 
 def as_pair(f: Any, g: Any) -> tuple[WFA, WFA]:
@@ -144,8 +147,13 @@ def _over_all_words(d: Representation) -> Enclosure:
 
 def _exactly(d: Representation, max_length: int | None) -> Enclosure:
     if max_length is not None:
-        squares = wrap(by_length(hadamard(d, d)))._rows([(0,) * k for k in range(max_length + 1)])
-        return Enclosure.of(sum(map(sum, squares))).sqrt()
+        squares = hadamard(d, d)
+        vector, step, square = squares.initial, squares.any_symbol(), ZERO
+        for _ in range(max_length + 1):
+            square += sum((vector @ squares.final).row(0).values())
+            if (vector := vector @ step).is_zero():
+                break
+        return Enclosure.of(square).sqrt()
     try:
         return Enclosure.of(inner_product(d, d)).sqrt()
     except DivergenceError:

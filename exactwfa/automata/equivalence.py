@@ -3,33 +3,42 @@
 from __future__ import annotations
 
 import zlib
+from itertools import compress
 
 from exactwfa.automata.linear import subtract
 from exactwfa.automata.minimize import minimize
 from exactwfa.automata.representation import Representation, joint_alphabet
 from exactwfa.automata.trim import trim
-from exactwfa.automata.words import Word, last_step_word
-from exactwfa.linalg.independent import steps_to_first_nonzero
-from exactwfa.linalg.matrix import matrix_sum
+from exactwfa.automata.words import Word, last_step_word, words_up_to
+from exactwfa.collector import without_collector
+from exactwfa.linalg.blocks import matrix_sum
+from exactwfa.linalg.independent import nonzero_product
+from exactwfa.linalg.path_products import PathProducts
 from exactwfa.linalg.weights import ONE
 
 _HASHED_LENGTHS = 6
 
 
-def some_nonzero_word(f: Representation, *, least: bool = False) -> Word | None:
-    if f.n_states > 100 and not any(matrix.is_full for matrix in f.matrices):
+@without_collector
+def _nonzero_word(f: Representation, *, least: bool) -> tuple[Word | None, bool]:
+    """A word with a nonzero value, and whether it is known to be the least."""
+    if f.is_large_and_sparse:
         f = trim(f)
-    steps = steps_to_first_nonzero(f.initial, f.matrices, f.final, least=least)
-    return None if steps is None else last_step_word(steps, f.alphabet)
+    if witness := nonzero_product(f.initial, f.matrices, f.final, least=least):
+        return last_step_word(witness.steps, f.alphabet), witness.is_least
+    return None, True
 
 
 def first_nonzero_word(f: Representation) -> Word | None:
     """The shortlex-least word with a nonzero value."""
-    if not (word := some_nonzero_word(f)):
+    word, is_least = _nonzero_word(f, least=False)
+    if is_least or not word:
         return word
-    if len(f.alphabet) ** len(word) > 4 * f.n_states:
-        f = minimize(f)  # the earlier words are too many to try, and their vectors are long
-    return some_nonzero_word(f, least=True)
+    if len(f.alphabet) ** len(word) * len(word) > 64 * f.n_states:  # too many earlier words to try
+        return _nonzero_word(minimize(f), least=True)[0]
+    words = words_up_to(f.alphabet, len(word))
+    values = PathProducts(f.initial, f.transitions, f.final)(words[: words.index(word) + 1])
+    return next(compress(words, map(any, values)))
 
 
 def some_difference(f: Representation, g: Representation) -> Word | None:
@@ -38,7 +47,7 @@ def some_difference(f: Representation, g: Representation) -> Word | None:
         and f.final == g.final
         and all(f.matrix(symbol) == g.matrix(symbol) for symbol in joint_alphabet([f, g]))
     )
-    return None if same_matrices else some_nonzero_word(subtract(f, g))
+    return None if same_matrices else _nonzero_word(subtract(f, g), least=False)[0]
 
 
 def fingerprint(f: Representation) -> int:

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from exactwfa.automata import linear, products
+from exactwfa.automata import concatenation, linear, pairings
 from exactwfa.automata.construct import from_entries, items, prefix_tree
 from exactwfa.automata.parameters import parameters as used_parameters
 from exactwfa.automata.parameters import substitute
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.trim import trim
 from exactwfa.automata.words import Symbol, to_alphabet, to_symbol
+from exactwfa.collector import without_collector
 from exactwfa.errors import InputError
-from exactwfa.limits import MAX_POWER_STATES, require_at_most
+from exactwfa.limits import Allowance
+from exactwfa.linalg.halving import by_halves
+from exactwfa.linalg.matrix import Entry
 from exactwfa.linalg.scanner import Scanner
 from exactwfa.linalg.weight_syntax import parse_weight
 from exactwfa.linalg.weights import ONE
 
 _LETTER = re.compile(r"""'((?:[^'\\]|\\.)+)'|\\([^\w])|([^\s()\[\]{}<>+*?&:.,|%^!'"\\/=;ε∅⟨⟩·-])""")
+_WORD = re.compile(rf"(?:(?:{_LETTER.pattern})\s*+(?![*?{{<.]))++")  # with no postfix to mind
 _BARE_DECIMAL = re.compile(r"(?=\d\.\d+[^\d\s.+*)])")
 _WEIGHT = re.compile(r"<([^<>]*)>")
 _REPEAT = re.compile(
@@ -29,6 +34,7 @@ _NAMED_REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 _FACTOR_START = re.compile(r"(?=[(\[<]|\\[ez])|" + f"(?={_LETTER.pattern})")
 
 
+@without_collector
 def from_expression(
     text: str, alphabet: Any = (), parameters: Iterable[Any] = ()
 ) -> Representation:
@@ -48,28 +54,35 @@ class _Parser:
 
     def __init__(self, text: str, alphabet: Sequence[Symbol], parameters: Sequence[str]) -> None:
         self.scanner, self.alphabet, self._parameters = Scanner(text), alphabet, parameters
+        self._allowance = Allowance(text, "weights to build for this expression")
+
+    def _paid(self, f: Representation) -> Representation:
+        self._allowance.spend(_bulk(f))
+        return f
 
     def sum(self) -> Representation:
         terms = [self._conjunction()]
         while self.scanner.take("+"):
             terms.append(self._conjunction())
-        return trim(linear.add(terms)) if len(terms) > 1 else terms[0]
+        return trim(self._paid(linear.add(terms))) if len(terms) > 1 else terms[0]
 
     def _conjunction(self) -> Representation:
         f = self._product()
-        while True:
-            if self.scanner.take("&"):
-                f = trim(products.hadamard(f, self._product()))
-            elif self.scanner.take(":"):
-                f = trim(products.shuffle(f, self._product()))
-            else:
-                return f
+        while (is_hadamard := self.scanner.take("&")) or self.scanner.take(":"):
+            g = self._product()
+            self._allowance.spend(_bulk(f) * _bulk(g) // 4)
+            f = trim((pairings.hadamard if is_hadamard else pairings.shuffle)(f, g))
+        return f
 
     def _product(self) -> Representation:
         factors = [self._factor()]
         while self.scanner.take(".") or self.scanner.match(_FACTOR_START):
             factors.append(self._factor())
-        return _concat_all(factors)
+        return by_halves(self._concat, factors)
+
+    def _concat(self, f: Representation, g: Representation) -> Representation:
+        self._allowance.spend(_STEP)
+        return trim(self._paid(concatenation.concat(f, g)))
 
     def _factor(self) -> Representation:
         """As in Vcsn, `<2>a*` is `<2>(a*)` and `a<2>*` is `(a<2>)*`."""
@@ -81,21 +94,21 @@ class _Parser:
                 with self.scanner.blaming(place):
                     f = self._repeated(f, repeat)
             elif self.scanner.take("{T}"):
-                f = linear.reverse(f)
+                f = self._paid(linear.reverse(f))
             elif self.scanner.sees("<"):
-                f = linear.scale(self._weights(), f)
+                f = self._paid(linear.scale(self._weights(), f))
             else:
                 return f if weight == 1 else linear.scale(weight, f)
 
     def _weights(self) -> Any:
-        product = ONE
+        weights = [ONE]
         while self.scanner.sees("<"):
             place = self.scanner.place()
             if not (weight := self.scanner.match(_WEIGHT)):
                 raise self.scanner.error("this weight lacks its closing '>'")
             with self.scanner.blaming(place + 1):
-                product *= parse_weight(weight[1], self._parameters)
-        return product
+                weights.append(parse_weight(weight[1], self._parameters, self._allowance))
+        return by_halves(operator.mul, weights)
 
     def _atom(self) -> Representation:
         scanner = self.scanner
@@ -110,10 +123,13 @@ class _Parser:
             return from_entries(0, [], {}, [])
         if scanner.match(_BARE_DECIMAL):
             raise scanner.error("a weight goes in angle brackets, as in <0.5>a")
-        letters = (
-            letter_class(scanner, self._known) if scanner.take("[") else [read_letter(scanner)]
-        )
-        return from_entries(2, [(0, ONE)], {a: [(0, 1, ONE)] for a in letters}, [(1, 0, ONE)])
+        if word := scanner.match(_WORD):
+            return _path([[_symbol(letter)] for letter in _LETTER.finditer(word[0])])
+        if scanner.take("["):
+            letters = _letter_class(scanner, self._known)
+            self._allowance.spend(_STEP * len(letters))
+            return _path([letters])
+        return _path([[_read_letter(scanner)]])
 
     def _known(self) -> Sequence[Symbol]:
         if not self.alphabet:
@@ -131,51 +147,72 @@ class _Parser:
             least, most = _NAMED_REPEATS[repeat[0].strip("{}")]
         if most is not None and most < least:
             raise InputError(f"the range {repeat[0]} is empty")
-        require_at_most(MAX_POWER_STATES, (f.n_states + 1) * (most or least), "states in a power")
-        rest = products.star(f) if most is None else _powers_below(f, most - least + 1)
-        return trim(_concat_all([*[f] * least, rest]))
+        self._allowance.spend((f.n_states + 1) * (most or least))
+        if most is None:
+            rest = self._paid(concatenation.star(f))
+        else:
+            rest = self._powers_below(f, most - least + 1)
+        return self._concat(self._power(f, least), rest) if least else trim(rest)
+
+    def _power(self, f: Representation, count: int) -> Representation:
+        if count == 1:
+            return f
+        half = self._power(f, count // 2)
+        square = self._concat(half, half)
+        return self._concat(square, f) if count % 2 else square
+
+    def _powers_below(self, f: Representation, count: int) -> Representation:
+        """1 + f + ... + f^(count - 1), by doubling."""
+        if count == 1:
+            return linear.with_symbols(_EMPTY_WORD, f.alphabet)
+        if count % 2:
+            return linear.add([_EMPTY_WORD, self._concat(f, self._powers_below(f, count - 1))])
+        upper_half = linear.add([_EMPTY_WORD, self._power(f, count // 2)])
+        return self._concat(upper_half, self._powers_below(f, count // 2))
 
 
 _EMPTY_WORD = prefix_tree({(): 1})
+_STEP = 10  # what a matrix costs besides its entries
 
 
-def _concat_all(factors: Sequence[Representation]) -> Representation:
-    """By halves: from left to right, a long product would be copied once for each factor."""
-    if len(factors) == 1:
-        return factors[0]
-    half = len(factors) // 2
-    return trim(products.concat(_concat_all(factors[:half]), _concat_all(factors[half:])))
+def _bulk(f: Representation) -> int:
+    """Its size, in short weights."""
+    weights = (x for part in f.parts for row in part.rows.values() for x in row.values())
+    lengths = [x.height_bits() // 64 for x in weights]
+    return f.n_states + _STEP * len(f.transitions) + len(lengths) + sum(lengths)
 
 
-def _powers_below(f: Representation, count: int) -> Representation:
-    """1 + f + ... + f^(count - 1), by doubling."""
-    if count == 1:
-        return linear.with_symbols(_EMPTY_WORD, f.alphabet)
-    if count % 2:
-        return linear.add([_EMPTY_WORD, _concat_all([f, _powers_below(f, count - 1)])])
-    upper_half = linear.add([_EMPTY_WORD, _concat_all([f] * (count // 2))])
-    return _concat_all([upper_half, _powers_below(f, count // 2)])
+def _path(steps: Sequence[Sequence[Symbol]]) -> Representation:
+    """One letter from each list in turn."""
+    arcs: dict[Symbol, list[Entry]] = {}
+    for i, letters in enumerate(steps):
+        for a in letters:
+            arcs.setdefault(a, []).append((i, i + 1, ONE))
+    return from_entries(len(steps) + 1, [(0, ONE)], arcs, [(len(steps), 0, ONE)])
 
 
-def read_letter(scanner: Scanner) -> Symbol:
+def _read_letter(scanner: Scanner) -> Symbol:
     """One character, an escaped one, or a longer symbol in single quotes."""
     if not (letter := scanner.match(_LETTER)):
         raise scanner.error("expected a letter, \\e, \\z or '('")
+    return _symbol(letter)
+
+
+def _symbol(letter: re.Match[str]) -> Symbol:
     quoted, escaped, plain = letter.groups()
     return to_symbol(re.sub(r"\\(.)", r"\1", quoted) if quoted else escaped or plain)
 
 
-def letter_class(scanner: Scanner, alphabet: Callable[[], Sequence[Symbol]]) -> list[Symbol]:
+def _letter_class(scanner: Scanner, alphabet: Callable[[], Sequence[Symbol]]) -> list[Symbol]:
     """The rest of `[abx-z]` or `[^a]`, after the opening bracket."""
     is_negated = scanner.take("^")
     letters: list[Symbol] = []
     while not scanner.take("]"):
-        letters.append(read_letter(scanner))
+        letters.append(_read_letter(scanner))
         if scanner.take("-"):
-            first, last = str(letters[-1]), str(read_letter(scanner))
+            first, last = str(letters[-1]), str(_read_letter(scanner))
             if len(first) > 1 or len(last) > 1 or not 0 <= ord(last) - ord(first) <= 30_000:
                 raise scanner.error(f"{first}-{last} is not a range of characters")
             letters += [to_symbol(chr(code)) for code in range(ord(first), ord(last) + 1)]
-    return (
-        [a for a in alphabet() if a not in letters] if is_negated else list(dict.fromkeys(letters))
-    )
+    listed = dict.fromkeys(letters)
+    return [a for a in alphabet() if a not in listed] if is_negated else list(listed)

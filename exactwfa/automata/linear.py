@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from exactwfa.automata.representation import Representation, joint_alphabet
 from exactwfa.automata.words import Symbol, symbol_order
 from exactwfa.errors import InputError, brief
-from exactwfa.linalg.matrix import Matrix, block_diagonal, hstack, vstack
+from exactwfa.linalg.blocks import Block, block_diagonal, from_blocks, hsplit, hstack, vstack
+from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solve import inverse
 from exactwfa.linalg.weights import ONE, Scalar
 
@@ -15,22 +16,34 @@ from exactwfa.linalg.weights import ONE, Scalar
 def _side_by_side(
     automata: Sequence[Representation], final: Matrix, is_vector: bool
 ) -> Representation:
-    transitions = {
-        symbol: block_diagonal([f.matrix(symbol) for f in automata])
-        for symbol in joint_alphabet(automata)
-    }
+    blocks: dict[Symbol, list[Block]] = {symbol: [] for symbol in joint_alphabet(automata)}
+    size = 0
+    for f in automata:
+        for symbol, matrix in f.transitions.items():
+            blocks[symbol].append((size, size, matrix))
+        size += f.n_states
+    transitions = {symbol: from_blocks((size, size), placed) for symbol, placed in blocks.items()}
     return Representation(hstack([f.initial for f in automata], 1), transitions, final, is_vector)
 
 
 def add(automata: Sequence[Representation]) -> Representation:
-    d = automata[0].n_outputs
     for f in automata:
-        if f.n_outputs != d:
-            raise InputError(
-                f"the functions differ in their number of outputs: {d} and {f.n_outputs}"
-            )
-    final = vstack([f.final for f in automata], d)
+        require_same_outputs(automata[0], f)
+    final = vstack([f.final for f in automata], automata[0].n_outputs)
     return _side_by_side(automata, final, any(f.is_vector for f in automata))
+
+
+def require_same_outputs(f: Representation, g: Representation) -> None:
+    if (d := f.n_outputs) != (e := g.n_outputs):
+        raise InputError(f"the functions differ in their number of outputs: {d} and {e}")
+
+
+def output_pairs(f: Representation, g: Representation) -> list[tuple[int, int]]:
+    """Products act output by output, and a scalar function goes with each."""
+    d, e = f.n_outputs, g.n_outputs
+    if min(d, e) > 1:
+        require_same_outputs(f, g)
+    return [(i % d, i % e) for i in range(max(d, e))]
 
 
 def with_symbols(f: Representation, symbols: Iterable[Symbol]) -> Representation:
@@ -43,7 +56,7 @@ def subtract(f: Representation, g: Representation) -> Representation:
 
 
 def scale(factor: Scalar, f: Representation) -> Representation:
-    return f._replace(final=f.final.scaled(factor))
+    return Representation(f.initial, f.transitions, f.final.scaled(factor), f.is_vector)
 
 
 def stack(automata: Sequence[Representation]) -> Representation:
@@ -60,7 +73,8 @@ def component(f: Representation, index: int) -> Representation:
 
 
 def components(f: Representation) -> list[Representation]:
-    return [component(f, i) for i in range(f.n_outputs)]
+    finals = hsplit(f.final, [1] * f.n_outputs)
+    return [f._replace(final=final, is_vector=False) for final in finals]
 
 
 def reverse(f: Representation) -> Representation:
@@ -70,5 +84,5 @@ def reverse(f: Representation) -> Representation:
 
 def change_basis(f: Representation, basis: Matrix) -> Representation:
     back = inverse(basis)
-    matrices = (back @ matrix @ basis for matrix in f.matrices)
+    matrices = (back @ (matrix @ basis) for matrix in f.matrices)
     return f.with_parts([f.initial @ basis, *matrices, back @ f.final])

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.trim import accessible_states, on_states
+from exactwfa.collector import without_collector
 from exactwfa.linalg.closure import closure
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.weights import ONE
@@ -31,10 +32,11 @@ class Reduction(NamedTuple):
 _Restriction = tuple[Matrix, Representation] | None
 
 
+@without_collector
 def reductions(f: Representation) -> list[Reduction]:
     """A chain that ends at a minimal automaton. It is empty if f is minimal."""
     stages: list[Callable[[Representation], _Restriction]] = [_to_reachable_space]
-    if f.n_states > 100 and not any(matrix.is_full for matrix in f.matrices):
+    if f.is_large_and_sparse:
         stages.insert(0, _to_accessible_states)
     chain = []
     for restrict in stages:

@@ -13,6 +13,7 @@ from exactwfa.automata.representation import Representation
 from exactwfa.automata.sums import by_length
 from exactwfa.automata.word_basis import canonical, steps_to_states
 from exactwfa.errors import InputError, brief
+from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.rational_functions import RationalFunction
 from exactwfa.linalg.solve import determinant_up_to_sign
 from exactwfa.linalg.subspace import step_vectors
@@ -80,16 +81,34 @@ def generating_functions(f: Representation, variable: Any) -> list[Scalar]:
         raise InputError(f"the variable is a name or a sympy Symbol, not {brief(variable)}")
     if str(z) in parameters(f):
         raise InputError(f"{z} is a parameter of the automaton: choose another variable")
-    return [_from_recurrence(canonical(minimize(g)), z) for g in components(by_length(f))]
+    return [_generating_function(minimize(g), z) for g in components(by_length(f))]
 
 
-def _from_recurrence(companion: Representation, z: RationalFunction) -> Scalar:
-    """The canonical form on one letter holds the first n terms and, in a row, their recurrence."""
-    n = companion.n_states
-    terms, last_row = companion.final.T.lists()[0], companion.matrices[0].row(n - 1)
-    below = {0: ONE} | {n - j: -x for j, x in last_row.items()}
+def _generating_function(minimal: Representation, z: RationalFunction) -> Scalar:
+    """Times the polynomial of its recurrence, the series of n states ends before z^n."""
+    n = minimal.n_states
+    terms, below = (_by_traces if minimal.is_symbolic else _by_canonical_form)(minimal)
     above = [sum((x * terms[k - i] for i, x in below.items() if i <= k), ZERO) for k in range(n)]
     return _polynomial(above, z) / _polynomial([below.get(i, ZERO) for i in range(n + 1)], z)
+
+
+def _by_canonical_form(minimal: Representation) -> tuple[list[Scalar], dict[int, Scalar]]:
+    """On one letter it holds the first n terms and, in its last row, their recurrence."""
+    n, companion = minimal.n_states, canonical(minimal)
+    below = {0: ONE} | {n - j: -x for j, x in companion.matrices[0].row(n - 1).items()}
+    return companion.final.T.lists()[0], below
+
+
+def _by_traces(minimal: Representation) -> tuple[list[Scalar], dict[int, Scalar]]:
+    """Faddeev and LeVerrier's det(I - zM), which never divides by a polynomial."""
+    n, [matrix] = minimal.n_states, minimal.matrices
+    terms, below, vector, partial = [], {0: ONE}, minimal.initial, Matrix.zeros(n, n)
+    for k in range(1, n + 1):
+        terms.append((vector @ minimal.final)[0, 0])
+        vector @= matrix
+        partial = matrix @ (partial + Matrix.identity(n).scaled(below[k - 1]))
+        below[k] = -sum((partial[i, i] for i in range(n)), ZERO) / k
+    return terms, below
 
 
 def _polynomial(coefficients: list[Scalar], z: RationalFunction) -> Scalar:

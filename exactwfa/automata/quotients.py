@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from exactwfa.automata.linear import components, stack, with_symbols
 from exactwfa.automata.minimize import minimize
-from exactwfa.automata.products import hadamard
+from exactwfa.automata.pairings import hadamard
 from exactwfa.automata.representation import Representation, require_scalar
 from exactwfa.automata.sums import total
 from exactwfa.automata.words import Word, require_known
@@ -20,7 +20,7 @@ def left_quotient(f: Representation, by: Word | Representation) -> Representatio
         )  # or a sum could diverge in states that f does not need
         features = f._replace(final=Matrix.identity(f.n_states), is_vector=True)
         return f._replace(initial=total(hadamard(by, features))) if f.n_states else f
-    require_known([by], f.alphabet)
+    require_known([by], f.transitions)
     initial = f.initial
     for symbol in by:
         initial @= f.transitions[symbol]

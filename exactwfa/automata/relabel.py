@@ -9,7 +9,9 @@ from exactwfa.automata.representation import Representation
 from exactwfa.automata.trim import useful_states
 from exactwfa.automata.words import Symbol, require_known, symbol_order, to_symbol
 from exactwfa.errors import DivergenceError, InputError, brief
-from exactwfa.linalg.matrix import Matrix, matrix_sum
+from exactwfa.linalg.blocks import hsplit, hstack, matrix_sum
+from exactwfa.linalg.graph import strong_components
+from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.spectral_radius import has_radius_below_one
 
@@ -35,15 +37,18 @@ def with_empty_transitions(f: Representation, empty: Matrix) -> Representation:
     """An automaton on the same states that also follows `empty` between symbols, for free."""
     if empty.is_zero():
         return f
-    # A loop that no successful path meets cannot make the series diverge.
-    useful = set(useful_states(f._replace(transitions={**f.transitions, "": empty})))
-    empty = Matrix.from_entries(
-        empty.shape, ((i, j, x) for i, j, x in empty.entries() if i in useful and j in useful)
-    )
-    if not has_radius_below_one(empty):
-        raise DivergenceError(
-            "the sum over loops of empty transitions diverges: "
-            "their matrix has an eigenvalue of modulus 1 or more"
+    if strong_components(empty):
+        # A loop that no successful path meets cannot make the series diverge.
+        useful = set(useful_states(f._replace(transitions={**f.transitions, "": empty})))
+        empty = Matrix.from_entries(
+            empty.shape, ((i, j, x) for i, j, x in empty.entries() if i in useful and j in useful)
         )
-    reach = geometric_sum(empty, Matrix.identity(f.n_states))
-    return f.with_parts([f.initial, *(reach @ matrix for matrix in f.matrices), reach @ f.final])
+        if not has_radius_below_one(empty):
+            raise DivergenceError(
+                "the sum over loops of empty transitions diverges: "
+                "their matrix has an eigenvalue of modulus 1 or more"
+            )
+    # Each state gains the arcs and the outputs of the states that it reaches for free.
+    parts = [*f.matrices, f.final]
+    gained = geometric_sum(empty, hstack(parts, f.n_states))
+    return f.with_parts([f.initial, *hsplit(gained, [part.shape[1] for part in parts])])

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from exactwfa.automata.words import Symbol, symbol_order
 from exactwfa.errors import InputError
-from exactwfa.linalg.matrix import Matrix, matrix_sum
+from exactwfa.linalg.blocks import matrix_sum
+from exactwfa.linalg.matrix import Matrix
 
 
 class Representation(NamedTuple):
@@ -37,6 +38,29 @@ class Representation(NamedTuple):
     @property
     def parts(self) -> list[Matrix]:
         return [self.initial, *self.transitions.values(), self.final]
+
+    @property
+    def n_arcs(self) -> int:
+        return sum(matrix.count() for matrix in self.transitions.values())
+
+    @property
+    def is_sparse(self) -> bool:
+        return not any(matrix.is_full for matrix in self.transitions.values())
+
+    @property
+    def is_large_and_sparse(self) -> bool:
+        """Then a search of its graph is cheap beside any linear algebra."""
+        return self.n_states > 100 and self.is_sparse
+
+    @property
+    def is_nonnegative(self) -> bool:
+        """For rational weights."""
+        return all(min(row.values()) > 0 for part in self.parts for row in part.rows.values())
+
+    @property
+    def is_deterministic(self) -> bool:
+        """Whether each word has at most one path."""
+        return all(len(row) == 1 for part in self.parts[:-1] for row in part.rows.values())
 
     @property
     def is_symbolic(self) -> bool:

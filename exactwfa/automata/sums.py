@@ -5,8 +5,9 @@ With M the sum of the transition matrices, the words of length k add up to initi
 
 from __future__ import annotations
 
+from exactwfa.automata.linear import require_same_outputs
 from exactwfa.automata.minimize import minimize
-from exactwfa.automata.products import hadamard
+from exactwfa.automata.pairings import hadamard
 from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.trim import trim
 from exactwfa.errors import DivergenceError, InputError
@@ -24,7 +25,9 @@ def convergent(f: Representation) -> tuple[Representation, Matrix]:
     require_rational(f, "a sum over all words", ", or use generating_function")
     if plainly_has_radius_below_one(ratio := f.any_symbol()):
         return f, ratio
-    f = minimize(trim(f))
+    f = trim(f)
+    if not f.is_nonnegative:  # otherwise no paths cancel, and the radius is already the least
+        f = minimize(f)
     if has_radius_below_one(ratio := f.any_symbol()):
         return f, ratio
     raise DivergenceError(
@@ -58,7 +61,9 @@ def by_length(f: Representation) -> Representation:
 def expected_length(f: Representation) -> list[Scalar]:
     """The sum of |w| f(w) over the sum of f(w), for each output."""
     # A word has |w| + 1 prefixes.
-    masses, with_prefixes = total(f).lists()[0], total(prefix_version(f)).lists()[0]
+    f, ratio = convergent(f)
+    once = geometric_sum(ratio, f.final)
+    masses, with_prefixes = ((f.initial @ x).lists()[0] for x in (once, geometric_sum(ratio, once)))
     if not all(masses):
         raise InputError("there is no expected length: the values add up to 0")
     return [count / mass - 1 for count, mass in zip(with_prefixes, masses, strict=True)]
@@ -66,10 +71,12 @@ def expected_length(f: Representation) -> list[Scalar]:
 
 def inner_product(f: Representation, g: Representation) -> Scalar:
     """The sum of f(w) . g(w) over all words."""
-    if f.n_outputs != g.n_outputs:
-        raise InputError(
-            f"the functions differ in their number of outputs: {f.n_outputs} and {g.n_outputs}"
-        )
-    product = trim(hadamard(minimize(f), minimize(g)))
+    require_same_outputs(f, g)
+    product = trim(hadamard(_smaller(f), _smaller(g)))
     summed = product.final @ Matrix.from_lists([[ONE]] * f.n_outputs, 1)
-    return total(minimize(product._replace(final=summed)))[0, 0]
+    return total(_smaller(product._replace(final=summed)))[0, 0]
+
+
+def _smaller(f: Representation) -> Representation:
+    """Minimizing a large sparse automaton would cost more than it saves, and fill it in."""
+    return f if f.is_large_and_sparse else minimize(f)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from exactwfa.automata.representation import Representation
-from exactwfa.linalg.graph import postorder, successors
+from exactwfa.linalg.graph import reachable, successors
 from exactwfa.linalg.matrix import positions
 
 
 def accessible_states(f: Representation) -> list[int]:
-    return sorted(postorder(successors(f.matrices), f.initial.T.rows))
+    return sorted(reachable(successors(f.matrices), f.initial.T.rows))
 
 
 def useful_states(f: Representation) -> list[int]:

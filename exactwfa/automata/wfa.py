@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 from exactwfa.automata import (
+    concatenation,
     construct,
     equivalence,
     expression,
     linear,
+    pairings,
     parameters,
     probabilistic,
-    products,
     quotients,
     relabel,
     sums,
@@ -35,7 +36,7 @@ from exactwfa.errors import InputError, brief, inside
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.products import Products
+from exactwfa.linalg.path_products import PathProducts
 from exactwfa.linalg.weights import ONE, Scalar, Weight, to_float, to_scalar, to_weight
 
 
@@ -135,7 +136,7 @@ class WFA:
 
     @property
     def n_arcs(self) -> int:
-        return sum(matrix.count() for matrix in self._record.matrices)
+        return self._record.n_arcs
 
     def arcs(self) -> Iterator[tuple[int, Symbol, int, Weight]]:
         """Each nonzero transition as (source, symbol, target, weight)."""
@@ -174,22 +175,20 @@ class WFA:
 
     def __call__(self, word: Any) -> Any:
         """The value on a word: any sequence of symbols, a `str` being one of characters."""
-        return self.evaluate([word])[0]
+        return self._value(self._rows([to_word(word)])[0])
 
     def evaluate(self, words: Iterable[Any]) -> list[Any]:
         """The values on many words; far quicker than one by one."""
         return list(map(self._value, self._rows(to_words(words))))
 
     def _rows(self, words: Sequence[Word]) -> list[list[Scalar]]:
+        if (products := self.__dict__.get("_products")) is None:
+            products = self.__dict__["_products"] = PathProducts(*self._record[:3])
         try:
-            return self._products(words)
+            return products(words)
         except KeyError:
             require_known(words, self.alphabet)
             raise
-
-    @cached_property
-    def _products(self) -> Products:
-        return Products(*self._record[:3])
 
     def _value(self, row: Sequence[Scalar]) -> Any:
         return tuple(map(to_weight, row)) if self._record.is_vector else to_weight(row[0])
@@ -289,19 +288,19 @@ class WFA:
 
     def concat(self, other: WFA) -> WFA:
         """The Cauchy product: w -> the sum of f(u) g(v) over all uv = w."""
-        return wrap(products.concat(self._record, record(other)))
+        return wrap(concatenation.concat(self._record, record(other)))
 
     def star(self) -> WFA:
         """The sum of all concatenation powers. It needs |f(empty word)| < 1."""
-        return wrap(products.star(self._record))
+        return wrap(concatenation.star(self._record))
 
     def hadamard(self, other: WFA) -> WFA:
         """w -> f(w) g(w)."""
-        return wrap(products.hadamard(self._record, record(other)))
+        return wrap(pairings.hadamard(self._record, record(other)))
 
     def shuffle(self, other: WFA) -> WFA:
         """w -> the sum of f(u) g(v) over all ways to interleave u and v into w."""
-        return wrap(products.shuffle(self._record, record(other)))
+        return wrap(pairings.shuffle(self._record, record(other)))
 
     def left_quotient(self, by: Any) -> WFA:
         """w -> f(uw) for a word u; for an automaton g, the sum of g(u) f(uw) over all u."""

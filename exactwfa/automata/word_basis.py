@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import Word, step_words
+from exactwfa.collector import without_collector
+from exactwfa.linalg.blocks import vstack
 from exactwfa.linalg.independent import basis_steps
-from exactwfa.linalg.matrix import Matrix, positions, vstack
+from exactwfa.linalg.matrix import Matrix, Rows, positions
 from exactwfa.linalg.solve import solve
 from exactwfa.linalg.subspace import ROOT, Step, step_vectors
 from exactwfa.linalg.weights import ONE
 
 
+@without_collector
 def steps_to_states(minimal: Representation, *, least: bool = True) -> list[Step]:
     return basis_steps(minimal.initial, minimal.matrices, minimal.n_states, least=least)
 
@@ -26,22 +29,26 @@ def suffix_basis(minimal: Representation) -> list[Word]:
     return list(dict.fromkeys(word[::-1] for word in mirrored))
 
 
+@without_collector
 def canonical(minimal: Representation) -> Representation:
     """The automaton whose state i is the i-th word of `prefix_basis`."""
     n, matrices = minimal.n_states, minimal.matrices
     steps = steps_to_states(minimal)
     vectors = step_vectors(minimal.initial, matrices, steps)
-    state_of = {step: {i: ONE} for i, step in enumerate(steps)}
     # A basis word that extends to a basis word needs no solving.
-    rest = [[i for i in range(n) if (i, a) not in state_of] for a in range(len(matrices))]
-    images = [
-        vectors.select(rows=positions(rows)) @ m for rows, m in zip(rest, matrices, strict=True)
-    ]
-    solved = solve(vectors.T, vstack(images, n).T).T
-    leaving = ((i, a) for a, rows in enumerate(rest) for i in rows)
-    state_of.update({step: solved.row(row) for row, step in enumerate(leaving)})
-    initial = Matrix.from_vectors([state_of.get((ROOT, 0), {})], n)
-    moves = (
-        Matrix.from_vectors([state_of[i, a] for i in range(n)], n) for a in range(len(matrices))
-    )
-    return minimal.with_parts([initial, *moves, vectors @ minimal.final])
+    moves: list[Rows] = [{} for _ in matrices]
+    for i, (parent, a) in enumerate(steps):
+        if parent != ROOT:
+            moves[a][parent] = {i: ONE}
+    leaving, images = [], []
+    for a, matrix in enumerate(matrices):
+        image = vectors @ matrix
+        rows = [i for i in (range(n) if image.is_dense else image.rows) if i not in moves[a]]
+        leaving += [(i, a) for i in rows]
+        images.append(image.select(rows=positions(rows)))
+    for row, coordinates in solve(vectors.T, vstack(images, n).T).T.rows.items():
+        i, a = leaving[row]
+        moves[a][i] = coordinates
+    initial = Matrix.from_vectors([{0: ONE} if n else {}], n)
+    transitions = (Matrix((n, n), rows) for rows in moves)
+    return minimal.with_parts([initial, *transitions, vectors @ minimal.final])

@@ -75,7 +75,7 @@ def _as_tuple(items: Any, what: str, *, ordered: bool = True) -> tuple[Any, ...]
 
 
 def require_known(words: Iterable[Word], alphabet: Iterable[Symbol]) -> None:
-    known = dict.fromkeys(alphabet)
+    known = alphabet if isinstance(alphabet, dict) else dict.fromkeys(alphabet)
     if unknown := set().union(*words).difference(known):
         symbol = min(unknown, key=symbol_order)
         raise InputError(f"the symbol {brief(symbol)} is not in the alphabet {brief(list(known))}")

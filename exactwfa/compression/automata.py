@@ -15,7 +15,6 @@ from exactwfa.automata.construct import from_entries
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.probabilistic import is_probabilistic
 from exactwfa.automata.representation import Representation, require_rational
-from exactwfa.automata.sums import total
 from exactwfa.automata.trim import accessible_states, on_states
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol, to_count
@@ -27,6 +26,7 @@ from exactwfa.compression.quantizers import Quantizer, checked_quantizer
 from exactwfa.errors import InputError, UndecidedError
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.float_formats import floor_log2
+from exactwfa.linalg.graph import rows_by_source
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.spectral_radius import has_radius_below_one
@@ -85,30 +85,28 @@ def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
     require_rational(record(f), "quantization")
     if is_probabilistic(record(f), _NEARLY):
         g = on_states(record(f), accessible_states(record(f)))
-        if has_radius_below_one(g.any_symbol()) and abs(total(g)[0, 0] - 1) <= _NEARLY:
-            return _Chain(f, g).quantized
+        if has_radius_below_one(ratio := g.any_symbol()):
+            masses = geometric_sum(ratio, g.final)
+            if abs((g.initial @ masses)[0, 0] - 1) <= _NEARLY:
+                return _Chain(f, g, ratio, masses).quantized
     return partial(_quantized_magnitudes, f)
 
 
 class _Chain:
     """The choices of a probabilistic automaton, and how often each state is expected to choose."""
 
-    def __init__(self, original: WFA, f: Representation) -> None:
-        self._original, self._f, ratio = original, f, f.any_symbol()
-        [ahead] = geometric_sum(ratio, f.final).T.lists()
+    def __init__(self, original: WFA, f: Representation, ratio: Matrix, masses: Matrix) -> None:
+        """`ratio` is the sum of the matrices of f, and `masses` has the total from each state."""
+        self._original, self._f = original, f
+        [ahead], leaving, alphabet = masses.T.lists(), rows_by_source(f.matrices), f.alphabet
         [behind] = geometric_sum(ratio.T, f.initial.T).T.lists()
         start = summed(((None, j), x * ahead[j]) for j, x in f.initial.row(0).items())
         self._choices: dict[Any, tuple[fmpq, Distribution]] = {_START: (ONE, start)}
         for i in range(f.n_states):
-            arcs = [
-                ((a, j), x * ahead[j])
-                for a, m in f.transitions.items()
-                for j, x in m.row(i).items()
-            ]
+            rows = leaving.get(i, {}).items()
+            arcs = [((alphabet[a], j), x * ahead[j]) for a, row in rows for j, x in row.items()]
             visits = behind[i] * ahead[i] / start._total
             self._choices[i] = visits, summed([*arcs, (_STOP, f.final[i, 0])])
-        rows = [f.initial.row(0), *(row for m in f.matrices for row in m.rows.values())]
-        self._is_deterministic = all(len(row) == 1 for row in rows)
 
     def quantized(self, quantizer: Quantizer) -> QuantizedAutomaton:
         rows = {
@@ -133,7 +131,7 @@ class _Chain:
 
         g = wrap(from_entries(self._f.n_states, initial, arcs, final))
         return QuantizedAutomaton(
-            self._original, g, "KL" if self._is_deterministic else "KL bound", error
+            self._original, g, "KL" if self._f.is_deterministic else "KL bound", error
         )
 
 

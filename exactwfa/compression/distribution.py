@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -14,6 +15,7 @@ from flint import arb, ctx, fmpq
 from exactwfa.automata.words import to_words
 from exactwfa.errors import InputError, brief
 from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.halving import by_halves
 from exactwfa.linalg.weights import ONE, ZERO, binary_value, to_scalar, to_weight
 
 
@@ -153,10 +155,7 @@ def _require_one_spelling(keys: list[Any]) -> None:
 
 
 def exact_sum(terms: Sequence[fmpq]) -> fmpq:
-    """In a tree: with unrelated denominators, a running sum would take quadratic time."""
-    while len(terms) > 32:
-        terms = [sum(terms[i : i + 32], ZERO) for i in range(0, len(terms), 32)]
-    return sum(terms, ZERO)
+    return by_halves(operator.add, terms, 32) if terms else ZERO
 
 
 def mean_surprise(

@@ -11,7 +11,6 @@ import numpy as np
 from flint import arb, fmpq
 
 from exactwfa.automata.linear import with_symbols
-from exactwfa.automata.probabilistic import is_nonnegative
 from exactwfa.automata.representation import require_rational, require_scalar
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import to_word, to_words
@@ -164,7 +163,7 @@ def _spelling(key: Any) -> Any:
 def _automaton_on_words(p: Distribution, q: WFA) -> _Model:
     require_scalar(record(q), "a divergence")
     require_rational(record(q), "a divergence")
-    if not is_nonnegative(record(q)):
+    if not record(q).is_nonnegative:
         raise InputError("an automaton with negative weights is not known to be a distribution")
     _require_mass_at_most_one(to_scalar(q.total()))
     words = to_words(p._words)

@@ -18,6 +18,8 @@ _LATEX = {
 
 def printable(text: str) -> str:
     """Line breaks and other invisible characters, spelled out."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

@@ -10,7 +10,8 @@ from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record
 from exactwfa.automata.words import word_text
 from exactwfa.display.document import Block, Document, Table
-from exactwfa.linalg.matrix import Matrix, vstack
+from exactwfa.linalg.blocks import vstack
+from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.rational_functions import RationalFunction
 from exactwfa.linalg.weights import Scalar, rounded_text, weight_text
 from exactwfa.realization.hankel import HankelBlock

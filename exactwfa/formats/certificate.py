@@ -7,12 +7,14 @@ from typing import Any
 from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.wfa import WFA, record
 from exactwfa.automata.word_basis import steps_to_states
+from exactwfa.collector import without_collector
 from exactwfa.formats.native import listed_matrix, to_document
 from exactwfa.linalg.subspace import ROOT
 
 VERSION = 1
 
 
+@without_collector
 def certificate(f: WFA) -> dict[str, Any]:
     """A proof that `f.minimize()` equals f and is minimal, ready for `json.dump`."""
     require_rational(record(f), "a certificate")

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
-from functools import cache
+from collections.abc import Callable, Collection, Hashable, Iterator
+from functools import cache, partial
 
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import Symbol, Word, require_known, to_symbol
 from exactwfa.errors import FormatError, InputError, brief, on_line
 from exactwfa.formats.named_states import NamedStates
 from exactwfa.formats.text_files import numbered_lines
-from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.limits import Allowance
 from exactwfa.linalg.weights import ONE, Scalar, parse_rational
 
 _CONTEXT = re.compile(r'(?:vcsn_)?(?:context|ctx)\s*+=\s*+("?)(.*?)\1(?:(?<!\s)\s*+//.*)?')
@@ -42,8 +42,9 @@ def read(text: str, weights: str | None) -> Representation:
         with on_line(lines.pop(0)[0]):
             alphabet, has_words = _read_context(context[2], bool(context[1]), weights)
     graph = NamedStates(alphabet or ())
-    read_entry = cache(lambda entry: list(_terms(entry, alphabet, has_words)))
-    has_weights, arcs = False, 0
+    read_label = cache(partial(_labels, alphabet and dict.fromkeys(alphabet), has_words))
+    read_entry, state = cache(lambda entry: list(_terms(entry, read_label))), cache(_state)
+    has_weights, allowance = False, Allowance(text, "arcs from classes")
     try:
         for number, line in lines:  # noqa: B007
             if not (parts := _LINE.fullmatch(line)):
@@ -53,11 +54,10 @@ def read(text: str, weights: str | None) -> Representation:
                 continue
             has_weights = has_weights or "<" in parts[3].replace("\\<", "")
             terms = read_entry(parts[3].rstrip())
-            require_at_most(
-                MAX_ENTRIES // 10 + len(text), arcs := arcs + len(terms), "arcs from classes"
-            )
+            allowance.spend(len(terms))
+            source, target = state(parts[1]), state(parts[2])
             for word, weight in terms:
-                _add(graph, _state(parts[1]), word, _state(parts[2]), weight)
+                _add(graph, source, word, target, weight)
     except InputError:
         with on_line(number):
             raise
@@ -108,7 +108,7 @@ def _unquoted(letter: str) -> str:
 
 
 def _terms(
-    entry: str, alphabet: list[Symbol] | None, has_words: bool
+    entry: str, read_label: Callable[..., list[Word | None]]
 ) -> Iterator[tuple[Word | None, Scalar]]:
     """Each label with its weight; None where the label is missing."""
     entry = entry[1:-1] if len(entry) > 1 and entry[0] == entry[-1] == '"' else entry
@@ -116,29 +116,40 @@ def _terms(
     while has_more:
         if not (term := _TERM.match(entry, place)):
             raise InputError(f"expected labels like <1/2>a, b, got {brief(entry[place:])}")
-        weight, empty, letter_class, spelled, comma = term.groups()
-        words: list[Word | None]
-        if letter_class:
-            words = [(a,) for a in _class(letter_class, alphabet)]
-        else:
-            word = tuple(to_symbol(_unquoted(x)) for x in re.findall(_LETTER, spelled or ""))
-            if len(word) > 1 and not has_words:
-                raise InputError(
-                    f"the label {brief(spelled)} is not one letter: put a long symbol in '...'"
-                )
-            words = [word if word or empty else None]
-        if alphabet is not None:
-            require_known(filter(None, words), alphabet)
-        yield from ((word, ONE if weight is None else parse_rational(weight)) for word in words)
-        place, has_more = term.end(), bool(comma)
+        weight = ONE if term[1] is None else parse_rational(term[1])
+        for word in read_label(*term.group(2, 3, 4)):
+            yield word, weight
+        place, has_more = term.end(), bool(term[5])
 
 
-def _class(text: str, alphabet: list[Symbol] | None) -> list[Symbol]:
+def _labels(
+    alphabet: Collection[Symbol] | None,
+    has_words: bool,
+    empty: str | None,
+    letter_class: str | None,
+    spelled: str | None,
+) -> list[Word | None]:
+    words: list[Word | None]
+    if letter_class:
+        words = [(a,) for a in _class(letter_class, alphabet)]
+    else:
+        word = tuple(to_symbol(_unquoted(x)) for x in re.findall(_LETTER, spelled or ""))
+        if len(word) > 1 and not has_words:
+            raise InputError(
+                f"the label {brief(spelled)} is not one letter: put a long symbol in '...'"
+            )
+        words = [word if word or empty else None]
+    if alphabet is not None:
+        require_known(filter(None, words), alphabet)
+    return words
+
+
+def _class(text: str, alphabet: Collection[Symbol] | None) -> list[Symbol]:
     if not text.startswith("^"):
         return _letters(text)
     if alphabet is None:
         raise InputError("a negated class needs a context that lists the alphabet")
-    excluded = _letters(text[1:])
+    excluded = set(_letters(text[1:]))
     return [a for a in alphabet if a not in excluded]
 
 

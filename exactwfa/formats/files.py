@@ -14,6 +14,7 @@ from exactwfa.automata.expression import from_expression
 from exactwfa.automata.representation import require_rational, require_scalar
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol, Word, require_known, to_alphabet
+from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, brief, require_choice
 from exactwfa.formats import arrays, att, conllu, daut, native, pautomac, walnut, word_lists
 from exactwfa.formats.text_files import composed, in_file, numbered_lines, read_text, write_files
@@ -44,6 +45,7 @@ _SUFFIXES = {
 }
 
 
+@without_collector
 def load(
     path: Any,
     format: str | None = None,
@@ -135,6 +137,7 @@ def _symbol_table(path: Any) -> dict[str, str] | None:
         return att.read_symbols(read_text(path))
 
 
+@without_collector
 def load_words(
     path: Any, format: str | None = None, *, alphabet: Any = None, column: str = "upos"
 ) -> list[Word]:
@@ -210,6 +213,7 @@ def format_of_name(path: Any) -> str:
     return _SUFFIXES.get(Path(path).suffix.lower(), "json")
 
 
+@without_collector
 def serialized(f: WFA, format: str, weights: str | None = None) -> str | bytes:
     require_choice(format, WRITABLE_FORMATS, "format to write")
     require_choice(weights, WEIGHT_KINDS, "kind of weights")

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from exactwfa.errors import FormatError, InputError, brief
+from exactwfa.errors import FormatError, InputError, at_line, brief
 
 _GAP = re.compile(r"[\s,:]*")
 _compact = json.JSONEncoder(ensure_ascii=False).encode
@@ -54,7 +54,7 @@ def locating(text: str) -> Iterator[None]:
     except FormatError:
         raise
     except InputError as error:
-        raise FormatError(str(error), _line_of(text, error.where)) from None
+        raise at_line(error, _line_of(text, error.where)) from None
 
 
 def _line_of(text: str, where: Sequence[str | int]) -> int:

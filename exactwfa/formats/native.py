@@ -11,7 +11,7 @@ from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import to_count
 from exactwfa.errors import InputError, brief, inside
 from exactwfa.formats import json_text
-from exactwfa.limits import MAX_OUTPUTS, MAX_STATES, require_at_most
+from exactwfa.limits import MAX_OUTPUTS, MAX_STATES, Allowance, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.linalg.weight_syntax import parse_weight
 from exactwfa.linalg.weights import Scalar, to_scalar
@@ -58,16 +58,18 @@ def _listed_weight(x: Scalar) -> int | str:
 def read(text: str) -> Representation:
     document = json_text.parse(text)
     with json_text.locating(text):
-        return from_document(document)
+        return from_document(document, text)
 
 
-def from_document(document: Any) -> Representation:
+def from_document(document: Any, text: str) -> Representation:
+    """`text` is that of the file."""
     _check_keys(document)
     names = document.get("parameters", [])
     if type(names) is not list or any(type(name) is not str for name in names):
         with inside("parameters"):
             raise InputError("expected a list of names")
-    parse = cache(lambda text: parse_weight(text, names))
+    allowance = Allowance(text, "terms to multiply out in the weights")
+    parse = cache(lambda weight: parse_weight(weight, names, allowance))
 
     def convert(x: Any) -> Scalar:
         if type(x) not in (int, str):

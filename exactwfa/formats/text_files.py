@@ -23,7 +23,7 @@ def in_file(path: Any) -> Iterator[None]:
         with on_line(None):
             yield
     except FormatError as error:
-        raise FormatError(error.cause, error.line, error.path or str(path)) from None
+        raise type(error)(error.cause, error.line, error.path or str(path)) from None
     except OSError as error:
         raise FormatError(error.strerror or str(error), None, str(path)) from error
 

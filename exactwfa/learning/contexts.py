@@ -68,7 +68,7 @@ class Contexts:
     def of_places(self, sample: Sample) -> tuple[Array, csr_array]:
         """A node for each place, and the 0/1 matrix from nodes to contexts."""
         (children, contexts), side = self._tree, self.side
-        found = np.full(len(sample.weights), len(children))
+        found = np.full(len(sample.weights), len(children), np.int32)
         origins = places = side.origins(sample)
         nodes = np.zeros(len(places), np.int32)
         while len(places):

@@ -48,7 +48,7 @@ def count_pairs(sample: Sample, rows: Contexts, columns: Contexts) -> Counts:
     (m, _), (n, _), k = to_rows.shape, to_columns.shape, sample.k
     nodes = csr_array((sample.weights, (left, right)), (m, n))
     before = (sample.letters[1:-1] < k).nonzero()[0]
-    places = (sample.letters[before + 1] * m + left[before], right[before + 1])
+    places = (sample.letters[before + 1] * np.int64(m) + left[before], right[before + 1])
     across = csr_array((sample.weights[before], places), (k * m, n))
     shifted = kron(eye_array(k, dtype=np.int64), to_rows.T, "csr") @ across @ to_columns
     of_rows, of_columns = to_rows.T @ nodes.sum(axis=1), to_columns.T @ nodes.sum(axis=0)

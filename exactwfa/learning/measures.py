@@ -23,6 +23,7 @@ from exactwfa.learning.samples import Array, Sample, count_words
 from exactwfa.linalg.weights import binary_value, to_float
 
 FLOOR = 1e-3
+_CACHED_SCORES = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,11 @@ def measure(model: WFA, words: Any) -> Measures:
 
 def next_symbols(model: WFA, prefix: Any) -> dict[Symbol | None, float]:
     """The distribution after a prefix; None is the stop. A little is kept for an unknown symbol."""
-    scores = _scores(_weights(model), Sample.of({to_word(prefix): 1}, model.alphabet))
-    return dict(zip([*model.alphabet, None], _distributions(scores)[-1].tolist(), strict=False))
+    weights = _weights(model)
+    states, _ = _states(weights, Sample.of({to_word(prefix): 1}, model.alphabet))
+    sizes = abs(states[-1:] @ _readout(weights))
+    shares = _probabilities(sizes[0], sizes.sum(), sizes.shape[1])
+    return dict(zip([*model.alphabet, None], shares.tolist(), strict=False))
 
 
 def pautomac_score(model: WFA, words: Any, probabilities: Any) -> float:
@@ -66,40 +70,45 @@ def _weights(model: WFA) -> Weights:
 
 
 def measured(weights: Weights, sample: Sample) -> Measures:
-    scores, outcomes, counts = _scores(weights, sample), sample.letters[1:], sample.weights
-    distributions, places = _distributions(scores), np.arange(len(outcomes))
-    bits, total = float(counts @ -np.log2(distributions[places, outcomes])), int(counts.sum())
+    states, readout = _states(weights, sample)[0], _readout(weights)
+    bits = errors = negatives = 0.0
+    step = max(64, _CACHED_SCORES // readout.shape[1])
+    for part in (slice(start, start + step) for start in range(0, len(states), step)):
+        scores, outcomes, counts = (
+            states[part] @ readout,
+            sample.letters[1:][part],
+            sample.weights[part],
+        )
+        true, sizes = scores[np.arange(len(outcomes)), outcomes], abs(scores)
+        bits -= counts @ np.log2(_probabilities(abs(true), sizes.sum(axis=1), sizes.shape[1]))
+        errors += counts @ (sizes.argmax(axis=1) != outcomes)
+        # A state and its negative make the same predictions.
+        negatives += counts @ (np.where(scores.sum(axis=1) < 0, -true, true) < 0)
+    total = int(sample.weights.sum())
     return Measures(
-        perplexity=2 ** (bits / total),
-        wer=float(counts @ (distributions.argmax(axis=1) != outcomes)) / total,
-        bits_per_word=bits / sample.size,
+        perplexity=float(2 ** (bits / total)),
+        wer=float(errors / total),
+        bits_per_word=float(bits / sample.size),
         predictions=total,
-        negative_predictions=int(counts @ (scores[places, outcomes] < 0)),
-        unknown_symbols=int(counts @ (outcomes > sample.k)),
+        negative_predictions=int(negatives),
+        unknown_symbols=int(sample.weights @ (sample.letters[1:] > sample.k)),
     )
 
 
-def _distributions(scores: Array) -> Array:
-    sizes = abs(scores)
-    sums = sizes.sum(axis=1, keepdims=True)
-    even = 1 / scores.shape[1]
-    return (1 - FLOOR) * np.divide(
-        sizes, sums, out=np.full(sizes.shape, even), where=sums > 0
-    ) + FLOOR * even
+def _probabilities(sizes: Array, sums: Array, outcomes: int) -> Array:
+    shares = np.divide(sizes, sums, out=np.full(sizes.shape, 1 / outcomes), where=sums > 0)
+    return (1 - FLOOR) * shares + FLOOR / outcomes
 
 
-def _scores(weights: Weights, sample: Sample) -> Array:
-    """For each place: the symbols, the stop and the unknown one, with a positive sum."""
+def _readout(weights: Weights) -> Array:
+    """From a state to the scores of the symbols, the stop and the unknown symbol."""
     _, transitions, final = weights
     ahead = np.eye(len(final)) - transitions.sum(axis=0)
     try:
         onward = np.linalg.solve(ahead, final)
     except np.linalg.LinAlgError:
         onward = np.linalg.lstsq(ahead, final, rcond=None)[0]
-    scores = _states(weights, sample)[0] @ np.vstack([transitions @ onward, final, 0 * final]).T
-    return np.nan_to_num(
-        scores * np.where(scores.sum(axis=1, keepdims=True) < 0, -1, 1), posinf=0, neginf=0
-    )
+    return np.nan_to_num(np.vstack([transitions @ onward, final, 0 * final]).T, posinf=0, neginf=0)
 
 
 def _states(weights: Weights, sample: Sample) -> tuple[Array, Array]:
@@ -116,9 +125,10 @@ def _states(weights: Weights, sample: Sample) -> tuple[Array, Array]:
             known = (letters < k).nonzero()[0]
             vectors[known] = (vectors[known, None] @ transitions[letters[known]])[:, 0]
         else:
-            for a in np.unique(letters[letters < k]).tolist():
-                chosen = (letters == a).nonzero()[0]
-                vectors[chosen] = vectors[chosen] @ transitions[a]
+            order = np.argsort(letters, kind="stable")
+            for chosen in np.split(order, np.diff(letters[order]).nonzero()[0] + 1):
+                if (a := letters[chosen[0]]) < k:
+                    vectors[chosen] = vectors[chosen] @ transitions[a]
         shifts = np.frexp(abs(vectors).max(axis=1, initial=0))[1]
         states[places + 1], exponents[places + 1] = (
             np.ldexp(vectors, -shifts[:, None]),

@@ -51,10 +51,10 @@ class Sample(NamedTuple):
         k = len(alphabet)
         number = defaultdict(lambda: k + 1, zip(alphabet, range(k), strict=True))
         places = np.fromiter(map(len, counts), np.intp, len(counts)) + 1
-        letters, is_letter = np.full(places.sum() + 1, k), np.ones(places.sum() + 1, bool)
+        letters, is_letter = np.full(places.sum() + 1, k, np.int32), np.ones(places.sum() + 1, bool)
         is_letter[0] = is_letter[places.cumsum()] = False
         letters[is_letter] = np.fromiter(
-            map(number.__getitem__, chain.from_iterable(counts)), np.intp
+            map(number.__getitem__, chain.from_iterable(counts)), np.int32
         )
         return Sample(letters, np.repeat(np.array(list(counts.values())), places), k)
 

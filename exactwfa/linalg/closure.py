@@ -3,6 +3,7 @@
 Rank, minimization and equivalence are all this one closure. Which method wins depends on the
 input. In a tiny space, it is FLINT's own echelon form. On sparse matrices it is `elimination`,
 which gets a budget of about what the modular method would cost. Otherwise it is `modular`.
+Symbolic matrices are first tried at one value of their parameters.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from exactwfa.limits import MAX_DENSE_STATES
 from exactwfa.linalg.elimination import Echelon, OverBudget, independent_products
 from exactwfa.linalg.graph import path_counts
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.rational_functions import at_some_point
 from exactwfa.linalg.subspace import Subspace
 
 TINY = 10
@@ -24,8 +26,8 @@ TINY = 10
 
 def closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
     """The span of `start` times all products of the matrices, proven over the field."""
-    if start.shape[1] <= TINY and not _is_symbolic(start, matrices):
-        return _tiny_closure(start, matrices)
+    if space := quick_closure(start, matrices):
+        return space
     if echelon := affordable_echelon(start, matrices):
         try:
             for _ in independent_products(start, matrices, echelon):
@@ -36,6 +38,26 @@ def closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
     from exactwfa.linalg import lifting, modular  # small jobs need not load NumPy
 
     return lifting.lifted(start, matrices, modular.closures(start, matrices))
+
+
+def quick_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace | None:
+    if _is_symbolic(start, matrices):
+        return _constant_closure(start, matrices)
+    return _tiny_closure(start, matrices) if start.shape[1] <= TINY else None
+
+
+def _constant_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace | None:
+    """The closure under symbolic matrices, if it is the same for all values of the parameters.
+
+    Values can only lower the dimension. So the closure at one point is the answer if it is closed.
+    """
+    try:
+        first, *others = (part.map(at_some_point) for part in (start, *matrices))
+    except ZeroDivisionError:
+        return None
+    special = closure(first, others)
+    space = Subspace(start, matrices, special.basis, special.pivots)
+    return space if space.is_everything or space.is_closed() else None
 
 
 def _tiny_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:

@@ -11,7 +11,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 
 from exactwfa import progress
-from exactwfa.limits import MAX_ENTRIES
+from exactwfa.limits import MAX_FILL
+from exactwfa.linalg.graph import images, rows_by_source
 from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple
 from exactwfa.linalg.subspace import ROOT, Step
 from exactwfa.linalg.weights import ONE, Scalar
@@ -68,7 +69,7 @@ class Echelon:
             holders[j].add(pivot)
         self.tails[pivot] = tail
         self._held += len(tail)
-        if self._held > MAX_ENTRIES // 3:  # each entry is noted in a set as well
+        if self._held > MAX_FILL:
             raise OverBudget
         return {pivot: ONE, **tail}
 
@@ -92,11 +93,7 @@ def independent_products(
     Yields each product that is independent of the earlier ones, with a vector that equals
     a nonzero multiple of it modulo those.
     """
-    width = start.shape[1]
-    leaving: defaultdict[int, list[tuple[int, Vector]]] = defaultdict(list)
-    for a, matrix in enumerate(matrices):
-        for i, row in matrix.rows.items():
-            leaving[i].append((a, row))
+    width, leaving = start.shape[1], rows_by_source(matrices)
     parent, products = ROOT, start.rows
     waiting: deque[Vector] = deque()
     while True:
@@ -111,9 +108,6 @@ def independent_products(
                 waiting.append(vector)
         if not waiting:
             return
-        parent, products = parent + 1, defaultdict(dict)
-        for i, x in waiting.popleft().items():
-            for a, row in leaving.get(i, ()):
-                add_multiple(products[a], x, row)
+        parent, products = parent + 1, images(waiting.popleft(), leaving)
         if parent % 1024 == 1023:
             progress.report(f"sparse elimination: dimension {len(echelon.tails):,} of {width:,}")

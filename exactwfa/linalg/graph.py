@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple
 
 Graph = Mapping[int, Iterable[int]]
 
@@ -13,8 +13,43 @@ def successors(matrices: Iterable[Matrix]) -> dict[int, list[int]]:
     graph: dict[int, list[int]] = {}
     for matrix in matrices:
         for i, row in matrix.rows.items():
-            graph.setdefault(i, []).extend(row)
+            if i in graph:
+                graph[i] += row
+            else:
+                graph[i] = list(row)
     return graph
+
+
+def rows_by_source(matrices: Iterable[Matrix]) -> dict[int, Rows]:
+    """For each node, its nonzero row in each matrix, so that the others cost it nothing."""
+    leaving: dict[int, Rows] = {}
+    for a, matrix in enumerate(matrices):
+        for i, row in matrix.rows.items():
+            if i in leaving:
+                leaving[i][a] = row
+            else:
+                leaving[i] = {a: row}
+    return leaving
+
+
+def images(vector: Vector, leaving: Mapping[int, Rows]) -> Rows:
+    """The vector times each matrix that it meets. An image may still be zero."""
+    products: Rows = {}
+    for i, x in vector.items():
+        if i in leaving:
+            for a, row in leaving[i].items():
+                add_multiple(products.setdefault(a, {}), x, row)
+    return products
+
+
+def reachable(graph: Graph, roots: Iterable[int]) -> set[int]:
+    seen = set(waiting := list(roots))
+    for node in waiting:
+        for target in graph.get(node, ()):
+            if target not in seen:
+                seen.add(target)
+                waiting.append(target)
+    return seen
 
 
 def postorder(graph: Graph, roots: Iterable[int], seen: set[int] | None = None) -> list[int]:
@@ -35,6 +70,8 @@ def postorder(graph: Graph, roots: Iterable[int], seen: set[int] | None = None) 
 
 def strong_components(matrix: Matrix) -> list[list[int]]:
     """The strongly connected components that hold a cycle (Kosaraju's algorithm)."""
+    if all(i < min(row) for i, row in matrix.rows.items()):  # as in a prefix tree
+        return []
     seen: set[int] = set()
     order = reversed(postorder(matrix.rows, matrix.rows))
     components = (postorder(matrix.T.rows, [node], seen) for node in order if node not in seen)

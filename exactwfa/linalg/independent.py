@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain, product
+from typing import NamedTuple
 
-from exactwfa.linalg.closure import affordable_echelon, require_room_for_dense
+from exactwfa.linalg.closure import affordable_echelon, quick_closure, require_room_for_dense
 from exactwfa.linalg.elimination import OverBudget, independent_products
 from exactwfa.linalg.matrix import Matrix, positions, vector_times
-from exactwfa.linalg.subspace import ROOT, Step, depth, step_vectors
+from exactwfa.linalg.subspace import ROOT, Step, step_vectors
 
 
 def basis_steps(
@@ -36,20 +37,29 @@ def basis_steps(
     )
 
 
-def steps_to_first_nonzero(
+class Witness(NamedTuple):
+    """Steps that end at a product v with v * right != 0."""
+
+    steps: list[Step]
+    is_least: bool  # known to be the earliest such product
+
+
+def nonzero_product(
     start: Matrix, matrices: Sequence[Matrix], right: Matrix, *, least: bool
-) -> list[Step] | None:
-    """Steps that end at a product v with v * right != 0 (on request the earliest), or None."""
+) -> Witness | None:
+    if (space := quick_closure(start, matrices)) and (space.basis @ right).is_zero():
+        return None
     if echelon := affordable_echelon(start, matrices):
         steps = []
         try:
             for step, vector in independent_products(start, matrices, echelon):
                 steps.append(step)
                 if vector_times(vector, right.rows):
-                    return steps
+                    return Witness(steps, True)
             return None
         except OverBudget:
             require_room_for_dense(start, matrices)
+
     from exactwfa.linalg import lifting, modular
 
     images = modular.closures(start, matrices)
@@ -58,22 +68,12 @@ def steps_to_first_nonzero(
         space = lifting.lifted(start, matrices, chain([first], images))
         if (space.basis @ right).is_zero():
             return None
-    for image in chain([first], images):
-        if steps := _up_to_nonzero(start, matrices, right, image.steps):
-            if not least:
-                return steps
-            # Where few products come earlier, trying them all is quicker than a check of ranks.
-            every = _every_step(start.shape[0], len(matrices), 4 * len(steps))
-            if depth(every) > depth(steps):
-                return _up_to_nonzero(start, matrices, right, every)
-            if _skips_nothing(start, matrices, steps):
-                return steps
-    raise AssertionError("the images end only by raising an error")
-
-
-def _every_step(roots: int, k: int, parents: int) -> list[Step]:
-    """The start rows, and all the products of the first few vectors."""
-    return [*product([ROOT], range(roots)), *product(range(parents), range(k))]
+    return next(
+        Witness(steps, least)
+        for image in chain([first], images)
+        if (steps := _up_to_nonzero(start, matrices, right, image.steps))
+        and (not least or _skips_nothing(start, matrices, steps))
+    )
 
 
 def _up_to_nonzero(
@@ -89,7 +89,9 @@ def _up_to_nonzero(
 
 def _skips_nothing(start: Matrix, matrices: Sequence[Matrix], steps: list[Step]) -> bool:
     """Whether each product passed over before the last step depends on the steps before it."""
-    every = _every_step(start.shape[0], len(matrices), len(steps))
+    every = chain(
+        product([ROOT], range(start.shape[0])), product(range(len(steps)), range(len(matrices)))
+    )
     kept = set(steps)
     skipped = [step for step in every if step < steps[-1] and step not in kept]
     if not skipped:

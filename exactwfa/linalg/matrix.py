@@ -7,11 +7,11 @@ have the sparse view only.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, product
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress, islice, product
+from typing import Any, TypeAlias, TypeVar
 
-from flint import fmpq_mat, fmpz
+from flint import fmpq_mat, fmpz, fmpz_mat
 
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.rational_functions import RationalFunction
@@ -20,6 +20,7 @@ from exactwfa.linalg.weights import ONE, ZERO, Scalar
 Vector: TypeAlias = dict[int, Scalar]  # the nonzero entries
 Rows: TypeAlias = dict[int, Vector]  # the nonzero rows
 Entry: TypeAlias = tuple[int, int, Scalar]
+Index = TypeVar("Index")
 
 
 def add_multiple(target: Vector, factor: Scalar, vector: Vector) -> None:
@@ -41,7 +42,7 @@ def vector_times(vector: Vector, rows: Rows) -> Vector:
     return image
 
 
-def positions(indices: Iterable[int]) -> dict[int, int]:
+def positions(indices: Iterable[Index]) -> dict[Index, int]:
     """Number distinct indices in order, for `Matrix.select`."""
     return {index: position for position, index in enumerate(indices)}
 
@@ -69,12 +70,19 @@ class Matrix:
         return Matrix((dense.nrows(), dense.ncols()), None, dense)
 
     @staticmethod
+    def from_flat(shape: tuple[int, int], flat: list[Scalar]) -> Matrix:
+        """The entries row after row. A sample of them decides how they are stored."""
+        sample = flat[:: 1 + len(flat) // 997]
+        if 4 * sum(map(bool, sample)) > len(sample):
+            try:
+                return Matrix(shape, None, fmpq_mat(*shape, flat))
+            except TypeError:  # a symbolic entry
+                pass
+        return Matrix(shape, _nonzero_rows(flat, shape[1]))
+
+    @staticmethod
     def from_lists(lists: Sequence[Sequence[Scalar]], width: int) -> Matrix:
-        flat = list(chain.from_iterable(lists))
-        is_full = 4 * sum(map(bool, flat)) > len(flat)
-        if is_full and RationalFunction not in map(type, flat):
-            return Matrix.from_dense(fmpq_mat(len(lists), width, flat))
-        return Matrix((len(lists), width), _nonzero_rows(lists))
+        return Matrix.from_flat((len(lists), width), list(chain.from_iterable(lists)))
 
     @staticmethod
     def from_vectors(vectors: Sequence[Vector], width: int) -> Matrix:
@@ -85,33 +93,25 @@ class Matrix:
         """Entries at the same place add up."""
         rows: Rows = {}
         for i, j, x in entries:
-            row = rows.setdefault(i, {})
-            row[j] = row[j] + x if j in row else x
-            if not row[j]:
-                del row[j]
+            if not x:
+                continue
+            if i not in rows:
+                rows[i] = {j: x}
+            elif j not in rows[i]:
+                rows[i][j] = x
+            else:
+                add_multiple(rows[i], ONE, {j: x})
         return Matrix(shape, {i: row for i, row in rows.items() if row})
 
-    @staticmethod
-    def from_blocks(shape: tuple[int, int], blocks: Sequence[tuple[int, int, Matrix]]) -> Matrix:
-        """Put each block at its (top, left) corner. Blocks do not overlap."""
-        height, width = shape
-        if 4 * sum(block.size for _, _, block in blocks if block._rows is None) > height * width:
-            lists = [[ZERO] * width for _ in range(height)]
-            for top, left, block in blocks:
-                for i, values in enumerate(block.lists(), top):
-                    lists[i][left : left + len(values)] = values
-            return Matrix.from_lists(lists, width)
-        rows: Rows = {}
-        for top, left, block in blocks:
-            for i, row in block.rows.items():
-                moved = {left + j: x for j, x in row.items()} if left else row
-                rows[top + i] = rows[top + i] | moved if top + i in rows else moved
-        return Matrix(shape, rows)
+    @property
+    def is_dense(self) -> bool:
+        """Whether there is only the dense view so far."""
+        return self._rows is None
 
     @property
     def rows(self) -> Rows:
         if self._rows is None:
-            self._rows = _nonzero_rows(self.lists())
+            self._rows = _nonzero_rows(self._dense.entries(), self.shape[1])
         return self._rows
 
     @property
@@ -183,11 +183,11 @@ class Matrix:
         """
         if self._cleared is None:
             (height, width), dense = self.shape, self.dense
-            samples = min(24, height * width)
-            ragged = is_ragged(
-                dense[i * 7919 % height, i * 31 // 3 % width] for i in range(samples)
+            places = range(24) if height * width > 24 else ()
+            sample = [dense[i * 7919 % height, i * 31 // 3 % width] for i in places]
+            self._cleared = (
+                (dense, fmpz(1)) if sample and is_ragged(sample) else dense.numer_denom()
             )
-            self._cleared = (dense, fmpz(1)) if ragged else dense.numer_denom()
         return self._cleared
 
     @property
@@ -212,6 +212,12 @@ class Matrix:
         """The submatrix on the given `positions`; None keeps them all."""
         height = self.shape[0] if rows is None else len(rows)
         width = self.shape[1] if columns is None else len(columns)
+        if self._rows is None and 4 * height * width < self.size:
+            places = product(
+                *(range(n) if x is None else x for x, n in ((rows, height), (columns, width)))
+            )
+            chosen = list(map(self._dense.__getitem__, places))
+            return Matrix((height, width), None, fmpq_mat(height, width, chosen))
         if self._rows is None:
             flat, stride = self._dense.entries(), self.shape[1]
             tops = [i * stride for i in (range(height) if rows is None else rows)]
@@ -254,9 +260,7 @@ class Matrix:
         return Matrix((height, width), rows)
 
     def __add__(self, other: Matrix) -> Matrix:
-        if (self._rows is None or other._rows is None) and not (
-            self.is_symbolic or other.is_symbolic
-        ):
+        if (self.is_dense or other.is_dense) and not (self.is_symbolic or other.is_symbolic):
             return Matrix.from_dense(self.dense + other.dense)
         return Matrix.from_entries(self.shape, chain(self.entries(), other.entries()))
 
@@ -264,16 +268,21 @@ class Matrix:
         return self + other.scaled(-ONE)
 
     def scaled(self, factor: Scalar) -> Matrix:
+        if self._rows is None and type(factor) is not RationalFunction:
+            return Matrix(self.shape, None, self._dense * factor)
         if not factor or factor == 1:
             return self if factor else Matrix.zeros(*self.shape)
-        if self._rows is None and type(factor) is not RationalFunction:
-            return Matrix.from_dense(self._dense * factor)
         rows = {i: {j: factor * x for j, x in row.items()} for i, row in self.rows.items()}
         return Matrix(self.shape, rows)
 
-    def map(self, function: Any) -> Matrix:
+    def map(self, function: Callable[[Scalar], Scalar]) -> Matrix:
         """Apply a function to each nonzero entry."""
-        return Matrix.from_entries(self.shape, ((i, j, function(x)) for i, j, x in self.entries()))
+        rows = {
+            i: mapped
+            for i, row in self.rows.items()
+            if (mapped := {j: y for j, x in row.items() if (y := function(x))})
+        }
+        return Matrix(self.shape, rows)
 
     def kron(self, other: Matrix) -> Matrix:
         height, width = other.shape
@@ -297,17 +306,17 @@ class Matrix:
     __hash__ = None  # type: ignore[assignment]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._rows is None:
+        if self._rows is not None:
+            return Matrix, (self.shape, self._rows)
+        numerators, denominator = self.cleared()
+        if type(numerators) is not fmpz_mat:
             return Matrix.from_lists, (self.lists(), self.shape[1])
-        return Matrix, (self.shape, self._rows)
+        return _from_integers, (self.shape, list(map(int, numerators.entries())), int(denominator))
 
 
-def _nonzero_rows(lists: Sequence[Sequence[Scalar]]) -> Rows:
-    return {
-        i: row
-        for i, values in enumerate(lists)
-        if (row := {j: x for j, x in enumerate(values) if x})
-    }
+def _nonzero_rows(flat: list[Scalar], width: int) -> Rows:
+    rows = (flat[top : top + width] for top in range(0, len(flat), width or 1))
+    return {i: row for i, x in enumerate(rows) if (row := dict(compress(enumerate(x), x)))}
 
 
 def is_ragged(values: Iterable[Scalar]) -> bool:
@@ -317,27 +326,5 @@ def is_ragged(values: Iterable[Scalar]) -> bool:
     return any((common := common.lcm(q)).bit_length() > allowed for q in denominators)
 
 
-def vstack(blocks: Sequence[Matrix], width: int) -> Matrix:
-    placed, top = [], 0
-    for block in blocks:
-        placed.append((top, 0, block))
-        top += block.shape[0]
-    return Matrix.from_blocks((top, width), placed)
-
-
-def hstack(blocks: Sequence[Matrix], height: int) -> Matrix:
-    return vstack([block.T for block in blocks], height).T
-
-
-def block_diagonal(blocks: Sequence[Matrix]) -> Matrix:
-    placed, top, left = [], 0, 0
-    for block in blocks:
-        placed.append((top, left, block))
-        top, left = top + block.shape[0], left + block.shape[1]
-    return Matrix.from_blocks((top, left), placed)
-
-
-def matrix_sum(terms: Sequence[Matrix], shape: tuple[int, int]) -> Matrix:
-    if all(term.is_full for term in terms):
-        return sum(terms, Matrix.zeros(*shape))
-    return Matrix.from_entries(shape, chain.from_iterable(term.entries() for term in terms))
+def _from_integers(shape: tuple[int, int], numerators: list[int], denominator: int) -> Matrix:
+    return Matrix(shape, None, fmpq_mat(fmpz_mat(*shape, numerators)) / denominator)

@@ -7,13 +7,14 @@ So the sparse algorithms serve both fields without knowing which one they are in
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from flint import fmpq, fmpz_mpoly_ctx
 
 from exactwfa.errors import InputError, brief
-from exactwfa.limits import MAX_DEGREE, MAX_ENTRIES, require_at_most
+from exactwfa.limits import MAX_DEGREE, MAX_TERMS, require_at_most
 
 
 class RationalFunction:
@@ -88,7 +89,7 @@ class RationalFunction:
                 math.comb(len(part) + exponent - 1, exponent),
                 math.comb(degree + len(self.symbols), degree),
             )
-            require_at_most(MAX_ENTRIES // 100, terms, "terms in a symbolic weight")
+            require_at_most(MAX_TERMS, terms, "terms in a symbolic weight")
         return _quotient(self.numerator**exponent, self.denominator**exponent, self.symbols)
 
     def __eq__(self, other: object) -> bool:
@@ -141,6 +142,14 @@ class RationalFunction:
             for part in (self.numerator, self.denominator)
         )
         return numerator / denominator
+
+
+def at_some_point(weight: Any) -> fmpq:
+    """The value where each parameter is a number made from its name. It may divide by zero."""
+    if type(weight) is not RationalFunction:
+        return weight
+    point = [2 + zlib.crc32(name.encode()) % 4093 for name in sorted(weight.symbols)]
+    return fmpq(weight.numerator(*point), weight.denominator(*point))
 
 
 def _monomials(polynomial: Any, point: list[Any], number: Callable[[int], Any]) -> list[Any]:

@@ -6,10 +6,10 @@ import math
 
 from exactwfa import progress
 from exactwfa.errors import InputError, LimitError
-from exactwfa.limits import MAX_ENTRIES
+from exactwfa.limits import MAX_ENTRIES, MAX_FILL, require_at_most
 from exactwfa.linalg.elimination import Echelon, OverBudget
 from exactwfa.linalg.graph import postorder
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, add_multiple, vector_times
 from exactwfa.linalg.weights import ONE, Scalar
 
 _SINGULAR = "the matrix is singular"
@@ -54,7 +54,26 @@ def inverse(square: Matrix) -> Matrix:
 
 def geometric_sum(ratio: Matrix, right: Matrix) -> Matrix:
     """(I + M + M^2 + ...) * right, for an M whose powers are known to tend to zero."""
+    if not ratio.is_full and (result := _back_substituted(ratio, right)):
+        return result
     return solve(Matrix.identity(ratio.shape[0]) - ratio, right)
+
+
+def _back_substituted(ratio: Matrix, right: Matrix) -> Matrix | None:
+    """X = right + ratio * X, a row at a time; None if there is a cycle."""
+    rows, steps, held = dict(right.rows), ratio.rows, -right.size
+    done: set[int] = set()
+    for i in postorder(steps, steps):
+        if i in steps:
+            if not done.issuperset(steps[i]):
+                return None
+            row = vector_times(steps[i], rows)
+            add_multiple(row, ONE, rows.pop(i, {}))
+            if row:
+                rows[i] = row
+            require_at_most(MAX_FILL, held := held + len(row), "weights in a sum over paths")
+        done.add(i)
+    return Matrix(right.shape, rows)
 
 
 def determinant_up_to_sign(square: Matrix) -> Scalar:

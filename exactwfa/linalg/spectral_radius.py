@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from flint import arb_mat, ctx, fmpq_poly
 
 from exactwfa import progress
@@ -10,7 +12,7 @@ from exactwfa.limits import require_at_most
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import geometric_sum
-from exactwfa.linalg.weights import ONE
+from exactwfa.linalg.weights import ONE, Scalar, binary_value, to_float
 
 _MAX_CHARPOLY = 2_000
 
@@ -18,13 +20,14 @@ _MAX_CHARPOLY = 2_000
 def has_radius_below_one(matrix: Matrix) -> bool:
     """Whether every eigenvalue lies strictly inside the unit circle."""
     return all(
-        _is_contracting(block) or _has_roots_inside(block) for block in _cyclic_blocks(matrix)
+        _has_roots_inside(block) if (verdict := _quick_verdict(block)) is None else verdict
+        for block in _cyclic_blocks(matrix)
     )
 
 
 def plainly_has_radius_below_one(matrix: Matrix) -> bool:
     """A quick sufficient test."""
-    return all(map(_is_contracting, _cyclic_blocks(matrix)))
+    return all(map(_quick_verdict, _cyclic_blocks(matrix)))
 
 
 def _cyclic_blocks(matrix: Matrix) -> list[Matrix]:
@@ -33,15 +36,43 @@ def _cyclic_blocks(matrix: Matrix) -> list[Matrix]:
     return [block for block in blocks if not block.is_symbolic]  # a symbolic sum is formal
 
 
-def _is_contracting(block: Matrix) -> bool:
-    """Sufficient, and for a sparse nonnegative block necessary too."""
+def _quick_verdict(block: Matrix) -> bool | None:
+    """The radius is at most that of the absolute values, which is easier to bound."""
     sizes = block.map(abs)
-    sums = [sum(row.values()) for row in sizes.rows.values()]
-    if max(sums) <= 1 and min(sums) < 1:  # substochastic, irreducible, and it leaks
-        return True
-    if block.is_full or block.shape[0] <= 64:
-        return _has_small_power(block)
-    return _is_m_matrix(sizes)
+    verdict = _verdict_of_vector(sizes, [ONE] * block.shape[0])
+    is_sparse = block.shape[0] > 64 and not block.is_full
+    if verdict is None and is_sparse:
+        verdict = _verdict_of_vector(sizes, _near_perron_vector(sizes))
+        verdict = _is_m_matrix(sizes) if verdict is None else verdict
+    if verdict or (verdict is not None and sizes == block):
+        return verdict
+    return None if is_sparse else _verdict_of_powers(block)
+
+
+def _verdict_of_vector(nonnegative: Matrix, x: Sequence[Scalar]) -> bool | None:
+    """For an irreducible M >= 0 and any x > 0, the radius lies between the least and the
+    largest (Mx)_i / x_i, and strictly so if they differ (Collatz and Wielandt)."""
+    rows = nonnegative.rows.items()
+    ratios = [sum([m * x[j] for j, m in row.items()]) / x[i] for i, row in rows]
+    if min(ratios) >= 1:
+        return False
+    return True if max(ratios) <= 1 else None
+
+
+def _near_perron_vector(nonnegative: Matrix) -> list[Scalar]:
+    """By the power method in floating point. Any positive vector is sound."""
+    import numpy as np
+
+    down, across, entries = zip(*nonnegative.entries(), strict=True)
+    rows, columns = np.array(down), np.array(across)
+    weights = np.array([to_float(min(m, ONE * 2**100)) for m in entries])
+    x = np.ones(nonnegative.shape[0])
+    for _ in range(1000):
+        image = np.bincount(rows, weights * x[columns], len(x))
+        if (image < x).all() or (image > x).all():
+            break
+        x = np.maximum((x + image) / (x + image).max(), 2.0**-500)
+    return list(map(binary_value, x.tolist()))
 
 
 def _is_m_matrix(nonnegative: Matrix) -> bool:
@@ -56,18 +87,20 @@ def _is_m_matrix(nonnegative: Matrix) -> bool:
     return all(solution[i, 0] > 0 for i in range(n))
 
 
-def _has_small_power(block: Matrix) -> bool:
-    """Look for a power of norm below 1, by squaring in ball arithmetic."""
+def _verdict_of_powers(block: Matrix) -> bool | None:
+    """Square in ball arithmetic, until a power has a norm below 1 or a trace of n or more."""
     with ctx.workprec(128):
         power = arb_mat(block.dense)
         for _ in range(24):
             norm_squared = sum(x * x for x in power.entries())
             if norm_squared < 1:
                 return True
+            if abs(power.trace()) >= block.shape[0]:
+                return False
             if not norm_squared < 10**60:
                 break
             power *= power
-    return False
+    return None
 
 
 def _has_roots_inside(block: Matrix) -> bool:

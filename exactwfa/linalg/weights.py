@@ -5,8 +5,10 @@ from __future__ import annotations
 import numbers
 import re
 import sys
+from collections.abc import Callable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
+from itertools import starmap
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
@@ -20,6 +22,7 @@ Weight: TypeAlias = Any  # what users get: a Fraction, or a sympy expression in 
 
 ZERO, ONE = fmpq(0), fmpq(1)
 
+_PLAIN_FRACTION = re.compile(r"-?\d{1,99}(/[1-9]\d{0,99})?", re.ASCII)
 _NUMBER = re.compile(
     r"([+-]?)(?:(\d+)\s*/\s*(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,20}))?)", re.ASCII
 )
@@ -49,6 +52,9 @@ def to_scalar(weight: Any) -> Scalar:
 
 def parse_rational(text: str) -> fmpq:
     """Read "3", "-3/10", "0.3" or "1e-5" exactly, with any number of digits."""
+    if _PLAIN_FRACTION.fullmatch(text):
+        above, _, below = text.partition("/")
+        return fmpq(int(above), int(below or 1))
     match = _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
     if not match:
         hint = " (write decimals with a point, and no thousands separator)" * ("," in text)
@@ -89,20 +95,29 @@ def _unambiguous_float(number: Any) -> fmpq:
     return value
 
 
-@numbers.Rational.register
-class _LowestTerms:
-    """Fraction copies the terms of a Rational, and so skips Python's quadratic gcd."""
+def to_scalars(weights: Sequence[Any], convert: Callable[[Any], Scalar]) -> list[Scalar]:
+    """`convert` on each, without a call of it for the usual kinds of weight."""
+    if set(map(type, weights)) <= _EXACT_RATIOS.get(convert, set()):
+        try:
+            return list(starmap(fmpq, [x.as_integer_ratio() for x in weights]))
+        except (ValueError, OverflowError):  # not finite, as `convert` will say
+            pass
+    return list(map(convert, weights))
 
-    __slots__ = ("denominator", "numerator")
 
-    def __init__(self, value: fmpq) -> None:
-        self.numerator, self.denominator = int(value.p), int(value.q)
+_EXACT_RATIOS: dict[Any, set[type]] = {
+    to_scalar: {int, Fraction},
+    binary_value: {int, Fraction, float},
+}
 
 
 def to_weight(scalar: Scalar) -> Weight:
     if type(scalar) is RationalFunction:
         return scalar.to_sympy()
-    return Fraction(_LowestTerms(scalar))  # type: ignore[call-overload]
+    # The terms are coprime already, and the constructor's gcd takes quadratic time.
+    fraction: Any = object.__new__(Fraction)
+    fraction._numerator, fraction._denominator = int(scalar.p), int(scalar.q)
+    return fraction
 
 
 def to_float(scalar: Scalar) -> float:

@@ -43,7 +43,7 @@ class BlackBox:
         return self.known[word]
 
     def _row(self, word: Word, value: Any) -> list[Scalar]:
-        is_vector = type(value) is not int and is_listlike(value)
+        is_vector = is_listlike(value)
         try:
             row = to_row(value, None) if is_vector else [to_scalar(value)]
         except InputError as error:

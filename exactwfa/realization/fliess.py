@@ -33,15 +33,15 @@ def realize(block: HankelBlock, factorization: Any = None) -> WFA:
     left, right = block._factors() if factorization is None else _checked(block, factorization)
     rows = positions(i for _, i in basis_steps(left, [], left.shape[1], least=False))
     empty_columns = range(block.suffixes.index(()), block.shape[1], len(block.suffixes))
-    f = wrap(
-        Representation(
-            left.select(rows={block.prefixes.index(()): 0}),
-            {a: _transition(block, left, right, rows, a) for a in block.alphabet},
-            right.select(columns=positions(empty_columns)),
-            block.is_vector_valued,
-        )
-    )
-    _require_agreement(block, f)
+    transitions = {a: _transition(block, left, right, rows, a) for a in block.alphabet}
+    initial = left.select(rows={block.prefixes.index(()): 0})
+    final = right.select(columns=positions(empty_columns))
+    f = wrap(Representation(initial, transitions, final, block.is_vector_valued))
+    # By Fliess's theorem, a block that has the rank of the whole function gives that function.
+    if not (isinstance(block._source, WFA) and block._source.rank() == f.n_states):
+        for symbol, matrix in transitions.items():
+            _require_shift(block, left @ matrix @ right, symbol)
+        _require_agreement(block, f)
     return f
 
 
@@ -62,12 +62,16 @@ def _transition(
     block: HankelBlock, left: Matrix, right: Matrix, rows: dict[int, int], symbol: Symbol
 ) -> Matrix:
     """The A with P A S = H^a. If there is one, a nonsingular minor of the block determines it."""
+    columns = positions(block._row_space.pivots)
+    times_right = solve(left.select(rows=rows), block._values((symbol,)).select(rows, columns))
+    return solve(right.select(columns=columns).T, times_right.T).T
+
+
+def _require_shift(block: HankelBlock, rebuilt: Matrix, symbol: Symbol) -> None:
     space, shift = block._row_space, block._values((symbol,))
     columns = positions(space.pivots)
-    times_right = solve(left.select(rows=rows), shift.select(rows, columns))
-    matrix = solve(right.select(columns=columns).T, times_right.T).T
-    if (rebuilt := left @ matrix @ right) == shift:
-        return matrix
+    if rebuilt == shift:
+        return
     if outside := (shift.select(columns=columns) @ space.basis - shift).rows:
         word = (*block.prefixes[min(outside)], symbol)
         raise _incomplete(block, "a shifted row is independent of the block's", word, "prefix")

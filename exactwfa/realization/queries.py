@@ -13,6 +13,8 @@ from functools import cache, reduce
 from itertools import accumulate
 from typing import Any
 
+from flint import fmpz
+
 from exactwfa import progress
 from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.equivalence import some_difference
@@ -28,7 +30,8 @@ from exactwfa.automata.words import (
 )
 from exactwfa.errors import InputError, LimitError, brief
 from exactwfa.limits import MAX_WORDS, require_at_most
-from exactwfa.linalg.matrix import Matrix, Vector, hstack, vstack
+from exactwfa.linalg.blocks import from_blocks, hstack, vstack
+from exactwfa.linalg.matrix import Matrix, Vector
 from exactwfa.linalg.weights import ONE, ZERO, Scalar
 from exactwfa.realization.black_box import BlackBox
 
@@ -112,7 +115,12 @@ def guess_regular_sequence(
 
 def digits(n: int, base: int = 2) -> Word:
     """The digits of n, least significant first; 0 is the empty word."""
-    n, base, word = to_count(n, "n"), to_count(base, "the base", 2), []
+    n, base = to_count(n, "n"), to_count(base, "the base", 2)
+    if n.bit_length() > 1000 + 4 * base.bit_length():  # by halves, or the time would be quadratic
+        half = n.bit_length() // base.bit_length() // 2
+        high, low = (digits(int(part), base) for part in divmod(fmpz(n), fmpz(base) ** half))
+        return low + (0,) * (half - len(low)) + high
+    word = []
     while n:
         n, digit = divmod(n, base)
         word.append(digit)
@@ -214,7 +222,7 @@ class _Minor:
         left, minus_one = self._inverse @ column, Matrix.identity(1).scaled(-ONE)
         complement = box(prefix + suffix)[output] - (row @ left)[0, 0]
         update = vstack([left, minus_one], 1) @ hstack([row @ self._inverse, minus_one], 1)
-        padded = Matrix.from_blocks((n + 1, n + 1), [(0, 0, self._inverse)])
+        padded = from_blocks((n + 1, n + 1), [(0, 0, self._inverse)])
         self._inverse = padded + update.scaled(1 / complement)
         self._columns.append((suffix, output))
         for a, rows in self._shifts.items():

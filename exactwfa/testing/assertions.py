@@ -183,6 +183,5 @@ def error_bounds(reference: Any, words: Any, *, dtype: Any = "float64") -> Array
     require_rational(record(f), "a rounding bound")
     require_known(listed, f.alphabet)
     with np.errstate(all="ignore"):
-        bounds = Evaluation(record(f), listed).allowed_error(float_format(dtype))
-        rounded = np.nextafter(bounds.astype(float), np.inf)
+        rounded = Evaluation(record(f), listed).allowed_doubles(float_format(dtype))
     return rounded if f.is_vector_valued else rounded[:, 0]

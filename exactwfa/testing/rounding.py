@@ -14,12 +14,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import arb, fmpq
 
-from exactwfa.automata.probabilistic import is_nonnegative
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import Word
 from exactwfa.linalg.float_formats import FloatFormat, floor_log2
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.products import Products
+from exactwfa.linalg.path_products import PathProducts
 from exactwfa.linalg.weights import binary_value, to_float
 
 Array: TypeAlias = Any
@@ -80,7 +79,7 @@ class Evaluation:
             return center, relative * magnitude + absolute, magnitude, sizes != 0
         center, sizes = (
             np.array(
-                [list(map(to_wide, row)) for row in Products(*g[:3])(self._words)], Wide
+                [list(map(to_wide, row)) for row in PathProducts(*g[:3])(self._words)], Wide
             ).reshape(-1, f.n_outputs)
             for g in (f, f.mapped(lambda part: part.map(abs)))
         )
@@ -106,7 +105,7 @@ class Evaluation:
 
     @cached_property
     def _is_nonnegative(self) -> bool:
-        return is_nonnegative(self._f)
+        return self._f.is_nonnegative
 
     @cached_property
     def _log_sizes(self) -> tuple[Array, Array]:
@@ -163,6 +162,10 @@ class Evaluation:
         return np.nan_to_num(
             relative * self.magnitude + self._absolute(dtype), nan=np.inf, posinf=np.inf
         )
+
+    def allowed_doubles(self, dtype: FloatFormat) -> Array:
+        """`allowed_error`, rounded up to float64."""
+        return np.nextafter(self.allowed_error(dtype).astype(float), np.inf)
 
     def allowed_log_error(self, dtype: FloatFormat, log_values: Array) -> Array:
         """For the natural logarithm of a positive value."""

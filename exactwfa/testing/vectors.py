@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from exactwfa.automata.construct import items
+from exactwfa.automata.representation import require_rational
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Word, require_known, to_words
 from exactwfa.errors import InputError, inside
@@ -16,7 +17,6 @@ from exactwfa.formats import json_text, native
 from exactwfa.formats.text_files import in_file, read_text
 from exactwfa.linalg.float_formats import float_format
 from exactwfa.linalg.weights import to_float
-from exactwfa.testing.assertions import error_bounds
 from exactwfa.testing.evaluators import evaluator_cases
 from exactwfa.testing.rounding import Evaluation
 
@@ -30,7 +30,9 @@ def random_cases(count: int, seed: int, dtype: str, max_length: int) -> list[Cas
     return [(case.automaton(), case.words) for case in cases]
 
 
-def to_document(cases: Iterable[Case], dtype: str) -> dict[str, Any]:
+def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
+    for f, _ in cases:
+        require_rational(record(f), "a rounding bound")
     listed = [
         {
             "model": native.to_document(record(f)),
@@ -56,9 +58,10 @@ def to_document(cases: Iterable[Case], dtype: str) -> dict[str, Any]:
 def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
     """Words on which the format could overflow are left out: any result is right there."""
     index = {symbol: a for a, symbol in enumerate(f.alphabet)}
-    bounds = error_bounds(f, words, dtype=dtype).reshape(len(words), f.n_outputs).tolist()
     with np.errstate(all="ignore"):
-        overflows = Evaluation(record(f), words).may_overflow(float_format(dtype))[:, 0]
+        evaluation, form = Evaluation(record(f), words), float_format(dtype)
+        bounds = evaluation.allowed_doubles(form).tolist()
+        overflows = evaluation.may_overflow(form)[:, 0]
     entries = []
     for word, row, allowed, may_overflow in zip(
         words, f._rows(words), bounds, overflows, strict=True
@@ -94,15 +97,15 @@ def load_vectors(path: Any) -> tuple[list[Case], str]:
             cases = []
             for i, case in enumerate(items(document.get("cases"))):
                 with inside("cases", i):
-                    cases.append(_case(case))
+                    cases.append(_case(case, text))
             return cases, float_format(document.get("dtype")).name
 
 
-def _case(case: Any) -> Case:
+def _case(case: Any, text: str) -> Case:
     if type(case) is not dict or any(type(entry) is not dict for entry in items(case.get("words"))):
         raise InputError("a case is an object with a model and a list of words")
     with inside("model"):
-        f = wrap(native.from_document(case.get("model")))
+        f = wrap(native.from_document(case.get("model"), text))
     indices = to_words([entry.get("word") for entry in case["words"]])
     require_known(indices, range(len(f.alphabet)))
     return f, [tuple(f.alphabet[int(a)] for a in word) for word in indices]

@@ -142,7 +142,8 @@ def test_misuse(misuse):
 def test_a_product_that_cannot_fit_is_refused():
     f = ew.WFA.from_words({"a" * 5000: 1})
     with pytest.raises(ew.LimitError):
-        f.hadamard(f)
+        f.shuffle(f)
+    assert f.hadamard(f).n_states == 5001
 
 
 def test_builders():

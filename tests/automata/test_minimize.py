@@ -179,7 +179,7 @@ def test_sparse_automata_that_fill_in_move_to_the_modular_path():
 
 def test_fill_in_past_the_dense_limit_is_refused(monkeypatch):
     monkeypatch.setattr(closure, "MAX_DENSE_STATES", 100)
-    monkeypatch.setattr("exactwfa.linalg.elimination.MAX_ENTRIES", 3000)
+    monkeypatch.setattr("exactwfa.linalg.elimination.MAX_FILL", 1000)
     with pytest.raises(ew.LimitError, match="fills in"):
         sparse(800, 0, arcs_per_state=2).rank()
 

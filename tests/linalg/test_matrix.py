@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 import exactwfa as ew
 from exactwfa.automata.construct import to_matrix
 from exactwfa.linalg import modular
+from exactwfa.linalg.blocks import block_diagonal, hstack, vstack
 from exactwfa.linalg.closure import matrix_rank
-from exactwfa.linalg.matrix import Matrix, block_diagonal, hstack, positions, vstack
+from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
 from exactwfa.linalg.spectral_radius import has_radius_below_one
 from tests.cases import invertible, matrices

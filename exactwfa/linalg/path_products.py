@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import math
 import operator
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cache, cached_property, reduce
 from typing import Any, TypeAlias
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from exactwfa import progress
+from exactwfa.linalg.halving import by_halves
 from exactwfa.linalg.matrix import Matrix, is_ragged, vector_times
 from exactwfa.linalg.weights import ZERO, Scalar
 
@@ -21,19 +24,38 @@ Path: TypeAlias = tuple[Hashable, ...]  # names of factors
 _Cleared: TypeAlias = tuple[Any, Any]  # numerators, and their common denominator
 
 _BATCH = 20_000
+_PLAIN_WORK = 400  # below this, clearing denominators costs more than it saves
 
 
-class Products:
+class PathProducts:
     def __init__(self, start: Matrix, factors: Mapping[Any, Matrix], end: Matrix) -> None:
-        everything = [start, end, *factors.values()]
+        self._start, self._matrices, self._end = start, factors, end
         self._n, self._width = end.shape
-        self._is_dense = _prefers_dense(everything, self._n)
-        clear = Matrix.cleared if self._is_dense else _cleared_rows
-        self._start, self._end = clear(start), clear(end)
-        self._factors = {name: clear(matrix) for name, matrix in factors.items()}
+
+    @cached_property
+    def _clear(self) -> Callable[[Matrix], _Cleared]:
+        return Matrix.cleared if self._is_dense else _cleared_rows
+
+    @cached_property
+    def _is_dense(self) -> bool:
+        return _prefers_dense([self._start, self._end, *self._matrices.values()], self._n)
+
+    @cached_property
+    def _ends(self) -> list[_Cleared]:
+        return list(map(self._clear, (self._start, self._end)))
+
+    @cached_property
+    def _factor(self) -> Callable[[Hashable], _Cleared]:
+        matrices, clear = self._matrices, self._clear
+        return cache(lambda name: clear(matrices[name]))
 
     def __call__(self, paths: Sequence[Path]) -> list[list[Scalar]]:
         """The row that each path gives. An unknown name raises KeyError."""
+        if len(paths) == 1 and len(paths[0]) * (self._n**2 + 20) <= _PLAIN_WORK:
+            row = self._start
+            for name in paths[0]:
+                row @= self._matrices[name]
+            return (row @ self._end).lists()
         multiply = self._dense_rows if self._is_dense else self._sparse_rows
         rows = []
         for done in range(0, len(paths), _BATCH):
@@ -44,8 +66,8 @@ class Products:
     def _dense_rows(self, paths: Sequence[Path]) -> list[list[Scalar]]:
         heads = [path[: len(path) // 2] for path in paths]
         tails = [path[: len(path) // 2 - 1 : -1] if len(path) > 1 else path for path in paths]
-        lefts = self._walk(self._start, heads, operator.mul)
-        rights = self._walk(self._end, tails, lambda column, matrix: matrix * column)
+        lefts = self._walk(self._ends[0], heads, operator.mul)
+        rights = self._walk(self._ends[1], tails, lambda column, matrix: matrix * column)
         rows = []
         for head, tail in zip(heads, tails, strict=True):
             (left, scale), (right, other_scale) = lefts[head], rights[tail]
@@ -54,7 +76,7 @@ class Products:
         return rows
 
     def _sparse_rows(self, paths: Sequence[Path]) -> list[list[Scalar]]:
-        (start, start_scale), (end, end_scale) = self._start, self._end
+        (start, start_scale), (end, end_scale) = self._ends
         vectors = self._walk((start.get(0, {}), start_scale), paths, vector_times)
         rows = {}
         for path, (vector, scale) in vectors.items():
@@ -66,14 +88,18 @@ class Products:
         self, start: _Cleared, paths: Iterable[Path], times: Callable[[Any, Any], Any]
     ) -> dict[Path, _Cleared]:
         """Depth first through the tree of the paths, so that only forks are remembered."""
-        factors, results = self._factors, {}
+        factor, results = self._factor, {}
         forks = [(*start, 0, list(set(paths)))]
         while forks:
             vector, scale, depth, group = forks.pop()
             if len(group) == 1:
-                rest = [factors[name] for name in group[0][depth:]]
-                if self._is_dense and len(rest) > 64:
-                    rest = self._paired(rest, times)
+                rest = list(map(factor, group[0][depth:]))
+                if len(rest) > 64:
+                    uses = Counter(group[0][depth:]).items()
+                    scale *= math.prod(fmpz(factor(name)[1]) ** count for name, count in uses)
+                    matrices = [matrix for matrix, _ in rest]
+                    along = self._along_dense if self._is_dense else self._along_sparse
+                    vector, rest = along(vector, matrices, times), []
                 for matrix, denominator in rest:
                     vector, scale = times(vector, matrix), scale * denominator
                 results[group[0]] = vector, scale
@@ -87,21 +113,32 @@ class Products:
                 else:
                     branches[path[depth]] = [path]
             for name, branch in branches.items():
-                matrix, denominator = factors[name]
+                matrix, denominator = factor(name)
                 forks.append((times(vector, matrix), scale * denominator, depth + 1, branch))
         return results
 
-    def _paired(self, chain: list[_Cleared], times: Callable[[Any, Any], Any]) -> list[_Cleared]:
+    def _along_dense(self, vector: Any, chain: list[Any], times: Callable[[Any, Any], Any]) -> Any:
         """A product tree for a long path: one by one, the time would grow as its square."""
         while len(chain) > 4 * self._n:
-            known: dict[tuple[int, int], _Cleared] = {}  # low in the tree, pairs recur
+            known: dict[tuple[int, int], Any] = {}  # low in the tree, pairs recur
             pairs = []
             for left, right in zip(chain[::2], chain[1::2], strict=False):
                 if (key := (id(left), id(right))) not in known:
-                    known[key] = times(left[0], right[0]), left[1] * right[1]
+                    known[key] = times(left, right)
                 pairs.append(known[key])
             chain = pairs + chain[2 * len(pairs) :]
-        return chain
+        return reduce(times, chain, vector)
+
+    def _along_sparse(self, vector: Any, chain: list[Any], times: Callable[[Any, Any], Any]) -> Any:
+        """Where only one state is live, its weight is put aside for a product tree."""
+        aside = [fmpz(1)]
+        for matrix in chain:
+            if len(vector := times(vector, matrix)) == 1:
+                [(state, weight)] = vector.items()
+                aside.append(weight * aside[0])
+                vector = {state: 1}
+        common = by_halves(operator.mul, aside, 16)
+        return {state: weight * common for state, weight in vector.items()}
 
 
 def _prefers_dense(matrices: Sequence[Matrix], n: int) -> bool:
