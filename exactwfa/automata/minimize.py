@@ -43,7 +43,7 @@ def reductions(f: Representation) -> list[Reduction]:
         if smaller := restrict(f):
             f = smaller[1]
             chain.append(Reduction(True, smaller[0], f))
-        if smaller := restrict(f.transposed()):
+        if f.n_states and (smaller := restrict(f.transposed())):
             f = smaller[1].transposed()
             chain.append(Reduction(False, smaller[0], f))
     return chain

@@ -1,15 +1,17 @@
 """The smallest subspace that holds some rows and is invariant under some matrices.
 
 Rank, minimization and equivalence are all this one closure. Which method wins depends on the
-input. In a tiny space, it is FLINT's own echelon form. On sparse matrices it is `elimination`,
-which gets a budget of about what the modular method would cost. Otherwise it is `modular`.
-Symbolic matrices are first tried at one value of their parameters.
+input. In a tiny space, it is FLINT's echelon form of a Gram matrix. On sparse matrices it is
+`elimination`, which gets a budget of about what the modular method would cost. Otherwise it is
+`modular`. Symbolic matrices are first tried at one value of their parameters.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any
 
 from flint import fmpq_mat
 
@@ -21,7 +23,8 @@ from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.rational_functions import at_some_point
 from exactwfa.linalg.subspace import Subspace
 
-TINY = 10
+TINY = 12
+_IS_SYMBOLIC = attrgetter("is_symbolic")
 
 
 def closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
@@ -43,7 +46,14 @@ def closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
 def quick_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace | None:
     if _is_symbolic(start, matrices):
         return _constant_closure(start, matrices)
-    return _tiny_closure(start, matrices) if start.shape[1] <= TINY else None
+    n = start.shape[1]
+    if n <= TINY // 2 or (n <= TINY and all(map(_has_short_entries, matrices[:2]))):
+        return _tiny_closure(start, matrices)
+    return None
+
+
+def _has_short_entries(matrix: Matrix) -> bool:
+    return all(x.height_bits() <= 32 for _, _, x in matrix.some_entries(3))
 
 
 def _constant_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace | None:
@@ -61,32 +71,40 @@ def _constant_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace | N
 
 
 def _tiny_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
-    n, factors = start.shape[1], [matrix.dense for matrix in matrices]
-    basis, rank = start.dense, -1
-    entries = basis.entries()
-    while n:
-        if len(factors) == 1:  # its first n powers span all there is
-            for _ in range(n - 1):
-                entries += (basis := basis * factors[0]).entries()
-        else:
-            for factor in factors:
-                entries += (basis * factor).entries()
-        echelon, grown = fmpq_mat(len(entries) // n, n, entries).rref()
-        if grown == n:
-            break
-        entries = echelon.entries()[: grown * n]
-        basis = fmpq_mat(grown, n, entries)
-        if grown == rank or len(factors) < 2:
-            is_nonzero = list(map(bool, entries))
-            pivots = [is_nonzero.index(True, top) - top for top in range(0, grown * n, n)]
-            picker = fmpq_mat(n, grown)
-            for j, pivot in enumerate(pivots):
-                picker[pivot, j] = 1
-            restricted = [Matrix((start.shape[0], grown), None, start.dense * picker)]
-            restricted += [Matrix((grown, grown), None, basis * (x * picker)) for x in factors]
-            return Subspace(start, matrices, Matrix((grown, n), None, basis), pivots, restricted)
-        rank = grown
-    return Subspace.everything(start, matrices)
+    """Rows span what their Gram matrix spans, and FLINT can grow that with no entry leaving it."""
+    n, rows = start.shape[1], start.dense.numer_denom()[0]
+    if rows.is_zero():
+        return Subspace.nothing(start, matrices)
+    factors = [(x := matrix.dense.numer_denom()[0], x.transpose()) for matrix in matrices]
+    gram = first = rows.transpose() * rows
+    rank, most, k = -1, start.shape[0], len(factors)
+    for _ in range(n - 1 if k else 0):
+        last, gram = gram, first
+        for factor, transposed in factors:
+            gram = gram + transposed * last * factor
+        if (most := start.shape[0] + k * most) >= n and k > 1:
+            before, rank = rank, gram.rank()
+            if rank in (before, n):
+                break
+    if rank != n and n > 1:
+        echelon, rank = fmpq_mat(gram).rref()
+    if rank == n or n == 1:
+        return Subspace.everything(start, matrices)
+    return _spanned_by(echelon, rank, start, matrices)
+
+
+def _spanned_by(echelon: Any, rank: int, start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
+    n = start.shape[1]
+    entries = echelon.entries()[: rank * n]
+    basis, picker, pivots, j = fmpq_mat(rank, n, entries), fmpq_mat(n, rank), [], 0
+    for i in range(rank):
+        while not entries[i * n + j]:
+            j += 1
+        pivots.append(j)
+        picker[j, i] = 1
+    restricted = [Matrix((start.shape[0], rank), None, start.dense * picker)]
+    restricted += [Matrix((rank, rank), None, basis * (x.dense * picker)) for x in matrices]
+    return Subspace(start, matrices, Matrix((rank, n), None, basis), pivots, restricted)
 
 
 def row_space(matrix: Matrix) -> Subspace:
@@ -107,7 +125,7 @@ def affordable_echelon(start: Matrix, matrices: Sequence[Matrix]) -> Echelon | N
         budget = math.inf
     elif n > MAX_DENSE_STATES:
         budget = 5e7 + 100 * size
-    elif n > TINY and 4 * size > n * (n * len(matrices) + start.shape[0]):
+    elif n > TINY // 2 and 4 * size > n * (n * len(matrices) + start.shape[0]):
         return None
     else:
         budget = 1000 + 20 * n + 2 * size + n * n / 16
@@ -124,4 +142,4 @@ def require_room_for_dense(start: Matrix, matrices: Sequence[Matrix]) -> None:
 
 
 def _is_symbolic(start: Matrix, matrices: Sequence[Matrix]) -> bool:
-    return start.is_symbolic or True in [matrix.is_symbolic for matrix in matrices]
+    return start.is_symbolic or any(map(_IS_SYMBOLIC, matrices))

@@ -73,7 +73,7 @@ class Matrix:
     def from_flat(shape: tuple[int, int], flat: list[Scalar]) -> Matrix:
         """The entries row after row. A sample of them decides how they are stored."""
         sample = flat[:: 1 + len(flat) // 997]
-        if 4 * sum(map(bool, sample)) > len(sample):
+        if len(flat) <= 64 or 4 * sum(map(bool, sample)) > len(sample):
             try:
                 return Matrix(shape, None, fmpq_mat(*shape, flat))
             except TypeError:  # a symbolic entry
@@ -117,7 +117,12 @@ class Matrix:
     @property
     def dense(self) -> Any:
         if self._dense is None:
-            self._dense = fmpq_mat(*self.shape, list(chain.from_iterable(self.lists())))
+            self._require_room()
+            dense = fmpq_mat(*self.shape)
+            for i, row in self.rows.items():
+                for j, x in row.items():
+                    dense[i, j] = x
+            self._dense = dense
         return self._dense
 
     def lists(self) -> list[list[Scalar]]:
@@ -125,11 +130,14 @@ class Matrix:
         if self._rows is None:
             flat = self._dense.entries()
             return [flat[i * width : (i + 1) * width] for i in range(height)]
-        require_at_most(MAX_ENTRIES, height * width, f"entries in a full {height} x {width} matrix")
+        self._require_room()
         lists = [[ZERO] * width for _ in range(height)]
         for i, j, x in self.entries():
             lists[i][j] = x
         return lists
+
+    def _require_room(self) -> None:
+        require_at_most(MAX_ENTRIES, self.shape[0] * self.shape[1], "entries in a full matrix")
 
     def entries(self) -> Iterator[Entry]:
         """The nonzero entries, in no fixed order."""
@@ -140,7 +148,7 @@ class Matrix:
         if self._rows is not None:
             return list(islice(self.entries(), count))
         places = islice(product(*map(range, self.shape)), 100 * count)
-        return [(i, j, x) for i, j in places if (x := self._dense[i, j])][:count]
+        return list(islice(((i, j, x) for i, j in places if (x := self._dense[i, j])), count))
 
     def row(self, i: int) -> Vector:
         return self.rows.get(i, {})
@@ -242,9 +250,12 @@ class Matrix:
         if not (self.size and other.size):
             return Matrix.zeros(height, width)
         # Estimated nanoseconds: FLINT is quick per product, and pays to touch each entry.
-        sparse_cost = 200 * self.size * other.size // inner
-        touched = height * inner + inner * width + height * width
-        dense_cost = height * inner * width + 100 * touched
+        sparse_cost = 300 * self.size * other.size // inner
+        dense_cost = height * inner * width + 100 * height * width
+        for factor in (self, other):
+            cells = factor.shape[0] * factor.shape[1]
+            dense_cost += cells * (100 if factor._dense is None else 20)
+            sparse_cost += cells * (150 if factor._rows is None else 0)
         if dense_cost < sparse_cost and not (self.is_symbolic or other.is_symbolic):
             require_at_most(MAX_ENTRIES, height * width, "entries in a product")
             return Matrix.from_dense(self.dense * other.dense)

@@ -42,6 +42,11 @@ class Subspace:
     def everything(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
         return Subspace(start, matrices, Matrix.identity(start.shape[1]), range(start.shape[1]))
 
+    @staticmethod
+    def nothing(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
+        restricted = [Matrix.zeros(start.shape[0], 0), *[Matrix.zeros(0, 0)] * len(matrices)]
+        return Subspace(start, matrices, Matrix.zeros(0, start.shape[1]), (), restricted)
+
     def restricted(self) -> list[Matrix]:
         """The start rows, and then each matrix, in the coordinates of the basis."""
         if not self._restricted:
@@ -57,9 +62,11 @@ class Subspace:
             numerators, denominator = basis.cleared()
             basis, scale = Matrix.from_dense(fmpq_mat(numerators)), ONE * denominator
         columns, restricted = positions(self.pivots), []
+        free = positions(j for j in range(basis.shape[1]) if j not in columns)
+        tails = basis.select(columns=free)  # on the pivots, the check holds by itself
         for image in chain([self._start.scaled(scale)], (basis @ m for m in self._matrices)):
-            coordinates = image.select(columns=columns)
-            if coordinates @ basis != image.scaled(scale):
+            coordinates, rest = image.select(columns=columns), image.select(columns=free)
+            if coordinates @ tails != rest.scaled(scale):
                 return False
             restricted.append(coordinates.scaled(1 / scale))
         self._restricted = restricted
