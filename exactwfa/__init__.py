@@ -27,7 +27,8 @@ from exactwfa.errors import (
 )
 from exactwfa.formats.certificate import certificate
 from exactwfa.formats.counts import load_counts
-from exactwfa.formats.files import load, load_words, save
+from exactwfa.formats.files import load, save
+from exactwfa.formats.word_files import load_words
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.weights import weight_text
 from exactwfa.realization.fliess import realize

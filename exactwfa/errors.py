@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 import reprlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -111,6 +112,17 @@ def brief(value: object) -> str:
 
 
 def require_choice(value: object, choices: Collection[str], what: str) -> None:
-    """None stands for the default, and passes."""
-    if value is not None and not (isinstance(value, str) and value in choices):
+    if not (isinstance(value, str) and value in choices):
         raise InputError(f"the {what} is one of {', '.join(choices)}; not {brief(value)}")
+
+
+def allow_choice(value: object, choices: Collection[str], what: str) -> None:
+    """None stands for the default."""
+    if value is not None:
+        require_choice(value, choices, what)
+
+
+def to_count(value: object, what: str, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise InputError(f"{what} is a whole number from {least} up, not {brief(value)}")
+    return int(value)

@@ -9,9 +9,9 @@ from itertools import chain
 from typing import Any
 
 from exactwfa.automata.representation import Representation
-from exactwfa.automata.words import Symbol, symbol_order, to_alphabet, to_count, to_symbol, to_words
+from exactwfa.automata.words import Symbol, symbol_order, to_alphabet, to_symbol, to_words
 from exactwfa.collector import without_collector
-from exactwfa.errors import InputError, brief, inside
+from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.limits import MAX_STATES, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.linalg.weights import ONE, Scalar, binary_value, to_scalar, to_scalars, to_weight

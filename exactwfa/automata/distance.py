@@ -7,29 +7,28 @@ where X = F F' + T(X). Floating point finds X, and ball arithmetic proves how ne
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 from flint import arb, arb_mat, ctx
 
 from exactwfa import progress
+from exactwfa.automata.arrays import as_pair
 from exactwfa.automata.equivalence import first_nonzero_word
 from exactwfa.automata.linear import change_basis, subtract
 from exactwfa.automata.minimize import minimize
 from exactwfa.automata.pairings import hadamard
 from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.sums import inner_product
-from exactwfa.automata.wfa import WFA, float_array, record
-from exactwfa.automata.words import to_count
-from exactwfa.errors import DivergenceError, InputError, UndecidedError, brief
-from exactwfa.limits import require_at_most
+from exactwfa.automata.wfa import WFA, record
+from exactwfa.errors import DivergenceError, UndecidedError, to_count
+from exactwfa.limits import MAX_DISTANCE_STATES, require_at_most
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.export import float_array
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.weights import ZERO, binary_value
 
-_MAX_STATES = 1000
 _MAX_EXACT_STATES, _PLAIN_STATES = 16, 3
 
 
@@ -50,7 +49,9 @@ def l2_distance(f: Any, g: Any, *, max_length: int | None = None) -> Enclosure:
     difference = minimize(difference)
     if is_finite and (max_length is None or max_length > difference.n_states):
         max_length = difference.n_states  # no word of its support is as long as its rank
-    require_at_most(_MAX_STATES, difference.n_states, "states in the difference of two functions")
+    require_at_most(
+        MAX_DISTANCE_STATES, difference.n_states, "states in the difference of two functions"
+    )
     first = first_nonzero_word(difference)
     if first is None or (max_length is not None and len(first) > max_length):
         return Enclosure.of(0)
@@ -63,27 +64,6 @@ def l2_distance(f: Any, g: Any, *, max_length: int | None = None) -> Enclosure:
 
 def _is_deterministic(*automata: WFA) -> bool:
     return all(record(f).is_deterministic for f in automata)
-
-
-def as_pair(f: Any, g: Any) -> tuple[WFA, WFA]:
-    """Float arrays take the alphabet of the automaton beside them, in its order."""
-    alphabet = next((h.alphabet for h in (f, g) if isinstance(h, WFA)), None)
-    return as_automaton(f, alphabet), as_automaton(g, alphabet)
-
-
-def as_automaton(model: Any, alphabet: Any = None) -> WFA:
-    if isinstance(model, WFA):
-        return model
-    if not isinstance(model, tuple | list) or len(model) != 3:
-        raise InputError(
-            f"expected a WFA or arrays (initial, transitions, final), got {brief(model)}"
-        )
-    f = WFA.from_floats(*model)
-    if alphabet is None or isinstance(model[1], Mapping):
-        return f
-    if len(alphabet) != len(f.alphabet):
-        raise InputError(f"there are {len(f.alphabet)} matrices for {len(alphabet)} symbols")
-    return f.rename(dict(enumerate(alphabet)))
 
 
 def _square_up_to(d: Representation, max_length: int) -> Any:

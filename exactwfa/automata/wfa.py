@@ -23,21 +23,13 @@ from exactwfa.automata import (
 from exactwfa.automata.minimize import Reduction, reductions
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.trim import trim
-from exactwfa.automata.words import (
-    Symbol,
-    Word,
-    require_known,
-    to_alphabet,
-    to_count,
-    to_word,
-    to_words,
-)
-from exactwfa.errors import InputError, brief, inside
+from exactwfa.automata.words import Symbol, Word, require_known, to_alphabet, to_word, to_words
+from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.linalg.path_products import PathProducts
-from exactwfa.linalg.weights import ONE, Scalar, Weight, to_float, to_scalar, to_weight
+from exactwfa.linalg.weights import ONE, Scalar, Weight, to_scalar, to_weight
 
 
 class WFA:
@@ -429,16 +421,3 @@ def record(f: WFA) -> Representation:
 
 def _divisor(by: Any) -> Word | Representation:
     return by._record if isinstance(by, WFA) else to_word(by)
-
-
-def weight_rows(matrix: Matrix) -> tuple[tuple[Weight, ...], ...]:
-    return tuple(tuple(map(to_weight, row)) for row in matrix.lists())
-
-
-def float_array(matrix: Matrix) -> Any:
-    import numpy as np
-
-    array = np.zeros(matrix.shape)
-    for i, row in matrix.rows.items():
-        array[i, list(row)] = list(map(to_float, row.values()))
-    return array

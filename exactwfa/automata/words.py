@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import product
 from typing import Any, TypeAlias
 
-from exactwfa.errors import InputError, brief
+from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_ENTRIES, MAX_WORDS, require_at_most
 from exactwfa.linalg.subspace import ROOT, Step
 
@@ -92,12 +92,6 @@ def words_up_to(alphabet: Iterable[Any], length: int) -> list[Word]:
         require_at_most(MAX_WORDS, count, f"words of length up to {length}")
         require_at_most(4 * MAX_ENTRIES, letters, f"symbols in the words of length up to {length}")
     return [word for size in lengths for word in product(symbols, repeat=size)]
-
-
-def to_count(value: Any, what: str, least: int = 0) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < least:
-        raise InputError(f"{what} is a whole number from {least} up, not {brief(value)}")
-    return int(value)
 
 
 def step_words(steps: Sequence[Step], alphabet: Sequence[Symbol]) -> list[Word]:

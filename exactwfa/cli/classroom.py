@@ -1,31 +1,25 @@
 """Commands for teaching: diagrams, explanations and exercises."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import exactwfa as ew
 from exactwfa.cli.arguments import (
-    Acceptor,
-    Format,
-    Json,
-    Model,
-    Output,
-    Seed,
-    Symbols,
-    Weights,
-    read_model,
+    Reader,
+    json_option,
+    output_option,
+    reading_options,
+    seed_option,
 )
 from exactwfa.cli.output import show, write
 from exactwfa.errors import require_choice
 
-commands = typer.Typer()
-
-Style = Annotated[
-    str | None,
-    typer.Option(help="text, markdown, latex or html; by default, as the output's suffix says."),
-]
+_style_option = click.option(
+    "--style", help="text, markdown, latex or html; by default, as the output's suffix says."
+)
 _STYLES = {".md": "markdown", ".tex": "latex", ".html": "html"}
 
 
@@ -47,46 +41,45 @@ def _deliver_document(
     )
 
 
-@commands.command()
-def draw(
-    model: Model,
-    output: Output = None,
-    to: Annotated[
-        str | None,
-        typer.Option("--to", help="svg, dot or tikz; by default, as the output's suffix says."),
-    ] = None,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@click.argument("model")
+@output_option
+@click.option("--to", help="svg, dot or tikz; by default, as the output's suffix says.")
+@reading_options
+@json_option
+def draw(model: str, output: Path | None, to: str | None, read: Reader, as_json: bool) -> None:
     """Draw the state diagram."""
     suffix = output.suffix.lower().lstrip(".") if output else "dot"
     kind = to or {"tex": "tikz", "gv": "dot"}.get(suffix, suffix)
-    _deliver(ew.draw(read_model(model, format, weights, acceptor, symbols), kind), output, as_json)
+    _deliver(ew.draw(read(model), kind), output, as_json)
 
 
-@commands.command()
+@click.command()
+@click.argument("task")
+@click.argument("inputs", nargs=-1, required=True)
+@click.option("--length", type=click.IntRange(0), help="Realize from all words up to this length.")
+@click.option("--bits", type=click.IntRange(1), default=4, help="To quantize to.")
+@click.option("--quantizer", default="uniform", help="uniform or log.")
+@_style_option
+@output_option
+@reading_options
+@json_option
 def explain(
-    task: Annotated[str, typer.Argument(help="minimize, realize, equiv or quantize.")],
-    inputs: Annotated[
-        list[str], typer.Argument(help="A model; two for equiv; a table of counts for quantize.")
-    ],
-    length: Annotated[
-        int | None, typer.Option(min=0, help="Realize from all words up to this length.")
-    ] = None,
-    bits: Annotated[int, typer.Option(min=1, help="To quantize to.")] = 4,
-    quantizer: Annotated[str, typer.Option(help="uniform or log.")] = "uniform",
-    style: Style = None,
-    output: Output = None,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
+    task: str,
+    inputs: tuple[str, ...],
+    length: int | None,
+    bits: int,
+    quantizer: str,
+    style: str | None,
+    output: Path | None,
+    read: Reader,
+    as_json: bool,
 ) -> None:
-    """Show every step of a construction, with your own numbers."""
+    """Show every step of a construction, with your own numbers.
+
+    TASK: minimize, realize, equiv or quantize. INPUTS: a model; two for equiv; a table of counts
+    for quantize.
+    """
     require_choice(task, ("minimize", "realize", "equiv", "quantize"), "task")
     if len(inputs) != 1 + (task == "equiv"):
         raise ew.InputError(
@@ -102,7 +95,7 @@ def explain(
             (LogQuantizer if quantizer == "log" else UniformQuantizer)(bits),
         ]
     else:
-        subjects = [read_model(model, format, weights, acceptor, symbols) for model in inputs]
+        subjects = [read(model) for model in inputs]
     if task == "realize":
         [f] = subjects
         sides = ew.complete_basis(f) if length is None else [ew.words_up_to(f.alphabet, length)] * 2
@@ -110,30 +103,35 @@ def explain(
     _deliver_document(ew.explain(*subjects), style, output, as_json)
 
 
-@commands.command()
+@click.command()
+@click.argument("kind")
+@seed_option
+@click.option("--solution", is_flag=True, help="Print the worked solution.")
+@click.option("--check", "answer", help="An answer: a model, a number, a word or fractions.")
+@_style_option
+@output_option
+@json_option
 def exercise(
-    kind: Annotated[str, typer.Argument(help="rank, minimize, realize, equivalence or quantize.")],
-    seed: Seed = 0,
-    solution: Annotated[
-        bool, typer.Option("--solution", help="Print the worked solution.")
-    ] = False,
-    answer: Annotated[
-        str | None,
-        typer.Option("--check", help="An answer: a model, a number, a word or fractions."),
-    ] = None,
-    style: Style = None,
-    output: Output = None,
-    as_json: Json = False,
+    kind: str,
+    seed: int,
+    solution: bool,
+    answer: str | None,
+    style: str | None,
+    output: Path | None,
+    as_json: bool,
 ) -> None:
-    """Set a problem, solve it, or check an answer to it. Exit 1 if the answer is wrong."""
+    """Set a problem, solve it, or check an answer to it. Exit 1 if the answer is wrong.
+
+    KIND: rank, minimize, realize, equivalence or quantize.
+    """
     task = ew.exercise(kind, seed)
     if answer is None:
         _deliver_document(task.solution if solution else task.problem, style, output, as_json)
         return
-    feedback = task.check(read_model(answer) if kind in ("minimize", "realize") else answer)
+    feedback = task.check(Reader()(answer) if kind in ("minimize", "realize") else answer)
     show(
         as_json,
         {"right": feedback.is_right, "message": feedback.message, "word": feedback.word},
         feedback.message,
     )
-    raise typer.Exit(int(not feedback))
+    sys.exit(int(not feedback))

@@ -2,49 +2,56 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import exactwfa as ew
-from exactwfa.cli.arguments import Json, Seed
+from exactwfa.cli.arguments import (
+    PATH,
+    json_option,
+    seed_option,
+)
 from exactwfa.cli.output import show, write
-from exactwfa.formats.files import WORD_FORMATS, format_of_name, serialized
+from exactwfa.formats.files import format_of_name, serialized
+from exactwfa.formats.word_files import WORD_FORMATS
 
-commands = typer.Typer()
 
-
-@commands.command()
+@click.command()
+@click.argument("train", type=PATH)
+@click.argument("more", metavar="", type=PATH, nargs=-1)
+@click.option(
+    "--related", type=PATH, multiple=True, help="Samples of related tasks: one or more files."
+)
+@click.option("--test", type=PATH, help="Words to measure the model on.")
+@click.option(
+    "-o", "--output", type=PATH, help="Where to save the model; by default NAME.wfa.json here."
+)
+@click.option("--rank", type=click.IntRange(1), help="By default, chosen on held-out words.")
+@click.option("--statistic", default="substring", help="substring, prefix, suffix or string.")
+@click.option("--basis-size", type=click.IntRange(1), default=300, help="Contexts on each side.")
+@click.option("--format", help=f"Of the files: {', '.join(WORD_FORMATS)}.")
+@click.option("--column", default="upos", help="Of a CoNLL-U file.")
+@seed_option
+@json_option
 def learn(
-    train: Annotated[
-        Path, typer.Argument(help="A word list, a PAutomaC sample or a CoNLL-U file.")
-    ],
-    more: Annotated[list[Path] | None, typer.Argument(hidden=True)] = None,
-    related: Annotated[
-        list[Path] | None, typer.Option(help="Samples of related tasks: one or more files.")
-    ] = None,
-    test: Annotated[Path | None, typer.Option(help="Words to measure the model on.")] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "-o", "--output", help="Where to save the model; by default NAME.wfa.json here."
-        ),
-    ] = None,
-    rank: Annotated[
-        int | None, typer.Option(min=1, help="By default, chosen on held-out words.")
-    ] = None,
-    statistic: Annotated[
-        str, typer.Option(help="substring, prefix, suffix or string.")
-    ] = "substring",
-    basis_size: Annotated[int, typer.Option(min=1, help="Contexts on each side.")] = 300,
-    format: Annotated[
-        str | None, typer.Option(help=f"Of the files: {', '.join(WORD_FORMATS)}.")
-    ] = None,
-    column: Annotated[str, typer.Option(help="Of a CoNLL-U file.")] = "upos",
-    seed: Seed = 0,
-    as_json: Json = False,
+    train: Path,
+    more: tuple[Path, ...],
+    related: tuple[Path, ...],
+    test: Path | None,
+    output: Path | None,
+    rank: int | None,
+    statistic: str,
+    basis_size: int,
+    format: str | None,
+    column: str,
+    seed: int,
+    as_json: bool,
 ) -> None:
-    """Learn a model by the spectral method, save it, and print its measures (floating point)."""
+    """Learn a model by the spectral method, save it, and print its measures (floating point).
+
+    TRAIN: a word list, a PAutomaC sample or a CoNLL-U file.
+    """
     from exactwfa.learning import MultitaskSpectralLearner
 
     if more and not related:
@@ -53,7 +60,7 @@ def learn(
         output = Path(f"{train.stem}.wfa.json")
         if output.exists():
             raise ew.InputError(f"{output} exists: name the file to write with -o")
-    paths = [train, *(related or []), *(more or [])]
+    paths = [train, *related, *more]
     if output.resolve() in [path.resolve() for path in (*paths, test or train)]:
         raise ew.InputError(f"{output}: the model would replace a sample")
     words, *others = (_sample(path, format, column) for path in paths)

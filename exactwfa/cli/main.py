@@ -5,39 +5,33 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Annotated
 
-import typer
+import click
 
-from exactwfa.cli import classroom, compression, learning, models, oracle, writing
+from exactwfa.cli import checking, classroom, compressing, learning, models, quantizing, writing
 from exactwfa.cli.output import interrupts, note, showing_progress
 from exactwfa.errors import ExactWFAError, RoundingWarning
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+
+@click.group(
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "show_default": True,
+        "max_content_width": 100,
+    }
 )
-for module in (models, writing, oracle, compression, learning, classroom):
-    app.add_typer(module.commands)
+@click.version_option(package_name="exactwfa", message="exactwfa %(version)s")
+def program() -> None:
+    """Exact weighted finite automata. Exit 0: done, or yes. 1: the check says no. 2: bad input.
+
+    A MODEL is a file, or an expression such as '(<1/2>a)*'.
+    """
 
 
-def _print_version(is_asked: bool) -> None:
-    if is_asked:
-        from importlib.metadata import version
-
-        print(f"exactwfa {version('exactwfa')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """Exact weighted finite automata. Exit 0: done, or yes. 1: the check says no. 2: bad input."""
+for module in (models, writing, checking, compressing, quantizing, learning, classroom):
+    for member in vars(module).values():
+        if isinstance(member, click.Command):
+            program.add_command(member)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -48,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warnings.simplefilter("always", RoundingWarning)
         warnings.showwarning = lambda message, *_: note(f"note: {message}")
         try:
-            app(arguments, prog_name="exactwfa")
+            program(arguments, prog_name="exactwfa")
         except (ExactWFAError, OSError) as error:
             note(f"error: {error}")
         except MemoryError:

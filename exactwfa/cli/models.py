@@ -1,33 +1,32 @@
 """Commands that inspect, evaluate and compare models."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import exactwfa as ew
 from exactwfa.automata.words import parse_word
-from exactwfa.cli.arguments import Acceptor, Format, Json, Model, Symbols, Weights, read_model
+from exactwfa.cli.arguments import (
+    PATH,
+    Reader,
+    json_option,
+    reading_options,
+)
 from exactwfa.cli.output import exact, show
 from exactwfa.display.views import block_table
-from exactwfa.formats.files import WORD_FORMATS
-from exactwfa.limits import require_at_most
+from exactwfa.formats.word_files import WORD_FORMATS
+from exactwfa.limits import MAX_PRINTED_ENTRIES, require_at_most
 from exactwfa.linalg.weights import rounded_text, weight_text
 
-commands = typer.Typer()
 
-
-@commands.command()
-def info(
-    model: Model,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@click.argument("model")
+@reading_options
+@json_option
+def info(model: str, read: Reader, as_json: bool) -> None:
     """Describe a model: its size, alphabet and rank."""
-    f = read_model(model, format, weights, acceptor, symbols)
+    f = read(model)
     facts = {
         "states": f.n_states,
         "arcs": f.n_arcs,
@@ -45,64 +44,59 @@ def info(
     show(as_json, facts, "\n".join(f"{name:<12}{x}" for name, x in shown.items() if x != ""))
 
 
-@commands.command()
-def rank(
-    model: Model,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@click.argument("model")
+@reading_options
+@json_option
+def rank(model: str, read: Reader, as_json: bool) -> None:
     """Print the Hankel rank: the least possible number of states."""
-    result = read_model(model, format, weights, acceptor, symbols).rank()
+    result = read(model).rank()
     show(as_json, {"rank": result}, str(result))
 
 
-@commands.command()
-def equiv(
-    left: Model,
-    right: Model,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@click.argument("left")
+@click.argument("right")
+@reading_options
+@json_option
+def equiv(left: str, right: str, read: Reader, as_json: bool) -> None:
     """Decide whether two models agree on every word. If not, print a shortest word and exit 1."""
-    f, g = (read_model(model, format, weights, acceptor, symbols) for model in (left, right))
+    f, g = (read(model) for model in (left, right))
     if (found := ew.counterexample(f, g)) is None:
         show(as_json, {"equivalent": True}, "equivalent")
         return
     data = {"word": list(found.word), "left": exact(found.left), "right": exact(found.right)}
     show(as_json, {"equivalent": False} | data, f"not equivalent: {found}")
-    raise typer.Exit(1)
+    sys.exit(1)
 
 
-@commands.command("eval")
+@click.command("eval")
+@click.argument("model")
+@click.argument("words", nargs=-1)
+@click.option("--words", "words_file", type=PATH, help="A file of words.")
+@click.option("--words-format", help=f"Its format: {', '.join(WORD_FORMATS)}.")
+@click.option(
+    "--float", "as_float", is_flag=True, help="Print values rounded to 17 significant digits."
+)
+@reading_options
+@json_option
 def evaluate(
-    model: Model,
-    words: Annotated[
-        list[str] | None, typer.Argument(help="Such as aab, '3 0 12', or '\\e' for the empty word.")
-    ] = None,
-    words_file: Annotated[Path | None, typer.Option("--words", help="A file of words.")] = None,
-    words_format: Annotated[
-        str | None, typer.Option(help=f"Its format: {', '.join(WORD_FORMATS)}.")
-    ] = None,
-    as_float: Annotated[
-        bool, typer.Option("--float", help="Print values rounded to 17 significant digits.")
-    ] = False,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
+    model: str,
+    words: tuple[str, ...],
+    words_file: Path | None,
+    words_format: str | None,
+    as_float: bool,
+    read: Reader,
+    as_json: bool,
 ) -> None:
-    """Print the exact value of each word, one a line."""
+    """Print the exact value of each word, one a line.
+
+    WORDS: such as aab, '3 0 12', or '\\e' for the empty word.
+    """
     if not words and words_file is None:
         raise ew.InputError("give some words, or a file of them with --words")
-    f = read_model(model, format, weights, acceptor, symbols)
-    parsed = [parse_word(word, f.alphabet) for word in words or []]
+    f = read(model)
+    parsed = [parse_word(word, f.alphabet) for word in words]
     if words_file is not None:
         parsed += ew.load_words(words_file, words_format, alphabet=f.alphabet)
     text_of, key = (rounded_text, "rounded") if as_float else (weight_text, "value")
@@ -114,44 +108,41 @@ def evaluate(
     show(as_json, data, lambda: "\n".join(map("\t".join, rows)))
 
 
-@commands.command()
-def total(
-    model: Model,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@click.argument("model")
+@reading_options
+@json_option
+def total(model: str, read: Reader, as_json: bool) -> None:
     """Print the exact sum of the values on all words."""
-    result = read_model(model, format, weights, acceptor, symbols).total()
+    result = read(model).total()
     show(as_json, {"total": exact(result)}, weight_text(result))
 
 
-@commands.command()
+@click.command()
+@click.argument("model")
+@click.option("--length", type=click.IntRange(0), help="Take all words up to this length.")
+@click.option("--prefix", multiple=True, help="A row; may be repeated.")
+@click.option("--suffix", multiple=True, help="A column; may be repeated.")
+@reading_options
+@json_option
 def hankel(
-    model: Model,
-    length: Annotated[
-        int | None, typer.Option(min=0, help="Take all words up to this length.")
-    ] = None,
-    prefix: Annotated[list[str] | None, typer.Option(help="A row; may be repeated.")] = None,
-    suffix: Annotated[list[str] | None, typer.Option(help="A column; may be repeated.")] = None,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
+    model: str,
+    length: int | None,
+    prefix: tuple[str, ...],
+    suffix: tuple[str, ...],
+    read: Reader,
+    as_json: bool,
 ) -> None:
     """Print a Hankel block and its rank. By default, on a smallest complete basis."""
-    f = read_model(model, format, weights, acceptor, symbols)
-    sides = [[parse_word(word, f.alphabet) for word in side or []] for side in (prefix, suffix)]
+    f = read(model)
+    sides = [[parse_word(word, f.alphabet) for word in side] for side in (prefix, suffix)]
     if not all(sides):
         defaults = (
             ew.complete_basis(f) if length is None else [ew.words_up_to(f.alphabet, length)] * 2
         )
         sides = [given or default for given, default in zip(sides, defaults, strict=True)]
     block = ew.hankel(f, *sides)
-    require_at_most(1_000_000, block.shape[0] * block.shape[1], "entries to print")
+    require_at_most(MAX_PRINTED_ENTRIES, block.shape[0] * block.shape[1], "entries to print")
     block_rank = block.rank()
     data = {
         "prefixes": block.prefixes,

@@ -32,8 +32,11 @@ def exact(value: Any) -> str | list[Any]:
 
 
 def write(contents: Iterable[tuple[Any, str | bytes]]) -> None:
-    with interrupts(signal.default_int_handler):  # so that drafts are removed
-        write_files(contents)
+    try:
+        with interrupts(signal.default_int_handler):  # so that drafts are removed
+            write_files(contents)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
 
 
 @contextmanager

@@ -1,54 +1,50 @@
 """Commands that write models and proofs, and the one that checks a proof."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import exactwfa as ew
 from exactwfa import verifier
 from exactwfa.automata.wfa import record
 from exactwfa.cli.arguments import (
-    Acceptor,
-    Format,
-    Json,
-    Model,
-    Output,
-    Symbols,
-    Weights,
-    read_model,
+    PATH,
+    Reader,
+    json_option,
+    output_option,
+    reading_options,
 )
 from exactwfa.cli.output import note, show, write
+from exactwfa.collector import without_collector
 from exactwfa.formats import att, json_text, native
 from exactwfa.formats.files import WRITABLE_FORMATS, format_of_name, serialized
 
-commands = typer.Typer()
-
-To = Annotated[
-    str | None, typer.Option("--to", help=f"The format to write: {', '.join(WRITABLE_FORMATS)}.")
-]
-ToWeights = Annotated[
-    str | None, typer.Option(help="The weights to write in AT&T text, if not as --weights says.")
-]
+_to_option = click.option("--to", help=f"The format to write: {', '.join(WRITABLE_FORMATS)}.")
+_to_weights_option = click.option(
+    "--to-weights", help="The weights to write in AT&T text, if not as --weights says."
+)
 
 
-@commands.command()
+@click.command()
+@click.argument("model")
+@output_option
+@click.option("--certificate", type=PATH, help="Also write a proof, for `exactwfa verify`.")
+@click.option("--canonical", is_flag=True, help="In the basis of shortlex-least words.")
+@_to_option
+@_to_weights_option
+@reading_options
+@json_option
 def minimize(
-    model: Model,
-    output: Output = None,
-    certificate: Annotated[
-        Path | None, typer.Option(help="Also write a proof, for `exactwfa verify`.")
-    ] = None,
-    canonical: Annotated[
-        bool, typer.Option("--canonical", help="In the basis of shortlex-least words.")
-    ] = False,
-    to: To = None,
-    to_weights: ToWeights = None,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
+    model: str,
+    output: Path | None,
+    certificate: Path | None,
+    canonical: bool,
+    to: str | None,
+    to_weights: str | None,
+    read: Reader,
+    as_json: bool,
 ) -> None:
     """Write an automaton for the same function with the fewest states."""
     files = []
@@ -61,37 +57,39 @@ def minimize(
             raise ew.InputError("a certificate is about exact matrices: write JSON or daut")
         if certificate.resolve() == Path(model).resolve():
             raise ew.InputError(f"{certificate}: the certificate needs a file of its own")
-    f = read_model(model, format, weights, acceptor, symbols)
+    f = read(model)
     minimal = f.canonical() if canonical else f.minimize()
     if certificate is not None:
         files.append((certificate, json_text.dumps(ew.certificate(f))))
     summary = {"states": f.n_states, "rank": minimal.n_states}
     line = f"{f.n_states} states -> {minimal.n_states} states"
-    deliver(minimal, output, to, to_weights or weights, files, as_json, summary, line)
+    _deliver(minimal, output, to, to_weights or read.weights, files, as_json, summary, line)
 
 
-@commands.command()
+@click.command()
+@click.argument("model")
+@output_option
+@_to_option
+@click.option("--to-symbols", type=PATH, help="Also write an AT&T symbol table.")
+@_to_weights_option
+@reading_options
+@json_option
 def convert(
-    model: Model,
-    output: Output = None,
-    to: To = None,
-    to_symbols: Annotated[
-        Path | None, typer.Option(help="Also write an AT&T symbol table.")
-    ] = None,
-    to_weights: ToWeights = None,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
+    model: str,
+    output: Path | None,
+    to: str | None,
+    to_symbols: Path | None,
+    to_weights: str | None,
+    read: Reader,
+    as_json: bool,
 ) -> None:
     """Write a model, an expression or the counts of a corpus in another format."""
-    f = read_model(model, format, weights, acceptor, symbols)
-    deliver(
+    f = read(model)
+    _deliver(
         f,
         output,
         to,
-        to_weights or weights,
+        to_weights or read.weights,
         [] if to_symbols is None else [(to_symbols, att.write_symbols(record(f)))],
         as_json,
         {"states": f.n_states},
@@ -99,7 +97,7 @@ def convert(
     )
 
 
-def deliver(
+def _deliver(
     f: ew.WFA,
     output: Path | None,
     to: str | None,
@@ -122,35 +120,35 @@ def deliver(
         show(as_json and to != "json", summary | {"model": text}, str(text).removesuffix("\n"))
 
 
-@commands.command()
+@click.command()
+@click.argument("certificate", type=PATH)
+@click.option("--input", "given_input", help="Check that the proof starts at this model.")
+@click.option("--output", "given_output", help="Check that it ends at this one.")
+@reading_options
+@json_option
 def verify(
-    certificate: Annotated[Path, typer.Argument(help="Written by `minimize --certificate`.")],
-    given_input: Annotated[
-        str | None, typer.Option("--input", help="Check that the proof starts at this model.")
-    ] = None,
-    given_output: Annotated[
-        str | None, typer.Option("--output", help="Check that it ends at this one.")
-    ] = None,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
+    certificate: Path,
+    given_input: str | None,
+    given_output: str | None,
+    read: Reader,
+    as_json: bool,
 ) -> None:
-    """Check a certificate, and print what it proves. Exit 1 if it is rejected."""
+    """Check a certificate, and print what it proves. Exit 1 if it is rejected.
+
+    CERTIFICATE: written by `minimize --certificate`.
+    """
+    readers = read, read._replace(format=None, symbols=None)
     models = [
-        None
-        if name is None
-        else native.to_document(record(read_model(name, kind, weights, acceptor, table)))
-        for name, kind, table in ((given_input, format, symbols), (given_output, None, None))
+        None if name is None else native.to_document(record(reader(name)))
+        for name, reader in zip((given_input, given_output), readers, strict=True)
     ]
     try:
-        proved = verifier.verify(verifier.read_json(certificate), *models)
+        proved = without_collector(verifier.verify)(verifier.read_json(certificate), *models)
     except verifier.Unreadable as error:
         raise ew.FormatError(
             str(error).removeprefix(f"{certificate}: "), None, str(certificate)
         ) from None
     except verifier.Rejected as error:
         show(as_json, {"valid": False, "reason": str(error)}, f"Rejected: {error}.")
-        raise typer.Exit(1) from None
+        sys.exit(1)
     show(as_json, {"valid": True, "proved": proved}, "\n  ".join(["Proved:", *proved]))

@@ -17,13 +17,13 @@ from exactwfa.automata.probabilistic import is_probabilistic
 from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.trim import accessible_states, on_states
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import Symbol, to_count
+from exactwfa.automata.words import Symbol
 from exactwfa.compression.distribution import Distribution, as_distribution, summed
 from exactwfa.compression.information import kl
 from exactwfa.compression.log_quantizer import LogQuantizer
 from exactwfa.compression.noise import internal_noise
 from exactwfa.compression.quantizers import Quantizer, checked_quantizer
-from exactwfa.errors import InputError, UndecidedError
+from exactwfa.errors import InputError, UndecidedError, to_count
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.float_formats import floor_log2
 from exactwfa.linalg.graph import rows_by_source

@@ -44,7 +44,7 @@ class Model:
     merged: tuple[tuple[Symbol, Symbol], ...] = ()
 
     def __post_init__(self) -> None:
-        require_choice(self.kind or "", KINDS, "kind of model")
+        require_choice(self.kind, KINDS, "kind of model")
         if self.outliers and self.kind != "hub":
             raise InputError("only a hub model takes an extra arc")
         gone = [*self.discarded, *(x for x, _ in self.merged)]
@@ -123,7 +123,7 @@ class Corpus:
     def __init__(
         self, p: Any, conventions: str = "bits", cutoff: Any = 20, residual_weight: Any = None
     ) -> None:
-        require_choice(conventions or "", CONVENTIONS, "set of conventions")
+        require_choice(conventions, CONVENTIONS, "set of conventions")
         self.p, self.cutoff, self.is_printed = over_words(p), cutoff, conventions == "kornai2013"
         self.weight = Enclosure.of(len(self.p) if residual_weight is None else residual_weight)
         if not self.weight > 0:

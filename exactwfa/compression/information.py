@@ -63,7 +63,7 @@ def kl(p: Any, q: Any, *, unit: str = "bits", singular: str = "infinite") -> Enc
     of p, the result is infinite. `singular="ignore"` leaves those terms out, which can make the
     sum negative; `"censor"` restricts p and q to their common words and normalizes both.
     """
-    require_choice(singular or "", ("infinite", "ignore", "censor"), "treatment of singular words")
+    require_choice(singular, ("infinite", "ignore", "censor"), "treatment of singular words")
     model = _on_words(p := as_distribution(p), q)
     if singular == "infinite":
         return _kl(p, model, unit)
@@ -98,7 +98,7 @@ def escape_cost(p: Any, q: Any) -> Enclosure:
 
 
 def _kl(p: Distribution, model: _Model, unit: str) -> Enclosure:
-    require_choice(unit or "", ("bits", "nats"), "unit")
+    require_choice(unit, ("bits", "nats"), "unit")
     if all(x == y for x, y in _pairs(p, model)):
         return Enclosure.of(0)
     if (nats := _cross_entropy(p, model)).is_infinite:
@@ -126,7 +126,7 @@ def _pairs(p: Distribution, model: _Model) -> Iterable[tuple[fmpq, fmpq]]:
 
 def _in_unit(nats: Enclosure, terms: Iterable[tuple[fmpq, fmpq]], unit: str) -> Enclosure:
     """The sum of weight * log(ratio). It is rational, in bits, if each ratio is a power of two."""
-    require_choice(unit or "", ("bits", "nats"), "unit")
+    require_choice(unit, ("bits", "nats"), "unit")
     bits = ZERO
     for weight, ratio in terms:
         if ratio != fmpq(2) ** (exponent := floor_log2(ratio)):

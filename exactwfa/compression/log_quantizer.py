@@ -39,7 +39,7 @@ class LogQuantizer(Quantizer):
 
     def __post_init__(self) -> None:
         check_bits(self.bits)
-        require_choice(self.rule or "", ("midpoint", "kornai2013"), "rule")
+        require_choice(self.rule, ("midpoint", "kornai2013"), "rule")
         if type(self._cutoff) is not fmpq or not 0 < self._cutoff <= MAX_CUTOFF:
             raise InputError(
                 f"the cutoff is above 0 and at most {MAX_CUTOFF:,}, not {brief(self.cutoff)}"

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from exactwfa.automata.words import to_count
 from exactwfa.compression.distribution import Distribution, read_levels
 from exactwfa.compression.information import kl, singular_mass
-from exactwfa.errors import InputError
+from exactwfa.errors import InputError, to_count
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.weights import to_scalar
 

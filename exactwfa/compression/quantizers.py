@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from exactwfa.automata.words import to_count
 from exactwfa.compression.distribution import Distribution, as_distribution, from_levels
 from exactwfa.compression.information import INFINITY, LN_2, kl
-from exactwfa.errors import InputError, brief
+from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_QUANTIZER_BITS, require_at_most
 from exactwfa.linalg.enclosure import Enclosure, dyadic
 from exactwfa.linalg.float_formats import float_format, floor_log2

@@ -53,7 +53,7 @@ def draw(f: WFA, format: str = "svg") -> str:
 
     A weight of more than ten digits is shown rounded, after a ~.
     """
-    require_choice(format or "", DIAGRAMS, "format of a diagram")
+    require_choice(format, DIAGRAMS, "format of a diagram")
     require_at_most(MAX_DRAWN_ARCS, max(record(f).n_states, f.n_arcs), "states or arcs to draw")
     labels = _labels(record(f))
     if format == "tikz":

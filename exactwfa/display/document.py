@@ -113,7 +113,7 @@ class Document:
         return self._joined(for_html, "<h4>{}</h4>".format, "<p>{}</p>".format, table)
 
     def in_style(self, style: str) -> str:
-        require_choice(style or "", STYLES, "style")
+        require_choice(style, STYLES, "style")
         return str(getattr(self, style)())
 
     def _joined(

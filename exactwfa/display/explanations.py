@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from exactwfa.automata.compare import counterexample
 from exactwfa.automata.linear import subtract
 from exactwfa.automata.representation import Representation
-from exactwfa.automata.wfa import WFA, record, weight_rows, wrap
+from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Word, word_text
 from exactwfa.display.document import Block, Document, Heading, Table
 from exactwfa.display.views import (
@@ -25,6 +25,7 @@ from exactwfa.errors import InputError, brief
 from exactwfa.limits import MAX_EXPLAINED, require_at_most
 from exactwfa.linalg.elimination import Echelon
 from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.matrix import Matrix, Vector, positions, vector_times
 from exactwfa.linalg.weights import ONE, ZERO, to_scalar
 from exactwfa.realization.fliess import realize

@@ -28,7 +28,7 @@ def read_splearn(text: str) -> Representation:
         if type(fields) is not dict or set(fields) != set(_SPLEARN_KEYS):
             raise InputError(f"expected an object with the keys {', '.join(_SPLEARN_KEYS)}")
         with inside("type"):
-            require_choice(fields["type"] or "", ("classic", "prefix", "suffix", "factor"), "type")
+            require_choice(fields["type"], ("classic", "prefix", "suffix", "factor"), "type")
         if type(fields["transitions"]) is not list:
             raise InputError("the transitions are not a list")
         matrices = list(map(_values, fields["transitions"]))

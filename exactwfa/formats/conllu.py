@@ -17,7 +17,7 @@ def looks_like(text: str) -> bool:
 
 
 def read(text: str, column: str) -> list[Word]:
-    require_choice(column or "", COLUMNS, "column")
+    require_choice(column, COLUMNS, "column")
     sentences: list[list[str]] = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not line or line.startswith("#"):

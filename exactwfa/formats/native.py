@@ -8,8 +8,7 @@ from typing import Any
 from exactwfa.automata import construct
 from exactwfa.automata.parameters import parameters
 from exactwfa.automata.representation import Representation
-from exactwfa.automata.words import to_count
-from exactwfa.errors import InputError, brief, inside
+from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.formats import json_text
 from exactwfa.limits import MAX_OUTPUTS, MAX_STATES, Allowance, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix

@@ -12,14 +12,13 @@ from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import Symbol, Word
 from exactwfa.errors import FormatError, InputError, brief, on_line
 from exactwfa.formats.text_files import numbered_lines, whole_number
-from exactwfa.limits import require_at_most
+from exactwfa.limits import MAX_NUMBERED_SYMBOLS, require_at_most
 from exactwfa.linalg.matrix import Entry
 from exactwfa.linalg.weights import ZERO, parse_rational
 
 _INDICES = {"I": 1, "F": 1, "S": 2, "T": 3}
 _HEADING = re.compile(r"([IFST]) *:\s*(\([a-z, ]*\))?")
 _ENTRY = re.compile(r"\(([^()]*)\)\s*(\S+)")
-_MAX_SYMBOLS = 100_000
 
 
 def looks_like_model(first_line: str) -> bool:
@@ -31,7 +30,7 @@ def read_model(text: str) -> Representation:
     start, stop, emit, move = _sections(text)
     _require_whole(stop, emit, move)
     k = 1 + max((key[1] for key in [*emit, *move]), default=-1)
-    require_at_most(_MAX_SYMBOLS, k, "symbols")
+    require_at_most(MAX_NUMBERED_SYMBOLS, k, "symbols")
     arcs: dict[Symbol, list[Entry]] = {a: [] for a in range(k)}
     for (q, a, r), x in move.items():
         arcs[a].append((q, r, (1 - stop.get((q,), ZERO)) * emit.get((q, a), ZERO) * x))

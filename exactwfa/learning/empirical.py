@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, kron
 
 from exactwfa.automata.construct import items
-from exactwfa.automata.words import Symbol, Word, to_count, to_words
-from exactwfa.errors import InputError, require_choice
+from exactwfa.automata.words import Symbol, Word, to_words
+from exactwfa.errors import InputError, require_choice, to_count
 from exactwfa.learning.contexts import Contexts, Side, frequent_contexts
 from exactwfa.learning.samples import Array, Sample, alphabet_of, count_words
 from exactwfa.limits import MAX_ENTRIES, require_at_most
@@ -37,7 +37,7 @@ class Counts(NamedTuple):
 
 
 def sides_of(statistic: str) -> tuple[Side, Side]:
-    require_choice(statistic or "", STATISTICS, "statistic")
+    require_choice(statistic, STATISTICS, "statistic")
     left, right = STATISTICS[statistic]
     return Side(True, left), Side(False, right)
 

@@ -2,38 +2,23 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Real
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from exactwfa import progress
 from exactwfa.automata.compare import stack
 from exactwfa.automata.construct import items
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Word, to_count
-from exactwfa.errors import InputError, NotFittedError, brief
+from exactwfa.errors import InputError, NotFittedError, brief, to_count
 from exactwfa.learning.algorithm import Weights
-from exactwfa.learning.contexts import frequent_contexts
-from exactwfa.learning.empirical import Counts, count_pairs, sides_of
-from exactwfa.learning.fitting import Decomposition, nearness
 from exactwfa.learning.measures import Measures, measured, word_values
 from exactwfa.learning.samples import Array, Sample, alphabet_of, count_words
-from exactwfa.limits import MAX_BASIS, MAX_ENTRIES, require_at_most
+from exactwfa.learning.selection import Choice, Problem
 
-_RANKS = (*range(1, 13), 14, 17, 20, 24, 29, 35, 42, 50, 60, 75, 100)
 _RELATED_WEIGHTS = (0.3, 1, 3)
-_NEGLIGIBLE = 5e-4  # a simpler model wins if its loss is larger by no more than this share
-_FOLDS, _ENOUGH_HELD_OUT = 5, 4000
-
-
-class _Choice(NamedTuple):
-    related_weight: float
-    rank: int
-    task_rank: int | None = None
 
 
 @dataclass(eq=False)
@@ -57,13 +42,13 @@ class SpectralLearner:
     def fit(self, words: Any, y: None = None) -> Self:
         """Sets `model_`, `rank_` and `singular_values_`."""
         counts = count_words(words)
-        problem = _Problem(self, [counts], alphabet_of([counts], self.alphabet))
+        problem = Problem(self, [counts], alphabet_of([counts], self.alphabet))
         rank = (
             self.rank if self.rank is not None else problem.best(problem.single_choices())[0].rank
         )
-        return self._keep(problem, _Choice(0, to_count(rank, "the rank", 1)))
+        return self._keep(problem, Choice(0, to_count(rank, "the rank", 1)))
 
-    def _keep(self, problem: _Problem, choice: _Choice) -> Self:
+    def _keep(self, problem: Problem, choice: Choice) -> Self:
         self._choice, self._symbols = choice, problem.alphabet
         self._model: WFA | None = None
         self._decomposition = problem.decomposition(
@@ -134,11 +119,9 @@ class MultitaskSpectralLearner(SpectralLearner):
             raise InputError("pass the other tasks by name: fit(words, related=[...])")
         counts = [count_words(task) for task in (words, *items(related))]
         alphabet = alphabet_of(counts, self.alphabet)
-        alone, together = (_Problem(self, tasks, alphabet) for tasks in (counts[:1], counts))
+        alone, together = (Problem(self, tasks, alphabet) for tasks in (counts[:1], counts))
         own = self.task_rank if self.task_rank is not None and self.project else self.rank
-        singles = (
-            alone.single_choices() if own is None else [_Choice(0, to_count(own, "a rank", 1))]
-        )
+        singles = alone.single_choices() if own is None else [Choice(0, to_count(own, "a rank", 1))]
         given = self.related_weight
         if given is not None and not (isinstance(given, Real) and 0 <= float(given) < np.inf):
             raise InputError(f"related_weight is a number from 0 up, not {self.related_weight}")
@@ -156,21 +139,21 @@ class MultitaskSpectralLearner(SpectralLearner):
         )
         return self._keep(together if choice.related_weight else alone, choice)
 
-    def _joint_choices(self, own: int, most: int) -> Iterator[_Choice]:
+    def _joint_choices(self, own: int, most: int) -> Iterator[Choice]:
         """With more data, the task can afford a higher rank than its own best."""
         ladder = sorted({min(most, round(own * factor)) for factor in (1, 1.4, 2, 2.8, 4)})
         for weight in _RELATED_WEIGHTS if self.related_weight is None else [self.related_weight]:
             for rank in ladder if self.rank is None else [to_count(self.rank, "the rank", 1)]:
                 if not self.project:
-                    yield _Choice(weight, rank)
+                    yield Choice(weight, rank)
                 elif self.task_rank is not None:
-                    yield _Choice(weight, rank, to_count(self.task_rank, "task_rank", 1))
+                    yield Choice(weight, rank, to_count(self.task_rank, "task_rank", 1))
                 else:
                     lower = {
                         min(rank, own),
                         *(max(1, round(rank / factor)) for factor in (1, 1.4, 2)),
                     }
-                    yield from (_Choice(weight, rank, task_rank) for task_rank in sorted(lower))
+                    yield from (Choice(weight, rank, task_rank) for task_rank in sorted(lower))
 
     @property
     def models_(self) -> list[WFA]:
@@ -194,102 +177,3 @@ class MultitaskSpectralLearner(SpectralLearner):
         if not self._choice.related_weight:
             return stack(self.models_)
         return self._automaton(self._decomposition.joint(self._choice.rank))
-
-
-def _usual_length(words: Counter[Word]) -> int:
-    """Long contexts are mostly noise in a small sample, but long words cannot do without them."""
-    lengths = np.fromiter(map(len, words), int)
-    shorter = np.bincount(lengths, list(words.values())).cumsum()
-    return int(np.clip(np.searchsorted(shorter, shorter[-1] / 2), 8, 100))
-
-
-class _Problem:
-    """The counts of some tasks on one basis, and the folds on which choices are compared."""
-
-    def __init__(
-        self, learner: SpectralLearner, counts: Sequence[Counter[Word]], alphabet: Any
-    ) -> None:
-        self.alphabet, self._target, self._seed = (
-            alphabet,
-            counts[0],
-            to_count(learner.seed, "a seed"),
-        )
-        size, length = to_count(learner.basis_size, "basis_size", 1), learner.max_length
-        length = _usual_length(counts[0]) if length is None else to_count(length, "max_length", 1)
-        require_at_most(MAX_BASIS, size, "words on a side of the basis")
-        samples = [Sample.of(task, alphabet) for task in counts]
-        pooled = Sample.pooled(samples, [max(1, len(samples) - 1), *[1] * (len(samples) - 1)])
-        self._basis = [
-            frequent_contexts(pooled, side, size, length, with_marks=True)
-            for side in sides_of(learner.statistic)
-        ]
-        self.tasks = [count_pairs(sample, *self._basis) for sample in samples]
-        block = self.tasks[0].block
-        if not (block[[0], :].sum() and block[:, [0]].sum()):
-            raise InputError(
-                f"the basis holds no whole word for the {learner.statistic} statistic: "
-                "use substring, or raise basis_size and max_length"
-            )
-        self.most_states = len(self._basis[0].paths)
-
-    def decomposition(self, target: Counts, related_weight: float, rank: int) -> Decomposition:
-        if rank > self.most_states:
-            raise InputError(
-                f"the rank {rank} is more than the {self.most_states} rows of the basis"
-            )
-        require_at_most(
-            MAX_ENTRIES,
-            len(self.alphabet) * self.most_states * rank,
-            "weights for this alphabet and rank",
-        )
-        tasks = [target, *self.tasks[1:]]
-        return Decomposition(
-            tasks, [1, *related_weight * nearness(tasks)] if related_weight else [1], rank
-        )
-
-    def single_choices(self) -> list[_Choice]:
-        most = min(
-            self.most_states,
-            len(self._basis[1].paths),
-            MAX_ENTRIES // (self.most_states * len(self.alphabet) + 1),
-        )
-        return [_Choice(0, rank) for rank in _RANKS if rank <= max(1, most)]
-
-    def best(self, choices: Sequence[_Choice]) -> tuple[_Choice, float]:
-        """By the bits on held-out words. One decomposition serves all the ranks."""
-        losses = dict.fromkeys(choices, 0.0)
-        largest = max(max(choice.rank, choice.task_rank or 0) for choice in choices)
-        for fold, (kept, held_out) in enumerate(self._folds(), 1):
-            target = count_pairs(kept, *self._basis)
-            for weight in dict.fromkeys(choice.related_weight for choice in choices):
-                progress.report(f"fold {fold}: comparing ranks with the related weight {weight}")
-                decomposition = self.decomposition(target, weight, largest)
-                for choice in (choice for choice in choices if choice.related_weight == weight):
-                    losses[choice] += measured(
-                        decomposition.of_task(0, *choice[1:]), held_out
-                    ).bits_per_word
-        least = min(losses.values())
-        best = next(choice for choice in choices if losses[choice] <= least * (1 + _NEGLIGIBLE))
-        return best, losses[best]
-
-    def _folds(self) -> Iterator[tuple[Sample, Sample]]:
-        """A small sample is cross-validated; of a large one, a few thousand words are enough."""
-        words, counts = list(self._target), np.array(list(self._target.values()))
-        total, rng = int(counts.sum()), np.random.default_rng(self._seed)
-        if total < 2:
-            yield (whole := Sample.of(self._target, self.alphabet)), whole
-            return
-        folds = min(_FOLDS, total)
-        size, rest = min(total // folds, _ENOUGH_HELD_OUT), counts
-        for _ in range(min(folds, -(-_ENOUGH_HELD_OUT // (2 * size)))):
-            held = (
-                rng.multivariate_hypergeometric(rest, size)
-                if total < 10**9
-                else np.minimum(rest, rng.multinomial(size, counts / total))
-            )
-            rest = rest - held
-            kept, held_out = (
-                {words[i]: part[i] for i in part.nonzero()[0].tolist()}
-                for part in (counts - held, held)
-            )
-            yield Sample.of(kept, self.alphabet), Sample.of(held_out, self.alphabet)

@@ -9,11 +9,12 @@ from typing import Any
 import mpmath
 import numpy as np
 
+from exactwfa.automata.arrays import as_automaton
 from exactwfa.automata.construct import items, to_matrix
-from exactwfa.automata.distance import as_automaton, l2_distance
-from exactwfa.automata.wfa import WFA, weight_rows
-from exactwfa.automata.words import to_count, to_word
-from exactwfa.errors import InputError, inside
+from exactwfa.automata.distance import l2_distance
+from exactwfa.automata.wfa import WFA
+from exactwfa.automata.words import to_word
+from exactwfa.errors import InputError, inside, to_count
 from exactwfa.learning.algorithm import (
     Truncation,
     Weights,
@@ -24,6 +25,7 @@ from exactwfa.learning.algorithm import (
 from exactwfa.learning.samples import Array
 from exactwfa.linalg.closure import row_space
 from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.solve import solve
 from exactwfa.linalg.weights import binary_value, to_weight
 

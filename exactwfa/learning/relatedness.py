@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactwfa.automata.construct import items
-from exactwfa.automata.words import to_count
-from exactwfa.errors import InputError
+from exactwfa.errors import InputError, to_count
 from exactwfa.learning.algorithm import float_truncation
 from exactwfa.learning.empirical import empirical_hankel
 from exactwfa.learning.samples import Array

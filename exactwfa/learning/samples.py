@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from exactwfa.automata.words import Symbol, Word, to_alphabet, to_count, to_words
-from exactwfa.errors import InputError
+from exactwfa.automata.words import Symbol, Word, to_alphabet, to_words
+from exactwfa.errors import InputError, to_count
 from exactwfa.limits import require_at_most
 
 Array: TypeAlias = Any

@@ -7,19 +7,17 @@ from typing import Any
 
 from flint import acb_mat, arb_mat, ctx
 
-from exactwfa.limits import require_at_most
+from exactwfa.limits import MAX_SINGULAR_VALUES, require_at_most
 from exactwfa.linalg.closure import row_space
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.matrix import Matrix
-
-MAX_RANK = 300
 
 
 def nonzero_singular_values(matrix: Matrix) -> list[Enclosure]:
     """In descending order. With H = P S of rank r, their squares are the eigenvalues of the
     r x r matrix P'P S S', so a small one is as sharp as a large one."""
     space = row_space(matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T)
-    require_at_most(MAX_RANK, space.dimension, "singular values to enclose")
+    require_at_most(MAX_SINGULAR_VALUES, space.dimension, "singular values to enclose")
     left, right = space.restricted()[0].dense, space.basis.dense
 
     @cache

@@ -8,13 +8,11 @@ from flint import arb_mat, ctx, fmpq_poly
 
 from exactwfa import progress
 from exactwfa.errors import InputError, LimitError
-from exactwfa.limits import require_at_most
+from exactwfa.limits import MAX_SIGNED_CYCLE, require_at_most
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.weights import ONE, Scalar, binary_value, to_float
-
-_MAX_CHARPOLY = 2_000
 
 
 def has_radius_below_one(matrix: Matrix) -> bool:
@@ -107,7 +105,9 @@ def _has_roots_inside(block: Matrix) -> bool:
     n = block.shape[0]
     if all(x > 0 for _, _, x in block.entries()):
         return _is_m_matrix(block)
-    require_at_most(_MAX_CHARPOLY, n, "states in a cycle with signed weights to decide convergence")
+    require_at_most(
+        MAX_SIGNED_CYCLE, n, "states in a cycle with signed weights to decide convergence"
+    )
     progress.report(f"locating the eigenvalues of a {n} x {n} matrix")
     polynomial = block.dense.charpoly()
     if polynomial.gcd(fmpq_poly(polynomial.coeffs()[::-1])).degree() > 0:

@@ -10,7 +10,7 @@ from exactwfa.automata import linear, word_basis
 from exactwfa.automata.construct import items
 from exactwfa.automata.minimize import minimize
 from exactwfa.automata.representation import Representation
-from exactwfa.automata.wfa import WFA, checked, float_array, record, weight_rows, wrap
+from exactwfa.automata.wfa import WFA, checked, record, wrap
 from exactwfa.automata.words import (
     Symbol,
     Word,
@@ -25,6 +25,7 @@ from exactwfa.automata.words import (
 from exactwfa.errors import InputError
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.closure import matrix_rank, row_space
+from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.linalg.independent import basis_steps
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.subspace import ROOT, Step, Subspace, step_vectors

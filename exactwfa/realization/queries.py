@@ -20,15 +20,8 @@ from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.equivalence import some_difference
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import (
-    Symbol,
-    Word,
-    require_known,
-    to_count,
-    to_word,
-    words_up_to,
-)
-from exactwfa.errors import InputError, LimitError, brief
+from exactwfa.automata.words import Symbol, Word, require_known, to_word, words_up_to
+from exactwfa.errors import InputError, LimitError, brief, to_count
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.linalg.blocks import from_blocks, hstack, vstack
 from exactwfa.linalg.matrix import Matrix, Vector

@@ -3,7 +3,6 @@
 Hypothesis strategies are in `exactwfa.testing.strategies`.
 """
 
-from exactwfa.automata.distance import l2_distance
 from exactwfa.testing.assertions import (
     assert_close,
     assert_equivalent,
@@ -29,7 +28,6 @@ __all__ = [
     "compare",
     "complete_test_set",
     "error_bounds",
-    "l2_distance",
     "numerical_rank",
     "probe_words",
 ]

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from exactwfa.automata.arrays import as_automaton, as_pair
 from exactwfa.automata.compare import counterexample
 from exactwfa.automata.construct import is_listlike, items
-from exactwfa.automata.distance import as_automaton, as_pair
 from exactwfa.automata.linear import with_symbols
 from exactwfa.automata.representation import require_rational
 from exactwfa.automata.wfa import WFA, record, wrap

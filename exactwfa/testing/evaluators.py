@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import to_count
+from exactwfa.errors import to_count
 from exactwfa.linalg.float_formats import FloatFormat, float_format
 from exactwfa.testing.assertions import compare
 from exactwfa.testing.rounding import Array

@@ -10,8 +10,8 @@ import numpy as np
 from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.trim import trim
 from exactwfa.automata.wfa import WFA, checked, record
-from exactwfa.automata.words import Symbol, Word, shortlex, to_count, words_up_to
-from exactwfa.errors import InputError
+from exactwfa.automata.words import Symbol, Word, shortlex, words_up_to
+from exactwfa.errors import InputError, to_count
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.realization.hankel import complete_basis
 from exactwfa.testing.rounding import Evaluation

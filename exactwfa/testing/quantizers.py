@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from exactwfa import compression
-from exactwfa.automata.words import to_count
 from exactwfa.compression.quantizers import checked_quantizer
+from exactwfa.errors import to_count
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.testing.rounding import EXP_LOG_ULPS, Array
 from exactwfa.testing.suite import Fault, call, run_suite

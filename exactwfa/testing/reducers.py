@@ -8,38 +8,24 @@ block, taken from proven enclosures.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
-from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from exactwfa.automata.distance import as_automaton
-from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Word, shortlex, to_count, words_up_to
-from exactwfa.errors import InputError, require_choice
+from exactwfa.automata.arrays import as_automaton
+from exactwfa.automata.words import Word, shortlex, words_up_to
+from exactwfa.errors import InputError
 from exactwfa.linalg.singular_values import nonzero_singular_values
 from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.testing.assertions import compare
 from exactwfa.testing.probes import complete_test_set
-from exactwfa.testing.rounding import Array
+from exactwfa.testing.recipes import Recipe, cooked, draw_recipes, smaller_recipes
 from exactwfa.testing.suite import Fault, call, run_suite
 
 _HINT = " A threshold near 1e-16 counts rounding errors as dimensions."
 SLACK = 2**16
-_KINDS = ("dense", "full precision", "sparse", "positive", "chain")
-
-
-class _Recipe(NamedTuple):
-    rank: int
-    unreachable: int
-    unobservable: int
-    letters: int
-    outputs: int | None
-    kind: str
-    difficulty: int  # 0 by default; otherwise the states fade and the values are scaled
-    seed: int
 
 
 def check_minimizer(
@@ -57,12 +43,14 @@ def check_minimizer(
     """
     __tracebackhide__ = True
 
-    def fault_in(recipe: _Recipe) -> Fault | None:
+    def fault_in(recipe: Recipe) -> Fault | None:
         case = _Case(recipe)
         arguments = dict(zip(("initial", "transitions", "final"), case.arrays, strict=True))
         return case.fault_in(call(function, arguments), arguments)
 
-    run_suite(function, _recipes(cases, seed, vector_valued, level, 2), fault_in, _smaller)
+    run_suite(
+        function, draw_recipes(cases, seed, vector_valued, level, 2), fault_in, smaller_recipes
+    )
 
 
 def check_learner(
@@ -81,7 +69,7 @@ def check_learner(
     """
     __tracebackhide__ = True
 
-    def fault_in(recipe: _Recipe) -> Fault | None:
+    def fault_in(recipe: Recipe) -> Fault | None:
         case = _Case(recipe)
         flat, shifted = case.block.to_numpy()
         shape = (len(flat), recipe.outputs, -1) if recipe.outputs else flat.shape
@@ -89,72 +77,14 @@ def check_learner(
         arguments = blocks | {"rank": case.block.rank()}
         return case.fault_in(call(function, arguments), arguments)
 
-    recipes = (r for r in _recipes(cases, seed, vector_valued, level, 0) if r.rank)
-    run_suite(function, recipes, fault_in, _smaller)
-
-
-def _recipes(
-    cases: int, seed: int, vector_valued: bool, level: str, most_junk: int
-) -> Iterator[_Recipe]:
-    require_choice(level or "", ("default", "hard"), "level")
-    rng = np.random.default_rng(to_count(seed, "a seed"))
-
-    def between(low: int, high: int) -> int:
-        return int(rng.integers(low, high + 1))
-
-    for number in range(to_count(cases, "the number of cases", 1)):
-        letters = between(1, 3)
-        difficulty = between(1, 3) if level == "hard" and number % 2 else 0
-        rank = between(0 if difficulty else 1, min(2 + number // 8, 3 if letters == 1 else 7))
-        junk = between(0 if rank else 1, most_junk or 1) * bool(most_junk), between(0, most_junk)
-        junk = (min(junk[0], 1), min(junk[1], 1)) if letters == 1 else junk
-        outputs = between(1, 3) if vector_valued else None
-        kind = _KINDS[number // 2 % len(_KINDS)]
-        if kind == "chain":  # deep: short words do not reach its states
-            rank, letters, junk = between(4, 9), 2, (min(junk[0], 1), min(junk[1], 1))
-        yield _Recipe(rank, *junk, letters, outputs, kind, difficulty, between(0, 2**32))
-
-
-def _smaller(recipe: _Recipe) -> Iterator[_Recipe]:
-    least = {
-        "rank": 1,
-        "unreachable": 0,
-        "unobservable": 0,
-        "letters": 1,
-        "outputs": 1,
-        "difficulty": 0,
-    }
-    for seed in (recipe.seed, 0, 1):
-        for name, floor in least.items():
-            size = getattr(recipe, name) or 0
-            smaller = recipe._replace(**{name: size - 1}, seed=seed)  # type: ignore[arg-type]
-            has_states = smaller.rank + smaller.unreachable + smaller.unobservable > 0
-            if (
-                size > floor
-                and has_states
-                and (smaller.letters > 1 or (smaller.rank <= 3 and max(smaller[1:3]) <= 1))
-                and (smaller.rank or smaller.difficulty)
-            ):
-                yield smaller
-        if recipe.kind != "simple" and recipe.rank <= 3:
-            yield recipe._replace(kind="simple", seed=seed)
+    recipes = (r for r in draw_recipes(cases, seed, vector_valued, level, 0) if r.rank)
+    run_suite(function, recipes, fault_in, smaller_recipes)
 
 
 class _Case:
-    def __init__(self, recipe: _Recipe) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         self._rng = np.random.default_rng(recipe.seed)
-        for attempt in count(1):
-            if attempt % 40 == 0:  # large cases of some kinds are hardly ever well conditioned
-                largest = max(recipe._fields[:3], key=recipe._asdict().__getitem__)
-                size = max(1, getattr(recipe, largest) - 1)
-                recipe = recipe._replace(**{largest: size})  # type: ignore[arg-type]
-            self._recipe = recipe
-            self.arrays = _drawn(recipe, self._rng)
-            if _is_well_conditioned(self.arrays, recipe):
-                self.arrays = _made_harder(self.arrays, recipe, self._rng)
-                self._f = WFA.from_floats(*self.arrays)
-                if self._f.rank() == recipe.rank:
-                    return
+        self._recipe, self.arrays, self._f = cooked(recipe, self._rng)
 
     @cached_property
     def block(self) -> HankelBlock:
@@ -200,101 +130,3 @@ class _Case:
         letters = self._recipe.letters
         long = [tuple(self._rng.integers(0, letters, size).tolist()) for size in (8, 12, 20, 40)]
         return [*complete_test_set(self._f), *long]
-
-
-def _drawn(recipe: _Recipe, rng: Any) -> list[Array]:
-    """Kalman's block form, hidden by a change of basis that float64 carries out exactly."""
-    low, high = recipe.unreachable, recipe.unreachable + recipe.rank
-    n, k = high + recipe.unobservable, recipe.letters
-    part = (np.arange(n) >= low).astype(int) + (np.arange(n) >= high)
-    masks = [
-        part > 0,
-        np.broadcast_to(part[:, None] <= part, (k, n, n)),
-        np.tile(part < 2, (recipe.outputs or 1, 1)).T,
-    ]
-    initial, transitions, final = (
-        rng.uniform(0.25, 1, mask.shape) * rng.choice([-1, 1], mask.shape) * mask for mask in masks
-    )
-    if recipe.kind == "positive":  # squares, or every row would be nearly the same
-        initial, transitions, final = (x * x for x in (initial, transitions, final))
-    if recipe.kind in ("sparse", "positive"):
-        initial, transitions, final = (
-            x * (rng.random(x.shape) < 0.6) for x in (initial, transitions, final)
-        )
-    if recipe.kind == "chain" and recipe.rank:
-        transitions[:, low:high, low:high] = initial[low:high] = final[low:high] = 0
-        states = np.arange(low, high)
-        transitions[rng.integers(0, k, recipe.rank), states, np.roll(states, -1)] = rng.uniform(
-            0.8, 1, recipe.rank
-        )
-        initial[low], final[high - 1] = rng.uniform(0.5, 1), rng.uniform(0.5, 1, final.shape[1])
-    # Square-summable, for the sake of methods that use Gramians, but fading slowly.
-    radius = abs(np.linalg.eigvals(sum(np.kron(a, a) for a in transitions))).max()
-    arrays = [initial, transitions * 0.85 / np.sqrt(max(radius, 0.2)), final]
-    if recipe.kind != "full precision":
-        grid = 4 if recipe.kind == "simple" else 2.0**40
-        arrays = [np.trunc(x * grid) / grid for x in arrays]
-    initial, transitions, final = arrays
-    for _ in range(n if n > 1 and recipe.kind in ("dense", "simple") else 0):
-        (i, j), sign = rng.choice(n, 2, replace=False), rng.choice([-1, 1])
-        initial[j] += sign * initial[i]
-        transitions[:, :, j] += sign * transitions[:, :, i]
-        transitions[:, i, :] -= sign * transitions[:, j, :]
-        final[i] -= sign * final[j]
-    order = rng.permutation(n)
-    final = final[order] if recipe.outputs else final[order, 0]
-    return [x + 0.0 for x in (initial[order], transitions[:, order][:, :, order], final)]
-
-
-def _is_well_conditioned(arrays: list[Array], recipe: _Recipe) -> bool:
-    """Each space that an algorithm may compute has a clear dimension and basis of words."""
-    initial, transitions, final = arrays
-    forward = _vectors(initial[None], transitions)
-    backward = _vectors(final.reshape(len(final), -1).T, transitions.transpose(0, 2, 1))
-    for matrix, dimension in (
-        (forward, recipe.rank + recipe.unobservable),
-        (backward, recipe.rank + recipe.unreachable),
-        (forward @ backward.T, recipe.rank),
-        (backward @ forward.T, recipe.rank),
-    ):
-        chosen = _earliest_rows(matrix)
-        if len(chosen) != dimension:
-            return False
-        least = np.linalg.svd(chosen, compute_uv=False).min(initial=1)
-        if not least > max(float(np.linalg.norm(matrix, 2)), 1) / 500:
-            return False
-    return True
-
-
-def _earliest_rows(matrix: Array) -> Array:
-    rest = matrix.copy()
-    chosen: list[int] = []
-    while (
-        len(alive := ((norms := np.linalg.norm(rest, axis=1)) > 1e-12).nonzero()[0])
-        and len(chosen) < matrix.shape[1]
-    ):
-        chosen.append(alive[0])
-        direction = rest[alive[0]] / norms[alive[0]]
-        rest -= np.outer(rest @ direction, direction)
-    return matrix[chosen]
-
-
-def _vectors(start: Array, transitions: Array) -> Array:
-    levels = [start]
-    n = start.shape[1]
-    while len(levels) < n or sum(map(len, levels)) < 3 * n * len(start):
-        level = np.concatenate(levels[-1] @ transitions)
-        levels.append(
-            level if len(level) <= 3 * n else level[np.argsort(-abs(level).sum(axis=1))[: 3 * n]]
-        )
-    return np.concatenate(levels)
-
-
-def _made_harder(arrays: list[Array], recipe: _Recipe, rng: Any) -> list[Array]:
-    """Powers of two keep the redundancy exact."""
-    if not recipe.difficulty:
-        return arrays
-    initial, transitions, final = arrays
-    fade = 2.0 ** -(recipe.difficulty * (2 if recipe.rank < 5 and recipe.letters > 1 else 1))
-    scale = 2.0 ** rng.choice([-200, -40, 0, 40, 200])
-    return [initial * scale, transitions * fade, final]

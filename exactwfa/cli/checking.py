@@ -1,20 +1,19 @@
 """Commands that serve tests written in other languages."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import exactwfa as ew
 from exactwfa.cli.arguments import (
-    Acceptor,
-    Format,
-    Json,
-    Output,
-    Seed,
-    Symbols,
-    Weights,
-    read_model,
+    PATH,
+    Reader,
+    json_option,
+    output_option,
+    reading_options,
+    seed_option,
 )
 from exactwfa.cli.output import note, show, write
 from exactwfa.formats import json_text
@@ -22,32 +21,39 @@ from exactwfa.formats.files import holds_model, holds_own_format
 from exactwfa.formats.predictions import load_predictions, load_values
 from exactwfa.linalg.weights import parse_rational
 
-commands = typer.Typer()
-
-Dtype = Annotated[
-    str | None, typer.Option(help="float64 (the default), float32, float16 or bfloat16.")
-]
-WordsFile = Annotated[Path | None, typer.Option("--words", help="A file of words to use.")]
+_dtype_option = click.option("--dtype", help="float64 (the default), float32, float16 or bfloat16.")
+_words_file_option = click.option(
+    "--words", "words_file", type=PATH, help="A file of words to use."
+)
 
 
-@commands.command()
+@click.command()
+@click.argument("model", required=False)
+@output_option
+@_words_file_option
+@_dtype_option
+@click.option("--cases", type=click.IntRange(1, 10000), default=24, help="How many random models.")
+@click.option(
+    "--max-length", type=click.IntRange(0), default=64, help="Of the words that are drawn."
+)
+@seed_option
+@reading_options
+@json_option
 def vectors(
-    model: Annotated[
-        str | None, typer.Argument(help="A model; without one, random models are drawn.")
-    ] = None,
-    output: Output = None,
-    words_file: WordsFile = None,
-    dtype: Dtype = None,
-    cases: Annotated[int, typer.Option(min=1, max=10_000, help="How many random models.")] = 24,
-    max_length: Annotated[int, typer.Option(min=0, help="Of the words that are drawn.")] = 64,
-    seed: Seed = 0,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
+    model: str | None,
+    output: Path | None,
+    words_file: Path | None,
+    dtype: str | None,
+    cases: int,
+    max_length: int,
+    seed: int,
+    read: Reader,
+    as_json: bool,
 ) -> None:
-    """Write golden cases as JSON: model, words, exact value, nearest double, allowed error."""
+    """Write golden cases as JSON: model, words, exact value, nearest double, allowed error.
+
+    MODEL: a model; without one, random models are drawn.
+    """
     from exactwfa.testing import probe_words
     from exactwfa.testing import vectors as golden
 
@@ -56,7 +62,7 @@ def vectors(
             raise ew.InputError("--words needs a model")
         drawn = golden.random_cases(cases, seed, dtype or "float64", max_length)
     else:
-        f = read_model(model, format, weights, acceptor, symbols)
+        f = read(model)
         if words_file is None:
             drawn = [(f, [word for word in probe_words(f, seed) if len(word) <= max_length])]
         else:
@@ -73,35 +79,38 @@ def vectors(
     show(as_json, counts, "{cases} cases, {words} words".format(**counts))
 
 
-@commands.command()
+@click.command()
+@click.argument("model")
+@click.argument("result")
+@_words_file_option
+@_dtype_option
+@click.option("--rtol", help="A relative tolerance in place of the bound.")
+@click.option("--atol", help="An absolute tolerance in place of the bound.")
+@click.option("--log", is_flag=True, help="The predictions are natural logarithms.")
+@click.option("--max-distance", help="Judge another model by its l2 distance on all words.")
+@click.option("--max-length", type=click.IntRange(0), help="Take that distance up to this length.")
+@seed_option
+@reading_options
+@json_option
 def check(
-    model: Annotated[str, typer.Argument(help="The exact model, or a file of golden vectors.")],
-    result: Annotated[str, typer.Argument(help="A table of predictions, or another model.")],
-    words_file: WordsFile = None,
-    dtype: Dtype = None,
-    rtol: Annotated[
-        str | None, typer.Option(help="A relative tolerance in place of the bound.")
-    ] = None,
-    atol: Annotated[
-        str | None, typer.Option(help="An absolute tolerance in place of the bound.")
-    ] = None,
-    log: Annotated[
-        bool, typer.Option("--log", help="The predictions are natural logarithms.")
-    ] = False,
-    max_distance: Annotated[
-        str | None, typer.Option(help="Judge another model by its l2 distance on all words.")
-    ] = None,
-    max_length: Annotated[
-        int | None, typer.Option(min=0, help="Take that distance up to this length.")
-    ] = None,
-    seed: Seed = 0,
-    format: Format = None,
-    weights: Weights = None,
-    acceptor: Acceptor = False,
-    symbols: Symbols = None,
-    as_json: Json = False,
+    model: str,
+    result: str,
+    words_file: Path | None,
+    dtype: str | None,
+    rtol: str | None,
+    atol: str | None,
+    log: bool,
+    max_distance: str | None,
+    max_length: int | None,
+    seed: int,
+    read: Reader,
+    as_json: bool,
 ) -> None:
-    """Judge floating-point results against an exact model. Exit 1 if they fail."""
+    """Judge floating-point results against an exact model. Exit 1 if they fail.
+
+    MODEL: the exact model, or a file of golden vectors. RESULT: a table of predictions, or
+    another model.
+    """
     from exactwfa.testing import compare
     from exactwfa.testing import vectors as golden
 
@@ -121,11 +130,11 @@ def check(
         ]
         _conclude(outcomes, as_json)
         return
-    f = read_model(model, format, weights, acceptor, symbols)
+    f = read(model)
     words = None if words_file is None else ew.load_words(words_file, alphabet=f.alphabet)
     actual: Any
     if max_distance is not None or holds_model(result):
-        actual = read_model(result, None, weights, acceptor, symbols)
+        actual = read._replace(format=None)(result)
         if actual.alphabet == tuple(range(len(f.alphabet))) and not set(actual.alphabet) & set(
             f.alphabet
         ):
@@ -147,7 +156,7 @@ def check(
         f"The l2 distance is {distance}: {'within' if passed else 'more than'} {max_distance}."
     )
     show(as_json, {"passed": passed, "distance": str(distance)}, verdict)
-    raise typer.Exit(int(not passed))
+    sys.exit(int(not passed))
 
 
 def _conclude(outcomes: list[Any], as_json: bool) -> None:
@@ -165,4 +174,4 @@ def _conclude(outcomes: list[Any], as_json: bool) -> None:
         )
         report = "\n".join([*wrong[:3], total])
     show(as_json, {"passed": passed, **counts, "report": report}, report)
-    raise typer.Exit(int(not passed))
+    sys.exit(int(not passed))

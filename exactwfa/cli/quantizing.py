@@ -1,0 +1,140 @@
+"""The command that quantizes an automaton."""
+
+import math
+import sys
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+import exactwfa as ew
+from exactwfa import progress
+from exactwfa.automata.wfa import record
+from exactwfa.cli.arguments import (
+    PATH,
+    Reader,
+    cutoff_option,
+    json_option,
+    max_bits_option,
+    output_option,
+    plot_option,
+    reading_options,
+    seed_option,
+)
+from exactwfa.cli.output import show, write
+from exactwfa.display.document import aligned
+from exactwfa.display.plots import Panel, plot, require_plotting
+from exactwfa.errors import require_choice
+from exactwfa.formats.files import format_of_name, serialized
+
+
+@click.command()
+@click.argument("model")
+@click.option("--quantizer", default="log", help="log, uniform or fixed.")
+@max_bits_option
+@cutoff_option
+@click.option("--max-error", help="Mark the fewest bits that meet this error.")
+@click.option("--sample", type=PATH, help="A file of words whose internal noise is that error.")
+@click.option("--bits", type=click.IntRange(1), help="Quantize to just so many bits.")
+@output_option
+@plot_option
+@seed_option
+@reading_options
+@json_option
+def quantize(
+    model: str,
+    quantizer: str,
+    max_bits: int,
+    cutoff: str,
+    max_error: str | None,
+    sample: Path | None,
+    bits: int | None,
+    output: Path | None,
+    picture: Path | None,
+    seed: int,
+    read: Reader,
+    as_json: bool,
+) -> None:
+    """Tabulate the error of a quantized automaton on all words. Exit 1 if no row is enough."""
+    from exactwfa import compression
+    from exactwfa.compression.automata import quantizing
+
+    families: dict[str, Any] = {
+        "log": partial(compression.LogQuantizer, cutoff=cutoff),
+        "uniform": compression.UniformQuantizer,
+        "fixed": compression.FixedPointQuantizer,
+    }
+    require_choice(quantizer, families, "quantizer")
+    if output and not (bits or max_error or sample):
+        raise ew.InputError("to save an automaton, choose it with --bits, --max-error or --sample")
+    if picture:
+        require_plotting(picture.suffix)
+    f = read(model)
+    target = None if max_error is None else ew.Enclosure.of(max_error)
+    if sample and target is None:
+        target = compression.internal_noise(
+            Counter(ew.load_words(sample, alphabet=f.alphabet)), seed=seed
+        ).kl
+    quantized, results = quantizing(f), {}
+    for b in [bits] if bits else range(1, max_bits + 1):
+        progress.report(f"quantizing to {b} bits")
+        results[b] = quantized(families[quantizer](b))
+    errors = {b: _error_or_none(result) for b, result in results.items()}
+    chosen = (
+        bits
+        if target is None
+        else next((b for b, x in errors.items() if x is not None and x.upper <= target.lower), None)
+    )
+    measure = next(iter(results.values())).measure
+    rounded = {b: math.nan if x is None else float(x) for b, x in errors.items()}
+    table = _Table(measure, sum(part.count() for part in record(f).parts), rounded, chosen, target)
+
+    files: list[tuple[Path, str | bytes]] = []
+    if output and chosen:
+        automaton = results[chosen].automaton
+        files.append((output, serialized(automaton, format_of_name(output), read.weights)))
+    if picture:
+        files.append((picture, plot("bits", list(rounded), table.panels(), picture.suffix)))
+    write(files)
+    show(as_json, table.data(), table.text)
+    sys.exit(int(target is not None and chosen is None))
+
+
+class _Table(NamedTuple):
+    measure: str
+    n_weights: int
+    errors: dict[int, float]  # by bits; NaN where undecided
+    chosen: int | None
+    target: ew.Enclosure | None
+
+    def text(self) -> str:
+        cells = [["bits", "weights", self.measure, ""]]
+        for b, x in self.errors.items():
+            error = "undecided" if math.isnan(x) else f"{x:.3e}"
+            cells.append([str(b), str(b * self.n_weights), error, "chosen" * (b == self.chosen)])
+        return aligned(cells) + ("" if self.target is None else f"\nTarget: {self.target:.3e}")
+
+    def data(self) -> dict[str, Any]:
+        rows = [
+            {"bits": b, "cost": b * self.n_weights, "error": x if math.isfinite(x) else str(x)}
+            for b, x in self.errors.items()
+        ]
+        return {"measure": self.measure, "rows": rows, "chosen": self.chosen}
+
+    def panels(self) -> list[Panel]:
+        levels = {"target": float(self.target)} if self.target else {}
+        costs = {"cost": [b * self.n_weights for b in self.errors]}
+        return [
+            Panel("error", {self.measure: list(self.errors.values())}, levels),
+            Panel("weights (bits)", costs, is_logarithmic=False),
+        ]
+
+
+def _error_or_none(result: Any) -> ew.Enclosure | None:
+    with suppress(ew.UndecidedError):
+        float(result.error)
+        return result.error  # type: ignore[no-any-return]
+    return None
