@@ -1,5 +1,4 @@
 import os
-from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -7,8 +6,7 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from exactwfa.cli.main import main
-from exactwfa.linalg import closure, independent, modular
-from exactwfa.linalg.elimination import Echelon
+from tests.engines import ENGINES, using
 
 # Test processes run side by side, and BLAS threads would only fight each other.
 threadpool_limits(1)
@@ -32,20 +30,10 @@ def data():
     return folder
 
 
-@pytest.fixture(params=["default", "elimination", "modular", "unlucky primes"])
-def engine(request, monkeypatch):
-    """Send even tiny automata down each path, and start the modular one with the worst primes."""
-    if request.param != "default":
-        monkeypatch.setattr(closure, "TINY", -1)
-    if request.param == "elimination":
-        for module in (closure, independent):
-            monkeypatch.setattr(module, "affordable_echelon", lambda *_: Echelon())
-    elif request.param != "default":
-        for module in (closure, independent):
-            monkeypatch.setattr(module, "affordable_echelon", lambda *_: None)
-    if request.param == "unlucky primes":
-        usual = modular.primes
-        monkeypatch.setattr(modular, "primes", lambda n: chain([3, 2, 5, 7, 11, 13], usual(n)))
+@pytest.fixture(params=ENGINES)
+def engine(request):
+    with using(request.param):
+        yield
 
 
 @pytest.fixture

@@ -6,10 +6,12 @@ from itertools import combinations, product
 
 
 def times(vector, matrix, width):
-    return [
-        sum((x * row[j] for x, row in zip(vector, matrix, strict=True)), Fraction(0))
-        for j in range(width)
-    ]
+    image = [Fraction(0)] * width
+    for x, row in zip(vector, matrix, strict=True):
+        for j, y in enumerate(row) if x else ():
+            if y:
+                image[j] += x * y
+    return image
 
 
 def columns_of(f):
@@ -37,8 +39,9 @@ class Span:
     def add(self, vector):
         """Whether the vector was independent."""
         for pivot, row in self.rows:
-            factor = vector[pivot] / row[pivot]
-            vector = [x - factor * y for x, y in zip(vector, row, strict=True)]
+            if vector[pivot]:
+                factor = vector[pivot] / row[pivot]
+                vector = [x - factor * y if y else x for x, y in zip(vector, row, strict=True)]
         pivot = next((j for j, x in enumerate(vector) if x), None)
         if pivot is not None:
             self.rows.append((pivot, vector))
@@ -66,11 +69,80 @@ def transpose(matrix):
     return list(zip(*matrix, strict=True))
 
 
-def rank(f):
+def _sides(f):
     forward = reachable([f.initial], f.transitions)
     dual = {a: transpose(matrix) for a, matrix in f.transitions.items()}
-    backward = [vector for _, vector in reachable(transpose(columns_of(f)), dual)]
-    return matrix_rank(times(v, transpose(backward), len(backward)) for _, v in forward if backward)
+    return forward, [vector for _, vector in reachable(transpose(columns_of(f)), dual)]
+
+
+def prefix_basis(f):
+    """The shortlex-least words with independent Hankel rows, and their vectors."""
+    (forward, backward), span = _sides(f), Span()
+    columns = transpose(backward)
+    return [(w, v) for w, v in forward if backward and span.add(times(v, columns, len(backward)))]
+
+
+def rank(f):
+    return len(prefix_basis(f))
+
+
+def product_of(a, b):
+    return [times(row, b, len(b[0])) for row in a]
+
+
+def inverse(matrix):
+    n = len(matrix)
+    rows = [[*map(Fraction, row), *(int(i == j) for j in range(n))] for i, row in enumerate(matrix)]
+    for j in range(n):
+        i = next(i for i in range(j, n) if rows[i][j])
+        pivot = [x / rows[i][j] for x in rows[i]]
+        rows[i] = rows[j]
+        rows = [[x - row[j] * y for x, y in zip(row, pivot, strict=True)] for row in rows]
+        rows[j] = pivot
+    return [row[n:] for row in rows]
+
+
+def geometric(matrix):
+    return inverse([[(i == j) - x for j, x in enumerate(row)] for i, row in enumerate(matrix)])
+
+
+def any_symbol(f):
+    states = range(f.n_states)
+    return [[sum(m[i][j] for m in f.transitions.values()) for j in states] for i in states]
+
+
+def is_stable(matrix):
+    """Whether all eigenvalues are inside the unit circle, by the test of Schur and Cohn."""
+    n, polynomial, power = len(matrix), [Fraction(1)], matrix
+    for k in range(1, n + 1):
+        polynomial.append(c := Fraction(-sum(power[i][i] for i in range(n)), k))
+        shifted = [[x + c * (i == j) for j, x in enumerate(row)] for i, row in enumerate(power)]
+        power = product_of(matrix, shifted)
+    while len(polynomial) > 1:
+        if abs(ratio := polynomial[-1] / polynomial[0]) >= 1:
+            return False
+        polynomial = [x - ratio * y for x, y in zip(polynomial, polynomial[::-1], strict=True)][:-1]
+    return True
+
+
+def minimal_step(f):
+    """The sum of the matrices of a minimal automaton, from a nonsingular Hankel minor."""
+    if not (rows := [vector for _, vector in prefix_basis(f)]):
+        return []
+    span = Span()
+    columns = transpose([v for v in _sides(f)[1] if span.add(times(v, transpose(rows), len(rows)))])
+    shifted = product_of(product_of(rows, any_symbol(f)), columns)
+    return product_of(shifted, inverse(product_of(rows, columns)))
+
+
+def total(f):
+    """None if it diverges. The sums by length obey the recurrence of the minimal automaton."""
+    if not is_stable(step := minimal_step(f)):
+        return None
+    if not step:
+        return [0] * f.n_outputs
+    final = product_of([vector for _, vector in prefix_basis(f)], columns_of(f))
+    return times(geometric(step)[0], final, f.n_outputs)
 
 
 def first_nonzero_word(f):

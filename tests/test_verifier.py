@@ -1,11 +1,13 @@
 import copy
 import json
+import random
 import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from flint import nmod_mat
 from hypothesis import given
 
 import exactwfa as ew
@@ -110,3 +112,18 @@ def test_the_file_runs_alone_and_ties_the_proof_to_the_users_files(tmp_path, fil
     assert status(proof, "--input", "out.json") == status(proof, "--output", "in.json") == 1
     assert status("in.json") == status(proof, "--input", file("null")) == 2
     assert status(file(json.dumps(PROOF)[:-1] + ', "steps": []}')) == 2
+
+
+@pytest.mark.parametrize("p", [2, 3, 251, 2**30 - 35])
+def test_both_eliminations_agree_with_flint(p):
+    rng = random.Random(p)
+    for n in [*range(6)] * 40 + [40] * 5:
+        rows = [
+            [rng.choice([0, 0, 1, p - 1, rng.randrange(p)]) for _ in range(n)] for _ in range(n)
+        ]
+        if n > 2 and rng.random() < 0.5:
+            rows[0] = [(x - y) % p for x, y in zip(rows[1], rows[-1], strict=True)]
+        expected = nmod_mat(n, n, [x for row in rows for x in row], p).rank() == n
+        vectors = [{j: x for j, x in enumerate(row) if x} for row in rows]
+        assert verifier.are_independent_dense(vectors, p) == expected
+        assert verifier.are_independent_sparse(vectors, p) == expected

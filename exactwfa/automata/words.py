@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numbers
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import product
 from typing import Any, TypeAlias
@@ -126,6 +127,8 @@ def parse_word(text: str, alphabet: Sequence[Symbol]) -> Word:
     if text.strip() == EMPTY_WORD:
         return ()
     known = "".join(map(str, alphabet))
+    if not text.isascii() and not set(text) <= {*known, " ", ","}:
+        text = unicodedata.normalize("NFC", text)  # an accent may have been typed apart
     by_characters = is_spelled_by_characters(alphabet)
     if text in alphabet or (by_characters and " " in known):
         pieces = list(text) if by_characters else [text]

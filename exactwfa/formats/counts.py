@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import Any
 
 from exactwfa.automata.words import EMPTY_WORD, to_words
+from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, InputError, brief, on_line
-from exactwfa.formats.tables import table_rows
+from exactwfa.formats.tables import is_numeric, table_rows
 from exactwfa.formats.text_files import composed, in_file, read_text
 from exactwfa.linalg.weights import ZERO, parse_rational, to_weight
 
+_COUNT_FIRST = re.compile(r"^ *+(\d{1,99}) *([\t;, ]) *+([^\s;,](?:.*[^\s;,])?)[\s;,]*$", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
+@without_collector
 def load_counts(path: Any, *, separator: str | None = None) -> dict[Any, Any]:
     """Read rows of a word and a count or probability. Repeated words add up.
 
     Words come back as strings or, split at `separator` (such as " " or "#"), as tuples.
     """
     with in_file(path):
-        text = composed(read_text(path))
+        text = _with_counts_last(composed(read_text(path)))
         rows = list(table_rows(text))
         _require_no_lost_rows(text, rows)
         counts: dict[Any, Any] = {}
@@ -39,6 +43,22 @@ def load_counts(path: Any, *, separator: str | None = None) -> dict[Any, Any]:
     values = [int(x.p) if x.q == 1 else to_weight(x) for x in counts.values()]
     table = dict(zip(counts, values, strict=True))
     return split_words(table, separator) if separator else table
+
+
+def _with_counts_last(text: str) -> str:
+    """The output of `uniq -c`, or a table like it, with its two columns exchanged."""
+    lines = text.split("\n")
+    filled = [line for line in lines if line.strip()]
+    if not all(map(_COUNT_FIRST.fullmatch, filled[1:] or filled)):
+        return text
+    found = [row for line in filled if (row := _COUNT_FIRST.fullmatch(line))]
+    if 2 * sum(is_numeric(re.split(r"[\s,;]", row[3])[-1].strip('"')) for row in found) >= len(
+        found
+    ):
+        return text
+    if len(found) > 2 and all(int(b[1]) == int(a[1]) + 1 for a, b in pairwise(found)):
+        raise FormatError("the first column numbers the rows: put the counts after the words")
+    return "\n".join(_COUNT_FIRST.sub(r"\3\2\1", line) for line in lines)
 
 
 def split_words(counts: dict[str, Any], separator: str) -> dict[Any, Any]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from exactwfa.errors import FormatError, InputError, at_line, brief
+from exactwfa.errors import FileLimitError, FormatError, InputError, at_line, brief
 
 _GAP = re.compile(r"[\s,:]*")
 _compact = json.JSONEncoder(ensure_ascii=False).encode
@@ -36,7 +36,7 @@ def parse(text: str) -> Any:
         line = text.count("\n", 0, places[1]) + 1 if len(places) == 2 else None
         raise FormatError(f"the key {brief(key)} is given twice in one object", line) from None
     except RecursionError:
-        raise FormatError("the JSON is nested too deeply") from None
+        raise FileLimitError("the JSON is nested too deeply") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

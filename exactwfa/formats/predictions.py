@@ -26,8 +26,8 @@ def load_predictions(
                         f"expected a word and {n_outputs} value(s); the empty word is \\e, "
                         "and a file of values alone needs its words from --words"
                     )
-                words.append(parse_word(" ".join(fields[:-n_outputs]), alphabet))
                 values.append(list(map(_double, fields[-n_outputs:])))
+                words.append(parse_word(" ".join(fields[:-n_outputs]), alphabet))
         if not words:
             raise FormatError("there are no predictions")
     return words, values
@@ -65,4 +65,6 @@ def _double(text: str) -> float:
     try:
         return float.fromhex(text) if "0x" in text.lower() else float(text)
     except (ValueError, OverflowError):
-        raise InputError(f"{brief(text)} is not a number such as 0.25 or 2.5e-1") from None
+        raise InputError(
+            f"{brief(text)} is not a number such as 0.25 or 2.5e-1; a row ends in its values"
+        ) from None

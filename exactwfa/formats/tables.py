@@ -41,13 +41,22 @@ def table_rows(
         if fields := _fields(line, separator):
             # A title may end in a year, but it lacks the separator.
             is_title = separator != " " and len(fields) == 1
-            is_number = bool(_STARTS_AS_NUMBER.match(fields[-1])) and not is_title
+            is_number = not is_title and (is_numeric(fields[-1]) or _has_number(fields[-1]))
             if has_started := has_started or is_number or is_data(fields):
                 yield number, fields
             elif number > _MAX_HEADING:
                 raise FormatError("expected rows that end in a number", number)
             else:
                 has_started = separator != " " and not is_title
+
+
+def is_numeric(field: str) -> bool:
+    return bool(_STARTS_AS_NUMBER.match(field))
+
+
+def _has_number(field: str) -> bool:
+    """A cell such as "about 0.5" is a damaged row and no header; a year may be in a header."""
+    return bool(re.search(r"(^|\s)(?!(19|20)\d\d$)[\d.]*\d$", field))
 
 
 def _fields(line: str, separator: str) -> list[str]:

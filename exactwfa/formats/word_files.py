@@ -41,7 +41,7 @@ def load_words(
 
 
 def _unlabelled_words(text: str, alphabet: tuple[Symbol, ...] | None) -> list[Word]:
-    if not pautomac.looks_like_sample(text):
+    if not pautomac.looks_like_sample(_filled(text)):
         return (
             word_lists.read(composed(text))
             if alphabet is None
@@ -63,7 +63,7 @@ def _unlabelled_words(text: str, alphabet: tuple[Symbol, ...] | None) -> list[Wo
 
 
 def read_words(text: str, format: str, column: str) -> list[Word]:
-    text = composed(text)
+    text = composed(_filled(text))
     match format:
         case "tokens":
             return word_lists.read_tokens(text)
@@ -77,3 +77,9 @@ def read_words(text: str, format: str, column: str) -> list[Word]:
 
 def is_named_as_sample(path: Path) -> bool:
     return path.name.lower().endswith((".pautomac.train", ".pautomac.test"))
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise FormatError("the file is empty")
+    return text

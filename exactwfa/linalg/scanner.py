@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from exactwfa.errors import InputError, brief
+from exactwfa.errors import InputError, LimitError, brief
 from exactwfa.limits import MAX_NESTING
 
 _SPACE = re.compile(r"\s*")
@@ -48,7 +48,7 @@ class Scanner:
     def nested(self) -> Iterator[None]:
         self._depth += 1
         if self._depth > MAX_NESTING:
-            raise self.error(f"brackets are nested more than {MAX_NESTING} deep")
+            raise self.error(f"brackets are nested more than {MAX_NESTING} deep", LimitError)
         yield
         self._depth -= 1
 
@@ -62,10 +62,10 @@ class Scanner:
             error.args = self.error(str(error).partition("\n")[0]).args
             raise
 
-    def error(self, cause: str) -> InputError:
+    def error(self, cause: str, kind: type[InputError] = InputError) -> InputError:
         place = self.place()
         before, after = self._text[:place].split("\n"), self._text[place:].partition("\n")[0]
         line = f"line {len(before)}, " * ("\n" in self._text.strip())
         shown = before[-1][-60:].replace("\t", " ")
         caret = f"\n  {shown}{after[:30]}\n  {' ' * len(shown)}^"
-        return InputError(f"{cause}, at {line}column {len(before[-1]) + 1}{caret}")
+        return kind(f"{cause}, at {line}column {len(before[-1]) + 1}{caret}")

@@ -170,3 +170,30 @@ def test_a_hidden_markov_model_sums_over_its_paths():
     paths = [(start[i], emit[i][0], move[i][j], emit[j][1]) for i in (0, 1) for j in (0, 1)]
     assert f("yx") == sum(np.prod(list(map(Fraction, path))) for path in paths)
     assert f.total_of_length(9) == 1
+
+
+def test_concatenation_and_star_of_lexicons_stay_sparse():
+    table = {(i, i % 7): Fraction(i + 1, 3) for i in range(80)} | {(): Fraction(1, 2)}
+    f = ew.WFA.from_words(table)
+    words = [(), (3, 3), (9, 2, 8, 1), (9, 2, 8), (1, 1, 2, 2, 3, 3)]
+    assert f.concat(f).evaluate(words) == [naive.concat(f, f, word) for word in words]
+    assert f.star().evaluate(words) == [naive.star(f, word) for word in words]
+    assert max(f.concat(f).n_arcs, f.star().n_arcs) < 5 * f.n_arcs
+
+
+def test_products_and_distances_of_large_lexicons():
+    left = {format(i**2, "b"): (i, 1) for i in range(3000)}
+    right = {format(i**3, "b"): (2, -i) for i in range(3000)}
+    f, g = ew.WFA.from_words(left), ew.WFA.from_words(right)
+    both = {w: (left[w][0] * 2, right[w][1]) for w in left.keys() & right.keys()}
+    assert f.hadamard(g) == ew.WFA.from_words(both)
+    assert f.inner(g) == sum(map(sum, both.values()))
+    for length in (None, 9):
+        words = [w for w in left | right if len(w) <= (length or 99)]
+        gaps = (
+            x - y
+            for w in words
+            for x, y in zip(*(t.get(w, (0, 0)) for t in (left, right)), strict=True)
+        )
+        found = ew.l2_distance(f, g, max_length=length)
+        assert found.lower**2 <= sum(gap**2 for gap in gaps) <= found.upper**2

@@ -115,6 +115,8 @@ def test_the_unigram_table(data):
         '\ufeffCounts for 2026\r\n\r\nword;count\r\nab;5;\r\n;\r\n"""";1\r\n"c d"; 2 \r\n',
         'word,n\nab,5\n"""",1\nc d,2.0',
         'ab 5\n\n" 1\nc d   2\n',
+        '      5 ab\n      1 "\n      2 c d\n',
+        'count,word\r\n5,ab\r\n1,""""\r\n2,"c d"\r\n',
     ],
 )
 def test_count_tables_as_people_save_them(file, text):
@@ -135,11 +137,12 @@ def test_count_tables_as_people_save_them(file, text):
         ("the\t#N/A\ncat\t9\n", "line 1: '#N/A' is not"),
         ("the\t\nof\t3\ncat\t9\n", "line 1: 'the' is not a word and a count"),
         ("the 6\nof\t3\ncat\t9\n", "line 1: 'the 6' is not"),
-        ("60 the\n31 of\n9 1990\n", "line 1: expected a word and then its count"),
+        ("a\tabout 3\nb\t2\n", "line 1: 'about 3' is not"),
         ("the 0,5\nof 0,25\n", "decimal commas"),
         ("# comment 3\nthe 6\nof 3\n", "line 1: this row alone"),
         ("the\t6.000\nof\t3.100\n", "thousands"),
-        ("3 a\n2 b\n", "a word and then its count"),
+        ("1 the\n2 of\n3 to\n", "numbers the rows"),
+        ("3 a\nb 2\nc 1\n", "line 1: expected a word and then its count"),
     ],
 )
 def test_faulty_count_tables(file, text, message):

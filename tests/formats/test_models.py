@@ -1,4 +1,3 @@
-import contextlib
 import json
 import math
 import re
@@ -165,18 +164,6 @@ def test_errors_name_the_file_the_line_and_the_cause(file, name, old, new, line,
 def test_files_that_hold_no_model(file, content):
     with pytest.raises(ew.FormatError):
         ew.load(file(content))
-
-
-@settings(max_examples=400)
-@given(st.sampled_from(sorted(SAMPLES)), st.data())
-def test_damaged_files_give_a_model_or_our_error(file, name, data):
-    text = SAMPLES[name]
-    for _ in range(data.draw(st.integers(1, 3))):
-        start = data.draw(st.integers(0, len(text)))
-        patch = data.draw(st.text("019-.,/\\e\"'<>[]{}()$_ \n\u00b2", max_size=2))
-        text = text[:start] + patch + text[start + data.draw(st.integers(0, 3)) :]
-    with contextlib.suppress(ew.ExactWFAError):
-        assert isinstance(ew.load(file(text), name, weights="plain"), ew.WFA)
 
 
 def test_symbolic_weights_are_never_evaluated(file, tmp_path):

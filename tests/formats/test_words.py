@@ -64,3 +64,11 @@ def test_digit_tokens_are_not_taken_for_a_sample(file):
 def test_accents_are_the_same_however_they_were_typed(file):
     assert ew.load_words(file("e\u0301a\n\xe9a\n"), "characters") == [("\xe9", "a")] * 2
     assert ew.load_counts(file("e\u0301 1\n\xe9 2\n")) == {"\xe9": 3}
+    assert ew.load_words(file("e\u0301a\n"), alphabet="a\xe9") == [("\xe9", "a")]
+    assert ew.load_words(file("e\u0301\n"), alphabet="e\u0301") == [("e", "\u0301")]
+
+
+@pytest.mark.parametrize("format", ["tokens", "characters", "conllu", None])
+def test_an_empty_file_is_a_failed_export_and_no_sample(file, format):
+    with pytest.raises(ew.FormatError, match="empty"):
+        ew.load_words(file("\n"), format)

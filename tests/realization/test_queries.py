@@ -62,3 +62,9 @@ def test_a_function_of_no_finite_rank_is_given_up():
 def test_an_oracle_that_lies_is_caught():
     with pytest.raises(ew.InputError, match="right on it"):
         ew.learn_from_queries(len, "a", equivalence=lambda candidate: "aa")
+
+
+@pytest.mark.parametrize("base", [2, 10, 1000])
+def test_the_digits_of_a_long_number(base):
+    word = (0,) * 1500 + (1, 0, base - 1) * 400 + (0,) * 900 + (1,)
+    assert ew.digits(sum(x * base**i for i, x in enumerate(word)), base) == word
