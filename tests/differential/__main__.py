@@ -1,20 +1,22 @@
 """`python -m tests.differential CASES [FIRST]` runs so many seeded cases, on all cores."""
 
 import sys
+import traceback
 from collections import Counter
 from multiprocessing import Pool
 
 from threadpoolctl import threadpool_limits
 
-from tests.differential.checks import failures
+from tests.differential.checks import run_case
 
 _BATCH = 1000
 
 
 def _run(numbers):
     threadpool_limits(1)
-    tally = Counter()
-    return list(failures(numbers, tally)), tally
+    outcomes = list(map(run_case, numbers))
+    reports = ["".join(traceback.format_exception(error)) for *_, error in outcomes if error]
+    return reports, Counter(outcome[:2] for outcome in outcomes)
 
 
 if __name__ == "__main__":

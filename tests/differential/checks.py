@@ -1,9 +1,7 @@
-"""Each operation against its definition. `failures` runs the cases that some numbers name."""
+"""Each operation against its definition."""
 
 import json
 import pickle
-import traceback
-from collections import Counter
 from fractions import Fraction
 
 import pytest
@@ -18,13 +16,13 @@ from tests.differential.draws import POINT, Draws, Plain, at_point
 from tests.engines import ENGINES, using
 
 FAMILIES = ("dense", "sparse", "symbolic")
-_SHARES = {family: [] for family in FAMILIES}
+SHARES = {family: [] for family in FAMILIES}
 
 
 def check(share, *, symbolic=True):
     def register(function):
         for family in FAMILIES[: 2 + symbolic]:
-            _SHARES[family] += [function] * share
+            SHARES[family] += [function] * share
         return function
 
     return register
@@ -382,17 +380,15 @@ def _expression(draw, depth):
     )
 
 
-def failures(numbers, tally=None):
-    """A report for each case that fails. `tally` counts the cases by family and check."""
-    tally = Counter() if tally is None else tally
-    for number in numbers:
-        draw = Draws(number)
-        draw.start(family := draw.choices(FAMILIES, [9, 8, 3])[0])
-        function, engine = draw.choice(_SHARES[family]), draw.choice(ENGINES)
-        tally[family, function.__name__] += 1
-        try:
-            with using(engine):
-                function(draw)
-        except (Exception, pytest.fail.Exception):
-            title = f"case {number}: {function.__name__}, {family}, {engine}"
-            yield f"{title}\n{traceback.format_exc()}"
+def run_case(number, family=None, function=None):
+    """The family and the check are drawn unless they are given."""
+    draw = Draws(number)
+    draw.start(family := family or draw.choices(FAMILIES, [9, 8, 3])[0])
+    function, engine = function or draw.choice(SHARES[family]), draw.choice(ENGINES)
+    try:
+        with using(engine):
+            function(draw)
+    except (Exception, pytest.fail.Exception) as error:
+        error.add_note(f"case {number}: {function.__name__}, {family}, {engine}")
+        return family, function.__name__, error
+    return family, function.__name__, None

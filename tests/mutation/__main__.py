@@ -1,7 +1,8 @@
 """`python -m tests.mutation [FILE[:LINE]...]` lists the mutants that no test catches.
 
 By default it takes `linalg`, `automata` and the verifier. Each mutant runs in a forked process,
-against the tests that reach its line, quickest first. It needs Linux.
+against the tests that reach its line: first those that caught others, then the quickest, for
+`EXACTWFA_MUTANT_SECONDS` in all. It needs Linux.
 """
 
 import gc
@@ -25,7 +26,7 @@ from tests.mutation.mutants import mutants
 
 _SOURCES = ["exactwfa/linalg", "exactwfa/automata", "exactwfa/verifier.py"]
 _TESTS = ["linalg", "automata", "realization", "formats", "differential", "test_verifier.py"]
-_SECONDS = float(os.environ.get("EXACTWFA_MUTANT_SECONDS", "5"))  # of tests, for each mutant
+_SECONDS = float(os.environ.get("EXACTWFA_MUTANT_SECONDS", "3"))  # of tests, for each mutant
 
 
 def _passes(item):
@@ -43,30 +44,37 @@ def _install(path, mutant):
     ].__code__
 
 
+def _all_pass(items, log):
+    resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**30, 3 * 2**30))
+    spent = 0
+    for item in items:
+        if (spent := spent + _TIMES[item]) > _SECONDS:
+            break
+        os.write(log, f"{item.nodeid}\n".encode())
+        signal.setitimer(signal.ITIMER_PROF, 1.5 + 4 * _TIMES[item])  # an endless loop is caught
+        if not _passes(item):
+            return False
+    return True
+
+
 def _is_caught(job):
     path, mutant = _JOBS[job]
-    items = [item for item in _ITEMS if item.nodeid in _REACHING[path][mutant.line]]
-    items.sort(key=lambda item: (-_CATCHES[path, mutant.function.name, item.nodeid], _TIMES[item]))
+    reaching = _REACHING[path][mutant.line] or _REACHING[path][mutant.line - 1]
+    items = [item for item in _ITEMS if item.nodeid in reaching]
+    items.sort(key=lambda item: (-_CATCHES[path, item.nodeid], _TIMES[item]))
     reader, writer = os.pipe()
     if not os.fork():
-        resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**30, 3 * 2**30))
-        _install(path, mutant)
-        spent = 0
-        for item in items:
-            if (spent := spent + _TIMES[item]) > _SECONDS:
-                break
-            os.write(writer, f"{item.nodeid}\n".encode())
-            signal.setitimer(
-                signal.ITIMER_PROF, 1.5 + 4 * _TIMES[item]
-            )  # an endless loop is caught
-            if not _passes(item):
-                os._exit(1)
-        os._exit(0)
+        try:
+            _install(path, mutant)
+            os._exit(not _all_pass(items, writer))
+        finally:
+            os._exit(1)
     os.close(writer)
     with os.fdopen(reader) as started:
         last = started.read().splitlines()[-1:]
     if is_caught := os.wait()[1] != 0:
-        _CATCHES[path, mutant.function.name, *last] += 1
+        assert last, f"{path}:{mutant} could not be installed"
+        _CATCHES[path, *last] += 1
     return job, is_caught
 
 
@@ -92,9 +100,10 @@ class _Plugin:
                 _passes(item)
         for item in session.items:
             start = time.perf_counter()
-            if _passes(item):
+            if _passes(item):  # and was not skipped
                 _TIMES[item] = time.perf_counter() - start
                 _ITEMS.append(item)
+        print(f"{len(_ITEMS)} of {len(session.items)} tests pass unmutated", flush=True)
         for path in {path for path, _ in _JOBS}:
             lines = tracer.get_data().contexts_by_lineno(str(path.resolve()))
             _REACHING[path] = defaultdict(set, {line: set(x) for line, x in lines.items()})
@@ -120,4 +129,7 @@ if __name__ == "__main__":
             found = mutants(path.read_text(encoding="utf-8"))
             _JOBS += [(path, mutant) for mutant in found if line in ("", str(mutant.line))]
     print(f"{len(_JOBS):,} mutants", flush=True)
-    pytest.main(["-qs", "-p", "no:cacheprovider", *(f"tests/{x}" for x in _TESTS)], [_Plugin()])
+    pytest.main(
+        ["-qs", "--assert=plain", "-p", "no:cacheprovider", *(f"tests/{x}" for x in _TESTS)],
+        [_Plugin()],
+    )
