@@ -2,12 +2,13 @@
 
 import sys
 
-from benchmarks import compression, core, learning, operations, oracle
+from benchmarks import commands, compression, core, learning, operations, oracle
 
 tables = {
     table.__name__: table
     for table in core.TABLES
     + operations.TABLES
+    + commands.TABLES
     + oracle.TABLES
     + compression.TABLES
     + learning.TABLES

@@ -1,9 +1,8 @@
 """Minimization, evaluation and learning from queries, beside ratser and Sage."""
 
-import tempfile
+import json
 from collections import Counter
 from fractions import Fraction
-from pathlib import Path
 
 import exactwfa as ew
 from benchmarks import peers
@@ -13,11 +12,11 @@ from benchmarks.timing import (
     PEER_LIMIT,
     beside,
     best,
-    command,
     heading,
     isolated,
     row,
     seconds,
+    times,
 )
 
 
@@ -103,8 +102,8 @@ def sparse():
         ("eight languages, one output each", lambda: ew.WFA.from_words(joint)),
         ("star of `en_ewt` (cycles)", lambda: ew.WFA.from_words(english).star()),
         ("random, with cycles: fills in", lambda: random_sparse(10_000)),
-        ("dense, two parameters", lambda: symbolic(8, hide=False)),
-        ("the same with half the states hidden", lambda: symbolic(8, hide=True)),
+        ("dense, two parameters", lambda: symbolic(16, hide=False)),
+        ("the same with half the states hidden", lambda: symbolic(16, hide=True)),
     ):
         elapsed, sizes, peak = isolated(
             lambda f: (f.n_states, f.minimize().n_states), build, limit=300
@@ -126,23 +125,24 @@ def queries():
         row(name, learned.automaton.n_states, seconds(ours), beside(ours, peer))
 
 
-def command_line():
-    heading("Command line, start-up included", "Model", "rank", "minimize --certificate", "verify")
-    with tempfile.TemporaryDirectory() as folder:
-        model, out, proof = (Path(folder, f"{name}.json") for name in ("model", "out", "proof"))
-        english = Counter(ew.load_words(DATA / "ud-upos" / "en_ewt.upos.txt"))
-        for name, f in (
-            *((f"{n} dense states", ew.WFA(*hidden(n, seed=1))) for n in (4, 64, 256)),
-            ("PAutomaC 1", ew.load(DATA / "pautomac" / "1.pautomac_model.txt")),
-            ("prefix tree of `en_ewt`", ew.WFA.from_words(english)),
-        ):
-            ew.save(f, model)
-            lines = (
-                ("rank", model),
-                ("minimize", model, "-o", out, "--certificate", proof),
-                ("verify", proof),
-            )
-            row(name, *(seconds(command(*line)[0]) for line in lines))
+def literature():
+    heading("Small automata from the literature", "States", "Automata", "exactwfa", "Beside ratser")
+    listed = json.loads((DATA / "linreps" / "linreps.json").read_text())["representations"]
+    groups = {}
+    for entry in listed:
+        lists = entry["left"], list(entry["mu"].values()), entry["right"]
+        ours, minimal = best(ew.WFA.minimize, lambda lists=lists: ew.WFA(*lists), 0.1)
+        peer, rank = best(lambda s: s.rank(), lambda lists=lists: peers.as_ratser(*lists), 0.1)
+        assert rank == minimal.n_states
+        size = "1 to 4" if entry["dimension"] <= 4 else "10 to 27"
+        groups.setdefault(size + ", the zero function" * (not rank), []).append((ours, peer / ours))
+    for name, measured in groups.items():
+        ours, ratios = map(sorted, zip(*measured, strict=True))
+        spans = (
+            f"{seconds(ours[0])} to {seconds(ours[-1])}",
+            f"{times(ratios[0])} to {times(ratios[-1])}",
+        )
+        row(name, len(measured), *spans)
 
 
-TABLES = [dense, shapes, pautomac, sparse, queries, command_line]
+TABLES = [dense, shapes, literature, pautomac, sparse, queries]

@@ -53,17 +53,4 @@ def spectral():
         )
 
 
-def sample_sizes():
-    heading("Fitting rank 10 on 17 symbols", "Words", "Fit")
-    rng = np.random.default_rng(0)
-    for size in (10_000, 100_000, 1_000_000):
-        words = [
-            tuple(word.tolist())
-            for word in np.split(
-                rng.zipf(1.5, 10 * size) % 17, np.sort(rng.integers(0, 10 * size, size - 1))
-            )
-        ]
-        row(f"{size:,}", seconds(best(lambda _, words=words: SpectralLearner(10).fit(words))[0]))
-
-
-TABLES = [spectral, sample_sizes]
+TABLES = [spectral]

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import os
 import pickle
 import tempfile
 from collections import Counter
@@ -18,9 +17,7 @@ from benchmarks.timing import heading, isolated, row, seconds, times
 from exactwfa import compression, learning, testing, verifier
 from tests.testing.implementations import left_to_right
 
-_LIMIT = float(os.environ.get("EXACTWFA_OPERATION_SECONDS", "20"))
-_PEER_LIMIT = 2
-_ONLY = os.environ.get("EXACTWFA_ROWS", "")
+_LIMIT, _PEER_LIMIT = 20, 2
 
 
 def _trie(words):
@@ -259,8 +256,6 @@ def operations():
             heading(f"By the number of {family.title}", "Operation", "Beside", *sizes)
             known = {}
             for name, (job, (label, yardstick)) in rows.items():
-                if not any(part in f"{family.__name__} {name}" for part in _ONLY.split("|")):
-                    continue
                 is_peer = label in ("ratser", "Sage")
                 if yardstick not in known:
                     limit = _PEER_LIMIT if is_peer else _LIMIT

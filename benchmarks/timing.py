@@ -4,8 +4,6 @@ import gc
 import multiprocessing
 import os
 import resource
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -44,18 +42,10 @@ def isolated(job, prepare=lambda: None, limit=PEER_LIMIT, budget=0.5):
     process.start()
     sender.close()
     receiver.recv()
-    try:
-        outcome = receiver.recv() if receiver.poll(limit) else None
-    except EOFError:
-        outcome = None
+    outcome = receiver.recv() if receiver.poll(limit) else None
     process.kill()
     process.join()
     return outcome
-
-
-def command(*arguments):
-    line = [sys.executable, "-m", "exactwfa", *map(str, arguments)]
-    return best(lambda _: subprocess.run(line, check=True, capture_output=True, text=True).stdout)
 
 
 def seconds(value):

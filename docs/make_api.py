@@ -8,19 +8,22 @@ from functools import cached_property
 MODULES = ["", ".learning", ".compression", ".testing", ".testing.strategies"]
 
 
+class _Shown(str):
+    __repr__ = str.__str__
+
+
 def call(name, value):
     parameters = [
-        p.replace(annotation=p.empty, default=p.default if _is_plain(p.default) else ...)
+        p.replace(annotation=p.empty, default=_default(p.default))
         for p in inspect.signature(value).parameters.values()
-        if p.name != "self"
+        if p.name != "self" and not p.name.startswith("_")
     ]
-    return f"{name}{inspect.Signature(parameters)}".replace("Ellipsis", "...")
+    return f"{name}{inspect.Signature(parameters)}"
 
 
-def _is_plain(default):
-    return default is inspect.Parameter.empty or isinstance(
-        default, int | float | str | tuple | None
-    )
+def _default(value):
+    is_class = inspect.isclass(value) and value is not inspect.Parameter.empty
+    return _Shown(value.__name__) if is_class else value
 
 
 def entry(heading, value):
@@ -54,7 +57,8 @@ def page():
             value = getattr(module, name)
             is_class = inspect.isclass(value)
             has_no_call = is_class and (
-                issubclass(value, Exception) or name in ("Enclosure", "HankelBlock")
+                issubclass(value, Exception)
+                or name in ("Document", "Enclosure", "Exercise", "HankelBlock")
             )
             paragraphs += entry(f"### `{name if has_no_call else call(name, value)}`", value)
             paragraphs += members(value) if is_class else []

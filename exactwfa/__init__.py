@@ -22,6 +22,7 @@ from exactwfa.errors import (
     IncompleteBasisError,
     InputError,
     LimitError,
+    NotFittedError,
     RoundingWarning,
     UndecidedError,
 )
@@ -50,6 +51,7 @@ __all__ = [
     "InputError",
     "Learned",
     "LimitError",
+    "NotFittedError",
     "RoundingWarning",
     "UndecidedError",
     "certificate",

@@ -1,4 +1,4 @@
-"""Sizes past which a job is refused at once, and not left to exhaust the memory."""
+"""Sizes past which a job is refused, and not left to exhaust the memory."""
 
 from exactwfa.errors import LimitError, brief
 
@@ -10,7 +10,7 @@ MAX_DENSE_STATES = 16_000  # for elimination that fills in: about 4 GB of residu
 MAX_EXPONENT = 10_000  # in a decimal such as 1e-5
 MAX_DEGREE = 1_000  # of a power in a symbolic weight
 MAX_TERMS = 300_000  # of such a power
-MAX_EXPANSION = 3_000_000  # machine words that an expression may build, beyond what it spells out
+MAX_EXPANSION = 3_000_000  # short weights that an expression may build, beyond what it spells out
 MAX_NESTING = 100  # of brackets in an expression
 MAX_WORDS = 5_000_000  # listed by length
 MAX_DISTANCE_STATES = 1_000  # of a difference, where floating point finds the l2 distance
@@ -18,8 +18,12 @@ MAX_SIGNED_CYCLE = 2_000  # states, where only the characteristic polynomial dec
 MAX_SINGULAR_VALUES = 300
 MAX_NUMBERED_SYMBOLS = 100_000  # in a PAutomaC model, which implies all the lower ones
 MAX_PRINTED_ENTRIES = 1_000_000
+MAX_LETTERS = 120_000_000  # in those words together
+MAX_RANGE = 30_000  # letters in a range such as a-z
+MAX_SAMPLE = 10**15  # words, by their counts, in a sample to learn from
 MAX_DRAWN_ARCS = 500
 MAX_EXPLAINED = 40  # states, or rows of a block
+MAX_EXPLAINED_WORDS = 400
 MAX_BASIS = 5_000  # contexts on one side of a learner's Hankel block
 MAX_QUANTIZER_BITS = 100_000
 MAX_CUTOFF = 10_000  # of a logarithmic quantizer, in nats

@@ -25,7 +25,7 @@ def concat(f: Representation, g: Representation) -> Representation:
         transitions[symbol] = from_blocks((size, size), blocks)
     initial = from_blocks((1, size), [(0, 0, f.initial)])
     final = vstack([f.final @ (g.initial @ g.final), g.final], g.n_outputs)
-    return Representation(initial, transitions, final, f.is_vector or g.is_vector)
+    return Representation(initial, transitions, final, f.is_vector_valued or g.is_vector_valued)
 
 
 def star(f: Representation) -> Representation:
@@ -47,7 +47,9 @@ def star(f: Representation) -> Representation:
         + from_blocks((size, size), [(0, 1, restart @ (f.initial @ matrix))])
         for symbol, matrix in f.transitions.items()
     }
-    return Representation(Matrix((1, size), {0: {0: ONE}}), transitions, restart, f.is_vector)
+    return Representation(
+        Matrix((1, size), {0: {0: ONE}}), transitions, restart, f.is_vector_valued
+    )
 
 
 def _funnelled(f: Representation, g: Representation) -> Representation:

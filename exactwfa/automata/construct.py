@@ -33,13 +33,13 @@ def from_arrays(
     with inside("final"):
         shape: Any = getattr(final, "shape", ())
         rows = items(final)
-        is_vector = len(shape) == 2 or (len(rows) > 0 and is_listlike(rows[0]))
-        if is_vector:
+        is_vector_valued = len(shape) == 2 or (len(rows) > 0 and is_listlike(rows[0]))
+        if is_vector_valued:
             d = to_count(len(items(rows[0])) if rows else shape[1], "the number of outputs", 1)
             end = to_matrix(rows, n, d, convert)
         else:
             end = Matrix.from_flat((n, 1), to_row(rows, n, convert))
-    return Representation(Matrix.from_flat((1, n), start), matrices, end, is_vector)
+    return Representation(Matrix.from_flat((1, n), start), matrices, end, is_vector_valued)
 
 
 def float_converter(max_denominator: int | None) -> Convert:

@@ -13,7 +13,7 @@ from exactwfa.automata.parameters import parameters as used_parameters
 from exactwfa.automata.parameters import substitute
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.trim import trim
-from exactwfa.automata.words import Symbol, to_alphabet, to_symbol
+from exactwfa.automata.words import Symbol, letter_range, to_alphabet, to_symbol
 from exactwfa.collector import without_collector
 from exactwfa.errors import InputError
 from exactwfa.limits import Allowance
@@ -210,9 +210,8 @@ def _letter_class(scanner: Scanner, alphabet: Callable[[], Sequence[Symbol]]) ->
     while not scanner.take("]"):
         letters.append(_read_letter(scanner))
         if scanner.take("-"):
-            first, last = str(letters[-1]), str(_read_letter(scanner))
-            if len(first) > 1 or len(last) > 1 or not 0 <= ord(last) - ord(first) <= 30_000:
-                raise scanner.error(f"{first}-{last} is not a range of characters")
-            letters += [to_symbol(chr(code)) for code in range(ord(first), ord(last) + 1)]
+            last = _read_letter(scanner)
+            with scanner.blaming(scanner.place()):
+                letters += letter_range(str(letters[-1]), str(last))
     listed = dict.fromkeys(letters)
     return [a for a in alphabet() if a not in listed] if is_negated else list(listed)

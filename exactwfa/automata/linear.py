@@ -7,30 +7,32 @@ from collections.abc import Iterable, Sequence
 from exactwfa.automata.representation import Representation, joint_alphabet
 from exactwfa.automata.words import Symbol, symbol_order
 from exactwfa.errors import InputError, brief
-from exactwfa.linalg.blocks import Block, block_diagonal, from_blocks, hsplit, hstack, vstack
+from exactwfa.linalg.blocks import Placed, block_diagonal, from_blocks, hsplit, hstack, vstack
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solve import inverse
 from exactwfa.linalg.weights import ONE, Scalar
 
 
 def _side_by_side(
-    automata: Sequence[Representation], final: Matrix, is_vector: bool
+    automata: Sequence[Representation], final: Matrix, is_vector_valued: bool
 ) -> Representation:
-    blocks: dict[Symbol, list[Block]] = {symbol: [] for symbol in joint_alphabet(automata)}
+    blocks: dict[Symbol, list[Placed]] = {symbol: [] for symbol in joint_alphabet(automata)}
     size = 0
     for f in automata:
         for symbol, matrix in f.transitions.items():
             blocks[symbol].append((size, size, matrix))
         size += f.n_states
     transitions = {symbol: from_blocks((size, size), placed) for symbol, placed in blocks.items()}
-    return Representation(hstack([f.initial for f in automata], 1), transitions, final, is_vector)
+    return Representation(
+        hstack([f.initial for f in automata], 1), transitions, final, is_vector_valued
+    )
 
 
 def add(automata: Sequence[Representation]) -> Representation:
     for f in automata:
         require_same_outputs(automata[0], f)
     final = vstack([f.final for f in automata], automata[0].n_outputs)
-    return _side_by_side(automata, final, any(f.is_vector for f in automata))
+    return _side_by_side(automata, final, any(f.is_vector_valued for f in automata))
 
 
 def require_same_outputs(f: Representation, g: Representation) -> None:
@@ -56,7 +58,7 @@ def subtract(f: Representation, g: Representation) -> Representation:
 
 
 def scale(factor: Scalar, f: Representation) -> Representation:
-    return Representation(f.initial, f.transitions, f.final.scaled(factor), f.is_vector)
+    return Representation(f.initial, f.transitions, f.final.scaled(factor), f.is_vector_valued)
 
 
 def stack(automata: Sequence[Representation]) -> Representation:
@@ -69,12 +71,12 @@ def component(f: Representation, index: int) -> Representation:
     d = f.n_outputs
     if not hasattr(index, "__index__") or not -d <= index < d:
         raise InputError(f"there is no output {brief(index)}: the outputs are 0 to {d - 1}")
-    return f._replace(final=f.final.select(columns={int(index) % d: 0}), is_vector=False)
+    return f._replace(final=f.final.select(columns={int(index) % d: 0}), is_vector_valued=False)
 
 
 def components(f: Representation) -> list[Representation]:
     finals = hsplit(f.final, [1] * f.n_outputs)
-    return [f._replace(final=final, is_vector=False) for final in finals]
+    return [f._replace(final=final, is_vector_valued=False) for final in finals]
 
 
 def reverse(f: Representation) -> Representation:

@@ -18,7 +18,7 @@ from exactwfa.automata.trim import accessible_states, on_states, trim
 from exactwfa.automata.words import Symbol, Word
 from exactwfa.collector import without_collector
 from exactwfa.errors import DivergenceError, InputError
-from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_WORDS, require_at_most
+from exactwfa.limits import MAX_FILL, MAX_LETTERS, MAX_WORDS, require_at_most
 from exactwfa.linalg.graph import images, rows_by_source
 from exactwfa.linalg.matrix import Matrix, vector_times
 from exactwfa.linalg.solve import geometric_sum
@@ -97,14 +97,14 @@ def sample(f: Representation, count: int, seed: Any) -> list[Word]:
                 break
             if symbol is not None:
                 word.append(symbol)
-            if (drawn := drawn + 1) > 4 * MAX_ENTRIES:
-                require_at_most(4 * MAX_ENTRIES, drawn, "symbols in a sample")
+            if (drawn := drawn + 1) > MAX_LETTERS:
+                require_at_most(MAX_LETTERS, drawn, "symbols in a sample")
         words.append(tuple(word))
     return words
 
 
 @without_collector
-def first_negative_word(f: Representation, max_length: int) -> Word | None:
+def find_negative(f: Representation, max_length: int) -> Word | None:
     """The shortlex-least word up to the given length on which some output is negative."""
     require_rational(f, "the search for a negative value")
     f = trim(f)

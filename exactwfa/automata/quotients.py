@@ -15,10 +15,9 @@ def left_quotient(f: Representation, by: Word | Representation) -> Representatio
     """w -> f(uw) for a word u, or the sum of g(u) f(uw) over all u for a function g."""
     if isinstance(by, Representation):
         require_scalar(by, "the divisor of a quotient")
-        f = minimize(
-            with_symbols(f, by.alphabet)
-        )  # or a sum could diverge in states that f does not need
-        features = f._replace(final=Matrix.identity(f.n_states), is_vector=True)
+        # Minimal, or a sum could diverge in states that f does not need.
+        f = minimize(with_symbols(f, by.alphabet))
+        features = f._replace(final=Matrix.identity(f.n_states), is_vector_valued=True)
         return f._replace(initial=total(hadamard(by, features))) if f.n_states else f
     require_known([by], f.transitions)
     initial = f.initial
@@ -31,7 +30,7 @@ def right_quotient(f: Representation, by: Word | Representation) -> Representati
     """w -> f(wv) for a word v, or the sum of f(wv) g(v) over all v for a function g."""
     if not isinstance(by, Representation):
         return left_quotient(f.transposed(), by[::-1]).transposed()
-    require_scalar(by, "the divisor of a quotient")
+    require_scalar(by, "the divisor of a quotient")  # its transpose would hide its outputs
     if f.n_outputs > 1:
         return stack([right_quotient(g, by) for g in components(f)])
     return left_quotient(f.transposed(), by.transposed()).transposed()

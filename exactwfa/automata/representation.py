@@ -17,7 +17,7 @@ class Representation(NamedTuple):
     initial: Matrix  # 1 x n
     transitions: Mapping[Symbol, Matrix]  # n x n each, in alphabet order
     final: Matrix  # n x d
-    is_vector: bool = False  # whether values are shown as tuples, as they must be for d > 1
+    is_vector_valued: bool = False  # whether values are shown as tuples, as they must be for d > 1
 
     @property
     def n_states(self) -> int:
@@ -69,7 +69,7 @@ class Representation(NamedTuple):
     def transposed(self) -> Representation:
         """The dual, with d initial rows. For a scalar function it computes the reversal."""
         transitions = {symbol: matrix.T for symbol, matrix in self.transitions.items()}
-        return Representation(self.final.T, transitions, self.initial.T, self.is_vector)
+        return Representation(self.final.T, transitions, self.initial.T, self.is_vector_valued)
 
     def mapped(self, function: Callable[[Matrix], Matrix]) -> Representation:
         return self.with_parts(map(function, self.parts))
@@ -77,7 +77,7 @@ class Representation(NamedTuple):
     def with_parts(self, parts: Iterable[Matrix]) -> Representation:
         initial, *matrices, final = parts
         transitions = dict(zip(self.transitions, matrices))  # noqa: B905 - a keyword slows tiny jobs
-        return Representation(initial, transitions, final, self.is_vector)
+        return Representation(initial, transitions, final, self.is_vector_valued)
 
     def matrix(self, symbol: Symbol) -> Matrix:
         """A symbol outside the alphabet has the zero matrix."""

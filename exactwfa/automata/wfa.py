@@ -106,7 +106,7 @@ class WFA:
 
     @property
     def is_vector_valued(self) -> bool:
-        return self._record.is_vector
+        return self._record.is_vector_valued
 
     @property
     def alphabet(self) -> tuple[Symbol, ...]:
@@ -183,7 +183,7 @@ class WFA:
             raise
 
     def _value(self, row: Sequence[Scalar]) -> Any:
-        return tuple(map(to_weight, row)) if self._record.is_vector else to_weight(row[0])
+        return tuple(map(to_weight, row)) if self._record.is_vector_valued else to_weight(row[0])
 
     def features(self, word: Any) -> tuple[Weight, ...]:
         """The feature map: initial * transitions[w_1] * ... * transitions[w_k]."""
@@ -374,7 +374,7 @@ class WFA:
 
     def find_negative(self, max_length: int) -> Word | None:
         """A shortest word with a negative value, or None if there is none up to this length."""
-        return probabilistic.first_negative_word(self._record, to_count(max_length, "a length"))
+        return probabilistic.find_negative(self._record, to_count(max_length, "a length"))
 
     # Symbolic weights
 

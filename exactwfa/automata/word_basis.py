@@ -43,7 +43,7 @@ def canonical(minimal: Representation) -> Representation:
     leaving, images = [], []
     for a, matrix in enumerate(matrices):
         image = vectors @ matrix
-        rows = [i for i in (range(n) if image.is_dense else image.rows) if i not in moves[a]]
+        rows = [i for i in (range(n) if image.is_only_dense else image.rows) if i not in moves[a]]
         leaving += [(i, a) for i in rows]
         images.append(image.select(rows=positions(rows)))
     for row, coordinates in solve(vectors.T, vstack(images, n).T).T.rows.items():

@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any, TypeAlias
 
 from exactwfa.errors import InputError, brief, to_count
-from exactwfa.limits import MAX_ENTRIES, MAX_WORDS, require_at_most
+from exactwfa.limits import MAX_LETTERS, MAX_RANGE, MAX_WORDS, require_at_most
 from exactwfa.linalg.subspace import ROOT, Step
 
 Symbol: TypeAlias = str | int
@@ -36,6 +36,14 @@ def to_alphabet(symbols: Iterable[Any]) -> tuple[Symbol, ...]:
     """Sorted: numbers first, by value."""
     distinct = set(map(to_symbol, _as_tuple(symbols, "an alphabet", ordered=False)))
     return tuple(sorted(distinct, key=symbol_order))
+
+
+def letter_range(first: str, last: str) -> list[Symbol]:
+    if len(first) != 1 or len(last) != 1 or last < first:
+        raise InputError(f"{first}-{last} is not a range of characters")
+    codes = range(ord(first), ord(last) + 1)
+    require_at_most(MAX_RANGE, len(codes), "letters in a range")
+    return [to_symbol(chr(code)) for code in codes]
 
 
 def symbol_order(symbol: Symbol) -> tuple[bool, Symbol]:
@@ -91,7 +99,7 @@ def words_up_to(alphabet: Iterable[Any], length: int) -> list[Word]:
         count += len(symbols) ** size
         letters += size * len(symbols) ** size
         require_at_most(MAX_WORDS, count, f"words of length up to {length}")
-        require_at_most(4 * MAX_ENTRIES, letters, f"symbols in the words of length up to {length}")
+        require_at_most(MAX_LETTERS, letters, f"symbols in the words of length up to {length}")
     return [word for size in lengths for word in product(symbols, repeat=size)]
 
 

@@ -1,41 +1,43 @@
 """Commands that serve tests written in other languages."""
 
 import sys
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 import exactwfa as ew
-from exactwfa.cli.arguments import (
-    PATH,
-    Reader,
+from exactwfa.cli.options import (
+    choice_option,
+    count_option,
     json_option,
     output_option,
-    reading_options,
+    require_apart,
     seed_option,
+    tolerance_option,
+    words_format_option,
+    words_option,
 )
-from exactwfa.cli.output import note, show, write
+from exactwfa.cli.output import note, require_output, show, write
+from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.formats import json_text
 from exactwfa.formats.files import holds_model, holds_own_format
 from exactwfa.formats.predictions import load_predictions, load_values
-from exactwfa.linalg.weights import parse_rational
+from exactwfa.linalg.float_formats import FLOAT_FORMATS
+from exactwfa.linalg.weights import rounded_text
 
-_dtype_option = click.option("--dtype", help="float64 (the default), float32, float16 or bfloat16.")
-_words_file_option = click.option(
-    "--words", "words_file", type=PATH, help="A file of words to use."
-)
+_dtype_option = choice_option("--dtype", FLOAT_FORMATS, "By default the first")
 
 
 @click.command()
 @click.argument("model", required=False)
-@output_option
-@_words_file_option
+@output_option()
+@words_option
+@words_format_option
 @_dtype_option
-@click.option("--cases", type=click.IntRange(1, 10000), default=24, help="How many random models.")
-@click.option(
-    "--max-length", type=click.IntRange(0), default=64, help="Of the words that are drawn."
-)
+@count_option("--cases", 1, 10000, default=24, help="How many random models.")
+@count_option("--max-length", 0, default=64, help="Of the words that are drawn.")
 @seed_option
 @reading_options
 @json_option
@@ -43,6 +45,7 @@ def vectors(
     model: str | None,
     output: Path | None,
     words_file: Path | None,
+    words_format: str | None,
     dtype: str | None,
     cases: int,
     max_length: int,
@@ -50,13 +53,16 @@ def vectors(
     read: Reader,
     as_json: bool,
 ) -> None:
-    """Write golden cases as JSON: model, words, exact value, nearest double, allowed error.
+    """Write golden cases for tests in other languages.
 
-    MODEL: a model; without one, random models are drawn.
+    They are JSON: model, words, exact value, nearest double, allowed error. Without a MODEL,
+    random models are drawn.
     """
     from exactwfa.testing import probe_words
     from exactwfa.testing import vectors as golden
 
+    require_apart("model", "--cases")
+    require_output(output, model, words_file)
     if model is None:
         if words_file is not None:
             raise ew.InputError("--words needs a model")
@@ -66,7 +72,7 @@ def vectors(
         if words_file is None:
             drawn = [(f, [word for word in probe_words(f, seed) if len(word) <= max_length])]
         else:
-            drawn = [(f, ew.load_words(words_file, alphabet=f.alphabet))]
+            drawn = [(f, ew.load_words(words_file, words_format, alphabet=f.alphabet))]
     document = golden.to_document(drawn, dtype or "float64")
     kept = sum(len(case["words"]) for case in document["cases"])
     if lost := sum(len(words) for _, words in drawn) - kept:
@@ -82,13 +88,14 @@ def vectors(
 @click.command()
 @click.argument("model")
 @click.argument("result")
-@_words_file_option
+@words_option
+@words_format_option
 @_dtype_option
-@click.option("--rtol", help="A relative tolerance in place of the bound.")
-@click.option("--atol", help="An absolute tolerance in place of the bound.")
+@tolerance_option("--rtol", "A relative tolerance in place of the bound.")
+@tolerance_option("--atol", "An absolute tolerance in place of the bound.")
 @click.option("--log", is_flag=True, help="The predictions are natural logarithms.")
-@click.option("--max-distance", help="Judge another model by its l2 distance on all words.")
-@click.option("--max-length", type=click.IntRange(0), help="Take that distance up to this length.")
+@tolerance_option("--max-distance", "Judge another model by its l2 distance on all words.")
+@count_option("--max-length", 0, help="Take that distance up to this length.")
 @seed_option
 @reading_options
 @json_option
@@ -96,11 +103,12 @@ def check(
     model: str,
     result: str,
     words_file: Path | None,
+    words_format: str | None,
     dtype: str | None,
-    rtol: str | None,
-    atol: str | None,
+    rtol: Fraction | None,
+    atol: Fraction | None,
     log: bool,
-    max_distance: str | None,
+    max_distance: Fraction | None,
     max_length: int | None,
     seed: int,
     read: Reader,
@@ -114,13 +122,12 @@ def check(
     from exactwfa.testing import compare
     from exactwfa.testing import vectors as golden
 
-    if max_distance is not None and (words_file or dtype or rtol or atol or log):
-        raise ew.InputError("--max-distance judges all words exactly, and takes no other tolerance")
+    require_apart("--max-distance", "--words", "--dtype", "--rtol", "--atol", "--log")
     if max_distance is None and max_length is not None:
         raise ew.InputError("--max-length goes with --max-distance")
     options: dict[str, Any] = {"rtol": rtol, "atol": atol, "log": log, "seed": seed}
     if holds_own_format(model, golden.FORMAT):
-        if words_file or max_distance:
+        if words_file or max_distance is not None:
             raise ew.InputError("golden vectors bring their own words, and are not a model")
         stored, stored_dtype = golden.load_vectors(model)
         rows = iter(load_values(result, [f.n_outputs for f, words in stored for _ in words]))
@@ -129,37 +136,42 @@ def check(
             compare([next(rows) for _ in words], f, words, **options) for f, words in stored
         ]
         _conclude(outcomes, as_json)
-        return
-    f = read(model)
-    words = None if words_file is None else ew.load_words(words_file, alphabet=f.alphabet)
+    f, read_result = read(model), read._replace(format=None)
+    if max_distance is not None:
+        distance = ew.l2_distance(_other_model(read_result, result, f), f, max_length=max_length)
+        _conclude_by_distance(distance, max_distance, as_json)
+    words = None
+    if words_file is not None:
+        words = ew.load_words(words_file, words_format, alphabet=f.alphabet)
     actual: Any
-    if max_distance is not None or holds_model(result):
-        actual = read._replace(format=None)(result)
-        if actual.alphabet == tuple(range(len(f.alphabet))) and not set(actual.alphabet) & set(
-            f.alphabet
-        ):
-            actual = actual.rename(dict(enumerate(f.alphabet)))  # arrays come in alphabet order
-        if actual.n_outputs != f.n_outputs:
-            raise ew.InputError(
-                f"{result} has {actual.n_outputs} outputs, and the model {f.n_outputs}"
-            )
+    if read_result.is_expression(result) or holds_model(result):
+        actual = _other_model(read_result, result, f)
     elif words is None:
         words, actual = load_predictions(result, f.alphabet, f.n_outputs)
     else:
         actual = load_values(result, [f.n_outputs] * len(words))
-    if max_distance is None:
-        _conclude([compare(actual, f, words, dtype=dtype or "float64", **options)], as_json)
-        return
-    distance = ew.l2_distance(actual, f, max_length=max_length)
-    passed = distance <= parse_rational(max_distance)
-    verdict = (
-        f"The l2 distance is {distance}: {'within' if passed else 'more than'} {max_distance}."
-    )
-    show(as_json, {"passed": passed, "distance": str(distance)}, verdict)
+    _conclude([compare(actual, f, words, dtype=dtype or "float64", **options)], as_json)
+
+
+def _other_model(read: Reader, argument: str, f: ew.WFA) -> ew.WFA:
+    g = read(argument)
+    if g.n_outputs != f.n_outputs:
+        raise ew.InputError(f"{argument} has {g.n_outputs} outputs, and the model {f.n_outputs}")
+    is_numbered = g.alphabet == tuple(range(len(f.alphabet)))  # arrays come in alphabet order
+    if is_numbered and set(g.alphabet).isdisjoint(f.alphabet):
+        return g.rename(dict(enumerate(f.alphabet)))
+    return g
+
+
+def _conclude_by_distance(distance: ew.Enclosure, most: Fraction, as_json: bool) -> NoReturn:
+    passed = distance <= most
+    verdict = f"{'within' if passed else 'more than'} {rounded_text(most)}"
+    data = {"passed": passed, "distance": str(distance)}
+    show(as_json, data, f"The l2 distance is {distance}: {verdict}.")
     sys.exit(int(not passed))
 
 
-def _conclude(outcomes: list[Any], as_json: bool) -> None:
+def _conclude(outcomes: list[Any], as_json: bool) -> NoReturn:
     counts = {
         name: sum(getattr(x, f"n_{name}") for x in outcomes)
         for name in ("words", "failed", "uninformative")

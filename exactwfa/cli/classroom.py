@@ -7,23 +7,30 @@ from typing import Any
 import click
 
 import exactwfa as ew
-from exactwfa.cli.arguments import (
-    Reader,
+from exactwfa.cli.options import (
+    choice_option,
+    count_option,
+    cutoff_option,
+    hankel_sides,
     json_option,
     output_option,
-    reading_options,
+    quantizer_of,
+    quantizer_option,
+    require_apart,
     seed_option,
 )
 from exactwfa.cli.output import show, write
-from exactwfa.errors import require_choice
+from exactwfa.cli.reading import Reader, reading_options
+from exactwfa.display.diagrams import DIAGRAMS
+from exactwfa.display.document import STYLES
+from exactwfa.display.exercises import KINDS
 
-_style_option = click.option(
-    "--style", help="text, markdown, latex or html; by default, as the output's suffix says."
-)
-_STYLES = {".md": "markdown", ".tex": "latex", ".html": "html"}
+_style_option = choice_option("--style", STYLES, "By default as the output's suffix says")
+_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html"}
+_TASKS = ("minimize", "realize", "equiv", "quantize")
 
 
-def _deliver(text: str, output: Path | None, as_json: bool) -> None:
+def _deliver_text(text: str, output: Path | None, as_json: bool) -> None:
     if output is None:
         show(as_json, {"content": text}, text.removesuffix("\n"))
     else:
@@ -34,34 +41,32 @@ def _deliver(text: str, output: Path | None, as_json: bool) -> None:
 def _deliver_document(
     document: ew.Document, style: str | None, output: Path | None, as_json: bool
 ) -> None:
-    _deliver(
-        document.in_style(style or _STYLES.get(output.suffix if output else "", "text")),
-        output,
-        as_json,
-    )
+    style = style or _SUFFIXES.get(output.suffix.lower() if output else "", "text")
+    _deliver_text(getattr(document, style)(), output, as_json)
 
 
 @click.command()
 @click.argument("model")
-@output_option
-@click.option("--to", help="svg, dot or tikz; by default, as the output's suffix says.")
+@output_option()
+@choice_option("--to", DIAGRAMS, "By default as the output's suffix says")
 @reading_options
 @json_option
 def draw(model: str, output: Path | None, to: str | None, read: Reader, as_json: bool) -> None:
     """Draw the state diagram."""
     suffix = output.suffix.lower().lstrip(".") if output else "dot"
     kind = to or {"tex": "tikz", "gv": "dot"}.get(suffix, suffix)
-    _deliver(ew.draw(read(model), kind), output, as_json)
+    _deliver_text(ew.draw(read(model), kind), output, as_json)
 
 
 @click.command()
-@click.argument("task")
+@click.argument("task", type=click.Choice(_TASKS), metavar="TASK")
 @click.argument("inputs", nargs=-1, required=True)
-@click.option("--length", type=click.IntRange(0), help="Realize from all words up to this length.")
-@click.option("--bits", type=click.IntRange(1), default=4, help="To quantize to.")
-@click.option("--quantizer", default="uniform", help="uniform or log.")
+@count_option("--length", 0, help="Realize from all words up to this length.")
+@count_option("--bits", 1, default=4, help="To quantize to.")
+@quantizer_option("uniform")
+@cutoff_option
 @_style_option
-@output_option
+@output_option()
 @reading_options
 @json_option
 def explain(
@@ -70,6 +75,7 @@ def explain(
     length: int | None,
     bits: int,
     quantizer: str,
+    cutoff: str,
     style: str | None,
     output: Path | None,
     read: Reader,
@@ -80,36 +86,27 @@ def explain(
     TASK: minimize, realize, equiv or quantize. INPUTS: a model; two for equiv; a table of counts
     for quantize.
     """
-    require_choice(task, ("minimize", "realize", "equiv", "quantize"), "task")
     if len(inputs) != 1 + (task == "equiv"):
         raise ew.InputError(
             f"explain {task} takes {'two inputs' if task == 'equiv' else 'one input'}"
         )
     subjects: list[Any]
     if task == "quantize":
-        from exactwfa.compression import LogQuantizer, UniformQuantizer
-
-        require_choice(quantizer, ("uniform", "log"), "quantizer")
-        subjects = [
-            ew.load_counts(inputs[0]),
-            (LogQuantizer if quantizer == "log" else UniformQuantizer)(bits),
-        ]
+        subjects = [ew.load_counts(inputs[0]), quantizer_of(quantizer, bits, cutoff)]
     else:
-        subjects = [read(model) for model in inputs]
+        subjects = [read(inputs[0]), *map(read.second, inputs[1:])]
     if task == "realize":
-        [f] = subjects
-        sides = ew.complete_basis(f) if length is None else [ew.words_up_to(f.alphabet, length)] * 2
-        subjects = [ew.hankel(f, *sides)]
+        subjects = [ew.hankel(subjects[0], *hankel_sides(subjects[0], length))]
     _deliver_document(ew.explain(*subjects), style, output, as_json)
 
 
 @click.command()
-@click.argument("kind")
+@click.argument("kind", type=click.Choice(list(KINDS)), metavar="KIND")
 @seed_option
 @click.option("--solution", is_flag=True, help="Print the worked solution.")
 @click.option("--check", "answer", help="An answer: a model, a number, a word or fractions.")
 @_style_option
-@output_option
+@output_option()
 @json_option
 def exercise(
     kind: str,
@@ -122,8 +119,9 @@ def exercise(
 ) -> None:
     """Set a problem, solve it, or check an answer to it. Exit 1 if the answer is wrong.
 
-    KIND: rank, minimize, realize, equivalence or quantize.
+    KIND: rank, minimize, realize, equiv or quantize.
     """
+    require_apart("--check", "--solution", "--style", "--output")
     task = ew.exercise(kind, seed)
     if answer is None:
         _deliver_document(task.solution if solution else task.problem, style, output, as_json)

@@ -10,20 +10,19 @@ from typing import Any
 import click
 
 import exactwfa as ew
-from exactwfa import progress
-from exactwfa.cli.arguments import (
+from exactwfa.cli.options import (
     PATH,
     cutoff_option,
     json_option,
     max_bits_option,
+    output_option,
     plot_option,
     seed_option,
 )
-from exactwfa.cli.output import show, write
+from exactwfa.cli.output import model_file, require_output, show, write
 from exactwfa.display.document import aligned
 from exactwfa.display.plots import Panel, plot, require_plotting
 from exactwfa.formats.counts import load_counts, split_words
-from exactwfa.formats.files import format_of_name, serialized
 
 _MOST_WORDS_TO_SEARCH = 500
 
@@ -42,7 +41,7 @@ _MOST_WORDS_TO_SEARCH = 500
     default=None,
     help="Search the transforms; by default up to 500 words.",
 )
-@click.option("-o", "--output", type=PATH, help="Save the winning automaton.")
+@output_option("Save the winning automaton.")
 @plot_option
 @seed_option
 @json_option
@@ -58,33 +57,25 @@ def compress(
     seed: int,
     as_json: bool,
 ) -> None:
-    """Tabulate description lengths over bits and models, and mark the shortest.
+    """Find the shortest description of a table of counts.
 
-    COUNTS: a table of words and their counts.
+    It tabulates description lengths over bits and models.
     """
     from exactwfa import compression
     from exactwfa.compression import transforms
-    from exactwfa.compression.description import Corpus, Fitted
+    from exactwfa.compression.description import Corpus
 
     if picture:
         require_plotting(picture.suffix)
-    if output and output.resolve() == counts.resolve():
-        raise ew.InputError(f"{output}: the model would replace the counts")
+    require_output(output, counts)
     table = load_counts(counts)
     if separator is None:
         separator = next((s for s in " #" if 2 * sum(s in word for word in table) > len(table)), "")
     table = split_words(table, separator) if separator else table
     corpus, bits = Corpus(table, conventions, cutoff), list(range(1, max_bits + 1))
-    models: list[Any] = list(transforms.kinds_for(corpus))
-    if len(table) <= _MOST_WORDS_TO_SEARCH if searching is None else searching:
-        found = transforms.search_corpus(corpus, None, bits)
-        bests = [next(x.model for x in found if x.model.kind == kind) for kind in models]
-        models += [model for model in bests if str(model) not in models]
-    rows = []
-    for fitted in (Fitted(corpus, model) for model in models):
-        for b in bits:
-            progress.report(f"a {fitted.model.kind} model at {b} bits")
-            rows.append(_row(fitted.described(b)))
+    is_searched = len(table) <= _MOST_WORDS_TO_SEARCH if searching is None else searching
+    descriptions = list(transforms.sweep(corpus, bits, is_searched=is_searched))
+    rows = list(map(_row, descriptions))
     winner = min(rows, key=lambda row: row["total"])
     noise = None
     with suppress(ew.InputError):  # probabilities, or a tiny sample, have no internal noise
@@ -93,9 +84,7 @@ def compress(
 
     files: list[tuple[Path, str | bytes]] = []
     if output:
-        model = next(model for model in models if str(model) == winner["model"])
-        automaton = Fitted(corpus, model).described(winner["bits"]).automaton
-        files.append((output, serialized(automaton, format_of_name(output))))
+        files.append(model_file(descriptions[rows.index(winner)].automaton, output))
     if picture:
         files.append(
             (picture, plot("bits", bits, _panels(corpus, rows, bits, floor), picture.suffix))

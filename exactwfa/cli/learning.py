@@ -7,36 +7,46 @@ from typing import Any
 import click
 
 import exactwfa as ew
-from exactwfa.cli.arguments import (
+from exactwfa.cli.options import (
     PATH,
+    choice_option,
+    column_option,
+    count_option,
     json_option,
+    output_option,
     seed_option,
 )
-from exactwfa.cli.output import show, write
-from exactwfa.formats.files import format_of_name, serialized
+from exactwfa.cli.output import model_file, require_output, show, write
 from exactwfa.formats.word_files import WORD_FORMATS
 
 
-@click.command()
+class _WithListOfRelated(click.Command):
+    """Click's options take a fixed number of values, and `--related *.txt` gives any number."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelled: list[str] = []
+        for argument in args:
+            goes_on = spelled[-2:-1] == ["--related"] and not argument.startswith("-")
+            spelled += ["--related", argument] if goes_on else [argument]
+        return super().parse_args(ctx, spelled)
+
+
+@click.command(cls=_WithListOfRelated)
 @click.argument("train", type=PATH)
-@click.argument("more", metavar="", type=PATH, nargs=-1)
 @click.option(
     "--related", type=PATH, multiple=True, help="Samples of related tasks: one or more files."
 )
 @click.option("--test", type=PATH, help="Words to measure the model on.")
-@click.option(
-    "-o", "--output", type=PATH, help="Where to save the model; by default NAME.wfa.json here."
-)
-@click.option("--rank", type=click.IntRange(1), help="By default, chosen on held-out words.")
+@output_option("Where to save the model; by default NAME.wfa.json here.")
+@count_option("--rank", 1, help="By default, chosen on held-out words.")
 @click.option("--statistic", default="substring", help="substring, prefix, suffix or string.")
-@click.option("--basis-size", type=click.IntRange(1), default=300, help="Contexts on each side.")
-@click.option("--format", help=f"Of the files: {', '.join(WORD_FORMATS)}.")
-@click.option("--column", default="upos", help="Of a CoNLL-U file.")
+@count_option("--basis-size", 1, default=300, help="Contexts on each side.")
+@choice_option("--format", WORD_FORMATS, "Of the files")
+@column_option
 @seed_option
 @json_option
 def learn(
     train: Path,
-    more: tuple[Path, ...],
     related: tuple[Path, ...],
     test: Path | None,
     output: Path | None,
@@ -48,26 +58,25 @@ def learn(
     seed: int,
     as_json: bool,
 ) -> None:
-    """Learn a model by the spectral method, save it, and print its measures (floating point).
+    """Learn a model from words by the spectral method.
 
-    TRAIN: a word list, a PAutomaC sample or a CoNLL-U file.
+    It saves the model and prints its measures, in floating point. TRAIN is a word list, a PAutomaC
+    sample or a CoNLL-U file.
     """
     from exactwfa.learning import MultitaskSpectralLearner
 
-    if more and not related:
-        raise ew.InputError("give one training file; others go after --related")
     if output is None:
         output = Path(f"{train.stem}.wfa.json")
         if output.exists():
             raise ew.InputError(f"{output} exists: name the file to write with -o")
-    paths = [train, *related, *more]
-    if output.resolve() in [path.resolve() for path in (*paths, test or train)]:
-        raise ew.InputError(f"{output}: the model would replace a sample")
-    words, *others = (_sample(path, format, column) for path in paths)
-    samples = {"train": words} | ({"test": _sample(test, format, column)} if test else {})
+    require_output(output, train, test, *related)
+    words, *others = (ew.load_words(path, format, column=column) for path in (train, *related))
+    samples = {"train": words} | (
+        {"test": ew.load_words(test, format, column=column)} if test else {}
+    )
     learner = MultitaskSpectralLearner(rank, statistic=statistic, basis_size=basis_size, seed=seed)
     learner.fit(words, related=others)
-    write([(output, serialized(learner.model_, format_of_name(output)))])
+    write([model_file(learner.model_, output)])
     data: dict[str, Any] = {
         "output": str(output),
         "states": learner.task_rank_,
@@ -87,9 +96,3 @@ def learn(
             f"{m.negative_predictions:,} negative and {m.unknown_symbols:,} on unknown symbols"
         )
     show(as_json, data, "\n".join(lines))
-
-
-def _sample(path: Path, format: str | None, column: str) -> list[Any]:
-    if not (words := ew.load_words(path, format, column=column)):
-        raise ew.FormatError("there are no words", None, str(path))
-    return words

@@ -28,10 +28,13 @@ def program() -> None:
     """
 
 
-for module in (models, writing, checking, compressing, quantizing, learning, classroom):
-    for member in vars(module).values():
-        if isinstance(member, click.Command):
-            program.add_command(member)
+for command in (
+    *(models.info, models.rank, models.equiv, models.evaluate, models.total, models.hankel),
+    *(writing.minimize, writing.convert, writing.verify, checking.vectors, checking.check),
+    *(compressing.compress, quantizing.quantize, learning.learn),
+    *(classroom.draw, classroom.explain, classroom.exercise),
+):
+    program.add_command(command)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -42,7 +45,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warnings.simplefilter("always", RoundingWarning)
         warnings.showwarning = lambda message, *_: note(f"note: {message}")
         try:
-            program(arguments, prog_name="exactwfa")
+            sys.exit(program(arguments, prog_name="exactwfa", standalone_mode=False) or 0)
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+        except click.ClickException as error:
+            note(f"error: {error.format_message()}")
         except (ExactWFAError, OSError) as error:
             note(f"error: {error}")
         except MemoryError:

@@ -7,15 +7,16 @@ import click
 
 import exactwfa as ew
 from exactwfa.automata.words import parse_word
-from exactwfa.cli.arguments import (
-    PATH,
-    Reader,
+from exactwfa.cli.options import (
+    count_option,
+    hankel_sides,
     json_option,
-    reading_options,
+    words_format_option,
+    words_option,
 )
 from exactwfa.cli.output import exact, show
+from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.views import block_table
-from exactwfa.formats.word_files import WORD_FORMATS
 from exactwfa.limits import MAX_PRINTED_ENTRIES, require_at_most
 from exactwfa.linalg.weights import rounded_text, weight_text
 
@@ -61,7 +62,7 @@ def rank(model: str, read: Reader, as_json: bool) -> None:
 @json_option
 def equiv(left: str, right: str, read: Reader, as_json: bool) -> None:
     """Decide whether two models agree on every word. If not, print a shortest word and exit 1."""
-    f, g = (read(model) for model in (left, right))
+    f, g = read(left), read.second(right)
     if (found := ew.counterexample(f, g)) is None:
         show(as_json, {"equivalent": True}, "equivalent")
         return
@@ -73,8 +74,8 @@ def equiv(left: str, right: str, read: Reader, as_json: bool) -> None:
 @click.command("eval")
 @click.argument("model")
 @click.argument("words", nargs=-1)
-@click.option("--words", "words_file", type=PATH, help="A file of words.")
-@click.option("--words-format", help=f"Its format: {', '.join(WORD_FORMATS)}.")
+@words_option
+@words_format_option
 @click.option(
     "--float", "as_float", is_flag=True, help="Print values rounded to 17 significant digits."
 )
@@ -91,14 +92,15 @@ def evaluate(
 ) -> None:
     """Print the exact value of each word, one a line.
 
-    WORDS: such as aab, '3 0 12', or '\\e' for the empty word.
+    WORDS: such as aab, '3 0 12', or '\\e' for the empty word. Put -- before a word that starts
+    with a minus.
     """
     if not words and words_file is None:
         raise ew.InputError("give some words, or a file of them with --words")
     f = read(model)
     parsed = [parse_word(word, f.alphabet) for word in words]
     if words_file is not None:
-        parsed += ew.load_words(words_file, words_format, alphabet=f.alphabet)
+        parsed += ew.load_words(words_file, words_format, alphabet=f.alphabet, column=read.column)
     text_of, key = (rounded_text, "rounded") if as_float else (weight_text, "value")
     rows = [list(map(text_of, x if f.is_vector_valued else [x])) for x in f.evaluate(parsed)]
     data = [
@@ -120,7 +122,7 @@ def total(model: str, read: Reader, as_json: bool) -> None:
 
 @click.command()
 @click.argument("model")
-@click.option("--length", type=click.IntRange(0), help="Take all words up to this length.")
+@count_option("--length", 0, help="Take all words up to this length.")
 @click.option("--prefix", multiple=True, help="A row; may be repeated.")
 @click.option("--suffix", multiple=True, help="A column; may be repeated.")
 @reading_options
@@ -137,9 +139,7 @@ def hankel(
     f = read(model)
     sides = [[parse_word(word, f.alphabet) for word in side] for side in (prefix, suffix)]
     if not all(sides):
-        defaults = (
-            ew.complete_basis(f) if length is None else [ew.words_up_to(f.alphabet, length)] * 2
-        )
+        defaults = hankel_sides(f, length)
         sides = [given or default for given, default in zip(sides, defaults, strict=True)]
     block = ew.hankel(f, *sides)
     require_at_most(MAX_PRINTED_ENTRIES, block.shape[0] * block.shape[1], "entries to print")

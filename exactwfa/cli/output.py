@@ -6,9 +6,13 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from exactwfa import progress
+from exactwfa.automata.wfa import WFA
+from exactwfa.errors import InputError, require_choice
+from exactwfa.formats.files import WRITABLE_FORMATS, format_of_suffix, serialized
 from exactwfa.formats.text_files import write_files
 from exactwfa.linalg.weights import weight_text
 
@@ -29,6 +33,23 @@ def note(text: str) -> None:
 def exact(value: Any) -> str | list[Any]:
     """For JSON: weights as strings, so that no reader rounds them."""
     return [exact(x) for x in value] if isinstance(value, tuple) else weight_text(value)
+
+
+def require_output(
+    output: Path | None, *inputs: Path | str | None, weights: str | None = None
+) -> None:
+    """Before any work: a new model can be written here, and replaces none of its own inputs."""
+    if output is None:
+        return
+    if output.resolve() in [Path(path).resolve() for path in inputs if path]:
+        raise InputError(f"{output}: the result would replace an input; it needs a file of its own")
+    if format_of_suffix(output) == "att" and weights is None:
+        raise InputError(f"{output}: for AT&T text, save as JSON and use convert --to-weights")
+    require_choice(format_of_suffix(output) or "json", WRITABLE_FORMATS, "format to write")
+
+
+def model_file(f: WFA, output: Path, weights: str | None = None) -> tuple[Path, str | bytes]:
+    return output, serialized(f, format_of_suffix(output) or "json", weights)
 
 
 def write(contents: Iterable[tuple[Any, str | bytes]]) -> None:

@@ -4,7 +4,7 @@ import math
 import sys
 from collections import Counter
 from contextlib import suppress
-from functools import partial
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,33 +13,40 @@ import click
 import exactwfa as ew
 from exactwfa import progress
 from exactwfa.automata.wfa import record
-from exactwfa.cli.arguments import (
+from exactwfa.cli.options import (
     PATH,
-    Reader,
+    count_option,
     cutoff_option,
     json_option,
     max_bits_option,
     output_option,
     plot_option,
-    reading_options,
+    quantizer_of,
+    quantizer_option,
+    require_apart,
     seed_option,
+    tolerance_option,
+    words_format_option,
 )
-from exactwfa.cli.output import show, write
+from exactwfa.cli.output import model_file, note, require_output, show, write
+from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.document import aligned
 from exactwfa.display.plots import Panel, plot, require_plotting
-from exactwfa.errors import require_choice
-from exactwfa.formats.files import format_of_name, serialized
+
+_NOT_PROBABILISTIC = "these weights are not a probabilistic automaton (see --normalize)"
 
 
 @click.command()
 @click.argument("model")
-@click.option("--quantizer", default="log", help="log, uniform or fixed.")
+@quantizer_option("log")
+@click.option("--normalize", is_flag=True, help="First make it a probabilistic automaton.")
 @max_bits_option
 @cutoff_option
-@click.option("--max-error", help="Mark the fewest bits that meet this error.")
+@tolerance_option("--max-error", "Mark the fewest bits that meet this error.")
 @click.option("--sample", type=PATH, help="A file of words whose internal noise is that error.")
-@click.option("--bits", type=click.IntRange(1), help="Quantize to just so many bits.")
-@output_option
+@words_format_option
+@count_option("--bits", 1, help="Quantize to just so many bits.")
+@output_option("Save the chosen automaton.")
 @plot_option
 @seed_option
 @reading_options
@@ -47,10 +54,12 @@ from exactwfa.formats.files import format_of_name, serialized
 def quantize(
     model: str,
     quantizer: str,
+    normalize: bool,
     max_bits: int,
     cutoff: str,
-    max_error: str | None,
+    max_error: Fraction | None,
     sample: Path | None,
+    words_format: str | None,
     bits: int | None,
     output: Path | None,
     picture: Path | None,
@@ -62,40 +71,39 @@ def quantize(
     from exactwfa import compression
     from exactwfa.compression.automata import quantizing
 
-    families: dict[str, Any] = {
-        "log": partial(compression.LogQuantizer, cutoff=cutoff),
-        "uniform": compression.UniformQuantizer,
-        "fixed": compression.FixedPointQuantizer,
-    }
-    require_choice(quantizer, families, "quantizer")
-    if output and not (bits or max_error or sample):
+    require_apart("--max-error", "--sample")
+    require_apart("--bits", "--max-bits")
+    if output and not bits and max_error is None and not sample:
         raise ew.InputError("to save an automaton, choose it with --bits, --max-error or --sample")
+    require_output(output, model, sample, weights=read.weights)
     if picture:
         require_plotting(picture.suffix)
-    f = read(model)
-    target = None if max_error is None else ew.Enclosure.of(max_error)
-    if sample and target is None:
-        target = compression.internal_noise(
-            Counter(ew.load_words(sample, alphabet=f.alphabet)), seed=seed
-        ).kl
+    f = read(model).normalize() if normalize else read(model)
     quantized, results = quantizing(f), {}
     for b in [bits] if bits else range(1, max_bits + 1):
         progress.report(f"quantizing to {b} bits")
-        results[b] = quantized(families[quantizer](b))
+        results[b] = quantized(quantizer_of(quantizer, b, cutoff))
+    measure = next(iter(results.values())).measure
+    target = None if max_error is None else ew.Enclosure.of(max_error)
+    if sample:
+        if measure == "l2":
+            raise ew.InputError(f"the noise of a sample is a KL, and {_NOT_PROBABILISTIC}")
+        words = ew.load_words(sample, words_format, alphabet=f.alphabet)
+        target = compression.internal_noise(Counter(words), seed=seed).kl
+    elif measure == "l2":
+        note(f"note: the error is an l2 distance, since {_NOT_PROBABILISTIC}")
     errors = {b: _error_or_none(result) for b, result in results.items()}
     chosen = (
         bits
         if target is None
         else next((b for b, x in errors.items() if x is not None and x.upper <= target.lower), None)
     )
-    measure = next(iter(results.values())).measure
     rounded = {b: math.nan if x is None else float(x) for b, x in errors.items()}
     table = _Table(measure, sum(part.count() for part in record(f).parts), rounded, chosen, target)
 
     files: list[tuple[Path, str | bytes]] = []
     if output and chosen:
-        automaton = results[chosen].automaton
-        files.append((output, serialized(automaton, format_of_name(output), read.weights)))
+        files.append(model_file(results[chosen].automaton, output, read.weights))
     if picture:
         files.append((picture, plot("bits", list(rounded), table.panels(), picture.suffix)))
     write(files)
@@ -111,7 +119,7 @@ class _Table(NamedTuple):
     target: ew.Enclosure | None
 
     def text(self) -> str:
-        cells = [["bits", "weights", self.measure, ""]]
+        cells = [["bits", "cost", self.measure, ""]]
         for b, x in self.errors.items():
             error = "undecided" if math.isnan(x) else f"{x:.3e}"
             cells.append([str(b), str(b * self.n_weights), error, "chosen" * (b == self.chosen)])
@@ -129,7 +137,7 @@ class _Table(NamedTuple):
         costs = {"cost": [b * self.n_weights for b in self.errors]}
         return [
             Panel("error", {self.measure: list(self.errors.values())}, levels),
-            Panel("weights (bits)", costs, is_logarithmic=False),
+            Panel("cost (bits)", costs, is_logarithmic=False),
         ]
 
 

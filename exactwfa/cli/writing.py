@@ -9,27 +9,25 @@ import click
 import exactwfa as ew
 from exactwfa import verifier
 from exactwfa.automata.wfa import record
-from exactwfa.cli.arguments import (
+from exactwfa.cli.options import (
     PATH,
-    Reader,
+    choice_option,
     json_option,
     output_option,
-    reading_options,
 )
 from exactwfa.cli.output import note, show, write
+from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.collector import without_collector
 from exactwfa.formats import att, json_text, native
-from exactwfa.formats.files import WRITABLE_FORMATS, format_of_name, serialized
+from exactwfa.formats.files import WEIGHT_KINDS, WRITABLE_FORMATS, format_of_suffix, serialized
 
-_to_option = click.option("--to", help=f"The format to write: {', '.join(WRITABLE_FORMATS)}.")
-_to_weights_option = click.option(
-    "--to-weights", help="The weights to write in AT&T text, if not as --weights says."
-)
+_to_option = choice_option("--to", WRITABLE_FORMATS, "The format to write")
+_to_weights_option = choice_option("--to-weights", WEIGHT_KINDS, "For AT&T text, if not --weights")
 
 
 @click.command()
 @click.argument("model")
-@output_option
+@output_option()
 @click.option("--certificate", type=PATH, help="Also write a proof, for `exactwfa verify`.")
 @click.option("--canonical", is_flag=True, help="In the basis of shortlex-least words.")
 @_to_option
@@ -53,7 +51,7 @@ def minimize(
             raise ew.InputError(
                 "a certificate is for the plain minimization: leave out --canonical"
             )
-        if (to or format_of_name(output or "")) not in ("json", "daut"):
+        if (to or format_of_suffix(output or "") or "json") not in ("json", "daut"):
             raise ew.InputError("a certificate is about exact matrices: write JSON or daut")
         if certificate.resolve() == Path(model).resolve():
             raise ew.InputError(f"{certificate}: the certificate needs a file of its own")
@@ -63,12 +61,12 @@ def minimize(
         files.append((certificate, json_text.dumps(ew.certificate(f))))
     summary = {"states": f.n_states, "rank": minimal.n_states}
     line = f"{f.n_states} states -> {minimal.n_states} states"
-    _deliver(minimal, output, to, to_weights or read.weights, files, as_json, summary, line)
+    _deliver_model(minimal, output, to, to_weights or read.weights, files, as_json, summary, line)
 
 
 @click.command()
 @click.argument("model")
-@output_option
+@output_option()
 @_to_option
 @click.option("--to-symbols", type=PATH, help="Also write an AT&T symbol table.")
 @_to_weights_option
@@ -83,9 +81,12 @@ def convert(
     read: Reader,
     as_json: bool,
 ) -> None:
-    """Write a model, an expression or the counts of a corpus in another format."""
+    """Write a model in another format.
+
+    MODEL may also be an expression, or a file of words, which gives their counts.
+    """
     f = read(model)
-    _deliver(
+    _deliver_model(
         f,
         output,
         to,
@@ -97,7 +98,7 @@ def convert(
     )
 
 
-def _deliver(
+def _deliver_model(
     f: ew.WFA,
     output: Path | None,
     to: str | None,
@@ -108,7 +109,7 @@ def _deliver(
     line: str,
 ) -> None:
     """The model goes to a file with a summary on standard output, or to standard output alone."""
-    to = to or (format_of_name(output) if output else "json")
+    to = to or format_of_suffix(output or "") or "json"
     text = serialized(f, to, weights)
     if output is None and isinstance(text, bytes):
         raise ew.InputError(f"the format {to} is binary: name a file with -o")

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 from flint import fmpq
 
-from exactwfa import progress
 from exactwfa.automata.construct import from_entries
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.probabilistic import is_probabilistic
@@ -18,12 +16,9 @@ from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.trim import accessible_states, on_states
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol
-from exactwfa.compression.distribution import Distribution, as_distribution, summed
+from exactwfa.compression.distribution import Distribution, summed
 from exactwfa.compression.information import kl
-from exactwfa.compression.log_quantizer import LogQuantizer
-from exactwfa.compression.noise import internal_noise
 from exactwfa.compression.quantizers import Quantizer, checked_quantizer
-from exactwfa.errors import InputError, UndecidedError, to_count
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.float_formats import floor_log2
 from exactwfa.linalg.graph import rows_by_source
@@ -33,7 +28,8 @@ from exactwfa.linalg.spectral_radius import has_radius_below_one
 from exactwfa.linalg.weights import ONE
 
 _NEARLY = fmpq(1, 10**6)  # how far from 1 the rows of a published probabilistic automaton may be
-_START = _STOP = (None, None)
+_START = "start"  # chooses the initial state
+_STOP = (None, None)  # the choice of no symbol and no next state
 
 
 @dataclass(frozen=True)
@@ -150,37 +146,3 @@ def _quantized_magnitudes(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
 
     g = wrap(record(f).mapped(quantized))
     return QuantizedAutomaton(f, g, "l2", partial(l2_distance, f, g))
-
-
-def error_by_quantizer(source: Any) -> Callable[[Quantizer], Enclosure]:
-    """For a distribution or an automaton; what all quantizers share is done once."""
-    if isinstance(source, WFA):
-        quantized = quantizing(source)
-        return lambda quantizer: quantized(quantizer).error
-    p = as_distribution(source)
-    return lambda quantizer: checked_quantizer(quantizer).error(p)
-
-
-def fewest_bits(
-    source: Any,
-    max_error: Any = None,
-    *,
-    quantizer: Callable[[int], Quantizer] = LogQuantizer,
-    max_bits: int = 64,
-) -> int | None:
-    """The fewest bits with which the error is proved to be at most `max_error`, or None.
-
-    `source` is a mapping of counts or probabilities, or an automaton. For counts, `max_error` is by
-    default their internal noise. The error need not fall with each further bit.
-    """
-    if max_error is None:
-        if not isinstance(source, Mapping):
-            raise InputError("an automaton has no noise of its own: give max_error")
-        max_error = internal_noise(source).kl
-    error, limit = error_by_quantizer(source), Enclosure.of(max_error)
-    for bits in range(1, to_count(max_bits, "max_bits", 1) + 1):
-        progress.report(f"trying {bits} bits")
-        with suppress(UndecidedError):
-            if error(quantizer(bits)) <= limit:
-                return bits
-    return None

@@ -86,12 +86,12 @@ class Description:
 
     @cached_property
     def model_cost(self) -> Enclosure:
-        """M."""
+        """M: the bits of the strings and the arcs."""
         return self.strings + self.arcs
 
     @cached_property
     def total(self) -> Enclosure:
-        """M + E."""
+        """M + E: the bits of the model and the residual."""
         return self.model_cost + self.residual
 
     @cached_property
@@ -124,7 +124,11 @@ class Corpus:
         self, p: Any, conventions: str = "bits", cutoff: Any = 20, residual_weight: Any = None
     ) -> None:
         require_choice(conventions, CONVENTIONS, "set of conventions")
-        self.p, self.cutoff, self.is_printed = over_words(p), cutoff, conventions == "kornai2013"
+        self.p, self.cutoff, self.follows_slides = (
+            over_words(p),
+            cutoff,
+            conventions == "kornai2013",
+        )
         self.weight = Enclosure.of(len(self.p) if residual_weight is None else residual_weight)
         if not self.weight > 0:
             raise InputError("the weight of the residual must be positive")
@@ -134,13 +138,13 @@ class Corpus:
         self._unit_cost = entropy(summed(units)) if units else Enclosure.of(0)
 
     def _units(self, symbol: Symbol) -> Any:
-        return [symbol] if self.is_printed else str(symbol)
+        return [symbol] if self.follows_slides else str(symbol)
 
     def string_cost(self, symbols: Iterable[Symbol]) -> Enclosure:
         return self._unit_cost * sum(len(self._units(symbol)) for symbol in symbols)
 
     def quantizer(self, bits: int) -> LogQuantizer:
-        return LogQuantizer(bits, self.cutoff, "kornai2013" if self.is_printed else "midpoint")
+        return LogQuantizer(bits, self.cutoff, "kornai2013" if self.follows_slides else "midpoint")
 
 
 class Fitted:
@@ -181,7 +185,7 @@ class Fitted:
             corpus.p, dict(zip(corpus.p, coded.probabilities(list(corpus.p)), strict=True))
         )
         # The printed tables add the KL in nats to the entropy of the model in bits.
-        per_word = divergence * LN_2 + coded.entropy() if corpus.is_printed else divergence
+        per_word = divergence * LN_2 + coded.entropy() if corpus.follows_slides else divergence
         spelled = [a for state in self.machine.states() for a in state.emission]
         strings = corpus.string_cost([*spelled, *self.into, *self.discarded])
         return Description(
@@ -225,7 +229,7 @@ class _Coded:
         floor = to_scalar(Enclosure(lambda: arb(-to_scalar(fitted.corpus.cutoff)).exp()).upper)
         for state, target, x in machine.arcs():
             is_alone = state in machine.only
-            if (is_alone and target == END) or (fitted.corpus.is_printed and x <= floor):
+            if (is_alone and target == END) or (fitted.corpus.follows_slides and x <= floor):
                 continue
             weights, ends = weights + (not is_alone), ends + (state != START) + (target != END)
         extra = len(fitted.into) + len(fitted.discarded)

@@ -31,7 +31,7 @@ LN_2 = Enclosure(arb.const_log2)
 INFINITY = Enclosure.of(math.inf)
 
 
-class _Model(NamedTuple):
+class _Estimate(NamedTuple):
     """What q gives the words of p: word i has `levels[index[i]] / total`."""
 
     index: Any
@@ -97,7 +97,7 @@ def escape_cost(p: Any, q: Any) -> Enclosure:
     return cross_entropy(p, dict(zip(p._words, code, strict=True)))
 
 
-def _kl(p: Distribution, model: _Model, unit: str) -> Enclosure:
+def _kl(p: Distribution, model: _Estimate, unit: str) -> Enclosure:
     require_choice(unit, ("bits", "nats"), "unit")
     if all(x == y for x, y in _pairs(p, model)):
         return Enclosure.of(0)
@@ -106,7 +106,7 @@ def _kl(p: Distribution, model: _Model, unit: str) -> Enclosure:
     return _in_unit(nats - p._entropy_in_nats, ((x, x / y) for x, y in _pairs(p, model)), unit)
 
 
-def _cross_entropy(p: Distribution, model: _Model) -> Enclosure:
+def _cross_entropy(p: Distribution, model: _Estimate) -> Enclosure:
     pairs, counts = np.unique(model.index * len(p._levels) + p._index, return_counts=True)
     masses = [ZERO] * len(model.levels)
     for j, i, count in zip(
@@ -119,7 +119,7 @@ def _cross_entropy(p: Distribution, model: _Model) -> Enclosure:
     return mean_surprise(list(filter(None, masses)), p._total, levels, model.total)
 
 
-def _pairs(p: Distribution, model: _Model) -> Iterable[tuple[fmpq, fmpq]]:
+def _pairs(p: Distribution, model: _Estimate) -> Iterable[tuple[fmpq, fmpq]]:
     places = zip(p._index, model.index, strict=True)
     return ((p._levels[i] / p._total, model.levels[j] / model.total) for i, j in places)
 
@@ -135,22 +135,22 @@ def _in_unit(nats: Enclosure, terms: Iterable[tuple[fmpq, fmpq]], unit: str) -> 
     return Enclosure.of(bits) * LN_2 if unit == "nats" and bits else Enclosure.of(bits)
 
 
-def _on_words(p: Distribution, q: Any) -> _Model:
+def _on_words(p: Distribution, q: Any) -> _Estimate:
     if isinstance(q, WFA):
         return _automaton_on_words(p, q)
     if isinstance(q, Distribution):
-        words, model = q._words, _Model(q._index, q._levels, q._total)
+        words, model = q._words, _Estimate(q._index, q._levels, q._total)
     else:
         words, index, levels = read_levels(q, to_scalar)
         _require_mass_at_most_one(exact_sum([levels[j] for j in index.tolist()]))
-        model = _Model(index, levels, ONE)
+        model = _Estimate(index, levels, ONE)
     if words == p._words:
         return model
     place, keys = dict(zip(words, model.index.tolist(), strict=True)), p._words
     if not all(key in place for key in keys):  # perhaps "ab" here and ("a", "b") there
         place, keys = {_spelling(word): j for word, j in place.items()}, list(map(_spelling, keys))
     index = np.array([place.get(key, len(model.levels)) for key in keys])
-    return _Model(index, [*model.levels, ZERO], model.total)
+    return _Estimate(index, [*model.levels, ZERO], model.total)
 
 
 def _spelling(key: Any) -> Any:
@@ -160,7 +160,7 @@ def _spelling(key: Any) -> Any:
         return key
 
 
-def _automaton_on_words(p: Distribution, q: WFA) -> _Model:
+def _automaton_on_words(p: Distribution, q: WFA) -> _Estimate:
     require_scalar(record(q), "a divergence")
     require_rational(record(q), "a divergence")
     if not record(q).is_nonnegative:
@@ -168,7 +168,7 @@ def _automaton_on_words(p: Distribution, q: WFA) -> _Model:
     _require_mass_at_most_one(to_scalar(q.total()))
     words = to_words(p._words)
     values = wrap(with_symbols(record(q), set().union(*words)))._rows(words)
-    return _Model(np.arange(len(words)), [row[0] for row in values], ONE)
+    return _Estimate(np.arange(len(words)), [row[0] for row in values], ONE)
 
 
 def _require_mass_at_most_one(mass: fmpq) -> None:

@@ -14,7 +14,7 @@ from exactwfa.compression.distribution import Distribution
 from exactwfa.compression.information import LN_2
 from exactwfa.compression.quantizers import Bound, Quantizer, check_bits, distinct, spread_bound
 from exactwfa.errors import InputError, brief, require_choice
-from exactwfa.limits import MAX_CUTOFF
+from exactwfa.limits import MAX_CUTOFF, require_at_most
 from exactwfa.linalg.enclosure import Enclosure, dyadic
 from exactwfa.linalg.float_formats import floor_log2
 from exactwfa.linalg.weights import ZERO, to_scalar
@@ -40,10 +40,9 @@ class LogQuantizer(Quantizer):
     def __post_init__(self) -> None:
         check_bits(self.bits)
         require_choice(self.rule, ("midpoint", "kornai2013"), "rule")
-        if type(self._cutoff) is not fmpq or not 0 < self._cutoff <= MAX_CUTOFF:
-            raise InputError(
-                f"the cutoff is above 0 and at most {MAX_CUTOFF:,}, not {brief(self.cutoff)}"
-            )
+        if type(self._cutoff) is not fmpq or self._cutoff <= 0:
+            raise InputError(f"the cutoff is a number above 0, not {brief(self.cutoff)}")
+        require_at_most(MAX_CUTOFF, int(self._cutoff.ceil()), "nats in the cutoff")
 
     @cached_property
     def _cutoff(self) -> fmpq:
@@ -125,7 +124,7 @@ class LogQuantizer(Quantizer):
 
         return {"spread": bound + Enclosure(cost_of_cutoff) / LN_2 if below else bound}
 
-    def _printed(self, p: Distribution) -> list[Bound]:
+    def _from_slides(self, p: Distribution) -> list[Bound]:
         n, codes = 2 ** int(self.bits), self._codes(p._levels, p._total)
         condition = "the midpoint rule, nothing below the cutoff, and four empty bins at one end"
         holds = (

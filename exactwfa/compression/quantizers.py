@@ -65,7 +65,7 @@ class Quantizer(ABC):
         """Our bounds, and then those of the slides with their conditions checked."""
         p = as_distribution(p)
         proven = [Bound(name, value, "none", True, True) for name, value in self._proven(p).items()]
-        return proven + self._printed(p)
+        return proven + self._from_slides(p)
 
     @abstractmethod
     def _quantized(self, levels: Sequence[fmpq], total: fmpq) -> tuple[Any, list[fmpq]]:
@@ -74,7 +74,7 @@ class Quantizer(ABC):
     @abstractmethod
     def _proven(self, p: Distribution) -> dict[str, Enclosure]: ...
 
-    def _printed(self, p: Distribution) -> list[Bound]:
+    def _from_slides(self, p: Distribution) -> list[Bound]:
         return []
 
 
@@ -88,9 +88,9 @@ def spread_bound(width: Enclosure) -> Enclosure:
     """The largest KL, in bits, when the ln(p / representative) span at most `width`."""
 
     def compute() -> Any:
-        lost = max(0, -floor_log2(dyadic(width.ball().mid())))  # the result is near width^2 / 8
+        lost = max(0, -floor_log2(dyadic(width._current().mid())))  # the result is near width^2 / 8
         with ctx.workprec(ctx.prec + 2 * lost + 16):
-            ratio = width.ball() / width.ball().expm1()
+            ratio = width._current() / width._current().expm1()
             return (ratio - 1 - ratio.log()) / arb.const_log2()
 
     return Enclosure(compute)
@@ -148,7 +148,7 @@ class UniformQuantizer(_EvenBins):
         codes, bins = distinct([min(int((x * scale).floor()), n - 1) for x in levels])
         return codes, [fmpq(2 * i + 1, 2 * n) for i in bins]
 
-    def _printed(self, p: Distribution) -> list[Bound]:
+    def _from_slides(self, p: Distribution) -> list[Bound]:
         n, condition = 2 ** int(self.bits), "the first four bins are empty"
         holds = n > 4 and min(p._levels) * n >= 4 * p._total
         return [

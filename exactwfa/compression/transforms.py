@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -47,14 +47,12 @@ def search(
     A round tries extra arcs for the six words that are furthest above the hub, and discarding or
     merging the six rarest symbols. It applies those that pay, best first, until none does.
     """
-    return search_corpus(Corpus(p, **costs), kinds, list(items(bits)))
+    return _search(Corpus(p, **costs), kinds, list(items(bits)))
 
 
-def search_corpus(
-    corpus: Corpus, kinds: Iterable[str] | None, bits: list[int]
-) -> list[Description]:
+def _search(corpus: Corpus, kinds: Iterable[str] | None, bits: list[int]) -> list[Description]:
     found = []
-    for kind in kinds_for(corpus) if kinds is None else kinds:
+    for kind in _kinds_for(corpus) if kinds is None else kinds:
         found.append(best := _best(fitted := Fitted(corpus, kind), bits))
         while True:
             progress.report(f"searching the {kind} models: {best.total:.1f} bits so far")
@@ -76,8 +74,20 @@ def search_corpus(
     return sorted(found, key=lambda description: float(description.total))
 
 
-def kinds_for(corpus: Corpus) -> tuple[str, ...]:
-    return KINDS[:2] if corpus.is_printed else KINDS
+def sweep(corpus: Corpus, bits: list[int], *, is_searched: bool) -> Iterator[Description]:
+    """Each family, and on request the best that a search makes of it, at each precision."""
+    models = [Model(kind) for kind in _kinds_for(corpus)]
+    if is_searched:
+        found = _search(corpus, None, bits)
+        models += [next(x.model for x in found if x.model.kind == plain.kind) for plain in models]
+    for fitted in (Fitted(corpus, model) for model in dict.fromkeys(models)):
+        for b in bits:
+            progress.report(f"a {fitted.model.kind} model at {b} bits")
+            yield fitted.described(b)
+
+
+def _kinds_for(corpus: Corpus) -> tuple[str, ...]:
+    return KINDS[:2] if corpus.follows_slides else KINDS
 
 
 def _best(fitted: Fitted, bits: list[int]) -> Description:
@@ -111,7 +121,7 @@ def _changes(fitted: Fitted) -> list[Any]:
             (Model.with_arc, word)
             for word in heapq.nlargest(_CANDIDATES, excess, key=excess.__getitem__)
         ]
-    if not corpus.is_printed:
+    if not corpus.follows_slides:
         live = [a for a in corpus.alphabet if a not in fitted.into and a not in fitted.discarded]
         live.sort(key=corpus.symbol_masses.__getitem__)
         changes += [(Model.discarding, a) for a in live[:_CANDIDATES]]

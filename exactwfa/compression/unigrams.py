@@ -13,12 +13,15 @@ from exactwfa.linalg.weights import ZERO, to_weight
 
 
 class Unigram(NamedTuple):
-    frequency: Fraction  # its share of all the letters
-    mass: Fraction  # of the words that contain it
+    """A letter's share of all letters, the mass of the words with it, and its `discard_cost`."""
+
+    frequency: Fraction
+    mass: Fraction
     discard_cost: Enclosure
 
 
 def unigram_table(p: Any) -> dict[Symbol, Unigram]:
+    """For each letter of a distribution over words."""
     items = list(over_words(p)._exact_items())
     uses = add_up((a, x) for word, x in items for a in word)
     masses = add_up((a, x) for word, x in items for a in set(word))

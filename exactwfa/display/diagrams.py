@@ -34,7 +34,7 @@ def _labels(f: Representation) -> _Labels:
             terms.setdefault((i, j), {})[str(symbol)] = short(x)
     final = {
         i: f"({', '.join(short(f.final[i, j]) for j in range(f.n_outputs))})"
-        if f.is_vector
+        if f.is_vector_valued
         else short(row[0]) * (row[0] != 1)
         for i, row in sorted(f.final.rows.items())
     }

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from exactwfa.display.escaping import for_html, for_latex, for_markdown, printable
-from exactwfa.errors import require_choice
 
 STYLES = ("text", "markdown", "latex", "html")
 _PREAMBLE = r"""\documentclass{article}
@@ -111,10 +110,6 @@ class Document:
             )
 
         return self._joined(for_html, "<h4>{}</h4>".format, "<p>{}</p>".format, table)
-
-    def in_style(self, style: str) -> str:
-        require_choice(style, STYLES, "style")
-        return str(getattr(self, style)())
 
     def _joined(
         self,

@@ -15,8 +15,8 @@ from exactwfa.automata.construct import to_row
 from exactwfa.automata.wfa import WFA, checked, record
 from exactwfa.automata.words import Word, parse_word, to_word, word_text, words_up_to
 from exactwfa.display.document import Block, Document, Heading, Table
-from exactwfa.display.explanations import explain, shift_tables
-from exactwfa.display.views import automaton_tables, block_table
+from exactwfa.display.explanations import explain
+from exactwfa.display.views import automaton_tables, block_table, shift_tables
 from exactwfa.errors import require_choice, to_count
 from exactwfa.linalg.weights import to_scalar, to_weight, weight_text
 from exactwfa.realization.hankel import hankel
@@ -55,7 +55,7 @@ class Exercise:
 
 
 def exercise(kind: str, seed: int = 0) -> Exercise:
-    """One of "rank", "minimize", "realize", "equivalence" and "quantize"."""
+    """One of "rank", "minimize", "realize", "equiv" and "quantize"."""
     require_choice(kind, KINDS, "kind of exercise")
     return KINDS[kind](random.Random(f"{kind} {to_count(seed, 'a seed')}"))
 
@@ -231,6 +231,6 @@ KINDS: dict[str, Callable[[random.Random], Exercise]] = {
     "rank": _rank,
     "minimize": _minimize,
     "realize": _realize,
-    "equivalence": _equivalence,
+    "equiv": _equivalence,
     "quantize": _quantize,
 }

@@ -19,10 +19,11 @@ from exactwfa.display.views import (
     column_names,
     matrix_table,
     row_names,
+    shift_tables,
     short,
 )
 from exactwfa.errors import InputError, brief
-from exactwfa.limits import MAX_EXPLAINED, require_at_most
+from exactwfa.limits import MAX_EXPLAINED, MAX_EXPLAINED_WORDS, require_at_most
 from exactwfa.linalg.elimination import Echelon
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.export import weight_rows
@@ -62,7 +63,7 @@ def _trials(f: Representation) -> Iterator[_Trial]:
     n = f.n_states
     require_at_most(MAX_EXPLAINED, n, "states to explain")
     require_at_most(
-        10 * MAX_EXPLAINED, n * len(f.alphabet) + f.initial.shape[0], "words to explain"
+        MAX_EXPLAINED_WORDS, n * len(f.alphabet) + f.initial.shape[0], "words to explain"
     )
     # Column n + i records how much of basis vector i has been taken out.
     echelon = Echelon(dict.fromkeys(range(n, 2 * n), math.inf))
@@ -183,7 +184,7 @@ def _equivalence(f: WFA, g: WFA) -> Document:
     labels = [word_text(trial.word, difference.alphabet) for trial in trials]
     table = _trial_table(trials, labels, "u", difference.n_states)
     gaps = (_tuple_text(vector_times(t.vector, difference.final.rows), f.n_outputs) for t in trials)
-    column = ["f - g", *(gap if difference.is_vector else gap[1:-1] for gap in gaps)]
+    column = ["f - g", *(gap if difference.is_vector_valued else gap[1:-1] for gap in gaps)]
     rows = [
         [*row[:2], gap, row[2].partition(": becomes")[0]]
         for row, gap in zip(table.rows, column, strict=True)
@@ -213,11 +214,6 @@ def _equivalence(f: WFA, g: WFA) -> Document:
         conclusion,
     ]
     return Document(blocks, found)
-
-
-def shift_tables(block: HankelBlock) -> list[Block]:
-    names = row_names(block), column_names(block)
-    return [matrix_table(f"H({a})", block._values((a,)), *names) for a in block.alphabet]
 
 
 def _realization(block: HankelBlock) -> Document:
@@ -278,7 +274,7 @@ def _quantization(weights: Mapping[Any, Any], quantizer: Any) -> Document:
 
     checked_quantizer(quantizer)
     p = compression.Distribution(weights)
-    require_at_most(10 * MAX_EXPLAINED, len(p), "words to explain")
+    require_at_most(MAX_EXPLAINED_WORDS, len(p), "words to explain")
     sent = {word: quantizer.representative(x) for word, x in p.items()}
     q, total = quantizer(p), sum(sent.values())
     _confirm(all(q.get(word, 0) == x / total for word, x in sent.items()))

@@ -45,7 +45,7 @@ def automaton_tables(f: Representation, text: Callable[[Scalar], str] = str) -> 
     if not f.n_states:
         return ["There are no states: this is the zero function."]
     states = [f"q{i}" for i in range(f.n_states)]
-    outputs = [f"final[{i}]" for i in range(f.n_outputs)] if f.is_vector else ["final"]
+    outputs = [f"final[{i}]" for i in range(f.n_outputs)] if f.is_vector_valued else ["final"]
     ends = matrix_table(
         "", vstack([f.initial, f.final.T], f.n_states), ["initial", *outputs], states, text
     )
@@ -101,6 +101,11 @@ def block_table(
     down = [1 + block.prefixes.index(u) for u in prefixes]
     across = [1 + i * len(block.suffixes) + block.suffixes.index(v) for v, i in columns]
     return table._replace(marked=frozenset((i, j) for i in down for j in across))
+
+
+def shift_tables(block: HankelBlock) -> list[Block]:
+    names = row_names(block), column_names(block)
+    return [matrix_table(f"H({a})", block._values((a,)), *names) for a in block.alphabet]
 
 
 def block_view(block: HankelBlock) -> Document:

@@ -17,7 +17,7 @@ from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import Symbol, to_symbol
 from exactwfa.errors import FormatError, InputError, RoundingWarning, brief, on_line
 from exactwfa.formats.named_states import NamedStates
-from exactwfa.formats.text_files import numbered_lines, whole_number
+from exactwfa.formats.text_files import naming_lines, numbered_lines, whole_number
 from exactwfa.limits import MAX_EXPONENT, require_at_most
 from exactwfa.linalg.weights import ONE, ZERO, Scalar, parse_rational
 
@@ -65,8 +65,8 @@ def read(
         return seen[field]
 
     graph, finals = NamedStates(), set()
-    try:
-        for number, fields in rows:  # noqa: B007
+    with naming_lines(rows) as each:
+        for fields in each:
             source = whole_number(fields[0], "a state")
             graph.initial = graph.initial or [(source, ONE)]
             if len(fields) <= 2:
@@ -88,12 +88,9 @@ def read(
             graph.add_path(
                 source, symbol_of(fields[2]), target, weight_of(rest[0]) if rest else ONE
             )
-    except InputError:
-        with on_line(number):
-            raise
     if weights == "costs" and any(x not in (ZERO, ONE) for x in seen.values()):
         message = "each weight exp(-cost) is rounded to 17 significant digits"
-        warnings.warn(message, RoundingWarning, stacklevel=4)
+        warnings.warn(message, RoundingWarning, stacklevel=5)
     return graph.automaton()
 
 
@@ -115,7 +112,8 @@ def _label_reader(
     listed = set((names or {}).values())
     if names is not None and labels <= listed:
         if labels <= set(names) and any(names[label] != label for label in labels):
-            raise FormatError("the labels are both names and numbers of the symbol table")
+            cause = "the labels are both names and numbers of the symbol table"
+            raise FormatError(f"{cause}; print the file with numbers, as fstprint does by default")
         is_numbered = is_numbered and labels <= set(names)
     empty = {*_EMPTY_LABELS, "0" if is_numbered else (names or {}).get("0")}
 
@@ -163,7 +161,7 @@ def write(f: Representation, weights: str | None) -> str:
         warnings.warn(
             "each cost -ln(weight) is rounded to 17 significant digits",
             RoundingWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
     return "".join(lines)
 

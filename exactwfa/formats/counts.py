@@ -8,9 +8,9 @@ from typing import Any
 
 from exactwfa.automata.words import EMPTY_WORD, to_words
 from exactwfa.collector import without_collector
-from exactwfa.errors import FormatError, InputError, brief, on_line
+from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.tables import is_numeric, table_rows
-from exactwfa.formats.text_files import composed, in_file, read_text
+from exactwfa.formats.text_files import composed, in_file, naming_lines, read_text
 from exactwfa.linalg.weights import ZERO, parse_rational, to_weight
 
 _COUNT_FIRST = re.compile(r"^ *+(\d{1,99}) *([\t;, ]) *+([^\s;,](?:.*[^\s;,])?)[\s;,]*$", re.ASCII)
@@ -29,14 +29,10 @@ def load_counts(path: Any, *, separator: str | None = None) -> dict[Any, Any]:
         _require_no_lost_rows(text, rows)
         counts: dict[Any, Any] = {}
         is_spaced = not re.search(r"[\t;,]\s*\"?[\d.]+\"?[\s;,]*$", text, re.MULTILINE)
-        number = None
-        try:
-            for number, fields in rows:  # noqa: B007
+        with naming_lines(rows) as each:
+            for fields in each:
                 word, count = _entry(fields, is_spaced)
                 counts[word] = counts.get(word, ZERO) + count
-        except InputError:
-            with on_line(number):
-                raise
         if not any(counts.values()):
             raise FormatError("expected rows of just a word and then its count, and found none")
         _require_unambiguous(text, rows, counts)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cache, partial
 
 from exactwfa.automata.representation import Representation
-from exactwfa.automata.words import Symbol, Word, require_known, to_symbol
+from exactwfa.automata.words import Symbol, Word, letter_range, require_known, to_symbol
 from exactwfa.errors import FormatError, InputError, brief, on_line
 from exactwfa.formats.named_states import NamedStates
-from exactwfa.formats.text_files import numbered_lines
+from exactwfa.formats.text_files import naming_lines, numbered_lines
 from exactwfa.limits import Allowance
 from exactwfa.linalg.weights import ONE, Scalar, parse_rational
 
@@ -45,8 +45,8 @@ def read(text: str, weights: str | None) -> Representation:
     read_label = cache(partial(_labels, alphabet and dict.fromkeys(alphabet), has_words))
     read_entry, state = cache(lambda entry: list(_terms(entry, read_label))), cache(_state)
     has_weights, allowance = False, Allowance(text, "arcs from classes")
-    try:
-        for number, line in lines:  # noqa: B007
+    with naming_lines(lines) as each:
+        for line in each:
             if not (parts := _LINE.fullmatch(line)):
                 raise InputError(f"expected a line like 0 -> 1 <1/2>a, got {brief(line)}")
             if parts[2] is None:
@@ -58,9 +58,6 @@ def read(text: str, weights: str | None) -> Representation:
             source, target = state(parts[1]), state(parts[2])
             for word, weight in terms:
                 _add(graph, source, word, target, weight)
-    except InputError:
-        with on_line(number):
-            raise
     if not (context or has_weights or weights == "plain"):
         cause = "with no context and no weights, Vcsn reads this as Boolean"
         raise FormatError(f'{cause}; {_ASK}, or add context = "lal, qmp"', lines[0][0])
@@ -85,15 +82,12 @@ def _read_context(
 
 def _letters(text: str) -> list[Symbol]:
     """The contents of a class or an alphabet, such as `abx-z`."""
-    letters: list[str] = []
+    letters: list[Symbol] = []
     for first, last, stray in _LETTER_OR_RANGE.findall(text):
         if stray:
             raise InputError(f"unexpected {stray!r} among the letters {brief(text)}")
         if last:
-            low, high = _unquoted(first), _unquoted(last)
-            if len(low) > 1 or len(high) > 1 or not 0 <= ord(high) - ord(low) < 30_000:
-                raise InputError(f"{first}-{last} is not a range of characters")
-            letters += map(chr, range(ord(low), ord(high) + 1))
+            letters += letter_range(_unquoted(first), _unquoted(last))
         elif first:
             letters.append(_unquoted(first))
     return list(dict.fromkeys(map(to_symbol, letters)))

@@ -15,7 +15,7 @@ from exactwfa.automata.representation import require_rational, require_scalar
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, allow_choice, brief, require_choice
-from exactwfa.formats import arrays, att, conllu, daut, native, pautomac, walnut
+from exactwfa.formats import att, conllu, daut, native, npz, pautomac, splearn, walnut
 from exactwfa.formats.text_files import in_file, numbered_lines, read_text, write_files
 from exactwfa.formats.word_files import WORD_FORMATS, is_named_as_sample, read_words
 
@@ -62,14 +62,14 @@ def load(
     allow_choice(format, MODEL_FORMATS, "format")
     allow_choice(weights, WEIGHT_KINDS, "kind of weights")
     with in_file(path):
-        if (format or format_of_name(path)) == "npz":
-            return wrap(arrays.read_npz(path))
+        if (format or format_of_suffix(path)) == "npz":
+            return wrap(npz.read(path))
         text = read_text(path)
         match format or _model_format(Path(path), text):
             case "json":
                 return wrap(native.read(text))
             case "splearn":
-                return wrap(arrays.read_splearn(text))
+                return wrap(splearn.read(text))
             case "pautomac":
                 return wrap(pautomac.read_model(text))
             case "daut":
@@ -86,7 +86,7 @@ def load(
 
 def holds_model(path: Any) -> bool:
     """Whether this is a model and not a table. The two look alike as AT&T text without a suffix."""
-    if Path(path).suffix.lower() in _SUFFIXES:
+    if format_of_suffix(path):
         return True
     with in_file(path):
         text = read_text(path)
@@ -105,7 +105,7 @@ def holds_own_format(path: Any, name: str) -> bool:
 def _model_format(path: Path, text: str) -> str:
     if re.match(r'\s*\{\s*"automaton"', text):
         return "splearn"
-    if known := _SUFFIXES.get(path.suffix.lower()):
+    if known := format_of_suffix(path):
         return known
     lines = [line for _, line in islice(numbered_lines(text[:100_000]), 50)]
     if not lines:
@@ -140,14 +140,14 @@ def save(
     For AT&T text, `weights` is "costs" or "plain", and a symbol table goes to the path `symbols`.
     """
     with in_file(path):
-        contents = [(path, serialized(f, format or format_of_name(path), weights))]
+        contents = [(path, serialized(f, format or format_of_suffix(path) or "json", weights))]
         if symbols is not None:
             contents.append((symbols, att.write_symbols(record(f))))
     write_files(contents)
 
 
-def format_of_name(path: Any) -> str:
-    return _SUFFIXES.get(Path(path).suffix.lower(), "json")
+def format_of_suffix(path: Any) -> str | None:
+    return _SUFFIXES.get(Path(path).suffix.lower())
 
 
 @without_collector
@@ -158,8 +158,8 @@ def serialized(f: WFA, format: str, weights: str | None = None) -> str | bytes:
         return native.write(record(f))
     require_rational(record(f), f"the format {format}")
     if format == "npz":
-        return arrays.write_npz(record(f))
+        return npz.write(record(f))
     require_scalar(record(f), f"the format {format}")
     if format == "splearn":
-        return arrays.write_splearn(record(f))
+        return splearn.write(record(f))
     return daut.write(record(f)) if format == "daut" else att.write(record(f), weights)

@@ -26,14 +26,14 @@ def write(f: Representation) -> str:
 
 def to_document(f: Representation) -> dict[str, Any]:
     document: dict[str, Any] = {"format": "exactwfa", "version": VERSION, "states": f.n_states}
-    if f.is_vector:
+    if f.is_vector_valued:
         document["outputs"] = f.n_outputs
     if names := list(parameters(f)):
         document["parameters"] = names
     return document | {
         "initial": _listed_vector(f.initial),
         "transitions": {str(a): listed_matrix(matrix) for a, matrix in f.transitions.items()},
-        "final": listed_matrix(f.final) if f.is_vector else _listed_vector(f.final.T),
+        "final": listed_matrix(f.final) if f.is_vector_valued else _listed_vector(f.final.T),
     }
 
 
@@ -80,7 +80,7 @@ def from_document(document: Any, text: str) -> Representation:
     initial, transitions, final = (document[key] for key in _REQUIRED)
     n = _size(document, "states", len(initial) if type(initial) is list else None, 0)
     has_rows = type(final) is list and final and type(final[0]) is list
-    is_vector = "outputs" in document or bool(has_rows)
+    is_vector_valued = "outputs" in document or bool(has_rows)
     d = _size(document, "outputs", len(final[0]) if has_rows else 1, 1)
     with inside("initial"):
         start = _vector(initial, n, convert)
@@ -89,8 +89,8 @@ def from_document(document: Any, text: str) -> Representation:
             raise InputError("expected an object with a matrix for each symbol")
         matrices = construct.by_symbol(transitions, lambda listed: _matrix(listed, n, n, convert))
     with inside("final"):
-        end = _matrix(final, n, d, convert) if is_vector else _vector(final, n, convert).T
-    return Representation(start, matrices, end, is_vector)
+        end = _matrix(final, n, d, convert) if is_vector_valued else _vector(final, n, convert).T
+    return Representation(start, matrices, end, is_vector_valued)
 
 
 def _check_keys(document: Any) -> None:

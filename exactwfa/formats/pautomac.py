@@ -10,8 +10,8 @@ from typing import Any
 from exactwfa.automata.construct import from_entries
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.words import Symbol, Word
-from exactwfa.errors import FormatError, InputError, brief, on_line
-from exactwfa.formats.text_files import numbered_lines, whole_number
+from exactwfa.errors import FormatError, InputError, brief
+from exactwfa.formats.text_files import naming_lines, numbered_lines, whole_number
 from exactwfa.limits import MAX_NUMBERED_SYMBOLS, require_at_most
 from exactwfa.linalg.matrix import Entry
 from exactwfa.linalg.weights import ZERO, parse_rational
@@ -21,8 +21,8 @@ _HEADING = re.compile(r"([IFST]) *:\s*(\([a-z, ]*\))?")
 _ENTRY = re.compile(r"\(([^()]*)\)\s*(\S+)")
 
 
-def looks_like_model(first_line: str) -> bool:
-    return bool(_HEADING.fullmatch(first_line))
+def looks_like_model(line: str) -> bool:
+    return bool(_HEADING.fullmatch(line))
 
 
 def read_model(text: str) -> Representation:
@@ -56,9 +56,9 @@ def _require_whole(stop: dict[Any, Any], emit: dict[Any, Any], move: dict[Any, A
 
 def _sections(text: str) -> list[dict[Any, Any]]:
     sections: dict[str, dict[Any, Any]] = {}
-    name = number = None
-    try:
-        for number, line in numbered_lines(text):  # noqa: B007
+    name = None
+    with naming_lines(numbered_lines(text)) as each:
+        for line in each:
             if name and (entry := _ENTRY.fullmatch(line)):
                 key = tuple(whole_number(i.strip(), "an index") for i in entry[1].split(","))
                 if len(key) != _INDICES[name]:
@@ -74,12 +74,9 @@ def _sections(text: str) -> list[dict[Any, Any]]:
                 raise InputError(
                     f"expected a new section or an entry like (0,1) 0.25, got {brief(line)}"
                 )
-    except InputError:
-        with on_line(number):
-            raise
     for name in _INDICES:
         if name not in sections:
-            raise FormatError(f"the section {name}: is missing", number)
+            raise FormatError(f"the section {name}: is missing", text.rstrip().count("\n") + 1)
     return [sections[name] for name in _INDICES]
 
 
@@ -93,27 +90,25 @@ def looks_like_sample(text: str) -> bool:
 
 
 def read_sample(text: str) -> list[Word]:
-    lines = numbered_lines(text)
-    number, header = next(lines, (1, ""))
+    lines = list(numbered_lines(text))
     words: list[Word] = []
-    try:
+    with naming_lines(lines) as each:
+        header = next(each, "")
         if len(header.split()) != 2:
             raise InputError("expected the number of words and the size of the alphabet")
         count, k = (whole_number(field, "a size") for field in header.split())
         symbol = cache(lambda field: _symbol(field, k))
-        first = number
-        for number, line in lines:  # noqa: B007
+        for line in each:
             length, *fields = line.split()
             if whole_number(length, "the length of a word") != len(fields):
                 raise InputError(
                     f"the word has {len(fields)} symbols, but its length is given as {length}"
                 )
             words.append(tuple(map(symbol, fields)))
-    except InputError:
-        with on_line(number):
-            raise
     if len(words) != count:
-        raise FormatError(f"the header promises {count} words, and there are {len(words)}", first)
+        raise FormatError(
+            f"the header promises {count} words, and there are {len(words)}", lines[0][0]
+        )
     return words
 
 

@@ -9,9 +9,11 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from exactwfa.errors import FormatError, InputError, brief, on_line
+
+Row = TypeVar("Row")
 
 
 @contextmanager
@@ -48,6 +50,24 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped."""
     stripped = map(str.strip, text.split("\n"))
     return ((number, line) for number, line in enumerate(stripped, 1) if line)
+
+
+@contextmanager
+def naming_lines(rows: Iterable[tuple[int, Row]]) -> Iterator[Iterator[Row]]:
+    """Go through numbered rows. An input error in the block names the line last reached."""
+    reached = None
+
+    def each() -> Iterator[Row]:
+        nonlocal reached
+        for number, row in rows:
+            reached = number
+            yield row
+
+    try:
+        yield each()
+    except InputError:
+        with on_line(reached):
+            raise
 
 
 def whole_number(text: str, what: str) -> int:

@@ -31,31 +31,31 @@ class Truncation(NamedTuple):
         )
 
 
-class Weights(NamedTuple):
+class Arrays(NamedTuple):
     initial: Array
     transitions: Array
     final: Array
 
-    def leading(self, rank: int) -> Weights:
+    def leading(self, rank: int) -> Arrays:
         """What `joint_automaton` gives on the leading part of its truncation."""
-        return Weights(self.initial[:rank], self.transitions[:, :rank, :rank], self.final[:rank])
+        return Arrays(self.initial[:rank], self.transitions[:, :rank, :rank], self.final[:rank])
 
-    def component(self, task: int) -> Weights:
+    def component(self, task: int) -> Arrays:
         return self._replace(final=self.final[:, task])
 
 
-def joint_automaton(truncation: Truncation, shifted: Array, ends: Array) -> Weights:
+def joint_automaton(truncation: Truncation, shifted: Array, ends: Array) -> Arrays:
     """Steps 1 and 2. `shifted` has the flattened shifts one above another, and may be sparse;
     `ends` has each task's column of the empty suffix. Row 0 is the empty prefix."""
     basis, coordinates, solved, _ = truncation
     images = (shifted @ solved).reshape(shifted.shape[0] // len(basis), *basis.shape)
-    return Weights(basis[0], coordinates @ images, coordinates @ ends)
+    return Arrays(basis[0], coordinates @ images, coordinates @ ends)
 
 
-def projected(joint: Weights, whole: Truncation, own: Truncation, task: int) -> Weights:
+def projected(joint: Arrays, whole: Truncation, own: Truncation, task: int) -> Arrays:
     """Steps 3 and 4: onto the space of one task."""
     down, up = own.coordinates @ whole.basis, whole.coordinates @ own.basis
-    return Weights(joint.initial @ up, down @ joint.transitions @ up, down @ joint.final[:, task])
+    return Arrays(joint.initial @ up, down @ joint.transitions @ up, down @ joint.final[:, task])
 
 
 def float_truncation(matrix: Array, rank: int) -> Truncation:

@@ -13,7 +13,7 @@ from exactwfa.automata.compare import stack
 from exactwfa.automata.construct import items
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, NotFittedError, brief, to_count
-from exactwfa.learning.algorithm import Weights
+from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.measures import Measures, measured, word_values
 from exactwfa.learning.samples import Array, Sample, alphabet_of, count_words
 from exactwfa.learning.selection import Choice, Problem
@@ -58,12 +58,12 @@ class SpectralLearner:
         self.rank_, self.singular_values_ = choice.rank, self._decomposition.singular_values
         return self
 
-    def _fitted(self) -> Weights:
+    def _fitted(self) -> Arrays:
         if not hasattr(self, "_weights"):
             raise NotFittedError("the learner has no model yet: call fit first")
         return self._weights
 
-    def _automaton(self, weights: Weights) -> WFA:
+    def _automaton(self, weights: Arrays) -> WFA:
         initial, transitions, final = weights
         return WFA.from_floats(initial, dict(zip(self._symbols, transitions, strict=True)), final)
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import diags_array, hstack
 
 from exactwfa.learning.algorithm import (
+    Arrays,
     Truncation,
-    Weights,
     gram_truncation,
     joint_automaton,
     projected,
@@ -55,10 +55,10 @@ class Decomposition:
     def singular_values(self) -> Array:
         return self._whole.singular_values
 
-    def joint(self, rank: int) -> Weights:
+    def joint(self, rank: int) -> Arrays:
         return self._joint.leading(rank)
 
-    def of_task(self, task: int, rank: int, task_rank: int | None = None) -> Weights:
+    def of_task(self, task: int, rank: int, task_rank: int | None = None) -> Arrays:
         """Without a rank for the task, there is no projection."""
         if task_rank is None:
             return self.joint(rank).component(task)

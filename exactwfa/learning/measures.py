@@ -18,7 +18,7 @@ from exactwfa.automata.representation import require_scalar
 from exactwfa.automata.wfa import WFA, record
 from exactwfa.automata.words import Symbol, to_word, to_words
 from exactwfa.errors import InputError
-from exactwfa.learning.algorithm import Weights
+from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.samples import Array, Sample, count_words
 from exactwfa.linalg.weights import binary_value, to_float
 
@@ -39,6 +39,7 @@ class Measures:
 
 
 def measure(model: WFA, words: Any) -> Measures:
+    """How well the model predicts each next symbol of a list of words, or of their counts."""
     return measured(_weights(model), Sample.of(count_words(words), model.alphabet))
 
 
@@ -64,12 +65,12 @@ def pautomac_score(model: WFA, words: Any, probabilities: Any) -> float:
     return float(2 ** (targets @ (np.log2(values.sum()) - np.log2(values)) / targets.sum()))
 
 
-def _weights(model: WFA) -> Weights:
+def _weights(model: WFA) -> Arrays:
     require_scalar(record(model), "a prediction")
-    return Weights(*model.component(0).to_numpy())
+    return Arrays(*model.component(0).to_numpy())
 
 
-def measured(weights: Weights, sample: Sample) -> Measures:
+def measured(weights: Arrays, sample: Sample) -> Measures:
     states, readout = _states(weights, sample)[0], _readout(weights)
     bits = errors = negatives = 0.0
     step = max(64, _CACHED_SCORES // readout.shape[1])
@@ -100,7 +101,7 @@ def _probabilities(sizes: Array, sums: Array, outcomes: int) -> Array:
     return (1 - FLOOR) * shares + FLOOR / outcomes
 
 
-def _readout(weights: Weights) -> Array:
+def _readout(weights: Arrays) -> Array:
     """From a state to the scores of the symbols, the stop and the unknown symbol."""
     _, transitions, final = weights
     ahead = np.eye(len(final)) - transitions.sum(axis=0)
@@ -111,7 +112,7 @@ def _readout(weights: Weights) -> Array:
     return np.nan_to_num(np.vstack([transitions @ onward, final, 0 * final]).T, posinf=0, neginf=0)
 
 
-def _states(weights: Weights, sample: Sample) -> tuple[Array, Array]:
+def _states(weights: Arrays, sample: Sample) -> tuple[Array, Array]:
     """The state vector at each place, and the power of two by which it has been divided."""
     (initial, transitions, _), k = weights, sample.k
     states, exponents = (
@@ -138,7 +139,7 @@ def _states(weights: Weights, sample: Sample) -> tuple[Array, Array]:
     return states, exponents
 
 
-def word_values(weights: Weights, alphabet: Any, words: Any) -> Array:
+def word_values(weights: Arrays, alphabet: Any, words: Any) -> Array:
     """The model's own values, negative ones included; 0 on a word with an unknown symbol."""
     listed = to_words(words)
     number = {word: i for i, word in enumerate(dict.fromkeys(listed))}

@@ -16,8 +16,8 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.automata.words import to_word
 from exactwfa.errors import InputError, inside, to_count
 from exactwfa.learning.algorithm import (
+    Arrays,
     Truncation,
-    Weights,
     float_truncation,
     joint_automaton,
     projected,
@@ -32,9 +32,12 @@ from exactwfa.linalg.weights import binary_value, to_weight
 
 @dataclass(frozen=True)
 class SpectralResult:
+    """The automaton of all tasks, that of each, and the singular values of the flattening,
+    which exact arithmetic does not compute."""
+
     joint: WFA
     models: list[WFA]
-    singular_values: tuple[float, ...]  # of the flattening; none are computed in exact arithmetic
+    singular_values: tuple[float, ...]
 
 
 def spectral_algorithm(
@@ -64,7 +67,10 @@ def spectral_algorithm(
             raise InputError(
                 f"the shapes {tensor.shape} and {shifts.shape} are not a block and its shifts"
             )
-        is_vector, tensor = tensor.ndim == 3, tensor.reshape(len(tensor), -1, tensor.shape[-1])
+        is_vector_valued, tensor = (
+            tensor.ndim == 3,
+            tensor.reshape(len(tensor), -1, tensor.shape[-1]),
+        )
         flat, tasks = tensor.reshape(len(tensor), -1), range(tensor.shape[1])
         whole = truncate(flat, _checked_rank(rank, flat))
         joint = joint_automaton(whole, shifts.reshape(-1, flat.shape[1]), tensor[:, :, 0])
@@ -80,7 +86,7 @@ def spectral_algorithm(
     if len(set(symbols)) != len(shifts):
         raise InputError(f"expected {len(shifts)} different symbols, one for each shift")
     models = [_automaton(part, symbols) for part in parts]
-    result = _automaton(joint if is_vector else joint.component(0), symbols)
+    result = _automaton(joint if is_vector_valued else joint.component(0), symbols)
     if precision == "exact":
         if (
             whole.basis @ joint.transitions @ (whole.coordinates @ flat)
@@ -98,7 +104,7 @@ def _checked_rank(rank: int, matrix: Array) -> int:
     return rank
 
 
-def _automaton(weights: Weights, symbols: Any) -> WFA:
+def _automaton(weights: Arrays, symbols: Any) -> WFA:
     return WFA.from_floats(
         weights.initial, dict(zip(symbols, weights.transitions, strict=True)), weights.final
     )

@@ -44,10 +44,14 @@ def closest_tasks(words: Any, related: Any, count: int, **options: Any) -> list[
 
 
 class Perturbation(NamedTuple):
-    error: float  # between the projectors of M and M + E, in the Frobenius norm
-    bound: float  # the poster's, which is meant for noise with no preferred direction
-    guarantee: float  # for any noise: 2 sqrt(2) |E| / s_R
-    relative_noise: float  # |E| / s_R
+    """`error` is between the projectors of M and M + E, in the Frobenius norm. `bound` is the
+    poster's, for noise with no preferred direction. `guarantee` holds for any noise: it is
+    2 sqrt(2) times `relative_noise`, which is |E| / s_R."""
+
+    error: float
+    bound: float
+    guarantee: float
+    relative_noise: float
 
 
 def perturbation_bound(matrix: Any, noise: Any, rank: int, delta: float = 0.05) -> Perturbation:

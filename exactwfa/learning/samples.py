@@ -11,7 +11,7 @@ import numpy as np
 
 from exactwfa.automata.words import Symbol, Word, to_alphabet, to_words
 from exactwfa.errors import InputError, to_count
-from exactwfa.limits import require_at_most
+from exactwfa.limits import MAX_SAMPLE, require_at_most
 
 Array: TypeAlias = Any
 
@@ -27,7 +27,7 @@ def count_words(words: Any) -> Counter[Word]:
         counts = +counts
     if not counts:
         raise InputError("a sample needs at least one word")
-    require_at_most(10**15, counts.total(), "words in a sample")
+    require_at_most(MAX_SAMPLE, counts.total(), "words in a sample")
     return counts
 
 

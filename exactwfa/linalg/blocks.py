@@ -9,13 +9,13 @@ from itertools import accumulate
 from exactwfa.linalg.matrix import Matrix, Rows, add_multiple, positions
 from exactwfa.linalg.weights import ONE, ZERO
 
-Block = tuple[int, int, Matrix]  # with its top left corner
+Placed = tuple[int, int, Matrix]  # with its top left corner
 
 
-def from_blocks(shape: tuple[int, int], blocks: Sequence[Block]) -> Matrix:
+def from_blocks(shape: tuple[int, int], blocks: Sequence[Placed]) -> Matrix:
     """The blocks do not overlap."""
     height, width = shape
-    if 4 * sum([block.size for _, _, block in blocks if block.is_dense]) > height * width:
+    if 4 * sum([block.size for _, _, block in blocks if block.is_only_dense]) > height * width:
         flat = [ZERO] * (height * width)
         for top, left, block in blocks:
             place = top * width + left
@@ -53,7 +53,7 @@ def hstack(parts: Sequence[Matrix], height: int) -> Matrix:
 def hsplit(matrix: Matrix, widths: Sequence[int]) -> list[Matrix]:
     """The inverse of `hstack`."""
     lefts = [0, *accumulate(widths)]
-    if matrix.is_dense:
+    if matrix.is_only_dense:
         spans = map(range, lefts, lefts[1:])
         return [matrix.select(columns=positions(span)) for span in spans]
     parts: list[Rows] = [{} for _ in widths]

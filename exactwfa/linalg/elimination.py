@@ -1,6 +1,6 @@
 """Exact sparse elimination over any field.
 
-It wins on tiny matrices, on sparse ones that stay sparse, and is the only way with symbolic
+It wins on sparse matrices that stay sparse, and is the general way with symbolic
 weights. On dense rational matrices its entries swell, and `modular` wins.
 """
 

@@ -48,8 +48,8 @@ class Enclosure:
         exact = binary_value(value)
         return Enclosure(lambda: arb(exact), exact)
 
-    def ball(self) -> Any:
-        """For the inside of the library: the ball, at FLINT's working precision or better."""
+    def _current(self) -> Any:
+        """The ball, at FLINT's working precision or better."""
         return self._at(ctx.prec)
 
     def _at(self, bits: int) -> Any:
@@ -201,7 +201,7 @@ class Enclosure:
             if math.isnan(result := operation(*signs)):
                 raise InputError("this operation on an infinite value has no result")
             return Enclosure.of(result)
-        result = Enclosure(lambda: operation(self.ball(), other.ball()))
+        result = Enclosure(lambda: operation(self._current(), other._current()))
         result._operands = self, other
         return result
 
@@ -231,7 +231,7 @@ class Enclosure:
     def __abs__(self) -> Enclosure:
         if self._exact is not None or self.is_infinite:
             return Enclosure.of(abs(self._infinity or self._exact or 0))
-        return Enclosure(lambda: abs(self.ball()))
+        return Enclosure(lambda: abs(self._current()))
 
     def log(self) -> Enclosure:
         """The natural logarithm of a positive number."""
@@ -239,7 +239,7 @@ class Enclosure:
             raise InputError(f"{self} has no logarithm")
         if self.is_infinite or self._exact == 1:
             return self if self.is_infinite else Enclosure.of(0)
-        return Enclosure(lambda: self.ball().log())
+        return Enclosure(lambda: self._current().log())
 
     def sqrt(self) -> Enclosure:
         if self._narrowed(lambda ball: ball >= 0 or ball < 0) < 0:
@@ -249,7 +249,7 @@ class Enclosure:
         exact = self._exact
         if exact is not None and exact.p.is_square() and exact.q.is_square():
             return Enclosure.of(exact.sqrt())
-        return Enclosure(lambda: self.ball().nonnegative_part().sqrt())
+        return Enclosure(lambda: self._current().nonnegative_part().sqrt())
 
 
 def between(lower: Any, upper: Any) -> Enclosure:
@@ -257,7 +257,7 @@ def between(lower: Any, upper: Any) -> Enclosure:
     if lower == upper:
         return Enclosure.of(lower)
     low, high = Enclosure.of(lower), Enclosure.of(upper)
-    return Enclosure(lambda: low.ball().union(high.ball()))
+    return Enclosure(lambda: low._current().union(high._current()))
 
 
 def dyadic(point: Any) -> fmpq:

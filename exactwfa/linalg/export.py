@@ -15,7 +15,7 @@ def weight_rows(matrix: Matrix) -> tuple[tuple[Weight, ...], ...]:
 def float_array(matrix: Matrix) -> Any:
     import numpy as np
 
-    if matrix.is_dense:
+    if matrix.is_only_dense:
         return np.array(list(map(to_float, matrix.dense.entries()))).reshape(matrix.shape)
     array = np.zeros(matrix.shape)
     for i, row in matrix.rows.items():

@@ -104,7 +104,7 @@ class Matrix:
         return Matrix(shape, {i: row for i, row in rows.items() if row})
 
     @property
-    def is_dense(self) -> bool:
+    def is_only_dense(self) -> bool:
         """Whether there is only the dense view so far."""
         return self._rows is None
 
@@ -271,7 +271,9 @@ class Matrix:
         return Matrix((height, width), rows)
 
     def __add__(self, other: Matrix) -> Matrix:
-        if (self.is_dense or other.is_dense) and not (self.is_symbolic or other.is_symbolic):
+        if (self.is_only_dense or other.is_only_dense) and not (
+            self.is_symbolic or other.is_symbolic
+        ):
             return Matrix.from_dense(self.dense + other.dense)
         return Matrix.from_entries(self.shape, chain(self.entries(), other.entries()))
 

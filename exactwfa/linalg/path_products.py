@@ -135,7 +135,7 @@ class PathProducts:
         for matrix in chain:
             if len(vector := times(vector, matrix)) == 1:
                 [(state, weight)] = vector.items()
-                aside.append(weight * aside[0])
+                aside.append(fmpz(weight) if type(weight) is int else weight)
                 vector = {state: 1}
         common = by_halves(operator.mul, aside, 16)
         return {state: weight * common for state, weight in vector.items()}

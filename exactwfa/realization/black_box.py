@@ -22,7 +22,7 @@ class BlackBox:
             raise InputError("a callable or a table needs its alphabet: pass alphabet=...")
         self.alphabet: tuple[Symbol, ...] = to_alphabet(alphabet)
         self.known: dict[Word, list[Scalar]] = {}
-        self.n_outputs, self.is_vector = 1, False
+        self.n_outputs, self.is_vector_valued = 1, False
         self._function, self._as_strings = function, as_strings
         if isinstance(function, Mapping):
             words = to_words(list(function))
@@ -43,13 +43,13 @@ class BlackBox:
         return self.known[word]
 
     def _row(self, word: Word, value: Any) -> list[Scalar]:
-        is_vector = is_listlike(value)
+        is_vector_valued = is_listlike(value)
         try:
-            row = to_row(value, None) if is_vector else [to_scalar(value)]
+            row = to_row(value, None) if is_vector_valued else [to_scalar(value)]
         except InputError as error:
             raise InputError(f"the value on {self.text(word)}: {error}") from None
         if not self.known and row:
-            self.n_outputs, self.is_vector = len(row), is_vector
+            self.n_outputs, self.is_vector_valued = len(row), is_vector_valued
         if len(row) != self.n_outputs:
             raise InputError(f"{len(row)} outputs on {self.text(word)}, not {self.n_outputs}")
         return row

@@ -32,7 +32,7 @@ from exactwfa.linalg.subspace import ROOT, Step, Subspace, step_vectors
 from exactwfa.linalg.weights import Weight, to_weight
 from exactwfa.realization.black_box import BlackBox
 
-Table = tuple[tuple[Weight, ...], ...]
+Grid = tuple[tuple[Weight, ...], ...]
 
 
 def hankel(f: Any, prefixes: Any, suffixes: Any, alphabet: Any = None) -> HankelBlock:
@@ -90,8 +90,7 @@ class HankelBlock:
 
     @property
     def is_vector_valued(self) -> bool:
-        source = self._source
-        return source.is_vector_valued if isinstance(source, WFA) else source.is_vector
+        return self._source.is_vector_valued
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -125,18 +124,18 @@ class HankelBlock:
         values = tuple(to_weight(self._flat[i, column]) for column in columns)
         return values if self.is_vector_valued else values[0]
 
-    def flatten(self) -> Table:
+    def flatten(self) -> Grid:
         """The matrix with a row for each prefix, and the slices of the outputs side by side."""
         return weight_rows(self._flat)
 
-    def tensor(self) -> tuple[Table, ...]:
+    def tensor(self) -> tuple[Grid, ...]:
         """Indexed by prefix, output and suffix."""
         width, outputs = len(self._suffixes), range(self.n_outputs)
         return tuple(
             tuple(row[i * width : (i + 1) * width] for i in outputs) for row in self.flatten()
         )
 
-    def shifted(self, symbol: Any) -> Table:
+    def shifted(self, symbol: Any) -> Grid:
         """The flattening of the values f(u symbol v)."""
         require_known([(symbol := to_symbol(symbol),)], self.alphabet)
         return weight_rows(self._values((symbol,)))
@@ -156,7 +155,7 @@ class HankelBlock:
             return matrix_rank(row_space(forward).basis @ backward)
         return matrix_rank(self._flat)
 
-    def factorize(self) -> tuple[Table, Table]:
+    def factorize(self) -> tuple[Grid, Grid]:
         """(P, S) with P S the flattening, and `rank()` as their inner dimension."""
         left, right = self._factors()
         return weight_rows(left), weight_rows(right)

@@ -174,7 +174,7 @@ class _Minor:
         }
         final = Matrix.from_lists(list(map(box, self._prefixes)), box.n_outputs)
         initial = Matrix.from_vectors([{0: ONE} if n else {}], n)
-        return wrap(Representation(initial, transitions, final, box.is_vector))
+        return wrap(Representation(initial, transitions, final, box.is_vector_valued))
 
     def grow(self, candidate: WFA, wrong: Word) -> None:
         values = zip(candidate._rows([wrong])[0], self._box(wrong), strict=True)

@@ -18,7 +18,7 @@ from exactwfa.linalg.float_formats import FloatFormat
 from exactwfa.linalg.weights import binary_value, rounded_text
 from exactwfa.testing.rounding import MARGIN, WIDE_FORMAT, Array, Evaluation, Wide, to_wide
 
-Rows = Sequence[Sequence[Any]]  # of floats or exact rationals
+Values = Sequence[Sequence[Any]]  # of floats or exact rationals
 
 
 class Tolerance(NamedTuple):
@@ -69,7 +69,9 @@ class Comparison:
         return self._report
 
 
-def judge(reference: WFA, words: Sequence[Word], actual: Rows, tolerance: Tolerance) -> Comparison:
+def judge(
+    reference: WFA, words: Sequence[Word], actual: Values, tolerance: Tolerance
+) -> Comparison:
     with np.errstate(all="ignore"):
         failures, is_informative = _examine(reference, words, actual, tolerance)
     failing = {failure.word for failure in failures}
@@ -92,7 +94,7 @@ def judge(reference: WFA, words: Sequence[Word], actual: Rows, tolerance: Tolera
 
 
 def _examine(
-    reference: WFA, words: Sequence[Word], given: Rows, tolerance: Tolerance
+    reference: WFA, words: Sequence[Word], given: Values, tolerance: Tolerance
 ) -> tuple[list[Failure], Array]:
     """The failures, and which words were informative."""
     balls = Evaluation(record(reference), words)

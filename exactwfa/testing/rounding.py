@@ -147,7 +147,7 @@ class Evaluation:
         return 2 * (bound + np.finfo(Wide).smallest_subnormal) * (1 + self._relative(dtype, 2))
 
     def _roundings_per_weight(self, dtype: FloatFormat) -> int:
-        """None if the weights are numbers of the format; two allow for going through float64."""
+        """Zero if the weights are numbers of the format; two allow for going through float64."""
         for doubles in self._doubles:
             if (
                 doubles is None

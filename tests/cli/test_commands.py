@@ -60,10 +60,20 @@ def test_every_command_has_json(run, arguments):
         (["rank", "model.jsn"], "model.jsn: No such file"),
         (["rank", "model(1).json"], "No such file"),
         (["rank", "ab"], "write '(ab)'"),
+        (["rank", "model[1]"], "add --format expression"),
+        (["rank", "a*", "--fast"], "No such option"),
+        (["minimize", "a*", "-o", "-"], "name a file"),
+        (["learn", "--related", "old.json", "bad.json"], "TRAIN"),
+        (["learn", "old.json", "-o", "new.att"], "convert --to-weights"),
+        (["check", "a*", "a*", "--max-distance", "-1"], "negative"),
+        (["check", "a*", "a*", "--max-distance", "1", "--log"], "--log does not go with"),
+        (["vectors", "a*", "--cases", "3"], "--cases does not go with a model"),
+        (["vectors", "a*", "--words", "old.json", "-o", "old.json"], "replace an input"),
+        (["quantize", "(<1/2>a)*", "--sample", "old.json"], "--normalize"),
         (["rank", "."], "directory"),
         (["rank", "bad.json"], "bad.json, line 2: invalid JSON"),
         (["rank", "(a"], "column 3"),
-        (["rank", "a*", "--format", "xml"], "one of json"),
+        (["rank", "a*", "--format", "xml"], "one of 'json'"),
         (["total", "a*"], "diverges"),
         (["eval", "a*", "ab"], "'b'"),
         (["eval", "a*"], "give some words"),
@@ -81,6 +91,14 @@ def test_bad_input_gets_one_message_and_loses_nothing(run, file, arguments, mess
     assert old.read_text() == "precious"
 
 
+def test_second_models_and_expressions(run, file):
+    run("convert", "ab+<2>b", "-o", "model.daut")
+    assert run("equiv", file("ab\nb\nb\n"), "model.daut", "--format", "characters")[0] == 0
+    assert run("check", TWICE, "<2>(<1/2>a)*")[0] == 0
+    assert run("eval", "<3>'-1'", "--", "-1")[1] == "3\n"
+    assert json.loads(run("quantize", TWICE, "--normalize", "--json")[1])["measure"] == "KL bound"
+
+
 def test_rounding_is_reported(run, file):
     status, _, err = run("rank", file("0 1 1 1 0.5\n1\n"), "--weights", "costs")
     assert (status, err.count("rounded")) == (0, 1)
@@ -91,6 +109,17 @@ def test_a_small_job_loads_no_heavy_library():
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "flint" in imported
     assert not any(name in imported for name in ("sympy", "scipy", "matplotlib", "numpy"))
+
+
+def test_ctrl_c_while_writing_leaves_the_old_files(run, file, tmp_path, monkeypatch):
+    def interrupted(path, data):
+        path.write_text("half")
+        raise KeyboardInterrupt
+
+    old = file("precious", "old.json")
+    monkeypatch.setattr("pathlib.Path.write_bytes", interrupted)
+    assert run("minimize", TWICE, "-o", old)[0] == 130
+    assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "precious")
 
 
 def test_long_work_shows_progress_and_stops_on_ctrl_c(file, tmp_path):

@@ -162,7 +162,7 @@ def test_exercises_are_seeded_friendly_and_checked(seed):
         assert check(right.change_basis(invertible(right.n_states, seed)))
         assert "fewer" in check((right + right) / 2).message
         assert check(right + ew.WFA.from_words({"ba": 1})).word == ("b", "a")
-    found, check = tasks["equivalence"].solution.result, tasks["equivalence"].check
+    found, check = tasks["equiv"].solution.result, tasks["equiv"].check
     assert bool(check("equivalent")) == (found is None)
     assert not check("a")
     assert found is None or check(found.word)

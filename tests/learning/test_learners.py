@@ -208,7 +208,7 @@ def test_the_learn_command(run, file):
         result["test"]["perplexity"]
     )
     assert "exists" in run("learn", a)[2]
-    assert "replace a sample" in run("learn", a, "-o", a)[2]
+    assert "replace an input" in run("learn", a, "-o", a)[2]
 
 
 def test_huge_counts_and_a_basis_without_whole_words():

@@ -130,6 +130,14 @@ if __name__ == "__main__":
             _JOBS += [(path, mutant) for mutant in found if line in ("", str(mutant.line))]
     print(f"{len(_JOBS):,} mutants", flush=True)
     pytest.main(
-        ["-qs", "--assert=plain", "-p", "no:cacheprovider", *(f"tests/{x}" for x in _TESTS)],
+        [
+            "-qs",
+            "--assert=plain",
+            "-p",
+            "no:cacheprovider",
+            "-p",
+            "no:faulthandler",
+            *(f"tests/{x}" for x in _TESTS),
+        ],
         [_Plugin()],
     )

@@ -1,0 +1,91 @@
+"""Options that several commands share, and what they stand for."""
+
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+
+import exactwfa as ew
+from exactwfa.automata.words import Word
+from exactwfa.formats.conllu import COLUMNS
+from exactwfa.formats.word_files import WORD_FORMATS
+from exactwfa.linalg.weights import parse_rational, to_weight
+
+Option = Callable[[Callable[..., None]], Callable[..., None]]
+
+PATH = click.Path(path_type=Path, readable=False)  # the readers name the faults of files
+
+
+def choice_option(name: str, choices: Collection[str], help: str, **more: Any) -> Option:
+    listed = f"{help}: {', '.join(choices)}."
+    return click.option(name, type=click.Choice(list(choices)), metavar="NAME", help=listed, **more)
+
+
+def count_option(name: str, least: int, most: int | None = None, **more: Any) -> Option:
+    return click.option(name, type=click.IntRange(least, most), metavar="N", **more)
+
+
+def tolerance_option(name: str, help: str) -> Option:
+    def tolerance(text: str) -> Fraction:
+        if (value := parse_rational(text)) < 0:
+            raise ValueError("it cannot be negative")
+        return to_weight(value)  # type: ignore[no-any-return]
+
+    return click.option(name, type=tolerance, metavar="X", help=help)
+
+
+def output_option(help: str = "The file to write; else standard output.") -> Option:
+    def without_dash(context: Any, option: Any, path: Path | None) -> Path | None:
+        if path == Path("-"):
+            raise click.BadParameter("name a file, or leave the option out")
+        return path
+
+    return click.option("-o", "--output", type=PATH, callback=without_dash, help=help)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+seed_option = count_option("--seed", 0, default=0, help="For whatever is drawn at random.")
+column_option = choice_option("--column", COLUMNS, "Of a CoNLL-U file", default="upos")
+words_option = click.option("--words", "words_file", type=PATH, help="A file of words.")
+words_format_option = choice_option("--words-format", WORD_FORMATS, "Of the file of words")
+max_bits_option = count_option("--max-bits", 1, 256, default=16, help="Try 1 up to so many bits.")
+cutoff_option = click.option("--cutoff", default="20", help="Of the log quantizer, in nats.")
+plot_option = click.option(
+    "--plot", "picture", type=PATH, help="Draw to a .png, .svg or .pdf file."
+)
+
+
+def quantizer_option(default: str) -> Option:
+    return choice_option("--quantizer", ("log", "uniform", "fixed"), "Its kind", default=default)
+
+
+def quantizer_of(kind: str, bits: int, cutoff: str) -> Any:
+    from exactwfa import compression
+
+    if kind == "log":
+        return compression.LogQuantizer(bits, cutoff)
+    return (compression.UniformQuantizer if kind == "uniform" else compression.FixedPointQuantizer)(
+        bits
+    )
+
+
+def hankel_sides(f: ew.WFA, length: int | None) -> tuple[list[Word], list[Word]]:
+    if length is None:
+        return ew.complete_basis(f)
+    words = ew.words_up_to(f.alphabet, length)
+    return words, words
+
+
+def require_apart(name: str, *others: str) -> None:
+    """Refuse options that another one would leave without effect."""
+    context = click.get_current_context()
+    given = {
+        flag
+        for option in context.command.params
+        if context.get_parameter_source(option.name or "") == click.core.ParameterSource.COMMANDLINE
+        for flag in option.opts
+    }
+    if name in given and (idle := [other for other in others if other in given]):
+        raise ew.InputError(f"{idle[0]} does not go with {name if name[0] == '-' else 'a ' + name}")

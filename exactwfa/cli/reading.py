@@ -1,0 +1,63 @@
+"""From an argument to a model: a file, or an expression."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from exactwfa.automata.wfa import WFA
+from exactwfa.cli.options import PATH, choice_option, column_option
+from exactwfa.errors import InputError
+from exactwfa.formats.files import MODEL_FORMATS, WEIGHT_KINDS, format_of_suffix, load
+
+_OPERATOR = re.compile(r"[<*+(\[&?{]|^\\[ez]$")
+_FILE_NAME = re.compile(r"/|[\w)\]]\.[A-Za-z]+$|^\w+ ?[(\[]\d+[)\]]$")
+
+
+class Reader(NamedTuple):
+    """Called on an argument, it gives the model. Its fields are the options of `load`."""
+
+    format: str | None = None
+    weights: str | None = None
+    acceptor: bool = False
+    symbols: Path | None = None
+    column: str = "upos"
+
+    def __call__(self, argument: str) -> WFA:
+        if self.is_expression(argument):
+            return WFA.from_expression(argument)
+        if not os.path.lexists(argument):
+            hint = f"write '({argument})'" if argument.isalnum() else "add --format expression"
+            raise InputError(f"{argument}: No such file; if this is an expression, {hint}")
+        return load(argument, **self._asdict())
+
+    def is_expression(self, argument: str) -> bool:
+        """A mistyped file name must not pass for an expression."""
+        if os.path.lexists(argument):
+            return False
+        looks_like_file = _FILE_NAME.search(re.sub(r"<[^<>]*>", "", argument))
+        has_operator = _OPERATOR.search(argument)
+        return self.format == "expression" or bool(has_operator and not looks_like_file)
+
+    def second(self, argument: str) -> WFA:
+        """A second model has the format of the first, unless its suffix names one."""
+        return (self._replace(format=None) if format_of_suffix(argument) else self)(argument)
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `load`, as its argument `read`."""
+
+    @choice_option("--format", MODEL_FORMATS, "The model's format")
+    @choice_option("--weights", WEIGHT_KINDS, "What AT&T weights are; a cost is -ln p")
+    @click.option("--acceptor", is_flag=True, help="AT&T arcs have one label, not two.")
+    @click.option("--symbols", type=PATH, help="An AT&T symbol table to read.")
+    @column_option
+    @wraps(command)
+    def with_reader(**options: Any) -> None:
+        command(read=Reader(*map(options.pop, Reader._fields)), **options)
+
+    return with_reader

@@ -1,0 +1,57 @@
+"""NumPy's .npz. Nothing is unpickled."""
+
+from __future__ import annotations
+
+import io
+import zipfile
+from typing import Any
+
+from exactwfa.automata.construct import from_arrays
+from exactwfa.automata.representation import Representation
+from exactwfa.errors import FormatError, InputError, brief
+from exactwfa.formats.doubles import ARRAYS, rounded_arrays
+from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.linalg.weights import binary_value
+
+
+def read(path: Any) -> Representation:
+    import numpy as np
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        require_at_most(16 * MAX_ENTRIES, size, "bytes in the arrays")
+        with np.load(path, allow_pickle=False) as archive:
+            arrays = {name: np.asarray(archive[name]) for name in archive.files}
+    except (InputError, OSError):
+        raise
+    except Exception as error:  # zipfile, zlib and NumPy each raise several kinds
+        raise FormatError(f"this is not an .npz file of plain arrays ({error})") from None
+    if not set(ARRAYS) <= set(arrays):
+        raise FormatError(f"expected the arrays {', '.join(ARRAYS)}; found {brief(list(arrays))}")
+    for name, dimensions in zip(ARRAYS, ([1], [3], [1, 2]), strict=True):
+        if arrays[name].dtype.kind not in "biuf" or arrays[name].ndim not in dimensions:
+            raise FormatError(f"{name} is not an array of real numbers with {dimensions[0]} axes")
+        require_at_most(
+            MAX_ENTRIES, max(arrays[name].size, *arrays[name].shape), f"entries in {name}"
+        )
+    transitions = arrays["transitions"]
+    if "alphabet" in arrays:
+        symbols = arrays["alphabet"].ravel().tolist()
+        if len(set(symbols)) != len(symbols) or len(symbols) != len(transitions):
+            raise FormatError("the alphabet does not have one symbol for each matrix")
+        transitions = dict(zip(symbols, transitions, strict=True))  # type: ignore[assignment]
+    return from_arrays(arrays["initial"], transitions, arrays["final"], binary_value)
+
+
+def write(f: Representation) -> bytes:
+    import numpy as np
+
+    alphabet = np.array(list(map(str, f.alphabet)), dtype=str)
+    if alphabet.tolist() != list(map(str, f.alphabet)):
+        raise FormatError("NumPy cannot hold a symbol that ends in NUL: rename it")
+    stream = io.BytesIO()
+    np.savez_compressed(
+        stream, alphabet=alphabet, **dict(zip(ARRAYS, rounded_arrays(f), strict=True))
+    )
+    return stream.getvalue()

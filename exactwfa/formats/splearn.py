@@ -1,0 +1,70 @@
+"""The JSON of scikit-splearn."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from exactwfa.automata.construct import from_arrays
+from exactwfa.automata.representation import Representation, require_scalar
+from exactwfa.errors import FormatError, InputError, brief, inside, require_choice
+from exactwfa.formats import json_text
+from exactwfa.formats.doubles import ARRAYS, rounded_arrays
+from exactwfa.linalg.weights import Scalar, binary_value
+
+_KEYS = ("nbL", "nbS", "type", *ARRAYS)
+
+
+def read(text: str) -> Representation:
+    """The types prefix, suffix and factor are converted, exactly, to the values of whole words."""
+    document = json_text.parse(text)
+    with json_text.locating(text), inside("automaton"):
+        fields = document.get("automaton") if type(document) is dict else None
+        if type(fields) is not dict or set(fields) != set(_KEYS):
+            raise InputError(f"expected an object with the keys {', '.join(_KEYS)}")
+        with inside("type"):
+            require_choice(fields["type"], ("classic", "prefix", "suffix", "factor"), "type")
+        if type(fields["transitions"]) is not list:
+            raise InputError("the transitions are not a list")
+        matrices = list(map(_values, fields["transitions"]))
+        f = from_arrays(_values(fields["initial"]), matrices, _values(fields["final"]), _double)
+        require_scalar(f, "scikit-splearn")
+        if [fields["nbL"], fields["nbS"]] != [len(matrices), f.n_states]:
+            raise InputError(f"nbL and nbS should be {len(matrices)} and {f.n_states}")
+    if fields["type"] in ("prefix", "factor"):
+        f = f._replace(final=f.final - f.any_symbol() @ f.final)
+    if fields["type"] in ("suffix", "factor"):
+        f = f._replace(initial=f.initial - f.initial @ f.any_symbol())
+    return f
+
+
+def _values(array: Any) -> Any:
+    wrapped = array.get("numpy.ndarray") if type(array) is dict else None
+    if type(wrapped) is not dict or wrapped.get("dtype") != "float64" or "values" not in wrapped:
+        raise InputError('expected {"numpy.ndarray": {"values": [...], "dtype": "float64"}}')
+    return wrapped["values"]
+
+
+def _double(number: Any) -> Scalar:
+    try:
+        nearest = float(str(number))
+    except ValueError:
+        raise InputError(f"{brief(number)} is not a number") from None
+    return binary_value(nearest)
+
+
+def write(f: Representation) -> str:
+    if f.alphabet != tuple(range(len(f.alphabet))):
+        raise FormatError("scikit-splearn's letters are 0, 1, 2, ...: rename the symbols first")
+
+    def listed(array: Any) -> dict[str, Any]:
+        return {"numpy.ndarray": {"values": array.tolist(), "dtype": "float64"}}
+
+    initial, transitions, final = rounded_arrays(f._replace(is_vector_valued=False))
+    fields = {"nbL": len(f.alphabet), "nbS": f.n_states, "type": "classic"}
+    arrays = {
+        "initial": listed(initial),
+        "final": listed(final),
+        "transitions": list(map(listed, transitions)),
+    }
+    return json.dumps({"automaton": fields | arrays}) + "\n"
