@@ -8,6 +8,7 @@ MAX_ENTRIES = 30_000_000  # weights held at once by a matrix, a product or a Han
 MAX_FILL = 10_000_000  # weights that sparse elimination or a search may come to hold
 MAX_DENSE_STATES = 16_000  # for elimination that fills in: about 4 GB of residues
 MAX_EXPONENT = 10_000  # in a decimal such as 1e-5
+MAX_VALUE_BITS = 500_000_000  # of the weights along a word
 MAX_DEGREE = 1_000  # of a power in a symbolic weight
 MAX_TERMS = 300_000  # of such a power
 MAX_EXPANSION = 3_000_000  # short weights that an expression may build, beyond what it spells out

@@ -31,7 +31,10 @@ from typing import Any, NamedTuple
 
 Matrix = dict[int, dict[int, Any]]  # row -> column -> entry; zeros and zero rows are left out
 
-NUMBER = re.compile(r"[+-]?(\d+/\d*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?)", re.ASCII)
+NUMBER = re.compile(r"[+-]?(\d++/0*+\d++|(\d++\.?\d*+|\.\d++)([eE][+-]?\d{1,4})?)", re.ASCII)
+MODEL_KEYS = {"initial", "transitions", "final", "states", "outputs", "parameters"}
+MODEL_KEYS |= {"format", "version", "comment"}
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 
 
 class Unreadable(Exception):
@@ -79,9 +82,9 @@ def verify(certificate: Any, given_input: Any = None, given_output: Any = None) 
         ]
         for name, ours, given in ("input", first, given_input), ("output", last, given_output):
             if given is not None:
-                require(read_automaton(given) == ours, f"the {name} is not the given {name} file")
+                require(read_given(given, name) == ours, f"the {name} is not the given {name} file")
                 proved.append(f"The {name} has exactly the matrices of the given {name} file.")
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except MALFORMED as error:
         raise Rejected(f"a part is missing or malformed ({error!r})") from None
     return proved
 
@@ -237,7 +240,18 @@ def transposed(f: Automaton) -> Automaton:
     return Automaton(f.states, f.outputs, transpose(f.final), transitions, transpose(f.initial))
 
 
+def read_given(model: Any, name: str) -> Automaton:
+    try:
+        return read_automaton(model)
+    except (Rejected, *MALFORMED) as error:
+        raise Unreadable(
+            f"the {name} is not a model as `exactwfa convert` writes it ({error!r})"
+        ) from None
+
+
 def read_automaton(model: Any) -> Automaton:
+    is_ours = model.keys() <= MODEL_KEYS and model.get("format", "exactwfa") == "exactwfa"
+    require(is_ours, "a model has keys of another format")
     require(model.get("version", 1) == 1, "a model's version is not 1")
     require(not model.get("parameters"), "a model has symbolic weights")
     n = index(model["states"] if "states" in model else len(model["initial"]), sys.maxsize)
@@ -311,8 +325,8 @@ def main() -> int:
     try:
         paths = arguments.certificate, arguments.input, arguments.output
         proved = verify(*(None if path is None else read_json(path) for path in paths))
-    except Unreadable as error:
-        print(f"error: {error}", file=sys.stderr)
+    except (Unreadable, MemoryError) as error:
+        print(f"error: {str(error) or 'out of memory'}", file=sys.stderr)
         return 2
     except Rejected as error:
         print(f"Rejected: {error}.")

@@ -70,6 +70,7 @@ def test_a_file_that_asks_for_too_much(name, file):
     [
         ["hankel", "(a+b)*", "--length", 40],
         ["hankel", "(a+b)*", "--length", 14],
+        ["eval", "(<1e9999>a)*", "a" * 100_000],
         ["draw", "a{1000}"],
         ["explain", "minimize", "a{1000}"],
         ["quantize", "(<1/2>a)*", "--bits", 10**9],

@@ -127,3 +127,14 @@ def test_both_eliminations_agree_with_flint(p):
         vectors = [{j: x for j, x in enumerate(row) if x} for row in rows]
         assert verifier.are_independent_dense(vectors, p) == expected
         assert verifier.are_independent_sparse(vectors, p) == expected
+
+
+def test_a_file_of_two_formats_is_a_model_in_neither(tmp_path):
+    f = powers(3, 0)
+    ew.save(powers(2, 0), path := tmp_path / "both.json", "splearn")
+    both = json.loads(path.read_text()) | ew.certificate(f)["input"]
+    path.write_text(json.dumps(both))
+    with pytest.raises(ew.FormatError, match="alone"):
+        ew.load(path)
+    with pytest.raises(verifier.Unreadable, match="another format"):
+        verifier.verify(ew.certificate(f), both)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from exactwfa.automata.construct import from_entries, to_matrix, to_row
+from exactwfa.automata.construct import from_entries, state_numbers, to_matrix, to_row
 from exactwfa.automata.wfa import WFA, wrap
 from exactwfa.automata.words import require_known, to_alphabet, to_symbol, to_word
 from exactwfa.errors import InputError, brief, inside
@@ -70,6 +70,9 @@ def from_dfa(
     arcs = [(state, to_symbol(a), target, 1) for (state, a), target in moves.items()]
     if isinstance(accepting, str) or not isinstance(accepting, Iterable):
         raise InputError(f"the accepting states are a set, such as {{{brief(accepting)}}}")
+    if not isinstance(accepting, Mapping):
+        accepting = list(accepting)
+    state_numbers([start, *accepting])  # which refuses what cannot name a state
     outputs = accepting if isinstance(accepting, Mapping) else dict.fromkeys(accepting, 1)
     return WFA.from_arcs({start: 1}, arcs, outputs, alphabet)
 

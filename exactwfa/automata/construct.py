@@ -142,7 +142,7 @@ def from_arcs(
             with inside("arcs", i):
                 raise InputError(f"an arc is (source, symbol, target, weight), not {brief(arc)}")
     initial, final = _mapping(initial, "initial"), _mapping(final, "final")
-    number = _state_numbers([*initial, *(arc[end] for arc in rows for end in (0, 2)), *final])
+    number = state_numbers([*initial, *(arc[end] for arc in rows for end in (0, 2)), *final])
     entries: dict[Symbol, list[Entry]] = {symbol: [] for symbol in to_alphabet(alphabet)}
     empty: list[Entry] = []
     try:
@@ -167,7 +167,7 @@ def from_arcs(
     return from_entries(n, start, entries, ends, d), Matrix.from_entries((n, n), empty)
 
 
-def _state_numbers(names: list[Any]) -> dict[Any, int]:
+def state_numbers(names: list[Any]) -> dict[Any, int]:
     """Whole numbers from 0 stay as they are; other names are numbered as they appear."""
     try:
         distinct = dict.fromkeys(names)

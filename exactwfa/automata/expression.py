@@ -25,7 +25,7 @@ from exactwfa.linalg.weights import ONE
 
 _LETTER = re.compile(r"""'((?:[^'\\]|\\.)+)'|\\([^\w])|([^\s()\[\]{}<>+*?&:.,|%^!'"\\/=;ε∅⟨⟩·-])""")
 _WORD = re.compile(rf"(?:(?:{_LETTER.pattern})\s*+(?![*?{{<.]))++")  # with no postfix to mind
-_BARE_DECIMAL = re.compile(r"(?=\d\.\d+[^\d\s.+*)])")
+_BARE_DECIMAL = re.compile(r"(?=\d\.\d++\s*+\*?\s*+[^\d\s.+*)])")
 _WEIGHT = re.compile(r"<([^<>]*)>")
 _REPEAT = re.compile(
     r"\*|\?|\{\*\}|\{\+\}|\{\?\}|\{ *(\d{1,9}) *\}|\{ *(\d{0,9}) *, *(\d{0,9}) *\}", re.ASCII
@@ -38,7 +38,7 @@ _FACTOR_START = re.compile(r"(?=[(\[<]|\\[ez])|" + f"(?={_LETTER.pattern})")
 def from_expression(
     text: str, alphabet: Any = (), parameters: Iterable[Any] = ()
 ) -> Representation:
-    named = {str(name): name for name in (items(parameters) if parameters else ())}
+    named = {str(name): name for name in items(parameters)}
     parser = _Parser(text, to_alphabet(alphabet), list(named))
     f = parser.sum()
     parser.scanner.expect_end()

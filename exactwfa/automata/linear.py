@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 
 from exactwfa.automata.representation import Representation, joint_alphabet
 from exactwfa.automata.words import Symbol, symbol_order
@@ -69,7 +70,7 @@ def stack(automata: Sequence[Representation]) -> Representation:
 
 def component(f: Representation, index: int) -> Representation:
     d = f.n_outputs
-    if not hasattr(index, "__index__") or not -d <= index < d:
+    if not isinstance(index, Integral) or not -d <= index < d:
         raise InputError(f"there is no output {brief(index)}: the outputs are 0 to {d - 1}")
     return f._replace(final=f.final.select(columns={int(index) % d: 0}), is_vector_valued=False)
 

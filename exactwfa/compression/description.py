@@ -45,6 +45,8 @@ class Model:
 
     def __post_init__(self) -> None:
         require_choice(self.kind, KINDS, "kind of model")
+        if not all(type(part) is tuple for part in (self.outliers, self.discarded, self.merged)):
+            raise InputError("add transforms with with_arc, discarding and merging")
         if self.outliers and self.kind != "hub":
             raise InputError("only a hub model takes an extra arc")
         gone = [*self.discarded, *(x for x, _ in self.merged)]

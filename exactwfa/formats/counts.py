@@ -9,12 +9,14 @@ from typing import Any
 from exactwfa.automata.words import EMPTY_WORD, to_words
 from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, InputError, brief
-from exactwfa.formats.tables import is_numeric, table_rows
+from exactwfa.formats.tables import NumberedRow, is_numeric, table_rows
 from exactwfa.formats.text_files import composed, in_file, naming_lines, read_text
 from exactwfa.linalg.weights import ZERO, parse_rational, to_weight
 
-_COUNT_FIRST = re.compile(r"^ *+(\d{1,99}) *([\t;, ]) *+([^\s;,](?:.*[^\s;,])?)[\s;,]*$", re.ASCII)
+_COUNT_FIRST = re.compile(r" *+(\d{1,99})( *[\t;,]| ) *+(\S.*)")
+_FROM_UNIQ = re.compile(r"(?= )(?=.{4} |.{7} ) *+\d+ \S.*")  # aligned to four or seven places
 _GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_TOTALS = ("total", "grand total", "sum", "all")
 
 
 @without_collector
@@ -23,6 +25,8 @@ def load_counts(path: Any, *, separator: str | None = None) -> dict[Any, Any]:
 
     Words come back as strings or, split at `separator` (such as " " or "#"), as tuples.
     """
+    if not isinstance(separator, str | None):
+        raise InputError(f"the separator is a string, not {brief(separator)}")
     with in_file(path):
         text = _with_counts_last(composed(read_text(path)))
         rows = list(table_rows(text))
@@ -35,26 +39,11 @@ def load_counts(path: Any, *, separator: str | None = None) -> dict[Any, Any]:
                 counts[word] = counts.get(word, ZERO) + count
         if not any(counts.values()):
             raise FormatError("expected rows of just a word and then its count, and found none")
-        _require_unambiguous(text, rows, counts)
+        _require_plain_numbers(text, rows)
+        _require_only_counts(rows, counts)
     values = [int(x.p) if x.q == 1 else to_weight(x) for x in counts.values()]
     table = dict(zip(counts, values, strict=True))
     return split_words(table, separator) if separator else table
-
-
-def _with_counts_last(text: str) -> str:
-    """The output of `uniq -c`, or a table like it, with its two columns exchanged."""
-    lines = text.split("\n")
-    filled = [line for line in lines if line.strip()]
-    if not all(map(_COUNT_FIRST.fullmatch, filled[1:] or filled)):
-        return text
-    found = [row for line in filled if (row := _COUNT_FIRST.fullmatch(line))]
-    if 2 * sum(is_numeric(re.split(r"[\s,;]", row[3])[-1].strip('"')) for row in found) >= len(
-        found
-    ):
-        return text
-    if len(found) > 2 and all(int(b[1]) == int(a[1]) + 1 for a, b in pairwise(found)):
-        raise FormatError("the first column numbers the rows: put the counts after the words")
-    return "\n".join(_COUNT_FIRST.sub(r"\3\2\1", line) for line in lines)
 
 
 def split_words(counts: dict[str, Any], separator: str) -> dict[Any, Any]:
@@ -65,10 +54,35 @@ def split_words(counts: dict[str, Any], separator: str) -> dict[Any, Any]:
     return split
 
 
+def _with_counts_last(text: str) -> str:
+    """The output of `uniq -c`, or a table like it, with its two columns exchanged."""
+    lines = list(map(str.rstrip, text.split("\n")))
+    filled = list(filter(None, lines))
+    if not all(map(_COUNT_FIRST.fullmatch, filled[1:] or filled)):
+        return text
+    found = [row for line in filled if (row := _COUNT_FIRST.fullmatch(line))]
+    if not all(map(_FROM_UNIQ.fullmatch, filled)):
+        ends = (re.split(r"[\s,;]+", row[3].rstrip(',;"'))[-1].lstrip('"') for row in found)
+        if 2 * sum(map(is_numeric, ends)) >= len(found):
+            return text
+        _require_no_row_numbers([row[1] for row in found], None)
+    rows = map(_COUNT_FIRST.fullmatch, lines)
+    return "\n".join(
+        _exchanged(row) if row else line for line, row in zip(lines, rows, strict=True)
+    )
+
+
+def _exchanged(row: re.Match[str]) -> str:
+    count, separator, word = row[1], row[2][-1], row[3]
+    if separator == " ":  # the word is as it stands, whatever it holds
+        return '"{}"\t{}'.format(word.replace('"', '""'), count)
+    return f"{word.rstrip(separator)}{separator}{count}"
+
+
 def _entry(fields: list[str], is_spaced: bool) -> tuple[str, Any]:
     *parts, last = fields
-    is_split_number = len(parts) > 1 and parts[-1].isdigit() and not parts[0].isdigit()
-    if not parts or (len(parts) > 1 and not is_spaced) or is_split_number:
+    has_two_numbers = len(parts) > 1 and _is_figure(parts[-1]) and not _is_figure(parts[0])
+    if not parts or (len(parts) > 1 and not is_spaced) or has_two_numbers:
         raise InputError(
             f"expected a word and one count, with no thousands separator; got {brief(fields)}"
         )
@@ -76,41 +90,59 @@ def _entry(fields: list[str], is_spaced: bool) -> tuple[str, Any]:
         raise InputError("the word is missing; the empty word is \\e")
     if (count := parse_rational(last)) < 0:
         raise InputError(f"the count {last} is negative")
+    if last[:1] == "0" and last[1:].isdigit():
+        raise InputError(
+            f"{brief(last)} has a leading zero: the count goes last, with no thousands separator"
+        )
     return "" if word == EMPTY_WORD else word, count
 
 
-def _require_no_lost_rows(text: str, rows: list[tuple[int, list[str]]]) -> None:
+def _is_figure(field: str) -> bool:
+    return field.replace(".", "", 1).rstrip("%").isdigit()
+
+
+def _require_no_lost_rows(text: str, rows: list[NumberedRow]) -> None:
     """What was passed over as a heading must not look like a damaged row."""
     lines = text.split("\n")[: rows[0][0] - 1 if rows else None]
     for number, line in enumerate(lines, 1):
         fields = re.findall(r"[^\s,;]+", line)
         if len(fields) == 2 and fields[0].isdigit():
             raise FormatError("expected a word and then its count, not the count first", number)
-        is_row = len(fields) == 1 or (len(fields) == 2 and fields[1].isdigit())
-        if rows and number == len(lines) and is_row:
+        if rows and number == len(lines) and len(fields) == 1:
             cause = f"{brief(line.strip())} is not a word and a count like the next row"
             raise FormatError(f"{cause}; if it is a title, put a blank line after it", number)
 
 
-def _require_unambiguous(
-    text: str, rows: list[tuple[int, list[str]]], counts: dict[Any, Any]
-) -> None:
+def _require_plain_numbers(text: str, rows: list[NumberedRow]) -> None:
     dotted = [(number, fields[-1]) for number, fields in rows if "." in fields[-1]]
     if dotted and all(_GROUPED.fullmatch(x) for _, x in dotted):
         number, x = dotted[0]
         raise FormatError(f"{x} may have a thousands separator: remove it, or write {x}0", number)
-    if (
-        len(rows) > 1
-        and all(re.fullmatch(r"\D+ \d+", fields[0]) and fields[1].isdigit() for _, fields in rows)
-        and "," in text
-    ):
-        raise FormatError("the counts seem to have decimal commas: write a point", rows[0][0])
+    if len(rows) > 1 and "," in text:
+        cut = [n for n, fields in rows if re.fullmatch(r".*[^\d\s].* \d+", fields[0])]
+        if 2 * len(cut) > len(rows) and all(fields[-1].isdigit() for _, fields in rows):
+            cause = "the counts seem to have decimal commas or thousands separators"
+            raise FormatError(f"{cause}: write 1234.5, or put tabs before them", cut[0])
+
+
+def _require_only_counts(rows: list[NumberedRow], counts: dict[Any, Any]) -> None:
+    """No title, total or column of row numbers has passed for data."""
     if len(rows) > 2 and len(rows[0][1]) > 2 and all(len(fields) == 2 for _, fields in rows[1:]):
-        raise FormatError(
-            "this row alone has several words: if it is a title, remove it", rows[0][0]
-        )
-    number, (word, *_) = rows[-1]
-    if word.lower().rstrip(":") in ("total", "sum") and 2 * counts.get(word, 0) == sum(
-        counts.values()
-    ):
-        raise FormatError(f"the row {brief(word)} is the sum of the others: remove it", number)
+        cause = "this row alone has several words: if it is a title, remove it"
+        raise FormatError(cause, rows[0][0])
+    if all(len(fields) > 2 for _, fields in rows):
+        _require_no_row_numbers([fields[0] for _, fields in rows], rows[0][0])
+    for number, fields in (rows[0], rows[-1]):
+        word = " ".join(fields[:-1])
+        is_half = len(rows) > 2 and 2 * counts.get(word, 0) == sum(counts.values())
+        if is_half and word.lower().rstrip(":") in _TOTALS:
+            raise FormatError(f"the row {brief(word)} is the sum of the others: remove it", number)
+
+
+def _require_no_row_numbers(column: list[str], line: int | None) -> None:
+    is_numbered = len(column) > 2 and all(
+        x.isascii() and x.isdigit() and len(x) < 19 for x in column
+    )
+    if is_numbered and all(int(b) == int(a) + 1 for a, b in pairwise(column)):
+        cause = "the first column numbers the rows"
+        raise FormatError(f"{cause}: give just each word, a tab and its count", line)

@@ -139,6 +139,7 @@ def save(
 
     For AT&T text, `weights` is "costs" or "plain", and a symbol table goes to the path `symbols`.
     """
+    allow_choice(format, WRITABLE_FORMATS, "format to write")
     with in_file(path):
         contents = [(path, serialized(f, format or format_of_suffix(path) or "json", weights))]
         if symbols is not None:

@@ -19,9 +19,11 @@ def read(text: str) -> Representation:
     """The types prefix, suffix and factor are converted, exactly, to the values of whole words."""
     document = json_text.parse(text)
     with json_text.locating(text), inside("automaton"):
-        fields = document.get("automaton") if type(document) is dict else None
+        fields = (
+            document.get("automaton") if type(document) is dict and len(document) == 1 else None
+        )
         if type(fields) is not dict or set(fields) != set(_KEYS):
-            raise InputError(f"expected an object with the keys {', '.join(_KEYS)}")
+            raise InputError(f"expected this key alone, and in it the keys {', '.join(_KEYS)}")
         with inside("type"):
             require_choice(fields["type"], ("classic", "prefix", "suffix", "factor"), "type")
         if type(fields["transitions"]) is not list:

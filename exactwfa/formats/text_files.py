@@ -19,7 +19,7 @@ Row = TypeVar("Row")
 @contextmanager
 def in_file(path: Any) -> Iterator[None]:
     """Name the file in every input error, or failure to open it, that the block raises."""
-    if not isinstance(path, str | os.PathLike):
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"expected the path of a file, got {brief(path)}")
     try:
         with on_line(None):
@@ -38,7 +38,7 @@ def read_text(path: Any) -> str:
         raise FormatError("this is not UTF-8 text: save the file as UTF-8", line) from None
     if "\0" in text:
         raise FormatError("this is not UTF-8 text (it holds NUL bytes): save the file as UTF-8")
-    return text
+    return text.replace("\n\ufeff", "\n")  # where files were joined
 
 
 def composed(text: str) -> str:

@@ -11,6 +11,11 @@ from exactwfa.formats.text_files import numbered_lines
 
 _ASK = "say which with format= or --format: tokens (separated by spaces) or characters"
 _WORD_AND_NUMBER = re.compile(r".*[^\d\s.,;][\s,;]+[-+]?[\d.][\d.,/eE+-]*")
+_SIGNS_OF_A_TABLE = [
+    (re.compile(r"(?=.*\t)(?=.*\S \S).*"), "have both tabs and spaces"),
+    (re.compile(r'"\S.*\S"'), "are in quotes"),
+    (re.compile(r"(\S+[,;]\s+)+\S+"), "have a comma after each token"),
+]
 
 
 def read_tokens(text: str) -> list[Word]:
@@ -49,4 +54,9 @@ def read(text: str) -> list[Word]:
     if len(longer) > 1 and all(_WORD_AND_NUMBER.fullmatch(line) for _, line in longer[1:]):
         cause = "each line ends in a number, as in a table of counts; if these are words"
         raise FormatError(f"{cause}, {_ASK}", longer[1][0])
+    for pattern, sign in _SIGNS_OF_A_TABLE:
+        if 2 * len(found := [n for n, line in longer if pattern.fullmatch(line)]) > len(longer):
+            raise FormatError(
+                f"the lines {sign}, as in a table; if that is meant, {_ASK}", found[0]
+            )
     return read_tokens(text)

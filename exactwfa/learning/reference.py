@@ -27,7 +27,7 @@ from exactwfa.linalg.closure import row_space
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.solve import solve
-from exactwfa.linalg.weights import binary_value, to_weight
+from exactwfa.linalg.weights import real_value, to_weight
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def _arithmetic(
     precision: int | str,
 ) -> tuple[Callable[[Any], Array], Callable[[Array, int], Truncation]]:
     def entrywise(function: Callable[[Any], Any], dtype: Any) -> Callable[[Any], Array]:
-        each = np.frompyfunc(lambda x: function(to_weight(binary_value(x))), 1, 1)
+        each = np.frompyfunc(lambda x: function(to_weight(real_value(x))), 1, 1)
         return lambda array: np.array(each(np.array(array, object)), dtype)
 
     if precision == "float64":

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactwfa.automata.construct import items
+from exactwfa.automata.construct import items, to_matrix
 from exactwfa.errors import InputError, to_count
 from exactwfa.learning.algorithm import float_truncation
 from exactwfa.learning.empirical import empirical_hankel
 from exactwfa.learning.samples import Array
+from exactwfa.linalg.export import float_array
+from exactwfa.linalg.weights import real_value
 
 
 def _projector(matrix: Array, rank: int) -> Array:
@@ -56,13 +58,8 @@ class Perturbation(NamedTuple):
 
 def perturbation_bound(matrix: Any, noise: Any, rank: int, delta: float = 0.05) -> Perturbation:
     """The poster's bound for a matrix of this rank, at confidence 1 - delta, and the error."""
-    matrix, noise = np.array(matrix, float), np.array(noise, float)
-    if (
-        matrix.ndim != 2
-        or matrix.shape != noise.shape
-        or not np.isfinite(matrix + noise).all()
-        or not 0 < delta < 1
-    ):
+    matrix, noise = (float_array(to_matrix(x, None, None, real_value)) for x in (matrix, noise))
+    if matrix.shape != noise.shape or not matrix.size or not 0 < real_value(delta) < 1:
         raise InputError("expected two finite matrices of one shape, and a delta between 0 and 1")
     if np.linalg.matrix_rank(matrix) != to_count(rank, "the rank", 1):
         raise InputError(

@@ -12,8 +12,8 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from exactwfa.errors import InputError, UndecidedError
-from exactwfa.linalg.weights import binary_value, rounded_text, to_float, to_weight
+from exactwfa.errors import InputError, UndecidedError, to_count
+from exactwfa.linalg.weights import binary_value, real_value, rounded_text, to_float, to_weight
 
 MAX_BITS = 1 << 12
 _FIRST_BITS = 96
@@ -45,7 +45,7 @@ class Enclosure:
             infinite = Enclosure(lambda: arb(value))
             infinite._infinity = value
             return infinite
-        exact = binary_value(value)
+        exact = real_value(value)
         return Enclosure(lambda: arb(exact), exact)
 
     def _current(self) -> Any:
@@ -70,7 +70,7 @@ class Enclosure:
 
     def refined(self, bits: int) -> Enclosure:
         """The same number, with `lower` and `upper` within a relative 2^-bits if it is not 0."""
-        copy = Enclosure(self._compute, self._exact)
+        bits, copy = to_count(bits, "the number of bits"), Enclosure(self._compute, self._exact)
         copy._operands, copy._infinity = self._operands, self._infinity
         copy._at(bits + 32)
         copy._narrowed(lambda ball: ball.rel_accuracy_bits() > bits + 1, MAX_BITS + 2 * bits)

@@ -16,6 +16,7 @@ from typing import Any, TypeAlias
 from flint import fmpq, fmpz
 
 from exactwfa import progress
+from exactwfa.limits import MAX_VALUE_BITS, require_at_most
 from exactwfa.linalg.halving import by_halves
 from exactwfa.linalg.matrix import Matrix, is_ragged, vector_times
 from exactwfa.linalg.weights import ZERO, Scalar
@@ -96,6 +97,8 @@ class PathProducts:
                 rest = list(map(factor, group[0][depth:]))
                 if len(rest) > 64:
                     uses = Counter(group[0][depth:]).items()
+                    bits = sum(count * _bits(self._matrices[name]) for name, count in uses)
+                    require_at_most(MAX_VALUE_BITS, bits, "bits in the weights along a word")
                     scale *= math.prod(fmpz(factor(name)[1]) ** count for name, count in uses)
                     matrices = [matrix for matrix, _ in rest]
                     along = self._along_dense if self._is_dense else self._along_sparse
@@ -139,6 +142,11 @@ class PathProducts:
                 vector = {state: 1}
         common = by_halves(operator.mul, aside, 16)
         return {state: weight * common for state, weight in vector.items()}
+
+
+def _bits(matrix: Matrix) -> int:
+    """Roughly: of a few entries."""
+    return max((x.height_bits() for _, _, x in matrix.some_entries(8)), default=0)
 
 
 def _prefers_dense(matrices: Sequence[Matrix], n: int) -> bool:

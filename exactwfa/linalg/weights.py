@@ -85,6 +85,13 @@ def binary_value(number: Any) -> fmpq:
     raise InputError(f"{number} is not a weight: weights are finite")
 
 
+def real_value(number: Any) -> fmpq:
+    """As `binary_value`, where a parameter makes no sense."""
+    if type(value := binary_value(number)) is not fmpq:
+        raise InputError(f"expected a number, got {brief(number)}")
+    return value
+
+
 def _unambiguous_float(number: Any) -> fmpq:
     value = binary_value(number)
     if value != parse_rational(str(number)):

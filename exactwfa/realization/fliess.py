@@ -37,12 +37,20 @@ def realize(block: HankelBlock, factorization: Any = None) -> WFA:
     initial = left.select(rows={block.prefixes.index(()): 0})
     final = right.select(columns=positions(empty_columns))
     f = wrap(Representation(initial, transitions, final, block.is_vector_valued))
-    # By Fliess's theorem, a block that has the rank of the whole function gives that function.
-    if not (isinstance(block._source, WFA) and block._source.rank() == f.n_states):
+    if not _has_rank(block._source, f.n_states):  # else Fliess's theorem leaves nothing to check
         for symbol, matrix in transitions.items():
             _require_shift(block, left @ matrix @ right, symbol)
         _require_agreement(block, f)
     return f
+
+
+def _has_rank(source: Any, rank: int) -> bool:
+    """A large sparse automaton is not asked: its rank could cost far more than the checks."""
+    if not isinstance(source, WFA):
+        return False
+    return source.n_states == rank or (
+        not record(source).is_large_and_sparse and source.rank() == rank
+    )
 
 
 def _checked(block: HankelBlock, factorization: Any) -> tuple[Matrix, Matrix]:

@@ -18,7 +18,7 @@ from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Word, require_known, to_words, word_text
 from exactwfa.errors import InputError, brief
 from exactwfa.linalg.float_formats import float_format
-from exactwfa.linalg.weights import binary_value
+from exactwfa.linalg.weights import binary_value, real_value
 from exactwfa.testing.judgement import Comparison, Tolerance, judge
 from exactwfa.testing.probes import probe_words
 from exactwfa.testing.rounding import Array, Evaluation
@@ -86,7 +86,7 @@ def compare(
 def _explicit(rtol: Any, atol: Any) -> tuple[Any, Any] | None:
     if rtol is None and atol is None:
         return None
-    pair = binary_value(rtol or 0), binary_value(atol or 0)
+    pair = real_value(0 if rtol is None else rtol), real_value(0 if atol is None else atol)
     if min(pair) < 0:
         raise InputError("rtol and atol cannot be negative")
     return pair

@@ -58,6 +58,7 @@ def test_parameters_must_be_declared():
         ("a+ε", 3, "expected a letter"),
         ("a|b", 2, "unexpected '|'"),
         ("(a*)*", 5, "diverges"),
+        ("0.5*a", 1, "angle brackets"),
         ("a{3,2}", 2, "empty"),
         ("a{999999999}", 2, "too many"),
         ("", 1, "expected a letter"),

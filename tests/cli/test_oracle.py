@@ -121,7 +121,8 @@ def test_npz_files_are_never_unpickled(tmp_path, file):
 
 
 @pytest.mark.parametrize(
-    "first", ["a,#NUM!", "a,", "word,value\nzz,missing", "a,tensor(7.)", "a,-nan(ind)"]
+    "first",
+    ["a,#NUM!", "a,", "word,value\nzz,missing", "a,tensor(7.)", "a,-nan(ind)", "ab 999", "999"],
 )
 def test_a_damaged_first_row_is_not_taken_for_a_header(run, file, first):
     assert run("check", THIRDS, file(f"{first}\n\\e,1\n\\e,1\n"))[0] != 0

@@ -137,7 +137,15 @@ def test_count_tables_as_people_save_them(file, text):
         ("the\t#N/A\ncat\t9\n", "line 1: '#N/A' is not"),
         ("the\t\nof\t3\ncat\t9\n", "line 1: 'the' is not a word and a count"),
         ("the 6\nof\t3\ncat\t9\n", "line 1: 'the 6' is not"),
-        ("a\tabout 3\nb\t2\n", "line 1: 'about 3' is not"),
+        ("a\tabout 3\nb\t2\n", "line 1: 'a\\tabout 3' is not"),
+        ("the\t<5\nof\t3\n", "line 1: 'the\\t<5' is not"),
+        ("the 0.5\nof\t3\ncat\t9\n", "line 1: 'the 0.5' is not"),
+        ("  word  count\n0  the  50\n1  of  30\n2  and  20\n", "numbers the rows"),
+        ("a\t1\nb\t2\nGrand Total\t3\n", "line 3: the row 'Grand Total'"),
+        ("Total,3\na,1\nb,2\n", "line 1: the row 'Total'"),
+        ("the 1,234\nof 2,345\nmp3 1,001\n", "thousands"),
+        ("the 0.5 50\nof 0.3 30\n", "line 1: expected a word and one count"),
+        ("3 0101\n2 11\n", "line 1: '0101' has a leading zero"),
         ("the 0,5\nof 0,25\n", "decimal commas"),
         ("# comment 3\nthe 6\nof 3\n", "line 1: this row alone"),
         ("the\t6.000\nof\t3.100\n", "thousands"),
@@ -148,6 +156,20 @@ def test_count_tables_as_people_save_them(file, text):
 def test_faulty_count_tables(file, text, message):
     with pytest.raises(ew.FormatError, match=re.escape(message)):
         ew.load_counts(file(text))
+
+
+def test_the_output_of_uniq(file):
+    assert ew.load_counts(file("      1 0\n     30 0101\n      2 11\n")) == {
+        "0": 1,
+        "0101": 30,
+        "11": 2,
+    }
+    assert ew.load_counts(file("   1 yes\n   2 yes,\n   3 yes;\n")) == {
+        "yes": 1,
+        "yes,": 2,
+        "yes;": 3,
+    }
+    assert ew.load_counts(file("\ufeffa 1\n\ufeffa 2\n")) == {"a": 3}
 
 
 def test_the_compress_command(run, file, tmp_path):

@@ -13,6 +13,9 @@ def test_a_pautomac_sample_is_told_by_its_contents(file):
         ("3 4\n1 0\n1 1\n", "line 1: the header promises 3"),
         ("3 4\n1 0\n1 1\n2 1\n", "line 4: the word has 1 symbols"),
         ("1 4\n1 4\n", "line 2: the symbol 4 is outside"),
+        ("0 1\t3\n1 0\t4\n0 0 1\t2\n", "tabs and spaces"),
+        ('"a b"\n"b a a"\n', "in quotes"),
+        ("a, b, a\nb, a\n", "comma after"),
         ("abba\nab\n", "line 1: 'abba' could be one token or 4 characters"),
         ("the\t12\nof\t7\nto\t3\n", "table of counts"),
         (

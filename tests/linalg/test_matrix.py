@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import exactwfa as ew
 from exactwfa.automata.construct import to_matrix
 from exactwfa.linalg import modular
-from exactwfa.linalg.blocks import block_diagonal, hstack, vstack
+from exactwfa.linalg.blocks import block_diagonal, hsplit, hstack, matrix_sum, vstack
 from exactwfa.linalg.closure import matrix_rank
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
@@ -31,7 +31,11 @@ def as_sympy(matrix):
 @st.composite
 def stored(draw, height, width):
     matrix = to_matrix(draw(matrices(height, width)), height, width)
-    return Matrix.from_dense(matrix.dense) if draw(st.booleans()) else matrix
+    return (
+        Matrix.from_dense(matrix.dense)
+        if draw(st.booleans())
+        else Matrix(matrix.shape, matrix.rows)
+    )
 
 
 @given(st.data(), sizes, sizes, sizes)
@@ -45,6 +49,8 @@ def test_operations(data, k, m, n):
         list(range(k)[::-2]), list(range(1, m))
     )
     assert as_sympy(pickle.loads(pickle.dumps(a))) == x
+    assert hsplit(hstack([a, c, a], k), [m] * 3) == [a, c, a]
+    assert as_sympy(matrix_sum([a, c, a], (k, m))) == 2 * x + z
     assert as_sympy(a - c) == x - z
     assert as_sympy(a.T) == x.T
     assert as_sympy(a @ b) == x * y

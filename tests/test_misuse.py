@@ -1,0 +1,100 @@
+"""Whatever is passed to a public function, it gives a result or one of our errors."""
+
+import contextlib
+import warnings
+
+import numpy as np
+import pytest
+import sympy
+
+import exactwfa as ew
+from exactwfa import compression, learning, testing
+
+F = ew.WFA([1], {"a": [["1/4"]], "b": [["1/4"]]}, ["1/2"])
+COUNTS, WORDS = {"ab": 30, "b": 20, "aa": 9}, ["ab", "b", "aab", "ba"] * 3
+BLOCK, LOG = ew.hankel(F, ["", "a"], ["", "b"]), compression.LogQuantizer(4)
+ODD = [None, -1, 0, 0.3, float("nan"), True, "", "x\0", b"a", [], [[]], [None], {}, {1: None}, {2}]
+ODD += [object(), sympy.Symbol("p"), np.zeros((1, 0)), np.array([1.5, 2]), F, ew.stack([F, F])]
+
+CALLS = [
+    (ew.WFA, [1], {"a": [[1]]}, [1]),
+    (ew.WFA.from_floats, [0.1], [[[0.1]]], [0.1]),
+    (ew.WFA.from_arcs, {0: 1}, [(0, "a", 0, 1)], {0: 1}, "a"),
+    (ew.WFA.from_words, COUNTS, "ab"),
+    (ew.WFA.from_expression, "<p>a", "a", ["p"]),
+    (ew.WFA.zero, "a", 1),
+    (ew.constant, 1, "a"),
+    (ew.count, "a", "ab"),
+    (ew.from_dfa, 0, {(0, "a"): 0}, [0], "a"),
+    (ew.from_hmm, [1], [[1]], [[1]], "a"),
+    (ew.from_recurrence, [1], [1], "a"),
+    (ew.words_up_to, "ab", 1),
+    (ew.digits, 5, 2),
+    (ew.hankel, F, [""], [""], "ab"),
+    (ew.realize, BLOCK, BLOCK.factorize()),
+    (ew.learn_from_queries, F, "ab"),
+    (ew.guess_regular_sequence, abs, 2),
+    (ew.counterexample, F, F),
+    (ew.l2_distance, F, F),
+    (ew.explain, COUNTS, LOG),
+    (ew.draw, F, "dot"),
+    (ew.exercise, "rank", 0),
+    (ew.check_answer, F, F),
+    (ew.save, F, "model.json", "json"),
+    (ew.load, "model.json", "json"),
+    (ew.load_words, "words.txt", "tokens"),
+    (ew.load_counts, "counts.txt"),
+    *((function, F) for function in (ew.certificate, ew.complete_basis, testing.probe_words)),
+    *((function, [F]) for function in (ew.stack, ew.joint_rank, ew.shared_dimensions)),
+    *((method, F) for method in (F.concat, F.hadamard, F.shuffle, F.inner, F.left_quotient)),
+    *((method, 0) for method in (F.component, F.total_of_length, F.sample, F.find_negative)),
+    *((method, "a") for method in (F.__call__, F.features, F.right_quotient, BLOCK.shifted)),
+    *((method, 1) for method in (F.__mul__, F.__truediv__, F.is_probabilistic, F.norm().refined)),
+    (F.evaluate, WORDS),
+    (F.rename, {"a": "b"}),
+    (F.subs, {}),
+    (F.change_basis, [[2]]),
+    (F.generating_function, "z"),
+    (ew.weight_text, 1),
+    (ew.Enclosure.of, 1),
+    (compression.kl, COUNTS, F),
+    (compression.entropy, COUNTS),
+    (compression.LogQuantizer, 4, 20, "midpoint"),
+    (compression.FloatQuantizer, "float32"),
+    (LOG, COUNTS),
+    (LOG.representative, 1),
+    (compression.quantize, F, LOG),
+    (compression.fewest_bits, COUNTS, 1),
+    (compression.internal_noise, COUNTS),
+    (compression.describe, COUNTS, "hub", 4),
+    (compression.Model, "hub", (), (), ()),
+    (compression.discard_cost, COUNTS, "a"),
+    (learning.SpectralLearner(1).fit, WORDS),
+    (learning.measure, F, WORDS),
+    (learning.next_symbols, F, "a"),
+    (learning.pautomac_score, F, ["a"], [1]),
+    (learning.empirical_hankel, WORDS, [WORDS]),
+    (learning.spectral_algorithm, [[1]], [[[1]]], 1, [1]),
+    (learning.perturbation_bound, [[1]], [[0]], 1, 0.5),
+    (learning.related_tasks, 1, 1, 1, "ab"),
+    (testing.compare, [0.5], F, [""]),
+    (lambda rtol, dtype: testing.compare(F, F, rtol=rtol, dtype=dtype), 1, "float32"),
+    (testing.error_bounds, F, WORDS),
+    (testing.complete_test_set, F, 1),
+    (testing.numerical_rank, BLOCK, "float32"),
+]
+
+
+@pytest.mark.parametrize("call", CALLS, ids=lambda call: getattr(call[0], "__name__", "call"))
+def test_one_odd_argument(call, file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ew.save(F, "model.json")
+    file("a b\n", "words.txt"), file("a 1\n", "counts.txt")
+    function, *arguments = call
+    function(*arguments)
+    for place in range(len(arguments)):
+        for odd in ODD:
+            # An AssertionError is the oracle's verdict on a result that is no number.
+            with contextlib.suppress(ew.ExactWFAError, AssertionError), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                function(*arguments[:place], odd, *arguments[place + 1 :])
