@@ -1,4 +1,5 @@
-"""Send even tiny automata down each path of the closure, also with the worst primes first."""
+"""Send even tiny automata down each path of the closure, also with the worst primes first,
+and down the paths that are meant for large ones."""
 
 from contextlib import contextmanager
 from itertools import chain
@@ -9,6 +10,25 @@ from exactwfa.linalg import closure, independent, modular
 from exactwfa.linalg.elimination import Echelon
 
 ENGINES = ["default", "elimination", "modular", "unlucky primes"]
+_AS_IF_LARGE = {
+    "automata.concatenation._FEW_COPIES": 0,
+    "automata.distance._PLAIN_STATES": 0,
+    "automata.pairings._MOST_FOR_ALL_PAIRS": 0,
+    "automata.representation._LARGE": 0,
+    "linalg.matrix._FEW_ENTRIES": 0,
+    "linalg.modular._LEAF_ROWS": 2,
+    "linalg.path_products._LONG_PATH": 1,
+    "linalg.path_products._PLAIN_WORK": -1,
+    "linalg.spectral_radius._SMALL": 0,
+}
+
+
+@contextmanager
+def as_if_large():
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in _AS_IF_LARGE.items():
+            patch.setattr(f"exactwfa.{name}", value)
+        yield
 
 
 @contextmanager

@@ -7,8 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
+import sympy
 
-from exactwfa import limits
+import exactwfa as ew
+from exactwfa import limits, testing
+from tests.cases import dense
 
 resource = pytest.importorskip("resource", reason="caps need a Unix")
 
@@ -59,7 +62,7 @@ TOO_MUCH = {
 
 
 @pytest.mark.parametrize("name", TOO_MUCH)
-def test_a_file_that_asks_for_too_much(name, file):
+def test_capped_a_file_that_asks_for_too_much(name, file):
     done = capped("rank", file(TOO_MUCH[name], name))
     assert (done.returncode, done.stdout) == (2, "")
     assert re.search(r"^error: .*(too many|nested)", done.stderr, re.MULTILINE)
@@ -76,7 +79,7 @@ def test_a_file_that_asks_for_too_much(name, file):
         ["quantize", "(<1/2>a)*", "--bits", 10**9],
     ],
 )
-def test_a_command_that_asks_for_too_much(arguments):
+def test_capped_a_command_that_asks_for_too_much(arguments):
     done = capped(*arguments)
     assert (done.returncode, "too many" in done.stderr) == (2, True)
 
@@ -90,9 +93,96 @@ ENOUGH = {
 
 
 @pytest.mark.parametrize("name", ENOUGH)
-def test_a_long_input_below_the_limits(name, file):
+def test_capped_a_long_input_below_the_limits(name, file):
     text, word, value = ENOUGH[name]
     assert capped("eval", file(text, name), word).stdout == f"{value}\n"
+
+
+def _chain(n, weight=1):
+    return ew.WFA.from_arcs({0: 1}, [(i, "a", i + 1, weight) for i in range(n - 1)], {n - 1: 1})
+
+
+def _fan(n):
+    """Every state leads to state 0 on a, and state 0 to every state on b."""
+    arcs = [arc for i in range(n) for arc in ((i, "a", 0, 1), (0, "b", i, 1))]
+    return ew.WFA.from_arcs({0: 1}, arcs, {0: 1})
+
+
+def _cycle_on_the_circle(n):
+    """Its powers neither shrink nor have a large trace soon."""
+    arcs = [(i, "a", (i + 1) % n, 1 if i else -1) for i in range(n)]
+    return ew.WFA.from_arcs({0: 1}, arcs, {0: 1})
+
+
+def _total_or_divergence(f):
+    with pytest.raises(ew.DivergenceError):
+        f.total()
+
+
+def _optional(n):
+    arcs = [(i, a, i + 1, 1) for i in range(n) for a in ("a", None)]
+    return ew.WFA.from_arcs({0: 1}, arcs, {n: 1})
+
+
+def _parse(text):
+    return ew.WFA.from_expression(text, parameters=["p", "q"])
+
+
+_P, _Q = sympy.symbols("p q")
+_HALVES = ew.WFA([1], {"a": [["1/2"]]}, ["1/2"])
+# A limit, a low value for it, a job by its size, a size that fits and one that does not.
+LOWERED = [
+    ("MAX_STATES", 100, _chain, 100, 101),
+    ("MAX_STATES", 100, lambda n: _chain(10).hadamard(_chain(n)), 10, 11),
+    ("MAX_ENTRIES", 100, lambda n: _chain(n).transitions, 10, 11),
+    ("MAX_ENTRIES", 100, lambda n: _chain(n).to_numpy(), 10, 11),
+    ("MAX_ENTRIES", 100, lambda n: _chain(n).initial, 100, 101),
+    ("MAX_ENTRIES", 100, _HALVES.total_of_length, 100, 101),
+    ("MAX_ENTRIES", 200, lambda n: _fan(5).hadamard(_fan(n)), 20, 21),
+    ("MAX_ENTRIES", 199, lambda n: _chain(10).shuffle(_chain(n)), 11, 12),
+    ("MAX_ENTRIES", 400, lambda n: ew.hankel(_HALVES, ["a"] * n, ["a"] * n).flatten(), 20, 21),
+    ("MAX_FILL", 3000, lambda n: _fan(40).hadamard(_fan(n)), 36, 40),
+    ("MAX_FILL", 500, _optional, 30, 40),
+    ("MAX_FILL", 500, lambda n: dense(2, 0).hadamard(dense(2, 0)).find_negative(n), 4, 7),
+    ("MAX_SIGNED_CYCLE", 70, lambda n: _total_or_divergence(_cycle_on_the_circle(n)), 70, 71),
+    ("MAX_WORDS", 15, lambda n: ew.words_up_to("ab", n), 3, 4),
+    ("MAX_LETTERS", 34, lambda n: ew.words_up_to("ab", n), 3, 4),
+    ("MAX_WORDS", 15, _HALVES.sample, 15, 16),
+    ("MAX_LETTERS", 100, _HALVES.sample, 20, 200),
+    ("MAX_VALUE_BITS", 400, lambda n: _HALVES("a" * n), 200, 402),
+    ("MAX_EXPONENT", 5, lambda n: _HALVES * f"1e-{n}", 5, 6),
+    ("MAX_EXPONENT", 5, lambda n: ew.Enclosure.of(sympy.Float(2) ** -n), 20, 21),
+    ("MAX_DEGREE", 12, lambda n: _HALVES * (_P**3 + 1) ** n, 4, 5),
+    ("MAX_DEGREE", 12, lambda n: _parse(f"<2^{n}>a"), 12, 13),
+    ("MAX_TERMS", 15, lambda n: _HALVES * (_P + _Q + 1) ** n, 4, 5),
+    ("MAX_NESTING", 3, lambda n: _parse(("(" * n + "a" + ")" * n) * 2), 3, 4),
+    ("MAX_RANGE", 3, lambda n: _parse(f"[a-{chr(96 + n)}]"), 3, 4),
+    ("MAX_EXPANSION", 0, lambda n: _parse(f"a{{{n}}}"), 8, 99),
+    ("MAX_EXPANSION", 0, lambda n: _parse(":".join("a" * n)), 4, 9),
+    ("MAX_EXPANSION", 0, lambda n: _parse(f"[\u4e00-{chr(0x4E00 + n)}]"), 20, 99),
+    ("MAX_EXPANSION", 0, lambda n: _parse(f"(<1e999>\\e){{{n}}}"), 2, 64),
+    ("MAX_EXPANSION", 0, lambda n: _parse(f"<(1+p+q)^{n}>a"), 9, 50),
+    ("MAX_EXPANSION", 0, lambda n: _parse(f"<1/(1+p+q)^12+1/(2+p+q)^{n}+1/(3+p+q)^{n}>a"), 2, 25),
+    ("MAX_EXPANSION", 0, lambda n: _parse(f"<(9^999)^{n}>a"), 9, 999),
+    (
+        "MAX_DISTANCE_STATES",
+        5,
+        lambda n: ew.l2_distance(dense(n, 0), ew.WFA.zero(), max_length=1),
+        5,
+        6,
+    ),
+    ("MAX_SINGULAR_VALUES", 2, lambda n: testing.numerical_rank(sympy.eye(n)), 2, 3),
+]
+
+
+@pytest.mark.parametrize(("name", "value", "job", "fitting", "excessive"), LOWERED)
+def test_a_lowered_limit(name, value, job, fitting, excessive, monkeypatch):
+    for module in [x for key, x in sys.modules.items() if key.startswith("exactwfa.")]:
+        if hasattr(module, name):
+            monkeypatch.setattr(module, name, value)
+    job(fitting)
+    with pytest.raises(ew.LimitError):
+        job(excessive)
 
 
 def test_the_manual_states_every_limit():

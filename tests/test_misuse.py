@@ -1,8 +1,10 @@
 """Whatever is passed to a public function, it gives a result or one of our errors."""
 
 import contextlib
+import re
 import warnings
 
+import mpmath
 import numpy as np
 import pytest
 import sympy
@@ -98,3 +100,57 @@ def test_one_odd_argument(call, file, tmp_path, monkeypatch):
             with contextlib.suppress(ew.ExactWFAError, AssertionError), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 function(*arguments[:place], odd, *arguments[place + 1 :])
+
+
+P = sympy.Symbol("p")
+SYMBOLIC, PAIR = F * P, ew.stack([F, F])
+
+
+def _parse(text):
+    return ew.WFA.from_expression(text, parameters=["p"])
+
+
+@pytest.mark.parametrize(
+    ("misuse", "cause"),
+    [
+        (lambda: F * sympy.Symbol("θ"), "needs a name"),
+        (lambda: F * sympy.Symbol("a b"), "needs a name"),
+        (lambda: F * "0,5", "with a point"),
+        (lambda: F * F, "ambiguous"),
+        (lambda: (F * 10**400).to_numpy(), "too large for float64"),
+        (lambda: ew.WFA.from_floats([-np.inf], {}, [1]), "finite"),
+        (lambda: ew.WFA.from_floats([mpmath.inf], {}, [1]), "finite"),
+        (lambda: ew.WFA([1], {-(10**600): [[1]]}, [1]), "not a symbol"),
+        (lambda: _parse("<p p>a"), "unexpected"),
+        (lambda: _parse("<1/(p-p)>a"), "division by zero"),
+        (lambda: _parse("<q>a"), "one of the parameters p"),
+        (lambda: _parse("[^a]"), "needs the alphabet"),
+        (lambda: _parse("[b-a]"), "not a range"),
+        (lambda: _parse("['ab'-c]"), "not a range"),
+        (lambda: _parse("a+\n+"), "line 2, column 1"),
+        (lambda: ew.count("c", "ab"), "not in the alphabet"),
+        (lambda: ew.from_hmm([1], [[1]], [["1/2", "1/2"]], "aa"), "repeats a symbol"),
+        (lambda: ew.from_hmm([1], [[1]], [[1]], "ab"), "expected 2 weights"),
+        (lambda: ew.from_dfa(0, {(0, "a"): 0, (0,): 0}, [0]), "the moves must"),
+        (lambda: ew.from_dfa("q", {}, "q"), "are a set"),
+        (lambda: ew.WFA.from_arcs({}, [(0, "a", 0)], {}), "an arc is"),
+        (lambda: ew.WFA.from_arcs({}, [(0, "a", 0, "x")], {}), "arcs[0]"),
+        (lambda: ew.WFA.from_words({"a": 1, "b": "x"}), "the value of 'b'"),
+        (lambda: ew.l2_distance(F, SYMBOLIC), "rational weights"),
+        (lambda: ew.l2_distance(F, F, max_length=-1), "a length"),
+        (lambda: ew.l2_distance(F, ([1], [[[1]]], [1])), "1 matrices for 2 symbols"),
+        (lambda: ew.l2_distance(F, ([1], [1])), "expected a WFA or arrays"),
+        (lambda: F.generating_function(1), "a name or a sympy Symbol"),
+        (lambda: F.is_probabilistic(P), "must be a number"),
+        (SYMBOLIC.is_probabilistic, "rational weights"),
+        (lambda: SYMBOLIC.find_negative(1), "rational weights"),
+        (PAIR.normalize, "one output"),
+        (lambda: F.left_quotient(PAIR), "one output"),
+        (lambda: F.right_quotient(PAIR), "one output"),
+        (lambda: F.inner(PAIR), "number of outputs"),
+        (ew.stack([F, F - F]).expected_length, "add up to 0"),
+    ],
+)
+def test_the_error_names_the_cause(misuse, cause):
+    with pytest.raises(ew.InputError, match=re.escape(cause)):
+        misuse()

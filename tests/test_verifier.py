@@ -74,6 +74,13 @@ def test_changing_any_one_weight_is_rejected():
         (("input", "initial", 0), "1e999999999"),
         (("input", "initial", 0), "1/0"),
         (("input",), None),
+        (("input", "version"), 2),
+        (("input", "parameters"), ["p"]),
+        (("input", "initial"), [*PROOF["input"]["initial"], 0]),
+        (("input", "initial"), PROOF["input"]["initial"][:-1]),
+        (("input", "final"), [*PROOF["input"]["final"], [0, 0]]),
+        (("input", "initial"), {"sparse": [[0, 9], *enumerate(PROOF["input"]["initial"])]}),
+        (("input", "initial"), {"sparse": [[5, 0], *enumerate(PROOF["input"]["initial"])]}),
         (("prefixes",), PROOF["prefixes"][:2]),
         (("prefixes", 2), PROOF["prefixes"][1]),
         (("prefixes", 1), [None, 1]),
@@ -138,3 +145,49 @@ def test_a_file_of_two_formats_is_a_model_in_neither(tmp_path):
         ew.load(path)
     with pytest.raises(verifier.Unreadable, match="another format"):
         verifier.verify(ew.certificate(f), both)
+
+
+def test_a_step_cannot_add_an_output():
+    narrow = {"outputs": 1, "initial": [1], "transitions": {}, "final": [[1]]}
+    step = {
+        "direction": "forward",
+        "map": [[1]],
+        "result": narrow | {"outputs": 2, "final": [[1, 0]]},
+    }
+    words = {"prefixes": [[None, 0]], "suffixes": [[None, 0]]}
+    with pytest.raises(verifier.Rejected, match="outputs"):
+        verifier.verify(PROOF | words | {"input": narrow, "steps": [step]})
+
+
+def test_a_modulus_that_divides_a_denominator_is_drawn_again(monkeypatch):
+    moduli = iter([2**30 - 35, *[2**30 - 41] * 2])
+    monkeypatch.setattr(random.SystemRandom, "randrange", lambda *_: next(moduli))
+    assert verifier.verify(ew.certificate(ew.WFA([Fraction(1, 2**30 - 35)], {}, [1])))
+
+
+def test_the_statuses_of_the_script(file, tmp_path, monkeypatch, capsys):
+    def run(proof, *more):
+        monkeypatch.setattr(
+            sys, "argv", ["verifier.py", str(file(proof, "proof.json")), *map(str, more)]
+        )
+        return verifier.main(), "".join(capsys.readouterr())
+
+    ew.save(MODEL, given := tmp_path / "in.json")
+    ew.save(MODEL.minimize(), minimal := tmp_path / "out.json")
+    text = json.dumps(PROOF)
+    status, printed = run(text, "--input", given, "--output", minimal)
+    assert (status, printed.count("exactly the matrices")) == (0, 2)
+    assert run(text, "--output", given) == (
+        1,
+        "Rejected: the output is not the given output file.\n",
+    )
+    for proof, cause in (
+        ("null", "holds nothing"),
+        ("[]", "not an exactwfa certificate"),
+        (json.dumps(PROOF | {"format": "exactwfa"}), "not an exactwfa certificate"),
+        (json.dumps(PROOF | {"version": 2}), "version"),
+        (json.dumps(PROOF | {"version": True}), "version"),
+        (text[:-1] + ', "steps": []}', "repeats a key"),
+    ):
+        status, printed = run(proof)
+        assert (status, cause in printed) == (2, True)

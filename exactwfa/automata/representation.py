@@ -10,6 +10,8 @@ from exactwfa.errors import InputError
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.matrix import Matrix
 
+_LARGE = 100
+
 
 class Representation(NamedTuple):
     """f(w) = initial * transitions[w_1] * ... * transitions[w_k] * final."""
@@ -50,7 +52,7 @@ class Representation(NamedTuple):
     @property
     def is_large_and_sparse(self) -> bool:
         """Then a search of its graph is cheap beside any linear algebra."""
-        return self.n_states > 100 and self.is_sparse
+        return self.n_states > _LARGE and self.is_sparse
 
     @property
     def is_nonnegative(self) -> bool:

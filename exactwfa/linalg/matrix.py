@@ -22,6 +22,8 @@ Rows: TypeAlias = dict[int, Vector]  # the nonzero rows
 Entry: TypeAlias = tuple[int, int, Scalar]
 Index = TypeVar("Index")
 
+_FEW_ENTRIES = 64  # are always kept dense
+
 
 def add_multiple(target: Vector, factor: Scalar, vector: Vector) -> None:
     """target += factor * vector, for a nonzero factor."""
@@ -73,7 +75,7 @@ class Matrix:
     def from_flat(shape: tuple[int, int], flat: list[Scalar]) -> Matrix:
         """The entries row after row. A sample of them decides how they are stored."""
         sample = flat[:: 1 + len(flat) // 997]
-        if len(flat) <= 64 or 4 * sum(map(bool, sample)) > len(sample):
+        if len(flat) <= _FEW_ENTRIES or 4 * sum(map(bool, sample)) > len(sample):
             try:
                 return Matrix(shape, None, fmpq_mat(*shape, flat))
             except TypeError:  # a symbolic entry

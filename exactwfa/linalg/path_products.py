@@ -24,7 +24,7 @@ from exactwfa.linalg.weights import ZERO, Scalar
 Path: TypeAlias = tuple[Hashable, ...]  # names of factors
 _Cleared: TypeAlias = tuple[Any, Any]  # numerators, and their common denominator
 
-_BATCH = 20_000
+_BATCH, _LONG_PATH = 20_000, 64
 _PLAIN_WORK = 400  # below this, clearing denominators costs more than it saves
 
 
@@ -95,7 +95,7 @@ class PathProducts:
             vector, scale, depth, group = forks.pop()
             if len(group) == 1:
                 rest = list(map(factor, group[0][depth:]))
-                if len(rest) > 64:
+                if len(rest) > _LONG_PATH:
                     uses = Counter(group[0][depth:]).items()
                     bits = sum(count * _bits(self._matrices[name]) for name, count in uses)
                     require_at_most(MAX_VALUE_BITS, bits, "bits in the weights along a word")

@@ -14,6 +14,8 @@ from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.weights import ONE, Scalar, binary_value, to_float
 
+_SMALL = 64
+
 
 def has_radius_below_one(matrix: Matrix) -> bool:
     """Whether every eigenvalue lies strictly inside the unit circle."""
@@ -38,7 +40,7 @@ def _quick_verdict(block: Matrix) -> bool | None:
     """The radius is at most that of the absolute values, which is easier to bound."""
     sizes = block.map(abs)
     verdict = _verdict_of_vector(sizes, [ONE] * block.shape[0])
-    is_sparse = block.shape[0] > 64 and not block.is_full
+    is_sparse = block.shape[0] > _SMALL and not block.is_full
     if verdict is None and is_sparse:
         verdict = _verdict_of_vector(sizes, _near_perron_vector(sizes))
         verdict = _is_m_matrix(sizes) if verdict is None else verdict

@@ -197,3 +197,16 @@ def test_products_and_distances_of_large_lexicons():
         )
         found = ew.l2_distance(f, g, max_length=length)
         assert found.lower**2 <= sum(gap**2 for gap in gaps) <= found.upper**2
+
+
+def test_a_scalar_beside_a_vector_of_one_output_gives_a_vector():
+    scalar, vector = powers(2), ew.stack([powers(3)])
+    for result in (scalar + vector, scalar.shuffle(vector), vector.shuffle(scalar)):
+        assert result.is_vector_valued
+
+
+def test_numbered_states_keep_their_numbers_and_named_ones_their_order():
+    f = ew.WFA.from_arcs({2: 1}, [(2, "b", 0, 5), (0, "b", 2, 7), (2, "a", 2, 1)], {0: 1})
+    assert list(f.arcs()) == [(2, "a", 2, 1), (0, "b", 2, 7), (2, "b", 0, 5)]
+    assert ew.WFA.from_arcs({"start": 1}, [("start", "a", 5, 1)], {5: 1}).initial == (1, 0)
+    assert ew.WFA.from_arcs({}, [], {}).n_states == 0

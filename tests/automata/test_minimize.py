@@ -233,3 +233,14 @@ def test_a_corpus(data, tmp_path, name, rank):
     assert g.evaluate(counts) == list(counts.values())
     assert g.total() == counts.total()
     assert g == f
+
+
+def test_different_functions_mostly_have_different_hashes():
+    functions = [ew.WFA.from_words({"b": 1, word: 1}) for word in ["", "a", "ab", "ba", "aabab"]]
+    functions += [ew.WFA.from_words({"a" * n: 1}) for n in (7, 8)]
+    assert len(set(map(hash, functions))) == len(functions)
+
+
+def test_the_least_word_when_a_prime_hides_it_and_earlier_words_are_many(engine):
+    f = ew.WFA.from_words({"a" * 11 + "b": 3 * 2 * 5, "b" * 12: 1})
+    assert ew.counterexample(f, ew.WFA.zero()).word == tuple("a" * 11 + "b")

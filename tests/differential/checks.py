@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from contextlib import nullcontext
 from fractions import Fraction
 
 import pytest
@@ -13,7 +14,7 @@ from exactwfa.automata.wfa import record, wrap
 from exactwfa.formats import att, daut, native
 from tests import naive
 from tests.differential.draws import POINT, Draws, Plain, at_point
-from tests.engines import ENGINES, using
+from tests.engines import ENGINES, as_if_large, using
 
 FAMILIES = ("dense", "sparse", "symbolic")
 SHARES = {family: [] for family in FAMILIES}
@@ -33,7 +34,17 @@ def values(f, words):
     return [[x if type(x) is Fraction else at_point(x) for x in row] for row in rows]
 
 
+def require_well_formed(f):
+    n, parts = f.n_states, record(f).parts
+    assert [part.shape for part in parts] == [(1, n), *[(n, n)] * len(f.alphabet), (n, f.n_outputs)]
+    assert list(f.alphabet) == sorted(f.alphabet)
+    for part in parts:
+        assert all(part.rows.values())
+        assert all(x and i < part.shape[0] and j < part.shape[1] for i, j, x in part.entries())
+
+
 def agrees(draw, result, definition, *plains, most=3):
+    require_well_formed(result)
     words = sorted({(), *(draw.word(plain, most) for plain in plains for _ in range(2))})
     assert values(result, words) == [list(definition(word)) for word in words], words
 
@@ -125,6 +136,14 @@ def product(draw):
         ]
     )
     agrees(draw, getattr(f, name)(g), by_output(definition, x, y), x, y, most=2)
+    if draw.outputs and name != "shuffle" and g.n_states < 20:  # a scalar goes with each output
+        scalar, expected = (
+            g.component(0),
+            by_output(lambda u, w: definition(u, lambda v: y(v)[0], w), x),
+        )
+        assert not scalar.is_vector_valued
+        assert getattr(scalar, name)(f).is_vector_valued
+        agrees(draw, getattr(f, name)(scalar), expected, x, most=2)
 
 
 @check(3, symbolic=False)
@@ -300,8 +319,8 @@ def distance(draw):
 @check(2, symbolic=False)
 def signs(draw):
     f, plain = draw.automaton(3)
-    negative = (word for word in naive.words(draw.alphabet, 2) if min(plain(word)) < 0)
-    assert f.find_negative(2) == next(negative, None)
+    negative = (word for word in naive.words(draw.alphabet, 3) if min(plain(word)) < 0)
+    assert f.find_negative(3) == next(negative, None)
 
 
 @check(4)
@@ -358,7 +377,8 @@ def substitute(draw):
 def expression(draw):
     text, definition = _expression(draw, 3)
     words = [tuple(draw.choices("ab", k=k)) for k in (0, 1, 2, 3, 4)]
-    assert ew.WFA.from_expression(text, "ab").evaluate(words) == list(map(definition, words)), text
+    require_well_formed(f := ew.WFA.from_expression(text, "ab"))
+    assert f.evaluate(words) == list(map(definition, words)), text
 
 
 def _expression(draw, depth):
@@ -375,6 +395,7 @@ def _expression(draw, depth):
             (f"(<{c}>{x})", lambda w: c * f(w)),
             (f"({x}{{T}})", lambda w: f(w[::-1])),
             (f"({x}{{1,2}})", lambda w: f(w) + naive.concat(f, f, w)),
+            (f"({x}{{,2}})", lambda w: (not w) + f(w) + naive.concat(f, f, w)),
             *[(f"({x}*)", lambda w: naive.star(f, w))] * (abs(f(())) < 1),
         ]
     )
@@ -386,7 +407,7 @@ def run_case(number, family=None, function=None):
     draw.start(family := family or draw.choices(FAMILIES, [9, 8, 3])[0])
     function, engine = function or draw.choice(SHARES[family]), draw.choice(ENGINES)
     try:
-        with using(engine):
+        with using(engine), as_if_large() if draw.random() < 0.4 else nullcontext():
             function(draw)
     except (Exception, pytest.fail.Exception) as error:
         error.add_note(f"case {number}: {function.__name__}, {family}, {engine}")

@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pytest
 import sympy
+from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,9 +15,11 @@ from exactwfa.automata.construct import to_matrix
 from exactwfa.linalg import modular
 from exactwfa.linalg.blocks import block_diagonal, hsplit, hstack, matrix_sum, vstack
 from exactwfa.linalg.closure import matrix_rank
+from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
-from exactwfa.linalg.spectral_radius import has_radius_below_one
+from exactwfa.linalg.spectral_radius import has_radius_below_one, plainly_has_radius_below_one
+from exactwfa.linalg.weights import parse_rational
 from tests.cases import invertible, matrices
 
 sizes = st.integers(0, 5)
@@ -114,3 +117,35 @@ def test_spectral_radius_of_matrices_with_known_eigenvalues(seed):
     basis = sympy.Matrix(invertible(diagonal.rows, seed))
     matrix = to_matrix(basis.inv() * diagonal * basis, None, None)
     assert has_radius_below_one(matrix) == (max(radii) < 1)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("gap", ["-1/2", "-1e-30", "0", "1e-30", "1/2"])
+def test_spectral_radius_of_a_long_cycle(sign, gap):
+    """Its row sums tell nothing, and the product of its weights is the n-th power of the radius."""
+    n, product = 70, 1 + parse_rational(gap)
+    weights = [sign * product, *(fmpq(3) ** (-1) ** i for i in range(n - 2)), fmpq(1)]
+    cycle = Matrix.from_entries((n, n), [(i, (i + 1) % n, x) for i, x in enumerate(weights)])
+    assert has_radius_below_one(cycle) == plainly_has_radius_below_one(cycle) == (product < 1)
+
+
+@pytest.mark.parametrize("last", [[0, 0, 0, 0, 1], [0] * 5])
+def test_a_singular_sparse_system(last):
+    square = Matrix.from_entries((5, 5), [(i, i, fmpq(1)) for i in range(4)])
+    with pytest.raises(ew.InputError, match="singular"):
+        solve(square, to_matrix([[x] for x in last], 5, 1))
+
+
+def test_a_symbolic_matrix_beside_a_dense_one():
+    p = sympy.Symbol("p")
+    square, symbolic = to_matrix([[1, 2], [3, 4]], 2, 2), to_matrix([[p, 1], [1, p]], 2, 2)
+    assert square @ solve(square, symbolic) == symbolic
+    assert symbolic @ solve(symbolic, square) == square
+    assert weight_rows(square + symbolic) == ((p + 1, 3), (4, p + 4))
+
+
+def test_unrelated_denominators_are_not_cleared():
+    ragged = to_matrix([[f"1/{2**40 + 9 * i + j}" for j in range(9)] for i in range(9)], 9, 9)
+    assert ragged.cleared()[1] == 1
+    assert pickle.loads(pickle.dumps(ragged)) == ragged
+    assert to_matrix([[f"1/{1 + j % 3}" for j in range(9)]] * 9, 9, 9).cleared()[1] == 6

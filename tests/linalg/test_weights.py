@@ -84,3 +84,24 @@ def test_long_numbers_leave_the_digit_limit_alone():
 
 def test_rounded_text_does_not_underflow():
     assert rounded_text(Fraction(2, 3 * 10**900)) == "6.6666666666666667e-901"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(p + 1)^3 - (1 - q)^0", lambda p, q: (p + 1) ** 3 - 1),
+        ("2 - p/q/3*p", lambda p, q: 2 - p * p / (3 * q)),
+        ("-p^2 + 0.5*(q - p)**2", lambda p, q: -(p**2) + (q - p) ** 2 / 2),
+        ("q/p - q/p + p", lambda p, q: p),
+    ],
+)
+def test_symbolic_text(text, expected):
+    value = expected(*sympy.symbols("p q"))
+    f = ew.WFA.from_expression(f"<{text}>a", parameters=["p", "q"])
+    assert sympy.cancel(f("a") - value) == 0
+    assert f.parameters == tuple(sorted(value.free_symbols, key=str))
+
+
+def test_signed_floats_of_other_libraries():
+    f = ew.WFA.from_floats([mpmath.mpf(-0.75), sympy.Float(-3), mpmath.mpf(0)], {}, [1, 1, 1])
+    assert f.initial == (Fraction(-3, 4), -3, 0)

@@ -25,8 +25,10 @@ from hypothesis import Phase, settings
 from tests.mutation.mutants import mutants
 
 _SOURCES = ["exactwfa/linalg", "exactwfa/automata", "exactwfa/verifier.py"]
-_TESTS = ["linalg", "automata", "realization", "formats", "differential", "test_verifier.py"]
-_SECONDS = float(os.environ.get("EXACTWFA_MUTANT_SECONDS", "3"))  # of tests, for each mutant
+_SLOW_OR_OUTSIDE = (
+    "not test_claims and not test_docs and not test_suites and not capped and not ctrl_c"
+)
+_SECONDS = float(os.environ.get("EXACTWFA_MUTANT_SECONDS", "5"))  # of tests, for each mutant
 
 
 def _passes(item):
@@ -129,15 +131,5 @@ if __name__ == "__main__":
             found = mutants(path.read_text(encoding="utf-8"))
             _JOBS += [(path, mutant) for mutant in found if line in ("", str(mutant.line))]
     print(f"{len(_JOBS):,} mutants", flush=True)
-    pytest.main(
-        [
-            "-qs",
-            "--assert=plain",
-            "-p",
-            "no:cacheprovider",
-            "-p",
-            "no:faulthandler",
-            *(f"tests/{x}" for x in _TESTS),
-        ],
-        [_Plugin()],
-    )
+    options = ["-qs", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
+    pytest.main([*options, "-k", _SLOW_OR_OUTSIDE], [_Plugin()])
