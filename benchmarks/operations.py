@@ -128,6 +128,11 @@ _ROWS = {
         ),
     },
     Stochastic: {
+        "200 words": (
+            lambda f, words: f.evaluate(words),
+            ("ratser", lambda r, words: list(map(r.value, words))),
+        ),
+        "`minimize`": (lambda f: f.minimize(), _MINIMIZE),
         "`total`": (lambda f: f.total(), _SOLVE),
         "`expected_length`": (lambda f: f.expected_length(), _SOLVE),
         "`substring_version`": (lambda f: f.substring_version(), _SOLVE),

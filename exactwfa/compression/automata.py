@@ -16,6 +16,7 @@ from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.trim import accessible_states, on_states
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol
+from exactwfa.collector import without_collector
 from exactwfa.compression.distribution import Distribution, summed
 from exactwfa.compression.information import kl
 from exactwfa.compression.quantizers import Quantizer, checked_quantizer
@@ -77,6 +78,7 @@ def quantize(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
     return quantizing(f)(quantizer)
 
 
+@without_collector
 def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
     require_rational(record(f), "quantization")
     if is_probabilistic(record(f), _NEARLY):
@@ -104,9 +106,11 @@ class _Chain:
             visits = behind[i] * ahead[i] / start._total
             self._choices[i] = visits, summed([*arcs, (_STOP, f.final[i, 0])])
 
+    @without_collector
     def quantized(self, quantizer: Quantizer) -> QuantizedAutomaton:
+        checked_quantizer(quantizer)
         rows = {
-            state: checked_quantizer(quantizer)._received(row)
+            state: row if len(row) == 1 else quantizer._received(row)  # certainty is kept exactly
             for state, (_, row) in self._choices.items()
         }
         choices = {state: list(row._exact_items()) if row else [] for state, row in rows.items()}
@@ -117,11 +121,13 @@ class _Chain:
             for (symbol, j), x in choices[i]:
                 (final if symbol is None else arcs[symbol]).append((i, j or 0, x))
 
+        @without_collector
         def error() -> Enclosure:
             """The chain rule of the divergence."""
             terms = (
                 kl(row, rows[state] or {}) * visits
                 for state, (visits, row) in self._choices.items()
+                if len(row) > 1
             )
             return sum(terms, Enclosure.of(0))
 

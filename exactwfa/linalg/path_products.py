@@ -17,12 +17,12 @@ from flint import fmpq, fmpz
 
 from exactwfa import progress
 from exactwfa.limits import MAX_VALUE_BITS, require_at_most
+from exactwfa.linalg.clearing import Cleared, cleared_dense, cleared_rows
 from exactwfa.linalg.halving import by_halves
-from exactwfa.linalg.matrix import Matrix, is_ragged, vector_times
+from exactwfa.linalg.matrix import Matrix, vector_times
 from exactwfa.linalg.weights import ZERO, Scalar
 
 Path: TypeAlias = tuple[Hashable, ...]  # names of factors
-_Cleared: TypeAlias = tuple[Any, Any]  # numerators, and their common denominator
 
 _BATCH, _LONG_PATH = 20_000, 64
 _PLAIN_WORK = 400  # below this, clearing denominators costs more than it saves
@@ -34,20 +34,17 @@ class PathProducts:
         self._n, self._width = end.shape
 
     @cached_property
-    def _clear(self) -> Callable[[Matrix], _Cleared]:
-        return Matrix.cleared if self._is_dense else _cleared_rows
-
-    @cached_property
     def _is_dense(self) -> bool:
         return _prefers_dense([self._start, self._end, *self._matrices.values()], self._n)
 
     @cached_property
-    def _ends(self) -> list[_Cleared]:
-        return list(map(self._clear, (self._start, self._end)))
+    def _ends(self) -> list[Cleared]:
+        clear = Matrix.cleared if self._is_dense else cleared_rows
+        return [clear(self._start), clear(self._end)]
 
     @cached_property
-    def _factor(self) -> Callable[[Hashable], _Cleared]:
-        matrices, clear = self._matrices, self._clear
+    def _factor(self) -> Callable[[Hashable], Cleared]:
+        matrices, clear = self._matrices, cleared_dense if self._is_dense else cleared_rows
         return cache(lambda name: clear(matrices[name]))
 
     def __call__(self, paths: Sequence[Path]) -> list[list[Scalar]]:
@@ -86,8 +83,8 @@ class PathProducts:
         return [rows[path] for path in paths]
 
     def _walk(
-        self, start: _Cleared, paths: Iterable[Path], times: Callable[[Any, Any], Any]
-    ) -> dict[Path, _Cleared]:
+        self, start: Cleared, paths: Iterable[Path], times: Callable[[Any, Any], Any]
+    ) -> dict[Path, Cleared]:
         """Depth first through the tree of the paths, so that only forks are remembered."""
         factor, results = self._factor, {}
         forks = [(*start, 0, list(set(paths)))]
@@ -159,12 +156,3 @@ def _prefers_dense(matrices: Sequence[Matrix], n: int) -> bool:
         matrix.size <= n and matrix.size == len(matrix.rows) for matrix in matrices[2:]
     )
     return 50 * size >= capacity > 0 and not is_deterministic
-
-
-def _cleared_rows(matrix: Matrix) -> _Cleared:
-    """Rows of Python integers where the denominators allow it."""
-    rows, denominator = matrix.rows, 1
-    if not matrix.is_symbolic and not is_ragged(x for _, _, x in matrix.entries()):
-        denominator = math.lcm(*{int(x.q) for _, _, x in matrix.entries()})
-        rows = {i: {j: int((x * denominator).p) for j, x in row.items()} for i, row in rows.items()}
-    return rows, denominator

@@ -1,3 +1,4 @@
+import random
 from fractions import Fraction
 from functools import partial
 
@@ -8,6 +9,7 @@ from hypothesis import assume, given
 import exactwfa as ew
 from tests import naive
 from tests.cases import automata, matrices_of, powers, scalar_automata
+from tests.engines import as_if_large
 
 WORDS = naive.words("abc", 3)
 
@@ -210,3 +212,17 @@ def test_numbered_states_keep_their_numbers_and_named_ones_their_order():
     assert list(f.arcs()) == [(2, "a", 2, 1), (0, "b", 2, 7), (2, "b", 0, 5)]
     assert ew.WFA.from_arcs({"start": 1}, [("start", "a", 5, 1)], {5: 1}).initial == (1, 0)
     assert ew.WFA.from_arcs({}, [], {}).n_states == 0
+
+
+def test_words_on_rows_that_each_have_their_own_denominator():
+    rng, n = random.Random(0), 7
+
+    def row():
+        total = rng.getrandbits(60)
+        return [Fraction(rng.randint(-9, 9), total) for _ in range(n)]
+
+    ends = [[Fraction(1, rng.getrandbits(60)) for _ in range(n)] for _ in range(n)]
+    f = ew.WFA(ends[0], {a: [row() for _ in range(n)] for a in "ab"}, ends)
+    words = [*naive.words("ab", 2), tuple(rng.choices("ab", k=60))]
+    with as_if_large():
+        assert f.evaluate(words) == [naive.value(f, word) for word in words]
