@@ -11,6 +11,8 @@ import sympy
 
 import exactwfa as ew
 from exactwfa import limits, testing
+from exactwfa.automata.wfa import record, wrap
+from exactwfa.formats import native
 from tests.cases import dense
 
 resource = pytest.importorskip("resource", reason="caps need a Unix")
@@ -124,6 +126,15 @@ def _optional(n):
     return ew.WFA.from_arcs({0: 1}, arcs, {n: 1})
 
 
+def _reread(f):
+    """What can be written can be read."""
+    text = native.write(record(f))
+    try:
+        assert wrap(native.read(text)) == f
+    except ew.LimitError:
+        pytest.fail("it was written, and cannot be read")
+
+
 def _parse(text):
     return ew.WFA.from_expression(text, parameters=["p", "q"])
 
@@ -154,6 +165,8 @@ LOWERED = [
     ("MAX_EXPONENT", 5, lambda n: ew.Enclosure.of(sympy.Float(2) ** -n), 20, 21),
     ("MAX_DEGREE", 12, lambda n: _HALVES * (_P**3 + 1) ** n, 4, 5),
     ("MAX_DEGREE", 12, lambda n: _parse(f"<2^{n}>a"), 12, 13),
+    ("MAX_DEGREE", 12, lambda n: _reread(_HALVES * _P**6 * _P ** (n - 6)), 12, 13),
+    ("MAX_OUTPUTS", 3, lambda n: _reread(ew.stack([_HALVES] * n)), 3, 4),
     ("MAX_TERMS", 15, lambda n: _HALVES * (_P + _Q + 1) ** n, 4, 5),
     ("MAX_NESTING", 3, lambda n: _parse(("(" * n + "a" + ")" * n) * 2), 3, 4),
     ("MAX_RANGE", 3, lambda n: _parse(f"[a-{chr(96 + n)}]"), 3, 4),

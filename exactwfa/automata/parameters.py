@@ -20,13 +20,13 @@ from exactwfa.linalg.subspace import step_vectors
 from exactwfa.linalg.weights import ONE, ZERO, Scalar, to_scalar
 
 
-def _symbolic_weights(f: Representation) -> list[RationalFunction]:
+def symbolic_weights(f: Representation) -> list[RationalFunction]:
     parts = (part for part in f.parts if part.is_symbolic)
     return [x for part in parts for _, _, x in part.entries() if type(x) is RationalFunction]
 
 
 def parameters(f: Representation) -> dict[str, RationalFunction]:
-    found = {name: s for x in _symbolic_weights(f) for name, s in x.parameters().items()}
+    found = {name: s for x in symbolic_weights(f) for name, s in x.parameters().items()}
     return {name: RationalFunction.variable(name, found[name]) for name in sorted(found)}
 
 
@@ -52,7 +52,7 @@ def rank_condition(f: Representation, minimal: Representation) -> list[RationalF
         minor *= determinant_up_to_sign(
             step_vectors(side.initial, side.matrices, steps_to_states(side))
         )
-    polynomials = [(x.denominator, x.symbols) for x in _symbolic_weights(f)]
+    polynomials = [(x.denominator, x.symbols) for x in symbolic_weights(f)]
     if type(minor) is RationalFunction:
         polynomials.append((minor.numerator, minor.symbols))
     factors = (

@@ -6,11 +6,11 @@ from functools import cache
 from typing import Any
 
 from exactwfa.automata import construct
-from exactwfa.automata.parameters import parameters
+from exactwfa.automata.parameters import parameters, symbolic_weights
 from exactwfa.automata.representation import Representation
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.formats import json_text
-from exactwfa.limits import MAX_OUTPUTS, MAX_STATES, Allowance, require_at_most
+from exactwfa.limits import MAX_DEGREE, MAX_OUTPUTS, MAX_STATES, Allowance, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.linalg.weight_syntax import parse_weight
 from exactwfa.linalg.weights import Scalar, to_scalar
@@ -25,6 +25,7 @@ def write(f: Representation) -> str:
 
 
 def to_document(f: Representation) -> dict[str, Any]:
+    _require_readable(f)
     document: dict[str, Any] = {"format": "exactwfa", "version": VERSION, "states": f.n_states}
     if f.is_vector_valued:
         document["outputs"] = f.n_outputs
@@ -35,6 +36,15 @@ def to_document(f: Representation) -> dict[str, Any]:
         "transitions": {str(a): listed_matrix(matrix) for a, matrix in f.transitions.items()},
         "final": listed_matrix(f.final) if f.is_vector_valued else _listed_vector(f.final.T),
     }
+
+
+def _require_readable(f: Representation) -> None:
+    """Operations can take an automaton past the limits of the reader."""
+    require_at_most(MAX_STATES, f.n_states, "states to save")
+    require_at_most(MAX_OUTPUTS, f.n_outputs, "outputs to save")
+    for x in symbolic_weights(f):
+        degree = max(*x.numerator.degrees(), *x.denominator.degrees())
+        require_at_most(MAX_DEGREE, int(degree), "degrees in a symbolic weight to save")
 
 
 def listed_matrix(matrix: Matrix) -> Any:

@@ -46,7 +46,9 @@ def closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
 def quick_closure(start: Matrix, matrices: Sequence[Matrix]) -> Subspace | None:
     if _is_symbolic(start, matrices):
         return _constant_closure(start, matrices)
-    n = start.shape[1]
+    height, n = start.shape
+    if height > 2 * TINY:  # one denominator for them all could be very long
+        return None
     if n <= TINY // 2 or (n <= TINY and all(map(_has_short_entries, matrices[:2]))):
         return _tiny_closure(start, matrices)
     return None
