@@ -154,3 +154,10 @@ def _parse(text):
 def test_the_error_names_the_cause(misuse, cause):
     with pytest.raises(ew.InputError, match=re.escape(cause)):
         misuse()
+
+
+def test_only_zero_adds_to_an_automaton_and_a_generators_own_error_passes():
+    with pytest.raises(TypeError):
+        1 + F
+    with pytest.raises(TypeError, match="len"):
+        F(len(x) for x in [1])

@@ -191,3 +191,15 @@ def test_the_statuses_of_the_script(file, tmp_path, monkeypatch, capsys):
     ):
         status, printed = run(proof)
         assert (status, cause in printed) == (2, True)
+
+
+def test_sparse_vectors_one_state_and_the_range_of_a_root():
+    f = ew.WFA.from_words({"a" * 80: 1})
+    assert type(ew.certificate(f)["input"]["initial"]) is dict
+    assert verifier.verify(ew.certificate(f))
+    model = {"initial": [1], "transitions": {}, "final": [[1, 2]]}
+    assert verifier.verify(ew.certificate(ew.WFA(*model.values())), model)
+    scalar = ew.WFA([1], {}, [2])
+    assert verifier.verify(ew.certificate(scalar), model | {"final": [[2]]})
+    with pytest.raises(verifier.Rejected, match="out of range"):
+        verifier.verify(ew.certificate(scalar) | {"prefixes": [[None, 1]]})

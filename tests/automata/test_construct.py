@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
+from exactwfa.automata.words import parse_word, word_text
 from tests import naive
 from tests.cases import automata, dense, matrices_of, powers, sparse
 
@@ -134,3 +135,21 @@ def test_from_arcs_with_named_states():
 def test_a_large_sparse_automaton_refuses_to_go_dense():
     with pytest.raises(ew.LimitError, match="arcs"):
         ew.WFA.from_words({"a" * 9000: 1}).to_numpy()
+
+
+def test_constructions_have_no_spare_states():
+    made = [ew.count("ab", "ab"), ew.WFA.from_words({"ab": 1}), ew.WFA.from_expression("ab")]
+    assert [f.n_states for f in made] == [3, 3, 3]
+    assert ew.WFA.from_expression("\\z").n_states == 0
+    assert ew.from_dfa(0, {(0, "a"): 1}, {1: 7})("a") == 7
+
+
+def test_order_of_symbols_and_of_the_states_that_are_kept():
+    assert ew.words_up_to(["b", 64, "a", 9], 1) == [(), (9,), (64,), ("a",), ("b",)]
+    assert ew.WFA.from_arcs({64: 2, 9: 3}, [], {64: 1, 9: 1}).trim().initial == (3, 2)
+
+
+def test_words_over_mixed_and_spaced_symbols():
+    assert word_text(("a", "bc")) == "a bc"
+    assert parse_word("a b", ["a b", "c"]) == ("a b",)
+    assert parse_word("a a", ["a", " "]) == ("a", " ", "a")

@@ -20,6 +20,7 @@ from tests.cases import (
     redundant_automata,
     sparse,
 )
+from tests.engines import using
 
 
 @given(redundant_automata())
@@ -244,3 +245,10 @@ def test_different_functions_mostly_have_different_hashes():
 def test_the_least_word_when_a_prime_hides_it_and_earlier_words_are_many(engine):
     f = ew.WFA.from_words({"a" * 11 + "b": 3 * 2 * 5, "b" * 12: 1})
     assert ew.counterexample(f, ew.WFA.zero()).word == tuple("a" * 11 + "b")
+
+
+def test_the_least_word_behind_the_first_prime_in_a_dense_automaton():
+    p, long = next(modular.primes(20)), "a" * 8
+    f = disguised(ew.WFA.from_words({long + "a": p, long + "b": 1}), dense(2, 0), 0)
+    with using("modular"):
+        assert ew.counterexample(f, ew.WFA.zero()).word == tuple(long + "a")

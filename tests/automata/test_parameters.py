@@ -109,3 +109,13 @@ def test_a_condition_with_long_coefficients():
 def test_an_expression_keeps_the_users_symbol():
     t = sympy.Symbol("t", positive=True)
     assert ew.WFA.from_expression("<t>a", parameters=[t])("a") == t
+
+
+def test_a_star_of_a_symbolic_constant_and_the_order_of_parameters():
+    z, a = sympy.Symbol("z", positive=True), sympy.Symbol("a")
+    assert sympy.cancel(ew.WFA([1], {}, [z]).star()("") - 1 / (1 - z)) == 0
+    f = ew.WFA([z], {}, [a])
+    assert f.parameters == (a, z)
+    assert (ew.WFA([1], {}, [a * z]) / z).parameters == (a,)
+    named = ew.WFA.from_expression("<z*a>\\e", parameters=["z", "a"])
+    assert (named * z)("") == a * z**2

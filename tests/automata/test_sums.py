@@ -129,3 +129,20 @@ def test_samples_are_seeded_and_follow_the_distribution():
 def test_the_search_for_a_negative_value(f):
     negative = (w for w in naive.words(f.alphabet, 4) if min(naive.value(f, w)) < 0)
     assert f.find_negative(4) == next(negative, None)
+
+
+def test_a_row_that_adds_up_to_too_little_is_not_probabilistic():
+    assert not ew.WFA([1], {"a": [["1/4"]]}, ["1/4"]).is_probabilistic()
+
+
+def test_the_search_for_a_negative_value_knows_rays_and_order():
+    flipping = ew.WFA([1, 0], {"a": [[-2, 0], [0, 0]], "b": [[0, 1], [0, 0]]}, [0, 1])
+    assert flipping.find_negative(3) == ("a", "b")
+    assert ew.WFA([-1], {"a": [[2]]}, [-1]).find_negative(10**12) is None
+    two = ew.WFA.from_arcs({0: 1, 1: 1}, [(0, "b", 2, 1), (1, "a", 2, 1)], {2: -1})
+    assert two.find_negative(1) == ("a",)
+
+
+def test_a_right_quotient_of_two_outputs_by_a_function():
+    f = ew.WFA.from_words({"ab": (1, 2), "aa": (3, 5)})
+    assert f.right_quotient(ew.WFA.from_words({"a": 10, "b": 1}))("a") == (31, 52)

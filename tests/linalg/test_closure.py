@@ -81,3 +81,9 @@ def test_each_search_refuses_fill_in_past_the_dense_limit(monkeypatch):
         independent.basis_steps(f.initial, f.matrices, 200, least=False)
     with pytest.raises(ew.LimitError, match="fills in"):
         independent.nonzero_product(f.initial, f.matrices, Matrix.zeros(200, 1), least=False)
+
+
+def test_a_prime_that_divides_a_denominator_of_the_outputs_shows_nothing():
+    start = Matrix.identity(2).select(rows={0: 0})
+    image = next(modular.closures(start, []))
+    assert not image.shows_nonzero_product(to_matrix([[0], [f"1/{image.prime}"]], 2, 1))

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+from flint import arb
 
 import exactwfa as ew
 from exactwfa.linalg.enclosure import between
@@ -127,3 +128,10 @@ def test_a_small_difference_can_be_refined_and_rounded():
     assert float(ROOT - (ROOT + tiny)) == -float(tiny)
     with pytest.raises(ew.InputError, match="infinite"):
         round(ew.Enclosure.of(math.inf))
+
+
+def test_an_unbounded_or_negative_interval_is_not_taken_for_zero():
+    unbounded = ew.Enclosure(lambda: arb("nan"))
+    assert (unbounded.lower, unbounded.upper) == (-math.inf, math.inf)
+    with pytest.raises(ew.UndecidedError):
+        float(between(-2, -1))

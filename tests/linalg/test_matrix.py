@@ -6,20 +6,20 @@ import random
 import numpy as np
 import pytest
 import sympy
-from flint import fmpq
+from flint import acb, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.automata.construct import to_matrix
-from exactwfa.linalg import modular
+from exactwfa.linalg import modular, singular_values, spectral_radius
 from exactwfa.linalg.blocks import block_diagonal, hsplit, hstack, matrix_sum, vstack
 from exactwfa.linalg.closure import matrix_rank
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
 from exactwfa.linalg.spectral_radius import has_radius_below_one, plainly_has_radius_below_one
-from exactwfa.linalg.weights import parse_rational
+from exactwfa.linalg.weights import parse_rational, to_scalar
 from tests.cases import invertible, matrices
 
 sizes = st.integers(0, 5)
@@ -149,3 +149,45 @@ def test_unrelated_denominators_are_not_cleared():
     assert ragged.cleared()[1] == 1
     assert pickle.loads(pickle.dumps(ragged)) == ragged
     assert to_matrix([[f"1/{1 + j % 3}" for j in range(9)]] * 9, 9, 9).cleared()[1] == 6
+
+
+def test_a_sum_of_a_sparse_symbolic_and_a_dense_matrix_and_unequal_shapes():
+    symbolic, ones = to_matrix([[sympy.Symbol("p")]], 1, 1), to_matrix([[1]], 1, 1)
+    assert (ones + symbolic) - symbolic == ones
+    assert Matrix.zeros(1, 2) != Matrix.zeros(2, 1)
+
+
+def test_one_negative_entry_of_the_solution_rules_out_an_m_matrix():
+    assert not spectral_radius._is_m_matrix(to_matrix([["1/2", 0], [0, 2]], 2, 2))
+    assert spectral_radius._is_m_matrix(to_matrix([["1/2", 0], [0, 0]], 2, 2))
+
+
+def test_singular_values_by_the_characteristic_polynomial(monkeypatch):
+    class Failing:
+        def __init__(self, matrix):
+            pass
+
+        def eig(self, **options):
+            return [acb(1), acb("nan")]
+
+    monkeypatch.setattr(singular_values, "acb_mat", Failing)
+    rows = [[1, 2, 3], [4, 5, 7], [5, 7, 10]]
+    found = singular_values.nonzero_singular_values(to_matrix(rows, 3, 3))
+    assert list(map(float, found)) == pytest.approx(np.linalg.svd(rows, compute_uv=False)[:2])
+
+
+def test_sparse_products_and_systems_that_fill_in(monkeypatch):
+    n = 40
+    arrow = Matrix.from_entries((n, n), [(i, j, fmpq(i + 2)) for i in range(n) for j in {0, i}])
+    cycle = Matrix.from_entries(
+        (n, n), [(i, j % n, fmpq(j)) for i in range(n) for j in (i + 1, 7 * i + 3)]
+    )
+    monkeypatch.setattr("exactwfa.linalg.elimination.MAX_FILL", 5)
+    assert cycle @ solve(cycle, arrow) == arrow
+    monkeypatch.setattr("exactwfa.linalg.solve.MAX_ENTRIES", 100)
+    with pytest.raises(ew.LimitError, match="fills in"):
+        solve(cycle, arrow)
+    monkeypatch.setattr("exactwfa.linalg.matrix.MAX_ENTRIES", 100)
+    symbolic = arrow.scaled(to_scalar(sympy.Symbol("p")))
+    with pytest.raises(ew.LimitError, match="in a product"):
+        symbolic @ symbolic.T
