@@ -58,9 +58,8 @@ def _funnelled(f: Representation, g: Representation) -> Representation:
     """Going on to g gives each final state of f a copy of each first arc of g. Where those would
     about outnumber all other arcs, all paths of f are first led to one new final state."""
     first_arcs = sum((g.initial @ matrix).size for matrix in g.matrices)
-    if (copies := f.final.size * first_arcs) <= _FEW_COPIES or 4 * copies <= 3 * (
-        f.n_arcs + g.n_arcs
-    ):
+    copies = f.final.size * first_arcs
+    if copies <= _FEW_COPIES or 4 * copies <= 3 * (f.n_arcs + g.n_arcs):
         return f
     n = f.n_states
     initial, *matrices = (

@@ -66,9 +66,9 @@ def quantizer_of(kind: str, bits: int, cutoff: str) -> Any:
 
     if kind == "log":
         return compression.LogQuantizer(bits, cutoff)
-    return (compression.UniformQuantizer if kind == "uniform" else compression.FixedPointQuantizer)(
-        bits
-    )
+    if kind == "uniform":
+        return compression.UniformQuantizer(bits)
+    return compression.FixedPointQuantizer(bits)
 
 
 def hankel_sides(f: ew.WFA, length: int | None) -> tuple[list[Word], list[Word]]:
