@@ -203,3 +203,10 @@ def test_sparse_vectors_one_state_and_the_range_of_a_root():
     assert verifier.verify(ew.certificate(scalar), model | {"final": [[2]]})
     with pytest.raises(verifier.Rejected, match="out of range"):
         verifier.verify(ew.certificate(scalar) | {"prefixes": [[None, 1]]})
+
+
+def test_packed_entries_do_not_spill_over_many_rounds():
+    rng, n, p = random.Random(0), 150, 2**30 - 35
+    rows = [[rng.randrange(p) for _ in range(n)] for _ in range(n - 1)]
+    rows.append([sum(column) % p for column in zip(*rows, strict=True)])
+    assert not verifier.are_independent_dense([dict(enumerate(row)) for row in rows], p)
