@@ -14,6 +14,7 @@ from benchmarks import peers
 from benchmarks.inputs import flint_matrix, hidden
 from exactwfa import verifier
 from exactwfa.formats import json_text
+from exactwfa.formats.doubles import ARRAYS
 
 
 class Family:
@@ -100,7 +101,7 @@ class Dense(Family):
         return self.f().to_numpy()
 
     def as_npz(self):
-        np.savez(path := self.folder / "model.npz", **dict(zip(_PARTS, self.arrays(), strict=True)))
+        np.savez(path := self.folder / "model.npz", **dict(zip(ARRAYS, self.arrays(), strict=True)))
         return path
 
     def words(self):
@@ -133,9 +134,6 @@ class Dense(Family):
 
     def s(self):
         return peers.as_sage(*self._lists)
-
-
-_PARTS = ("initial", "transitions", "final")
 
 
 def _lists_of(f):

@@ -39,12 +39,13 @@ _SOLVE = "solve", lambda system: system[0].solve(system[1])
 _TRIE = "trie", lambda words: _trie(words)
 _SYMBOLS = "count", lambda words: Counter(chain.from_iterable(words))
 _LOGS = "logs", lambda p: sum(arb(count).log() for count in p.values())
+_DUMP = "json", lambda document, out: (out / "out.json").write_text(json.dumps(document))
 _MINIMIZE = "ratser", lambda r: r.minimize()
 
 _FILES = {
     "`save`": (
         lambda f, out: ew.save(f, out / "out.json"),
-        ("json", lambda document, out: (out / "out.json").write_text(json.dumps(document))),
+        _DUMP,
     ),
     "`load`": (
         lambda as_json: ew.load(as_json),
@@ -52,7 +53,7 @@ _FILES = {
     ),
     "`save`, daut": (
         lambda f, out: ew.save(f, out / "out.daut"),
-        ("json", lambda document, out: (out / "out.json").write_text(json.dumps(document))),
+        _DUMP,
     ),
     "`load`, daut": (
         lambda as_daut: ew.load(as_daut),
@@ -60,7 +61,7 @@ _FILES = {
     ),
     "`save`, AT&T": (
         lambda f, out: ew.save(f, out / "out.att", weights="plain"),
-        ("json", lambda document, out: (out / "out.json").write_text(json.dumps(document))),
+        _DUMP,
     ),
     "`load`, AT&T": (
         lambda as_att: ew.load(as_att, weights="plain"),

@@ -70,10 +70,9 @@ def from_dfa(
     arcs = [(state, to_symbol(a), target, 1) for (state, a), target in moves.items()]
     if isinstance(accepting, str) or not isinstance(accepting, Iterable):
         raise InputError(f"the accepting states are a set, such as {{{brief(accepting)}}}")
-    if not isinstance(accepting, Mapping):
-        accepting = list(accepting)
-    state_numbers([start, *accepting])  # which refuses what cannot name a state
-    outputs = accepting if isinstance(accepting, Mapping) else dict.fromkeys(accepting, 1)
+    states = list(accepting)
+    state_numbers([start, *states])  # which refuses what cannot name a state
+    outputs = accepting if isinstance(accepting, Mapping) else dict.fromkeys(states, 1)
     return WFA.from_arcs({start: 1}, arcs, outputs, alphabet)
 
 

@@ -19,7 +19,7 @@ from exactwfa.automata.minimize import minimize
 from exactwfa.automata.pairings import hadamard
 from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.sums import inner_product
-from exactwfa.automata.wfa import WFA, record
+from exactwfa.automata.wfa import record
 from exactwfa.errors import DivergenceError, UndecidedError, to_count
 from exactwfa.limits import MAX_DISTANCE_STATES, require_at_most
 from exactwfa.linalg.blocks import matrix_sum
@@ -44,7 +44,8 @@ def l2_distance(f: Any, g: Any, *, max_length: int | None = None) -> Enclosure:
     max_length = None if max_length is None else to_count(max_length, "a length")
     sizes = matrix_sum([m.map(abs) for m in difference.matrices], (difference.n_states,) * 2)
     is_finite = not strong_components(sizes)
-    if is_finite and difference.is_large_and_sparse and _is_deterministic(left, right):
+    is_lexicon = is_finite and difference.is_large_and_sparse
+    if is_lexicon and record(left).is_deterministic and record(right).is_deterministic:
         return _exactly(difference, max_length)
     difference = minimize(difference)
     if is_finite and (max_length is None or max_length > difference.n_states):
@@ -60,10 +61,6 @@ def l2_distance(f: Any, g: Any, *, max_length: int | None = None) -> Enclosure:
     if max_length is not None:
         return Enclosure(lambda: _square_up_to(difference, max_length).nonnegative_part().sqrt())
     return _over_all_words(difference)
-
-
-def _is_deterministic(*automata: WFA) -> bool:
-    return all(record(f).is_deterministic for f in automata)
 
 
 def _square_up_to(d: Representation, max_length: int) -> Any:

@@ -74,9 +74,13 @@ def compress(
     table = split_words(table, separator) if separator else table
     corpus, bits = Corpus(table, conventions, cutoff), list(range(1, max_bits + 1))
     is_searched = len(table) <= _MOST_WORDS_TO_SEARCH if searching is None else searching
-    descriptions = list(transforms.sweep(corpus, bits, is_searched=is_searched))
-    rows = list(map(_row, descriptions))
-    winner = min(rows, key=lambda row: row["total"])
+    rows, shortest = [], None
+    for description in transforms.sweep(corpus, bits, is_searched=is_searched):
+        rows.append(row := _row(description))
+        if shortest is None or row["total"] < shortest[0]["total"]:
+            shortest = row, description  # each holds a whole model, so the others are let go
+    assert shortest is not None
+    winner, best = shortest
     noise = None
     with suppress(ew.InputError):  # probabilities, or a tiny sample, have no internal noise
         noise = compression.internal_noise(table, seed=seed)
@@ -84,7 +88,7 @@ def compress(
 
     files: list[tuple[Path, str | bytes]] = []
     if output:
-        files.append(model_file(descriptions[rows.index(winner)].automaton, output))
+        files.append(model_file(best.automaton, output))
     if picture:
         files.append(
             (picture, plot("bits", bits, _panels(corpus, rows, bits, floor), picture.suffix))

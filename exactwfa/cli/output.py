@@ -12,7 +12,7 @@ from typing import Any
 from exactwfa import progress
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, require_choice
-from exactwfa.formats.files import WRITABLE_FORMATS, format_of_suffix, serialized
+from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
 from exactwfa.formats.text_files import write_files
 from exactwfa.linalg.weights import weight_text
 
@@ -43,13 +43,13 @@ def require_output(
         return
     if output.resolve() in [Path(path).resolve() for path in inputs if path]:
         raise InputError(f"{output}: the result would replace an input; it needs a file of its own")
-    if format_of_suffix(output) == "att" and weights is None:
+    if format_to_write(output) == "att" and weights is None:
         raise InputError(f"{output}: for AT&T text, save as JSON and use convert --to-weights")
-    require_choice(format_of_suffix(output) or "json", WRITABLE_FORMATS, "format to write")
+    require_choice(format_to_write(output), WRITABLE_FORMATS, "format to write")
 
 
 def model_file(f: WFA, output: Path, weights: str | None = None) -> tuple[Path, str | bytes]:
-    return output, serialized(f, format_of_suffix(output) or "json", weights)
+    return output, serialized(f, format_to_write(output), weights)
 
 
 def write(contents: Iterable[tuple[Any, str | bytes]]) -> None:

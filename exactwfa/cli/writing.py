@@ -19,7 +19,7 @@ from exactwfa.cli.output import note, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.collector import without_collector
 from exactwfa.formats import att, json_text, native
-from exactwfa.formats.files import WEIGHT_KINDS, WRITABLE_FORMATS, format_of_suffix, serialized
+from exactwfa.formats.files import WEIGHT_KINDS, WRITABLE_FORMATS, format_to_write, serialized
 
 _to_option = choice_option("--to", WRITABLE_FORMATS, "The format to write")
 _to_weights_option = choice_option("--to-weights", WEIGHT_KINDS, "For AT&T text, if not --weights")
@@ -51,7 +51,7 @@ def minimize(
             raise ew.InputError(
                 "a certificate is for the plain minimization: leave out --canonical"
             )
-        if (to or format_of_suffix(output or "") or "json") not in ("json", "daut"):
+        if (to or format_to_write(output or "")) not in ("json", "daut"):
             raise ew.InputError("a certificate is about exact matrices: write JSON or daut")
         if certificate.resolve() == Path(model).resolve():
             raise ew.InputError(f"{certificate}: the certificate needs a file of its own")
@@ -109,7 +109,7 @@ def _deliver_model(
     line: str,
 ) -> None:
     """The model goes to a file with a summary on standard output, or to standard output alone."""
-    to = to or format_of_suffix(output or "") or "json"
+    to = to or format_to_write(output or "")
     text = serialized(f, to, weights)
     if output is None and isinstance(text, bytes):
         raise ew.InputError(f"the format {to} is binary: name a file with -o")

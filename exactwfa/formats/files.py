@@ -141,7 +141,7 @@ def save(
     """
     allow_choice(format, WRITABLE_FORMATS, "format to write")
     with in_file(path):
-        contents = [(path, serialized(f, format or format_of_suffix(path) or "json", weights))]
+        contents = [(path, serialized(f, format or format_to_write(path), weights))]
         if symbols is not None:
             contents.append((symbols, att.write_symbols(record(f))))
     write_files(contents)
@@ -149,6 +149,10 @@ def save(
 
 def format_of_suffix(path: Any) -> str | None:
     return _SUFFIXES.get(Path(path).suffix.lower())
+
+
+def format_to_write(path: Any) -> str:
+    return format_of_suffix(path) or "json"
 
 
 @without_collector
