@@ -72,7 +72,7 @@ def vectors(
         if words_file is None:
             drawn = [(f, [word for word in probe_words(f, seed) if len(word) <= max_length])]
         else:
-            drawn = [(f, ew.load_words(words_file, words_format, alphabet=f.alphabet))]
+            drawn = [(f, read.words(words_file, words_format, f))]
     document = golden.to_document(drawn, dtype or "float64")
     kept = sum(len(case["words"]) for case in document["cases"])
     if lost := sum(len(words) for _, words in drawn) - kept:
@@ -142,7 +142,7 @@ def check(
         _conclude_by_distance(distance, max_distance, as_json)
     words = None
     if words_file is not None:
-        words = ew.load_words(words_file, words_format, alphabet=f.alphabet)
+        words = read.words(words_file, words_format, f)
     actual: Any
     if read_result.is_expression(result) or holds_model(result):
         actual = _other_model(read_result, result, f)

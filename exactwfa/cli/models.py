@@ -100,7 +100,7 @@ def evaluate(
     f = read(model)
     parsed = [parse_word(word, f.alphabet) for word in words]
     if words_file is not None:
-        parsed += ew.load_words(words_file, words_format, alphabet=f.alphabet, column=read.column)
+        parsed += read.words(words_file, words_format, f)
     text_of, key = (rounded_text, "rounded") if as_float else (weight_text, "value")
     rows = [list(map(text_of, x if f.is_vector_valued else [x])) for x in f.evaluate(parsed)]
     data = [

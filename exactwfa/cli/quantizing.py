@@ -88,7 +88,7 @@ def quantize(
     if sample:
         if measure == "l2":
             raise ew.InputError(f"the noise of a sample is a KL, and {_NOT_PROBABILISTIC}")
-        words = ew.load_words(sample, words_format, alphabet=f.alphabet)
+        words = read.words(sample, words_format, f)
         target = compression.internal_noise(Counter(words), seed=seed).kl
     elif measure == "l2":
         note(f"note: the error is an l2 distance, since {_NOT_PROBABILISTIC}")

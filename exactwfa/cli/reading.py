@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 import click
 
 from exactwfa.automata.wfa import WFA
+from exactwfa.automata.words import Word
 from exactwfa.cli.options import PATH, choice_option, column_option
 from exactwfa.errors import InputError
 from exactwfa.formats.files import MODEL_FORMATS, WEIGHT_KINDS, format_of_suffix, load
+from exactwfa.formats.word_files import load_words
 
 _OPERATOR = re.compile(r"[<*+(\[&?{]|^\\[ez]$")
 _FILE_NAME = re.compile(r"/|[\w)\]]\.[A-Za-z]+$|^\w+ ?[(\[]\d+[)\]]$")
@@ -42,6 +44,10 @@ class Reader(NamedTuple):
         looks_like_file = _FILE_NAME.search(re.sub(r"<[^<>]*>", "", argument))
         has_operator = _OPERATOR.search(argument)
         return self.format == "expression" or bool(has_operator and not looks_like_file)
+
+    def words(self, path: Path, format: str | None, f: WFA) -> list[Word]:
+        """A file of words over the alphabet of f."""
+        return load_words(path, format, alphabet=f.alphabet, column=self.column)
 
     def second(self, argument: str) -> WFA:
         """A second model has the format of the first, unless its suffix names one."""

@@ -126,3 +126,12 @@ def test_npz_files_are_never_unpickled(tmp_path, file):
 )
 def test_a_damaged_first_row_is_not_taken_for_a_header(run, file, first):
     assert run("check", THIRDS, file(f"{first}\n\\e,1\n\\e,1\n"))[0] != 0
+
+
+def test_the_column_of_a_treebank_holds_for_every_file_of_words(run, file):
+    words = "--words", file("1\ta\ta\tb\t_\t_\t0\troot\t_\t_\n", "w.conllu"), "--column", "form"
+    assert run("eval", "<2>a+<3>b", *words)[1] == "2\n"
+    assert run("check", "<2>a+<3>b", file("2\n"), *words)[0] == 0
+    assert (
+        json.loads(run("vectors", "<2>a+<3>b", *words)[1])["cases"][0]["words"][0]["exact"] == "2"
+    )
