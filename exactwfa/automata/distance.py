@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat
 
 from exactwfa import progress
 from exactwfa.automata.arrays import as_pair
@@ -27,6 +27,7 @@ from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.export import float_array
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.precision import working_bits, working_precision
 from exactwfa.linalg.weights import ZERO, binary_value
 
 _MAX_EXACT_STATES, _PLAIN_STATES = 16, 3
@@ -67,8 +68,8 @@ def _square_up_to(d: Representation, max_length: int) -> Any:
     """Carry the vectors of the words of one length while they are few, then their Gram matrix."""
     # The two functions cancel, and each product widens the balls by up to the norm of a matrix.
     norms = sum(_frobenius(arb_mat(matrix.dense)) ** 2 for matrix in d.matrices) + arb(2)
-    widening = min(int(max_length * float(norms.log()) * 1.5), 8 * ctx.prec)
-    with ctx.workprec(ctx.prec + 128 + widening):
+    widening = min(int(max_length * float(norms.log()) * 1.5), 8 * working_bits())
+    with working_precision(working_bits() + 128 + widening):
         initial, *matrices, final = (arb_mat(part.dense) for part in d.parts)
         vectors, gram, square = initial, None, arb(0)
         for length in range(max_length + 1):
@@ -103,7 +104,7 @@ def _over_all_words(d: Representation) -> Enclosure:
 
     d = _balanced(d)
     equation = _Equation(d)
-    with ctx.workprec(192), np.errstate(all="ignore"):
+    with working_precision(192), np.errstate(all="ignore"):
         values, vectors = np.linalg.eigh(equation.solved(np.eye(d.n_states)))
         signs = arb_mat(np.diag(np.sign(values)).tolist())
         factor = arb_mat((vectors * np.sqrt(abs(values))).tolist())
@@ -180,8 +181,8 @@ class _Equation:
     def enclosed_square(self, y: Any) -> Any:
         import numpy as np
 
-        goal, last = ctx.prec - 24, None
-        with ctx.workprec(ctx.prec + 192):
+        goal, last = working_bits() - 24, None
+        with working_precision(working_bits() + 192):
             initial, final = arb_mat(self._d.initial.dense), arb_mat(self._d.final.dense)
             gain = 2 * (initial * y * initial.transpose())[0, 0]
             while True:

@@ -10,12 +10,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exactwfa.automata.words import to_words
 from exactwfa.errors import InputError, brief
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.halving import by_halves
+from exactwfa.linalg.precision import working_bits, working_precision
 from exactwfa.linalg.weights import ONE, ZERO, binary_value, to_scalar, to_weight
 
 
@@ -164,7 +165,9 @@ def mean_surprise(
     """The sum of (masses / mass) * -ln(levels / total)."""
 
     def compute() -> Any:
-        with ctx.workprec(ctx.prec + 64):  # a divergence is a small difference of two of these
+        with working_precision(
+            working_bits() + 64
+        ):  # a divergence is a small difference of two of these
             logs = sum((arb(x).log() * m for m, x in zip(masses, levels, strict=True)), arb(0))
             return (arb(total).log() * exact_sum(masses) - logs) / mass
 

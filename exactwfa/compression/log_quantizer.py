@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exactwfa.compression.distribution import Distribution
 from exactwfa.compression.information import LN_2
@@ -17,6 +17,7 @@ from exactwfa.errors import InputError, brief, require_choice
 from exactwfa.limits import MAX_CUTOFF, require_at_most
 from exactwfa.linalg.enclosure import Enclosure, dyadic
 from exactwfa.linalg.float_formats import floor_log2
+from exactwfa.linalg.precision import working_precision
 from exactwfa.linalg.weights import ZERO, to_scalar
 
 _BELOW = -1  # the code of a probability below the cutoff
@@ -69,7 +70,7 @@ class LogQuantizer(Quantizer):
     def _quantized(self, levels: Sequence[fmpq], total: fmpq) -> tuple[Any, list[fmpq]]:
         places, codes = distinct(self._codes(levels, total))
         # The extra bits cover the rounding of a depth of up to 2^15.
-        with ctx.workprec(int(self.bits) + 152):
+        with working_precision(int(self.bits) + 152):
             return places, [dyadic(arb(-self._depth(code)).exp().mid()) for code in codes]
 
     def _codes(self, levels: Sequence[fmpq], total: fmpq) -> list[int]:
@@ -100,7 +101,7 @@ class LogQuantizer(Quantizer):
         """The logarithm of a rational other than 1 is irrational, so it is on no edge."""
         bits = int(self.bits) + 64
         while probability != 1:
-            with ctx.workprec(bits):
+            with working_precision(bits):
                 depth = -arb(probability).log()
                 if depth > self._cutoff:
                     return _BELOW

@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exactwfa.compression.distribution import Distribution, as_distribution, from_levels
 from exactwfa.compression.information import INFINITY, LN_2, kl
@@ -20,6 +20,7 @@ from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_QUANTIZER_BITS, require_at_most
 from exactwfa.linalg.enclosure import Enclosure, dyadic
 from exactwfa.linalg.float_formats import float_format, floor_log2
+from exactwfa.linalg.precision import working_bits, working_precision
 from exactwfa.linalg.weights import ONE, to_scalar, to_weight
 
 
@@ -89,7 +90,7 @@ def spread_bound(width: Enclosure) -> Enclosure:
 
     def compute() -> Any:
         lost = max(0, -floor_log2(dyadic(width._current().mid())))  # the result is near width^2 / 8
-        with ctx.workprec(ctx.prec + 2 * lost + 16):
+        with working_precision(working_bits() + 2 * lost + 16):
             ratio = width._current() / width._current().expm1()
             return (ratio - 1 - ratio.log()) / arb.const_log2()
 

@@ -10,9 +10,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exactwfa.errors import InputError, UndecidedError, to_count
+from exactwfa.linalg.precision import working_bits, working_precision
 from exactwfa.linalg.weights import binary_value, real_value, rounded_text, to_float, to_weight
 
 MAX_BITS = 1 << 12
@@ -50,7 +51,7 @@ class Enclosure:
 
     def _current(self) -> Any:
         """The ball, at FLINT's working precision or better."""
-        return self._at(ctx.prec)
+        return self._at(working_bits())
 
     def _at(self, bits: int) -> Any:
         waiting = [self]  # without recursion: a sum of many terms is a long chain
@@ -58,7 +59,7 @@ class Enclosure:
             if stale := [x for x in waiting[-1]._operands if x._bits < bits]:
                 waiting += stale
             elif (ready := waiting.pop())._bits < bits:
-                with ctx.workprec(bits):
+                with working_precision(bits):
                     ready._ball, ready._bits = ready._compute(), bits
         return self._ball
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from functools import cache, partial
 from typing import Any
 
-from flint import acb_mat, arb_mat, ctx
+from flint import acb_mat, arb_mat
 
 from exactwfa.limits import MAX_SINGULAR_VALUES, require_at_most
 from exactwfa.linalg.closure import row_space
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.precision import working_bits, working_precision
 
 
 def nonzero_singular_values(matrix: Matrix) -> list[Enclosure]:
@@ -22,18 +23,18 @@ def nonzero_singular_values(matrix: Matrix) -> list[Enclosure]:
 
     @cache
     def at_precision(bits: int) -> list[Any]:
-        with ctx.workprec(bits):
+        with working_precision(bits):
             return _descending_roots(_eigenvalues(left, right))
 
     def singular_value(i: int) -> Any:
-        return at_precision(ctx.prec)[i]
+        return at_precision(working_bits())[i]
 
     return [Enclosure(partial(singular_value, i)) for i in range(space.dimension)]
 
 
 def _eigenvalues(left: Any, right: Any) -> list[Any]:
-    for extra in (32, ctx.prec, 4 * ctx.prec + 4 * left.ncols()):
-        with ctx.workprec(ctx.prec + extra):
+    for extra in (32, working_bits(), 4 * working_bits() + 4 * left.ncols()):
+        with working_precision(working_bits() + extra):
             p, s = arb_mat(left), arb_mat(right)
             found = acb_mat(p.transpose() * p * (s * s.transpose())).eig(
                 multiple=True, nonstop=True

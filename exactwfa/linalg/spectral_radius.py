@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from flint import arb_mat, ctx, fmpq_poly
+from flint import arb_mat, fmpq_poly
 
 from exactwfa import progress
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_SIGNED_CYCLE, require_at_most
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix, positions
+from exactwfa.linalg.precision import working_precision
 from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.weights import ONE, Scalar, binary_value, to_float
 
@@ -89,7 +90,7 @@ def _is_m_matrix(nonnegative: Matrix) -> bool:
 
 def _verdict_of_powers(block: Matrix) -> bool | None:
     """Square in ball arithmetic, until a power has a norm below 1 or a trace of n or more."""
-    with ctx.workprec(128):
+    with working_precision(128):
         power = arb_mat(block.dense)
         for _ in range(24):
             norm_squared = sum(x * x for x in power.entries())
@@ -116,7 +117,7 @@ def _has_roots_inside(block: Matrix) -> bool:
         return False  # z and 1/z are both roots, as they are for any root on the circle
     precision = 64
     while True:  # no root is on the circle, so enough precision puts each on one side
-        with ctx.workprec(precision):
+        with working_precision(precision):
             sizes = [abs(root) for root, _ in polynomial.complex_roots()]
             if all(size < 1 for size in sizes):
                 return True
