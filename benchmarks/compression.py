@@ -8,7 +8,7 @@ import numpy as np
 import exactwfa as ew
 from benchmarks.timing import DATA, beside, best, heading, row, seconds
 from exactwfa.compression import LogQuantizer, fewest_bits, kl, quantize
-from tests.compression.reference import log_representative
+from proofs_checks.naive_reals import log_representative
 from tests.testing.implementations import left_to_right
 
 

@@ -2,7 +2,8 @@ import argparse
 import json
 import sys
 
-from proofs_checks import CLAIMS, report
+from proofs_checks import report
+from proofs_checks.claims import CLAIMS
 
 parser = argparse.ArgumentParser(prog="python -m proofs_checks", description="Check the claims.")
 parser.add_argument(

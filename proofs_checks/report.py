@@ -2,7 +2,7 @@
 
 import textwrap
 
-from proofs_checks.ledger import CLAIMS
+from proofs_checks.claims import CLAIMS
 
 DEFAULT_CASES, THOROUGH_CASES = 100, 3000
 

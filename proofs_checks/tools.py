@@ -9,8 +9,7 @@ import mpmath
 
 import exactwfa as ew
 from exactwfa import compression
-from tests import naive
-from tests.compression import reference
+from proofs_checks import naive, naive_reals
 
 
 class Library:
@@ -44,7 +43,7 @@ class Library:
 
 
 class Plain:
-    real = staticmethod(reference.real)
+    real = staticmethod(naive_reals.real)
     rank = staticmethod(naive.rank)
     value = staticmethod(naive.value)
     matrix_rank = staticmethod(naive.matrix_rank)
@@ -60,16 +59,16 @@ class Plain:
         return mpmath.sqrt(self.real(x))
 
     def entropy(self, p):
-        return -reference.plain_kl(normalized(p), dict.fromkeys(p, 1))
+        return -naive_reals.plain_kl(normalized(p), dict.fromkeys(p, 1))
 
     def kl(self, p, q):
-        return reference.plain_kl(normalized(p), q)
+        return naive_reals.plain_kl(normalized(p), q)
 
     def uniform_bin(self, x, bits):
         return Fraction(2 * min(int(x * 2**bits), 2**bits - 1) + 1, 2 ** (bits + 1))
 
     def log_bin(self, x, bits, cutoff, rule="midpoint"):
-        mantissa, exponent = reference.log_representative(x, bits, cutoff, rule).man_exp
+        mantissa, exponent = naive_reals.log_representative(x, bits, cutoff, rule).man_exp
         return int(mantissa) * Fraction(2) ** exponent
 
 

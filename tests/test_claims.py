@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from proofs_checks import CLAIMS, methods, report
+from proofs_checks import methods, report
+from proofs_checks.claims import CLAIMS
 from proofs_checks.tools import LIBRARY
 
 ROOT = Path(__file__).parents[1]

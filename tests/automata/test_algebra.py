@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given
 
 import exactwfa as ew
-from tests import naive
+from proofs_checks import naive
 from tests.cases import automata, matrices_of, powers, scalar_automata
 from tests.engines import as_if_large
 

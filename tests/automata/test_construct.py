@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.automata.words import parse_word, word_text
-from tests import naive
+from proofs_checks import naive
 from tests.cases import automata, dense, matrices_of, powers, sparse
 
 COUNTER = ew.WFA([1, 0], {"b": [[1, 0], [0, 1]], "a": [[1, "1/2"], [0, 1]]}, [0, 1])

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
-from tests import naive
+from proofs_checks import naive
 
 parse = ew.WFA.from_expression
 

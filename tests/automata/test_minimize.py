@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.linalg import closure, modular
-from tests import naive
+from proofs_checks import naive
 from tests.cases import (
     automata,
     dense,

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
-from tests import naive
+from proofs_checks import naive
 from tests.cases import automata, dense, disguised, matrices_of, powers
 
 p, q, z = sympy.symbols("p q z")

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
-from tests import naive
+from proofs_checks import naive
 from tests.cases import automata, dense, disguised, powers, scalar_automata, weights
 
 expression = ew.WFA.from_expression

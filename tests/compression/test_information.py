@@ -9,7 +9,7 @@ from hypothesis import given
 import exactwfa as ew
 from exactwfa import compression as c
 from exactwfa.testing.strategies import distributions
-from tests.compression.reference import encloses, plain_kl, real
+from proofs_checks.naive_reals import encloses, plain_kl, real
 
 
 @given(distributions(), distributions())

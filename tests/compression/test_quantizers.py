@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import exactwfa as ew
 from exactwfa import compression as c
 from exactwfa.testing import check_quantizer, strategies
-from tests import naive
+from proofs_checks import naive
+from proofs_checks.naive_reals import log_representative, plain_kl, real
 from tests.cases import dense
-from tests.compression.reference import log_representative, plain_kl, real
 
 skewed = st.lists(
     st.builds(lambda m, e: m << e, st.integers(1, 99), st.integers(0, 40)), min_size=1, max_size=40

@@ -12,7 +12,7 @@ import exactwfa as ew
 from exactwfa import verifier
 from exactwfa.automata.wfa import record, wrap
 from exactwfa.formats import att, daut, native
-from tests import naive
+from proofs_checks import naive
 from tests.differential.draws import POINT, Draws, Plain, at_point
 from tests.engines import ENGINES, as_if_large, using
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sympy
 
 import exactwfa as ew
-from tests import naive
+from proofs_checks import naive
 
 _WHOLE = [0, 0, 0, 0, 1, 1, -1, 2, 3, 6, -30]
 _RATIONALS = list(map(Fraction, [*_WHOLE, "1/2", "1/2", "-2/3", "5/7", "35/6"]))

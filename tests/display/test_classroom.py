@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 import exactwfa as ew
 from exactwfa.compression import FixedPointQuantizer, LogQuantizer, UniformQuantizer
 from exactwfa.display.exercises import KINDS
-from tests import naive
+from proofs_checks import naive
 from tests.cases import automata, dense, invertible, powers, redundant_automata
 
 SYMBOLS = [

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa import verifier
-from tests import naive
+from proofs_checks import naive
 from tests.cases import automata, dense, matrices_of, powers, scalar_automata
 
 RANKS = [63, 19, 25, 10, 9, 18, 12, 49, 38, 49, 47, 12, 60, 7, 26, 49, 22, 24, 55, 9, 50, 55, 32, 5]

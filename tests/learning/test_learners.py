@@ -14,7 +14,7 @@ from exactwfa import learning
 from exactwfa.learning import MultitaskSpectralLearner, SpectralLearner
 from exactwfa.learning.measures import FLOOR
 from experiments.comparison import compare
-from tests import naive
+from proofs_checks import naive
 
 STATISTICS = ["string", "prefix", "suffix", "substring"]
 TARGET = ew.WFA(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
-from tests import naive
+from proofs_checks import naive
 from tests.cases import automata, dense, invertible, powers, redundant_automata
 
 word_lists = st.lists(st.text("ab", max_size=3), max_size=5)

@@ -5,7 +5,7 @@ import sympy
 from hypothesis import given
 
 import exactwfa as ew
-from tests import naive
+from proofs_checks import naive
 from tests.cases import dense, powers, redundant_automata
 
 

@@ -15,7 +15,7 @@ from exactwfa import testing
 from exactwfa.linalg.float_formats import FLOAT_FORMATS
 from exactwfa.linalg.weights import binary_value
 from exactwfa.testing import assert_close, compare, strategies
-from tests import naive
+from proofs_checks import naive
 from tests.cases import automata, dense, disguised, invertible, powers, sparse
 from tests.testing import implementations as code
 
