@@ -30,7 +30,7 @@ def _is_small(f: Representation) -> bool:
     """A quick test, so that nothing large is written out only to be thrown away."""
     if max(f.n_states * f.n_outputs, len(f.alphabet)) > _MOST_WEIGHTS:
         return False
-    if sum(part.count() for part in f.parts) > _MOST_WEIGHTS:
+    if sum(part.size for part in f.parts) > _MOST_WEIGHTS:
         return False
     bits = sum(x.height_bits() for part in f.parts for _, _, x in part.entries())
     return bits <= 4 * _MOST_CHARACTERS

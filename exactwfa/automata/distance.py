@@ -7,9 +7,10 @@ where X = F F' + T(X). Floating point finds X, and ball arithmetic proves how ne
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
-from flint import arb, arb_mat
+from flint import arb, arb_mat, fmpq
 
 from exactwfa import progress
 from exactwfa.automata.arrays import as_pair
@@ -25,12 +26,15 @@ from exactwfa.limits import MAX_DISTANCE_STATES, require_at_most
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.export import float_array
+from exactwfa.linalg.float_formats import floor_log2
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.precision import working_bits, working_precision
-from exactwfa.linalg.weights import ZERO, binary_value
+from exactwfa.linalg.weights import ZERO
 
 _MAX_EXACT_STATES, _PLAIN_STATES = 16, 3
+_USUAL_EXPONENT = 64
+_LARGEST_EXPONENT = 200  # the squares of larger weights could overflow in a norm
 
 
 def l2_distance(f: Any, g: Any, *, max_length: int | None = None) -> Enclosure:
@@ -95,6 +99,21 @@ def _spread(matrices: list[Any], x: Any) -> Any:
 
 
 def _over_all_words(d: Representation) -> Enclosure:
+    """For a minimal d, the sum converges exactly if T has a spectral radius below 1."""
+    if _has_large_trace(d):
+        return Enclosure.of(math.inf)
+    for scaled in _scalings(d):
+        if (distance := _by_floating_point(scaled)) is not None:
+            return distance
+    if d.n_states > _MAX_EXACT_STATES:
+        raise UndecidedError(
+            "the sum over all words diverges, or is too ill conditioned to enclose: "
+            "give max_length to sum up to a length"
+        )
+    return _exactly(d, None)
+
+
+def _by_floating_point(d: Representation) -> Enclosure | None:
     """A symmetric Y with Y - T(Y) > I/2 decides.
 
     If Y >= 0, then I + T(I) + ... <= 2Y, which bounds the effect of a residual.
@@ -102,7 +121,6 @@ def _over_all_words(d: Representation) -> Enclosure:
     """
     import numpy as np
 
-    d = _balanced(d)
     equation = _Equation(d)
     with working_precision(192), np.errstate(all="ignore"):
         values, vectors = np.linalg.eigh(equation.solved(np.eye(d.n_states)))
@@ -115,12 +133,13 @@ def _over_all_words(d: Representation) -> Enclosure:
             direction = arb_mat([vectors[:, 0].tolist()])
             if (direction * y * direction.transpose())[0, 0] < 0:
                 return Enclosure.of(math.inf)
-    if d.n_states > _MAX_EXACT_STATES:
-        raise UndecidedError(
-            "the sum over all words diverges, or is too ill conditioned to enclose: "
-            "give max_length to sum up to a length"
-        )
-    return _exactly(d, None)
+    return None
+
+
+def _has_large_trace(d: Representation) -> bool:
+    """The trace of T is the sum of the squared traces of the A_x, and T has n^2 eigenvalues."""
+    states = range(d.n_states)
+    return bool(sum(sum(a[i, i] for i in states) ** 2 for a in d.matrices) >= d.n_states**2)
 
 
 def _exactly(d: Representation, max_length: int | None) -> Enclosure:
@@ -138,19 +157,57 @@ def _exactly(d: Representation, max_length: int | None) -> Enclosure:
         return Enclosure.of(math.inf)
 
 
+def _scalings(d: Representation) -> Iterator[Representation]:
+    """d with its states scaled by powers of two, so that floating point can cope with it."""
+    exponents = [floor_log2(abs(x)) for matrix in d.matrices for _, _, x in matrix.entries()]
+    if any(abs(exponent) > _USUAL_EXPONENT for exponent in exponents):
+        leveled = _scaled(d, _heaviest_paths(d))
+        if _log_sizes(leveled.matrices).max() < _LARGEST_EXPONENT:
+            yield _balanced(leveled)
+    if max(exponents, default=0) < _LARGEST_EXPONENT:
+        yield _balanced(d)
+
+
 def _balanced(d: Representation) -> Representation:
-    """Scale the states by powers of two, so that floating point can cope with the matrices."""
     import numpy as np
     from scipy.linalg import matrix_balance
 
     sizes = sum((abs(float_array(m)) for m in d.matrices), np.zeros((d.n_states, d.n_states)))
-    _, (scales, _) = matrix_balance(sizes, permute=False, separate=True)
-    entries = [(i, i, binary_value(x)) for i, x in enumerate(scales.tolist())]
-    return (
-        change_basis(d, Matrix.from_entries(sizes.shape, entries))
-        if min(scales) * 64 < max(scales)
-        else d
-    )
+    with np.errstate(invalid="ignore"):  # SciPy casts the scales to integers that it never uses
+        _, (scales, _) = matrix_balance(sizes, permute=False, separate=True)
+    return _scaled(d, np.log2(scales)) if min(scales) * 64 < max(scales) else d
+
+
+def _heaviest_paths(d: Representation) -> Any:
+    """For each state, log2 of the heaviest path to an output, less the growth around cycles."""
+    import numpy as np
+
+    n, logs = d.n_states, _log_sizes(d.matrices)
+    by_length = [np.zeros(n)]
+    for _ in range(n):
+        by_length.append((logs + by_length[-1]).max(axis=1))
+    with np.errstate(invalid="ignore"):  # Karp's formula for the largest mean of a cycle
+        means = np.fmin.reduce([(by_length[n] - by_length[k]) / (n - k) for k in range(n)])
+    growth, heaviest = means.max(initial=0), _log_sizes([d.final]).max(axis=1)
+    for _ in range(n):
+        heaviest = np.maximum(heaviest, (logs - growth + heaviest).max(axis=1))
+    return heaviest
+
+
+def _log_sizes(matrices: list[Matrix]) -> Any:
+    """Roughly log2 of the largest entry at each place."""
+    import numpy as np
+
+    logs = np.full(matrices[0].shape, -np.inf)
+    for matrix in matrices:
+        for i, j, x in matrix.entries():
+            logs[i, j] = max(logs[i, j], floor_log2(abs(x)))
+    return logs
+
+
+def _scaled(d: Representation, exponents: Any) -> Representation:
+    scales = [(i, i, fmpq(2) ** round(x)) for i, x in enumerate(exponents.tolist())]
+    return change_basis(d, Matrix.from_entries((d.n_states, d.n_states), scales))
 
 
 class _Equation:
@@ -158,7 +215,6 @@ class _Equation:
 
     def __init__(self, d: Representation) -> None:
         self._d, self._floats = d, [float_array(matrix) for matrix in d.matrices]
-        self._solution = arb_mat(d.n_states, d.n_states)
 
     def solved(self, constant: Any) -> Any:
         import numpy as np
@@ -182,13 +238,14 @@ class _Equation:
         import numpy as np
 
         goal, last = working_bits() - 24, None
+        solution = arb_mat(self._d.n_states, self._d.n_states)
         with working_precision(working_bits() + 192):
             initial, final = arb_mat(self._d.initial.dense), arb_mat(self._d.final.dense)
             gain = 2 * (initial * y * initial.transpose())[0, 0]
             while True:
-                residual = self.residual(self._solution, final * final.transpose())
+                residual = self.residual(solution, final * final.transpose())
                 size = _frobenius(residual).upper()
-                square = (initial * self._solution * initial.transpose())[0, 0]
+                square = (initial * solution * initial.transpose())[0, 0]
                 square += arb(0, (gain * size).upper())
                 is_stuck = last is not None and not size * 16 < last
                 if square.rel_accuracy_bits() > goal or is_stuck or size.is_zero():
@@ -196,7 +253,7 @@ class _Equation:
                 progress.report(f"refining the distance: {max(0, square.rel_accuracy_bits())} bits")
                 scaled = np.array([float(x) for x in (residual / size).entries()])
                 step = self.solved(scaled.reshape(residual.nrows(), -1))
-                self._solution, last = (self._solution + arb_mat(step.tolist()) * size).mid(), size
+                solution, last = (solution + arb_mat(step.tolist()) * size).mid(), size
 
 
 def _frobenius(matrix: Any) -> Any:

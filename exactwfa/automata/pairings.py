@@ -20,7 +20,7 @@ def hadamard(f: Representation, g: Representation) -> Representation:
     """w -> f(w) g(w)."""
     if min(f.n_states, g.n_states) > _MOST_FOR_ALL_PAIRS and f.is_sparse and g.is_sparse:
         return _on_accessible_pairs(f, g)
-    arcs = sum(f.matrix(a).count() * matrix.count() for a, matrix in g.transitions.items())
+    arcs = sum(f.matrix(a).size * matrix.size for a, matrix in g.transitions.items())
     initial, final = _paired_ends(f, g, arcs)
     transitions = {a: f.matrix(a).kron(g.matrix(a)) for a in joint_alphabet([f, g])}
     return Representation(initial, transitions, final, f.is_vector_valued or g.is_vector_valued)
@@ -50,7 +50,7 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
     alphabet, outputs = joint_alphabet([f, g]), output_pairs(f, g)
     left, right = (rows_by_source([h.matrix(a) for a in alphabet]) for h in (f, g))
     require_at_most(MAX_FILL, held := f.initial.size * g.initial.size, "arcs in a product")
-    pairs = list(product(f.initial.row(0), g.initial.row(0)))
+    pairs = list(product(sorted(f.initial.row(0)), sorted(g.initial.row(0))))
     initial = [(s, f.initial[0, i] * g.initial[0, j]) for s, (i, j) in enumerate(pairs)]
     number = positions(pairs)
     arcs: dict[Symbol, list[Entry]] = {symbol: [] for symbol in alphabet}
@@ -65,7 +65,7 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
             require_at_most(
                 MAX_FILL, held := held + len(ours[a]) * len(theirs[a]), "arcs in a product"
             )
-            for (p, x), (q, y) in product(ours[a].items(), theirs[a].items()):
+            for (p, x), (q, y) in product(sorted(ours[a].items()), sorted(theirs[a].items())):
                 if (target := number.setdefault((p, q), len(pairs))) == len(pairs):
                     pairs.append((p, q))
                 arcs[alphabet[a]].append((source, target, x * y))

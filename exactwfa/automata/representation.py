@@ -43,7 +43,7 @@ class Representation(NamedTuple):
 
     @property
     def n_arcs(self) -> int:
-        return sum(matrix.count() for matrix in self.transitions.values())
+        return sum(matrix.size for matrix in self.transitions.values())
 
     @property
     def is_sparse(self) -> bool:

@@ -99,7 +99,7 @@ def quantize(
         else next((b for b, x in errors.items() if x is not None and x.upper <= target.lower), None)
     )
     rounded = {b: math.nan if x is None else float(x) for b, x in errors.items()}
-    table = _Table(measure, sum(part.count() for part in record(f).parts), rounded, chosen, target)
+    table = _Table(measure, sum(part.size for part in record(f).parts), rounded, chosen, target)
 
     files: list[tuple[Path, str | bytes]] = []
     if output and chosen:

@@ -98,11 +98,13 @@ class _Chain:
         self._original, self._f = original, f
         [ahead], leaving, alphabet = masses.T.lists(), rows_by_source(f.matrices), f.alphabet
         [behind] = geometric_sum(ratio.T, f.initial.T).T.lists()
-        start = summed(((None, j), x * ahead[j]) for j, x in f.initial.row(0).items())
+        start = summed(((None, j), x * ahead[j]) for j, x in sorted(f.initial.row(0).items()))
         self._choices: dict[Any, tuple[fmpq, Distribution]] = {_START: (ONE, start)}
         for i in range(f.n_states):
             rows = leaving.get(i, {}).items()
-            arcs = [((alphabet[a], j), x * ahead[j]) for a, row in rows for j, x in row.items()]
+            arcs = [
+                ((alphabet[a], j), x * ahead[j]) for a, row in rows for j, x in sorted(row.items())
+            ]
             visits = behind[i] * ahead[i] / start._total
             self._choices[i] = visits, summed([*arcs, (_STOP, f.final[i, 0])])
 

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from flint import arb
-
 from exactwfa import progress
 from exactwfa.automata.construct import items
 from exactwfa.compression.description import KINDS, Corpus, Description, Fitted, Model
 from exactwfa.errors import InputError, UndecidedError
+from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.weights import to_float
 
 BITS = range(1, 17)
@@ -115,7 +114,9 @@ def _changes(fitted: Fitted) -> list[Any]:
             fitted.data._exact_items(), fitted.machine.probabilities(list(fitted.data)), strict=True
         )
         excess = {
-            word: to_float(x) * float(arb(x / y).log()) for (word, x), y in pairs if x > y > 0
+            word: to_float(x) * float(Enclosure.of(x / y).log())
+            for (word, x), y in pairs
+            if x > y > 0
         }
         changes += [
             (Model.with_arc, word)

@@ -26,6 +26,7 @@ from exactwfa.learning.samples import Array
 from exactwfa.linalg.closure import row_space
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.export import weight_rows
+from exactwfa.linalg.precision import mpmath_precision
 from exactwfa.linalg.solve import solve
 from exactwfa.linalg.weights import real_value, to_weight
 
@@ -55,7 +56,7 @@ def spectral_algorithm(
     `precision` is "float64", a number of bits for mpmath, or "exact". Exact arithmetic is for
     blocks without noise: it refuses ranks that they do not have, and slices that are incomplete.
     """
-    with mpmath.workprec(
+    with mpmath_precision(
         53 if isinstance(precision, str) else to_count(precision, "the precision", 53)
     ):
         convert, truncate = _arithmetic(precision)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
+from math import prod
 
 from exactwfa.linalg.matrix import Matrix, Rows, add_multiple, positions
 from exactwfa.linalg.weights import ONE, ZERO
@@ -15,7 +16,8 @@ Placed = tuple[int, int, Matrix]  # with its top left corner
 def from_blocks(shape: tuple[int, int], blocks: Sequence[Placed]) -> Matrix:
     """The blocks do not overlap."""
     height, width = shape
-    if 4 * sum([block.size for _, _, block in blocks if block.is_only_dense]) > height * width:
+    held = sum([prod(block.shape) for _, _, block in blocks if block.is_only_dense])
+    if 4 * held > height * width:
         flat = [ZERO] * (height * width)
         for top, left, block in blocks:
             place = top * width + left

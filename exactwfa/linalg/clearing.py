@@ -25,7 +25,7 @@ def cleared_dense(matrix: Matrix) -> Cleared:
     """Something that multiplies like a FLINT matrix."""
     numerators, denominator = matrix.cleared()
     height, width = matrix.shape
-    if type(numerators) is fmpz_mat or height != width or 2 * matrix.count() < height * width:
+    if type(numerators) is fmpz_mat or height != width or 2 * matrix.size < height * width:
         return numerators, denominator
     rows = [fmpq_mat([row]).numer_denom() for row in matrix.lists()]
     common, scales = math.lcm(*(int(q) for _, q in rows)), fmpz_mat(height, height)

@@ -80,9 +80,9 @@ def strong_components(matrix: Matrix) -> list[list[int]]:
 
 def path_counts(start: Matrix, matrices: Sequence[Matrix]) -> dict[int, int]:
     """Roughly how many paths lead from the start rows to each node, not going round cycles."""
-    graph = successors(matrices)
+    graph = {node: sorted(targets) for node, targets in successors(matrices).items()}
     counts = {j: len(column) for j, column in start.T.rows.items()}
-    for node in reversed(postorder(graph, list(counts))):
+    for node in reversed(postorder(graph, sorted(counts))):
         here = min(counts[node], 1 << 40)
         for target in graph.get(node, ()):
             counts[target] = counts.get(target, 0) + here

@@ -2,12 +2,14 @@
 
 A matrix starts with one view and builds the other on demand. Products choose the cheaper
 view by themselves, so no caller knows or cares how a matrix is stored. Symbolic matrices
-have the sparse view only.
+have the sparse view only. Which views exist, and the order of their entries, depend on earlier
+calls: they may decide how a result is computed, but never what it is.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from heapq import nsmallest
 from itertools import chain, compress, islice, product
 from typing import Any, TypeAlias, TypeVar
 
@@ -146,11 +148,12 @@ class Matrix:
         return ((i, j, x) for i, row in self.rows.items() for j, x in row.items())
 
     def some_entries(self, count: int) -> list[Entry]:
-        """A few nonzero entries, at once however large the matrix is."""
-        if self._rows is not None:
-            return list(islice(self.entries(), count))
-        places = islice(product(*map(range, self.shape)), 100 * count)
-        return list(islice(((i, j, x) for i, j in places if (x := self._dense[i, j])), count))
+        """The first few nonzero entries, row by row."""
+        if self._rows is None:
+            places: Iterable[tuple[int, ...]] = product(*map(range, self.shape))
+        else:
+            places = ((i, j) for i in nsmallest(count, self._rows) for j in sorted(self.row(i)))
+        return list(islice(((i, j, x) for i, j in places if (x := self[i, j])), count))
 
     def row(self, i: int) -> Vector:
         return self.rows.get(i, {})
@@ -160,15 +163,18 @@ class Matrix:
 
     @property
     def size(self) -> int:
-        """An upper bound on the number of nonzero entries, exact for a sparse matrix."""
+        """The number of nonzero entries."""
         if self._size is None:
-            height, width = self.shape
-            self._size = height * width if self._rows is None else self.count()
+            if self._rows is None:
+                self._size = sum(map(bool, self._dense.entries()))
+            else:
+                self._size = sum(map(len, self._rows.values()))
         return self._size
 
-    def count(self) -> int:
-        """The number of nonzero entries."""
-        return sum(map(len, self.rows.values()))
+    @property
+    def _held(self) -> int:
+        """The entries that are stored, which is known without a pass over a dense view."""
+        return self.shape[0] * self.shape[1] if self._rows is None else self.size
 
     @property
     def is_symbolic(self) -> bool:
@@ -214,6 +220,7 @@ class Matrix:
                         else:
                             columns[j] = {i: x}
                 self._transpose = Matrix(self.shape[::-1], columns)
+            self._transpose._size = self._size
         return self._transpose
 
     def select(
@@ -222,7 +229,7 @@ class Matrix:
         """The submatrix on the given `positions`; None keeps them all."""
         height = self.shape[0] if rows is None else len(rows)
         width = self.shape[1] if columns is None else len(columns)
-        if self._rows is None and 4 * height * width < self.size:
+        if self._rows is None and 4 * height * width < self._held:
             places = product(
                 *(range(n) if x is None else x for x, n in ((rows, height), (columns, width)))
             )
@@ -249,10 +256,10 @@ class Matrix:
         (height, inner), width = self.shape, other.shape[1]
         if self._rows is None and other._rows is None and height * width <= MAX_ENTRIES:
             return Matrix((height, width), None, self._dense * other._dense)
-        if not (self.size and other.size):
+        if not (self._held and other._held):
             return Matrix.zeros(height, width)
         # Estimated nanoseconds: FLINT is quick per product, and pays to touch each entry.
-        sparse_cost = 300 * self.size * other.size // inner
+        sparse_cost = 300 * self._held * other._held // inner
         dense_cost = height * inner * width + 100 * height * width
         for factor in (self, other):
             cells = factor.shape[0] * factor.shape[1]
@@ -301,7 +308,7 @@ class Matrix:
 
     def kron(self, other: Matrix) -> Matrix:
         height, width = other.shape
-        require_at_most(MAX_ENTRIES, self.count() * other.count(), "entries in a product")
+        require_at_most(MAX_ENTRIES, self.size * other.size, "entries in a product")
         rows = {
             i * height + k: {
                 j * width + m: x * y for j, x in left.items() for m, y in right.items()

@@ -135,3 +135,45 @@ def test_an_unbounded_or_negative_interval_is_not_taken_for_zero():
     assert (unbounded.lower, unbounded.upper) == (-math.inf, math.inf)
     with pytest.raises(ew.UndecidedError):
         float(between(-2, -1))
+
+
+TINY = ROOT / 10**400
+
+
+@pytest.mark.parametrize(
+    ("number", "specification", "text"),
+    [
+        (ew.Enclosure.of("1e-400"), ".3e", "1.000e-400"),
+        (TINY, ".3e", "1.414e-400"),
+        (ROOT + TINY - ROOT, ".3g", "1.41e-400"),
+        (-1 / TINY, ">12.2e", "  -7.07e+399"),
+        (ROOT / 10**322, ".5e", "1.41421e-322"),
+        (TINY, ".20e", "1.41421356237309504880e-400"),
+        (TINY, ".402f", "0." + "0" * 399 + "141"),
+        (TINY, ".3f", "0.000"),
+        (ROOT * ROOT - 2, ".3f", "0.000"),
+        (ROOT * 0, ".1e", "0.0e+00"),
+        (ROOT / 1000, ".1e", "1.4e-03"),
+    ],
+    ids=range(11),
+)
+def test_formatting_is_not_limited_to_the_range_of_doubles(number, specification, text):
+    assert format(number, specification) == text
+
+
+def test_a_number_of_unknown_sign_is_not_formatted_as_zero():
+    assert "+/-" in f"{ROOT + Fraction(1, 10**9000) - ROOT:.3e}"
+
+
+def test_refining_gives_the_width_that_was_asked_or_refuses():
+    for stuck in (pickle.loads(pickle.dumps(ROOT)), ROOT + Fraction(1, 10**9000) - ROOT):
+        with pytest.raises(ew.UndecidedError, match="cannot be narrowed to 500 bits"):
+            stuck.refined(500)
+        assert stuck.lower < stuck.upper
+
+
+def test_bounds_do_not_depend_on_earlier_questions():
+    fresh, used = (ew.Enclosure.of(3).sqrt() for _ in range(2))
+    assert used + TINY > used
+    (used * 2).refined(5000)
+    assert (used.lower, used.upper) == (fresh.lower, fresh.upper)

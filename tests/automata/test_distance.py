@@ -1,0 +1,32 @@
+from fractions import Fraction
+
+import pytest
+
+import exactwfa as ew
+from tests.cases import dense, powers
+
+
+def chain(n, weight):
+    arcs = [(i, "a", i + 1, weight) for i in range(n - 1)]
+    arcs += [(i, "b", i, Fraction(1, i + 2)) for i in range(n)]
+    return ew.WFA.from_arcs({0: 1}, arcs, {n - 1: 1})
+
+
+@pytest.mark.parametrize("weight", ["1e30", "1e400", "1e-400"])
+@pytest.mark.parametrize("n", [5, 20])
+def test_weights_outside_the_range_of_doubles(n, weight):
+    square = Fraction(weight) ** (2 * n - 2)
+    for i in range(n):
+        square /= 1 - Fraction(1, i + 2) ** 2
+    distance = ew.l2_distance(chain(n, weight), ew.WFA.zero())
+    assert distance.lower**2 <= square <= distance.upper**2 < square * (1 + Fraction(1, 10**15))
+
+
+@pytest.mark.parametrize("weight", ["1e30", "1e400"])
+def test_a_huge_scale_or_loop(weight):
+    f = dense(20, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 100))
+    scales = [[Fraction(weight) ** (i % 3) * (i == j) for j in range(20)] for i in range(20)]
+    ratio = ew.l2_distance(f.change_basis(scales) * weight, 0 * f) / ew.l2_distance(f, 0 * f)
+    assert float(ratio / weight) == pytest.approx(1, rel=1e-14)
+    assert ew.l2_distance(f, powers(weight)).is_infinite
+    assert ew.l2_distance(chain(5, 1), ew.WFA.from_expression(f"(<{weight}>ab)*")).is_infinite
