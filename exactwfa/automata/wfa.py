@@ -17,9 +17,11 @@ from exactwfa.automata import (
     probabilistic,
     quotients,
     relabel,
+    state_elimination,
     sums,
     word_basis,
 )
+from exactwfa.automata.as_code import as_code
 from exactwfa.automata.minimize import Reduction, reductions
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.trim import trim
@@ -149,9 +151,56 @@ class WFA:
         count = len(self._record.transitions) * self.n_states**2
         require_at_most(MAX_ENTRIES, count, "entries for full matrices (arcs() lists nonzero ones)")
 
+    def to_expression(self) -> str:
+        r"""A rational expression for this function, which `from_expression` reads back.
+
+        Its length can grow exponentially with the number of states, so try `minimize` first.
+
+        Returns
+        -------
+        str
+            The expression in Vcsn's syntax.
+
+        Raises
+        ------
+        InputError
+            If there are several outputs.
+        LimitError
+            If it would pass a million characters, or 100 nested brackets.
+
+        Examples
+        --------
+        >>> WFA([1, 0], {"a": [["1/2", 3], [0, 1]]}, [0, 1]).to_expression()
+        '<3>(<1/2>a)*aa*'
+        """
+        return state_elimination.to_expression(self._record)
+
+    def to_latex(self) -> str:
+        r"""The matrices as a LaTeX formula, to be put in math mode. It needs no package.
+
+        Returns
+        -------
+        str
+            One line for the initial weights, one for each symbol, and one for the final weights.
+
+        Raises
+        ------
+        LimitError
+            If the matrices have more than a million entries.
+
+        Examples
+        --------
+        >>> print(WFA([1], {"a": [["1/2"]]}, [3]).to_latex())
+        \alpha^\top = \left(\begin{array}{c} 1 \end{array}\right),\quad
+        A^{a} = \left(\begin{array}{c} \frac{1}{2} \end{array}\right),\quad
+        \omega = \left(\begin{array}{c} 3 \end{array}\right)
+        """
+        from exactwfa.display.latex_matrices import latex_matrices
+
+        return latex_matrices(self._record)
+
     def __repr__(self) -> str:
-        outputs = f", {self.n_outputs} outputs" * self.is_vector_valued
-        return f"<WFA: {self.n_states} states{outputs}, alphabet {brief(list(self.alphabet))}>"
+        return as_code(self._record)
 
     def __str__(self) -> str:
         from exactwfa.display.views import automaton_view

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import islice
 
+from exactwfa.automata.as_code import summary
 from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record
@@ -64,7 +65,7 @@ def is_small(f: WFA) -> bool:
 
 
 def automaton_view(f: WFA) -> Document:
-    title = repr(f)[1:-1]
+    title = summary(record(f))
     if is_small(f):
         return Document([title, *automaton_tables(record(f), short)])
     arcs = (
