@@ -36,6 +36,8 @@ from exactwfa.realization.fliess import realize
 from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.realization.queries import Learned, digits, guess_regular_sequence, learn_from_queries
 
+__version__ = "0.1.0"
+
 __all__ = [
     "WFA",
     "Counterexample",

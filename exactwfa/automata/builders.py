@@ -2,19 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq
 
 from exactwfa.automata.construct import from_entries, state_numbers, to_matrix, to_row
 from exactwfa.automata.wfa import WFA, wrap
-from exactwfa.automata.words import require_known, to_alphabet, to_symbol, to_word
+from exactwfa.automata.words import Symbol, require_known, to_alphabet, to_symbol, to_word
 from exactwfa.errors import InputError, brief, inside
-from exactwfa.linalg.weights import ONE
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.weights import ONE, ZERO, Floats, Scalar, Weight, converter, rounded_text
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+# How far from 1 a row may add up: enough for bfloat16, and for a small table with three decimals.
+_ROUNDING = fmpq(1, 200)
 
 
-def constant(value: Any, alphabet: Any) -> WFA:
-    """w -> value, which may be a tuple of weights."""
-    return WFA([1], {symbol: [[1]] for symbol in to_alphabet(alphabet)}, [value])
+def constant(value: Weight, alphabet: Iterable[Symbol], *, floats: Floats = None) -> WFA:
+    """The function with one value on every word.
+
+    Parameters
+    ----------
+    value : weight, or tuple of weights
+    alphabet : iterable of symbols
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Returns
+    -------
+    WFA
+
+    Raises
+    ------
+    InputError
+        If the value is not a weight.
+
+    Examples
+    --------
+    >>> constant(3, "ab")("abba")
+    Fraction(3, 1)
+    """
+    return WFA([1], {symbol: [[1]] for symbol in to_alphabet(alphabet)}, [value], floats=floats)
 
 
 def count(factor: Any, alphabet: Any) -> WFA:
@@ -35,20 +67,57 @@ def length(alphabet: Any) -> WFA:
     return WFA([1, 0], {symbol: [[1, 1], [0, 1]] for symbol in to_alphabet(alphabet)}, [0, 1])
 
 
-def from_hmm(initial: Any, transition: Any, emission: Any, alphabet: Any = None) -> WFA:
-    """w -> the probability that a hidden Markov model's first |w| symbols are w.
+def from_hmm(
+    initial: ArrayLike,
+    transition: ArrayLike,
+    emission: ArrayLike,
+    alphabet: Iterable[Symbol] | None = None,
+    *,
+    floats: Floats = None,
+) -> WFA:
+    """The function that gives the probability of a hidden Markov model's first symbols.
 
-    State i emits symbol number a with probability `emission[i][a]`, and then moves to j with
-    probability `transition[i][j]`. `alphabet` names the columns of `emission`, in order.
+    Parameters
+    ----------
+    initial : array_like, n
+        The probability of starting in each state.
+    transition : array_like, n x n
+        After it has emitted, state i moves to j with probability `transition[i][j]`.
+    emission : array_like, n x k
+        State i emits symbol number a with probability `emission[i][a]`.
+    alphabet : sequence of k symbols, optional
+        The names of the columns of `emission`; by default 0, 1, ...
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Returns
+    -------
+    WFA
+        It has the weights as they were given: rows are not normalized.
+
+    Raises
+    ------
+    InputError
+        If a probability is negative, or the sum of a row is more than 0.005 away from 1.
+
+    Examples
+    --------
+    >>> from_hmm([1], [[1]], [[0.1, 0.9]], "HT", floats="decimal")("HT")
+    Fraction(9, 100)
     """
+    convert = converter(floats)
     with inside("initial"):
-        start = to_row(initial, None)
+        start = to_row(initial, None, convert)
+        _require_distribution(start)
     n = len(start)
     symbols = None if alphabet is None else to_word(alphabet)
     with inside("transition"):
-        moves = to_matrix(transition, n, n)
+        moves = to_matrix(transition, n, n, convert)
+        _require_stochastic(moves)
     with inside("emission"):
-        emits = to_matrix(emission, n, None if symbols is None else len(symbols))
+        emits = to_matrix(emission, n, None if symbols is None else len(symbols), convert)
+        _require_stochastic(emits)
     arcs = {
         symbol: [(i, j, emits[i, a] * x) for i, j, x in moves.entries()]
         for a, symbol in enumerate(symbols or range(emits.shape[1]))
@@ -58,12 +127,63 @@ def from_hmm(initial: Any, transition: Any, emission: Any, alphabet: Any = None)
     return wrap(from_entries(n, enumerate(start), arcs, [(i, 0, ONE) for i in range(n)]))
 
 
-def from_dfa(
-    start: Any, moves: Mapping[Any, Any], accepting: Iterable[Any], alphabet: Any = ()
-) -> WFA:
-    """w -> 1 if a DFA accepts w, else 0. `moves` maps (state, symbol) to the next state.
+def _require_stochastic(matrix: Matrix) -> None:
+    is_transposed = all(_adds_up_to_one(matrix.T.row(j).values()) for j in range(matrix.shape[1]))
+    hint = "; the columns do, so the matrix may need to be transposed" * is_transposed
+    for i in range(matrix.shape[0]):
+        with inside(i):
+            _require_distribution(list(matrix.row(i).values()), hint)
 
-    If `accepting` is a mapping, it gives each state's output in place of 1.
+
+def _require_distribution(row: list[Scalar], hint: str = "") -> None:
+    if negative := [x for x in row if type(x) is fmpq and x < 0]:
+        raise InputError(f"the probability {rounded_text(negative[0], 6)} is negative")
+    if not _adds_up_to_one(row):
+        total = rounded_text(sum(row, ZERO), 6)
+        raise InputError(f"this row adds up to {total}, and it must add up to 1{hint}")
+
+
+def _adds_up_to_one(row: Iterable[Scalar]) -> bool:
+    """A sum that depends on parameters passes, since it may be 1 for the intended values."""
+    total = sum(row, ZERO)
+    return type(total) is not fmpq or abs(total - 1) <= _ROUNDING
+
+
+def from_dfa(
+    start: Hashable,
+    moves: Mapping[Any, Hashable],
+    accepting: Iterable[Hashable],
+    alphabet: Iterable[Symbol] = (),
+    *,
+    floats: Floats = None,
+) -> WFA:
+    """The function that is 1 on the words that a deterministic automaton accepts, and else 0.
+
+    Parameters
+    ----------
+    start : state
+    moves : mapping from (state, symbol) to the next state
+    accepting : set of states, or mapping from states to weights
+        A mapping gives each state's output in place of 1.
+    alphabet : iterable of symbols, optional
+        Symbols to include even if no move has them.
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Returns
+    -------
+    WFA
+
+    Raises
+    ------
+    InputError
+        If the moves or the accepting states have another form.
+
+    Examples
+    --------
+    >>> from_dfa(0, {(0, "a"): 1, (1, "a"): 0}, {0}).evaluate(["a", "aa"])
+    [Fraction(0, 1), Fraction(1, 1)]
     """
     if not isinstance(moves, Mapping) or any(type(k) is not tuple or len(k) != 2 for k in moves):
         raise InputError(f"the moves must map (state, symbol) to a state, not {brief(moves)}")
@@ -73,16 +193,44 @@ def from_dfa(
     states = list(accepting)
     state_numbers([start, *states])  # which refuses what cannot name a state
     outputs = accepting if isinstance(accepting, Mapping) else dict.fromkeys(states, 1)
-    return WFA.from_arcs({start: 1}, arcs, outputs, alphabet)
+    return WFA.from_arcs({start: 1}, arcs, outputs, alphabet, floats=floats)
 
 
-def from_recurrence(coefficients: Any, first_terms: Any, symbol: Any = "a") -> WFA:
-    """a^n -> u(n), where u(n) = coefficients[0] u(n - 1) + coefficients[1] u(n - 2) + ..."""
+def from_recurrence(
+    coefficients: ArrayLike, first_terms: ArrayLike, symbol: Symbol = "a", *, floats: Floats = None
+) -> WFA:
+    """The function whose value on n copies of a symbol is term n of a linear recurrence.
+
+    Parameters
+    ----------
+    coefficients : array_like, k
+        u(n) = coefficients[0] u(n - 1) + coefficients[1] u(n - 2) + ...
+    first_terms : array_like, k
+        u(0), ..., u(k - 1).
+    symbol : str or int
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Returns
+    -------
+    WFA
+
+    Raises
+    ------
+    InputError
+        If a weight is not valid, or the sizes do not fit.
+
+    Examples
+    --------
+    >>> from_recurrence([1, 1], [0, 1])("a" * 10)
+    Fraction(55, 1)
+    """
     with inside("coefficients"):
-        weights = to_row(coefficients, None)
+        weights = to_row(coefficients, None, converter(floats))
     n = len(weights)
     with inside("first_terms"):
-        terms = to_row(first_terms, n)
+        terms = to_row(first_terms, n, converter(floats))
     arcs = [(i, i + 1, ONE) for i in range(n - 1)] + [
         (n - 1, n - 1 - k, x) for k, x in enumerate(weights)
     ]

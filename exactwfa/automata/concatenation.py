@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from exactwfa.automata.linear import components, output_pairs, stack
-from exactwfa.automata.representation import Representation, joint_alphabet
+from exactwfa.automata.representation import Representation, joint_alphabet, product_of
 from exactwfa.errors import DivergenceError
 from exactwfa.linalg.blocks import from_blocks, vstack
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.rational_functions import RationalFunction
 from exactwfa.linalg.weights import ONE
 
 _FEW_COPIES = 1000
@@ -27,15 +26,16 @@ def concat(f: Representation, g: Representation) -> Representation:
         transitions[symbol] = from_blocks((size, size), blocks)
     initial = from_blocks((1, size), [(0, 0, f.initial)])
     final = vstack([f.final @ (g.initial @ g.final), g.final], g.n_outputs)
-    return Representation(initial, transitions, final, f.is_vector_valued or g.is_vector_valued)
+    return product_of(f, g, initial, transitions, final)
 
 
 def star(f: Representation) -> Representation:
     """The sum of all concatenation powers of f. State 0 of the result is new."""
     if f.n_outputs > 1:
         return stack([star(g) for g in components(f)])
-    constant = (f.initial @ f.final)[0, 0]
-    if type(constant) is not RationalFunction and abs(constant) >= 1:
+    loop = f.initial @ f.final
+    constant = loop[0, 0]
+    if not loop.is_symbolic and abs(constant) >= 1:
         raise DivergenceError(
             f"the star diverges: the value on the empty word is {constant}, "
             "and it must lie strictly between -1 and 1"
@@ -49,9 +49,10 @@ def star(f: Representation) -> Representation:
         + from_blocks((size, size), [(0, 1, restart @ (f.initial @ matrix))])
         for symbol, matrix in f.transitions.items()
     }
-    return Representation(
-        Matrix((1, size), {0: {0: ONE}}), transitions, restart, f.is_vector_valued
+    starred = f._replace(
+        initial=Matrix((1, size), {0: {0: ONE}}), transitions=transitions, final=restart
     )
+    return starred.assuming([loop] if loop.is_symbolic else [])
 
 
 def _funnelled(f: Representation, g: Representation) -> Representation:

@@ -13,10 +13,17 @@ from exactwfa.automata.words import Symbol, symbol_order, to_alphabet, to_symbol
 from exactwfa.collector import without_collector
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.limits import MAX_STATES, require_at_most
+from exactwfa.linalg.foreign_arrays import as_numpy
 from exactwfa.linalg.matrix import Entry, Matrix
-from exactwfa.linalg.weights import ONE, Scalar, binary_value, to_scalar, to_scalars, to_weight
-
-Convert = Callable[[Any], Scalar]
+from exactwfa.linalg.weights import (
+    ONE,
+    Scalar,
+    binary_value,
+    to_scalar,
+    to_scalars,
+    to_weight,
+)
+from exactwfa.linalg.weights import Convert as Convert
 
 
 def from_arrays(
@@ -73,6 +80,7 @@ def items(value: Any) -> Sequence[Any]:
         return value  # type: ignore[no-any-return]
     if not is_listlike(value):
         raise InputError(f"expected a list, got {brief(value)}")
+    value = as_numpy(value)
     is_short_float = str(getattr(value, "dtype", "")) in ("float32", "float16")
     if hasattr(value, "tolist") and not is_short_float:  # a float32 prints as its own decimal
         return value.tolist()  # type: ignore[no-any-return]
@@ -133,7 +141,11 @@ def from_entries(
 
 @without_collector
 def from_arcs(
-    initial: Mapping[Any, Any], arcs: Iterable[Any], final: Mapping[Any, Any], alphabet: Any
+    initial: Mapping[Any, Any],
+    arcs: Iterable[Any],
+    final: Mapping[Any, Any],
+    alphabet: Any,
+    convert: Convert = to_scalar,
 ) -> tuple[Representation, Matrix]:
     """The automaton without its empty transitions, and the matrix of those."""
     rows = [items(arc) for arc in items(arcs)]
@@ -148,16 +160,20 @@ def from_arcs(
     try:
         for i, (source, symbol, target, weight) in enumerate(rows):  # noqa: B007
             group = empty if symbol is None else entries.setdefault(to_symbol(symbol), [])
-            group.append((number[source], number[target], to_scalar(weight)))
+            group.append((number[source], number[target], convert(weight)))
     except InputError:
         with inside("arcs", i):
             raise
     with inside("initial"):
         start = list(
-            zip(map(number.__getitem__, initial), to_row(list(initial.values()), None), strict=True)
+            zip(
+                map(number.__getitem__, initial),
+                to_row(list(initial.values()), None, convert),
+                strict=True,
+            )
         )
     with inside("final"):
-        values, d = _outputs(final)
+        values, d = _outputs(final, convert)
     ends = [
         (number[state], j, x)
         for state, row in zip(final, values, strict=True)
@@ -184,23 +200,25 @@ def _mapping(value: Any, what: str) -> Mapping[Any, Any]:
     return value
 
 
-def _outputs(table: Mapping[Any, Any]) -> tuple[list[list[Scalar]], int | None]:
+def _outputs(table: Mapping[Any, Any], convert: Convert) -> tuple[list[list[Scalar]], int | None]:
     """The values of a table as rows, and their length if they are vectors."""
     first = next(iter(table.values()), 0)
     d = to_count(len(items(first)), "the number of outputs", 1) if is_listlike(first) else None
     rows = []
     try:
         for key, value in table.items():  # noqa: B007
-            rows.append(to_row(value, d) if d else [to_scalar(value)])
+            rows.append(to_row(value, d, convert) if d else [convert(value)])
     except InputError as error:
         raise InputError(f"the value of {brief(key)}: {error}") from None
     return rows, d
 
 
 @without_collector
-def prefix_tree(table: Mapping[Any, Any], alphabet: Any = ()) -> Representation:
+def prefix_tree(
+    table: Mapping[Any, Any], alphabet: Any = (), convert: Convert = to_scalar
+) -> Representation:
     """One state for each prefix of a word. Two spellings of one word add up."""
-    values, d = _outputs(_mapping(table, "the table of words"))
+    values, d = _outputs(_mapping(table, "the table of words"), convert)
     children: dict[Symbol, dict[int, int]] = {symbol: {} for symbol in to_alphabet(alphabet)}
     ends: list[Entry] = []
     n = 1

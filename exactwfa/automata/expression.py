@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -23,15 +24,23 @@ from exactwfa.linalg.scanner import Scanner
 from exactwfa.linalg.weight_syntax import parse_weight
 from exactwfa.linalg.weights import ONE
 
-_LETTER = re.compile(r"""'((?:[^'\\]|\\.)+)'|\\([^\w])|([^\s()\[\]{}<>+*?&:.,|%^!'"\\/=;ε∅⟨⟩·-])""")
-_WORD = re.compile(rf"(?:(?:{_LETTER.pattern})\s*+(?![*?{{<.]))++")  # with no postfix to mind
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_RAISED = _SUPERSCRIPTS + "ᵗᶜ"  # Vcsn prints its postfix operators so
+_LETTER = re.compile(
+    rf"""'((?:[^'\\]|\\.)+)'|\\([^\w])|([^\s()\[\]{{}}<>+*?&:.,|%^!'"\\/=;ε∅⟨⟩·{_RAISED}-])"""
+)
+_WORD = re.compile(rf"(?:(?:{_LETTER.pattern})\s*+(?![*?{{<⟨.{_RAISED}]))++")  # with no postfix
 _BARE_DECIMAL = re.compile(r"(?=\d\.\d++\s*+\*?\s*+[^\d\s.+*)])")
-_WEIGHT = re.compile(r"<([^<>]*)>")
+_WEIGHT = re.compile(r"<[^<>]*>|⟨[^⟨⟩]*⟩")
+_WEIGHT_START = re.compile("(?=[<⟨])")
+_COMPLEMENT = re.compile(r"(?=\{c\}|ᶜ)")
 _REPEAT = re.compile(
-    r"\*|\?|\{\*\}|\{\+\}|\{\?\}|\{ *(\d{1,9}) *\}|\{ *(\d{0,9}) *, *(\d{0,9}) *\}", re.ASCII
+    r"\*|\?|\{\*\}|\{\+\}|\{\?\}|\{ *(\d{1,9}) *\}|\{ *(\d{0,9}) *, *(\d{0,9}) *\}"
+    rf"|([{_SUPERSCRIPTS}]{{1,9}})(?![{_SUPERSCRIPTS}])",
+    re.ASCII,
 )
 _NAMED_REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
-_FACTOR_START = re.compile(r"(?=[(\[<]|\\[ez])|" + f"(?={_LETTER.pattern})")
+_FACTOR_START = re.compile(r"(?=[(\[<⟨ε∅]|\\[ez])|" + f"(?={_LETTER.pattern})")
 
 
 @without_collector
@@ -93,21 +102,23 @@ class _Parser:
             if repeat := self.scanner.match(_REPEAT):
                 with self.scanner.blaming(place):
                     f = self._repeated(f, repeat)
-            elif self.scanner.take("{T}"):
+            elif self.scanner.take("{T}") or self.scanner.take("ᵗ"):
                 f = self._paid(linear.reverse(f))
-            elif self.scanner.sees("<"):
+            elif self.scanner.match(_COMPLEMENT):
+                raise self.scanner.error("the complement of a weighted expression is not supported")
+            elif self.scanner.match(_WEIGHT_START):
                 f = self._paid(linear.scale(self._weights(), f))
             else:
                 return f if weight == 1 else linear.scale(weight, f)
 
     def _weights(self) -> Any:
         weights = [ONE]
-        while self.scanner.sees("<"):
+        while self.scanner.match(_WEIGHT_START):
             place = self.scanner.place()
             if not (weight := self.scanner.match(_WEIGHT)):
                 raise self.scanner.error("this weight lacks its closing '>'")
             with self.scanner.blaming(place + 1):
-                weights.append(parse_weight(weight[1], self._parameters, self._allowance))
+                weights.append(parse_weight(weight[0][1:-1], self._parameters, self._allowance))
         return by_halves(operator.mul, weights)
 
     def _atom(self) -> Representation:
@@ -117,9 +128,9 @@ class _Parser:
                 f = self.sum()
             scanner.expect(")")
             return f
-        if scanner.take("\\e"):
+        if scanner.take("\\e") or scanner.take("ε"):
             return _EMPTY_WORD
-        if scanner.take("\\z"):
+        if scanner.take("\\z") or scanner.take("∅"):
             return from_entries(0, [], {}, [])
         if scanner.match(_BARE_DECIMAL):
             raise scanner.error("a weight goes in angle brackets, as in <0.5>a")
@@ -137,7 +148,8 @@ class _Parser:
         return self.alphabet
 
     def _repeated(self, f: Representation, repeat: re.Match[str]) -> Representation:
-        exactly, low, high = repeat.groups()
+        exactly, low, high, raised = repeat.groups()
+        exactly = exactly or unicodedata.normalize("NFKC", raised or "")
         most: int | None
         if exactly:
             least, most = int(exactly), int(exactly)
@@ -164,7 +176,7 @@ class _Parser:
     def _powers_below(self, f: Representation, count: int) -> Representation:
         """1 + f + ... + f^(count - 1), by doubling."""
         if count == 1:
-            return linear.with_symbols(_EMPTY_WORD, f.alphabet)
+            return linear.with_symbols(_EMPTY_WORD, f.alphabet).assuming(f.conditions)
         if count % 2:
             return linear.add([_EMPTY_WORD, self._concat(f, self._powers_below(f, count - 1))])
         upper_half = linear.add([_EMPTY_WORD, self._power(f, count // 2)])

@@ -26,7 +26,7 @@ def _side_by_side(
     transitions = {symbol: from_blocks((size, size), placed) for symbol, placed in blocks.items()}
     return Representation(
         hstack([f.initial for f in automata], 1), transitions, final, is_vector_valued
-    )
+    ).assuming([loop for f in automata for loop in f.conditions])
 
 
 def add(automata: Sequence[Representation]) -> Representation:
@@ -59,7 +59,7 @@ def subtract(f: Representation, g: Representation) -> Representation:
 
 
 def scale(factor: Scalar, f: Representation) -> Representation:
-    return Representation(f.initial, f.transitions, f.final.scaled(factor), f.is_vector_valued)
+    return f._replace(final=f.final.scaled(factor))
 
 
 def stack(automata: Sequence[Representation]) -> Representation:

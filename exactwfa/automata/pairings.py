@@ -6,7 +6,7 @@ from itertools import product
 
 from exactwfa.automata.construct import from_entries
 from exactwfa.automata.linear import output_pairs
-from exactwfa.automata.representation import Representation, joint_alphabet
+from exactwfa.automata.representation import Representation, joint_alphabet, product_of
 from exactwfa.automata.words import Symbol
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_STATES, require_at_most
 from exactwfa.linalg.blocks import vstack
@@ -23,7 +23,7 @@ def hadamard(f: Representation, g: Representation) -> Representation:
     arcs = sum(f.matrix(a).size * matrix.size for a, matrix in g.transitions.items())
     initial, final = _paired_ends(f, g, arcs)
     transitions = {a: f.matrix(a).kron(g.matrix(a)) for a in joint_alphabet([f, g])}
-    return Representation(initial, transitions, final, f.is_vector_valued or g.is_vector_valued)
+    return product_of(f, g, initial, transitions, final)
 
 
 def shuffle(f: Representation, g: Representation) -> Representation:
@@ -33,7 +33,7 @@ def shuffle(f: Representation, g: Representation) -> Representation:
     transitions = {
         a: f.matrix(a).kron(right) + left.kron(g.matrix(a)) for a in joint_alphabet([f, g])
     }
-    return Representation(initial, transitions, final, f.is_vector_valued or g.is_vector_valued)
+    return product_of(f, g, initial, transitions, final)
 
 
 def _paired_ends(f: Representation, g: Representation, arcs: int) -> tuple[Matrix, Matrix]:
@@ -69,5 +69,4 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
                 if (target := number.setdefault((p, q), len(pairs))) == len(pairs):
                     pairs.append((p, q))
                 arcs[alphabet[a]].append((source, target, x * y))
-    d = len(outputs) if f.is_vector_valued or g.is_vector_valued else None
-    return from_entries(len(pairs), initial, arcs, final, d)
+    return product_of(f, g, *from_entries(len(pairs), initial, arcs, final, len(outputs))[:3])

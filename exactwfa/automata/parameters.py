@@ -12,16 +12,17 @@ from exactwfa.automata.minimize import minimize
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.sums import by_length
 from exactwfa.automata.word_basis import canonical, steps_to_states
-from exactwfa.errors import InputError, brief
+from exactwfa.errors import DivergenceError, InputError, brief
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.rational_functions import RationalFunction
 from exactwfa.linalg.solve import determinant_up_to_sign
+from exactwfa.linalg.spectral_radius import has_radius_below_one, symbolic_cycles
 from exactwfa.linalg.subspace import step_vectors
 from exactwfa.linalg.weights import ONE, ZERO, Scalar, to_scalar
 
 
 def symbolic_weights(f: Representation) -> list[RationalFunction]:
-    parts = (part for part in f.parts if part.is_symbolic)
+    parts = (part for part in (*f.parts, *f.conditions) if part.is_symbolic)
     return [x for part in parts for _, _, x in part.entries() if type(x) is RationalFunction]
 
 
@@ -38,7 +39,19 @@ def substitute(f: Representation, values: Mapping[Any, Any]) -> Representation:
     def value_of(x: Scalar) -> Scalar:
         return x.substitute(point) if type(x) is RationalFunction else x
 
+    still_open = []
+    for loop in f.conditions:
+        if not has_radius_below_one(special := loop.map(value_of)):
+            raise DivergenceError(f"at these values, {_broken_condition(loop)}")
+        still_open += symbolic_cycles(special)
+    f = f._replace(conditions=()).assuming(still_open)
     return f.mapped(lambda part: part.map(value_of) if part.is_symbolic else part)
+
+
+def _broken_condition(loop: Matrix) -> str:
+    if loop.shape == (1, 1):
+        return f"a star or an empty loop diverges: {loop[0, 0]} must lie strictly between -1 and 1"
+    return "loops of empty transitions diverge: their matrix has an eigenvalue of modulus 1 or more"
 
 
 def rank_condition(f: Representation, minimal: Representation) -> list[RationalFunction]:

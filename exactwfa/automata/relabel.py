@@ -13,7 +13,7 @@ from exactwfa.linalg.blocks import hsplit, hstack, matrix_sum
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solve import geometric_sum
-from exactwfa.linalg.spectral_radius import has_radius_below_one
+from exactwfa.linalg.spectral_radius import has_radius_below_one, symbolic_cycles
 
 
 def rename(f: Representation, names: Mapping[Any, Any]) -> Representation:
@@ -48,6 +48,7 @@ def with_empty_transitions(f: Representation, empty: Matrix) -> Representation:
                 "the sum over loops of empty transitions diverges: "
                 "their matrix has an eigenvalue of modulus 1 or more"
             )
+        f = f.assuming(symbolic_cycles(empty))
     # Each state gains the arcs and the outputs of the states that it reaches for free.
     parts = [*f.matrices, f.final]
     gained = geometric_sum(empty, hstack(parts, f.n_states))

@@ -20,6 +20,9 @@ class Representation(NamedTuple):
     transitions: Mapping[Symbol, Matrix]  # n x n each, in alphabet order
     final: Matrix  # n x d
     is_vector_valued: bool = False  # whether values are shown as tuples, as they must be for d > 1
+    # Symbolic matrices M for which I + M + M^2 + ... was summed formally, innermost sums first.
+    # The weights are right only for parameters that give each a spectral radius below 1.
+    conditions: tuple[Matrix, ...] = ()
 
     @property
     def n_states(self) -> int:
@@ -71,7 +74,7 @@ class Representation(NamedTuple):
     def transposed(self) -> Representation:
         """The dual, with d initial rows. For a scalar function it computes the reversal."""
         transitions = {symbol: matrix.T for symbol, matrix in self.transitions.items()}
-        return Representation(self.final.T, transitions, self.initial.T, self.is_vector_valued)
+        return Representation(self.final.T, transitions, self.initial.T, *self[3:])
 
     def mapped(self, function: Callable[[Matrix], Matrix]) -> Representation:
         return self.with_parts(map(function, self.parts))
@@ -79,7 +82,14 @@ class Representation(NamedTuple):
     def with_parts(self, parts: Iterable[Matrix]) -> Representation:
         initial, *matrices, final = parts
         transitions = dict(zip(self.transitions, matrices))  # noqa: B905 - a keyword slows tiny jobs
-        return Representation(initial, transitions, final, self.is_vector_valued)
+        return Representation(initial, transitions, final, *self[3:])
+
+    def assuming(self, conditions: Iterable[Matrix]) -> Representation:
+        """With these conditions after its own, each of them once."""
+        if not (added := tuple(conditions)):
+            return self
+        distinct = {tuple(sorted(loop.entries())): loop for loop in self.conditions + added}
+        return self._replace(conditions=tuple(distinct.values()))
 
     def matrix(self, symbol: Symbol) -> Matrix:
         """A symbol outside the alphabet has the zero matrix."""
@@ -88,6 +98,19 @@ class Representation(NamedTuple):
     def any_symbol(self) -> Matrix:
         """The sum of the transition matrices."""
         return matrix_sum(self.matrices, (self.n_states, self.n_states))
+
+
+def product_of(
+    f: Representation,
+    g: Representation,
+    initial: Matrix,
+    transitions: Mapping[Symbol, Matrix],
+    final: Matrix,
+) -> Representation:
+    """An automaton with these matrices, and with all else that it inherits from two factors."""
+    is_vector_valued = f.is_vector_valued or g.is_vector_valued
+    product = Representation(initial, transitions, final, is_vector_valued, f.conditions)
+    return product.assuming(g.conditions)
 
 
 def joint_alphabet(automata: Iterable[Representation]) -> list[Symbol]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NoReturn
@@ -12,6 +13,7 @@ from exactwfa.automata import (
     equivalence,
     expression,
     linear,
+    minimize,
     pairings,
     parameters,
     probabilistic,
@@ -22,7 +24,7 @@ from exactwfa.automata import (
     word_basis,
 )
 from exactwfa.automata.as_code import as_code
-from exactwfa.automata.minimize import Reduction, reductions
+from exactwfa.automata.minimize import Reduction
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.trim import trim
 from exactwfa.automata.words import Symbol, Word, require_known, to_alphabet, to_word, to_words
@@ -31,23 +33,55 @@ from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.linalg.path_products import PathProducts
-from exactwfa.linalg.weights import ONE, Scalar, Weight, to_scalar, to_weight
+from exactwfa.linalg.weights import (
+    ONE,
+    Floats,
+    Scalar,
+    Weight,
+    binary_value,
+    converter,
+    to_scalar,
+    to_weight,
+)
 
 
 class WFA:
     """A weighted finite automaton: f(w) = initial * transitions[w_1] * ... * final.
 
-    `transitions` maps symbols to n x n matrices, or is a list of matrices over 0, 1, ...
-    If `final` is a vector, values are weights; if it is an n x d matrix, they are d-tuples.
     A weight is an int, a Fraction, a Decimal, text such as "3/10" or "0.3", or a sympy rational
     function. `==` and `hash` concern the function on all words, not the matrices.
+
+    Parameters
+    ----------
+    initial : array_like of n weights
+    transitions : mapping or array_like
+        An n x n matrix for each symbol. A list of matrices has the symbols 0, 1, ...
+    final : array_like of n weights, or n x d
+        With a vector, values are weights. With a matrix, they are d-tuples.
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Raises
+    ------
+    InputError
+        If a weight is not valid, or the sizes do not fit.
+
+    Examples
+    --------
+    >>> WFA([1], {"a": [[0.1]]}, [3], floats="decimal")("aa")
+    Fraction(3, 100)
     """
 
     _record: Representation
     __array_ufunc__ = None  # so that a NumPy number times a WFA comes to __rmul__
 
-    def __init__(self, initial: Any, transitions: Any, final: Any) -> None:
-        self.__dict__["_record"] = construct.from_arrays(initial, transitions, final)
+    def __init__(
+        self, initial: Any, transitions: Any, final: Any, *, floats: Floats = None
+    ) -> None:
+        self.__dict__["_record"] = construct.from_arrays(
+            initial, transitions, final, converter(floats)
+        )
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a WFA is immutable")
@@ -70,20 +104,73 @@ class WFA:
         initial: Mapping[Any, Any],
         arcs: Iterable[Any],
         final: Mapping[Any, Any],
-        alphabet: Any = (),
+        alphabet: Iterable[Symbol] = (),
+        *,
+        floats: Floats = None,
     ) -> WFA:
-        """A sparse automaton from arcs (source, symbol, target, weight); parallel arcs add up.
+        """Build a sparse automaton from its arcs.
 
-        `initial` and `final` map states to weights. The symbol None is an empty transition.
+        Parameters
+        ----------
+        initial, final : mapping from states to weights
+        arcs : iterable of (source, symbol, target, weight)
+            Parallel arcs add up. The symbol None is an empty transition.
+        alphabet : iterable of symbols, optional
+            Symbols to include even if no arc has them.
+        floats : {"binary", "decimal"}, optional
+            Whether a float stands for its exact binary value or for the decimal that it prints as.
+            Without it, a float is accepted only if the two are equal.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        InputError
+            If an arc or a weight is not valid.
+        DivergenceError
+            If the sum over loops of empty transitions diverges.
+
+        Examples
+        --------
+        >>> WFA.from_arcs({0: 1}, [(0, "a", 1, 0.3)], {1: 1}, floats="decimal")("a")
+        Fraction(3, 10)
         """
-        return wrap(
-            relabel.with_empty_transitions(*construct.from_arcs(initial, arcs, final, alphabet))
-        )
+        f, empty = construct.from_arcs(initial, arcs, final, alphabet, converter(floats))
+        return wrap(relabel.with_empty_transitions(f, empty))
 
     @staticmethod
-    def from_words(weights: Mapping[Any, Any], alphabet: Any = ()) -> WFA:
-        """The prefix tree of a finite weighted language. Tuples as values give several outputs."""
-        return wrap(construct.prefix_tree(weights, alphabet))
+    def from_words(
+        weights: Mapping[Any, Any], alphabet: Iterable[Symbol] = (), *, floats: Floats = None
+    ) -> WFA:
+        """Build the prefix tree of a finite weighted language. Every other word has the value 0.
+
+        Parameters
+        ----------
+        weights : mapping from words to weights
+            Tuples of weights give several outputs.
+        alphabet : iterable of symbols, optional
+            Symbols to include even if no word has them.
+        floats : {"binary", "decimal"}, optional
+            Whether a float stands for its exact binary value or for the decimal that it prints as.
+            Without it, a float is accepted only if the two are equal.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        InputError
+            If a word or a weight is not valid.
+
+        Examples
+        --------
+        >>> WFA.from_words({"ab": 2, "b": 1}).evaluate(["ab", "a"])
+        [Fraction(2, 1), Fraction(0, 1)]
+        """
+        return wrap(construct.prefix_tree(weights, alphabet, converter(floats)))
 
     @staticmethod
     def from_expression(text: str, alphabet: Any = (), parameters: Iterable[Any] = ()) -> WFA:
@@ -222,6 +309,32 @@ class WFA:
         """The values on many words; far quicker than one by one."""
         return list(map(self._value, self._rows(to_words(words))))
 
+    def log_value(self, word: Iterable[Symbol]) -> Enclosure | tuple[Enclosure, ...]:
+        """The natural logarithm of the value on a word, however small or large the value is.
+
+        Parameters
+        ----------
+        word : sequence of symbols
+
+        Returns
+        -------
+        Enclosure, or a tuple with one for each output
+            It is minus infinity where the value is 0.
+
+        Raises
+        ------
+        InputError
+            If the value is negative or symbolic.
+
+        Examples
+        --------
+        >>> round(WFA([1], {"a": [["1/2"]]}, [1]).log_value("a" * 2000), 3)
+        -1386.294
+        """
+        values = map(Enclosure.of, self._rows([to_word(word)])[0])
+        logs = tuple(x.log() if x else Enclosure.of(-math.inf) for x in values)
+        return logs if self.is_vector_valued else logs[0]
+
     def _rows(self, words: Sequence[Word]) -> list[list[Scalar]]:
         if (products := self.__dict__.get("_products")) is None:
             products = self.__dict__["_products"] = PathProducts(*self._record[:3])
@@ -242,7 +355,7 @@ class WFA:
 
     @cached_property
     def _reductions(self) -> list[Reduction]:
-        return reductions(self._record)
+        return minimize.reductions(self._record)
 
     @property
     def _minimal(self) -> Representation:
@@ -321,10 +434,33 @@ class WFA:
         """w -> f(w read backwards)."""
         return wrap(linear.reverse(self._record))
 
-    def change_basis(self, matrix: Any) -> WFA:
-        """(initial T, T^-1 A T, T^-1 final) for an invertible T: the same function."""
+    def change_basis(self, matrix: Any, *, floats: Floats = None) -> WFA:
+        """The same function in another basis: (initial T, T^-1 A T, T^-1 final).
+
+        Parameters
+        ----------
+        matrix : array_like, n x n
+            The invertible matrix T.
+        floats : {"binary", "decimal"}, optional
+            Whether a float stands for its exact binary value or for the decimal that it prints as.
+            Without it, a float is accepted only if the two are equal.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        InputError
+            If the matrix is singular or has another size.
+
+        Examples
+        --------
+        >>> WFA([1], {}, [6]).change_basis([[2]]).final
+        (Fraction(3, 1),)
+        """
         with inside("matrix"):
-            basis = construct.to_matrix(matrix, self.n_states, self.n_states)
+            basis = construct.to_matrix(matrix, self.n_states, self.n_states, converter(floats))
         return wrap(linear.change_basis(self._record, basis))
 
     def concat(self, other: WFA) -> WFA:
@@ -410,7 +546,7 @@ class WFA:
         They are nonnegative, the initial ones add up to 1, and so do each accessible state's arcs
         and final weight, within `tolerance`.
         """
-        return probabilistic.is_probabilistic(self._record, to_scalar(tolerance))
+        return probabilistic.is_probabilistic(self._record, binary_value(tolerance))
 
     def normalize(self) -> WFA:
         """For nonnegative weights: a probabilistic automaton for f divided by its total."""
@@ -433,13 +569,16 @@ class WFA:
         return tuple(map(to_weight, parameters.parameters(self._record).values()))
 
     def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> WFA:
-        """Give values to some or all parameters: `f.subs({p: "1/3"})` or `f.subs(p="1/3")`."""
+        """Give values to some or all parameters: `f.subs({p: "1/3"})` or `f.subs(p="1/3")`.
+
+        Values at which a star or a loop of empty transitions diverges raise `DivergenceError`.
+        """
         if values is not None and not isinstance(values, Mapping):
             raise InputError(f"expected a mapping from parameters to values, got {brief(values)}")
         return wrap(parameters.substitute(self._record, {**(values or {}), **named}))
 
     def rank_condition(self) -> Any:
-        """A sympy polynomial: wherever it is not zero, `subs` works and gives the rank `rank()`."""
+        """A sympy polynomial: where it is not zero and no star diverges, `subs` keeps the rank."""
         import sympy
 
         factors = parameters.rank_condition(self._record, self._minimal)
@@ -466,6 +605,11 @@ def checked(f: Any) -> WFA:
 
 def record(f: WFA) -> Representation:
     return checked(f)._record
+
+
+def reductions(f: WFA) -> list[Reduction]:
+    """The steps that lead from f to its minimal automaton."""
+    return checked(f)._reductions
 
 
 def _divisor(by: Any) -> Word | Representation:

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_LETTERS, MAX_RANGE, MAX_WORDS, require_at_most
+from exactwfa.linalg.foreign_arrays import as_numpy, is_zero_dimensional
 from exactwfa.linalg.subspace import ROOT, Step
 
 Symbol: TypeAlias = str | int
@@ -29,6 +30,8 @@ def to_symbol(symbol: Any) -> Symbol:
     is_integer = isinstance(symbol, numbers.Integral) and not isinstance(symbol, bool)
     if is_integer and abs(int(symbol)) < 10**600:
         return int(symbol)
+    if is_zero_dimensional(symbol) and not is_zero_dimensional(item := as_numpy(symbol)):
+        return to_symbol(item)
     raise InputError(f"{brief(symbol)} is not a symbol: a symbol is an int or a nonempty string")
 
 
@@ -74,13 +77,28 @@ def to_words(words: Any) -> list[Word]:
 
 
 def _as_tuple(items: Any, what: str, *, ordered: bool = True) -> tuple[Any, ...]:
+    if type(items) in (str, list, tuple):
+        return tuple(items)
+    if hasattr(items, "columns"):  # iterating over a data frame would give the names of its columns
+        items = _only_column(items, what)
     try:
-        if type(items) in (str, list) or not (ordered and isinstance(items, Set | Mapping)):
+        if getattr(items, "ndim", 0) and hasattr(array := as_numpy(items), "tolist"):
+            return tuple(array.tolist())
+        if not (ordered and isinstance(items, Set | Mapping)):
             return tuple(items)
     except TypeError:
         if isinstance(items, Iterable) and not hasattr(items, "ndim"):
             raise  # from inside the user's own generator
     raise InputError(f"{brief(items)} is not {what}: expected a sequence")
+
+
+def _only_column(frame: Any, what: str) -> Any:
+    if len(names := list(frame.columns)) != 1:
+        raise InputError(
+            f"a data frame with the columns {brief(names)} is not {what}: pass one column, "
+            "or its to_numpy() if each row is a word"
+        )
+    return frame[names[0]]
 
 
 def require_known(words: Iterable[Word], alphabet: Iterable[Symbol]) -> None:

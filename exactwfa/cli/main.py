@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import click
 
+from exactwfa import __version__
 from exactwfa.cli import checking, classroom, compressing, learning, models, quantizing, writing
 from exactwfa.cli.output import interrupts, note, showing_progress
 from exactwfa.errors import ExactWFAError, RoundingWarning
@@ -20,7 +21,7 @@ from exactwfa.errors import ExactWFAError, RoundingWarning
         "max_content_width": 100,
     }
 )
-@click.version_option(package_name="exactwfa", message="exactwfa %(version)s")
+@click.version_option(__version__, message="exactwfa %(version)s")
 def program() -> None:
     """Exact weighted finite automata. Exit 0: done, or yes. 1: the check says no. 2: bad input.
 

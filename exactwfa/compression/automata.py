@@ -18,7 +18,7 @@ from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol
 from exactwfa.collector import without_collector
 from exactwfa.compression.distribution import Distribution, summed
-from exactwfa.compression.information import kl
+from exactwfa.compression.information import NEARLY, kl
 from exactwfa.compression.quantizers import Quantizer, checked_quantizer
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.float_formats import floor_log2
@@ -28,7 +28,6 @@ from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.spectral_radius import has_radius_below_one
 from exactwfa.linalg.weights import ONE
 
-_NEARLY = fmpq(1, 10**6)  # how far from 1 the rows of a published probabilistic automaton may be
 _START = "start"  # chooses the initial state
 _STOP = (None, None)  # the choice of no symbol and no next state
 
@@ -81,11 +80,11 @@ def quantize(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
 @without_collector
 def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
     require_rational(record(f), "quantization")
-    if is_probabilistic(record(f), _NEARLY):
+    if is_probabilistic(record(f), NEARLY):
         g = on_states(record(f), accessible_states(record(f)))
         if has_radius_below_one(ratio := g.any_symbol()):
             masses = geometric_sum(ratio, g.final)
-            if abs((g.initial @ masses)[0, 0] - 1) <= _NEARLY:
+            if abs((g.initial @ masses)[0, 0] - 1) <= NEARLY:
                 return _Chain(f, g, ratio, masses).quantized
     return partial(_quantized_magnitudes, f)
 

@@ -28,7 +28,7 @@ from exactwfa.compression.machines import END, START
 from exactwfa.errors import InputError, require_choice
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.weights import ONE, ZERO, to_scalar
+from exactwfa.linalg.weights import ONE, ZERO, binary_value, to_scalar
 
 KINDS = ("list", "hub", "chain")
 CONVENTIONS = ("bits", "kornai2013")
@@ -228,7 +228,7 @@ class _Coded:
         """An arc names its ends, but for start and end, and its weight unless it is alone."""
         machine, fitted = self._machine, self.fitted
         weights = ends = 0
-        floor = to_scalar(Enclosure(lambda: arb(-to_scalar(fitted.corpus.cutoff)).exp()).upper)
+        floor = to_scalar(Enclosure(lambda: arb(-binary_value(fitted.corpus.cutoff)).exp()).upper)
         for state, target, x in machine.arcs():
             is_alone = state in machine.only
             if (is_alone and target == END) or (fitted.corpus.follows_slides and x <= floor):

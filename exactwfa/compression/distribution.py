@@ -7,35 +7,66 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from flint import arb, fmpq
+from numpy.typing import ArrayLike
 
+from exactwfa.automata.construct import is_listlike, items
 from exactwfa.automata.words import to_words
 from exactwfa.errors import InputError, brief
 from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.halving import by_halves
 from exactwfa.linalg.precision import working_bits, working_precision
-from exactwfa.linalg.weights import ONE, ZERO, binary_value, to_scalar, to_weight
+from exactwfa.linalg.weights import (
+    ONE,
+    ZERO,
+    Convert,
+    Floats,
+    Weight,
+    binary_value,
+    converter,
+    to_scalar,
+    to_weight,
+)
+
+Weights: TypeAlias = Mapping[Any, Weight] | ArrayLike
 
 
 class Distribution(Mapping[Any, Fraction]):
     """An immutable mapping from words to positive Fractions that add up to 1.
 
-    It is made from counts or probabilities, which are normalized; words of weight 0 are left out.
-    Words that share a weight share one `level`, so most work is done once a level.
+    Parameters
+    ----------
+    weights : mapping, pandas Series or array_like
+        Counts or probabilities, which are normalized. Words of weight 0 are left out. The words of
+        a list or an array are its positions 0, 1, ...
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Raises
+    ------
+    InputError
+        If a weight is negative, or none is positive.
+
+    Examples
+    --------
+    >>> dict(Distribution([0.1, 0, 0.3], floats="decimal"))
+    {0: Fraction(1, 4), 2: Fraction(3, 4)}
     """
 
-    def __init__(self, weights: Mapping[Any, Any]) -> None:
-        self._fill(*read_levels(weights, to_scalar))
+    def __init__(self, weights: Weights, *, floats: Floats = None) -> None:
+        self._fill(*read_levels(weights, converter(floats)))
 
     @staticmethod
-    def from_floats(weights: Mapping[Any, Any]) -> Distribution:
-        """Each float at its exact binary value, and then normalized."""
-        return from_levels(*read_levels(weights, binary_value))
+    def from_floats(weights: Weights) -> Distribution:
+        """The same as `Distribution(weights, floats="binary")`."""
+        return Distribution(weights, floats="binary")
 
     def _fill(self, words: list[Any], index: Any, levels: list[fmpq]) -> None:
+        """Words that share a weight share one level, so most work is done once for each level."""
         if not all(levels):
             is_positive = np.array(list(map(bool, levels)))
             kept = is_positive[index].nonzero()[0]
@@ -92,7 +123,7 @@ class Distribution(Mapping[Any, Fraction]):
 
 
 def as_distribution(weights: Any) -> Distribution:
-    return weights if isinstance(weights, Distribution) else Distribution(weights)
+    return weights if isinstance(weights, Distribution) else from_levels(*read_levels(weights))
 
 
 def from_levels(words: list[Any], index: Any, levels: list[fmpq]) -> Distribution:
@@ -124,10 +155,25 @@ def over_words(weights: Any) -> Distribution:
     )
 
 
-def read_levels(weights: Any, convert: Callable[[Any], Any]) -> tuple[list[Any], Any, list[fmpq]]:
-    if not isinstance(weights, Mapping):
-        raise InputError(f"expected a mapping from words to weights, got {brief(weights)}")
-    words, values = list(weights), list(weights.values())
+def is_positional(weights: Weights) -> bool:
+    """Whether it is a list or an array. A pandas Series has labels, as a mapping does."""
+    return not hasattr(weights, "items")
+
+
+def read_levels(weights: Any, convert: Convert | None = None) -> tuple[list[Any], Any, list[fmpq]]:
+    """By default an array's floats have their binary values, as the arrays of a model do."""
+    if is_positional(weights) and is_listlike(weights):
+        values = list(items(weights))
+        words, convert = list(range(len(values))), convert or binary_value
+    elif isinstance(weights, Mapping):
+        words, values = list(weights), list(weights.values())
+    elif getattr(weights, "ndim", None) == 1:
+        words, values, convert = list(weights.keys()), list(items(weights)), convert or binary_value
+        if len(set(words)) < len(words):
+            raise InputError("the labels of the weights repeat a word")
+    else:
+        raise InputError(f"expected weights in a mapping, a list or an array, got {brief(weights)}")
+    convert = convert or _mapped_weight
     _require_one_spelling(words)
     if set(map(type, values)) == {int} and min(values) >= 0 and max(values) < 2**63:
         distinct, index = np.unique(np.array(values, np.int64), return_inverse=True)
@@ -141,6 +187,14 @@ def read_levels(weights: Any, convert: Callable[[Any], Any]) -> tuple[list[Any],
         except InputError as error:
             raise InputError(f"the weight of {brief(word)}: {error}") from None
     return words, np.arange(len(words)), levels
+
+
+def _mapped_weight(value: Any) -> fmpq:
+    try:
+        return to_scalar(value)
+    except InputError as error:
+        binary_value(value)  # which raises too, unless the fault is an ambiguous float
+        raise InputError(f"{error}; Distribution.from_floats takes a table of floats") from None
 
 
 def _require_one_spelling(keys: list[Any]) -> None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sized
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, fmpq
 
+from exactwfa.automata.construct import is_listlike
 from exactwfa.automata.linear import with_symbols
 from exactwfa.automata.representation import require_rational, require_scalar
 from exactwfa.automata.wfa import WFA, record, wrap
@@ -19,6 +20,7 @@ from exactwfa.compression.distribution import (
     as_distribution,
     exact_sum,
     from_levels,
+    is_positional,
     mean_surprise,
     read_levels,
 )
@@ -29,6 +31,7 @@ from exactwfa.linalg.weights import ONE, ZERO, rounded_text, to_scalar, to_weigh
 
 LN_2 = Enclosure(arb.const_log2)
 INFINITY = Enclosure.of(math.inf)
+NEARLY = fmpq(1, 10**6)  # how far rounding may have moved a total probability from 1
 
 
 class _Estimate(NamedTuple):
@@ -50,21 +53,22 @@ def entropy(p: Any, *, unit: str = "bits") -> Enclosure:
 
 def cross_entropy(p: Any, q: Any, *, unit: str = "bits") -> Enclosure:
     """The mean of -log q over p; infinite if q gives 0 to a word of p. Arguments as for `kl`."""
-    model = _on_words(p := as_distribution(p), q)
+    model = _on_words(p := _first_of(p, q), q)
     if (nats := _cross_entropy(p, model)).is_infinite:
         return nats
     return _in_unit(nats, ((x, 1 / y) for x, y in _pairs(p, model)), unit)
 
 
 def kl(p: Any, q: Any, *, unit: str = "bits", singular: str = "infinite") -> Enclosure:
-    """The sum of p log(p / q). p is normalized; q, a mapping or a WFA, is not.
+    """The sum of p log(p / q). p is normalized; q, which may also be a WFA, is not.
 
-    q may have mass outside the words of p, but its total must not exceed 1. If it gives 0 to a word
-    of p, the result is infinite. `singular="ignore"` leaves those terms out, which can make the
-    sum negative; `"censor"` restricts p and q to their common words and normalizes both.
+    q may have mass outside the words of p. A total that exceeds 1 by up to 1e-6 is taken to be
+    rounded and is made 1; a larger one is refused. If q gives 0 to a word of p, the result is
+    infinite. `singular="ignore"` leaves those terms out, which can make the sum negative;
+    `"censor"` restricts p and q to their common words and normalizes both.
     """
     require_choice(singular, ("infinite", "ignore", "censor"), "treatment of singular words")
-    model = _on_words(p := as_distribution(p), q)
+    model = _on_words(p := _first_of(p, q), q)
     if singular == "infinite":
         return _kl(p, model, unit)
     seen = np.array(list(map(bool, model.levels)), bool)[model.index].nonzero()[0]
@@ -81,7 +85,7 @@ def kl(p: Any, q: Any, *, unit: str = "bits", singular: str = "infinite") -> Enc
 
 def singular_mass(p: Any, q: Any) -> Fraction:
     """The probability under p of the words to which q gives 0."""
-    p = as_distribution(p)
+    p = _first_of(p, q)
     return to_weight(exact_sum([x for x, y in _pairs(p, _on_words(p, q)) if not y]))  # type: ignore[no-any-return]
 
 
@@ -90,11 +94,18 @@ def escape_cost(p: Any, q: Any) -> Enclosure:
 
     A flag costs H(P, 1 - P); then the word costs -log2 q, or log2 n after the escape.
     """
-    pairs = list(_pairs(p := as_distribution(p), _on_words(p, q)))
+    pairs = list(_pairs(p := _first_of(p, q), _on_words(p, q)))
     lacking = [x for x, y in pairs if not y]
     mass = exact_sum(lacking)
     code = [(1 - mass) * y if y else mass / len(lacking) for _, y in pairs]
     return cross_entropy(p, dict(zip(p._words, code, strict=True)))
+
+
+def _first_of(p: Any, q: Any) -> Distribution:
+    are_arrays = all(is_positional(x) and isinstance(x, Sized) and is_listlike(x) for x in (p, q))
+    if are_arrays and len(p) != len(q):
+        raise InputError(f"p has {len(p)} weights and q has {len(q)}: they must be equally long")
+    return as_distribution(p)
 
 
 def _kl(p: Distribution, model: _Estimate, unit: str) -> Enclosure:
@@ -141,9 +152,10 @@ def _on_words(p: Distribution, q: Any) -> _Estimate:
     if isinstance(q, Distribution):
         words, model = q._words, _Estimate(q._index, q._levels, q._total)
     else:
-        words, index, levels = read_levels(q, to_scalar)
-        _require_mass_at_most_one(exact_sum([levels[j] for j in index.tolist()]))
-        model = _Estimate(index, levels, ONE)
+        words, index, levels = read_levels(q)
+        mass = exact_sum([levels[j] for j in index.tolist()])
+        is_array = not isinstance(q, Mapping)
+        model = _Estimate(index, levels, _divisor(mass, "Distribution.from_floats(q)", is_array))
     if words == p._words:
         return model
     place, keys = dict(zip(words, model.index.tolist(), strict=True)), p._words
@@ -165,15 +177,20 @@ def _automaton_on_words(p: Distribution, q: WFA) -> _Estimate:
     require_rational(record(q), "a divergence")
     if not record(q).is_nonnegative:
         raise InputError("an automaton with negative weights is not known to be a distribution")
-    _require_mass_at_most_one(to_scalar(q.total()))
+    divisor = _divisor(to_scalar(q.total()), "q.normalize()")
     words = to_words(p._words)
     values = wrap(with_symbols(record(q), set().union(*words)))._rows(words)
-    return _Estimate(np.arange(len(words)), [row[0] for row in values], ONE)
+    return _Estimate(np.arange(len(words)), [row[0] for row in values], divisor)
 
 
-def _require_mass_at_most_one(mass: fmpq) -> None:
-    if mass > 1:
+def _divisor(mass: fmpq, normalized: str, is_array: bool = False) -> fmpq:
+    """The mass of q if only rounding keeps it from being 1, and otherwise 1.
+
+    A mapping or an automaton may have a little mass elsewhere, but an array lists every outcome.
+    """
+    if mass > 1 + NEARLY:
         raise InputError(
-            f"q adds up to {rounded_text(mass, 20)}, which is more than 1, and it is never "
-            "normalized unasked: use Distribution(q), or normalize() on an automaton"
+            f"q adds up to {rounded_text(mass, 20)}, which is more than 1: "
+            f"to normalize it, pass {normalized}"
         )
+    return mass if mass > 1 or (is_array and mass >= 1 - NEARLY) else ONE

@@ -18,7 +18,7 @@ from exactwfa.limits import MAX_CUTOFF, require_at_most
 from exactwfa.linalg.enclosure import Enclosure, dyadic
 from exactwfa.linalg.float_formats import floor_log2
 from exactwfa.linalg.precision import working_precision
-from exactwfa.linalg.weights import ZERO, to_scalar
+from exactwfa.linalg.weights import ZERO, binary_value
 
 _BELOW = -1  # the code of a probability below the cutoff
 
@@ -47,7 +47,7 @@ class LogQuantizer(Quantizer):
 
     @cached_property
     def _cutoff(self) -> fmpq:
-        return to_scalar(self.cutoff)
+        return binary_value(self.cutoff)
 
     @cached_property
     def _step(self) -> fmpq:

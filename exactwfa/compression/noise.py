@@ -13,7 +13,7 @@ from exactwfa.compression.distribution import Distribution, read_levels
 from exactwfa.compression.information import kl, singular_mass
 from exactwfa.errors import InputError, to_count
 from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.weights import to_scalar
+from exactwfa.linalg.weights import binary_value
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Noise:
 
 def internal_noise(counts: Mapping[Any, Any], *, splits: int = 51, seed: int = 0) -> Noise:
     """Toss each token into one of two halves, `splits` times. The counts are whole numbers."""
-    _, index, levels = read_levels(counts, to_scalar)
+    _, index, levels = read_levels(counts, binary_value)
     if isinstance(counts, Distribution) or any(x.q != 1 or x >= 2**62 for x in levels):
         raise InputError(
             "the internal noise needs whole counts: probabilities do not tell the sample size"

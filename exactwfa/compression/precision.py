@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -39,7 +39,7 @@ def fewest_bits(
     default their internal noise. The error need not fall with each further bit.
     """
     if max_error is None:
-        if not isinstance(source, Mapping):
+        if isinstance(source, WFA):
             raise InputError("an automaton has no noise of its own: give max_error")
         max_error = internal_noise(source).kl
     error, limit = _error_by_quantizer(source), Enclosure.of(max_error)

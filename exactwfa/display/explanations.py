@@ -269,11 +269,11 @@ def _realization(block: HankelBlock) -> Document:
 
 
 def _quantization(weights: Mapping[Any, Any], quantizer: Any) -> Document:
-    from exactwfa import compression
+    from exactwfa.compression.distribution import as_distribution
     from exactwfa.compression.quantizers import checked_quantizer
 
     checked_quantizer(quantizer)
-    p = compression.Distribution(weights)
+    p = as_distribution(weights)
     require_at_most(MAX_EXPLAINED_WORDS, len(p), "words to explain")
     sent = {word: quantizer.representative(x) for word, x in p.items()}
     q, total = quantizer(p), sum(sent.values())

@@ -31,10 +31,20 @@ def plainly_has_radius_below_one(matrix: Matrix) -> bool:
     return all(map(_quick_verdict, _cyclic_blocks(matrix)))
 
 
+def symbolic_cycles(matrix: Matrix) -> list[Matrix]:
+    """The blocks that the tests above pass over: a sum of their powers is formal."""
+    blocks = _irreducible_blocks(matrix) if matrix.is_symbolic else []
+    return [block for block in blocks if block.is_symbolic]
+
+
 def _cyclic_blocks(matrix: Matrix) -> list[Matrix]:
-    """Irreducible diagonal blocks that hold all the nonzero eigenvalues."""
-    blocks = (matrix.select(nodes, nodes) for nodes in map(positions, strong_components(matrix)))
-    return [block for block in blocks if not block.is_symbolic]  # a symbolic sum is formal
+    return [block for block in _irreducible_blocks(matrix) if not block.is_symbolic]
+
+
+def _irreducible_blocks(matrix: Matrix) -> list[Matrix]:
+    """Diagonal blocks that hold all the nonzero eigenvalues."""
+    components = map(positions, sorted(map(sorted, strong_components(matrix))))
+    return [matrix.select(nodes, nodes) for nodes in components]
 
 
 def _quick_verdict(block: Matrix) -> bool | None:

@@ -9,16 +9,19 @@ from collections.abc import Callable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from itertools import starmap
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from flint import fmpq, fmpz
 
-from exactwfa.errors import InputError, brief
+from exactwfa.errors import InputError, allow_choice, brief
 from exactwfa.limits import MAX_EXPONENT, require_at_most
+from exactwfa.linalg.foreign_arrays import as_numpy, is_zero_dimensional
 from exactwfa.linalg.rational_functions import RationalFunction, from_sympy
 
 Scalar: TypeAlias = Any  # an fmpq or a RationalFunction; never shown to users
 Weight: TypeAlias = Any  # what users get: a Fraction, or a sympy expression in the parameters
+Floats: TypeAlias = Literal["binary", "decimal"] | None
+Convert: TypeAlias = Callable[[Any], Scalar]
 
 ZERO, ONE = fmpq(0), fmpq(1)
 
@@ -28,8 +31,32 @@ _NUMBER = re.compile(
 )
 
 
+def converter(floats: Floats) -> Convert:
+    """What turns each weight into a scalar, in a constructor that has the keyword `floats`."""
+    allow_choice(floats, ("binary", "decimal"), "meaning of floats")
+    return {None: _unless_ambiguous, "binary": binary_value, "decimal": _decimal_value}[floats]
+
+
 def to_scalar(weight: Any) -> Scalar:
     """The exact value of a user's weight. A float passes only if it is what it prints as."""
+    return _scalar(weight, _plain_float, 'write "{}" for that decimal, or give a Fraction')
+
+
+def _unless_ambiguous(weight: Any) -> Scalar:
+    advice = 'pass floats="decimal" to read it as "{}", or floats="binary" for its binary value'
+    return _scalar(weight, _plain_float, advice)
+
+
+def binary_value(number: Any) -> fmpq:
+    """The exact value of a binary floating-point number; other weights pass as they are."""
+    return _scalar(number, _binary_float)
+
+
+def _decimal_value(number: Any) -> Scalar:
+    return _scalar(number, _decimal_float)
+
+
+def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str = "") -> Scalar:
     kind = type(weight)
     if kind is Fraction:
         return fmpq(*weight.as_integer_ratio())
@@ -40,7 +67,11 @@ def to_scalar(weight: Any) -> Scalar:
     if isinstance(weight, numbers.Rational | fmpz | fmpq):
         return fmpq(int(weight.numerator), int(weight.denominator))
     if isinstance(weight, numbers.Real) or hasattr(weight, "_mpf_"):
-        return _unambiguous_float(weight)
+        if (value := read_float(weight)) is None:
+            raise InputError(f"the float {weight!s} is ambiguous: {advice.format(str(weight))}")
+        return value
+    if is_zero_dimensional(weight) and not is_zero_dimensional(item := as_numpy(weight)):
+        return _scalar(item, read_float, advice)
     if "sympy" in sys.modules and isinstance(weight, sys.modules["sympy"].Expr):
         return from_sympy(weight, to_scalar)
     if "numpy" in sys.modules and isinstance(weight, sys.modules["numpy"].bool_):
@@ -71,17 +102,14 @@ def parse_rational(text: str) -> fmpq:
     return -value if sign == "-" else value
 
 
-def binary_value(number: Any) -> fmpq:
-    """The exact value of a binary floating-point number; other weights pass as they are."""
+def _binary_float(number: Any) -> fmpq:
     if hasattr(number, "_mpf_"):  # mpmath and sympy
         sign, mantissa, exponent, _ = number._mpf_
         if mantissa or not exponent:
             require_at_most(4 * MAX_EXPONENT, abs(exponent), "powers of two in a float")
             return (-1) ** sign * int(mantissa) * fmpq(2) ** int(exponent)
-    elif isinstance(number, numbers.Rational) or not isinstance(number, numbers.Real):
-        return to_scalar(number)
     elif number == number and abs(number) != float("inf"):
-        return fmpq(*number.as_integer_ratio())  # type: ignore[attr-defined]
+        return fmpq(*number.as_integer_ratio())
     raise InputError(f"{number} is not a weight: weights are finite")
 
 
@@ -92,17 +120,18 @@ def real_value(number: Any) -> fmpq:
     return value
 
 
-def _unambiguous_float(number: Any) -> fmpq:
-    value = binary_value(number)
-    if value != parse_rational(str(number)):
-        raise InputError(
-            f'the float {number} is ambiguous: write "{number}" for that decimal, '
-            "or use from_floats for the binary value nearest to it"
-        )
-    return value
+def _decimal_float(number: Any) -> fmpq:
+    """The shortest decimal that rounds to it, in its own format."""
+    _binary_float(number)  # which refuses what is not finite
+    return parse_rational(str(number))
 
 
-def to_scalars(weights: Sequence[Any], convert: Callable[[Any], Scalar]) -> list[Scalar]:
+def _plain_float(number: Any) -> fmpq | None:
+    value = _binary_float(number)
+    return value if value == parse_rational(str(number)) else None
+
+
+def to_scalars(weights: Sequence[Any], convert: Convert) -> list[Scalar]:
     """`convert` on each, without a call of it for the usual kinds of weight."""
     if set(map(type, weights)) <= _EXACT_RATIOS.get(convert, set()):
         try:
@@ -114,6 +143,7 @@ def to_scalars(weights: Sequence[Any], convert: Callable[[Any], Scalar]) -> list
 
 _EXACT_RATIOS: dict[Any, set[type]] = {
     to_scalar: {int, Fraction},
+    _unless_ambiguous: {int, Fraction},
     binary_value: {int, Fraction, float},
 }
 

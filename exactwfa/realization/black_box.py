@@ -9,13 +9,15 @@ from exactwfa.automata.construct import is_listlike, to_row
 from exactwfa.automata.wfa import WFA
 from exactwfa.automata.words import Symbol, Word, require_known, to_alphabet, to_words, word_text
 from exactwfa.errors import InputError, brief
-from exactwfa.linalg.weights import Scalar, to_scalar
+from exactwfa.linalg.weights import Convert, Scalar, to_scalar
 
 
 class BlackBox:
     """Asks for each value once, and keeps the answers in `known`."""
 
-    def __init__(self, function: Any, alphabet: Any, *, as_strings: bool) -> None:
+    def __init__(
+        self, function: Any, alphabet: Any, *, as_strings: bool, convert: Convert = to_scalar
+    ) -> None:
         if not (callable(function) or isinstance(function, Mapping)):
             raise InputError(f"expected a WFA, a callable or a table, got {brief(function)}")
         if alphabet is None:
@@ -23,7 +25,8 @@ class BlackBox:
         self.alphabet: tuple[Symbol, ...] = to_alphabet(alphabet)
         self.known: dict[Word, list[Scalar]] = {}
         self.n_outputs, self.is_vector_valued = 1, False
-        self._function, self._as_strings = function, as_strings
+        self._function, self._as_strings, self._convert = function, as_strings, convert
+        self.is_table = isinstance(function, Mapping)
         if isinstance(function, Mapping):
             words = to_words(list(function))
             require_known(words, self.alphabet)
@@ -33,19 +36,30 @@ class BlackBox:
 
     def __call__(self, word: Word) -> list[Scalar]:
         if word not in self.known:
-            if isinstance(self._function, Mapping):
+            if self.is_table:
                 raise InputError(
-                    f"the table has no value for the word {self.text(word)}; "
-                    "if missing words have the value 0, use WFA.from_words(table)"
+                    f"the table has no value for the word {self.text(word)}: {self._remedy(word)}"
                 )
             asked = "".join(map(str, word)) if self._as_strings else word
             self.known[word] = self._row(word, self._function(asked))
         return self.known[word]
 
+    def _remedy(self, missing: Word) -> str:
+        if len(missing) > (longest := max(map(len, self.known), default=0)):
+            return (
+                f"its words end at length {longest}. Extend it, or keep each prefix and suffix "
+                f"to {longest} symbols together, and to one fewer for realize"
+            )
+        if len(self.alphabet) == 1:
+            return "a sequence needs all its terms, from the empty word on"
+        return (
+            "add it, or use WFA.from_words(table) if every word outside the table has the value 0"
+        )
+
     def _row(self, word: Word, value: Any) -> list[Scalar]:
         is_vector_valued = is_listlike(value)
         try:
-            row = to_row(value, None) if is_vector_valued else [to_scalar(value)]
+            row = to_row(value, None, self._convert) if is_vector_valued else [self._convert(value)]
         except InputError as error:
             raise InputError(f"the value on {self.text(word)}: {error}") from None
         if not self.known and row:

@@ -41,6 +41,8 @@ def realize(block: HankelBlock, factorization: Any = None) -> WFA:
         for symbol, matrix in transitions.items():
             _require_shift(block, left @ matrix @ right, symbol)
         _require_agreement(block, f)
+    if isinstance(block._source, WFA):
+        return wrap(record(f).assuming(record(block._source).conditions))
     return f
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any
 
@@ -29,16 +29,46 @@ from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.linalg.independent import basis_steps
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.subspace import ROOT, Step, Subspace, step_vectors
-from exactwfa.linalg.weights import Weight, to_weight
+from exactwfa.linalg.weights import Floats, Weight, converter, to_weight
 from exactwfa.realization.black_box import BlackBox
 
 Grid = tuple[tuple[Weight, ...], ...]
 
 
-def hankel(f: Any, prefixes: Any, suffixes: Any, alphabet: Any = None) -> HankelBlock:
-    """The block of f on these words. f is a WFA or, with its alphabet, a callable or a table.
+def hankel(
+    f: WFA | Callable[..., Weight] | Mapping[Any, Weight],
+    prefixes: Iterable[Iterable[Symbol]],
+    suffixes: Iterable[Iterable[Symbol]],
+    alphabet: Iterable[Symbol] | None = None,
+    *,
+    floats: Floats = None,
+) -> HankelBlock:
+    """The block of the values f(uv), for prefixes u and suffixes v.
 
-    A callable gets `str` words if all the words here are `str`, and tuples otherwise.
+    Parameters
+    ----------
+    f : WFA, callable, or mapping from words to values
+        A callable gets `str` words if all the words here are `str`, and tuples otherwise.
+    prefixes, suffixes : iterable of words
+    alphabet : iterable of symbols, optional
+        A callable or a mapping needs it.
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Returns
+    -------
+    HankelBlock
+
+    Raises
+    ------
+    InputError
+        If a word has an unknown symbol, or the mapping lacks a value.
+
+    Examples
+    --------
+    >>> hankel(len, ["", "a"], ["", "a"], alphabet="a").rank()
+    2
     """
     given = [_in_order(prefixes), _in_order(suffixes)]
     rows, columns = map(to_words, given)
@@ -47,7 +77,7 @@ def hankel(f: Any, prefixes: Any, suffixes: Any, alphabet: Any = None) -> Hankel
         alphabet = None if alphabet is None else to_alphabet(alphabet)
         as_strings = all(isinstance(word, str) for side in given for word in side)
         as_strings = as_strings and is_spelled_by_characters(alphabet or ())
-        source = BlackBox(f, alphabet, as_strings=as_strings)
+        source = BlackBox(f, alphabet, as_strings=as_strings, convert=converter(floats))
     elif alphabet is None:
         source = f
     else:

@@ -7,7 +7,8 @@ bisection, one row and one column that border the minor, and the inverse is upda
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+import random
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from itertools import accumulate
@@ -20,15 +21,18 @@ from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.equivalence import some_difference
 from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import Symbol, Word, require_known, to_word, words_up_to
+from exactwfa.automata.words import Symbol, Word, require_known, shortlex, to_word, words_up_to
 from exactwfa.errors import InputError, LimitError, brief, to_count
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.linalg.blocks import from_blocks, hstack, vstack
 from exactwfa.linalg.matrix import Matrix, Vector
-from exactwfa.linalg.weights import ONE, ZERO, Scalar
+from exactwfa.linalg.weights import ONE, ZERO, Scalar, Weight
 from exactwfa.realization.black_box import BlackBox
 
 _DEFAULT_TEST_WORDS = 1000
+# An automaton can be fitted to any values. These say how many more it must then predict.
+_FRESH_TERMS = 64
+_FRESH_LENGTHS, _WORDS_PER_FRESH_LENGTH = 4, 16
 
 
 @dataclass(frozen=True)
@@ -37,27 +41,56 @@ class Learned:
 
     The target needs at least `automaton.n_states` states: that is always proved. `is_proved`
     says whether an equivalence oracle accepted the automaton, and `verified` says it in words.
+    Of the `n_queries` values, the automaton was fitted to some and predicted the other
+    `n_confirmed`. Only those are evidence for a guess.
     """
 
     automaton: WFA
     is_proved: bool
     verified: str
     n_queries: int
+    n_confirmed: int
 
 
 def learn_from_queries(
-    f: Any,
-    alphabet: Any = None,
+    f: WFA | Callable[..., Weight] | Mapping[Any, Weight],
+    alphabet: Iterable[Symbol] | None = None,
     *,
     equivalence: Callable[[WFA], Any] | None = None,
     max_length: int | None = None,
     max_states: int = 200,
 ) -> Learned:
-    """Learn a callable on words. It gets `str` words if `alphabet` is a `str`, else tuples.
+    """Learn a minimal automaton for a function by asking for its values.
 
-    `equivalence(candidate)` returns None or a word on which the candidate is wrong. Without it,
-    candidates are tested on all words up to `max_length` (by default, at least 1,000 words or
-    length 64) and on every word queried. A WFA as `f` is its own equivalence oracle.
+    Parameters
+    ----------
+    f : callable, mapping from words to values, or WFA
+        A callable gets `str` words if `alphabet` is a `str`, and tuples otherwise. A WFA is its own
+        equivalence oracle.
+    alphabet : iterable of symbols
+    equivalence : callable, optional
+        Given a candidate, it returns None or a word on which the candidate is wrong. Without it,
+        the result is a guess, which must also predict words longer than any it was fitted to.
+    max_length : int, optional
+        Candidates are tested on all words up to this length. By default these are at least 1,000
+        words, or those up to length 64, or all the words of a mapping.
+    max_states : int
+
+    Returns
+    -------
+    Learned
+
+    Raises
+    ------
+    InputError
+        If the values give no evidence for the guess.
+    LimitError
+        If the rank is above `max_states`.
+
+    Examples
+    --------
+    >>> learn_from_queries(lambda word: word.count("ab"), "ab").automaton.n_states
+    3
     """
     if isinstance(f, WFA):
         alphabet = f.alphabet if alphabet is None else alphabet
@@ -67,24 +100,87 @@ def learn_from_queries(
     if equivalence is not None and not callable(equivalence):
         raise InputError(f"the equivalence oracle must be callable, not {brief(equivalence)}")
     box = BlackBox(f, alphabet, as_strings=isinstance(alphabet, str))
-    if equivalence is not None and max_length is None:
-        automaton = _learn(box, [], equivalence, max_states)
-        return Learned(automaton, True, "accepted by the equivalence oracle", len(box.known))
+    tests = [] if equivalence and max_length is None else _test_words(box, max_length)
+    automaton, fitted = _learn(box, tests, equivalence, max_states)
+    if equivalence is None and box.alphabet:
+        _require_longer_words(box, automaton, max(map(len, fitted)), max(map(len, tests)))
+    confirmed = len(box.known) - len(fitted)
+    if equivalence is None:
+        tested = "the table" if box.is_table else f"all words up to length {len(tests[-1])}"
+        return Learned(automaton, False, _evidence(tested, confirmed), len(box.known), confirmed)
+    if isinstance(f, WFA):
+        automaton = wrap(record(automaton).assuming(record(f).conditions))
+    return Learned(automaton, True, "accepted by the equivalence oracle", len(box.known), confirmed)
+
+
+def _test_words(box: BlackBox, max_length: int | None) -> list[Word]:
+    if max_length is None and box.is_table:
+        return sorted(box.known, key=shortlex)
     if max_length is None:
         k = len(box.alphabet)
         max_length = next((n for n in range(64) if k**n >= _DEFAULT_TEST_WORDS), 64)
-    automaton = _learn(box, words_up_to(box.alphabet, max_length), equivalence, max_states)
-    verified = f"agrees on all words up to length {max_length} and on every word queried"
-    verified += ", and accepted by the equivalence oracle" if equivalence else "; not a proof"
-    return Learned(automaton, equivalence is not None, verified, len(box.known))
+    return words_up_to(box.alphabet, max_length)
+
+
+def _require_longer_words(box: BlackBox, guess: WFA, fitted: int, tested: int) -> None:
+    """A count is not enough: a function of the length alone repeats each value on many words."""
+    if box.is_table:
+        if (count := sum(len(word) > fitted for word in box.known)) < _FRESH_LENGTHS:
+            cause = f"was fitted to words up to length {fitted}, and only {count} are longer"
+            raise _no_evidence(guess, cause, "extend the table")
+        return
+    rng, last = random.Random(0), fitted + max(_FRESH_LENGTHS, fitted // 2)
+    lengths = range(max(fitted, tested) + 1, last + 1)
+    fresh = [
+        tuple(rng.choices(box.alphabet, k=length))
+        for length in lengths
+        for _ in range(_WORDS_PER_FRESH_LENGTH)
+    ]
+    if (wrong := box.first_disagreement(guess, fresh)) is not None:
+        cause = f"fits the words up to length {tested}, and is wrong at length {len(wrong)}"
+        raise _no_evidence(guess, cause, "if the rank is finite, raise max_length")
+
+
+def _evidence(tested: str, confirmed: int) -> str:
+    return f"agrees on {tested}, and predicted {confirmed:,} values beyond its fit; not a proof"
+
+
+def _no_evidence(guess: WFA, cause: str, advice: str) -> InputError:
+    automaton = f"an automaton of {guess.n_states} states"
+    return InputError(f"there is no evidence for a guess: {automaton} {cause}; {advice}")
 
 
 def guess_regular_sequence(
-    sequence: Callable[[int], Any], base: int = 2, *, terms: int = 256, max_states: int = 200
+    sequence: Callable[[int], Weight], base: int = 2, *, terms: int = 256, max_states: int = 200
 ) -> Learned:
-    """An automaton with `automaton(digits(n, base)) == sequence(n)` for each n below `terms`.
+    """Guess an automaton with `automaton(digits(n, base)) == sequence(n)`.
 
-    It also agrees on every larger n that was queried. Leading zeros do not change its value.
+    Parameters
+    ----------
+    sequence : callable
+        It gives term n. It may be asked for terms beyond `terms`.
+    base : int
+    terms : int
+        The guess is tested on each n below this, and on the 64 terms after the last that it was
+        fitted to.
+    max_states : int
+
+    Returns
+    -------
+    Learned
+        Leading zeros do not change the value of its automaton.
+
+    Raises
+    ------
+    InputError
+        If the guess only absorbs the terms, and fails to predict the next ones.
+    LimitError
+        If the rank is above `max_states`.
+
+    Examples
+    --------
+    >>> guess_regular_sequence(lambda n: n * n).automaton(digits(1000))
+    Fraction(1000000, 1)
     """
     base, terms = to_count(base, "the base", 2), to_count(terms, "the number of terms", 1)
     require_at_most(MAX_WORDS, terms, "terms to verify")
@@ -92,18 +188,25 @@ def guess_regular_sequence(
         raise InputError("the sequence must be a function of n: the learner chooses what to ask")
     term = cache(sequence)
 
-    def value(word: Word) -> Any:
-        return term(reduce(lambda n, digit: n * base + int(digit), reversed(word), 0))
+    def number(word: Word) -> int:
+        return reduce(lambda n, digit: n * base + int(digit), reversed(word), 0)
 
     def padding_matters(candidate: WFA) -> Word | None:
         """One of w and w0 is wrong wherever the candidate tells them apart."""
         word = some_difference(record(candidate), record(candidate.right_quotient((0,))))
         return None if word is None else box.first_disagreement(candidate, [word, (*word, 0)])
 
-    box = BlackBox(value, range(base), as_strings=False)
-    automaton = _learn(box, [digits(n, base) for n in range(terms)], padding_matters, max_states)
-    verified = f"agrees on all n below {terms} and on every n queried; not a proof"
-    return Learned(automaton, False, verified, term.cache_info().currsize)
+    box = BlackBox(lambda word: term(number(word)), range(base), as_strings=False)
+    tests = [digits(n, base) for n in range(terms)]
+    automaton, words = _learn(box, tests, padding_matters, max_states)
+    fitted = set(map(number, words))
+    fresh = [digits(max(fitted) + 1 + i, base) for i in range(_FRESH_TERMS)]
+    if (wrong := box.first_disagreement(automaton, fresh)) is not None:
+        cause = f"absorbs {len(fitted):,} terms, and is wrong at n = {number(wrong)}"
+        raise _no_evidence(automaton, cause, "if the sequence is regular, raise terms")
+    asked = term.cache_info().currsize
+    confirmed = asked - len(fitted)
+    return Learned(automaton, False, _evidence(f"all n below {terms}", confirmed), asked, confirmed)
 
 
 def digits(n: int, base: int = 2) -> Word:
@@ -122,7 +225,8 @@ def digits(n: int, base: int = 2) -> Word:
 
 def _learn(
     box: BlackBox, tests: Sequence[Word], equivalence: Callable[[WFA], Any] | None, max_states: int
-) -> WFA:
+) -> tuple[WFA, set[Word]]:
+    """The automaton, and the words whose values determine it."""
     box(())  # tells the number of outputs
     minor, wrong = _Minor(box), None
     while True:
@@ -137,7 +241,7 @@ def _learn(
         if wrong is None:
             wrong = box.first_disagreement(candidate, sorted(box.known, key=len))
         if wrong is None:
-            return candidate
+            return candidate, minor.words()
         if candidate.n_states >= to_count(max_states, "max_states"):
             raise LimitError(
                 f"the function has rank above {max_states}, and perhaps no finite rank; "
@@ -175,6 +279,12 @@ class _Minor:
         final = Matrix.from_lists(list(map(box, self._prefixes)), box.n_outputs)
         initial = Matrix.from_vectors([{0: ONE} if n else {}], n)
         return wrap(Representation(initial, transitions, final, box.is_vector_valued))
+
+    def words(self) -> set[Word]:
+        """Those whose values `automaton` uses."""
+        middles = [(), *((a,) for a in self._box.alphabet)]
+        entries = (u + a + v for u in self._prefixes for a in middles for v, _ in self._columns)
+        return {(), *self._prefixes, *entries}
 
     def grow(self, candidate: WFA, wrong: Word) -> None:
         values = zip(candidate._rows([wrong])[0], self._box(wrong), strict=True)

@@ -55,7 +55,7 @@ def test_parameters_must_be_declared():
         ("a<2b", 2, "closing '>'"),
         ("ab<1/0>", 4, "divides by zero"),
         ("(0.5a)*", 2, "angle brackets"),
-        ("a+ε", 3, "expected a letter"),
+        ("a+·", 3, "expected a letter"),
         ("a|b", 2, "unexpected '|'"),
         ("(a*)*", 5, "diverges"),
         ("0.5*a", 1, "angle brackets"),

@@ -119,3 +119,53 @@ def test_a_star_of_a_symbolic_constant_and_the_order_of_parameters():
     assert (ew.WFA([1], {}, [a * z]) / z).parameters == (a,)
     named = ew.WFA.from_expression("<z*a>\\e", parameters=["z", "a"])
     assert (named * z)("") == a * z**2
+
+
+STAR = ew.WFA.from_expression(r"(<p>\e + <1/2>a)*", parameters=["p"])
+OTHER = ew.count("a", "a")
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        *(ew.WFA.minimize, ew.WFA.canonical, ew.WFA.trim, ew.WFA.reverse),
+        lambda f: f,
+        lambda f: OTHER - 2 * f,
+        lambda f: (f / 9).star(),
+        lambda f: OTHER.concat(f),
+        lambda f: f.concat(OTHER),
+        lambda f: OTHER.hadamard(f),
+        lambda f: OTHER.shuffle(f),
+        lambda f: ew.stack([OTHER, f]).component(1),
+        lambda f: f.right_quotient("a").rename({"a": "b"}),
+        lambda f: pickle.loads(pickle.dumps(f)),
+        lambda f: ew.realize(ew.hankel(f, *ew.complete_basis(f))),
+    ],
+)
+def test_a_formal_star_keeps_its_condition(operation):
+    for p in (2, 1, -1):
+        with pytest.raises(ew.DivergenceError, match="p must lie strictly between -1 and 1"):
+            operation(STAR).subs(p=p)
+    plain = ew.WFA.from_expression(r"(<1/3>\e + <1/2>a)*")
+    assert operation(STAR).subs(p="1/3") == operation(plain)
+
+
+def test_a_condition_outlives_cancellation_and_partial_substitution():
+    cancelled = ew.WFA.from_expression(r"<1-p*q>(<p*q>\e)*", parameters=["p", "q"])
+    assert cancelled.subs(p=3).subs(q="1/4")("") == 1
+    with pytest.raises(ew.DivergenceError):
+        cancelled.subs(p=3).subs(q="1/2")
+
+
+def test_symbolic_empty_loops_converge_where_numeric_ones_do():
+    def looped(x):
+        arcs = [(0, None, 1, x), (1, None, 0, 2), (1, None, 1, "1/2"), (1, "a", 1, 1)]
+        return ew.WFA.from_arcs({0: 1}, arcs, {1: 1})
+
+    formal = looped(sympy.Symbol("p"))
+    for x in ("1/5", "-2/5"):
+        assert formal.subs(p=x) == looped(x)
+    for x in ("1/4", "-1/2", 3):
+        for build in (looped, lambda x: formal.subs(p=x)):
+            with pytest.raises(ew.DivergenceError):
+                build(x)

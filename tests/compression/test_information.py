@@ -3,7 +3,9 @@ import pickle
 from fractions import Fraction
 
 import mpmath
+import numpy as np
 import pytest
+import scipy.stats
 from hypothesis import given
 
 import exactwfa as ew
@@ -55,7 +57,7 @@ def test_singular_words_and_their_remedies():
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda: c.kl({"a": 1}, {"a": 1, "b": "1e-30"}), "more than 1"),
+        (lambda: c.kl({"a": 1}, {"a": 1, "b": "2e-6"}), "more than 1"),
         (lambda: c.kl({"a": 1}, ew.WFA.from_words({"a": 2})), "more than 1"),
         (lambda: c.kl({"a": 1}, ew.WFA.from_words({"a": 2, "b": -1})), "negative"),
         (lambda: c.entropy({"a": 0.3}), "from_floats"),
@@ -63,7 +65,9 @@ def test_singular_words_and_their_remedies():
         (lambda: c.entropy({"a": 0}), "positive"),
         (lambda: c.kl({"ab": 1, ("a", "b"): 1}, {"ab": 1}), "two spellings"),
         (lambda: c.entropy({}), "positive"),
-        (lambda: c.entropy([1]), "mapping"),
+        (lambda: c.entropy({1}), "mapping"),
+        (lambda: c.kl([1, 1], [1]), "equally long"),
+        (lambda: c.entropy([[1, 1]]), "not a weight"),
         (lambda: c.entropy({"a": 1}, unit="bytes"), "bits, nats"),
         (lambda: c.internal_noise({"a": "1/2"}), "whole counts"),
         (lambda: c.internal_noise({"a": 1, "b": 1}), "too small"),
@@ -85,3 +89,19 @@ def test_the_noise_is_what_the_chi_square_law_predicts():
     assert float(noise.kl) == pytest.approx(2 * 200 / 2_010_000 / math.log(2), rel=0.06)
     assert (noise.singular_splits, noise.singular_mass) == (0, 0)
     assert float(noise.kl) == float(c.internal_noise(counts, seed=3).kl)
+
+
+@pytest.mark.parametrize("kind", [list, tuple, np.array, np.float32])
+def test_lists_and_arrays(kind):
+    p, q = kind([0.1, 0, 0.2, 0.7]), kind([0.3, 0.1, 0.3, 0.3])
+    assert float(c.entropy(p)) == pytest.approx(scipy.stats.entropy(p, base=2))
+    assert float(c.kl(p, q)) == pytest.approx(scipy.stats.entropy(p, q, base=2))
+    assert c.kl(p, p) == 0
+    assert list(c.Distribution.from_floats(p)) == [0, 2, 3]
+    assert c.kl(p, c.LogQuantizer(8, cutoff=20.1)(p)) < 1e-3
+
+
+def test_a_total_that_was_rounded_up_is_made_one():
+    q = {"a": Fraction(1, 2) + Fraction(4, 10**13), "b": Fraction(1, 2) + Fraction(4, 10**13)}
+    for model in (q, ew.WFA.from_words(q)):
+        assert c.kl({"a": 1, "b": 1}, model) == 0

@@ -45,7 +45,7 @@ def test_weights_are_read_exactly(weight, expected):
 
 @pytest.mark.parametrize("weight", [0.3, np.float32(0.3), 1e23, sympy.Float(0.3), mpmath.mpf(0.3)])
 def test_ambiguous_floats_are_refused_with_both_ways_out(weight):
-    with pytest.raises(ValueError, match=r'"(0\.3|1e\+23).*from_floats'):
+    with pytest.raises(ValueError, match=r'"decimal".*"(0\.3|1e\+23).*"binary"'):
         read(weight)
 
 

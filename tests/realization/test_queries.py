@@ -1,4 +1,5 @@
 import math
+import random
 
 import pytest
 import sympy
@@ -68,3 +69,54 @@ def test_an_oracle_that_lies_is_caught():
 def test_the_digits_of_a_long_number(base):
     word = (0,) * 1500 + (1, 0, base - 1) * 400 + (0,) * 900 + (1,)
     assert ew.digits(sum(x * base**i for i, x in enumerate(word)), base) == word
+
+
+def noise(x):
+    return random.Random(repr(x)).randrange(1000)
+
+
+@pytest.mark.parametrize(
+    "sequence", [noise, lambda n: noise(n) % 2, sympy.isprime, lambda n: sympy.prime(n + 1)]
+)
+@pytest.mark.parametrize(("base", "terms"), [(2, 256), (2, 20), (3, 100)])
+def test_a_sequence_that_is_not_regular_is_refused(sequence, base, terms):
+    with pytest.raises(ew.InputError, match=r"no evidence.*wrong at n"):
+        ew.guess_regular_sequence(lambda n: int(sequence(n)), base, terms=terms)
+
+
+@pytest.mark.parametrize("alphabet", ["a", "ab"])
+@pytest.mark.parametrize("term", [noise, sympy.isprime, lambda n: sympy.prime(n + 1)])
+def test_the_primes_and_noise_are_not_learned(term, alphabet):
+    with pytest.raises(ew.InputError, match="no evidence"):
+        ew.learn_from_queries(lambda word: int(term(len(word))), alphabet)
+
+
+def test_the_evidence_is_what_the_fit_could_not_absorb():
+    fibonacci = ew.learn_from_queries(lambda w: sympy.fibonacci(len(w) + 1), "a", max_length=19)
+    assert (fibonacci.n_queries, fibonacci.n_confirmed) == (20, 20 - 2 * 2)
+    assert "predicted 16 values" in fibonacci.verified
+    squares = ew.guess_regular_sequence([n * n for n in range(256)].__getitem__)
+    assert 256 - 3 * 3 * 3 < squares.n_confirmed <= 256 - 3 * 3
+
+
+def test_more_values_bring_the_evidence_that_was_lacking():
+    def late(n):
+        return n + (n == 20)
+
+    with pytest.raises(ew.InputError, match="raise terms"):
+        ew.guess_regular_sequence(late, terms=16)
+    assert ew.guess_regular_sequence(late, terms=256).automaton(ew.digits(20)) == 21
+    with pytest.raises(ew.InputError, match="raise max_length"):
+        ew.learn_from_queries(lambda word: late(4 * len(word)), "a", max_length=3)
+    assert ew.learn_from_queries(lambda word: late(4 * len(word)), "a").automaton("a" * 5) == 21
+
+
+def test_a_table_of_terms_gives_the_rank_of_its_sequence():
+    cubes = {"a" * n: n**3 for n in range(25)}
+    assert ew.learn_from_queries(cubes, "a").automaton.n_states == 4
+    with pytest.raises(ew.InputError, match="only 1 are longer; extend the table"):
+        ew.learn_from_queries({"a" * n: 2**n for n in range(3)}, "a")
+    with pytest.raises(ew.InputError, match="24 symbols together, and to one fewer for realize"):
+        ew.hankel(cubes, cubes.keys(), cubes.keys(), "a")
+    block = ew.hankel(cubes, ew.words_up_to("a", 12), ew.words_up_to("a", 11), "a")
+    assert ew.realize(block).n_states == 4
