@@ -26,6 +26,7 @@ MAX_DRAWN_ARCS = 500
 MAX_EXPLAINED = 40  # states, or rows of a block
 MAX_EXPLAINED_WORDS = 400
 MAX_BASIS = 5_000  # contexts on one side of a learner's Hankel block
+MAX_REPEATED_LETTERS = 600  # in the long words that each make up 5% of a sample to learn from
 MAX_QUANTIZER_BITS = 100_000
 MAX_CUTOFF = 10_000  # of a logarithmic quantizer, in nats
 

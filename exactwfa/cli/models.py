@@ -141,7 +141,7 @@ def hankel(
     if not all(sides):
         defaults = hankel_sides(f, length)
         sides = [given or default for given, default in zip(sides, defaults, strict=True)]
-    block = ew.hankel(f, *sides)
+    block = ew.hankel(f, sides[0], sides[1])
     require_at_most(MAX_PRINTED_ENTRIES, block.shape[0] * block.shape[1], "entries to print")
     block_rank = block.rank()
     data = {

@@ -7,7 +7,7 @@ contexts from the place outwards, anchored ones from the edge inwards.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -78,6 +78,15 @@ class Contexts:
             alive = ((nodes >= 0) & is_inside).nonzero()[0]
             origins, places, nodes = origins[alive], places[alive] + side.step, nodes[alive]
         return found, contexts
+
+
+def with_whole_words(contexts: Contexts, words: Iterable[Letters]) -> Contexts:
+    """Add, for each place of these words, all that lies between it and the edge of the word."""
+    side = contexts.side
+    mark = () if side.is_anchored else (contexts.k,)
+    parts = (w[:i] if side.is_left else w[i:] for w in words for i in range(len(w) + 1))
+    paths = [*contexts.paths, *(part[:: side.step] + mark for part in parts)]
+    return Contexts(side, contexts.k, list(dict.fromkeys(paths)))
 
 
 def frequent_contexts(

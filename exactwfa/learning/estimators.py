@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from exactwfa.automata.compare import stack
-from exactwfa.automata.construct import items
+from exactwfa.automata.construct import is_listlike, items
 from exactwfa.automata.wfa import WFA
+from exactwfa.automata.words import Symbol
 from exactwfa.errors import InputError, NotFittedError, brief, to_count
 from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.measures import Measures, measured, word_values
 from exactwfa.learning.samples import Array, Sample, alphabet_of, count_words
 from exactwfa.learning.selection import Choice, Problem
+
+Words: TypeAlias = Iterable[Iterable[Symbol]] | Mapping[Any, int]
 
 _RELATED_WEIGHTS = (0.3, 1, 3)
 
@@ -28,7 +32,8 @@ class SpectralLearner:
     `rank=None` chooses the rank on held-out words. The basis has the `basis_size` commonest
     contexts of up to `max_length` letters on each side, for the `statistic` "substring", "prefix",
     "suffix" or "string". `max_length` is by default the median length of a word, from 8 to 100.
-    `alphabet` adds symbols that the sample may lack.
+    By default the basis also holds all of each longer word that makes up 5% of the sample.
+    `alphabet` adds symbols that the sample may lack. `seed=None` draws a new held-out split.
     """
 
     rank: int | None = None
@@ -37,16 +42,39 @@ class SpectralLearner:
     basis_size: int = 300
     max_length: int | None = None
     alphabet: Any = None
-    seed: int = 0
+    seed: int | None = 0
 
-    def fit(self, words: Any, y: None = None) -> Self:
-        """Sets `model_`, `rank_` and `singular_values_`."""
-        counts = count_words(words)
-        problem = Problem(self, [counts], alphabet_of([counts], self.alphabet))
+    def fit(self, X: Words, y: object = None) -> Self:
+        """Learn the model, and set `model_`, `rank_` and `singular_values_`.
+
+        Parameters
+        ----------
+        X : iterable of words, or mapping from words to counts
+        y : ignored
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If the sample is empty, or the basis is too small for it.
+
+        Examples
+        --------
+        >>> SpectralLearner().fit(["ab"] * 10).predict(["ab"]).round(6).tolist()
+        [1.0]
+        """
+        counts = count_words(X)
+        problem = Problem(self, [counts], alphabet_of([counts], self.alphabet), self._drawn_seed())
         rank = (
             self.rank if self.rank is not None else problem.best(problem.single_choices())[0].rank
         )
         return self._keep(problem, Choice(0, to_count(rank, "the rank", 1)))
+
+    def _drawn_seed(self) -> int:
+        return secrets.randbits(64) if self.seed is None else to_count(self.seed, "a seed")
 
     def _keep(self, problem: Problem, choice: Choice) -> Self:
         self._choice, self._symbols = choice, problem.alphabet
@@ -60,7 +88,7 @@ class SpectralLearner:
 
     def _fitted(self) -> Arrays:
         if not hasattr(self, "_weights"):
-            raise NotFittedError("the learner has no model yet: call fit first")
+            raise _not_fitted_error()("the learner has no model yet: call fit first")
         return self._weights
 
     def _automaton(self, weights: Arrays) -> WFA:
@@ -74,16 +102,16 @@ class SpectralLearner:
         self._model = self._model or self._automaton(weights)
         return self._model
 
-    def predict(self, words: Any) -> Array:
+    def predict(self, X: Words) -> Array:
         """The model's values. They estimate probabilities, and some may be negative."""
-        return word_values(self._fitted(), self._symbols, words)
+        return word_values(self._fitted(), self._symbols, X)
 
-    def measure(self, words: Any) -> Measures:
+    def measure(self, words: Words) -> Measures:
         return measured(self._fitted(), Sample.of(count_words(words), self._symbols))
 
-    def score(self, words: Any, y: None = None) -> float:
+    def score(self, X: Words, y: object = None) -> float:
         """The mean log2 probability of a word, by the next-symbol distributions."""
-        return -self.measure(words).bits_per_word
+        return -self.measure(X).bits_per_word
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -100,6 +128,22 @@ class SpectralLearner:
         return Tags("density_estimator", TargetTags(required=False))
 
 
+def _not_fitted_error() -> type[NotFittedError]:
+    try:
+        from exactwfa.learning import scikit
+    except ImportError:
+        return NotFittedError
+    return scikit.NotFittedError
+
+
+def _holds_tasks(y: object, X: Words) -> bool:
+    """A pipeline may pass labels, one for each word. Samples in their place are a mistake."""
+    if y is None or not (is_listlike(y) and isinstance(X, Sized)):
+        return y is not None
+    labels = items(y)
+    return len(labels) != len(X) or any(isinstance(x, list | Mapping) for x in labels[:1])
+
+
 @dataclass(eq=False, kw_only=True)
 class MultitaskSpectralLearner(SpectralLearner):
     """Learn one task with the help of related ones, through a joint vector-valued automaton.
@@ -113,13 +157,37 @@ class MultitaskSpectralLearner(SpectralLearner):
     project: bool = True
     related_weight: float | None = None
 
-    def fit(self, words: Any, y: None = None, *, related: Any = ()) -> Self:
-        """Sets `model_`, `models_`, `joint_`, `rank_`, `task_rank_` and `related_weight_`."""
-        if y is not None:
-            raise InputError("pass the other tasks by name: fit(words, related=[...])")
-        counts = [count_words(task) for task in (words, *items(related))]
-        alphabet = alphabet_of(counts, self.alphabet)
-        alone, together = (Problem(self, tasks, alphabet) for tasks in (counts[:1], counts))
+    def fit(self, X: Words, y: object = None, *, related: Iterable[Words] = ()) -> Self:
+        """Learn the target with the help of related tasks.
+
+        It sets `model_`, `models_`, `joint_`, `rank_`, `task_rank_` and `related_weight_`.
+
+        Parameters
+        ----------
+        X : iterable of words, or mapping from words to counts
+            The sample of the target.
+        y : ignored
+        related : iterable of samples
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If a sample is empty, or the basis is too small for it.
+
+        Examples
+        --------
+        >>> MultitaskSpectralLearner().fit(["ab"] * 10, related=[["ab", "b"]]).joint_.n_outputs
+        2
+        """
+        if _holds_tasks(y, X):
+            raise InputError("pass the other tasks by name: fit(X, related=[...])")
+        counts = [count_words(task) for task in (X, *items(related))]
+        alphabet, seed = alphabet_of(counts, self.alphabet), self._drawn_seed()
+        alone, together = (Problem(self, tasks, alphabet, seed) for tasks in (counts[:1], counts))
         own = self.task_rank if self.task_rank is not None and self.project else self.rank
         singles = alone.single_choices() if own is None else [Choice(0, to_count(own, "a rank", 1))]
         given = self.related_weight
@@ -138,6 +206,39 @@ class MultitaskSpectralLearner(SpectralLearner):
             choice.task_rank or choice.rank,
         )
         return self._keep(together if choice.related_weight else alone, choice)
+
+    def set_fit_request(self, *, related: bool | str | None = True) -> Self:
+        """Say how scikit-learn's metadata routing passes `related`. By default it is passed on.
+
+        Parameters
+        ----------
+        related : bool, str or None
+            True to receive it, False not to, or the name under which it is given.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        ImportError
+            If scikit-learn is not installed.
+
+        Examples
+        --------
+        >>> learner = MultitaskSpectralLearner().set_fit_request(related="other_languages")
+        """
+        from exactwfa.learning.scikit import related_request
+
+        # scikit-learn's clone copies the attribute of this name.
+        self._metadata_request = related_request(type(self).__name__, related)
+        return self
+
+    def get_metadata_routing(self) -> object:
+        """What scikit-learn's meta-estimators should pass to `fit`."""
+        from exactwfa.learning.scikit import related_request
+
+        return getattr(self, "_metadata_request", related_request(type(self).__name__, True))
 
     def _joint_choices(self, own: int, most: int) -> Iterator[Choice]:
         """With more data, the task can afford a higher rank than its own best."""

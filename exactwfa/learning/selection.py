@@ -10,17 +10,19 @@ import numpy as np
 
 from exactwfa import progress
 from exactwfa.automata.words import Word
-from exactwfa.errors import InputError, to_count
-from exactwfa.learning.contexts import frequent_contexts
+from exactwfa.errors import InputError, LimitError, to_count
+from exactwfa.learning.contexts import frequent_contexts, with_whole_words
 from exactwfa.learning.empirical import Counts, count_pairs, sides_of
 from exactwfa.learning.fitting import Decomposition, nearness
 from exactwfa.learning.measures import measured
 from exactwfa.learning.samples import Sample
-from exactwfa.limits import MAX_BASIS, MAX_ENTRIES, require_at_most
+from exactwfa.limits import MAX_BASIS, MAX_ENTRIES, MAX_REPEATED_LETTERS, require_at_most
 
 _RANKS = (*range(1, 13), 14, 17, 20, 24, 29, 35, 42, 50, 60, 75, 100)
 _NEGLIGIBLE = 5e-4  # a simpler model wins if its loss is larger by no more than this share
 _FOLDS, _ENOUGH_HELD_OUT = 5, 4000
+_SHORT = 8  # contexts of this length are always tried
+_LARGE_SHARE, _LARGE_COUNT = 0.05, 5
 
 
 class Choice(NamedTuple):
@@ -33,25 +35,28 @@ class Settings(Protocol):
     statistic: str
     basis_size: int
     max_length: int | None
-    seed: int
 
 
 def _usual_length(words: Counter[Word]) -> int:
     """Long contexts are mostly noise in a small sample, but long words cannot do without them."""
     lengths = np.fromiter(map(len, words), int)
     shorter = np.bincount(lengths, list(words.values())).cumsum()
-    return int(np.clip(np.searchsorted(shorter, shorter[-1] / 2), 8, 100))
+    return int(np.clip(np.searchsorted(shorter, shorter[-1] / 2), _SHORT, 100))
+
+
+def _repeated_long_words(words: Counter[Word]) -> list[Word]:
+    """They hold much of the probability, and short contexts or few states cannot pin them down."""
+    least = max(_LARGE_COUNT, _LARGE_SHARE * words.total())
+    return [word for word, count in words.items() if count >= least and len(word) >= _SHORT]
 
 
 class Problem:
     """The counts of some tasks on one basis, and the folds on which choices are compared."""
 
-    def __init__(self, learner: Settings, counts: Sequence[Counter[Word]], alphabet: Any) -> None:
-        self.alphabet, self._target, self._seed = (
-            alphabet,
-            counts[0],
-            to_count(learner.seed, "a seed"),
-        )
+    def __init__(
+        self, learner: Settings, counts: Sequence[Counter[Word]], alphabet: Any, seed: int
+    ) -> None:
+        self.alphabet, self._target, self._seed = alphabet, counts[0], seed
         size, length = to_count(learner.basis_size, "basis_size", 1), learner.max_length
         length = _usual_length(counts[0]) if length is None else to_count(length, "max_length", 1)
         require_at_most(MAX_BASIS, size, "words on a side of the basis")
@@ -61,6 +66,11 @@ class Problem:
             frequent_contexts(pooled, side, size, length, with_marks=True)
             for side in sides_of(learner.statistic)
         ]
+        repeated = _repeated_long_words(counts[0]) if learner.max_length is None else []
+        self._repeated_letters = sum(map(len, repeated))
+        if self._repeated_letters <= MAX_REPEATED_LETTERS:
+            spelled = [tuple(map(alphabet.index, word)) for word in repeated]
+            self._basis = [with_whole_words(side, spelled) for side in self._basis]
         self.tasks = [count_pairs(sample, *self._basis) for sample in samples]
         block = self.tasks[0].block
         if not (block[[0], :].sum() and block[:, [0]].sum()):
@@ -86,12 +96,21 @@ class Problem:
         )
 
     def single_choices(self) -> list[Choice]:
+        if (letters := self._repeated_letters) > MAX_REPEATED_LETTERS:
+            raise LimitError(
+                f"the sample repeats long words with {letters:,} symbols in all, and the limit is "
+                f"{MAX_REPEATED_LETTERS:,}: WFA.from_words(counts).normalize() fits them, "
+                "and a given rank yields a smaller model that does not"
+            )
         most = min(
             self.most_states,
             len(self._basis[1].paths),
             MAX_ENTRIES // (self.most_states * len(self.alphabet) + 1),
         )
-        return [Choice(0, rank) for rank in _RANKS if rank <= max(1, most)]
+        ranks = {rank for rank in _RANKS if rank <= max(1, most)}
+        if letters:  # a state for each of them, and some for the other words
+            ranks |= {min(most, letters + rank) for rank in _RANKS[::4]}
+        return [Choice(0, rank) for rank in sorted(ranks)]
 
     def best(self, choices: Sequence[Choice]) -> tuple[Choice, float]:
         """By the bits on held-out words. One decomposition serves all the ranks."""

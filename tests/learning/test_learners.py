@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+import sklearn.exceptions
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
@@ -217,3 +218,63 @@ def test_huge_counts_and_a_basis_without_whole_words():
     )
     with pytest.raises(ew.InputError, match="whole word"):
         SpectralLearner(statistic="string").fit(naive.words("ab", 10)[-1024:])
+
+
+def _random_word(seed, length):
+    return "".join(np.random.default_rng(seed).choice(list("acgt"), length))
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"a" * 110: 1000},
+        {"a" * 20: 400, "b": 350, "ab": 250},
+        {_random_word(0, 110): 700, _random_word(1, 60): 300},
+    ],
+    ids=["one", "among short ones", "two"],
+)
+def test_a_long_word_that_is_repeated_gets_its_share(counts):
+    shares = [count / 1000 for count in counts.values()]
+    assert SpectralLearner().fit(counts).predict(list(counts)) == pytest.approx(shares, abs=0.01)
+
+
+def test_repeated_words_too_long_to_learn_are_refused_with_ways_out():
+    counts = {"a" * 700: 10}
+    with pytest.raises(ew.LimitError, match=r"from_words\(counts\).normalize\(\).*given rank"):
+        SpectralLearner().fit(counts)
+    assert ew.WFA.from_words(counts).normalize()("a" * 700) == 1
+    assert SpectralLearner(2).fit(counts).model_.n_states == 2
+
+
+class Frame(dict):
+    """Like a data frame, it iterates over the names of its columns."""
+
+    columns = property(list)
+
+
+def test_a_data_frame_is_not_taken_for_its_column_names():
+    assert ew.constant(1, "ab").evaluate(Frame(word=["ab", "b"])) == [1, 1]
+    with pytest.raises(ew.InputError, match="pass one column"):
+        ew.constant(1, "ab").evaluate(Frame(word=["ab"], count=[3]))
+
+
+@pytest.mark.parametrize("kind", [SpectralLearner, MultitaskSpectralLearner])
+def test_the_conventions_of_scikit_learn(kind):
+    for error in (ew.NotFittedError, sklearn.exceptions.NotFittedError):
+        with pytest.raises(error) as caught:
+            kind().predict(["a"])
+        assert isinstance(pickle.loads(pickle.dumps(caught.value)), error)
+    words = ["ab", "b"] * 10
+    for y in (None, np.zeros(20)):
+        assert kind(seed=None).fit(X=words, y=y).predict(X=["b"]) == pytest.approx([0.5], abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["related", "others"])
+def test_related_tasks_are_routed(name):
+    learner = MultitaskSpectralLearner(related_weight=1)
+    with sklearn.config_context(enable_metadata_routing=True):
+        if name != "related":
+            learner.set_fit_request(related=name)
+        search = GridSearchCV(learner, {"rank": [1, 2]}, cv=2, error_score="raise")
+        search.fit(["ab", "b"] * 10, **{name: [["ab", "bb"] * 5]})
+    assert search.best_estimator_.joint_.n_outputs == 2
