@@ -1,7 +1,9 @@
 """Options that several commands share, and what they stand for."""
 
+import logging
 from collections.abc import Callable, Collection
 from fractions import Fraction
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,8 @@ import click
 
 import exactwfa as ew
 from exactwfa.automata.words import Word
-from exactwfa.formats.conllu import COLUMNS
+from exactwfa.cli.output import note
+from exactwfa.formats.tables import Layout, log
 from exactwfa.formats.word_files import WORD_FORMATS
 from exactwfa.linalg.weights import parse_rational, to_weight
 
@@ -47,7 +50,10 @@ def output_option(help: str = "The file to write; else standard output.") -> Opt
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 seed_option = count_option("--seed", 0, default=0, help="For whatever is drawn at random.")
-column_option = choice_option("--column", COLUMNS, "Of a CoNLL-U file", default="upos")
+column_option = click.option("--column", default="upos", help="The column of a CoNLL-U file.")
+total_option = click.option(
+    "--total/--no-total", default=None, help="Whether the last row of a table is its total."
+)
 words_option = click.option("--words", "words_file", type=PATH, help="A file of words.")
 words_format_option = choice_option("--words-format", WORD_FORMATS, "Of the file of words")
 max_bits_option = count_option("--max-bits", 1, 256, default=16, help="Try 1 up to so many bits.")
@@ -55,6 +61,35 @@ cutoff_option = click.option("--cutoff", default="20", help="Of the log quantize
 plot_option = click.option(
     "--plot", "picture", type=PATH, help="Draw to a .png, .svg or .pdf file."
 )
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(f"note: {record.getMessage()}")
+
+
+def table_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the argument `layout`, and say on standard error what each table held."""
+
+    @click.option("--header/--no-header", default=None, help="Whether a table has a header.")
+    @click.option("--columns", metavar="A,B", help="Names or numbers from 1; the words first.")
+    @click.option("--delimiter", metavar="C", help="Between cells: one of , ; | or ' ' or tab.")
+    @click.option("--decimal", metavar="C", help="The decimal mark of a table: . or ,")
+    @wraps(command)
+    def with_layout(**options: Any) -> None:
+        header, columns, delimiter, decimal = map(options.pop, Layout._fields)
+        columns = columns and [name.strip() for name in columns.split(",")]
+        delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
+        level = log.level
+        log.setLevel(logging.INFO)
+        log.addHandler(handler := _Notes())
+        try:
+            command(layout=Layout(header, columns, delimiter, decimal), **options)
+        finally:
+            log.removeHandler(handler)
+            log.setLevel(level)
+
+    return with_layout
 
 
 def quantizer_option(default: str) -> Option:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 import click
 
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Word
-from exactwfa.cli.options import PATH, choice_option, column_option
+from exactwfa.automata.words import Symbol, Word
+from exactwfa.cli.options import PATH, choice_option, column_option, table_options
 from exactwfa.errors import InputError
-from exactwfa.formats.files import MODEL_FORMATS, WEIGHT_KINDS, format_of_suffix, load
+from exactwfa.formats.att import DIALECTS, WEIGHT_KINDS
+from exactwfa.formats.files import FORMATS, Source, format_of_suffix, read_model
+from exactwfa.formats.tables import Layout
 from exactwfa.formats.word_files import load_words
 
 _OPERATOR = re.compile(r"[<*+(\[&?{]|^\\[ez]$")
@@ -25,9 +27,11 @@ class Reader(NamedTuple):
 
     format: str | None = None
     weights: str | None = None
-    acceptor: bool = False
+    dialect: str | None = None
+    acceptor: bool | None = None
     symbols: Path | None = None
     column: str = "upos"
+    layout: Layout = Layout()
 
     def __call__(self, argument: str) -> WFA:
         if self.is_expression(argument):
@@ -35,7 +39,7 @@ class Reader(NamedTuple):
         if not os.path.lexists(argument):
             hint = f"write '({argument})'" if argument.isalnum() else "add --format expression"
             raise InputError(f"{argument}: No such file; if this is an expression, {hint}")
-        return load(argument, **self._asdict())
+        return read_model(Source(argument, *self[1:]), self.format)
 
     def is_expression(self, argument: str) -> bool:
         """A mistyped file name must not pass for an expression."""
@@ -47,21 +51,42 @@ class Reader(NamedTuple):
 
     def words(self, path: Path, format: str | None, f: WFA) -> list[Word]:
         """A file of words over the alphabet of f."""
-        return load_words(path, format, alphabet=f.alphabet, column=self.column)
+        return load_sample(path, format, self.column, self.layout, f.alphabet)
 
     def second(self, argument: str) -> WFA:
         """A second model has the format of the first, unless its suffix names one."""
         return (self._replace(format=None) if format_of_suffix(argument) else self)(argument)
 
 
+def load_sample(
+    path: Path,
+    format: str | None,
+    column: str,
+    layout: Layout,
+    alphabet: Sequence[Symbol] | None = None,
+) -> list[Word]:
+    header, columns, delimiter, _ = layout
+    return load_words(
+        path,
+        format,
+        alphabet=alphabet,
+        column=column,
+        header=header,
+        columns=columns,
+        delimiter=delimiter,
+    )
+
+
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options of `load`, as its argument `read`."""
 
-    @choice_option("--format", MODEL_FORMATS, "The model's format")
+    @choice_option("--format", FORMATS, "The model's format")
     @choice_option("--weights", WEIGHT_KINDS, "What AT&T weights are; a cost is -ln p")
-    @click.option("--acceptor", is_flag=True, help="AT&T arcs have one label, not two.")
+    @choice_option("--dialect", DIALECTS, "Whose AT&T text it is")
+    @click.option("--acceptor/--transducer", default=None, help="AT&T arcs have one label, or two.")
     @click.option("--symbols", type=PATH, help="An AT&T symbol table to read.")
     @column_option
+    @table_options
     @wraps(command)
     def with_reader(**options: Any) -> None:
         command(read=Reader(*map(options.pop, Reader._fields)), **options)

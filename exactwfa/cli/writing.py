@@ -19,10 +19,13 @@ from exactwfa.cli.output import note, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.collector import without_collector
 from exactwfa.formats import att, json_text, native
-from exactwfa.formats.files import WEIGHT_KINDS, WRITABLE_FORMATS, format_to_write, serialized
+from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
 
 _to_option = choice_option("--to", WRITABLE_FORMATS, "The format to write")
-_to_weights_option = choice_option("--to-weights", WEIGHT_KINDS, "For AT&T text, if not --weights")
+_to_weights_option = choice_option(
+    "--to-weights", att.WEIGHT_KINDS, "For AT&T text, if not --weights"
+)
+_to_dialect_option = choice_option("--to-dialect", att.DIALECTS, "The tool that AT&T text is for")
 
 
 @click.command()
@@ -32,6 +35,7 @@ _to_weights_option = choice_option("--to-weights", WEIGHT_KINDS, "For AT&T text,
 @click.option("--canonical", is_flag=True, help="In the basis of shortlex-least words.")
 @_to_option
 @_to_weights_option
+@_to_dialect_option
 @reading_options
 @json_option
 def minimize(
@@ -41,6 +45,7 @@ def minimize(
     canonical: bool,
     to: str | None,
     to_weights: str | None,
+    to_dialect: str | None,
     read: Reader,
     as_json: bool,
 ) -> None:
@@ -61,7 +66,9 @@ def minimize(
         files.append((certificate, json_text.dumps(ew.certificate(f))))
     summary = {"states": f.n_states, "rank": minimal.n_states}
     line = f"{f.n_states} states -> {minimal.n_states} states"
-    _deliver_model(minimal, output, to, to_weights or read.weights, files, as_json, summary, line)
+    _deliver_model(
+        minimal, output, to, to_weights or read.weights, to_dialect, files, as_json, summary, line
+    )
 
 
 @click.command()
@@ -70,6 +77,7 @@ def minimize(
 @_to_option
 @click.option("--to-symbols", type=PATH, help="Also write an AT&T symbol table.")
 @_to_weights_option
+@_to_dialect_option
 @reading_options
 @json_option
 def convert(
@@ -78,6 +86,7 @@ def convert(
     to: str | None,
     to_symbols: Path | None,
     to_weights: str | None,
+    to_dialect: str | None,
     read: Reader,
     as_json: bool,
 ) -> None:
@@ -91,6 +100,7 @@ def convert(
         output,
         to,
         to_weights or read.weights,
+        to_dialect or (None if to_symbols is None else "openfst"),
         [] if to_symbols is None else [(to_symbols, att.write_symbols(record(f)))],
         as_json,
         {"states": f.n_states},
@@ -103,6 +113,7 @@ def _deliver_model(
     output: Path | None,
     to: str | None,
     weights: str | None,
+    dialect: str | None,
     other_files: list[tuple[Path, str]],
     as_json: bool,
     summary: dict[str, Any],
@@ -110,7 +121,7 @@ def _deliver_model(
 ) -> None:
     """The model goes to a file with a summary on standard output, or to standard output alone."""
     to = to or format_to_write(output or "")
-    text = serialized(f, to, weights)
+    text = serialized(f, to, weights, dialect)
     if output is None and isinstance(text, bytes):
         raise ew.InputError(f"the format {to} is binary: name a file with -o")
     write(other_files if output is None else [(output, text), *other_files])

@@ -1,43 +1,62 @@
-"""AT&T text, as OpenFst and HFST print it.
+"""AT&T text, in the dialects of OpenFst, HFST and foma.
 
 The file does not say what its weights mean, so the user does: "costs" are -ln of the weight,
 as in OpenFst's log semiring, and "plain" weights are taken as they stand.
 """
 
-from __future__ import annotations
-
 import re
 import warnings
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, partial
+from os import PathLike
 
-from flint import arb, ctx
+from flint import arb
 
 from exactwfa.automata.representation import Representation
-from exactwfa.automata.words import Symbol, to_symbol
-from exactwfa.errors import FormatError, InputError, RoundingWarning, brief, on_line
+from exactwfa.automata.words import Symbol, Word, to_symbol
+from exactwfa.errors import FormatError, InputError, RoundingWarning, allow_choice, brief
 from exactwfa.formats.named_states import NamedStates
-from exactwfa.formats.text_files import naming_lines, numbered_lines, whole_number
+from exactwfa.formats.text_files import (
+    in_file,
+    naming_lines,
+    numbered_lines,
+    read_text,
+    whole_number,
+)
 from exactwfa.limits import MAX_EXPONENT, require_at_most
+from exactwfa.linalg.precision import working_precision
 from exactwfa.linalg.weights import ONE, ZERO, Scalar, parse_rational
 
+WEIGHT_KINDS, DIALECTS = ("costs", "plain"), ("openfst", "hfst", "foma")
 _EMPTY_LABELS = ("<eps>", "<epsilon>", "@0@", "@_EPSILON_SYMBOL_@")
-_HFST_NAMES = {"@_SPACE_@": " ", "@_TAB_@": "\t"}
+_ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}
+_NOT_MODELLED = {
+    r"@[PNDRCUE]\.[^@]+@": "a flag diacritic; HFST and foma can eliminate flags",
+    r"@_(IDENTITY|UNKNOWN|DEFAULT)_SYMBOL_@|<(rho|sigma)>": "an identity symbol or other wildcard",
+    r"#0|#phi|<phi>|<backoff>": "the label of a back-off arc",
+}
 _ASK = "say what the weights are with weights= or --weights: costs (-ln p) or plain"
+_ASK_ACCEPTOR = "say acceptor=True (--acceptor) for a weight, or False (--transducer) for a label"
+
+Rows = list[tuple[int, list[str]]]
 
 
 def looks_like(lines: list[str]) -> bool:
-    rows = [line.split() for line in lines]
-    return any(len(row) > 2 for row in rows) and all(
-        len(row) <= 5 and row[0].isdigit() and (len(row) < 3 or row[1].isdigit()) for row in rows
-    )
+    is_arc = [bool(re.match(r"\d+\s+\d+(\s+\S+){1,3}$|\d+\t\d+\t", line)) for line in lines]
+    is_other = [bool(re.fullmatch(r"--|\d+(\s+\S+)?", line)) for line in lines]
+    return "\\data\\" in lines or (any(is_arc) and all(map(max, is_arc, is_other)))
 
 
-def read_symbols(text: str) -> dict[str, str]:
+def require_options(weights: str | None, dialect: str | None) -> None:
+    allow_choice(weights, WEIGHT_KINDS, "kind of weights")
+    allow_choice(dialect, DIALECTS, "dialect")
+
+
+def load_symbols(path: str | PathLike[str]) -> dict[str, str]:
     """An OpenFst symbol table, as label number -> name."""
     names: dict[str, str] = {}
-    for number, line in numbered_lines(text):
-        with on_line(number):
+    with in_file(path), naming_lines(numbered_lines(read_text(path))) as each:
+        for line in each:
             if len(fields := line.split()) != 2:
                 raise InputError(f"expected a name and a number, got {brief(line)}")
             label = str(whole_number(fields[1], "a label"))
@@ -47,90 +66,113 @@ def read_symbols(text: str) -> dict[str, str]:
 
 
 def read(
-    text: str, weights: str | None, acceptor: bool, names: Mapping[str, str] | None
+    text: str,
+    weights: str | None,
+    acceptor: bool | None,
+    names: Mapping[str, str] | None,
+    dialect: str | None = None,
 ) -> Representation:
-    rows = [(number, line.split()) for number, line in numbered_lines(text)]
+    rows = [(n, _fields(line)) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not rows:
         raise FormatError("the file is empty")
-    if blank := re.search(r"\t +\t", text):
-        line = text.count("\n", 0, blank.start()) + 1
-        raise FormatError("a field is blank; a space as a label is written @_SPACE_@", line)
-    acceptor = acceptor or _is_plainly_acceptor(rows)
-    symbol_of = _label_reader({fields[2] for _, fields in rows if len(fields) > 2}, names)
-    seen: dict[str, Scalar] = {}
-
-    def weight_of(field: str) -> Scalar:
-        if field not in seen:
-            seen[field] = _read_weight(field, weights)
-        return seen[field]
-
+    for number, fields in rows:
+        if fields == ["\\data\\"]:
+            raise FormatError("this is an ARPA language model, whose back-off is not read", number)
+        if fields == ["--"]:
+            raise FormatError("the file holds two automata or more: split it at this line", number)
+    labels = {fields[2] for _, fields in rows if len(fields) > 2}
+    if "-1" in labels and not dialect and all(x.isdigit() for x in labels - {"-1"}):
+        cause = "k2's final label -1 is not read: make it 0, and turn k2's scores into costs"
+        raise FormatError(f"{cause}; if -1 is a letter, say dialect='hfst' or --dialect hfst")
+    from_zero = dialect in ("hfst", "foma")  # they start at state 0, wherever it stands
+    n_labels = 1 if _is_acceptor(rows, acceptor, bool(weights) and not from_zero) else 2
+    given = [fields[1:] if len(fields) < 3 else fields[2 + n_labels :] for _, fields in rows]
+    is_like_hfst = all(x and re.fullmatch(r"-?\d+\.\d{6}", x[0]) for x in given)
+    if is_like_hfst and not weights and all(x == ["0.000000"] for x in given):
+        weights = "costs"  # as HFST prints an automaton with no weights
+    may_be_hfst = n_labels == 2 and "\t" in text and (is_like_hfst or not any(given))
+    if may_be_hfst and "0" in labels and names is None and not dialect and _are_numbers(labels):
+        cause = "the label 0 is empty in OpenFst, and a letter in HFST and foma"
+        raise FormatError(f"{cause}; say which with dialect= or --dialect: {', '.join(DIALECTS)}")
+    word_of = cache(partial(_word, names, _has_numbers(labels, names) and not from_zero))
+    weight_of, state = cache(partial(_weight, weights)), cache(lambda x: whole_number(x, "a state"))
     graph, finals = NamedStates(), set()
     with naming_lines(rows) as each:
-        for fields in each:
-            source = whole_number(fields[0], "a state")
-            graph.initial = graph.initial or [(source, ONE)]
-            if len(fields) <= 2:
-                if source in finals:
-                    raise InputError(f"state {source} is given a final weight twice")
-                finals.add(source)
-                graph.final.append((source, weight_of(fields[1]) if fields[1:] else ONE))
-                continue
-            rest = fields[3:] if acceptor else fields[4:]
+        for fields, rest in zip(each, given, strict=True):
             if len(rest) > 1:
-                raise InputError(f"too many fields for {'an acceptor' if acceptor else 'an arc'}")
-            if not acceptor and fields[2] != fields[3]:
-                raise InputError(
-                    f"the labels {brief(fields[2])} and {brief(fields[3])} differ, "
-                    "as in a transducer; "
-                    "if the second is a weight, use acceptor=True or --acceptor"
-                )
-            target = whole_number(fields[1], "a state")
-            graph.add_path(
-                source, symbol_of(fields[2]), target, weight_of(rest[0]) if rest else ONE
-            )
-    if weights == "costs" and any(x not in (ZERO, ONE) for x in seen.values()):
+                raise InputError(f"too many fields for an arc with {n_labels} label(s)")
+            word = word_of(fields[2]) if len(fields) > 2 else None
+            if word is not None and fields[2] != fields[1 + n_labels]:
+                cause = f"the labels {brief(fields[2:4])} differ, as in a transducer"
+                raise InputError(f"{cause}; if one is a weight, say acceptor=True or --acceptor")
+            source = state(fields[0])
+            graph.initial = graph.initial or [(0 if from_zero else source, ONE)]
+            if word is not None:
+                graph.add_path(source, word, state(fields[1]), weight_of(*rest))
+            elif source in finals:
+                raise InputError(f"state {source} is given a final weight twice")
+            else:
+                finals.add(source)
+                graph.final.append((source, weight_of(*rest)))
+    if weights == "plain" and finals and not any(x for _, x in graph.final):
+        raise FormatError("as plain weights, all final weights are zero; they seem to be costs")
+    if weights == "costs" and any(weight_of(*x) not in (ZERO, ONE) for x in given):
         message = "each weight exp(-cost) is rounded to 17 significant digits"
-        warnings.warn(message, RoundingWarning, stacklevel=5)
+        warnings.warn(message, RoundingWarning, stacklevel=7)
     return graph.automaton()
 
 
-def _is_plainly_acceptor(rows: list[tuple[int, list[str]]]) -> bool:
+def _fields(line: str) -> list[str]:
+    """foma writes the spaces in a label as they are, between tabs."""
+    if arc := re.fullmatch(r"(\d+)\t(\d+)\t([^\t]* [^\t]*)\t(\3)(\s.*)?", line):
+        return [*arc.groups()[:4], *(arc[5] or "").split()]
+    return line.split()
+
+
+def _are_numbers(labels: set[str]) -> bool:
+    return all(label.isascii() and label.isdigit() for label in labels)
+
+
+def _is_acceptor(rows: Rows, acceptor: bool | None, may_have_weights: bool) -> bool:
     """No transducer has an arc of three fields, unless a line of it is damaged."""
-    short = next((number for number, fields in rows if len(fields) == 3), None)
+    short = [number for number, fields in rows if len(fields) == 3]
     longer = [fields for _, fields in rows if len(fields) > 3]
-    if short and longer and all(fields[2] == fields[3] for fields in longer):
-        cause = "this arc has one label, and others seem to have two"
-        raise FormatError(f"{cause}; if they have weights, use acceptor=True or --acceptor", short)
-    return short is not None
+    if not acceptor and longer and all(fields[2] == fields[3] for fields in longer):
+        if short:
+            cause = "this arc has one label, and others seem to have two"
+            raise FormatError(f"{cause}; if they have weights, say --acceptor", short[0])
+        could_be = all(len(fields) == 4 and fields[3].isdigit() for fields in longer)
+        if acceptor is None and may_have_weights and could_be:
+            raise FormatError(f"the fourth fields may be weights or labels; {_ASK_ACCEPTOR}")
+    return bool(acceptor or short)
 
 
-def _label_reader(
-    labels: set[str], names: Mapping[str, str] | None
-) -> Callable[[str], tuple[Symbol, ...]]:
-    """In a file of numbers, 0 is the empty label. Among names, "0" is a name like any other."""
-    is_numbered = all(label.isascii() and label.isdigit() for label in labels)
-    listed = set((names or {}).values())
-    if names is not None and labels <= listed:
-        if labels <= set(names) and any(names[label] != label for label in labels):
-            cause = "the labels are both names and numbers of the symbol table"
-            raise FormatError(f"{cause}; print the file with numbers, as fstprint does by default")
-        is_numbered = is_numbered and labels <= set(names)
-    empty = {*_EMPTY_LABELS, "0" if is_numbered else (names or {}).get("0")}
-
-    @cache
-    def symbol_of(label: str) -> tuple[Symbol, ...]:
-        if label in empty:
-            return ()
-        if names is not None:
-            if label not in (names if is_numbered else listed):
-                raise InputError(f"the label {brief(label)} is not in the symbol table")
-            label = names[label] if is_numbered else label
-        return (to_symbol(_HFST_NAMES.get(label, label)),)
-
-    return symbol_of
+def _has_numbers(labels: set[str], names: Mapping[str, str] | None) -> bool:
+    """Whether the labels are OpenFst's numbers. Among names, "0" is a name like any other."""
+    if names is None or not labels <= set(names.values()):
+        return _are_numbers(labels)
+    if labels <= set(names) and any(names[label] != label for label in labels):
+        cause = "the labels are both names and numbers of the symbol table"
+        raise FormatError(f"{cause}; print the file with numbers, as fstprint does by default")
+    return labels <= set(names)
 
 
-def _read_weight(field: str, weights: str | None) -> Scalar:
+def _word(names: Mapping[str, str] | None, is_number: bool, label: str) -> Word:
+    if label in (*_EMPTY_LABELS, "0" if is_number else (names or {}).get("0")):
+        return ()
+    if names is not None:
+        if label not in (names if is_number else names.values()):
+            raise InputError(f"the label {brief(label)} is not in the symbol table")
+        label = names[label] if is_number else label
+    for pattern, what in _NOT_MODELLED.items():
+        if re.fullmatch(pattern, label):
+            raise InputError(f"{label} is not read: it is {what}")
+    return (to_symbol(re.sub("|".join(_ESCAPES), lambda found: _ESCAPES[found[0]], label)),)
+
+
+def _weight(weights: str | None, field: str | None = None) -> Scalar:
+    if field is None:
+        return ONE
     if weights is None:
         raise InputError(f"the file has weights; {_ASK}")
     if weights == "plain":
@@ -139,53 +181,64 @@ def _read_weight(field: str, weights: str | None) -> Scalar:
         return ZERO
     cost = parse_rational(field)
     require_at_most(2 * MAX_EXPONENT, int(abs(cost).floor()), "nats in a cost")
-    with ctx.workprec(160):
+    with working_precision(160):
         return parse_rational(arb(-cost).exp().str(17, radius=False))
 
 
-def write(f: Representation, weights: str | None) -> str:
-    """State 0 is a new start state, with empty arcs that carry the initial weights."""
-    if weights is None:
+def write(f: Representation, weights: str | None, dialect: str | None = None) -> str:
+    """State 0 is a new start state. No path needs an empty arc, which each tool spells its way."""
+    if weights is None and dialect != "foma":
         raise FormatError(_ASK)
-    labels = {symbol: _label(symbol) for symbol in f.alphabet}
-    is_numbered = all(type(symbol) is int and symbol > 0 for symbol in f.alphabet)
-    empty = "0" if is_numbered else _EMPTY_LABELS[0]
-    arcs = [(-1, j, empty, x) for _, j, x in sorted(f.initial.entries())] or [(-1, 0, empty, ZERO)]
+    if weights == "plain" and dialect == "hfst":
+        raise FormatError("HFST would read a plain weight such as 1/2 as the cost 1: write costs")
+    arcs: list[tuple[int, int, str, Scalar]] = []
+    dead_end = f.n_states + 1
     for symbol, matrix in f.transitions.items():
-        entries = sorted(matrix.entries()) or [(0, 0, ZERO)]  # a dead letter stays in the alphabet
-        arcs += [(i, j, labels[symbol], x) for i, j, x in entries]
+        label = _label(symbol, dialect)
+        first = [(0, j + 1, label, x) for _, j, x in (f.initial @ matrix).entries()]
+        inner = [(i + 1, j + 1, label, x) for i, j, x in matrix.entries()]
+        # An arc to nowhere keeps an unused letter in the alphabet, and state 0 on the first line.
+        arcs += inner + (first or [(0, dead_end, label, ONE)] * (not (inner and arcs)))
+    if {0, -1} & set(f.alphabet) or not arcs:  # an empty label shows that the others are names
+        arcs.append((0, dead_end, "<eps>" if dialect == "openfst" else "@0@", ONE))
+    lines = [(f"{i}\t{j}\t{a}\t{a}", x) for i, j, a, x in sorted(arcs, key=lambda arc: arc[:3])]
+    lines += [("0", x) for _, _, x in (f.initial @ f.final).entries()]
+    lines += [(str(i + 1), x) for i, _, x in sorted(f.final.entries())]
+    is_weighted = any(x != 1 for _, x in lines)
+    if dialect == "foma":
+        if is_weighted:
+            raise FormatError("foma has no weights, and this automaton has weights other than 1")
+        return "".join(f"{line}\n" for line, _ in lines)
     text_of = str if weights == "plain" else cache(_cost)
-    lines = [f"{i + 1}\t{j + 1}\t{label}\t{label}\t{text_of(x)}\n" for i, j, label, x in arcs]
-    lines += [f"{i + 1}\t{text_of(x)}\n" for i, _, x in sorted(f.final.entries())]
-    if weights == "costs" and any(x != 1 for part in f.parts for _, _, x in part.entries()):
-        warnings.warn(
-            "each cost -ln(weight) is rounded to 17 significant digits",
-            RoundingWarning,
-            stacklevel=5,
-        )
-    return "".join(lines)
+    text = "".join(f"{line}\t{text_of(x)}\n" for line, x in lines)
+    if weights == "costs" and is_weighted:
+        message = "each cost -ln(weight) is rounded to 17 significant digits"
+        warnings.warn(message, RoundingWarning, stacklevel=5)
+    return text
 
 
 def write_symbols(f: Representation) -> str:
-    labels = [_EMPTY_LABELS[0], *map(_label, f.alphabet)]
-    if all(type(symbol) is int and symbol > 0 for symbol in f.alphabet):
-        return f"{labels[0]}\t0\n" + "".join(f"{label}\t{label}\n" for label in labels[1:])
-    return "".join(f"{label}\t{number}\n" for number, label in enumerate(labels))
+    numbers = f.alphabet if _is_numbered(f) else range(1, len(f.alphabet) + 1)
+    pairs = zip(f.alphabet, numbers, strict=True)
+    return "<eps>\t0\n" + "".join(f"{_label(a, 'openfst')}\t{n}\n" for a, n in pairs)
 
 
-def _label(symbol: Symbol) -> str:
-    label = {text: name for name, text in _HFST_NAMES.items()}.get(str(symbol), str(symbol))
-    if label.split() != [label] or "\0" in label or symbol in (*_EMPTY_LABELS, *_HFST_NAMES):
+def _is_numbered(f: Representation) -> bool:
+    return all(type(symbol) is int and symbol > 0 for symbol in f.alphabet)
+
+
+def _label(symbol: Symbol, dialect: str | None) -> str:
+    label = str(symbol)
+    if dialect != "foma":
+        label = label.replace(" ", "@_SPACE_@").replace("\t", "@_TAB_@")
+    is_special = re.fullmatch("|".join([*_NOT_MODELLED, *_EMPTY_LABELS]), label)
+    if is_special or re.search(r"[^\S ]|\0|" + "|".join(_ESCAPES), str(symbol).expandtabs(1)):
         raise FormatError(f"AT&T text cannot hold the symbol {brief(symbol)}: rename it")
     return label
 
 
 def _cost(weight: Scalar) -> str:
     if weight < 0:
-        raise FormatError(
-            "a negative weight has no cost; weights='plain' or --weights plain can hold it"
-        )
-    if not weight:
-        return "Infinity"
-    with ctx.workprec(160 + weight.height_bits()):
+        raise FormatError("a negative weight has no cost; say weights='plain' or --weights plain")
+    with working_precision(160 + weight.height_bits()):
         return str((-arb(weight).log()).str(17, radius=False))

@@ -1,11 +1,7 @@
 """Write the proof of a minimization. `exactwfa/verifier.py` states it and checks it."""
 
-from __future__ import annotations
-
-from typing import Any
-
 from exactwfa.automata.representation import Representation, require_rational
-from exactwfa.automata.wfa import WFA, record
+from exactwfa.automata.wfa import WFA, record, reductions
 from exactwfa.automata.word_basis import steps_to_states
 from exactwfa.collector import without_collector
 from exactwfa.formats.native import listed_matrix, to_document
@@ -15,7 +11,7 @@ VERSION = 1
 
 
 @without_collector
-def certificate(f: WFA) -> dict[str, Any]:
+def certificate(f: WFA) -> dict[str, object]:
     """A proof that `f.minimize()` equals f and is minimal, ready for `json.dump`."""
     require_rational(record(f), "a certificate")
     steps = [
@@ -24,19 +20,19 @@ def certificate(f: WFA) -> dict[str, Any]:
             "map": listed_matrix(reduction.basis),
             "result": to_document(reduction.result),
         }
-        for reduction in f._reductions
+        for reduction in reductions(f)
     ]
     return {
         "format": "exactwfa-certificate",
         "version": VERSION,
         "input": to_document(record(f)),
         "steps": steps,
-        "prefixes": _independent_words(f._minimal),
-        "suffixes": _independent_words(f._minimal.transposed()),
+        "prefixes": _independent_words(minimal := record(f.minimize())),
+        "suffixes": _independent_words(minimal.transposed()),
     }
 
 
-def _independent_words(f: Representation) -> list[list[Any]]:
+def _independent_words(f: Representation) -> list[list[object]]:
     symbols = list(map(str, f.alphabet))
     steps = steps_to_states(f, least=False)
     return [[None, a] if parent == ROOT else [parent, symbols[a]] for parent, a in steps]

@@ -1,37 +1,40 @@
-"""Sentences of a CoNLL-U treebank, as words over one column."""
-
-from __future__ import annotations
+"""Sentences of a CoNLL-U or CoNLL-U Plus treebank, as words over one column."""
 
 import re
 
 from exactwfa.automata.words import Word, to_words
 from exactwfa.errors import FormatError, brief, require_choice
 
-COLUMNS = {"form": 1, "lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7}
+_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
+_DECLARED = re.compile(r"(?m)^ *# *global\.columns *=(.*)")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multiword range or an empty node
 
 
 def looks_like(text: str) -> bool:
     first = re.search(r"^[^#\s].*", text, re.MULTILINE)
-    return bool(first and re.match(r"[01]([-.]\d+)?(\t[^\t]*){9}", first[0]))
+    return bool(
+        _DECLARED.match(text) or (first and re.match(r"[01][-.\d]*(\t[^\t]*){9}", first[0]))
+    )
 
 
 def read(text: str, column: str) -> list[Word]:
-    require_choice(column, COLUMNS, "column")
-    sentences: list[list[str]] = []
+    declared = _DECLARED.search(text[:10_000])
+    names = (declared[1] if declared else _COLUMNS).lower().split()
+    require_choice(column := str(column).lower(), names, "column")
+    sentences: list[list[str]] = [[]]
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line.startswith("#"):
-            continue
-        fields = line.split("\t")
-        if len(fields) != 10 or not all(fields):
-            raise FormatError(
-                f"expected 10 fields between tabs, got {sum(map(bool, fields))}", number
-            )
-        if fields[0] == "1":
+        if not line and "id" not in names:
             sentences.append([])
-        elif _NOT_A_WORD.fullmatch(fields[0]):
+        if not line or (line.startswith("#") and (names[0] == "id" or "\t" not in line)):
             continue
-        elif not sentences or fields[0] != str(len(sentences[-1]) + 1):
-            raise FormatError(f"the word number {brief(fields[0])} is out of sequence", number)
-        sentences[-1].append(fields[COLUMNS[column]].strip() or "_")
-    return to_words(sentences)
+        if len(fields := line.split("\t")) != len(names) or not all(fields):
+            cause = f"expected {len(names)} fields between tabs, got {sum(map(bool, fields))}"
+            raise FormatError(cause, number)
+        if (place := fields[names.index("id")] if "id" in names else None) == "1":
+            sentences.append([])
+        elif place and _NOT_A_WORD.fullmatch(place):
+            continue
+        elif place and place != str(len(sentences[-1]) + 1):
+            raise FormatError(f"the word number {brief(place)} is out of sequence", number)
+        sentences[-1].append(fields[names.index(column)].strip() or "_")
+    return to_words(filter(None, sentences))

@@ -1,6 +1,4 @@
-"""Vcsn's daut format: `context = "lal_char(ab), qmp"`, and then lines like `0 -> 1 <1/2>a, b`."""
-
-from __future__ import annotations
+"""Vcsn's daut format, with lines like `0 -> 1 <1/2>a, b`, and its DOT, which says the same."""
 
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator
@@ -15,7 +13,10 @@ from exactwfa.limits import Allowance
 from exactwfa.linalg.weights import ONE, Scalar, parse_rational
 
 _CONTEXT = re.compile(r'(?:vcsn_)?(?:context|ctx)\s*+=\s*+("?)(.*?)\1(?:(?<!\s)\s*+//.*)?')
-_LABELSET = re.compile(r"([a-z_<]+)>*(?:\((.*)\))?>*+\s*+(?:,|->|→)\s*(\S+)")
+_LABELSET = re.compile(  # lal_char(ab), q or letterset<char_letters(ab)>, q or [ab]? → q
+    r"(?:((?:la[lnw]|letterset|nullable|wordset)[a-z_<]*+)>*(?:\((.*)\))?>*+"
+    r"|[\[{](.*?)(?:\.\.\.)?[\]}]([?*]?))\s*+(?:,|->|→|_)\s*(\S+)"
+)
 _STATE = r'"(?:[^"\\]|\\.)*"|(?:\\.|-(?!>)|[\w.$])++'
 _LINE = re.compile(rf"({_STATE})\s*+(?:(?:->)?\s*+({_STATE})\s*+(.*?))?(?:(?<!\\)(?://|#).*)?")
 _CHARACTER = r"\\x[0-9a-fA-F]{2}|\\[^exz]"
@@ -25,12 +26,44 @@ _TERM = re.compile(
     rf"\s*(?:<([^<>]*)>)?\s*(?:(\\e)|\[((?:{_LETTER})+)\]|((?:{_LETTER})*+))\s*(,|$)"
 )
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
-_NUMBERS = ("q", "qmp", "z", "r")
+_NUMBERS = ("q", "qmp", "z", "r", "\u211a", "\u211amp", "\u2124", "\u211d")  # also double-struck
+_DOT_CONTEXT = re.compile(r'vcsn_context\s*=\s*"(.*)";?')
+_DOT_LAYOUT = re.compile(r"digraph( \w+)?\s*\{?|[{}]?|(node|edge)\s*\[.*\];?|rankdir.*|//.*")
+_DOT_LINE = re.compile(r"(\w+)(?:\s*->\s*(\w+))?\s*(?:\[(.*)\])?;?")
+_DOT_LABEL = re.compile(r'\blabel\s*=\s*(?:"((?:[^"\\]|\\.)*)"|(\w+))')
 _ASK = "to count the accepting paths of each word, use weights='plain' or --weights plain"
 
 
 def looks_like(lines: list[str]) -> bool:
     return any(_CONTEXT.fullmatch(x) or ("->" in x and _LINE.fullmatch(x)) for x in lines)
+
+
+def looks_like_dot(lines: list[str]) -> bool:
+    return any(line.startswith("digraph") for line in lines[:5])
+
+
+def from_dot(text: str) -> str:
+    """The same automaton in daut, line for line. States such as I0 and F1 stand for `$`."""
+    if "vcsn_context" not in text or len(re.findall(r"(?m)^\s*}\s*$|{\s*$", text)) % 2:
+        raise FormatError("this DOT file has no vcsn_context, as Vcsn's have, or is cut short")
+    with naming_lines(enumerate(map(str.strip, text.split("\n")), 1)) as each:
+        return "\n".join(_daut_line(line) for line in each)
+
+
+def _daut_line(line: str) -> str:
+    unescaped = partial(re.sub, r'\\([\\"])', r"\1")
+    if context := _DOT_CONTEXT.fullmatch(line):
+        return f"context = {unescaped(context[1])}"
+    if _DOT_LAYOUT.fullmatch(line):
+        return ""
+    if not (parts := _DOT_LINE.fullmatch(line)) or "style = dashed" in line:
+        raise InputError(f"expected a state or an arc, and none that is lazy; got {brief(line)}")
+    source, target = ("$" if x and x[0] in "IF" else x for x in parts.group(1, 2))
+    if target is None:
+        return source.strip("$")
+    label = _DOT_LABEL.search(parts[3] or "")
+    entry = unescaped(label[1] or label[2] or "") if label else ""
+    return f"{source} -> {target} " + re.sub(r"(?<!\\)#", r"\\#", entry)
 
 
 def read(text: str, weights: str | None) -> Representation:
@@ -53,7 +86,7 @@ def read(text: str, weights: str | None) -> Representation:
                 graph.states[_state(parts[1])] = None
                 continue
             has_weights = has_weights or "<" in parts[3].replace("\\<", "")
-            terms = read_entry(parts[3].rstrip())
+            terms = read_entry(re.sub(r"(?<!\\)\\$", r"\\ ", parts[3].rstrip()))  # may end in `\ `
             allowance.spend(len(terms))
             source, target = state(parts[1]), state(parts[2])
             for word, weight in terms:
@@ -69,15 +102,18 @@ def _read_context(
 ) -> tuple[list[Symbol] | None, bool]:
     """The alphabet, if the context fixes one, and whether labels may be words."""
     parts = _LABELSET.fullmatch(text.replace("\\\\", "\\") if is_quoted else text)
-    if not parts or not parts[1].startswith(
-        ("lal", "lan", "law", "letterset", "nullable", "wordset")
-    ):
+    if not parts or "\u00d7 [" in text:  # a product of alphabets
         raise InputError(f'expected a context like "lal_char(ab), qmp", got {brief(text)}')
-    if parts[3] == "b" and weights != "plain":
-        raise InputError(f"this automaton is Boolean; {_ASK}")
-    if parts[3] not in (*_NUMBERS, "b"):
-        raise InputError(f"the weights {brief(parts[3])} are not numbers with + and *, like qmp")
-    return _letters(parts[2]) if parts[2] else None, parts[1].startswith(("law", "wordset"))
+    kind, listed, bracketed, star, weightset = parts.groups("")
+    if weightset in ("b", "\U0001d539"):
+        if weights != "plain":
+            raise InputError(f"this automaton is Boolean; {_ASK}")
+    elif weightset not in _NUMBERS:
+        raise InputError(f"the weights {brief(weightset)} are not numbers with + and *, like qmp")
+    letters = listed or bracketed
+    if kind.endswith("char_letters") or not (kind or "'" in letters):  # printed with no escapes
+        letters = re.sub(r"(\\.|\w-\w)|(\W|ε)", lambda x: x[1] or "\\" + x[2], letters)
+    return _letters(letters) or None, kind.startswith(("law", "wordset")) or star == "*"
 
 
 def _letters(text: str) -> list[Symbol]:

@@ -1,170 +1,221 @@
-"""`load` and `save`: tell a file's format, and hand it to that format's module."""
-
-from __future__ import annotations
+"""`load` and `save`, and the registry of the formats that they know."""
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from exactwfa.automata.construct import prefix_tree
 from exactwfa.automata.expression import from_expression
-from exactwfa.automata.representation import require_rational, require_scalar
+from exactwfa.automata.representation import Representation, require_rational, require_scalar
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, allow_choice, brief, require_choice
-from exactwfa.formats import att, conllu, daut, native, npz, pautomac, splearn, walnut
+from exactwfa.formats import att, daut, native, npz, pautomac, samples, splearn, walnut, word_files
+from exactwfa.formats.tables import Layout
 from exactwfa.formats.text_files import in_file, numbered_lines, read_text, write_files
-from exactwfa.formats.word_files import WORD_FORMATS, is_named_as_sample, read_words
 
-MODEL_FORMATS = (
-    "json",
-    "pautomac",
-    "daut",
-    "walnut",
-    "att",
-    "splearn",
-    "npz",
-    "expression",
-    *WORD_FORMATS,
-)
-WRITABLE_FORMATS = ("json", "daut", "att", "splearn", "npz")
-WEIGHT_KINDS = ("costs", "plain")
-_SUFFIXES = {
-    ".json": "json",
-    ".daut": "daut",
-    ".mpl": "walnut",
-    ".sage": "walnut",
-    ".att": "att",
-    ".npz": "npz",
-    ".expr": "expression",
-    ".conllu": "conllu",
+
+class Source(NamedTuple):
+    """A file to read, and what the user has said about it."""
+
+    path: str | PathLike[str]
+    weights: str | None = None
+    dialect: str | None = None
+    acceptor: bool | None = None
+    symbols: str | PathLike[str] | None = None
+    column: str = "upos"
+    layout: Layout = Layout()
+    text: str = ""
+
+
+class Format(NamedTuple):
+    read: Callable[[Source], Representation]
+    looks_like: Callable[[list[str]], bool] | None = None  # given the first lines
+    suffixes: tuple[str, ...] = ()
+    write: Callable[[Representation, str | None, str | None], str | bytes] | None = None
+    requires: tuple[Callable[[Representation, str], None], ...] = (require_rational, require_scalar)
+
+
+def _read_att(s: Source) -> Representation:
+    names = None if s.symbols is None else att.load_symbols(s.symbols)
+    return att.read(s.text, s.weights, s.acceptor, names, s.dialect)
+
+
+def _count_words(format: str, s: Source) -> Representation:
+    if format == "abbadingo":
+        return samples.count_accepted(s.text)
+    words = word_files.read_words(Path(s.path), s.text, format, s.column, s.layout)
+    return prefix_tree(Counter(words))
+
+
+FORMATS = {  # in the order in which they are tried
+    "json": Format(
+        lambda s: native.read(s.text),
+        lambda lines: lines[0].startswith("{"),
+        (".json",),
+        lambda f, *_: native.write(f),
+        requires=(),
+    ),
+    "splearn": Format(lambda s: splearn.read(s.text), write=lambda f, *_: splearn.write(f)),
+    "npz": Format(
+        lambda s: npz.read(s.path), None, (".npz",), lambda f, *_: npz.write(f), (require_rational,)
+    ),
+    "pautomac": Format(lambda s: pautomac.read(s.text), pautomac.looks_like),
+    "walnut": Format(lambda s: walnut.read(s.text), walnut.looks_like, (".mpl", ".sage")),
+    "dot": Format(lambda s: daut.read(daut.from_dot(s.text), s.weights), daut.looks_like_dot),
+    "daut": Format(
+        lambda s: daut.read(s.text, s.weights),
+        daut.looks_like,
+        (".daut",),
+        lambda f, *_: daut.write(f),
+    ),
+    "att": Format(_read_att, att.looks_like, (".att",), att.write),
+    "expression": Format(lambda s: from_expression(s.text), suffixes=(".expr",)),
+} | {
+    name: Format(partial(_count_words, name), suffixes=suffixes)
+    for name, suffixes in word_files.WORD_FORMATS.items()
 }
+WRITABLE_FORMATS = [name for name, format in FORMATS.items() if format.write]
 
 
-@without_collector
 def load(
-    path: Any,
+    path: str | PathLike[str],
     format: str | None = None,
     *,
     weights: str | None = None,
-    acceptor: bool = False,
-    symbols: Any = None,
+    dialect: str | None = None,
+    acceptor: bool | None = None,
+    symbols: str | PathLike[str] | None = None,
     column: str = "upos",
 ) -> WFA:
     """Read an automaton. A file of words gives the function that counts them.
 
-    For AT&T text, `weights` is "costs" or "plain", `acceptor` says that arcs have one label,
-    and `symbols` is the path of a symbol table. `column` is that of a CoNLL-U file.
+    Parameters
+    ----------
+    path, format
+        The file, and the name of its format if its suffix and its first lines do not show it.
+    weights, dialect, acceptor, symbols
+        For AT&T text: "costs" or "plain"; "openfst", "hfst" or "foma"; whether an arc has only
+        one label; and the path of a symbol table.
+    column
+        The column of a treebank.
+
+    Returns
+    -------
+    WFA
+
+    Raises
+    ------
+    FormatError
+        If the file is faulty, or can be read in two ways.
+
+    Examples
+    --------
+    >>> _ = Path("half.att").write_text("0 0 a a 1/2\\n0")
+    >>> load("half.att", weights="plain")("aa")
+    Fraction(1, 4)
     """
-    allow_choice(format, MODEL_FORMATS, "format")
-    allow_choice(weights, WEIGHT_KINDS, "kind of weights")
-    with in_file(path):
-        if (format or format_of_suffix(path)) == "npz":
-            return wrap(npz.read(path))
-        text = read_text(path)
-        match format or _model_format(Path(path), text):
-            case "json":
-                return wrap(native.read(text))
-            case "splearn":
-                return wrap(splearn.read(text))
-            case "pautomac":
-                return wrap(pautomac.read_model(text))
-            case "daut":
-                return wrap(daut.read(text, weights))
-            case "walnut":
-                return wrap(walnut.read(text))
-            case "att":
-                return wrap(att.read(text, weights, acceptor, _symbol_table(symbols)))
-            case "expression":
-                return wrap(from_expression(text))
-            case word_format:
-                return wrap(prefix_tree(Counter(read_words(text, word_format, column))))
+    return read_model(Source(path, weights, dialect, acceptor, symbols, column), format)
 
 
-def holds_model(path: Any) -> bool:
+@without_collector
+def read_model(source: Source, format: str | None) -> WFA:
+    allow_choice(format, FORMATS, "format")
+    att.require_options(source.weights, source.dialect)
+    with in_file(source.path):
+        if (format or format_of_suffix(source.path)) == "npz":
+            return wrap(FORMATS["npz"].read(source))
+        source = source._replace(text=read_text(source.path))
+        return wrap(FORMATS[format or _format_of(Path(source.path), source.text)].read(source))
+
+
+def _format_of(path: Path, text: str) -> str:
+    if not (lines := [line for _, line in islice(numbered_lines(text[:100_000]), 50)]):
+        raise FormatError("the file is empty")
+    if splearn.looks_like(lines):  # it shares the suffix .json
+        return "splearn"
+    fitting = next(
+        (name for name, x in FORMATS.items() if x.looks_like and x.looks_like(lines)), None
+    )
+    fitting = None if fitting == "att" and samples.format_of(text) else fitting
+    if found := format_of_suffix(path) or word_files.format_of(path, text) or fitting:
+        return found
+    advice = f"name one with format= or --format: {', '.join(FORMATS)}"
+    raise FormatError(f"the format cannot be told from {brief(lines[0])}; {advice}", 1)
+
+
+def holds_model(path: str | PathLike[str]) -> bool:
     """Whether this is a model and not a table. The two look alike as AT&T text without a suffix."""
-    if format_of_suffix(path):
-        return True
-    with in_file(path):
-        text = read_text(path)
-    with suppress(FormatError):
-        return _model_format(Path(path), text) != "att"
+    with suppress(FormatError), in_file(path):
+        return bool(format_of_suffix(path)) or _format_of(Path(path), read_text(path)) != "att"
     return False
 
 
-def holds_own_format(path: Any, name: str) -> bool:
+def holds_own_format(path: str | PathLike[str], name: str) -> bool:
     """Whether this is a JSON file of ours with that "format"."""
     with suppress(OSError):
         return bool(re.search(rf'"format"\s*:\s*"{name}"'.encode(), Path(path).read_bytes()))
     return False
 
 
-def _model_format(path: Path, text: str) -> str:
-    if re.match(r'\s*\{\s*"automaton"', text):
-        return "splearn"
-    if known := format_of_suffix(path):
-        return known
-    lines = [line for _, line in islice(numbered_lines(text[:100_000]), 50)]
-    if not lines:
-        raise FormatError("the file is empty")
-    for name, fits in (
-        ("json", lines[0].startswith("{")),
-        ("pautomac", any(map(pautomac.looks_like_model, lines))),
-        ("walnut", walnut.looks_like(lines)),
-        ("daut", daut.looks_like(lines)),
-        ("conllu", conllu.looks_like(text)),
-        ("pautomac-sample", is_named_as_sample(path)),
-        ("att", att.looks_like(lines) and not pautomac.looks_like_sample(text)),
-    ):
-        if fits:
-            return name
-    advice = f"name one with format= or --format: {', '.join(MODEL_FORMATS)}"
-    raise FormatError(f"the format cannot be told from {brief(lines[0])}; {advice}", 1)
-
-
-def _symbol_table(path: Any) -> dict[str, str] | None:
-    if path is None:
-        return None
-    with in_file(path):
-        return att.read_symbols(read_text(path))
-
-
 def save(
-    f: WFA, path: Any, format: str | None = None, *, weights: str | None = None, symbols: Any = None
+    f: WFA,
+    path: str | PathLike[str],
+    format: str | None = None,
+    *,
+    weights: str | None = None,
+    dialect: str | None = None,
+    symbols: str | PathLike[str] | None = None,
 ) -> None:
-    """Write an automaton, all or nothing: as JSON, unless `format` or the suffix says otherwise.
+    """Write an automaton to a file, whole or not at all.
 
-    For AT&T text, `weights` is "costs" or "plain", and a symbol table goes to the path `symbols`.
+    Parameters
+    ----------
+    f, path, format
+        The format is "json", unless this argument or the suffix names another.
+    weights, dialect, symbols
+        For AT&T text, as in `load`. A symbol table for OpenFst is written to `symbols`.
+
+    Raises
+    ------
+    FormatError
+        If the format cannot hold f, or the file cannot be written.
+
+    Examples
+    --------
+    >>> save(WFA.from_expression("<1/2>a"), "half.daut")
     """
     allow_choice(format, WRITABLE_FORMATS, "format to write")
     with in_file(path):
-        contents = [(path, serialized(f, format or format_to_write(path), weights))]
-        if symbols is not None:
-            contents.append((symbols, att.write_symbols(record(f))))
+        dialect = "openfst" if dialect is None and symbols is not None else dialect
+        contents = [(path, serialized(f, format or format_to_write(path), weights, dialect))]
+        contents += [] if symbols is None else [(symbols, att.write_symbols(record(f)))]
     write_files(contents)
 
 
-def format_of_suffix(path: Any) -> str | None:
-    return _SUFFIXES.get(Path(path).suffix.lower())
+def format_of_suffix(path: str | PathLike[str]) -> str | None:
+    suffix = Path(path).suffix.lower()
+    return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
 
 
-def format_to_write(path: Any) -> str:
+def format_to_write(path: str | PathLike[str]) -> str:
     return format_of_suffix(path) or "json"
 
 
 @without_collector
-def serialized(f: WFA, format: str, weights: str | None = None) -> str | bytes:
+def serialized(
+    f: WFA, format: str, weights: str | None = None, dialect: str | None = None
+) -> str | bytes:
     require_choice(format, WRITABLE_FORMATS, "format to write")
-    allow_choice(weights, WEIGHT_KINDS, "kind of weights")
-    if format == "json":
-        return native.write(record(f))
-    require_rational(record(f), f"the format {format}")
-    if format == "npz":
-        return npz.write(record(f))
-    require_scalar(record(f), f"the format {format}")
-    if format == "splearn":
-        return splearn.write(record(f))
-    return daut.write(record(f)) if format == "daut" else att.write(record(f), weights)
+    att.require_options(weights, dialect)
+    for require in FORMATS[format].requires:
+        require(record(f), f"the format {format}")
+    write = FORMATS[format].write
+    assert write is not None
+    return write(record(f), weights, dialect)

@@ -1,13 +1,10 @@
 """JSON with exact numbers, errors that name their line, and a layout with one row a line."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from exactwfa.errors import FileLimitError, FormatError, InputError, at_line, brief
 
@@ -15,7 +12,7 @@ _GAP = re.compile(r"[\s,:]*")
 _compact = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def parse(text: str) -> Any:
+def parse(text: str) -> object:
     """Decimals and very long integers come back as their text, so that nothing is rounded."""
     try:
         return json.loads(
@@ -39,7 +36,7 @@ def parse(text: str) -> Any:
         raise FileLimitError("the JSON is nested too deeply") from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if len(members := dict(pairs)) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise KeyError(key)
@@ -69,7 +66,7 @@ def _line_of(text: str, where: Sequence[str | int]) -> int:
             break
         member, position = skip(place + 1), 0
         while text[member] not in "]}":
-            name: Any = position
+            name: object = position
             if text[place] == "{":
                 name, member = decode(text, member)
             if str(name) == str(key):
@@ -81,7 +78,7 @@ def _line_of(text: str, where: Sequence[str | int]) -> int:
     return text.count("\n", 0, place) + 1
 
 
-def dumps(value: Any, indent: str = "") -> str:
+def dumps(value: object, indent: str = "") -> str:
     """Lists of plain values stay on one line; whatever holds them is spread over lines."""
     deeper = indent + "  "
     if isinstance(value, dict) and value:
@@ -96,5 +93,5 @@ def dumps(value: Any, indent: str = "") -> str:
     return f"{opening}\n{deeper}{body}\n{indent}{closing}" + "\n" * (not indent)
 
 
-def _holds_object(item: Any) -> bool:
+def _holds_object(item: object) -> bool:
     return type(item) is dict and dict in map(type, item.values())

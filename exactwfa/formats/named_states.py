@@ -1,7 +1,5 @@
 """Collect the arcs of a file whose states have names."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 
 from exactwfa.automata.construct import from_entries

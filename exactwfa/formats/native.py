@@ -1,9 +1,6 @@
 """exactwfa's own JSON model format. docs/formats.md describes it."""
 
-from __future__ import annotations
-
 from functools import cache
-from typing import Any
 
 from exactwfa.automata import construct
 from exactwfa.automata.parameters import parameters, symbolic_weights
@@ -13,24 +10,28 @@ from exactwfa.formats import json_text
 from exactwfa.limits import MAX_DEGREE, MAX_OUTPUTS, MAX_STATES, Allowance, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.linalg.weight_syntax import parse_weight
-from exactwfa.linalg.weights import Scalar, to_scalar
+from exactwfa.linalg.weights import Convert, Scalar, to_scalar
 
 VERSION = 1
 _REQUIRED = ("initial", "transitions", "final")
-_OPTIONAL = ("format", "version", "states", "outputs", "parameters", "comment")
+_OPTIONAL = ("format", "version", "states", "outputs", "parameters", "conditions", "comment")
 
 
 def write(f: Representation) -> str:
     return json_text.dumps(to_document(f))
 
 
-def to_document(f: Representation) -> dict[str, Any]:
+def to_document(f: Representation) -> dict[str, object]:
     _require_readable(f)
-    document: dict[str, Any] = {"format": "exactwfa", "version": VERSION, "states": f.n_states}
+    document: dict[str, object] = {"format": "exactwfa", "version": VERSION, "states": f.n_states}
     if f.is_vector_valued:
         document["outputs"] = f.n_outputs
     if names := list(parameters(f)):
         document["parameters"] = names
+    if f.conditions:
+        document["conditions"] = [
+            [list(map(_listed_weight, row)) for row in m.lists()] for m in f.conditions
+        ]
     return document | {
         "initial": _listed_vector(f.initial),
         "transitions": {str(a): listed_matrix(matrix) for a, matrix in f.transitions.items()},
@@ -47,15 +48,15 @@ def _require_readable(f: Representation) -> None:
         require_at_most(MAX_DEGREE, int(degree), "degrees in a symbolic weight to save")
 
 
-def listed_matrix(matrix: Matrix) -> Any:
+def listed_matrix(matrix: Matrix) -> list[list[int | str]] | dict[str, list[list[int | str]]]:
     if matrix.is_full or matrix.shape[0] * matrix.shape[1] <= 64 + 4 * matrix.size:
         return [list(map(_listed_weight, row)) for row in matrix.lists()]
     return {"sparse": [[i, j, _listed_weight(x)] for i, j, x in sorted(matrix.entries())]}
 
 
-def _listed_vector(row: Matrix) -> Any:
+def _listed_vector(row: Matrix) -> object:
     listed = listed_matrix(row)
-    return listed[0] if type(listed) is list else {"sparse": [x[1:] for x in listed["sparse"]]}
+    return listed[0] if isinstance(listed, list) else {"sparse": [x[1:] for x in listed["sparse"]]}
 
 
 def _listed_weight(x: Scalar) -> int | str:
@@ -70,9 +71,9 @@ def read(text: str) -> Representation:
         return from_document(document, text)
 
 
-def from_document(document: Any, text: str) -> Representation:
+def from_document(parsed: object, text: str) -> Representation:
     """`text` is that of the file."""
-    _check_keys(document)
+    document = _with_known_keys(parsed)
     names = document.get("parameters", [])
     if type(names) is not list or any(type(name) is not str for name in names):
         with inside("parameters"):
@@ -80,18 +81,16 @@ def from_document(document: Any, text: str) -> Representation:
     allowance = Allowance(text, "terms to multiply out in the weights")
     parse = cache(lambda weight: parse_weight(weight, names, allowance))
 
-    def convert(x: Any) -> Scalar:
+    def convert(x: object) -> Scalar:
         if type(x) not in (int, str):
-            raise InputError(
-                f'{json_text.dumps(x).strip()[:30]} is not a weight, such as 2 or "3/10"'
-            )
+            raise InputError(f'{json_text.dumps(x).strip()[:30]} is not a weight, such as "3/10"')
         return parse(x) if type(x) is str else to_scalar(x)
 
     initial, transitions, final = (document[key] for key in _REQUIRED)
     n = _size(document, "states", len(initial) if type(initial) is list else None, 0)
-    has_rows = type(final) is list and final and type(final[0]) is list
-    is_vector_valued = "outputs" in document or bool(has_rows)
-    d = _size(document, "outputs", len(final[0]) if has_rows else 1, 1)
+    top = final[0] if type(final) is list and final else None
+    is_vector_valued = "outputs" in document or type(top) is list
+    d = _size(document, "outputs", len(top) if type(top) is list else 1, 1)
     with inside("initial"):
         start = _vector(initial, n, convert)
     with inside("transitions"):
@@ -100,10 +99,13 @@ def from_document(document: Any, text: str) -> Representation:
         matrices = construct.by_symbol(transitions, lambda listed: _matrix(listed, n, n, convert))
     with inside("final"):
         end = _matrix(final, n, d, convert) if is_vector_valued else _vector(final, n, convert).T
-    return Representation(start, matrices, end, is_vector_valued)
+    with inside("conditions"):
+        squares = map(construct.items, construct.items(document.get("conditions", [])))
+        conditions = [construct.to_matrix(m, len(m), len(m), convert) for m in squares]
+    return Representation(start, matrices, end, is_vector_valued).assuming(conditions)
 
 
-def _check_keys(document: Any) -> None:
+def _with_known_keys(document: object) -> dict[str, object]:
     if type(document) is not dict:
         raise InputError("a model is a JSON object with initial, transitions and final")
     if (name := document.get("format", "exactwfa")) != "exactwfa":
@@ -119,28 +121,29 @@ def _check_keys(document: Any) -> None:
     for key in _REQUIRED:
         if key not in document:
             raise InputError(f"the key '{key}' is missing")
+    return document
 
 
-def _size(document: dict[str, Any], key: str, default: int | None, least: int) -> int:
+def _size(document: dict[str, object], key: str, default: int | None, least: int) -> int:
     with inside(key):
         size = to_count(document.get(key, default), f"the number of {key}", least)
         require_at_most(MAX_STATES if key == "states" else MAX_OUTPUTS, size, key)
     return size
 
 
-def _vector(listed: Any, n: int, convert: construct.Convert) -> Matrix:
+def _vector(listed: object, n: int, convert: Convert) -> Matrix:
     if type(listed) is dict:
         return _sparse(listed, (n,), convert)
     return Matrix.from_lists([construct.to_row(listed, n, convert)], n)
 
 
-def _matrix(listed: Any, height: int, width: int, convert: construct.Convert) -> Matrix:
+def _matrix(listed: object, height: int, width: int, convert: Convert) -> Matrix:
     if type(listed) is dict:
         return _sparse(listed, (height, width), convert)
     return construct.to_matrix(listed, height, width, convert)
 
 
-def _sparse(listed: dict[str, Any], sizes: tuple[int, ...], convert: construct.Convert) -> Matrix:
+def _sparse(listed: dict[str, object], sizes: tuple[int, ...], convert: Convert) -> Matrix:
     if list(listed) != ["sparse"] or type(listed["sparse"]) is not list:
         raise InputError('expected a list, or {"sparse": [...]}')
     height, width = (1, *sizes)[-2:]

@@ -1,10 +1,8 @@
 """NumPy's .npz. Nothing is unpickled."""
 
-from __future__ import annotations
-
 import io
 import zipfile
-from typing import Any
+from os import PathLike
 
 from exactwfa.automata.construct import from_arrays
 from exactwfa.automata.representation import Representation
@@ -14,7 +12,7 @@ from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.weights import binary_value
 
 
-def read(path: Any) -> Representation:
+def read(path: str | PathLike[str]) -> Representation:
     import numpy as np
 
     try:
@@ -30,11 +28,9 @@ def read(path: Any) -> Representation:
     if not set(ARRAYS) <= set(arrays):
         raise FormatError(f"expected the arrays {', '.join(ARRAYS)}; found {brief(list(arrays))}")
     for name, dimensions in zip(ARRAYS, ([1], [3], [1, 2]), strict=True):
-        if arrays[name].dtype.kind not in "biuf" or arrays[name].ndim not in dimensions:
+        if (array := arrays[name]).dtype.kind not in "biuf" or array.ndim not in dimensions:
             raise FormatError(f"{name} is not an array of real numbers with {dimensions[0]} axes")
-        require_at_most(
-            MAX_ENTRIES, max(arrays[name].size, *arrays[name].shape), f"entries in {name}"
-        )
+        require_at_most(MAX_ENTRIES, max(array.size, *array.shape), f"entries in {name}")
     transitions = arrays["transitions"]
     if "alphabet" in arrays:
         symbols = arrays["alphabet"].ravel().tolist()
@@ -50,8 +46,9 @@ def write(f: Representation) -> bytes:
     alphabet = np.array(list(map(str, f.alphabet)), dtype=str)
     if alphabet.tolist() != list(map(str, f.alphabet)):
         raise FormatError("NumPy cannot hold a symbol that ends in NUL: rename it")
+    initial, transitions, final = rounded_arrays(f)
     stream = io.BytesIO()
     np.savez_compressed(
-        stream, alphabet=alphabet, **dict(zip(ARRAYS, rounded_arrays(f), strict=True))
+        stream, alphabet=alphabet, initial=initial, transitions=transitions, final=final
     )
     return stream.getvalue()

@@ -1,70 +1,59 @@
 """What another program computed: rows of a word and its values, or of values alone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
-from typing import Any
+from os import PathLike
 
 from exactwfa.automata.words import Symbol, Word, parse_word
-from exactwfa.errors import FormatError, InputError, brief, on_line
-from exactwfa.formats.tables import table_rows
-from exactwfa.formats.text_files import in_file, read_text
+from exactwfa.errors import FormatError, InputError, brief
+from exactwfa.formats.tables import UNSPECIFIED, Layout, Wanted, read_table
+from exactwfa.formats.text_files import in_file, naming_lines, numbered_lines, read_text
 
 
 def load_predictions(
-    path: Any, alphabet: Sequence[Symbol], n_outputs: int
+    path: str | PathLike[str],
+    alphabet: Sequence[Symbol],
+    n_outputs: int,
+    layout: Layout = UNSPECIFIED,
 ) -> tuple[list[Word], list[list[float]]]:
-    words, values = [], []
+    def is_word(text: str) -> bool:
+        """Its row is never a header, or a lost prediction could pass unseen."""
+        with suppress(InputError):
+            return parse_word(text, alphabet) is not None and bool(text)
+        return False
+
     with in_file(path):
-        for number, fields in table_rows(read_text(path), partial(_starts_with_word, alphabet)):
-            with on_line(number):
-                if len(fields) <= n_outputs:
-                    raise InputError(
-                        f"expected a word and {n_outputs} value(s); the empty word is \\e, "
-                        "and a file of values alone needs its words from --words"
-                    )
-                values.append(list(map(_double, fields[-n_outputs:])))
-                words.append(parse_word(" ".join(fields[:-n_outputs]), alphabet))
-        if not words:
-            raise FormatError("there are no predictions")
-    return words, values
+        rows = read_table(read_text(path), layout, Wanted(1, n_outputs, is_word))
+        with naming_lines(rows) as each:
+            pairs = [(list(map(_double, xs)), parse_word(word, alphabet)) for word, *xs in each]
+    return [word for _, word in pairs], [values for values, _ in pairs]
 
 
-def _starts_with_word(alphabet: Sequence[Symbol], fields: list[str]) -> bool:
-    """Such a row is never a header, or a lost prediction could pass unseen."""
-    with suppress(InputError):
-        return (
-            bool(fields[0]) and parse_word(fields[0], alphabet) is not None and fields[0] != "word"
-        )
-    return False
-
-
-def load_values(path: Any, widths: Sequence[int]) -> list[list[float]]:
-    """One row for each width. A first line that counts the rows, as in PAutomaC, is passed over."""
-    values = []
+def load_values(
+    path: str | PathLike[str], widths: Sequence[int], layout: Layout = UNSPECIFIED
+) -> list[list[float]]:
+    """One row for each width. One more may count them, as in PAutomaC, or be pandas' header 0."""
     with in_file(path):
-        rows = list(table_rows(read_text(path)))
-        if len(rows) == len(widths) + 1 and rows[0][1] == [str(len(widths))]:
-            del rows[0]
+        text = read_text(path)
+        lines = [line for _, line in numbered_lines(text)]
+        if len(lines) == len(widths) + 1 and lines[0] in ("0", str(len(widths))):
+            layout = layout._replace(header=layout.header is not False)
+        rows = read_table(text, layout, Wanted(0, max(widths, default=1)))
         if len(rows) != len(widths):
             raise FormatError(f"there are {len(rows)} rows of values for {len(widths)} words")
-        for (number, fields), width in zip(rows, widths, strict=True):
-            with on_line(number):
-                if len(fields) != width:
-                    raise InputError(f"expected {width} value(s), got {len(fields)}")
-                values.append(list(map(_double, fields)))
-    return values
+        for (line, cells), width in zip(rows, widths, strict=True):
+            if any(cells[width:]):
+                raise FormatError(f"expected {width} value(s), got {brief(cells)}", line)
+        with naming_lines(rows) as each:
+            return [list(map(_double, cells[:n])) for cells, n in zip(each, widths, strict=True)]
 
 
 def _double(text: str) -> float:
+    if not text:
+        raise InputError("a value is missing; a file of values alone needs its words from --words")
     if re.fullmatch(r"[-+]?nan\(\w*\)", text, re.IGNORECASE):  # as C libraries print it
         return float("nan")
-    try:
-        return float.fromhex(text) if "0x" in text.lower() else float(text)
-    except (ValueError, OverflowError):
-        raise InputError(
-            f"{brief(text)} is not a number such as 0.25 or 2.5e-1; a row ends in its values"
-        ) from None
+    with suppress(ValueError, OverflowError):
+        return float.fromhex(text) if "0x" in text.lower() else float(text.replace("\u2212", "-"))
+    raise InputError(f"{brief(text)} is not a number such as 0.25 or 2.5e-1")

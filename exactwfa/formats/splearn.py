@@ -1,9 +1,6 @@
 """The JSON of scikit-splearn."""
 
-from __future__ import annotations
-
 import json
-from typing import Any
 
 from exactwfa.automata.construct import from_arrays
 from exactwfa.automata.representation import Representation, require_scalar
@@ -15,13 +12,15 @@ from exactwfa.linalg.weights import Scalar, binary_value
 _KEYS = ("nbL", "nbS", "type", *ARRAYS)
 
 
+def looks_like(lines: list[str]) -> bool:
+    return "".join("".join(lines[:2]).split()).startswith('{"automaton"')
+
+
 def read(text: str) -> Representation:
     """The types prefix, suffix and factor are converted, exactly, to the values of whole words."""
     document = json_text.parse(text)
     with json_text.locating(text), inside("automaton"):
-        fields = (
-            document.get("automaton") if type(document) is dict and len(document) == 1 else None
-        )
+        fields = type(document) is dict and len(document) == 1 and document.get("automaton")
         if type(fields) is not dict or set(fields) != set(_KEYS):
             raise InputError(f"expected this key alone, and in it the keys {', '.join(_KEYS)}")
         with inside("type"):
@@ -40,14 +39,14 @@ def read(text: str) -> Representation:
     return f
 
 
-def _values(array: Any) -> Any:
+def _values(array: object) -> object:
     wrapped = array.get("numpy.ndarray") if type(array) is dict else None
     if type(wrapped) is not dict or wrapped.get("dtype") != "float64" or "values" not in wrapped:
         raise InputError('expected {"numpy.ndarray": {"values": [...], "dtype": "float64"}}')
     return wrapped["values"]
 
 
-def _double(number: Any) -> Scalar:
+def _double(number: object) -> Scalar:
     try:
         nearest = float(str(number))
     except ValueError:
@@ -58,15 +57,14 @@ def _double(number: Any) -> Scalar:
 def write(f: Representation) -> str:
     if f.alphabet != tuple(range(len(f.alphabet))):
         raise FormatError("scikit-splearn's letters are 0, 1, 2, ...: rename the symbols first")
-
-    def listed(array: Any) -> dict[str, Any]:
-        return {"numpy.ndarray": {"values": array.tolist(), "dtype": "float64"}}
-
-    initial, transitions, final = rounded_arrays(f._replace(is_vector_valued=False))
+    initial, transitions, final = (
+        array.tolist() for array in rounded_arrays(f._replace(is_vector_valued=False))
+    )
     fields = {"nbL": len(f.alphabet), "nbS": f.n_states, "type": "classic"}
-    arrays = {
-        "initial": listed(initial),
-        "final": listed(final),
-        "transitions": list(map(listed, transitions)),
-    }
-    return json.dumps({"automaton": fields | arrays}) + "\n"
+    fields |= {"initial": _wrapped(initial), "final": _wrapped(final)}
+    fields["transitions"] = list(map(_wrapped, transitions))
+    return json.dumps({"automaton": fields}) + "\n"
+
+
+def _wrapped(values: object) -> object:
+    return {"numpy.ndarray": {"values": values, "dtype": "float64"}}

@@ -1,89 +1,246 @@
-"""Tables whose rows end in numbers, as editors and spreadsheets save them."""
-
-from __future__ import annotations
+"""The one reader of tables, for counts, predictions and words. docs/formats.md has its rules."""
 
 import csv
+import logging
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from statistics import mode
+from typing import NamedTuple
 
-from exactwfa.errors import FormatError, brief
+from exactwfa.automata.construct import items
+from exactwfa.errors import FormatError, allow_choice, brief
 
-NumberedRow = tuple[int, list[str]]
+log = logging.getLogger("exactwfa.formats")
 
-# Also what programs print in place of a number, so that such a row is refused and not passed over.
-_STARTS_AS_NUMBER = re.compile(
-    r"[-+\N{MINUS SIGN}(]?\s*"
-    r"(\.?\d|nan\b|(inf|infinity|n/?a|null|none|missing|#.*[!?A])$|[\w.]+\([-.\d])",
-    re.IGNORECASE,
-)
-_MAX_HEADING = 20
+WORD_NAME = re.compile(r"(?i)(word|token|sentence|sequence|string|text|term|n-?gram)s?")
+_VALUE_NAME = re.compile(r"(?i)[np]|(count|freq|frequency|prob|probability|value|prediction)s?")
+_INDEX_NAME = re.compile(r"(?i)|id|index|rank|unnamed: 0")
+# With what programs print in place of a number, so that such a row is never taken for a header.
+_NUMBER = re.compile(r"(?i:[-+\u2212]?([.,]?\d\S*|nan(\(.*)?|inf(inity)?|n/?a|null|none|#.*[!?A]))")
+_NAME = re.compile(rf"(?!{_NUMBER.pattern}$)(?=.*[^\W\d]|[%#])\D+")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\s]\d{3})+")
+ASK_HEADER = "say which with header=True or False (--header or --no-header)"
+_ASK_DECIMAL = "name the decimal mark with decimal= or --decimal"
+ASK_COLUMNS = "give names or numbers with columns= or --columns, the words first"
+
+Row = tuple[int, list[str]]  # the number of a line, and its cells
 
 
-def table_rows(
-    text: str, is_data: Callable[[list[str]], bool] = lambda _: False
-) -> Iterator[NumberedRow]:
-    """The numbered rows, without titles and one header. Data starts after the header, or at the
-    first row that ends in a number or `is_data`.
+class Layout(NamedTuple):
+    """What the user has said about a table. None leaves the matter to the file."""
 
-    The separator is a tab, a semicolon or a comma if most lines have it, and otherwise spaces.
-    """
-    lines = text.split("\n")
-    sample = [
-        line.strip(" ")
-        for line in lines[:200] + lines[-200:]
-        if re.search(r"\d|(?i:nan|inf)", line)
-    ]
-    sample = sample[1:] or sample  # the first may be a title
-    separator = next(
-        (s for s in "\t;," if 2 * sum(s in line for line in sample) > len(sample)), " "
+    header: bool | None = None
+    columns: Sequence[str | int] | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+
+
+UNSPECIFIED = Layout()
+
+
+class Wanted(NamedTuple):
+    """How many words (0 or 1) and values a row has. `is_word` may know an alphabet."""
+
+    words: int
+    values: int
+    is_word: Callable[[str], bool] = lambda _: False
+    are_counts: bool = False
+
+
+def read_table(text: str, layout: Layout, wanted: Wanted) -> list[Row]:
+    """The wanted cells of each row: its word, and then its values with decimal points."""
+    allow_choice(layout.decimal, (".", ","), "decimal mark")
+    allow_choice(layout.delimiter, ("\t", ";", ",", "|", " "), "delimiter")
+    delimiter = layout.delimiter or delimiter_of(text, wanted, layout.decimal)
+    rows, passed, names = list(split_rows(text, delimiter)), [], None
+    width = mode([len(cells) for _, cells in reversed(rows)] or [0])
+    while layout.header is not False and len(rows) > 1 and _is_title(rows, width, wanted):
+        passed.append(f"the title on line {rows.pop(0)[0]}")
+    if rows and delimiter == " " and wanted.words:
+        _join_spaced_words(rows, layout, wanted)
+    if rows and (_has_header(rows, layout, wanted) if layout.header is None else layout.header):
+        line, names = rows.pop(0)
+        passed.append(f"the header on line {line}")
+    if not rows:
+        raise FormatError("the table is empty")
+    labels, places = _columns(names, rows, layout.columns, wanted)
+    for line, cells in rows:
+        n = wanted.values
+        if len(cells) > len(labels) == n + 1 and not cells[-n].isdigit():
+            word = " ".join(cells[:-n])  # its symbols may have commas between them
+            cells[:-n] = [word] if wanted.is_word(word) else cells[:-n]
+        if len(cells) > len(labels):
+            cause = f"the table has {len(labels)} columns, and this row is {brief(cells)}"
+            raise FormatError(f"{cause}; put a cell that holds {delimiter!r} in quotes", line)
+        cells[:] = [cells[i] if i < len(cells) else "" for i in places]
+    passed += [f"column {label}" for i, label in enumerate(labels) if i not in places]
+    commas = " with decimal commas" * (_put_decimal_points(rows, layout.decimal, wanted) == ",")
+    read = f"{len(rows)} row(s) of {' and '.join(f'column {labels[i]}' for i in places)}{commas}"
+    log.info("read %s; passed over %s", read, ", ".join(passed) or "nothing")
+    return rows
+
+
+def delimiter_of(text: str, wanted: Wanted, decimal: str | None = None) -> str:
+    """A tab, semicolon or comma that most lines have. Otherwise spaces part words from values."""
+    unquoted = re.sub(r'"[^"\t\n]*"', "x", text[:100_000])
+    lines = [line.strip() for line in unquoted.split("\n") if line.strip()]
+    rest = [line for line in lines[1:] if re.search(r"\d" if wanted.values else r"\w", line)]
+    rest = rest or lines  # the first line may be a title
+    found = (x for x in "\t;," if 2 * sum(x in line for line in rest) > len(rest))
+    delimiter = next(found, " " if wanted.values else "\t")
+    one_number = r"[^,]*\s" * wanted.words + r"-?\d+(,\d+)+(\.\d+)?([eE]\S+)?|[^,]*"
+    if delimiter == "," and wanted.values and all(re.fullmatch(one_number, x) for x in lines):
+        if decimal:
+            return " "
+        cause = f"the comma in {brief(rest[-1])} may part two columns or belong to a number"
+        raise FormatError(f"{cause}; say which with delimiter= or --delimiter: ',' or ' '")
+    return delimiter
+
+
+def split_rows(text: str, delimiter: str) -> Iterator[Row]:
+    """A quote that does not enclose a whole cell is a character: corpora count those too."""
+    lines, end = text.split("\n"), 0
+    while (start := end) < len(lines):
+        line, end = lines[start], start + 1
+        cells = [cell.strip() for cell in line.split(None if delimiter == " " else delimiter)]
+        if '"' in line:
+            part = lines[start : start + (20 if delimiter in ",;" else 1)]  # CSV cells span lines
+            part = [" ".join(cells)] if delimiter == " " else [x.rstrip() + "\n" for x in part]
+            reader = csv.reader(part, delimiter=delimiter, skipinitialspace=True, strict=True)
+            with suppress(csv.Error):
+                cells, end = next(reader), start + reader.line_num
+                quoted = "".join(part[: end - start]).replace('""', '"')
+                cells = [cell if f'"{cell}"' in quoted else cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield start + 1, cells
+
+
+def _is_title(rows: list[Row], width: int, wanted: Wanted) -> bool:
+    """A title stands above the header, or is unlike any row, even a damaged one."""
+    (line, cells), (next_line, below) = rows[:2]
+    is_apart, is_lone = next_line > line + 1, len(cells) == 1 < width
+    if line > 20 or wanted.is_word(cells[0]):
+        return False
+    is_above_text = wanted.values and not any(map(_NUMBER.fullmatch, below))
+    if is_lone and (is_apart or is_above_text or re.fullmatch(r".* (.*\D|.* \d{4})", cells[0])):
+        return True
+    if _is_header(below, wanted) and len(below) >= width - 1:
+        is_row = _NUMBER.fullmatch(cells[-1]) and not re.match("[A-Z#]", cells[0])
+        return not is_row and (is_apart or len(cells) != len(below))
+    # Such as "Chapter 1": the first of sorted counts would not be shorter than the second.
+    is_short = len(cells) > len(below) or (cells[-1].isdigit() and len(cells[-1]) < len(below[-1]))
+    return wanted.are_counts and _is_heading(rows) and is_short and below[0].islower()
+
+
+def _is_heading(rows: list[Row]) -> bool:
+    """Whether the first row starts with a capital, and the only blank lines are just below it."""
+    (first, cells), second, last = rows[0], rows[:2][-1][0], rows[-1][0]
+    return (
+        second > first + 1 and last - second < len(rows) - 1 and bool(re.match("[A-Z#]", cells[0]))
     )
-    has_started, passed_over = False, ""
-    for number, line in enumerate(lines, 1):
-        if fields := _fields(line, separator):
-            # A title may end in a year, but it lacks the separator.
-            is_title = separator != " " and len(fields) == 1
-            is_number = not is_title and is_numeric(fields[-1])
-            if has_started := has_started or is_number or is_data(fields):
-                if passed_over:
-                    _require_heading(number - 1, passed_over)
-                yield number, fields
-                passed_over = ""
-                continue
-            if number > _MAX_HEADING:
-                raise FormatError("expected rows that end in a number", number)
-            has_started = separator != " " and not is_title
-        passed_over = line
 
 
-def _require_heading(number: int, line: str) -> None:
-    """The line just above the data is no damaged row if it ends in a word, or in a year."""
-    cells = re.findall(r'[^\s,;"]+', line)
-    is_dated = len(cells) > 2 and re.fullmatch(r"(19|20)\d\d([-/.]\d\d?){0,2}", cells[-1])
-    is_rule = re.fullmatch(r"[-=_+|\s]*", line)
-    if (
-        cells
-        and not (is_dated or is_rule)
-        and (is_numeric(cells[-1]) or not re.search(r"[^\W\d]|%", cells[-1]))
+def _is_header(cells: list[str], wanted: Wanted) -> bool:
+    """A header has no numbers. Beside a known name such as `word`, it may have digits."""
+    if any(map(WORD_NAME.fullmatch, cells)) or (cells[1:] and _INDEX_NAME.fullmatch(cells[0])):
+        return cells[1:3] == ["0", "1"] or not any(map(_NUMBER.fullmatch, cells))
+    are_names = wanted.values > 0 and all(map(_NAME.fullmatch, filter(None, cells)))
+    return are_names and not wanted.is_word(cells[0])
+
+
+def _numeric_columns(rows: list[Row]) -> list[int]:
+    found = Counter(i for _, row in rows[:200] for i, x in enumerate(row) if _NUMBER.fullmatch(x))
+    return sorted(i for i, count in found.items() if 2 * count > len(rows[:200]))
+
+
+def _join_spaced_words(rows: list[Row], layout: Layout, wanted: Wanted) -> None:
+    """The word is all that stands beside the values, unless the rows show further columns."""
+    body, n, first = rows[1:] or rows, wanted.values, rows[0][1]
+    numeric, width = _numeric_columns(body), len(body[0][1])
+    ends = _numeric_columns([(line, cells[-1:]) for line, cells in body])
+    has_columns = layout.columns or (len(first) == width and any(map(WORD_NAME.fullmatch, first)))
+    is_mixed = n < len(numeric) < width and not wanted.is_word(" ".join(body[0][1][:-n]))
+    if (has_columns or is_mixed) and all(len(cells) == width for _, cells in body):
+        return
+    for line, cells in rows:
+        word = slice(n, None) if 0 in numeric and not ends else slice(-n)
+        if len(parts := cells[word]) > 1:
+            cells[word] = [" ".join(parts)]
+            is_cut = not word.start and parts[-1].isdigit() and not parts[0].isdigit()
+            if is_cut and wanted.are_counts and not layout.delimiter:
+                cause = f"{parts[-1]} may end the word or start the count; if it ends the word"
+                raise FormatError(f"{cause}, say delimiter=' ' or --delimiter ' '", line)
+
+
+def _has_header(rows: list[Row], layout: Layout, wanted: Wanted) -> bool:
+    (line, first), needed = rows[0], wanted.words + wanted.values
+    is_named = any(x in first and not str(x).isdigit() for x in items(layout.columns or ()))
+    if is_named or (_is_header(first, wanted) and (len(first) >= needed or " " in first[0])):
+        return True
+    n_numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in first)
+    is_row = n_numbers >= (wanted.values or len(first) > 1) or wanted.is_word(first[0])
+    if wanted.are_counts:
+        is_phrase = " " in first[0] and rows[2:] and not any(" " in x[0] for _, x in rows[1:])
+        has_year = any(re.fullmatch(r"(19|20)\d\d", cell) for cell in first[1:])
+        is_row = is_row and not (is_phrase or has_year or _is_heading(rows))
+    if not is_row or (wanted.words and first in (["0", "1"], ["", "0"], ["0"])):  # as in pandas
+        raise FormatError(f"{brief(first)} may be a header or a row; {ASK_HEADER}", line)
+    return False
+
+
+def _columns(
+    names: list[str] | None, rows: list[Row], given: Sequence[str | int] | None, wanted: Wanted
+) -> tuple[list[str], list[int]]:
+    """What to call each column, and the places of the wanted ones."""
+    numeric, width = _numeric_columns(rows), mode(len(cells) for _, cells in rows)
+    needed = wanted.words + wanted.values
+    if names and len(names) == width - 1 and numeric[:1] == [0] and 1 not in numeric:
+        names = ["", *names]  # R and printed data frames give their row numbers no name
+    titles = names or [""] * width
+    titles += [""] * (needed - len(titles))
+    labels = [repr(name) if name else str(i) for i, name in enumerate(titles, 1)]
+    listed = f"this needs {needed} of the columns ({', '.join(labels)})"
+    if given is not None:
+        known = {str(i + 1): i for i in range(len(titles))} | {x: i for i, x in enumerate(titles)}
+        places = [known.get(str(x), -1) for x in items(given)]
+        if -1 in places or not len(set(places)) == len(places) == needed:
+            raise FormatError(f"{listed}, not {brief(given)}; {ASK_COLUMNS}")
+        return labels, places
+    every = list(range(len(titles)))
+    free = [i for i in every if not (names and i in numeric and _INDEX_NAME.fullmatch(names[i]))]
+    free = free if len(free) >= needed else every
+    words = [i for i in free if wanted.words and WORD_NAME.fullmatch(titles[i])]
+    values = [i for i in free if _VALUE_NAME.fullmatch(titles[i])]
+    if len(values) < wanted.values:
+        values = [i for i in free if i in numeric and i not in words]
+    if wanted.words and not words:
+        words = [i for i in free if i not in values]
+    if (len(words), len(values)) == wanted[:2]:
+        return labels, words + values
+    if len(free) <= needed and (
+        not (names and wanted.words) or words == free[:1] or wanted.is_word(rows[0][1][0])
     ):
-        cause = f"{brief(line.strip())} is not a row like the next one"
-        raise FormatError(f"{cause}; if it is a title, put a blank line after it", number)
+        return labels, free
+    raise FormatError(f"{listed}, and it is not clear which; {ASK_COLUMNS}", rows[0][0])
 
 
-def is_numeric(field: str) -> bool:
-    return bool(_STARTS_AS_NUMBER.match(field))
-
-
-def _fields(line: str, separator: str) -> list[str]:
-    """A quote that does not enclose a whole field is a character: corpora count those too."""
-    fields = line.split() if separator == " " else line.split(separator)
-    if '"' in line:
-        spaced = line.replace("\t", " ").strip() if separator == " " else line.rstrip()
-        with suppress(csv.Error):
-            fields = next(
-                csv.reader([spaced], delimiter=separator, skipinitialspace=True, strict=True)
-            )
-    fields = [field.strip() for field in fields]
-    while fields and not fields[-1]:
-        fields.pop()
-    return fields
+def _put_decimal_points(rows: list[Row], given: str | None, wanted: Wanted) -> str:
+    """Rewrite the values, and return their mark. Only counts may have thousands separators."""
+    marked = [(n, x) for n, cells in rows for x in cells[wanted.words :] if "," in x or "." in x]
+    if wanted.are_counts and not given and marked and all(_GROUPED.fullmatch(x) for _, x in marked):
+        cause = f"{marked[0][1]} may have decimals or a thousands separator"
+        raise FormatError(f"{cause}; {_ASK_DECIMAL}", marked[0][0])
+    mark = given or ("," if any("," in x for _, x in marked) else ".")
+    for line, cells in rows if given or mark == "," else ():
+        for i, cell in enumerate(cells[wanted.words :], wanted.words):
+            whole, point, decimals = cell.partition(mark)
+            if given and wanted.are_counts and _GROUPED.fullmatch(whole):
+                whole = re.sub(r"\D", "", whole)
+            if re.search("[.,]", whole + decimals):
+                raise FormatError(f"{brief(cell)} does not fit {mark!r}; {_ASK_DECIMAL}", line)
+            cells[i] = whole + "." * len(point) + decimals
+    return mark

@@ -1,10 +1,7 @@
 """The matrices that Walnut writes for Maple (.mpl) and for Sage (.sage). They are never run."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from exactwfa.automata.construct import by_symbol, to_matrix, to_row
 from exactwfa.automata.representation import Representation
@@ -31,20 +28,17 @@ def looks_like(lines: list[str]) -> bool:
 
 def read(text: str) -> Representation:
     """The closing loop multiplies v by the matrix of the digit 0 once for each state."""
-    values: dict[str, tuple[int, Any]] = {}
+    values: dict[str, tuple[int, object]] = {}
     padding = []
     for line, statement in _statements(re.sub(r"#.*", "", text)):
         if name := statement["name"]:
             if name in values or not (name in ("v", "w") or _DIGITS.fullmatch(name)):
-                raise FormatError(
-                    f"expected v, w or a new matrix like M_n_0, got {brief(name)}", line
-                )
+                raise FormatError(f"expected v, w or a new matrix like M_n_0: {brief(name)}", line)
             try:
                 values[name] = line, json_text.parse(statement["list"])
             except FormatError as error:
-                raise FormatError(
-                    f"{name} is not a list of whole numbers", line + (error.line or 1) - 1
-                ) from None
+                line += (error.line or 1) - 1
+                raise FormatError(f"{name} is not a list of whole numbers", line) from None
         elif name := statement["maple"] or statement["sage"]:
             if name not in values or name in ("v", "w"):
                 raise FormatError(f"the matrix {name} is not defined", line)

@@ -1,85 +1,168 @@
-"""`load_words`: tell how a file spells its words."""
+"""`load_words`: lists and tables of words, samples and treebanks."""
 
-from __future__ import annotations
-
+import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from exactwfa.automata.words import Symbol, Word, require_known, to_alphabet
+from exactwfa.automata.words import (
+    EMPTY_WORD,
+    Symbol,
+    Word,
+    parse_word,
+    require_known,
+    to_alphabet,
+    to_words,
+)
 from exactwfa.collector import without_collector
-from exactwfa.errors import FormatError, allow_choice
-from exactwfa.formats import conllu, pautomac, word_lists
-from exactwfa.formats.text_files import composed, in_file, read_text
+from exactwfa.errors import FormatError, allow_choice, brief
+from exactwfa.formats import conllu, samples, tables
+from exactwfa.formats.text_files import composed, in_file, naming_lines, numbered_lines, read_text
 
-WORD_FORMATS = ("tokens", "characters", "pautomac-sample", "conllu")
+WORD_FORMATS: dict[str, tuple[str, ...]] = {"conllu": (".conllu", ".conllup")}  # with suffixes
+WORD_FORMATS |= dict.fromkeys(["tokens", "characters", "pautomac-sample", "spice", "abbadingo"], ())
+_ASK = "say which with format= or --format: tokens (separated by spaces) or characters"
+_SIGNS_OF_A_TABLE = {
+    r".*[^\d\s.,;][\s,;]+[-+]?[\d.][\d.,/eE+-]*": "end in a number, as in a table of counts",
+    r"(?=.*\t)(?=.*\S \S).*": "have both tabs and spaces, as in a table",
+    r'"\S.*\S"|\d+[,;]\D.*': "are in quotes or numbered, as in a table",
+    r"(\S+[,;]\s+)+\S+": "have a comma after each token",
+}
 
 
 @without_collector
 def load_words(
-    path: Any, format: str | None = None, *, alphabet: Any = None, column: str = "upos"
+    path: str | PathLike[str],
+    format: str | None = None,
+    *,
+    alphabet: Iterable[Symbol] | None = None,
+    column: str = "upos",
+    header: bool | None = None,
+    columns: Sequence[str | int] | None = None,
+    delimiter: str | None = None,
 ) -> list[Word]:
-    """Read a PAutomaC sample, one `column` of a CoNLL-U file, or a list with one word a line.
+    """Read a list or table of words, a sample of a learning competition, or a treebank.
 
-    A list is split as `format` says ("tokens" or "characters"), or as an `alphabet` requires.
-    With neither, lines with spaces are tokens, and lines without are ambiguous.
+    Parameters
+    ----------
+    path : str or path
+    format : str, optional
+        "tokens" or "characters" for a list or table; "pautomac-sample", "spice", "abbadingo"
+        or "conllu". By default the file tells, or `alphabet` does.
+    alphabet : iterable of symbols, optional
+        Other symbols are refused.
+    column : str
+        The column of a treebank. "label" gives the labels of an Abbadingo sample.
+    header, columns, delimiter : optional
+        For a table, as in `load_counts`.
+
+    Returns
+    -------
+    list of tuple
+        The words in their order, repeats included.
+
+    Raises
+    ------
+    FormatError
+        If the file is empty or faulty, or can be read in two ways.
+
+    Examples
+    --------
+    >>> _ = Path("words.csv").write_text("id,sentence\\n1,the cat")
+    >>> load_words("words.csv")
+    [('the', 'cat')]
     """
     allow_choice(format, WORD_FORMATS, "format")
     with in_file(path):
-        text = read_text(path)
-        if format is None and (Path(path).suffix.lower() == ".conllu" or conllu.looks_like(text)):
-            format = "conllu"
-        if format is None and is_named_as_sample(Path(path)):
-            format = "pautomac-sample"
         symbols = None if alphabet is None else to_alphabet(alphabet)
-        words = (
-            _unlabelled_words(text, symbols) if format is None else read_words(text, format, column)
-        )
+        layout = tables.Layout(header, columns, delimiter)
+        words = read_words(Path(path), read_text(path), format, column, layout, symbols)
         if symbols is not None:
             require_known(words, symbols)
         return words
 
 
-def _unlabelled_words(text: str, alphabet: tuple[Symbol, ...] | None) -> list[Word]:
-    if not pautomac.looks_like_sample(_filled(text)):
-        return (
-            word_lists.read(composed(text))
-            if alphabet is None
-            else word_lists.read_over(text, alphabet)
-        )
-    listed = None
-    with suppress(FormatError):
-        listed = None if alphabet is None else word_lists.read_over(text, alphabet)
-    try:
-        sample = pautomac.read_sample(text)
-    except FormatError as error:
-        if listed is not None:
-            return listed
-        cause = f"{error.cause} (if this is no PAutomaC sample, name the format tokens)"
-        raise FormatError(cause, error.line) from None
-    if listed is not None:
-        raise FormatError("this is both a list of words and a PAutomaC sample: name the format", 1)
-    return sample
+def format_of(path: Path, text: str) -> str | None:
+    """The format of a file of words, where the name or the text leaves no doubt."""
+    if path.suffix.lower() in WORD_FORMATS["conllu"] or conllu.looks_like(text):
+        return "conllu"
+    if re.search(r"(?i)\.(pautomac|spice)\.(\w+\.)?(train|test)$", path.name):
+        return samples.format_of(text) or ("spice" if "spice" in path.name else "pautomac-sample")
+    return None
 
 
-def read_words(text: str, format: str, column: str) -> list[Word]:
-    text = composed(_filled(text))
-    match format:
-        case "tokens":
-            return word_lists.read_tokens(text)
-        case "characters":
-            return word_lists.read_characters(text)
-        case "conllu":
-            return conllu.read(text, column)
-        case _:
-            return pautomac.read_sample(text)
-
-
-def is_named_as_sample(path: Path) -> bool:
-    return path.name.lower().endswith((".pautomac.train", ".pautomac.test"))
-
-
-def _filled(text: str) -> str:
+def read_words(
+    path: Path,
+    text: str,
+    format: str | None,
+    column: str,
+    layout: tables.Layout,
+    alphabet: Sequence[Symbol] | None = None,
+) -> list[Word]:
     if not text.strip():
         raise FormatError("the file is empty")
-    return text
+    if (format := format or format_of(path, text)) == "conllu":
+        return conllu.read(composed(text), column)
+    if format not in (None, "tokens", "characters"):
+        words, labels = samples.read(composed(text), format)
+        return to_words(zip(labels)) if labels and column == "label" else words
+    if format or layout != tables.Layout() or not (sample := samples.format_of(text)):
+        return _split(_lines(path, text, layout), format, alphabet)
+    readings = []
+    with suppress(FormatError):
+        readings += [_split(list(numbered_lines(text)), None, alphabet)] if alphabet else []
+    try:
+        readings.append(read_words(path, text, sample, column, layout))
+    except FormatError as error:
+        if not readings:
+            cause = f"{error.cause} (if the format is not {sample}, name the format tokens)"
+            raise FormatError(cause, error.line) from None
+    if readings[1:] or sample == "spice":
+        raise FormatError(f"this fits both tokens and {sample}: say which with format= or --format")
+    return readings[0]
+
+
+def _lines(path: Path, text: str, layout: tables.Layout) -> list[tuple[int, str]]:
+    """The lines of a list, or one column of a table."""
+    lines, wanted = list(numbered_lines(text)), tables.Wanted(1, 0)
+    top = "\n".join(line for _, line in lines[:3])
+    rows = tables.split_rows(top, tables.delimiter_of(text, wanted))
+    is_named = any(cells[1:] and any(map(tables.WORD_NAME.fullmatch, cells)) for _, cells in rows)
+    is_table = path.suffix.lower() in (".csv", ".tsv") or layout != tables.Layout()
+    if is_table or is_named:
+        lines = [(line, word) for line, [word] in tables.read_table(text, layout, wanted)]
+    elif tables.WORD_NAME.fullmatch(lines[0][1]):
+        cause = f"{brief(lines[0][1])} may be a header or a word"
+        raise FormatError(f"{cause}; {tables.ASK_HEADER}", lines[0][0])
+    for number, line in lines:
+        if not line:
+            raise FormatError("the word is missing; the empty word is \\e", number)
+    return lines
+
+
+def _split(
+    lines: list[tuple[int, str]], format: str | None, alphabet: Sequence[Symbol] | None
+) -> list[Word]:
+    if format is None and alphabet is not None:
+        with naming_lines(lines) as each:
+            return [parse_word(line, alphabet) for line in each]
+    if format is None:
+        _require_tokens([(n, line) for n, line in lines if len(line) > 1 and line != EMPTY_WORD])
+    elif format == "characters" and (tabbed := [n for n, line in lines if "\t" in line]):
+        raise FormatError(f"this line has a tab, as in a table; {tables.ASK_COLUMNS}", tabbed[0])
+    split = tuple if format == "characters" else str.split
+    return to_words([() if line == EMPTY_WORD else split(composed(line)) for _, line in lines])
+
+
+def _require_tokens(lines: list[tuple[int, str]]) -> None:
+    """Most lines have spaces, and show no sign of a table."""
+    if 2 * len(unspaced := [x for x in lines if len(x[1].split()) == 1]) > len(lines):
+        number, line = unspaced[0]
+        cause = f"{brief(line)} could be one token or {len(line)} characters"
+        raise FormatError(f"{cause}; {_ASK}", number)
+    for pattern, sign in _SIGNS_OF_A_TABLE.items():
+        found = [number for number, line in lines[:200] if re.fullmatch(pattern, line)]
+        if 2 * len(found) > len(lines[:200]):
+            cause = f"the lines {sign}; for a table, {tables.ASK_COLUMNS}; for a list, {_ASK}"
+            raise FormatError(cause, found[0])

@@ -1,7 +1,6 @@
 import csv
 import json
 import math
-import re
 from decimal import Decimal
 
 import pytest
@@ -106,70 +105,6 @@ def test_the_unigram_table(data):
     for row, symbol in zip(published(data, "unigram"), "SUMEPI", strict=True):
         assert all(map(prints_as, table[symbol], (row["f_O"], row["P_O"], row["KL_O"])))
     assert prints_as(c.discard_cost(p, "MEI"), "0.036")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        'ab\t3\n"\t1\nc d\t2\nab\t2\n',
-        '\ufeffCounts for 2026\r\n\r\nword;count\r\nab;5;\r\n;\r\n"""";1\r\n"c d"; 2 \r\n',
-        'word,n\nab,5\n"""",1\nc d,2.0',
-        'ab 5\n\n" 1\nc d   2\n',
-        '      5 ab\n      1 "\n      2 c d\n',
-        'count,word\r\n5,ab\r\n1,""""\r\n2,"c d"\r\n',
-    ],
-)
-def test_count_tables_as_people_save_them(file, text):
-    assert ew.load_counts(file(text)) == {"ab": 5, '"': 1, "c d": 2}
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("a\t1\nb\t-2\n", "line 2: the count -2 is negative"),
-        ("a\tN/A\nb\t2\n", "line 1: 'N/A' is not"),
-        ("a\t1\nb\n", "line 2: expected a word and one count"),
-        ("a,1\nb,1,234\n", "line 2: expected a word and one count"),
-        ("a 1\nb 1 234\n", "line 2: expected a word and one count"),
-        ("a;12\nb;1.234\n", "line 2: 1.234 may have a thousands separator"),
-        ("a;1\nb;0,5\n", "line 2: '0,5' is not"),
-        ("a\t1\nb\t2\nTotal\t3\n", "line 3: the row 'Total' is the sum"),
-        ("the\t#N/A\ncat\t9\n", "line 1: '#N/A' is not"),
-        ("the\t\nof\t3\ncat\t9\n", "line 1: 'the' is not a word and a count"),
-        ("the 6\nof\t3\ncat\t9\n", "line 1: 'the 6' is not"),
-        ("a\tabout 3\nb\t2\n", "line 1: 'a\\tabout 3' is not"),
-        ("the\t<5\nof\t3\n", "line 1: 'the\\t<5' is not"),
-        ("the 0.5\nof\t3\ncat\t9\n", "line 1: 'the 0.5' is not"),
-        ("  word  count\n0  the  50\n1  of  30\n2  and  20\n", "numbers the rows"),
-        ("a\t1\nb\t2\nGrand Total\t3\n", "line 3: the row 'Grand Total'"),
-        ("Total,3\na,1\nb,2\n", "line 1: the row 'Total'"),
-        ("the 1,234\nof 2,345\nmp3 1,001\n", "thousands"),
-        ("the 0.5 50\nof 0.3 30\n", "line 1: expected a word and one count"),
-        ("3 0101\n2 11\n", "line 1: '0101' has a leading zero"),
-        ("the 0,5\nof 0,25\n", "decimal commas"),
-        ("# comment 3\nthe 6\nof 3\n", "line 1: this row alone"),
-        ("the\t6.000\nof\t3.100\n", "thousands"),
-        ("1 the\n2 of\n3 to\n", "numbers the rows"),
-        ("3 a\nb 2\nc 1\n", "line 1: expected a word and then its count"),
-    ],
-)
-def test_faulty_count_tables(file, text, message):
-    with pytest.raises(ew.FormatError, match=re.escape(message)):
-        ew.load_counts(file(text))
-
-
-def test_the_output_of_uniq(file):
-    assert ew.load_counts(file("      1 0\n     30 0101\n      2 11\n")) == {
-        "0": 1,
-        "0101": 30,
-        "11": 2,
-    }
-    assert ew.load_counts(file("   1 yes\n   2 yes,\n   3 yes;\n")) == {
-        "yes": 1,
-        "yes,": 2,
-        "yes;": 3,
-    }
-    assert ew.load_counts(file("\ufeffa 1\n\ufeffa 2\n")) == {"a": 3}
 
 
 def test_the_compress_command(run, file, tmp_path):

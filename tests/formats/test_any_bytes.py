@@ -22,6 +22,7 @@ DAUT = (
     'context = "law_char(a-c\\x20), qmp"\n$ -> 0 <1/2>\n0 -> "x y" <-2>a, [^a], ab // so\n'
     '"x y" -> 0 <1/3>\\e\n"x y" -> $\n'
 )
+DOT = 'digraph\n{\nvcsn_context = "[ab]? → q"\nI0 -> 0\n0 -> 0 [label = "<2>a"]\n0 -> F0\n}'
 WALNUT = (
     "with(ArrayTools):\nv := Vector[row]([1,0]);\nM_n_0 := Matrix([[1,0],\n[0,1]]);\n"
     "w := Vector[column]([0,1]);\nfor i from 1 to Size(v)[2] do v := v.M_n_0; od;\n"
@@ -84,6 +85,7 @@ READERS = {
     "splearn": (_load("splearn"), [SPLEARN]),
     "npz": (_load("npz"), [_npz()]),
     "daut": (_load("daut"), [DAUT]),
+    "dot": (_load("dot"), [DOT]),
     "att": (_load("att", weights="costs"), [ATT]),
     "symbols": (_with_symbols, ["<eps> 0\na 1\n"]),
     "walnut": (_load("walnut"), [WALNUT]),
@@ -94,6 +96,10 @@ READERS = {
         [MODEL, DAUT, WALNUT, PAUTOMAC, CONLLU, "0 1 a\n1"],
     ),
     "words": (ew.load_words, ["2 3\n2 0 1\n0\n", "DET NOUN\n\\e\n", CONLLU]),
+    "more words": (
+        ew.load_words,
+        ["2 2\n1 2 a b\n0 0\n", "id,text\n1,a b\n", "# global.columns = UPOS ID\nX\t1\n"],
+    ),
     "words over": (partial(ew.load_words, alphabet=["a", "é", 1]), ["a é\n1,a\n\\e\n"]),
     "counts": (ew.load_counts, ['T\n\nw;n\n"a b";3\nc;1/2\n', "a 1\nb 2\n", " 12 a\n  3 b c\n"]),
     "predictions": (

@@ -88,9 +88,7 @@ def test_daut_round_trips(tmp_path, f):
 @given(relabelled(scalar_automata()), st.booleans())
 def test_att_round_trips_or_names_the_symbol(tmp_path, f, has_table):
     options = {"weights": "plain", "symbols": tmp_path / "f.syms" if has_table else None}
-    if any(
-        a == "<eps>" or (a not in (" ", "\t") and re.search(r"[\s\0]", str(a))) for a in f.alphabet
-    ):
+    if any(a in ("<eps>", "#0") or re.search(r"[^\S \t]|\0", str(a)) for a in f.alphabet):
         with pytest.raises(ew.FormatError, match="cannot hold the symbol"):
             ew.save(f, tmp_path / "f.att", **options)
         return
@@ -106,6 +104,13 @@ def test_json_holds_symbolic_long_and_sparse_weights(tmp_path):
         ew.save(f, tmp_path / "f.json")
         assert matrices_of(ew.load(tmp_path / "f.json")) == matrices_of(f)
     assert "sparse" in json.loads((tmp_path / "f.json").read_text())["transitions"]["a"]
+
+
+def test_json_keeps_the_conditions_of_a_star(tmp_path):
+    ew.save(ew.WFA.from_expression(r"(<p>\e + <1/2>a)*", parameters=["p"]), tmp_path / "f.json")
+    assert ew.load(tmp_path / "f.json").subs(p="1/2")("") == 2
+    with pytest.raises(ew.DivergenceError):
+        ew.load(tmp_path / "f.json").subs(p=2)
 
 
 def test_files_of_version_1_still_open():
@@ -146,7 +151,6 @@ def test_files_of_version_1_still_open():
         ("pautomac", "(1,1,1) 1e0", "(1,1,1) 0.7", None, "cut short"),
         ("daut", "0 -> 1 1", "0 -> 1 \\z", 4, "expected labels"),
         ("att", "1 1 1 1 0.5", "1 1 1", 3, "others seem to have two"),
-        ("att", "\n0 1 1 1", "\n0\t1\t \t \t1", 2, "blank"),
         ("att", "", "", 1, "costs (-ln p) or plain"),
         ("att", "0 0 1 1 1/2", "0 0 1 2", 1, "--acceptor"),
     ],
@@ -257,8 +261,9 @@ def test_real_walnut_files(data, number, states, rank):
 def test_real_openfst_files(data):
     folder = data / "openfst"
     named = ew.load(folder / "p1-syms.txt")
+    numbered = ew.load(folder / "p1.txt", dialect="openfst")
     assert named == ew.load(folder / "p1.txt", symbols=folder / "p1.map")
-    assert named == ew.load(folder / "p1.txt").rename(dict(enumerate(named.alphabet, 1)))
+    assert named == numbered.rename(dict(enumerate(named.alphabet, 1)))
     assert named.evaluate(["abcd", "abcde", "abcdee"]) == [1, 2, 1]  # accepting paths
     assert ew.load(folder / "p2.txt")(["ერთი"]) == 1
     with warnings.catch_warnings(action="ignore", category=ew.RoundingWarning):

@@ -75,3 +75,49 @@ def test_accents_are_the_same_however_they_were_typed(file):
 def test_an_empty_file_is_a_failed_export_and_no_sample(file, format):
     with pytest.raises(ew.FormatError, match="empty"):
         ew.load_words(file("\n"), format)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3 2\n1 2 1 0\n0 0\n1 3 0 0 1\n",
+        "3:d/size 2:f/time\n1 2:7 1:0.5 0:1.5/x\n0 0:1\n1 3:2 0:1 0:2 1:3\n",
+    ],
+)
+def test_abbadingo_and_flexfringe(file, text):
+    path = file(text)
+    assert ew.load_words(path) == ew.load_words(path, "abbadingo") == [(1, 0), (), (0, 0, 1)]
+    assert ew.load_words(path, column="label") == [(1,), (0,), (1,)]
+    assert ew.load(path, "abbadingo") == ew.WFA.from_words({"10": 1, "001": 1})
+
+
+def test_flexfringe_with_named_symbols_and_one_label(file):
+    path = file("2 2\n0 2 open close\n0 1 open\n")
+    assert ew.load(path, "abbadingo") == ew.WFA.from_words({("open", "close"): 1, ("open",): 1})
+    with pytest.raises(ew.FormatError, match="labels are 0 and 1"):
+        ew.load(file("2 1\nok 1 a\nbad 0\n"), "abbadingo")
+    with pytest.raises(ew.FormatError, match="line 3: the word has 1 symbols"):
+        ew.load_words(file("3 2\n1 2 0 1\n0 2 1\n1 3 1 1 1\n"))
+
+
+def test_spice_with_and_without_a_header(file):
+    text, words = "1 8\n3 2 0 6\n2 4 4\n", [(8,), (2, 0, 6), (4, 4)]
+    assert ew.load_words(file(text, "3.spice.public.test")) == words
+    assert ew.load_words(file("3 9\n" + text, "3.spice.train")) == words
+    with pytest.raises(ew.FormatError, match="tokens and spice"):
+        ew.load_words(file(text))
+    assert ew.load_words(file(text), "spice") == words
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# global.columns = ID UPOS FORM MY:TAG\n1\tVERB\tran\tx\n\n1\tNOUN\tfigs\ty\n",
+        "# global.columns = FORM MY:TAG UPOS\n# text = ran\nran\tx\tVERB\n\nfigs\ty\tNOUN\n",
+    ],
+)
+def test_conllu_plus_names_its_columns(file, text):
+    assert ew.load_words(file(text)) == [("VERB",), ("NOUN",)]
+    assert ew.load_words(file(text), column="MY:TAG") == [("x",), ("y",)]
+    with pytest.raises(ew.FormatError, match="not 'lemma'"):
+        ew.load_words(file(text), column="lemma")

@@ -1,0 +1,83 @@
+import pytest
+
+import exactwfa as ew
+
+expression = ew.WFA.from_expression
+
+DOT = r"""// printed by Vcsn
+digraph
+{
+  vcsn_context = "CONTEXT"
+  rankdir = LR
+  edge [arrowhead = vee, arrowsize = .6]
+  {
+    node [shape = point, width = 0]
+    I0
+    F2
+  }
+  {
+    node [shape = circle, style = rounded, width = 0.5]
+    0 [label = "x*, <2>y", shape = box]
+    1
+    2
+    3 [color = DimGray]
+  }
+  I0 -> 0 [label = "<5>"]
+  0 -> 0 [label = "<1/3>[x-z]"]
+  0 -> 1 [label = "<2>\\e, y"]
+  1 -> 2 [label = z]
+  1 -> 3 [label = "x", color = DimGray]
+  2 -> F2
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "context",
+    ["nullableset<letterset<char_letters(xyz)>>, q", "lan_char(x-z)_q", "[xyz]? → \u211a"],
+)
+def test_dot(file, context):
+    f = ew.load(file(DOT.replace("CONTEXT", context), "f.gv"))
+    assert (f, f.n_states) == (expression(r"<5>(<1/3>[xyz])*(<2>\e+y)z"), 4)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("lan, q", "lan, zmin", "line 4: .* not numbers"),
+        ("lan, q", "[xyz]? → \U0001d539", "Boolean"),
+        ("vcsn_context", "label", "no vcsn_context"),
+        ("F2\n}", "F2", "cut short"),
+        ("3 [color", "3 [style = dashed, color", "line 17: .* lazy"),
+        ("1 -> 2 [", "1 -> 2 -> 3 [", "line 22: expected a state or an arc"),
+    ],
+)
+def test_dot_that_is_not_read(file, old, new, message):
+    with pytest.raises(ew.FormatError, match=message):
+        ew.load(file(DOT.replace("CONTEXT", "lan, q").replace(old, new)))
+
+
+@pytest.mark.parametrize("letter", "\" ,'(-[#")
+def test_alphabets_are_printed_without_escapes(file, letter):
+    text = f"context = letterset<char_letters({letter}xy)>, q\n$ -> 0\n0 -> 1 x, \\{letter}\n1 -> $"
+    f = ew.load(file(text))
+    assert (f.alphabet, f.evaluate([letter, "x", "y"])) == ((letter, "x", "y"), [1, 1, 0])
+
+
+@pytest.mark.parametrize(
+    ("printed", "typed"),
+    [("(x+y)³", "(x+y){3}"), ("xy¹⁰", "xy{10}"), ("⟨1/2⟩x+ε+∅", r"<1/2>x+\e"), ("(xy)ᵗ", "yx")],
+)
+def test_unicode_expressions(file, printed, typed):
+    assert ew.load(file(printed + "\n", "f.expr")) == expression(typed)
+
+
+def test_a_complement_is_refused_by_name(file):
+    with pytest.raises(ew.FormatError, match="complement"):
+        ew.load(file("xᶜ", "f.expr"))
+
+
+def test_empty_loops_are_judged_with_their_signs(file):
+    """The absolute values of this matrix have the eigenvalue 1, so Vcsn refuses it."""
+    loops = "0 0 <1/2>\\e\n0 1 <1/2>\\e\n1 0 <-1/2>\\e\n1 1 <1/2>\\e\n"
+    assert ew.load(file(f'context = "lan, q"\n$ 0\n{loops}0 $\n'))("") == 1
