@@ -20,6 +20,7 @@ import json
 import math
 import random
 import re
+import signal
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -336,4 +337,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    if hasattr(signal, "SIGPIPE"):  # or a closed pipe would end in status 1, which means rejected
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.exit(main())

@@ -120,10 +120,12 @@ def joint_alphabet(automata: Iterable[Representation]) -> list[Symbol]:
 def require_rational(f: Representation, job: str, remedy: str = "") -> None:
     if f.is_symbolic:
         raise InputError(
-            f"{job} needs rational weights: give the parameters values with subs{remedy}"
+            f"{job} needs rational weights: give the parameters values with subs, in Python{remedy}"
         )
 
 
 def require_scalar(f: Representation, job: str) -> None:
     if f.n_outputs != 1:
-        raise InputError(f"{job} needs one output, not {f.n_outputs}: choose one with component")
+        raise InputError(
+            f"{job} needs one output, not {f.n_outputs}: choose one with component, in Python"
+        )

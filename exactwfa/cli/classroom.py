@@ -26,7 +26,9 @@ from exactwfa.display.document import STYLES
 from exactwfa.display.exercises import KINDS
 
 _style_option = choice_option("--style", STYLES, "By default as the output's suffix says")
-_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html"}
+_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"} | dict.fromkeys(
+    ("", ".txt", ".log"), "text"
+)
 _TASKS = ("minimize", "realize", "equiv", "quantize")
 
 
@@ -41,7 +43,14 @@ def _deliver_text(text: str, output: Path | None, as_json: bool) -> None:
 def _deliver_document(
     document: ew.Document, style: str | None, output: Path | None, as_json: bool
 ) -> None:
-    style = style or _SUFFIXES.get(output.suffix.lower() if output else "", "text")
+    suffix = output.suffix.lower() if output else ""
+    if not (style := style or _SUFFIXES.get(suffix)):
+        advice = (
+            "write a .tex file and run pdflatex on it"
+            if suffix == ".pdf"
+            else "use .txt, .md, .tex or .html"
+        )
+        raise ew.InputError(f"{output}: a document cannot be written as {suffix}: {advice}")
     _deliver_text(getattr(document, style)(), output, as_json)
 
 

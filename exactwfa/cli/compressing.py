@@ -67,7 +67,7 @@ def compress(
 
     if picture:
         require_plotting(picture.suffix)
-    require_output(output, counts)
+    require_output(output)
     table = load_counts(counts)
     if separator is None:
         separator = next((s for s in " #" if 2 * sum(s in word for word in table) > len(table)), "")

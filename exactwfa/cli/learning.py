@@ -1,5 +1,7 @@
 """The command that learns a model from words."""
 
+import glob
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -31,10 +33,22 @@ class _WithListOfRelated(click.Command):
         return super().parse_args(ctx, spelled)
 
 
+def _matching_files(context: Any, option: Any, patterns: tuple[Path, ...]) -> tuple[Path, ...]:
+    """The shells of Windows leave a pattern such as *.txt to the program."""
+    matches = (
+        [x] if os.path.exists(x) else sorted(glob.glob(x)) or [x] for x in map(str, patterns)
+    )
+    return tuple(Path(path) for paths in matches for path in paths)
+
+
 @click.command(cls=_WithListOfRelated)
 @click.argument("train", type=PATH)
 @click.option(
-    "--related", type=PATH, multiple=True, help="Samples of related tasks: one or more files."
+    "--related",
+    type=PATH,
+    multiple=True,
+    callback=_matching_files,
+    help="Samples of related tasks: one or more files.",
 )
 @click.option("--test", type=PATH, help="Words to measure the model on.")
 @output_option("Where to save the model; by default NAME.wfa.json here.")
@@ -69,7 +83,7 @@ def learn(
         output = Path(f"{train.stem}.wfa.json")
         if output.exists():
             raise ew.InputError(f"{output} exists: name the file to write with -o")
-    require_output(output, train, test, *related)
+    require_output(output)
     words, *others = (ew.load_words(path, format, column=column) for path in (train, *related))
     samples = {"train": words} | (
         {"test": ew.load_words(test, format, column=column)} if test else {}

@@ -1,10 +1,14 @@
 """The entry point. Exit 0: done, or yes. 1: the check says no. 2: bad input."""
 
 import io
+import os
 import signal
 import sys
+import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import click
 
@@ -13,13 +17,39 @@ from exactwfa.cli import checking, classroom, compressing, learning, models, qua
 from exactwfa.cli.output import interrupts, note, showing_progress
 from exactwfa.errors import ExactWFAError, RoundingWarning
 
+_FAULT_OF_OURS = 70  # Python's own status for a traceback is 1, which would read as a verdict
+_CLOSED_PIPE = 141  # as a shell reports a program that SIGPIPE ended
+
+
+@contextmanager
+def _leaving_quietly_if_unheard() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        for descriptor in (1, 2):  # or Python would fail again when it flushes them
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        sys.exit(_CLOSED_PIPE)
+
+
+class _Program(click.Group):
+    """Click would answer a closed pipe with the status 1."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _leaving_quietly_if_unheard():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _leaving_quietly_if_unheard():
+            return super().invoke(ctx)
+
 
 @click.group(
+    cls=_Program,
     context_settings={
         "help_option_names": ["-h", "--help"],
         "show_default": True,
         "max_content_width": 100,
-    }
+    },
 )
 @click.version_option(__version__, message="exactwfa %(version)s")
 def program() -> None:
@@ -38,6 +68,7 @@ for command in (
     program.add_command(command)
 
 
+@_leaving_quietly_if_unheard()
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # redirected output is a file, and files are UTF-8
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -46,7 +77,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warnings.simplefilter("always", RoundingWarning)
         warnings.showwarning = lambda message, *_: note(f"note: {message}")
         try:
-            sys.exit(program(arguments, prog_name="exactwfa", standalone_mode=False) or 0)
+            # On Windows, Click would take the expression 'a*' for a pattern of file names.
+            status = program(
+                arguments, "exactwfa", standalone_mode=False, windows_expand_args=False
+            )
+            sys.exit(status or 0)
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
         except click.ClickException as error:
@@ -55,4 +90,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             note(f"error: {error}")
         except MemoryError:
             note("error: this job needs more memory than there is")
+        except Exception:
+            note(traceback.format_exc())
+            sys.exit(_FAULT_OF_OURS)
     sys.exit(2)

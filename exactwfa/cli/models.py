@@ -20,6 +20,10 @@ from exactwfa.display.views import block_table
 from exactwfa.limits import MAX_PRINTED_ENTRIES, require_at_most
 from exactwfa.linalg.weights import rounded_text, weight_text
 
+_float_option = click.option(
+    "--float", "as_float", is_flag=True, help="Print values rounded to 17 significant digits."
+)
+
 
 @click.command()
 @click.argument("model")
@@ -76,9 +80,7 @@ def equiv(left: str, right: str, read: Reader, as_json: bool) -> None:
 @click.argument("words", nargs=-1)
 @words_option
 @words_format_option
-@click.option(
-    "--float", "as_float", is_flag=True, help="Print values rounded to 17 significant digits."
-)
+@_float_option
 @reading_options
 @json_option
 def evaluate(
@@ -112,12 +114,18 @@ def evaluate(
 
 @click.command()
 @click.argument("model")
+@_float_option
 @reading_options
 @json_option
-def total(model: str, read: Reader, as_json: bool) -> None:
+def total(model: str, as_float: bool, read: Reader, as_json: bool) -> None:
     """Print the exact sum of the values on all words."""
     result = read(model).total()
-    show(as_json, {"total": exact(result)}, weight_text(result))
+    if not as_float:
+        show(as_json, {"total": exact(result)}, weight_text(result))
+    elif isinstance(result, tuple):
+        show(as_json, {"rounded": (row := list(map(rounded_text, result)))}, "\t".join(row))
+    else:
+        show(as_json, {"rounded": rounded_text(result)}, rounded_text(result))
 
 
 @click.command()

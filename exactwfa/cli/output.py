@@ -1,28 +1,39 @@
 """Results to standard output, progress to standard error, files all or nothing."""
 
 import json
+import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import click
+
 from exactwfa import progress
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, require_choice
-from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
+from exactwfa.formats.files import (
+    WRITABLE_FORMATS,
+    format_of_suffix,
+    format_to_write,
+    holds_own_format,
+    serialized,
+)
 from exactwfa.formats.text_files import write_files
 from exactwfa.linalg.weights import weight_text
+
+_REWRITING_COMMANDS = ("minimize", "convert")  # their result is the same function as their input
 
 
 def show(as_json: bool, data: Any, text: str | Callable[[], str]) -> None:
     _status_line.clear()
     if as_json:
-        print(json.dumps(data))
+        print(json.dumps(data), flush=True)
     elif shown := (text if isinstance(text, str) else text()):
-        print(shown)
+        print(shown, flush=True)
 
 
 def note(text: str) -> None:
@@ -41,18 +52,48 @@ def require_output(
     """Before any work: a new model can be written here, and replaces none of its own inputs."""
     if output is None:
         return
-    if output.resolve() in [Path(path).resolve() for path in inputs if path]:
-        raise InputError(f"{output}: the result would replace an input; it needs a file of its own")
+    _require_no_input(output, [*inputs, *_inputs_beside(output)])
     if format_to_write(output) == "att" and weights is None:
         raise InputError(f"{output}: for AT&T text, save as JSON and use convert --to-weights")
     require_choice(format_to_write(output), WRITABLE_FORMATS, "format to write")
+
+
+def _require_no_input(output: Path, inputs: Iterable[Path | str | None]) -> None:
+    for path in inputs:
+        if path and os.path.isfile(path) and os.path.isfile(output) and output.samefile(path):
+            raise InputError(
+                f"{output}: the result would replace an input; it needs a file of its own"
+            )
+
+
+def _inputs_beside(output: Path) -> Iterator[Path | str]:
+    """The other files that the command line names, but for a model that is rewritten in place."""
+    context = click.get_current_context()
+    given = {name: value for name, value in context.params.items() if value is not output}
+    is_rewriting = "output" not in given and context.command.name in _REWRITING_COMMANDS
+    if is_rewriting and _keeps_format(output, given["format"], given["to"]):
+        del given["model"]
+    for parameter in context.command.params:
+        is_name = isinstance(parameter, click.Argument) and parameter.type is click.STRING
+        if is_name or isinstance(parameter.type, click.Path):
+            value = given.get(parameter.name or "") or ()
+            yield from value if isinstance(value, tuple) else [value]
+
+
+def _keeps_format(path: Path, read_as: str | None, write_as: str | None) -> bool:
+    is_ours = os.path.isfile(path) and holds_own_format(path, "exactwfa")
+    present = read_as or format_of_suffix(path) or ("json" if is_ours else None)
+    return present == (write_as or format_to_write(path))
 
 
 def model_file(f: WFA, output: Path, weights: str | None = None) -> tuple[Path, str | bytes]:
     return output, serialized(f, format_to_write(output), weights)
 
 
-def write(contents: Iterable[tuple[Any, str | bytes]]) -> None:
+def write(contents: Sequence[tuple[Path, str | bytes]]) -> None:
+    """Every command writes its files here, so that none can lose one of its inputs."""
+    for path, _ in contents:
+        _require_no_input(path, _inputs_beside(path))
     try:
         with interrupts(signal.default_int_handler):  # so that drafts are removed
             write_files(contents)

@@ -1,6 +1,5 @@
 """The command that quantizes an automaton."""
 
-import math
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -32,8 +31,6 @@ from exactwfa.cli.output import model_file, note, require_output, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.document import aligned
 from exactwfa.display.plots import Panel, plot, require_plotting
-
-_NOT_PROBABILISTIC = "these weights are not a probabilistic automaton (see --normalize)"
 
 
 @click.command()
@@ -75,7 +72,7 @@ def quantize(
     require_apart("--bits", "--max-bits")
     if output and not bits and max_error is None and not sample:
         raise ew.InputError("to save an automaton, choose it with --bits, --max-error or --sample")
-    require_output(output, model, sample, weights=read.weights)
+    require_output(output, weights=read.weights)
     if picture:
         require_plotting(picture.suffix)
     f = read(model).normalize() if normalize else read(model)
@@ -87,25 +84,24 @@ def quantize(
     target = None if max_error is None else ew.Enclosure.of(max_error)
     if sample:
         if measure == "l2":
-            raise ew.InputError(f"the noise of a sample is a KL, and {_NOT_PROBABILISTIC}")
+            raise ew.InputError(f"the noise of a sample is a KL, and {_why_no_kl(f)}")
         words = read.words(sample, words_format, f)
         target = compression.internal_noise(Counter(words), seed=seed).kl
     elif measure == "l2":
-        note(f"note: the error is an l2 distance, since {_NOT_PROBABILISTIC}")
+        note(f"note: the error is an l2 distance, since {_why_no_kl(f)}")
     errors = {b: _error_or_none(result) for b, result in results.items()}
     chosen = (
         bits
         if target is None
         else next((b for b, x in errors.items() if x is not None and x.upper <= target.lower), None)
     )
-    rounded = {b: math.nan if x is None else float(x) for b, x in errors.items()}
-    table = _Table(measure, sum(part.size for part in record(f).parts), rounded, chosen, target)
+    table = _Table(measure, sum(part.size for part in record(f).parts), errors, chosen, target)
 
     files: list[tuple[Path, str | bytes]] = []
     if output and chosen:
         files.append(model_file(results[chosen].automaton, output, read.weights))
     if picture:
-        files.append((picture, plot("bits", list(rounded), table.panels(), picture.suffix)))
+        files.append((picture, plot("bits", list(errors), table.panels(), picture.suffix)))
     write(files)
     show(as_json, table.data(), table.text)
     sys.exit(int(target is not None and chosen is None))
@@ -114,20 +110,20 @@ def quantize(
 class _Table(NamedTuple):
     measure: str
     n_weights: int
-    errors: dict[int, float]  # by bits; NaN where undecided
+    errors: dict[int, ew.Enclosure | None]  # by bits; None where undecided
     chosen: int | None
     target: ew.Enclosure | None
 
     def text(self) -> str:
         cells = [["bits", "cost", self.measure, ""]]
         for b, x in self.errors.items():
-            error = "undecided" if math.isnan(x) else f"{x:.3e}"
+            error = "undecided" if x is None else f"{x:.3e}"
             cells.append([str(b), str(b * self.n_weights), error, "chosen" * (b == self.chosen)])
         return aligned(cells) + ("" if self.target is None else f"\nTarget: {self.target:.3e}")
 
     def data(self) -> dict[str, Any]:
         rows = [
-            {"bits": b, "cost": b * self.n_weights, "error": x if math.isfinite(x) else str(x)}
+            {"bits": b, "cost": b * self.n_weights, "error": _for_json(x)}
             for b, x in self.errors.items()
         ]
         return {"measure": self.measure, "rows": rows, "chosen": self.chosen}
@@ -136,13 +132,32 @@ class _Table(NamedTuple):
         levels = {"target": float(self.target)} if self.target else {}
         costs = {"cost": [b * self.n_weights for b in self.errors]}
         return [
-            Panel("error", {self.measure: list(self.errors.values())}, levels),
+            Panel(
+                "error", {self.measure: [float(_for_json(x)) for x in self.errors.values()]}, levels
+            ),
             Panel("cost (bits)", costs, is_logarithmic=False),
         ]
 
 
+def _why_no_kl(f: ew.WFA) -> str:
+    cause = "these weights are not a probabilistic automaton"
+    try:
+        f.normalize()
+    except ew.InputError as error:
+        return f"{cause}, and cannot be made one: {error}"
+    return f"{cause}; --normalize makes them one"
+
+
+def _for_json(error: ew.Enclosure | None) -> float | str:
+    """A number where a double can hold it, and otherwise text."""
+    if error is None:
+        return "nan"
+    is_in_range = error.upper == 0 or sys.float_info.min < error.upper < sys.float_info.max
+    return float(error) if is_in_range else str(error) if error.is_infinite else f"{error:.14e}"
+
+
 def _error_or_none(result: Any) -> ew.Enclosure | None:
     with suppress(ew.UndecidedError):
-        float(result.error)
-        return result.error  # type: ignore[no-any-return]
+        error: ew.Enclosure = result.error
+        return error.refined(56)
     return None

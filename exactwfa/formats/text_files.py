@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import os
 import shutil
+import stat
 import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from exactwfa.errors import FormatError, InputError, brief, on_line
 
 Row = TypeVar("Row")
+FilePath = str | os.PathLike[str]
+_BINARY_SUFFIXES = ".pdf .png .jpg .jpeg .docx .xlsx .zip .gz .npy .npz .pkl .pt .mat .fst".split()  # noqa: SIM905
 
 
 @contextmanager
-def in_file(path: Any) -> Iterator[None]:
+def in_file(path: FilePath) -> Iterator[None]:
     """Name the file in every input error, or failure to open it, that the block raises."""
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"expected the path of a file, got {brief(path)}")
@@ -26,11 +29,13 @@ def in_file(path: Any) -> Iterator[None]:
             yield
     except FormatError as error:
         raise type(error)(error.cause, error.line, error.path or str(path)) from None
+    except BrokenPipeError:
+        raise  # the reader has left, which is no fault of the file
     except OSError as error:
         raise FormatError(error.strerror or str(error), None, str(path)) from error
 
 
-def read_text(path: Any) -> str:
+def read_text(path: FilePath) -> str:
     try:
         text = Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -76,24 +81,29 @@ def whole_number(text: str, what: str) -> int:
     return int(text)
 
 
-def write_files(contents: Iterable[tuple[Any, str | bytes]]) -> None:
+def write_files(contents: Iterable[tuple[FilePath, str | bytes]]) -> None:
     """Replace files only once all of them are written in full."""
     drafts: dict[Path, Path] = {}
+    streams = []
     try:
         for path, content in contents:
             with in_file(path):
-                data = _encoded(content)
-                if Path(path).exists() and not Path(path).is_file():  # such as /dev/stdout
-                    Path(path).write_bytes(data)
+                data = _encoded(content, Path(path).suffix)
+                if (stream := _stream(Path(path))) is not None:
+                    streams.append((path, stream, data))
                     continue
-                target = Path(path).resolve()
-                if target in drafts.values():
+                if (target := Path(path).resolve()) in drafts.values():
                     raise FormatError("two results would go here: each needs a file of its own")
                 draft = target.with_name(f".{uuid.uuid4().hex}.part")
                 drafts[draft] = target
                 draft.write_bytes(data)
                 if target.exists():
+                    if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+                        raise FormatError("the file is read-only")
                     shutil.copymode(target, draft)
+        for path, stream, data in streams:
+            with in_file(path), open(stream, "wb", closefd=isinstance(stream, Path)) as file:
+                file.write(data)
         for draft, target in drafts.items():
             with in_file(target):
                 draft.replace(target)
@@ -103,7 +113,23 @@ def write_files(contents: Iterable[tuple[Any, str | bytes]]) -> None:
                 draft.unlink()
 
 
-def _encoded(content: str | bytes) -> bytes:
+def _stream(path: Path) -> Path | int | None:
+    """A device, a pipe or an open descriptor, which is written to and never replaced."""
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return None
+    link = path
+    while link.parent.resolve() != Path("/dev/fd").resolve():  # where /dev/stdout leads
+        if not link.is_symlink():
+            return None if stat.S_ISREG(mode) else path
+        link = link.parent / link.readlink()
+    return int(link.name)
+
+
+def _encoded(content: str | bytes, suffix: str) -> bytes:
+    if isinstance(content, str) and suffix.lower() in _BINARY_SUFFIXES:
+        raise FormatError(f"the result is text, and not a {suffix} file: choose another suffix")
     try:
         return content if isinstance(content, bytes) else content.encode()
     except UnicodeEncodeError:
