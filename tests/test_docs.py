@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import importlib
 import json
 import re
 import runpy
@@ -52,6 +53,19 @@ def test_lesson(path, monkeypatch):
             if hasattr(shown := names.pop("shown", None), "_repr_html_"):
                 pictures.append(shown._repr_html_())
     assert pictures
+
+
+@pytest.mark.parametrize(
+    "path",
+    [path for path in sorted(ROOT.glob("exactwfa/**/*.py")) if b">>> " in path.read_bytes()],
+    ids=lambda path: path.stem,
+)
+def test_docstring_examples(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    result = doctest.testmod(importlib.import_module(name), optionflags=doctest.ELLIPSIS)
+    assert result.attempted
+    assert not result.failed
 
 
 def test_the_api_reference_is_current():

@@ -17,13 +17,13 @@ from exactwfa.linalg.foreign_arrays import as_numpy
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.linalg.weights import (
     ONE,
+    Convert,
     Scalar,
     binary_value,
     to_scalar,
     to_scalars,
     to_weight,
 )
-from exactwfa.linalg.weights import Convert as Convert
 
 
 def from_arrays(

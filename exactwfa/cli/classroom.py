@@ -18,6 +18,7 @@ from exactwfa.cli.options import (
     quantizer_option,
     require_apart,
     seed_option,
+    total_option,
 )
 from exactwfa.cli.output import show, write
 from exactwfa.cli.reading import Reader, reading_options
@@ -74,6 +75,7 @@ def draw(model: str, output: Path | None, to: str | None, read: Reader, as_json:
 @count_option("--bits", 1, default=4, help="To quantize to.")
 @quantizer_option("uniform")
 @cutoff_option
+@total_option
 @_style_option
 @output_option()
 @reading_options
@@ -85,6 +87,7 @@ def explain(
     bits: int,
     quantizer: str,
     cutoff: str,
+    total: bool | None,
     style: str | None,
     output: Path | None,
     read: Reader,
@@ -101,7 +104,8 @@ def explain(
         )
     subjects: list[Any]
     if task == "quantize":
-        subjects = [ew.load_counts(inputs[0]), quantizer_of(quantizer, bits, cutoff)]
+        counts = ew.load_counts(inputs[0], total=total, **read.layout._asdict())
+        subjects = [counts, quantizer_of(quantizer, bits, cutoff)]
     else:
         subjects = [read(inputs[0]), *map(read.second, inputs[1:])]
     if task == "realize":

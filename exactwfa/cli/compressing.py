@@ -18,11 +18,14 @@ from exactwfa.cli.options import (
     output_option,
     plot_option,
     seed_option,
+    table_options,
+    total_option,
 )
 from exactwfa.cli.output import model_file, require_output, show, write
 from exactwfa.display.document import aligned
 from exactwfa.display.plots import Panel, plot, require_plotting
 from exactwfa.formats.counts import load_counts, split_words
+from exactwfa.formats.tables import Layout
 
 _MOST_WORDS_TO_SEARCH = 500
 
@@ -44,6 +47,8 @@ _MOST_WORDS_TO_SEARCH = 500
 @output_option("Save the winning automaton.")
 @plot_option
 @seed_option
+@table_options
+@total_option
 @json_option
 def compress(
     counts: Path,
@@ -55,6 +60,8 @@ def compress(
     output: Path | None,
     picture: Path | None,
     seed: int,
+    layout: Layout,
+    total: bool | None,
     as_json: bool,
 ) -> None:
     """Find the shortest description of a table of counts.
@@ -68,7 +75,7 @@ def compress(
     if picture:
         require_plotting(picture.suffix)
     require_output(output)
-    table = load_counts(counts)
+    table = load_counts(counts, total=total, **layout._asdict())
     if separator is None:
         separator = next((s for s in " #" if 2 * sum(s in word for word in table) > len(table)), "")
     table = split_words(table, separator) if separator else table

@@ -17,8 +17,11 @@ from exactwfa.cli.options import (
     json_option,
     output_option,
     seed_option,
+    table_options,
 )
 from exactwfa.cli.output import model_file, require_output, show, write
+from exactwfa.cli.reading import load_sample
+from exactwfa.formats.tables import Layout
 from exactwfa.formats.word_files import WORD_FORMATS
 
 
@@ -57,6 +60,7 @@ def _matching_files(context: Any, option: Any, patterns: tuple[Path, ...]) -> tu
 @count_option("--basis-size", 1, default=300, help="Contexts on each side.")
 @choice_option("--format", WORD_FORMATS, "Of the files")
 @column_option
+@table_options
 @seed_option
 @json_option
 def learn(
@@ -69,6 +73,7 @@ def learn(
     basis_size: int,
     format: str | None,
     column: str,
+    layout: Layout,
     seed: int,
     as_json: bool,
 ) -> None:
@@ -84,9 +89,9 @@ def learn(
         if output.exists():
             raise ew.InputError(f"{output} exists: name the file to write with -o")
     require_output(output)
-    words, *others = (ew.load_words(path, format, column=column) for path in (train, *related))
+    words, *others = (load_sample(path, format, column, layout) for path in (train, *related))
     samples = {"train": words} | (
-        {"test": ew.load_words(test, format, column=column)} if test else {}
+        {"test": load_sample(test, format, column, layout)} if test else {}
     )
     learner = MultitaskSpectralLearner(rank, statistic=statistic, basis_size=basis_size, seed=seed)
     learner.fit(words, related=others)

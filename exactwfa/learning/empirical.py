@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, eye_array, kron
 
-from exactwfa.automata.construct import items
 from exactwfa.automata.words import Symbol, Word, to_words
 from exactwfa.errors import InputError, require_choice, to_count
 from exactwfa.learning.contexts import Contexts, Side, frequent_contexts
-from exactwfa.learning.samples import Array, Sample, alphabet_of, count_words
+from exactwfa.learning.samples import Array, Sample, alphabet_of, count_tasks
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 
 # Whether the left and the right contexts are anchored at the edges of the word.
@@ -98,7 +97,7 @@ def empirical_hankel(
     A side that is not given has the `basis_size` commonest words of up to `max_length` letters,
     with each task weighing the same, and the empty word first. Tasks may differ in their alphabets.
     """
-    counts = [count_words(task) for task in (words, *items(related))]
+    counts = count_tasks(words, related)
     given = [None if side is None else to_words(side) for side in (prefixes, suffixes)]
     alphabet = alphabet_of(counts, {a for side in given for word in side or () for a in word})
     samples = [Sample.of(task, alphabet) for task in counts]

@@ -17,7 +17,7 @@ from exactwfa.automata.words import Symbol
 from exactwfa.errors import InputError, NotFittedError, brief, to_count
 from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.measures import Measures, measured, word_values
-from exactwfa.learning.samples import Array, Sample, alphabet_of, count_words
+from exactwfa.learning.samples import Array, Sample, alphabet_of, count_tasks, count_words
 from exactwfa.learning.selection import Choice, Problem
 
 Words: TypeAlias = Iterable[Iterable[Symbol]] | Mapping[Any, int]
@@ -31,7 +31,8 @@ class SpectralLearner:
 
     `rank=None` chooses the rank on held-out words. The basis has the `basis_size` commonest
     contexts of up to `max_length` letters on each side, for the `statistic` "substring", "prefix",
-    "suffix" or "string". `max_length` is by default the median length of a word, from 8 to 100.
+    "suffix" or "string". `max_length` is by default the median word length, at least 8,
+    and enough for each word that occurs five times.
     By default the basis also holds all of each longer word that makes up 5% of the sample.
     `alphabet` adds symbols that the sample may lack. `seed=None` draws a new held-out split.
     """
@@ -185,7 +186,7 @@ class MultitaskSpectralLearner(SpectralLearner):
         """
         if _holds_tasks(y, X):
             raise InputError("pass the other tasks by name: fit(X, related=[...])")
-        counts = [count_words(task) for task in (X, *items(related))]
+        counts = count_tasks(X, related)
         alphabet, seed = alphabet_of(counts, self.alphabet), self._drawn_seed()
         alone, together = (Problem(self, tasks, alphabet, seed) for tasks in (counts[:1], counts))
         own = self.task_rank if self.task_rank is not None and self.project else self.rank

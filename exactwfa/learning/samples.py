@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from exactwfa.automata.construct import items
 from exactwfa.automata.words import Symbol, Word, to_alphabet, to_words
 from exactwfa.errors import InputError, to_count
 from exactwfa.limits import MAX_SAMPLE, require_at_most
@@ -29,6 +30,12 @@ def count_words(words: Any) -> Counter[Word]:
         raise InputError("a sample needs at least one word")
     require_at_most(MAX_SAMPLE, counts.total(), "words in a sample")
     return counts
+
+
+def count_tasks(target: Any, related: Any) -> list[Counter[Word]]:
+    if hasattr(related, "columns"):
+        raise InputError("related is a list of samples: put the data frame in a list")
+    return [count_words(task) for task in (target, *items(related))]
 
 
 def alphabet_of(samples: Sequence[Counter[Word]], more: Any = None) -> tuple[Symbol, ...]:

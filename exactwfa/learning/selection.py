@@ -41,12 +41,14 @@ def _usual_length(words: Counter[Word]) -> int:
     """Long contexts are mostly noise in a small sample, but long words cannot do without them."""
     lengths = np.fromiter(map(len, words), int)
     shorter = np.bincount(lengths, list(words.values())).cumsum()
-    return int(np.clip(np.searchsorted(shorter, shorter[-1] / 2), _SHORT, 100))
+    repeated = (len(word) + 1 for word, count in words.items() if count >= _LARGE_COUNT)
+    return max(_SHORT, int(np.searchsorted(shorter, shorter[-1] / 2)), *repeated)
 
 
 def _repeated_long_words(words: Counter[Word]) -> list[Word]:
     """They hold much of the probability, and short contexts or few states cannot pin them down."""
-    least = max(_LARGE_COUNT, _LARGE_SHARE * words.total())
+    total = words.total()
+    least = max(2, _LARGE_SHARE * total, min(_LARGE_COUNT, total / 2))
     return [word for word, count in words.items() if count >= least and len(word) >= _SHORT]
 
 
@@ -108,8 +110,9 @@ class Problem:
             MAX_ENTRIES // (self.most_states * len(self.alphabet) + 1),
         )
         ranks = {rank for rank in _RANKS if rank <= max(1, most)}
-        if letters:  # a state for each of them, and some for the other words
-            ranks |= {min(most, letters + rank) for rank in _RANKS[::4]}
+        longest = max(map(len, self._basis[0].paths))
+        if letters or longest > _RANKS[-1]:  # a state for each letter, and some for other words
+            ranks |= {min(most, max(letters, longest) + rank) for rank in _RANKS[::4]}
         return [Choice(0, rank) for rank in sorted(ranks)]
 
     def best(self, choices: Sequence[Choice]) -> tuple[Choice, float]:

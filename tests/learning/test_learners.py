@@ -228,14 +228,16 @@ def _random_word(seed, length):
     "counts",
     [
         {"a" * 110: 1000},
+        {"a" * 110: 2},
+        {"a" * n: 30 for n in range(110, 140)},
         {"a" * 20: 400, "b": 350, "ab": 250},
         {_random_word(0, 110): 700, _random_word(1, 60): 300},
     ],
-    ids=["one", "among short ones", "two"],
+    ids=["one", "twice", "many", "among short ones", "two"],
 )
 def test_a_long_word_that_is_repeated_gets_its_share(counts):
-    shares = [count / 1000 for count in counts.values()]
-    assert SpectralLearner().fit(counts).predict(list(counts)) == pytest.approx(shares, abs=0.01)
+    shares = [count / sum(counts.values()) for count in counts.values()]
+    assert SpectralLearner().fit(counts).predict(list(counts)) == pytest.approx(shares, rel=0.03)
 
 
 def test_repeated_words_too_long_to_learn_are_refused_with_ways_out():
@@ -246,16 +248,26 @@ def test_repeated_words_too_long_to_learn_are_refused_with_ways_out():
     assert SpectralLearner(2).fit(counts).model_.n_states == 2
 
 
-class Frame(dict):
+class Frame:
     """Like a data frame, it iterates over the names of its columns."""
 
-    columns = property(list)
+    def __init__(self, **columns):
+        self.columns = columns
+
+    def __iter__(self):
+        return iter(self.columns)
+
+    def __getitem__(self, name):
+        return self.columns[name]
 
 
 def test_a_data_frame_is_not_taken_for_its_column_names():
     assert ew.constant(1, "ab").evaluate(Frame(word=["ab", "b"])) == [1, 1]
     with pytest.raises(ew.InputError, match="pass one column"):
         ew.constant(1, "ab").evaluate(Frame(word=["ab"], count=[3]))
+    assert SpectralLearner().fit(Frame(word=["ab"] * 9)).model_.alphabet == ("a", "b")
+    with pytest.raises(ew.InputError, match="in a list"):
+        MultitaskSpectralLearner().fit(["ab"], related=Frame(word=["ab"]))
 
 
 @pytest.mark.parametrize("kind", [SpectralLearner, MultitaskSpectralLearner])
