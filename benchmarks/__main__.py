@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import commands, compression, core, learning, operations, oracle
+from benchmarks import commands, compression, core, learning, operations, oracle, oracle_matrix
 
 tables = {
     table.__name__: table
@@ -10,6 +10,7 @@ tables = {
     + operations.TABLES
     + commands.TABLES
     + oracle.TABLES
+    + oracle_matrix.TABLES
     + compression.TABLES
     + learning.TABLES
 }

@@ -6,10 +6,10 @@ import mpmath
 import numpy as np
 
 import exactwfa as ew
+from benchmarks.implementations import left_to_right
 from benchmarks.timing import DATA, beside, best, heading, row, seconds
 from exactwfa.compression import LogQuantizer, fewest_bits, kl, quantize
 from proofs_checks.naive_reals import log_representative
-from tests.testing.implementations import left_to_right
 
 
 def _sweep(counts):

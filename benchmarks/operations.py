@@ -13,9 +13,9 @@ from flint import arb
 import exactwfa as ew
 from benchmarks import peers
 from benchmarks.families import Corpus, Counts, Dense, Lexicon, Stochastic
+from benchmarks.implementations import left_to_right
 from benchmarks.timing import heading, isolated, row, seconds, times
 from exactwfa import compression, learning, testing, verifier
-from tests.testing.implementations import left_to_right
 
 _LIMIT, _PEER_LIMIT = 20, 2
 

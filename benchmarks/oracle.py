@@ -6,11 +6,10 @@ import io
 import numpy as np
 
 import exactwfa as ew
+from benchmarks import implementations as code
 from benchmarks import peers
 from benchmarks.timing import best, heading, row, seconds
 from exactwfa import testing
-from tests.testing import implementations as code
-from tests.testing.test_suites import FAULTY
 
 
 def _random_arrays(rng, n, k):
@@ -60,8 +59,8 @@ def _verdict(check, function, **options):
 
 def oracle_score():
     heading("The oracle's score", "Implementation", "Cases", "Verdict")
-    caught = sum(_verdict(check, f, **options) != "passes" for _, check, f, options in FAULTY)
-    row(f"{len(FAULTY)} faulty ones", "default", f"{caught} caught")
+    caught = sum(_verdict(check, f, **options) != "passes" for _, check, f, options in code.FAULTY)
+    row(f"{len(code.FAULTY)} faulty ones", "default", f"{caught} caught")
     for check, functions in (
         (testing.check_evaluator, code.EVALUATORS),
         (testing.check_minimizer, code.MINIMIZERS),

@@ -1,7 +1,9 @@
 """Commands that serve tests written in other languages."""
 
 import sys
+import warnings
 from fractions import Fraction
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,6 +26,7 @@ from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.formats import json_text
 from exactwfa.formats.files import holds_model, holds_own_format
 from exactwfa.formats.predictions import load_predictions, load_values
+from exactwfa.formats.tables import Layout
 from exactwfa.linalg.float_formats import FLOAT_FORMATS
 from exactwfa.linalg.weights import rounded_text
 
@@ -58,11 +61,10 @@ def vectors(
     They are JSON: model, words, exact value, nearest double, allowed error. Without a MODEL,
     random models are drawn.
     """
-    from exactwfa.testing import probe_words
     from exactwfa.testing import vectors as golden
 
     require_apart("model", "--cases")
-    require_output(output, model, words_file)
+    require_output(output)
     if model is None:
         if words_file is not None:
             raise ew.InputError("--words needs a model")
@@ -70,13 +72,13 @@ def vectors(
     else:
         f = read(model)
         if words_file is None:
-            drawn = [(f, [word for word in probe_words(f, seed) if len(word) <= max_length])]
+            drawn = [golden.model_case(f, seed, dtype or "float64", max_length)]
         else:
             drawn = [(f, read.words(words_file, words_format, f))]
     document = golden.to_document(drawn, dtype or "float64")
     kept = sum(len(case["words"]) for case in document["cases"])
     if lost := sum(len(words) for _, words in drawn) - kept:
-        note(f"note: {lost} words are left out, since the dtype may overflow on them")
+        note(f"note: {lost} words are left out, since the dtype cannot check them")
     if output is None:
         show(False, None, json_text.dumps(document).rstrip())
         return
@@ -94,8 +96,11 @@ def vectors(
 @tolerance_option("--rtol", "A relative tolerance in place of the bound.")
 @tolerance_option("--atol", "An absolute tolerance in place of the bound.")
 @click.option("--log", is_flag=True, help="The predictions are natural logarithms.")
+@click.option(
+    "--allow-unchecked", is_flag=True, help="Pass although some values cannot be checked."
+)
 @tolerance_option("--max-distance", "Judge another model by its l2 distance on all words.")
-@count_option("--max-length", 0, help="Take that distance up to this length.")
+@count_option("--max-length", 0, help="Compare two models only up to this length.")
 @seed_option
 @reading_options
 @json_option
@@ -108,6 +113,7 @@ def check(
     rtol: Fraction | None,
     atol: Fraction | None,
     log: bool,
+    allow_unchecked: bool,
     max_distance: Fraction | None,
     max_length: int | None,
     seed: int,
@@ -119,21 +125,30 @@ def check(
     MODEL: the exact model, or a file of golden vectors. RESULT: a table of predictions, or
     another model.
     """
-    from exactwfa.testing import compare
+    from exactwfa.testing import UncheckedWarning, compare
     from exactwfa.testing import vectors as golden
+    from exactwfa.testing.targets import Tolerance
 
     require_apart("--max-distance", "--words", "--dtype", "--rtol", "--atol", "--log")
-    if max_distance is None and max_length is not None:
-        raise ew.InputError("--max-length goes with --max-distance")
+    layout, read = read.layout, read._replace(layout=Layout())  # which is that of RESULT
+    warnings.simplefilter("ignore", UncheckedWarning)  # the report says the same
     options: dict[str, Any] = {"rtol": rtol, "atol": atol, "log": log, "seed": seed}
+    options |= {"max_length": max_length, "allow_unchecked": allow_unchecked}
     if holds_own_format(model, golden.FORMAT):
         if words_file or max_distance is not None:
             raise ew.InputError("golden vectors bring their own words, and are not a model")
         stored, stored_dtype = golden.load_vectors(model)
-        rows = iter(load_values(result, [f.n_outputs for f, words in stored for _ in words]))
-        options["dtype"] = dtype or stored_dtype
+        rows = load_values(result, [f.n_outputs for f, words in stored for _ in words], layout)
+        values = chain.from_iterable(rows)
+        tolerance = Tolerance.of(dtype or stored_dtype, rtol, atol, log)
         outcomes = [
-            compare([next(rows) for _ in words], f, words, **options) for f, words in stored
+            golden.judge_case(
+                (f, words),
+                list(islice(values, len(words) * f.n_outputs)),
+                tolerance,
+                allow_unchecked,
+            )
+            for f, words in stored
         ]
         _conclude(outcomes, as_json)
     f, read_result = read(model), read._replace(format=None)
@@ -147,9 +162,9 @@ def check(
     if read_result.is_expression(result) or holds_model(result):
         actual = _other_model(read_result, result, f)
     elif words is None:
-        words, actual = load_predictions(result, f.alphabet, f.n_outputs)
+        words, actual = load_predictions(result, f.alphabet, f.n_outputs, layout)
     else:
-        actual = load_values(result, [f.n_outputs] * len(words))
+        actual = load_values(result, [f.n_outputs] * len(words), layout)
     _conclude([compare(actual, f, words, dtype=dtype or "float64", **options)], as_json)
 
 
@@ -181,7 +196,7 @@ def _conclude(outcomes: list[Any], as_json: bool) -> NoReturn:
         report = str(outcomes[0])
     else:
         wrong = [f"Case {i}: {outcome}" for i, outcome in enumerate(outcomes) if outcome.n_failed]
-        total = "{failed} of {words} words failed; {uninformative} were uninformative.".format(
+        total = "{failed} of {words} words failed; {uninformative} could not be checked.".format(
             **counts
         )
         report = "\n".join([*wrong[:3], total])

@@ -23,6 +23,10 @@ class FloatFormat(NamedTuple):
         """Of the smallest subnormal number."""
         return 2 - self.max_exponent - self.digits
 
+    @property
+    def least_normal_exponent(self) -> int:
+        return 1 - self.max_exponent
+
     def ulp(self, x: fmpq) -> fmpq:
         """The spacing of the format's numbers at x."""
         exponent = floor_log2(abs(x)) + 1 - self.digits if x else self.least_exponent
@@ -38,6 +42,7 @@ class FloatFormat(NamedTuple):
 FLOAT_FORMATS = {
     "float64": FloatFormat("float64", 53, 1023),
     "float32": FloatFormat("float32", 24, 127),
+    "tf32": FloatFormat("tf32", 11, 127),
     "float16": FloatFormat("float16", 11, 15),
     "bfloat16": FloatFormat("bfloat16", 8, 127),
 }

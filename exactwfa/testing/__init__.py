@@ -9,8 +9,9 @@ from exactwfa.testing.assertions import (
     compare,
     error_bounds,
 )
+from exactwfa.testing.comparison import Comparison
 from exactwfa.testing.evaluators import check_evaluator
-from exactwfa.testing.judgement import Comparison
+from exactwfa.testing.evidence import UncheckedWarning
 from exactwfa.testing.numerical_rank import NumericalRank, numerical_rank
 from exactwfa.testing.probes import complete_test_set, probe_words
 from exactwfa.testing.quantizers import check_quantizer
@@ -19,6 +20,7 @@ from exactwfa.testing.reducers import check_learner, check_minimizer
 __all__ = [
     "Comparison",
     "NumericalRank",
+    "UncheckedWarning",
     "assert_close",
     "assert_equivalent",
     "check_evaluator",

@@ -3,172 +3,230 @@
 from __future__ import annotations
 
 import math
-import numbers
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
-import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
 from exactwfa.automata.arrays import as_automaton, as_pair
 from exactwfa.automata.compare import counterexample
-from exactwfa.automata.construct import is_listlike, items
 from exactwfa.automata.linear import with_symbols
-from exactwfa.automata.representation import require_rational
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import Word, require_known, to_words, word_text
-from exactwfa.errors import InputError, brief
-from exactwfa.linalg.float_formats import float_format
-from exactwfa.linalg.weights import binary_value, real_value
-from exactwfa.testing.judgement import Comparison, Tolerance, judge
-from exactwfa.testing.probes import probe_words
-from exactwfa.testing.rounding import Array, Evaluation
+from exactwfa.automata.words import Symbol, Word, require_known, to_words
+from exactwfa.errors import InputError, to_count
+from exactwfa.testing.actual import Actual, called, is_model, read_values, to_model
+from exactwfa.testing.bounds.scaled import Floats, quietly
+from exactwfa.testing.comparison import Comparison, conclude, rounded_up
+from exactwfa.testing.evidence import (
+    UncheckedWarning,
+    doubt_on_chosen,
+    doubt_on_given,
+    dropped_note,
+)
+from exactwfa.testing.probes import probes
+from exactwfa.testing.reference import Reference
+from exactwfa.testing.targets import Tolerance, targets
+from exactwfa.testing.verdicts import judge
+
+Model: TypeAlias = WFA | tuple[ArrayLike, ArrayLike | Mapping[Symbol, ArrayLike], ArrayLike]
+Words: TypeAlias = Iterable[Iterable[Symbol]]
+Results: TypeAlias = Callable[..., object] | Model | Mapping[Any, object] | ArrayLike
 
 
 def assert_close(
-    actual: Any,
-    reference: Any,
-    words: Any = None,
+    actual: Results,
+    reference: Model,
+    words: Words | None = None,
     *,
-    dtype: Any = "float64",
-    rtol: Any = None,
-    atol: Any = None,
+    dtype: DTypeLike = "float64",
+    rtol: float | None = None,
+    atol: float | None = None,
     log: bool = False,
     seed: int = 0,
+    min_length: int = 0,
+    max_length: int | None = None,
+    batched: bool = False,
+    allow_unchecked: bool = False,
 ) -> Comparison:
-    """Raise AssertionError unless `actual` is as near to `reference` as rounding allows.
+    """Assert that floating-point results are as near to the true values as rounding allows.
 
-    `actual` is a callable on words, a model (a WFA, or float arrays: initial, transitions, final),
-    a table from words to values, or a list of values for `words`. With `log`, the values are
-    natural logarithms. The words are by default those of the table, or else `probe_words`.
+    Parameters
+    ----------
+    actual : callable, mapping, list or model
+        A function of a word, a table from words to values, a list of values for `words`, or a
+        model: a WFA or arrays (initial, transitions, final).
+    reference : WFA, or arrays (initial, transitions, final)
+    words : list of words, optional
+        Every one of them must be checked. The default is the words of the table, or else those of
+        `probe_words` that can be checked.
+    dtype : str or type
+        The format in which the code computes: float64, float32, tf32, float16 or bfloat16.
+    rtol, atol : float, optional
+        Allow `atol + rtol * abs(expected)` in place of the proven bound. That bound is for code
+        that multiplies the reference's own matrices, so a model in another basis needs these.
+    log : bool
+        The results are natural logarithms.
+    seed : int
+        For the default words.
+    min_length, max_length : int, optional
+        Limits on the length of the default words.
+    batched : bool
+        Call `actual` once with the list of all words. It returns one value for each.
+    allow_unchecked : bool
+        Pass although some values could not be checked.
 
-    The allowed error is a proven bound for evaluating the reference's own matrices in `dtype`.
-    For a learned model, or one in another basis, give `rtol` or `atol`: it is then
-    `atol + rtol * |expected|`. If no word was informative, the assertion fails as inconclusive.
+    Returns
+    -------
+    Comparison
+
+    Raises
+    ------
+    AssertionError
+        If a value is wrong, or if too little could be checked.
+
+    Warns
+    -----
+    UncheckedWarning
+        If some default words were dropped because they could not be checked.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> from exactwfa.testing import assert_close
+    >>> assert_close(lambda word: float(word.count("a")), ew.count("a", "ab")).passed
+    True
     """
     __tracebackhide__ = True
-    result = compare(
-        actual, reference, words, dtype=dtype, rtol=rtol, atol=atol, log=log, seed=seed
-    )
+    tolerance, lengths = Tolerance.of(dtype, rtol, atol, log), length_range(min_length, max_length)
+    result = _compare(actual, reference, words, tolerance, seed, lengths, batched, allow_unchecked)
     if not result.passed:
         raise AssertionError(str(result))
     return result
 
 
 def compare(
-    actual: Any,
-    reference: Any,
-    words: Any = None,
+    actual: Results,
+    reference: Model,
+    words: Words | None = None,
     *,
-    dtype: Any = "float64",
-    rtol: Any = None,
-    atol: Any = None,
+    dtype: DTypeLike = "float64",
+    rtol: float | None = None,
+    atol: float | None = None,
     log: bool = False,
     seed: int = 0,
+    min_length: int = 0,
+    max_length: int | None = None,
+    batched: bool = False,
+    allow_unchecked: bool = False,
 ) -> Comparison:
-    """As `assert_close`, but the result is returned whether it passed or not."""
-    reference = as_automaton(reference)
-    require_rational(record(reference), "a comparison with floating point")
-    tolerance = Tolerance(float_format(dtype), _explicit(rtol, atol), log)
-    if words is None and isinstance(actual, Mapping):
-        words = list(actual)
-    elif words is None and not (callable(actual) or _is_arrays(actual)):
-        raise InputError("a list of values needs its words: pass words=...")
-    given = probe_words(reference, seed) if words is None else words
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        given = list(given)
-    listed = to_words(given)
-    require_known(listed, reference.alphabet)
-    if isinstance(actual, WFA) or _is_arrays(actual):
-        return judge(reference, listed, _model_values(actual, reference, listed, log), tolerance)
-    return judge(reference, listed, _values(actual, reference, given, listed), tolerance)
+    """Judge results as `assert_close` does, with the same arguments, but do not raise.
 
+    Returns
+    -------
+    Comparison
+        It holds the verdict, the error and the allowed error of each value.
 
-def _explicit(rtol: Any, atol: Any) -> tuple[Any, Any] | None:
-    if rtol is None and atol is None:
-        return None
-    pair = real_value(0 if rtol is None else rtol), real_value(0 if atol is None else atol)
-    if min(pair) < 0:
-        raise InputError("rtol and atol cannot be negative")
-    return pair
-
-
-def _is_arrays(actual: Any) -> bool:
-    """Whether this is (initial, transitions, final), and not three values."""
-    if not isinstance(actual, tuple | list) or len(actual) != 3 or not is_listlike(actual[0]):
-        return False
-    return isinstance(actual[1], Mapping) or (
-        is_listlike(actual[1]) and all(map(is_listlike, actual[1]))
-    )
-
-
-def _values(actual: Any, reference: WFA, given: Any, words: Sequence[Word]) -> list[list[Any]]:
-    values: Sequence[Any]
-    if isinstance(actual, Mapping):
-        keys = to_words(list(actual))
-        table = dict(zip(keys, actual.values(), strict=True))
-        if missing := [word for word in words if word not in table]:
-            raise InputError(f"the table has no value for the word {word_text(missing[0])}")
-        values = list(actual.values()) if keys == words else [table[w] for w in words]
-    elif callable(actual):
-        with np.errstate(all="ignore"):  # long words may leave the range, and that is judged
-            values = [_copied(actual(word)) for word in given]
-    elif len(values := items(actual)) != len(words):
-        raise InputError(f"there are {len(values)} values for {len(words)} words")
-    return [_row(value, word, reference) for value, word in zip(values, words, strict=True)]
-
-
-def _copied(value: Any) -> Any:
-    """A callable may return the same buffer each time."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    return list(value) if type(value) is list else value
-
-
-def _model_values(model: Any, reference: WFA, words: Sequence[Word], log: bool) -> Any:
-    """A model is judged by its weights, so its values are taken exactly."""
-    if log:
-        raise InputError("log=True is for values; the weights of a model are plain")
-    if not isinstance(model, WFA):
-        parts = [
-            model[0],
-            *(model[1].values() if isinstance(model[1], Mapping) else model[1]),
-            model[2],
-        ]
-        if any(
-            isinstance(part, np.ndarray) and part.dtype.kind == "f" and not np.isfinite(part).all()
-            for part in parts
-        ):
-            return [[math.nan] * reference.n_outputs] * len(words)
-    f = as_automaton(model, reference.alphabet)
-    require_rational(record(f), "a comparison with floating point")
-    if f.n_outputs != reference.n_outputs:
-        raise AssertionError(f"The model has {f.n_outputs} outputs, not {reference.n_outputs}.")
-    return wrap(with_symbols(record(f), reference.alphabet))._rows(words)
-
-
-def _row(value: Any, word: Word, reference: WFA) -> list[Any]:
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> from exactwfa.testing import compare
+    >>> compare([1.0, 3.0], ew.count("a", "ab"), ["ab", "aa"]).verdict.tolist()
+    ['right', 'wrong']
+    """
     __tracebackhide__ = True
-    try:
-        row = [_real(x) for x in items(value)] if is_listlike(value) else [_real(value)]
-    except (TypeError, ValueError, OverflowError):
-        row = []
-    if len(row) != reference.n_outputs:
-        expected = (
-            f"{reference.n_outputs} real numbers" if reference.is_vector_valued else "a real number"
-        )
-        raise AssertionError(f"On {word_text(word)} the result is {brief(value)}, not {expected}.")
-    return row
+    tolerance, lengths = Tolerance.of(dtype, rtol, atol, log), length_range(min_length, max_length)
+    return _compare(actual, reference, words, tolerance, seed, lengths, batched, allow_unchecked)
 
 
-def _real(value: Any) -> Any:
-    """A float, or an exact rational."""
-    if isinstance(value, str | complex | np.complexfloating):
-        raise TypeError
-    return binary_value(value) if isinstance(value, numbers.Rational) else float(value)
+def _compare(
+    actual: Any,
+    model: Model,
+    words: Any,
+    tolerance: Tolerance,
+    seed: int,
+    lengths: range,
+    batched: bool,
+    allow_unchecked: bool,
+) -> Comparison:
+    __tracebackhide__ = True
+    f, other = as_automaton(model), None
+    if holds_model := is_model(actual):
+        if tolerance.is_log:
+            raise InputError("log=True is for values; the weights of a model are plain")
+        if (other := to_model(actual, f)) is not None and other.alphabet != f.alphabet:
+            f = wrap(with_symbols(record(f), other.alphabet))
+    elif words is None and isinstance(actual, Mapping):
+        words = list(actual)
+    elif words is None and not callable(actual):
+        raise InputError("a list of values needs its words: pass words=...")
+    reference = Reference(record(f))
+    if words is None:
+        chosen = probes(f, seed, other)
+        given = listed = _usable(chosen.words, reference, lengths, tolerance)
+    elif lengths != length_range(0, None):
+        raise InputError("min_length and max_length are for the default words, not for given ones")
+    else:
+        given = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else words
+        require_known(listed := to_words(given), f.alphabet)
+    places = reference.places(listed)
+    if other is None and holds_model:
+        values = [math.nan] * len(places)
+    elif other is None:
+        results = called(actual, given, batched) if callable(actual) else actual
+        values = read_values(results, reference.f, listed)
+
+    with quietly():
+        found = Actual.of_numbers(values) if other is None else Actual.of_model(other, places)
+        verdicts = judge(reference, places, found, tolerance)
+        if words is None:
+            doubt = doubt_on_chosen(verdicts, chosen.core, allow_unchecked)
+        else:
+            doubt = doubt_on_given(verdicts, allow_unchecked)
+        result = conclude(verdicts, listed, doubt)
+    if result.passed and words is None and not allow_unchecked and (note := dropped_note(verdicts)):
+        warnings.warn(note, UncheckedWarning, stacklevel=3)
+    return result
 
 
-def assert_equivalent(actual: Any, reference: Any) -> None:
-    """Raise AssertionError unless two models are exactly the same function on every word."""
+def _usable(
+    words: Sequence[Word], reference: Reference, lengths: range, tolerance: Tolerance
+) -> list[Word]:
+    """Those of an allowed length and, for logarithms, with no negative value."""
+    kept = [word for word in words if len(word) in lengths]
+    if not tolerance.is_log or reference.f.is_nonnegative:
+        return kept
+    with quietly():
+        places = reference.places(kept)
+        values, _ = reference.sharp(places, reference.balls(places))
+    is_negative = reference.any_output(values.mantissa < 0)
+    return [word for word, negative in zip(kept, is_negative, strict=True) if not negative]
+
+
+def length_range(least: int, most: int | None) -> range:
+    least = to_count(least, "min_length")
+    return range(least, sys.maxsize if most is None else to_count(most, "max_length", least) + 1)
+
+
+def assert_equivalent(actual: Model, reference: Model) -> None:
+    """Assert that two models are exactly the same function on every word.
+
+    Parameters
+    ----------
+    actual, reference : WFA, or arrays (initial, transitions, final)
+
+    Raises
+    ------
+    AssertionError
+        With a shortest word on which they differ.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> from exactwfa.testing import assert_equivalent
+    >>> assert_equivalent(ew.WFA.from_expression("a* + a*"), ew.constant(2, "a"))
+    """
     __tracebackhide__ = True
     f, g = as_pair(actual, reference)
     if f.n_outputs != g.n_outputs:
@@ -177,11 +235,36 @@ def assert_equivalent(actual: Any, reference: Any) -> None:
         raise AssertionError(f"Not equivalent: {found}.")
 
 
-def error_bounds(reference: Any, words: Any, *, dtype: Any = "float64") -> Array:
-    """The errors that `assert_close` allows, rounded up to float64: one, or one row, a word."""
+def error_bounds(
+    reference: Model, words: Words, *, dtype: DTypeLike = "float64", log: bool = False
+) -> Floats:
+    """The proven bounds on the error of code that evaluates words step by step.
+
+    Parameters
+    ----------
+    reference : WFA, or arrays (initial, transitions, final)
+    words : list of words
+    dtype : str or type
+        The format in which the code computes.
+    log : bool
+        Bound the error of the natural logarithms of the values.
+
+    Returns
+    -------
+    array of float
+        Rounded up. It has one entry for each word, or one row if the reference is vector-valued.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> from exactwfa.testing import error_bounds
+    >>> error_bounds(ew.count("a", "a"), ["a" * 256], dtype="float32").round(3)
+    array([0.016])
+    """
     f, listed = as_automaton(reference), to_words(words)
-    require_rational(record(f), "a rounding bound")
     require_known(listed, f.alphabet)
-    with np.errstate(all="ignore"):
-        rounded = Evaluation(record(f), listed).allowed_doubles(float_format(dtype))
-    return rounded if f.is_vector_valued else rounded[:, 0]
+    exact = Reference(record(f))
+    with quietly():
+        goal = targets(exact, exact.places(listed), Tolerance.of(dtype, None, None, log))
+        bounds = rounded_up(goal.allowed)
+    return bounds.reshape(len(listed), f.n_outputs) if f.is_vector_valued else bounds

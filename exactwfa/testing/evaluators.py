@@ -2,174 +2,132 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
 
-import numpy as np
+from numpy.typing import DTypeLike
 
-from exactwfa.automata.wfa import WFA
-from exactwfa.errors import to_count
-from exactwfa.linalg.float_formats import FloatFormat, float_format
-from exactwfa.testing.assertions import compare
-from exactwfa.testing.rounding import Array
-from exactwfa.testing.suite import Fault, call, run_suite
-
-_KINDS = ("integers", "signed", "stochastic", "sparse", "tiny", "large", "wide", "subnormal")
-
-
-class EvaluatorCase(NamedTuple):
-    initial: Array
-    transitions: Array
-    final: Array
-    words: list[tuple[int, ...]]
-
-    def automaton(self) -> WFA:
-        return WFA.from_floats(*self[:3])
+from exactwfa.automata.wfa import record
+from exactwfa.errors import InputError, to_count
+from exactwfa.linalg.float_formats import float_format
+from exactwfa.testing.actual import Actual, read_values
+from exactwfa.testing.assertions import length_range
+from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.comparison import conclude
+from exactwfa.testing.evaluator_cases import EvaluatorCase, evaluator_cases, smaller_cases
+from exactwfa.testing.evidence import UncheckedWarning, doubt_on_errors
+from exactwfa.testing.reference import Reference
+from exactwfa.testing.suite import TIMEOUT, Fault, Subject
+from exactwfa.testing.targets import Tolerance
+from exactwfa.testing.verdicts import judge
 
 
 def check_evaluator(
-    function: Callable[..., Any],
+    function: Callable[..., object],
     *,
     vector_valued: bool = False,
-    dtype: Any = "float64",
+    dtype: DTypeLike = "float64",
     log: bool = False,
+    min_length: int = 0,
     max_length: int = 500,
+    letters: int | None = None,
+    batched: bool = False,
     cases: int = 640,
     seed: int = 0,
+    timeout: float | None = TIMEOUT,
 ) -> None:
     """Test `function(initial, transitions, final, word)` against the proven rounding bound.
 
-    It gets arrays of shapes (n,), (k, n, n) and (n,), or (n, d) if `vector_valued`, and a tuple of
-    ints. With `log`, the weights are nonnegative and it returns the natural logarithm of the value.
-    A case is one automaton and about twenty words. On failure, AssertionError shows a small case.
+    Parameters
+    ----------
+    function : callable
+        It gets arrays of shapes (n,), (k, n, n) and (n,), and a tuple of ints.
+    vector_valued : bool
+        The final array has the shape (n, d), and the function returns d values.
+    dtype : str or type
+        The format of the arrays, in which the function computes.
+    log : bool
+        The weights are nonnegative, and the function returns the natural logarithm of the value.
+    min_length, max_length : int
+        Limits on the length of the words.
+    letters : int, optional
+        The number k of letters. By default it varies.
+    batched : bool
+        The function gets a list of words, and returns one value for each.
+    cases : int
+        A case is one automaton and about twenty words.
+    seed : int
+    timeout : float or None
+        A call that takes more seconds is reported as a hang. For that the suite runs in a thread
+        of its own; with None it runs in yours.
+
+    Raises
+    ------
+    AssertionError
+        With a small case that fails, and code that reproduces it. Also if hardly anything can be
+        checked in this format.
+
+    Warns
+    -----
+    UncheckedWarning
+        If the longest words could not be checked.
+
+    Examples
+    --------
+    >>> from exactwfa.testing import check_evaluator
+    >>> def evaluate(initial, transitions, final, word):
+    ...     for a in word:
+    ...         initial = initial @ transitions[a]
+    ...     return initial @ final
+    >>> check_evaluator(evaluate, cases=20)
     """
     __tracebackhide__ = True
-    form = float_format(dtype)
+    subject, tolerance = Subject(function, timeout), Tolerance(float_format(dtype), None, log)
+    lengths = length_range(min_length, to_count(max_length, "max_length"))
+    letters = None if letters is None else to_count(letters, "the number of letters", 1)
+    longest_tried, longest_checked = [0], [-1]  # of each case
 
     def fault_in(case: EvaluatorCase) -> Fault | None:
         arrays = dict(zip(case._fields[:3], case[:3], strict=True))
-        values = []
-        for word in case.words:
-            values.append(value := call(function, arrays | {"word": word}))
-            if isinstance(value, Fault):
-                return value
+
+        def arguments(word: object) -> dict[str, object]:
+            return {**arrays, "words": case.words} if batched else {**arrays, "word": word}
+
+        results = []
+        for word in case.words[: 1 if batched else None]:
+            results.append(result := subject.call(arguments(word)))
+            if isinstance(result, Fault):
+                return result
+        reference = Reference(record(case.automaton()))
         try:
-            result = compare(values, case.automaton(), case.words, dtype=form.name, log=log)
-        except AssertionError as error:  # not a number, or the wrong shape
-            return Fault(str(error), arrays | {"word": case.words[0]})
-        return (
-            Fault(str(result), arrays | {"word": result.shortest_failing_word})
-            if result.n_failed
-            else None
+            values = read_values(results[0] if batched else results, reference.f, case.words)
+        except (AssertionError, InputError) as error:  # not numbers, or the wrong shape
+            return Fault(str(error), arguments(case.words[0]))
+        with quietly():
+            places = reference.places(case.words)
+            verdicts = judge(reference, places, Actual.of_numbers(values), tolerance)
+            outcome = conclude(verdicts, list(case.words), doubt_on_errors(verdicts))
+        if not outcome:
+            return Fault(str(outcome), arguments(outcome.shortest_failing_word or case.words[0]))
+        is_telling = verdicts.is_right & ~verdicts.would_pass_zero()
+        longest_tried.append(max(map(len, case.words)))
+        longest_checked.extend(len(places[i][0]) for i in is_telling.nonzero()[0])
+        return None
+
+    def smaller(case: EvaluatorCase) -> Iterator[EvaluatorCase]:
+        for candidate in smaller_cases(case):
+            if len(candidate.words[0]) in lengths and letters in (None, len(candidate.transitions)):
+                yield candidate
+
+    options = {"vector_valued": vector_valued, "log": log}
+    drawn = evaluator_cases(tolerance.dtype, cases, seed, lengths, letters=letters, **options)
+    subject.check(drawn, fault_in, smaller)
+    checked, tried = max(longest_checked), max(longest_tried)
+    if checked < min(tried, 3):  # so the order of the letters has hardly been tested
+        raise AssertionError(
+            f"Inconclusive: {tolerance} is too wide to check words of {min(tried, 3)} letters. "
+            "Test the same code in a wider dtype."
         )
-
-    generated = evaluator_cases(
-        form, cases, seed, vector_valued=vector_valued, log=log, max_length=max_length
-    )
-    run_suite(function, generated, fault_in, _smaller)
-
-
-def evaluator_cases(
-    form: FloatFormat,
-    count: int,
-    seed: int,
-    *,
-    vector_valued: bool = False,
-    log: bool = False,
-    max_length: int = 500,
-) -> Iterator[EvaluatorCase]:
-    """Each kind of weights in turn, from small automata to larger ones."""
-    rng = np.random.default_rng(to_count(seed, "a seed"))
-    max_length = to_count(max_length, "max_length")
-    for number in range(to_count(count, "the number of cases", 1)):
-        kind = _KINDS[number % len(_KINDS)]
-        n = int(rng.integers(1, 3 + min(number // 8, 6)))
-        k = int(rng.integers(1, 5))
-        if number % 29 == 25:
-            n = int(rng.choice([17, 33, 70]))
-        elif number % 29 == 26:
-            n, k = min(n, 3), int(rng.choice([12, 30, 300]))
-        shapes = [(n,), (k, n, n), (n, int(rng.integers(1, 5))) if vector_valued else (n,)]
-        weights = _weights(
-            rng, "stochastic" if log and kind in ("wide", "subnormal") else kind, shapes, form
-        )
-        initial, transitions, final = (_rounded(abs(x) if log else x, form) for x in weights)
-        lengths = [0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 9, 13, 20]
-        lengths += [45, 130, 500] if kind == "stochastic" and n < 10 else [33] * (n < 10)
-        words = [tuple(rng.integers(0, k, min(size, max_length)).tolist()) for size in lengths]
-        words += [(k - 1,) * min(size, max_length) for size in (1, 8)]
-        yield EvaluatorCase(initial, transitions, final, list(dict.fromkeys(words)))
-
-
-def _weights(rng: Any, kind: str, shapes: list[Any], form: FloatFormat) -> list[Array]:
-    if kind == "integers":
-        return [rng.integers(-2, 4, shape).astype(float) for shape in shapes]
-    initial, transitions, final = (rng.random(shape) for shape in shapes)
-    transitions /= transitions.sum(axis=2, keepdims=True)
-    if kind == "stochastic":  # scaled so that plain values stay in range on the longest words
-        return [
-            initial / initial.sum(),
-            transitions * rng.uniform(0.5, 1, (*shapes[1][:2], 1)),
-            final,
-        ]
-    parts = [x * rng.choice([-1, 1], x.shape) for x in (initial, 2 * transitions, final)]
-    reach = form.max_exponent
-    if kind == "sparse":
-        return [x * (rng.random(x.shape) < 0.5) for x in parts]
-    if kind == "wide":
-        return [np.ldexp(x, rng.integers(-reach // 16, reach // 64 + 1, x.shape)) for x in parts]
-    exponents = {
-        "signed": (0, 0, 0),
-        "tiny": (-reach // 4, -reach // 16, -reach // 8),
-        "large": (reach // 4, reach // 80, reach // 8),
-        "subnormal": (-reach // 2, -1, -reach // 2),
-    }
-    return [np.ldexp(x, exponent) for x, exponent in zip(parts, exponents[kind], strict=True)]
-
-
-def _rounded(array: Array, form: FloatFormat) -> Array:
-    """NumPy has no bfloat16, so its numbers come in float32 arrays."""
-    return _shortened(array, form.digits).astype(
-        "float32" if form.name == "bfloat16" else form.name
-    )
-
-
-def _shortened(array: Array, digits: int) -> Array:
-    mantissas, exponents = np.frexp(array)
-    return np.ldexp(np.rint(np.ldexp(mantissas, digits)), exponents - digits) + 0.0
-
-
-def _smaller(case: EvaluatorCase) -> Iterator[EvaluatorCase]:
-    initial, transitions, final, words = case
-    if len(words) > 1:  # a fault that needs earlier calls keeps them all
-        yield from (case._replace(words=[word]) for word in sorted(words, key=len))
-        return
-    [word], n = words, len(initial)
-    for size in dict.fromkeys([len(word) // 2, len(word) // 8, 1] if word else []):
-        for start in range(0, len(word), size)[:8] if size else ():
-            yield case._replace(words=[word[:start] + word[start + size :]])
-    if len(used := sorted(set(word)) or [0]) < len(transitions):
-        yield case._replace(transitions=transitions[used], words=[tuple(map(used.index, word))])
-    for kept in (
-        ([*range(n // 2)], *([j for j in range(n) if j != i] for i in range(n))) if n > 1 else ()
-    ):
-        yield EvaluatorCase(initial[kept], transitions[:, kept][:, :, kept], final[kept], words)
-    for name in case._fields[:3]:
-        for simpler in _simpler(getattr(case, name)):
-            yield case._replace(**{name: simpler})
-
-
-def _simpler(array: Array) -> Iterator[Array]:
-    """Each candidate is strictly nearer to an array of zeros and ones."""
-    for candidate in (
-        np.sign(array),
-        abs(array),
-        *(_shortened(array, digits) for digits in (2, 8)),
-    ):
-        if not np.array_equal(candidate, array):
-            yield candidate.astype(array.dtype)
-    for place in zip(*array.nonzero(), strict=True) if array.size <= 50 else ():
-        for value in (0, 1) if array[place] != 1 else (0,):
-            candidate = array.copy()
-            candidate[place] = value
-            yield candidate
+    if checked < tried:
+        message = f"words of up to {tried} letters were tried, but {tolerance} can check only"
+        warnings.warn(f"{message} those of up to {checked}", UncheckedWarning, stacklevel=2)

@@ -3,29 +3,63 @@
 from __future__ import annotations
 
 import random
-from collections import deque
+from collections.abc import Iterator
+from itertools import permutations, product
+from typing import NamedTuple
 
 import numpy as np
 
+from exactwfa.automata.equivalence import first_nonzero_word
+from exactwfa.automata.linear import subtract
 from exactwfa.automata.representation import Representation, require_rational
-from exactwfa.automata.trim import trim
-from exactwfa.automata.wfa import WFA, checked, record
-from exactwfa.automata.words import Symbol, Word, shortlex, words_up_to
+from exactwfa.automata.wfa import WFA, checked, record, wrap
+from exactwfa.automata.words import Word, shortlex, words_up_to
 from exactwfa.errors import InputError, to_count
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.realization.hankel import complete_basis
-from exactwfa.testing.rounding import Evaluation
+from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.reference import Reference
+from exactwfa.testing.walks import Split, Walks
 
-_MOST_BASIS_WORDS = 10_000
-_LENGTHS = (3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256)
+USUAL_LENGTH = 256  # longer words are extras, which often leave the range of a format
+_LENGTHS = (3, 4, 6, 8, 12, 16, 24, 32, 64, 128, USUAL_LENGTH) * 3 + (512, 1024)
+_RUNS = ((32, 96), (256, 768))
+_MOST_CORE_WORDS = 10_000
+_BEAM_WIDTH, _BEAM_LENGTH, _MOST_BEAM_ENTRIES = 8, 64, 10**7
+
+
+class Probes(NamedTuple):
+    """The words of `core` reach and tell apart all states, and are among the `words`."""
+
+    words: list[Word]
+    core: list[Split]
 
 
 def complete_test_set(f: WFA, max_states: int | None = None) -> list[Word]:
-    """An automaton with at most `max_states` states that agrees with f on these words equals f.
+    """Words on which no other automaton of a given size agrees with f.
 
     They are P . (words of up to max_states - rank + 1 letters) . S for a complete basis (P, S).
     Agreement on P S gives the candidate `rank` independent vectors, and each further letter
-    adds one until they span all that it reaches. By default `max_states` is the rank.
+    adds one until they span all that it reaches.
+
+    Parameters
+    ----------
+    f : WFA
+    max_states : int, optional
+        An automaton with at most so many states that agrees with f on these words equals f. The
+        default is the rank of f.
+
+    Returns
+    -------
+    list of tuples
+        The words, shortest first.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> from exactwfa.testing import complete_test_set
+    >>> complete_test_set(ew.WFA.from_expression("(<1/2>a)*"), max_states=2)
+    [(), ('a',), ('a', 'a')]
     """
     rank = checked(f).rank()
     extra = 0 if max_states is None else to_count(max_states, "max_states") - rank
@@ -38,63 +72,104 @@ def complete_test_set(f: WFA, max_states: int | None = None) -> list[Word]:
 
 
 def probe_words(f: WFA, seed: int = 0) -> list[Word]:
-    """The default words of `assert_close`, shortest first.
+    """The words from which `assert_close` chooses by default.
 
-    They are `complete_test_set(f)` (a sample of 10,000 if it is larger), random words and random
-    accepted paths of up to 256 letters, and words on which the paths cancel most.
+    They are `complete_test_set(f)`, or a sample of it and a word through each arc; random words
+    and accepted paths of up to 1,024 letters; the words of each length with the largest values;
+    words whose paths cancel; and long runs in which a state underflows and later dominates.
+
+    Parameters
+    ----------
+    f : WFA
+    seed : int
+
+    Returns
+    -------
+    list of tuples
+        The words, shortest first.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> from exactwfa.testing import probe_words
+    >>> probe_words(ew.count("a", "ab"))[:3]
+    [(), ('a',), ('b',)]
     """
+    return probes(f, seed).words
+
+
+def probes(f: WFA, seed: int, other: Representation | None = None) -> Probes:
+    """With another model over the same symbols, also where the two differ most."""
     require_rational(record(f), "a comparison with floating point")
     rng = random.Random(to_count(seed, "a seed"))
-    if f.rank() ** 2 * len(f.alphabet) <= _MOST_BASIS_WORDS:
-        words = set(complete_test_set(f))
+    words, core = _probes(f, rng)
+    if other is not None:
+        require_rational(other, "a comparison with floating point")
+        difference = wrap(subtract(record(f), other))
+        if not record(difference).is_large_and_sparse:
+            difference = difference.minimize()
+        if (first := first_nonzero_word(record(difference))) is not None:
+            words |= {first, *_probes(difference, rng)[0]}
+    return Probes(sorted(words, key=shortlex), core)
+
+
+def core_words(f: WFA, walks: Walks, rng: random.Random) -> list[Split]:
+    """A complete test set, or a sample of it and a word through each arc."""
+    middles = words_up_to(f.alphabet, 1)
+    if record(f).is_large_and_sparse:  # a basis may take minutes, and the graph serves as well
+        prefixes, suffixes = walks.some_ends(rng)
+        count = _MOST_CORE_WORDS // 10  # nearly all of these give zero
     else:
-        prefixes, suffixes = complete_basis(f)
-        words = {(), *((a,) for a in f.alphabet)} | {
-            (*rng.choice(prefixes), rng.choice(f.alphabet), *rng.choice(suffixes))
-            for _ in range(_MOST_BASIS_WORDS)
-        }
+        (prefixes, suffixes), count = complete_basis(f), _MOST_CORE_WORDS
+        if len(prefixes) * len(suffixes) * len(f.alphabet) <= count:
+            return list(product(prefixes, middles, suffixes))
+    draws = (rng.choices(side, k=count) for side in (prefixes, middles, suffixes))
+    letters = (((), a, ()) for a in middles)
+    return [*zip(*draws, strict=True), *letters, *walks.through_each_arc(rng)]
+
+
+def _probes(f: WFA, rng: random.Random) -> tuple[set[Word], list[Split]]:
+    core = core_words(f, walks := Walks(record(f)), rng)
+    words = {u + a + v for u, a, v in core}
     if f.alphabet:
-        words.update(tuple(rng.choices(f.alphabet, k=length)) for length in _LENGTHS * 3)
-        paths = _Paths(trim(record(f)))
-        words.update(paths.draw(rng, length) for length in _LENGTHS * 3)
-        words.update(_most_cancelling(record(f), [paths.draw(rng, 2 + i % 12) for i in range(300)]))
-    return sorted(words, key=shortlex)
+        reference = Reference(record(f))
+        words.update(tuple(rng.choices(f.alphabet, k=length)) for length in _LENGTHS)
+        words.update(walks.draw(rng, length) for length in _LENGTHS)
+        pairs = list(permutations(rng.sample(f.alphabet, min(3, len(f.alphabet))), 2))
+        words.update((a,) * m + (b,) * n for a, b in pairs for m, n in _RUNS)
+        words.update(walks.comebacks(rng))
+        with quietly():
+            words.update(_largest_of_each_length(reference, {v for _, _, v in core}))
+            if not record(f).is_nonnegative:
+                candidates = [walks.draw(rng, 2 + i % 12) for i in range(300)]
+                words.update(_most_cancelling(reference, candidates))
+    return words, core
 
 
-class _Paths:
-    """Random walks in a trimmed automaton: in a sparse one, random words nearly all give zero."""
-
-    def __init__(self, f: Representation) -> None:
-        self._starts = sorted(f.initial.row(0))
-        self._arcs: dict[int, list[tuple[Symbol, int]]] = {}
-        entering: dict[int, list[tuple[Symbol, int]]] = {}
-        for symbol, matrix in f.transitions.items():
-            for i, j, _ in sorted(matrix.entries()):
-                self._arcs.setdefault(i, []).append((symbol, j))
-                entering.setdefault(j, []).append((symbol, i))
-        self._homeward: dict[int, tuple[Symbol, int] | None] = dict.fromkeys(sorted(f.final.rows))
-        waiting = deque(self._homeward)
-        while waiting:
-            for symbol, source in entering.get(state := waiting.popleft(), ()):
-                if source not in self._homeward:
-                    self._homeward[source] = symbol, state
-                    waiting.append(source)
-
-    def draw(self, rng: random.Random, length: int) -> Word:
-        """Wander for so many letters, if the automaton allows it, and then go to a final state."""
-        word: list[Symbol] = []
-        state = rng.choice(self._starts or [-1])
-        while len(word) < length and state in self._arcs:
-            symbol, state = rng.choice(self._arcs[state])
-            word.append(symbol)
-        while arc := self._homeward.get(state):
-            symbol, state = arc
-            word.append(symbol)
-        return tuple(word)
+def _largest_of_each_length(reference: Reference, suffixes: set[Word]) -> Iterator[Word]:
+    """By a beam search on the rows of the Hankel matrix. These words are the last to underflow."""
+    f = reference.f
+    k, n = len(f.alphabet), f.n_states
+    if not n or f.is_large_and_sparse or max(k + f.n_outputs, n) * n**2 > _MOST_BEAM_ENTRIES:
+        return
+    matrices, exponents = reference.factors.normalized
+    exponents = exponents[1 : k + 1, None, None]
+    moves = matrices[1 : k + 1] * np.exp2(exponents - exponents.max())
+    final, number = matrices[k + 1 :, :, 0].T, {a: i for i, a in enumerate(f.alphabet)}
+    columns = {Word(): final}
+    for suffix in sorted({v[i:] for v in suffixes for i in range(len(v))}, key=shortlex):
+        columns[suffix] = moves[number[suffix[0]]] @ columns[suffix[1:]]
+    future = np.hstack(list(columns.values()))
+    words, vectors = [Word()], matrices[0, :1]
+    for _ in range(_BEAM_LENGTH):
+        vectors = (vectors @ moves).reshape(-1, n)
+        words = [(*word, a) for a in f.alphabet for word in words]
+        yield words[abs(vectors @ final).max(axis=1).argmax()]
+        best = np.argsort(-abs(vectors @ future).max(axis=1), kind="stable")[:_BEAM_WIDTH]
+        words, vectors = [words[i] for i in best], vectors[best] / (abs(vectors[best]).max() or 1)
 
 
-def _most_cancelling(f: Representation, words: list[Word]) -> list[Word]:
-    with np.errstate(all="ignore"):
-        balls = Evaluation(f, words)
-        left_over = (abs(balls.center) / balls.magnitude).min(axis=1)
-    return [words[i] for i in np.argsort(left_over, kind="stable")[:20]]
+def _most_cancelling(reference: Reference, words: list[Word]) -> list[Word]:
+    balls = reference.balls(places := reference.places(words))
+    left_over = (abs(balls.center) / balls.terms).doubles()
+    return [places[i][0] for i in np.argsort(left_over, kind="stable")[:20]]

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from exactwfa import compression
 from exactwfa.compression.quantizers import checked_quantizer
 from exactwfa.errors import to_count
 from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.testing.rounding import EXP_LOG_ULPS, Array
-from exactwfa.testing.suite import Fault, call, run_suite
+from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS
+from exactwfa.testing.suite import TIMEOUT, Array, Fault, Subject
 
 _U = 2.0**-53
 
@@ -27,20 +28,44 @@ def check_quantizer(
     kl: Callable[[Array, Array], Any] | None = None,
     cases: int = 300,
     seed: int = 0,
+    timeout: float | None = TIMEOUT,
 ) -> None:
     """Test `function(p) -> q` against one of our quantizers, and `kl(p, q)` against the KL in bits.
 
     p and q are float64 vectors. Each p adds up to exactly 1, and may hold zeros, edges of uniform
     bins and values below a cutoff. A case that rounding could push into another logarithmic bin
-    is not held against the function. Pass None as the function to test only `kl`.
+    is not held against the function.
+
+    Parameters
+    ----------
+    function : callable or None
+        Pass None to test only `kl`.
+    reference : Quantizer
+    kl : callable, optional
+    cases, seed, timeout
+        As for `check_evaluator`.
+
+    Raises
+    ------
+    AssertionError
+        With a small case that fails, and code that reproduces it.
+
+    Examples
+    --------
+    >>> from scipy.special import rel_entr
+    >>> from exactwfa.compression import UniformQuantizer
+    >>> from exactwfa.testing import check_quantizer
+    >>> def kl(p, q):
+    ...     return rel_entr(p, q).sum() / math.log(2)
+    >>> check_quantizer(None, UniformQuantizer(4), kl=kl, cases=10)
     """
     __tracebackhide__ = True
     checked_quantizer(reference)
     vectors = list(_vectors(cases, seed))
-    if function is not None:
-        run_suite(function, vectors, lambda p: _quantizer_fault(function, reference, p), _smaller)
-    if kl is not None:
-        run_suite(kl, vectors, lambda p: _kl_fault(kl, reference, p), _smaller)
+    for tested, fault_in in ((function, _quantizer_fault), (kl, _kl_fault)):
+        if tested is not None:
+            subject = Subject(tested, timeout)
+            subject.check(vectors, partial(fault_in, subject, reference), _smaller)
 
 
 def _vectors(count: int, seed: int) -> Iterator[Array]:
@@ -83,12 +108,10 @@ def _expected(reference: compression.Quantizer, p: Array) -> Array | None:
     return np.array([float(q.get(i, 0)) for i in range(len(p))])
 
 
-def _quantizer_fault(
-    function: Callable[[Array], Any], reference: compression.Quantizer, p: Array
-) -> Fault | None:
+def _quantizer_fault(subject: Subject, reference: compression.Quantizer, p: Array) -> Fault | None:
     if (expected := _expected(reference, p)) is None:
         return None
-    if isinstance(result := call(function, {"p": p}), Fault):
+    if isinstance(result := subject.call({"p": p}), Fault):
         return result
     # The roundings of a sum, and those of an exponent as large as the smallest logarithm.
     depth = -math.log(expected[expected > 0].min()) + math.log(len(p)) + 1
@@ -103,12 +126,10 @@ def _quantizer_fault(
     return Fault(f"It gave {shown!r},\nbut {reference} gives {expected.tolist()}.", {"p": p})
 
 
-def _kl_fault(
-    kl: Callable[[Array, Array], Any], reference: compression.Quantizer, p: Array
-) -> Fault | None:
+def _kl_fault(subject: Subject, reference: compression.Quantizer, p: Array) -> Fault | None:
     quantized = _expected(reference, p)
     for q in (p[::-1].copy(), p) if quantized is None else (quantized, p[::-1].copy()):
-        if isinstance(result := call(kl, arguments := {"p": p, "q": q}), Fault):
+        if isinstance(result := subject.call(arguments := {"p": p, "q": q}), Fault):
             return result
         expected, allowed = _enclosed_kl(p, q)
         with suppress(TypeError, ValueError):

@@ -9,9 +9,11 @@ import numpy as np
 
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import require_choice, to_count
-from exactwfa.testing.rounding import Array
+from exactwfa.testing.suite import Array
 
-_KINDS = ("dense", "full precision", "sparse", "positive", "chain")
+# In a generic automaton any one letter reaches every state, so some faults need structure.
+_STRUCTURED = ("chain", "gate", "deterministic", "lexicon", "left-to-right", "idle letter")
+_KINDS = ("dense", "full precision", "sparse", "positive", *_STRUCTURED)
 
 
 class Recipe(NamedTuple):
@@ -26,33 +28,35 @@ class Recipe(NamedTuple):
 
 
 def draw_recipes(
-    cases: int, seed: int, vector_valued: bool, level: str, most_junk: int
+    cases: int, seed: int, vector_valued: bool, level: str, letters: int | None, most_redundant: int
 ) -> Iterator[Recipe]:
+    """`most_redundant` limits the unreachable states, and the unobservable ones."""
     require_choice(level, ("default", "hard"), "level")
+    fixed = None if letters is None else to_count(letters, "the number of letters", 1)
     rng = np.random.default_rng(to_count(seed, "a seed"))
 
     def between(low: int, high: int) -> int:
         return int(rng.integers(low, high + 1))
 
     for number in range(to_count(cases, "the number of cases", 1)):
-        letters = between(1, 3)
-        difficulty = between(1, 3) if level == "hard" and number % 2 else 0
-        rank = between(0 if difficulty else 1, min(2 + number // 8, 3 if letters == 1 else 7))
-        junk = between(0 if rank else 1, most_junk or 1) * bool(most_junk), between(0, most_junk)
-        junk = (min(junk[0], 1), min(junk[1], 1)) if letters == 1 else junk
-        outputs = between(1, 3) if vector_valued else None
         kind = _KINDS[number // 2 % len(_KINDS)]
+        k = fixed or (between(2, 4) if kind in _STRUCTURED else between(1, 3))
+        difficulty = between(1, 3) if level == "hard" and number % 2 else 0
+        rank = between(0 if difficulty else 1, min(2 + number // 8, 3 if k == 1 else 7))
         if kind == "chain":  # deep: short words do not reach its states
-            rank, letters, junk = between(4, 9), 2, (min(junk[0], 1), min(junk[1], 1))
-        yield Recipe(rank, *junk, letters, outputs, kind, difficulty, between(0, 2**32))
+            rank = between(4, 9)
+        most = min(most_redundant, 1 if k == 1 or kind in _STRUCTURED else 2)
+        redundant = between(0 if rank else min(most, 1), most), between(0, most)
+        outputs = between(1, 3) if vector_valued else None
+        yield Recipe(rank, *redundant, k, outputs, kind, difficulty, between(0, 2**32))
 
 
-def smaller_recipes(recipe: Recipe) -> Iterator[Recipe]:
+def smaller_recipes(recipe: Recipe, least_letters: int) -> Iterator[Recipe]:
     least = {
         "rank": 1,
         "unreachable": 0,
         "unobservable": 0,
-        "letters": 1,
+        "letters": least_letters,
         "outputs": 1,
         "difficulty": 0,
     }
@@ -72,7 +76,7 @@ def smaller_recipes(recipe: Recipe) -> Iterator[Recipe]:
             yield recipe._replace(kind="simple", seed=seed)
 
 
-def cooked(recipe: Recipe, rng: Any) -> tuple[Recipe, list[Array], WFA]:
+def realized(recipe: Recipe, rng: Any) -> tuple[Recipe, list[Array], WFA]:
     """The recipe that was met, which may be smaller, with its arrays and their exact automaton."""
     attempts = 0
     while True:
@@ -105,13 +109,9 @@ def _drawn(recipe: Recipe, rng: Any) -> list[Array]:
         initial, transitions, final = (
             x * (rng.random(x.shape) < 0.6) for x in (initial, transitions, final)
         )
-    if recipe.kind == "chain" and recipe.rank:
-        transitions[:, low:high, low:high] = initial[low:high] = final[low:high] = 0
-        states = np.arange(low, high)
-        transitions[rng.integers(0, k, recipe.rank), states, np.roll(states, -1)] = rng.uniform(
-            0.8, 1, recipe.rank
-        )
-        initial[low], final[high - 1] = rng.uniform(0.5, 1), rng.uniform(0.5, 1, final.shape[1])
+    if recipe.kind in _STRUCTURED and recipe.rank:
+        core = slice(low, high)
+        _give_structure(recipe.kind, initial[core], transitions[:, core, core], final[core], rng)
     # Square-summable, for the sake of methods that use Gramians, but fading slowly.
     radius = abs(np.linalg.eigvals(sum(np.kron(a, a) for a in transitions))).max()
     arrays = [initial, transitions * 0.85 / np.sqrt(max(radius, 0.2)), final]
@@ -128,6 +128,34 @@ def _drawn(recipe: Recipe, rng: Any) -> list[Array]:
     order = rng.permutation(n)
     final = final[order] if recipe.outputs else final[order, 0]
     return [x + 0.0 for x in (initial[order], transitions[:, order][:, :, order], final)]
+
+
+def _give_structure(
+    kind: str, initial: Array, transitions: Array, final: Array, rng: np.random.Generator
+) -> None:
+    """In place, on the states that the minimal automaton keeps."""
+    k, n, _ = transitions.shape
+    states, letter = np.arange(n), rng.integers(k)
+    if kind == "idle letter":  # one letter does nothing, ends every path, or acts as another does
+        transitions[letter] = rng.choice([np.eye(n), np.zeros((n, n)), transitions[letter - 1]])
+        return
+    if kind == "gate":  # only one letter leads from the first half of the states to the second
+        half = (n + 1) // 2
+        transitions[:, half:, :half] = transitions[np.arange(k) != letter, :half, half:] = 0
+        initial[half:] = final[: n // 2] = 0
+        return
+    initial[1:] = 0
+    if kind == "left-to-right":
+        transitions[:] = abs(np.triu(np.tril(transitions, 1))) * (rng.random((k, n, n)) < 0.7)
+        return
+    transitions[:] = 0
+    if kind == "chain":
+        transitions[rng.integers(0, k, n), states, np.roll(states, -1)] = rng.uniform(0.8, 1, n)
+        final[:-1] = 0
+        return
+    letters, sources = np.indices((k, n - (kind == "lexicon")))
+    targets = rng.integers(sources + 1 if kind == "lexicon" else np.zeros_like(sources), n)
+    transitions[letters, sources, targets] = rng.uniform(0.8, 1, targets.shape)
 
 
 def _is_well_conditioned(arrays: list[Array], recipe: Recipe) -> bool:

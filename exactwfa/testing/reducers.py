@@ -9,7 +9,7 @@ block, taken from proven enclosures.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -21,53 +21,98 @@ from exactwfa.linalg.singular_values import nonzero_singular_values
 from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.testing.assertions import compare
 from exactwfa.testing.probes import complete_test_set
-from exactwfa.testing.recipes import Recipe, cooked, draw_recipes, smaller_recipes
-from exactwfa.testing.suite import Fault, call, run_suite
+from exactwfa.testing.recipes import Recipe, draw_recipes, realized, smaller_recipes
+from exactwfa.testing.suite import TIMEOUT, Fault, Subject
 
 _HINT = " A threshold near 1e-16 counts rounding errors as dimensions."
 SLACK = 2**16
 
 
 def check_minimizer(
-    function: Callable[..., Any],
+    function: Callable[..., object],
     *,
     vector_valued: bool = False,
     level: str = "default",
+    letters: int | None = None,
     cases: int = 250,
     seed: int = 0,
+    timeout: float | None = TIMEOUT,
 ) -> None:
     """Test `function(initial, transitions, final) -> (initial, transitions, final)` in float64.
 
-    The redundancy of each input is exact in float64. `level="hard"` adds ill-conditioned cases,
-    tiny and large values and the zero function. On failure, AssertionError shows a small case.
+    The inputs are generic or structured automata whose redundancy is exact in float64.
+
+    Parameters
+    ----------
+    function : callable
+    level : {"default", "hard"}
+        The hard level adds ill-conditioned cases, tiny and large values and the zero function.
+    vector_valued, letters, cases, seed, timeout
+        As for `check_evaluator`.
+
+    Raises
+    ------
+    AssertionError
+        With a small case that fails, and code that reproduces it.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> from exactwfa.testing import check_minimizer
+    >>> check_minimizer(lambda *arrays: ew.WFA.from_floats(*arrays).minimize().to_numpy(), cases=9)
     """
     __tracebackhide__ = True
+    subject = Subject(function, timeout)
 
     def fault_in(recipe: Recipe) -> Fault | None:
         case = _Case(recipe)
         arguments = dict(zip(("initial", "transitions", "final"), case.arrays, strict=True))
-        return case.fault_in(call(function, arguments), arguments)
+        return case.fault_in(subject.call(arguments), arguments)
 
-    run_suite(
-        function, draw_recipes(cases, seed, vector_valued, level, 2), fault_in, smaller_recipes
-    )
+    recipes = draw_recipes(cases, seed, vector_valued, level, letters, most_redundant=2)
+    subject.check(recipes, fault_in, partial(smaller_recipes, least_letters=letters or 1))
 
 
 def check_learner(
-    function: Callable[..., Any],
+    function: Callable[..., object],
     *,
     vector_valued: bool = False,
     level: str = "default",
+    letters: int | None = None,
     cases: int = 250,
     seed: int = 0,
+    timeout: float | None = TIMEOUT,
 ) -> None:
     """Test `function(H, shifted, rank) -> (initial, transitions, final)` in float64.
 
     H is a complete Hankel block of shape (P, S), correctly rounded, with the empty word as row and
     column 0; `shifted` has the shape (k, P, S). If `vector_valued`, the shapes are (P, d, S) and
-    (k, P, d, S). `level="hard"` adds ill-conditioned cases, and tiny and large values.
+    (k, P, d, S).
+
+    Parameters
+    ----------
+    function : callable
+    level : {"default", "hard"}
+        The hard level adds ill-conditioned cases, and tiny and large values.
+    vector_valued, letters, cases, seed, timeout
+        As for `check_evaluator`.
+
+    Raises
+    ------
+    AssertionError
+        With a small case that fails, and code that reproduces it.
+
+    Examples
+    --------
+    >>> from exactwfa.testing import check_learner
+    >>> def spectral(H, shifted, rank):
+    ...     V = np.linalg.svd(H)[2][:rank].T
+    ...     inverse = np.linalg.pinv(H @ V)
+    ...     return H[0] @ V, inverse @ shifted @ V, inverse @ H[:, 0]
+    >>> check_learner(spectral, cases=9)
     """
     __tracebackhide__ = True
+    subject = Subject(function, timeout)
 
     def fault_in(recipe: Recipe) -> Fault | None:
         case = _Case(recipe)
@@ -75,22 +120,23 @@ def check_learner(
         shape = (len(flat), recipe.outputs, -1) if recipe.outputs else flat.shape
         blocks = {"H": flat.reshape(shape), "shifted": shifted.reshape(recipe.letters, *shape)}
         arguments = blocks | {"rank": case.block.rank()}
-        return case.fault_in(call(function, arguments), arguments)
+        return case.fault_in(subject.call(arguments), arguments)
 
-    recipes = (r for r in draw_recipes(cases, seed, vector_valued, level, 0) if r.rank)
-    run_suite(function, recipes, fault_in, smaller_recipes)
+    recipes = draw_recipes(cases, seed, vector_valued, level, letters, most_redundant=0)
+    nonzero = (recipe for recipe in recipes if recipe.rank)
+    subject.check(nonzero, fault_in, partial(smaller_recipes, least_letters=letters or 1))
 
 
 class _Case:
     def __init__(self, recipe: Recipe) -> None:
         self._rng = np.random.default_rng(recipe.seed)
-        self._recipe, self.arrays, self._f = cooked(recipe, self._rng)
+        self._recipe, self.arrays, self._f = realized(recipe, self._rng)
 
     @cached_property
     def block(self) -> HankelBlock:
         """Complete, larger than it need be, and not square."""
         sides, recipe = complete_basis(self._f), self._recipe
-        short = words_up_to(self._f.alphabet, 8 if recipe.letters == 1 else 3)
+        short = words_up_to(self._f.alphabet, {1: 8, 2: 3, 3: 3}.get(recipe.letters, 2))
         extra = self._rng.permutation([recipe.rank + 2, recipe.rank + 5])
         rows, columns = (
             sorted({*side, *short[:more]}, key=shortlex)

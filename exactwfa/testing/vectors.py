@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import math
+import random
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,16 @@ from exactwfa.formats import json_text, native
 from exactwfa.formats.text_files import in_file, read_text
 from exactwfa.linalg.float_formats import float_format
 from exactwfa.linalg.weights import to_float
-from exactwfa.testing.evaluators import evaluator_cases
-from exactwfa.testing.rounding import Evaluation
+from exactwfa.testing.actual import Actual, Number
+from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.comparison import Comparison, conclude, rounded_up
+from exactwfa.testing.evaluator_cases import evaluator_cases
+from exactwfa.testing.evidence import doubt_on_chosen
+from exactwfa.testing.probes import core_words, probe_words
+from exactwfa.testing.reference import Reference
+from exactwfa.testing.targets import Tolerance, targets
+from exactwfa.testing.verdicts import can_overflow, judge, tree_allowance
+from exactwfa.testing.walks import Walks
 
 FORMAT, VERSION = "exactwfa-vectors", 1
 
@@ -26,8 +35,31 @@ Case = tuple[WFA, Sequence[Word]]
 
 
 def random_cases(count: int, seed: int, dtype: str, max_length: int) -> list[Case]:
-    cases = evaluator_cases(float_format(dtype), count, seed, max_length=max_length)
+    cases = evaluator_cases(float_format(dtype), count, seed, range(max_length + 1))
     return [(case.automaton(), case.words) for case in cases]
+
+
+def model_case(f: WFA, seed: int, dtype: str, max_length: int) -> Case:
+    """The default words of f. It is an error if those that can be checked are too few."""
+    case = f, [word for word in probe_words(f, seed) if len(word) <= max_length]
+    reference = Reference(record(f))
+    exact = reference.precise(reference.places(case[1]))
+    if not (outcome := judge_case(case, exact, Tolerance(float_format(dtype)))):
+        raise InputError(f"no test in {dtype} could pass. {outcome}")
+    return case
+
+
+def judge_case(
+    case: Case, values: Sequence[Number], tolerance: Tolerance, allow_unchecked: bool = False
+) -> Comparison:
+    """We chose the words, so those that cannot be checked are dropped, as default words are."""
+    f, words = case
+    reference, stored = Reference(record(f)), set(words)
+    with quietly():
+        verdicts = judge(reference, reference.places(words), Actual.of_numbers(values), tolerance)
+        core = [] if verdicts.is_right.all() else core_words(f, Walks(record(f)), random.Random(0))
+        core = [(u, a, v) for u, a, v in core if u + a + v in stored]
+        return conclude(verdicts, list(words), doubt_on_chosen(verdicts, core, allow_unchecked))
 
 
 def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
@@ -56,30 +88,28 @@ def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
 
 
 def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
-    """Words on which the format could overflow are left out: any result is right there."""
-    index = {symbol: a for a, symbol in enumerate(f.alphabet)}
-    with np.errstate(all="ignore"):
-        evaluation, form = Evaluation(record(f), words), float_format(dtype)
-        bounds = evaluation.allowed_doubles(form).tolist()
-        overflows = evaluation.may_overflow(form)[:, 0]
-    entries = []
-    for word, row, allowed, may_overflow in zip(
-        words, f._rows(words), bounds, overflows, strict=True
-    ):
-        if may_overflow or not all(map(math.isfinite, allowed)):
-            continue
+    """Words that cannot be checked in the format are left out: a wrong result could pass there."""
+    reference, tolerance = Reference(record(f)), Tolerance(float_format(dtype))
+    with quietly():
+        goal = targets(reference, places := reference.places(words), tolerance)
+        is_lost = ~goal.is_checkable | can_overflow(reference, places, tolerance)
+        allowance = tree_allowance(reference, places, tolerance.dtype, goal.allowed, goal.size)
+        bounds = rounded_up(allowance).reshape(len(words), f.n_outputs)
+    entries, index = [], {symbol: a for a, symbol in enumerate(f.alphabet)}
+    kept = (~reference.any_output(is_lost)).nonzero()[0].tolist()
+    exact = iter(reference.exact(reference.places(words[i] for i in kept)))
+    for i in kept:
+        row = list(islice(exact, f.n_outputs))
         doubles = list(map(to_float, row))
         # The distance is taken to the double, which is itself half a spacing off at most.
-        allowed = [
-            math.nextafter(x + math.ulp(y), math.inf) for x, y in zip(allowed, doubles, strict=True)
-        ]
+        allowed = np.nextafter(bounds[i] + np.spacing(np.abs(doubles)), np.inf).tolist()
         values: dict[str, Any] = {
             "exact": list(map(str, row)),
             "double": doubles,
             "allowed_error": allowed,
         }
         shown = values if f.is_vector_valued else {key: x[0] for key, x in values.items()}
-        entries.append({"word": [index[symbol] for symbol in word], **shown})
+        entries.append({"word": [index[symbol] for symbol in words[i]], **shown})
     return entries
 
 

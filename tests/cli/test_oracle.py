@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 
 import exactwfa as ew
+from benchmarks.implementations import left_to_right
 from exactwfa.testing import strategies
 from tests.cases import matrices_of, powers
-from tests.testing.implementations import left_to_right
 
 THIRDS = "(<1/3>a+<1/7>b)*"
 
@@ -74,7 +74,7 @@ def test_options_of_check(run, file):
         == 0
     )
     assert json.loads(run("check", THIRDS, file("a nan"), "--json")[1])["failed"] == 1
-    assert "line 2" in run("check", THIRDS, file("a\t1\nb\t0,5"))[2]
+    assert "line 2" in run("check", THIRDS, file("a\t1\nb\t0,5,1"))[2]
 
 
 def test_checking_another_model(run):
@@ -135,3 +135,24 @@ def test_the_column_of_a_treebank_holds_for_every_file_of_words(run, file):
     assert (
         json.loads(run("vectors", "<2>a+<3>b", *words)[1])["cases"][0]["words"][0]["exact"] == "2"
     )
+
+
+@pytest.mark.parametrize("other", ["(<1/2>a)* + <1000>aaaaa", "(<1/2>a)* + b", "(<1/2>a){0,900}"])
+def test_two_models_are_probed_where_they_differ(run, other):
+    assert run("check", "(<1/2>a)*", other)[0] == 1
+
+
+def test_an_unchecked_prediction_fails_unless_it_is_excused(run, file):
+    table = file(f"a 0.5\n{'a' * 200} 0\n")
+    status, out, _ = run("check", "(<1/2>a)*", table, "--dtype", "float32")
+    assert (status, "--allow-unchecked" in out) == (1, True)
+    assert run("check", "(<1/2>a)*", table, "--dtype", "float32", "--allow-unchecked")[0] == 0
+
+
+def test_golden_vectors_hold_only_words_that_can_show_a_fault(run, file):
+    _, out, notes = run("vectors", THIRDS, "--dtype", "float32")
+    entries = json.loads(out)["cases"][0]["words"]
+    assert all(entry["allowed_error"] < entry["double"] / 4 for entry in entries)
+    assert "left out" in notes
+    assert run("check", file(out, "golden.json"), file("0\n" * len(entries)))[0] == 1
+    assert "no test in float16" in run("vectors", "(<1/100>a){9}", "--dtype", "float16")[2]

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 
 import exactwfa as ew
+from benchmarks import implementations as code
 from exactwfa.learning import compare_learner, spectral_algorithm
 from exactwfa.testing import check_learner, strategies
 from tests.cases import dense
-from tests.testing import implementations as code
 
 
 def blocks(f, prefixes, suffixes):

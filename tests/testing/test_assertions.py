@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
+from benchmarks import implementations as code
 from exactwfa import testing
 from exactwfa.linalg.float_formats import FLOAT_FORMATS
 from exactwfa.linalg.weights import binary_value
 from exactwfa.testing import assert_close, compare, strategies
 from proofs_checks import naive
 from tests.cases import automata, dense, disguised, invertible, powers, sparse
-from tests.testing import implementations as code
 
 F = dense(4, 0, alphabet=(0, 1))
 EVALUATE = partial(code.left_to_right, *F.to_numpy())
@@ -51,7 +51,7 @@ def test_the_report():
         "    actual    0.5000000009313226",
         "    expected  0.5",
         "    error     9.31e-10 (8.39e+6 ulps, relative 1.86e-9)",
-        "    allowed   3.89e-16",
+        "    allowed   1.50e-15",
     ]
     assert "worst: aa " in str(error.value)
 
@@ -66,7 +66,8 @@ def test_what_is_not_the_number_fails(value):
 def test_the_dtype_is_never_inferred():
     single = partial(code.left_to_right, *(x.astype("f") for x in F.to_numpy()))
     assert not compare(single, F)
-    assert compare(single, F, dtype=np.float32)
+    with pytest.warns(testing.UncheckedWarning):
+        assert compare(single, F, dtype=np.float32)
 
 
 @given(strategies.automata(elements=st.floats(-1e40, 1e40)), st.data())
@@ -88,7 +89,7 @@ def test_the_verdict_at_the_edge_of_the_bound_is_the_exact_one(f, factor):
     [bound], exact = testing.error_bounds(f, [word]), naive.value(f, word)
     actual = float(exact + Fraction(bound * factor))
     error = abs(Fraction(actual) - exact)
-    if abs(error / Fraction(bound) - 1) > 1e-9 and bound > 1e-300:
+    if bound > 1e-300 and abs(error / Fraction(bound) - 1) > 1e-9:
         assert compare([actual], f, [word]).n_failed == (error > bound)
 
 
@@ -104,12 +105,11 @@ def test_overflow_is_no_failure_and_no_success():
     assert (result.n_failed, result.passed) == (0, False)
 
 
-def test_long_signed_words_alone_are_inconclusive():
+def test_long_signed_words_are_checked():
     rotation = ew.WFA([1, 0], {0: [["3/5", "4/5"], ["-4/5", "3/5"]]}, [1, 0])
-    with pytest.raises(AssertionError, match="Inconclusive"):
-        assert_close(lambda word: 0.0, rotation, [(0,) * 200])
+    assert compare(lambda word: 0.0, rotation, [(0,) * 200]).n_failed == 1
     result = assert_close(partial(code.left_to_right, *rotation.to_numpy()), rotation)
-    assert 0 < result.n_uninformative < result.n_words
+    assert result.n_uninformative == 0
 
 
 def test_explicit_tolerances_are_exact():
@@ -131,13 +131,14 @@ def test_logarithms_far_below_the_range_of_floats():
 
 def test_large_sparse_references_and_weights_out_of_range():
     f = sparse(600, 0)
-    words = testing.probe_words(f)[::100]
+    words = [word for word in testing.probe_words(f)[::10] if len(word) <= 256]
     values = [float(x) for x in f.evaluate(words)]
     assert compare(values, f, words)
     assert (
         compare([x * (1 + 1e-7) for x in values], f, words).n_failed == sum(map(bool, values)) > 0
     )
-    assert compare({"": 1.0, "a": 0.0}, powers("1e-9000"))
+    result = compare({"": 1.0, "a": 0.0}, powers("1e-9000"))
+    assert result.verdict.tolist() == ["right", "unchecked"]
 
 
 @given(
@@ -296,8 +297,8 @@ def test_values_outside_the_range_of_doubles_under_explicit_tolerances(text):
     assert compare(f.__call__, f, rtol=0)
     assert compare(f * (1 + Fraction(1, 10**30)), f, ["ab" * 200], rtol=0).n_failed == 1
     floats = partial(code.left_to_right, *f.to_numpy())
-    assert compare(floats, f.rename({"a": 0, "b": 1}), rtol=1e-6).n_uninformative > 0
-    assert compare(floats, f.rename({"a": 0, "b": 1}), rtol=1e-6)
+    with pytest.warns(testing.UncheckedWarning):
+        assert compare(floats, f.rename({"a": 0, "b": 1}), rtol=1e-6)
 
 
 def test_distances_of_finite_languages_and_ties():

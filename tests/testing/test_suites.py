@@ -1,25 +1,17 @@
 import textwrap
+import threading
+import time
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
-from exactwfa.testing import check_evaluator, check_learner, check_minimizer
-from tests.testing import implementations as code
-
-CHECKS = {"evaluator": check_evaluator, "minimizer": check_minimizer, "learner": check_learner}
-FAULTY = [
-    *((name, check_evaluator, f, {}) for name, f in code.FAULTY_EVALUATORS.items()),
-    *((name, check_minimizer, f, {}) for name, f in code.FAULTY_MINIMIZERS.items()),
-    *((name, check_learner, f, {}) for name, f in code.FAULTY_LEARNERS.items()),
-    *(
-        (name, CHECKS[kind], f, {"vector_valued": True})
-        for name, (kind, f) in code.FAULTY_VECTOR_VALUED.items()
-    ),
-]
+from benchmarks import implementations as code
+from exactwfa.testing import UncheckedWarning, check_evaluator, check_learner, check_minimizer
 
 
 @pytest.mark.parametrize(
-    ("name", "check", "function", "options"), FAULTY, ids=[x[0] for x in FAULTY]
+    ("name", "check", "function", "options"), code.FAULTY, ids=[x[0] for x in code.FAULTY]
 )
 def test_each_faulty_implementation_is_caught_under_default_settings(
     name, check, function, options
@@ -39,9 +31,9 @@ def test_correct_implementations_pass(seed):
             assert check(function, cases=cases, seed=seed) is None
 
 
-@pytest.mark.parametrize("kind", CHECKS)
+@pytest.mark.parametrize("kind", code.SUITES)
 def test_vector_valued_forms(kind):
-    assert CHECKS[kind](code.VECTOR_VALUED[kind], vector_valued=True, cases=40) is None
+    assert code.SUITES[kind](code.VECTOR_VALUED[kind], vector_valued=True, cases=40) is None
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
@@ -53,13 +45,14 @@ def test_narrow_formats(dtype):
         )
 
     rounding = code.with_step(lambda v, a: stored(v @ a))
-    check_evaluator(lambda *arguments: stored(rounding(*arguments)), dtype=dtype, cases=60)
+    with nullcontext() if dtype == "float32" else pytest.warns(UncheckedWarning, match="up to 500"):
+        check_evaluator(lambda *arguments: stored(rounding(*arguments)), dtype=dtype, cases=60)
     with pytest.raises(AssertionError):
         check_evaluator(code.FAULTY_EVALUATORS["reversed word"], dtype=dtype)
 
 
 def test_logarithms():
-    for function in (code.log_sum_exp, code.log_of_scales):
+    for function in (code.log_sum_exp, code.log_sum_exp_backward):
         check_evaluator(function, log=True, cases=60)
     for function in (code.with_result(np.log), lambda *a: np.float32(code.log_sum_exp(*a))):
         with pytest.raises(AssertionError):
@@ -88,10 +81,55 @@ def test_the_printed_case_is_small_and_reproduces_the_fault():
     assert function(*arguments) != code.left_to_right(*arguments)
 
 
-@pytest.mark.parametrize("check", CHECKS.values())
+@pytest.mark.parametrize("check", code.SUITES.values())
 @pytest.mark.parametrize(
     "function", [lambda *_: None, lambda *_: 1 / 0, lambda *_: ([np.nan], [[[1]]], [1])]
 )
 def test_nonsense_is_a_failure_and_not_a_crash(check, function):
     with pytest.raises(AssertionError):
         check(function)
+
+
+def test_a_format_in_which_nothing_can_be_checked_is_inconclusive():
+    with pytest.raises(AssertionError, match="Inconclusive"):
+        check_evaluator(code.log_sum_exp, log=True, dtype="bfloat16", cases=30)
+
+
+@pytest.mark.parametrize("letters", [1, 2, 5])
+@pytest.mark.parametrize("kind", code.SUITES)
+def test_the_number_of_letters_can_be_fixed(kind, letters):
+    seen = set()
+
+    def function(*arguments):
+        seen.add(len(arguments[1]))
+        return code.VECTOR_VALUED[kind](*arguments)
+
+    code.SUITES[kind](function, letters=letters, cases=30)
+    assert seen == {letters}
+
+
+def test_an_evaluator_may_be_batched_and_refuse_the_empty_word():
+    def function(initial, transitions, final, words):
+        assert all(1 <= len(word) <= 40 for word in words)
+        return [code.left_to_right(initial, transitions, final, word[:30]) for word in words]
+
+    check_evaluator(function, batched=True, min_length=1, max_length=30, cases=20)
+    with pytest.raises(AssertionError, match=r"(?s)length 31.*words = "):
+        check_evaluator(function, batched=True, min_length=1, max_length=40)
+
+
+def test_a_function_that_hangs_is_reported_and_stopped():
+    stopped = threading.Event()
+
+    def minimize(*arrays):
+        try:
+            while not len((result := code.exact_minimizer(*arrays))[0]):
+                time.sleep(0.01)
+        except SystemExit:
+            stopped.set()
+            raise
+        return result
+
+    with pytest.raises(AssertionError, match=r"(?s)minimize hangs.*To reproduce"):
+        check_minimizer(minimize, level="hard", timeout=1)
+    assert stopped.wait(30)

@@ -5,6 +5,7 @@ from functools import reduce
 import numpy as np
 
 import exactwfa as ew
+from exactwfa.testing import check_evaluator, check_learner, check_minimizer
 
 
 def left_to_right(initial, transitions, final, word):
@@ -61,14 +62,28 @@ def log_sum_exp(initial, transitions, final, word):
     return np.logaddexp.reduce(vector + np.log(final))
 
 
+def log_sum_exp_backward(initial, transitions, final, word):
+    return log_sum_exp(final, transitions.transpose(0, 2, 1), initial, word[::-1])
+
+
 def log_of_scales(initial, transitions, final, word):
-    total = 0.0
+    """Right unless a state falls out of range beside the others, and later matters."""
+    total = initial.dtype.type(0)
     for a in word:
         initial = initial @ transitions[a]
-        if not (norm := initial.sum()):
+        if not (norm := abs(initial).sum()):
             return -np.inf
         initial, total = initial / norm, total + np.log(norm)
     return total + np.log(initial @ final)
+
+
+def parallel_scan(initial, transitions, final, word):
+    """Neighbours are paired, level after level."""
+    matrices = transitions[list(word)]
+    while len(matrices) > 1:
+        even = len(matrices) // 2 * 2
+        matrices = np.concatenate([matrices[:even:2] @ matrices[1:even:2], matrices[even:]])
+    return initial @ matrices[0] @ final if word else initial @ final
 
 
 def with_step(step):
@@ -114,6 +129,7 @@ EVALUATORS = [
     plain_loops,
     rescaled,
     extended_precision,
+    parallel_scan,
 ]
 FAULTY_EVALUATORS = {
     "transposed matrices": with_step(lambda v, a: a @ v),
@@ -212,6 +228,9 @@ FAULTY_MINIMIZERS = {
     "left mirrored": then(orthogonal_minimizer, lambda i, t, f: (f, t.transpose(0, 2, 1), i)),
     "float32 result": then(orthogonal_minimizer, lambda *arrays: [x.astype("f") for x in arrays]),
     "rounded to 8 places": then(orthogonal_minimizer, lambda *arrays: [x.round(8) for x in arrays]),
+    "ignores the third letter": lambda i, t, f: backward(
+        *restricted(i, t, f, reachable_basis(i, t[np.arange(len(t)) != 2]))
+    ),
     "explores one letter": lambda i, t, f: backward(
         *restricted(i, t, f, reachable_basis(i, t[:1]))
     ),
@@ -258,3 +277,15 @@ FAULTY_VECTOR_VALUED = {
     ),
     "wrong flattening": ("learner", lambda h, s, rank: spectral(h, s.transpose(0, 1, 3, 2), rank)),
 }
+
+SUITES = {"evaluator": check_evaluator, "minimizer": check_minimizer, "learner": check_learner}
+FAULTY = [
+    *((name, check_evaluator, f, {}) for name, f in FAULTY_EVALUATORS.items()),
+    ("a state underflows", check_evaluator, log_of_scales, {"log": True}),
+    *((name, check_minimizer, f, {}) for name, f in FAULTY_MINIMIZERS.items()),
+    *((name, check_learner, f, {}) for name, f in FAULTY_LEARNERS.items()),
+    *(
+        (name, SUITES[kind], f, {"vector_valued": True})
+        for name, (kind, f) in FAULTY_VECTOR_VALUED.items()
+    ),
+]

@@ -1,0 +1,122 @@
+"""What the code under test gave: from a callable, a table, a list or a model."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from flint import fmpq
+
+from exactwfa.automata.arrays import as_automaton
+from exactwfa.automata.construct import is_listlike, items
+from exactwfa.automata.linear import with_symbols
+from exactwfa.automata.representation import Representation
+from exactwfa.automata.wfa import WFA, record
+from exactwfa.automata.words import Word, to_words, word_text
+from exactwfa.errors import InputError, brief
+from exactwfa.linalg.weights import binary_value
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Scaled, quietly
+from exactwfa.testing.reference import Place, Reference, pick
+
+Number: TypeAlias = float | fmpq
+
+
+class Actual(NamedTuple):
+    """A ball around each value. `precise(indices, exactly)` gives the values themselves."""
+
+    center: Scaled
+    radius: Scaled
+    is_float: Flags
+    precise: Callable[[Sequence[int], bool], list[Number]]
+
+    @staticmethod
+    def of_numbers(values: Sequence[Number]) -> Actual:
+        is_float = np.array([type(x) is float for x in values], bool)
+        center = Scaled.of(np.array([x if type(x) is float else 0.0 for x in values]))
+        center[~is_float] = Scaled.of_rationals([x for x in values if type(x) is not float])
+        radius = (abs(center) * UNIT_ROUNDOFF).where(~is_float)
+        return Actual(center, radius, is_float, lambda indices, _: [values[i] for i in indices])
+
+    @staticmethod
+    def of_model(g: Representation, places: Sequence[Place]) -> Actual:
+        """A model is judged by its weights, so its values are its exact ones."""
+        model = Reference(g)
+        center, radius, *_ = model.balls(places)
+
+        def precise(indices: Sequence[int], exactly: bool) -> list[Number]:
+            return (model.exact if exactly else model.precise)(pick(places, indices))
+
+        return Actual(center, radius, np.zeros(len(places), bool), precise)
+
+
+def is_model(actual: object) -> bool:
+    """Whether this is a WFA or (initial, transitions, final), and not three values."""
+    if not isinstance(actual, tuple | list) or len(actual) != 3 or not is_listlike(actual[0]):
+        return isinstance(actual, WFA)
+    return isinstance(actual[1], Mapping) or (
+        is_listlike(actual[1]) and all(map(is_listlike, actual[1]))
+    )
+
+
+def to_model(model: Any, reference: WFA) -> Representation | None:
+    """On the symbols of both. None if some weight is infinite or NaN."""
+    if not isinstance(model, WFA):
+        matrices = model[1].values() if isinstance(model[1], Mapping) else model[1]
+        arrays = [x for x in (model[0], *matrices, model[2]) if isinstance(x, np.ndarray)]
+        if any(x.dtype.kind == "f" and not np.isfinite(x).all() for x in arrays):
+            return None
+    g = as_automaton(model, reference.alphabet)
+    if g.n_outputs != reference.n_outputs:
+        raise AssertionError(f"The model has {g.n_outputs} outputs, not {reference.n_outputs}.")
+    return with_symbols(record(g), reference.alphabet)
+
+
+def called(function: Callable[..., object], words: list[Any], batched: bool) -> object:
+    with quietly():  # long words may leave the range, and that is judged
+        return function(list(words)) if batched else [_copied(function(word)) for word in words]
+
+
+def read_values(results: object, f: Representation, words: Sequence[Word]) -> list[Number]:
+    """For each word and output, from a list or a table."""
+    __tracebackhide__ = True
+    if isinstance(results, Mapping):
+        keys = to_words(list(results))
+        table = dict(zip(keys, results.values(), strict=True))
+        if missing := [word for word in words if word not in table]:
+            raise InputError(f"the table has no value for the word {word_text(missing[0])}")
+        results = list(results.values()) if keys == words else [table[w] for w in words]
+    if len(values := items(results)) != len(words):
+        raise InputError(f"there are {len(values)} values for {len(words)} words")
+    return [x for value, word in zip(values, words, strict=True) for x in _row(value, word, f)]
+
+
+def _copied(value: Any) -> Any:
+    """A callable may return the same buffer each time."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if type(value) is list else value
+
+
+def _row(value: Any, word: Word, f: Representation) -> list[Number]:
+    __tracebackhide__ = True
+    try:
+        row = [_real(x) for x in items(value)] if is_listlike(value) else [_real(value)]
+    except (TypeError, ValueError, OverflowError):
+        row = []
+    if len(row) != f.n_outputs:
+        expected = f"{f.n_outputs} real numbers" if f.is_vector_valued else "a real number"
+        raise AssertionError(f"On {word_text(word)} the result is {brief(value)}, not {expected}.")
+    return row
+
+
+def _real(value: Any) -> Number:
+    if isinstance(value, str | complex | np.complexfloating):
+        raise TypeError
+    return binary_value(value) if isinstance(value, numbers.Rational) else float(value)
+
+
+def is_finite(value: Number) -> bool:
+    return type(value) is not float or math.isfinite(value)

@@ -1,0 +1,169 @@
+"""Arrays of doubles in which each entry has an exponent of its own, so that none leaves the range.
+
+One state of a long product may be 1e-1000 times another and still decide the result.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import starmap
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
+
+UNIT_ROUNDOFF = 2.0**-53
+BAND_BITS = 400  # the product of two entries of bands is far from underflow
+ZERO_EXPONENT = -(2.0**1000)  # below every other, and safe to add to itself
+
+
+def quietly() -> np.errstate:
+    """Infinities and NaNs are expected while bounds are computed, and are judged afterwards."""
+    return np.errstate(all="ignore")
+
+
+class Scaled:
+    """mantissa * 2**exponent. Each operation rounds once, as a double would."""
+
+    __slots__ = ("exponent", "mantissa")
+    __array_ufunc__ = None  # so that an array times a Scaled comes to __rmul__
+
+    def __init__(self, mantissa: Floats, exponent: Floats) -> None:
+        self.mantissa, self.exponent = mantissa, exponent
+
+    @staticmethod
+    def of(values: Floats | float, exponent: Floats | float = 0.0) -> Scaled:
+        mantissa, shift = np.frexp(values)
+        return Scaled(mantissa, np.where(mantissa, shift + exponent, ZERO_EXPONENT))
+
+    @staticmethod
+    def zeros(*shape: int) -> Scaled:
+        return Scaled(np.zeros(shape), np.full(shape, ZERO_EXPONENT))
+
+    @staticmethod
+    def of_rationals(values: Sequence[fmpq]) -> Scaled:
+        """Correctly rounded."""
+        return Scaled.of_ratios([(int(x.p), int(x.q)) for x in values])
+
+    @staticmethod
+    def of_ratios(ratios: Sequence[tuple[int, int]]) -> Scaled:
+        pairs = np.array(list(starmap(_split, ratios)), float).reshape(-1, 2)
+        return Scaled.of(pairs[:, 0], pairs[:, 1])
+
+    @staticmethod
+    def joined(parts: Sequence[Scaled]) -> Scaled:
+        """One after another, as a flat array."""
+        mantissas = np.concatenate([[], *(x.mantissa for x in parts)])
+        return Scaled(mantissas, np.concatenate([[], *(x.exponent for x in parts)]))
+
+    @staticmethod
+    def exp(logs: Floats) -> Scaled:
+        """Its logarithm is within 4 (|logs| + 2) unit roundoffs of `logs`."""
+        bits = np.maximum(logs, ZERO_EXPONENT / 2**100) / math.log(2)
+        whole = np.floor(bits)
+        return Scaled.of(np.exp2(bits - whole) * (logs != -np.inf), whole)
+
+    def log(self) -> Floats:
+        """Of the absolute value; within 4 (|result| + 2) unit roundoffs."""
+        logs: Floats = np.log(abs(self.mantissa)) + self.exponent * math.log(2)
+        return logs
+
+    def doubles(self, exponent: Floats | float = 0.0) -> Floats:
+        """The nearest doubles to self / 2**exponent."""
+        shift = np.minimum(np.maximum(self.exponent - exponent, -1100), 1100)
+        doubles: Floats = np.ldexp(self.mantissa, shift.astype(np.int32))
+        return doubles
+
+    def rational(self) -> fmpq:
+        """The exact value of a single finite entry."""
+        mantissa = fmpq(*float(self.mantissa).as_integer_ratio())
+        return mantissa * fmpq(2) ** int(self.exponent) if mantissa else mantissa
+
+    def bands(self) -> Iterator[tuple[Floats, Floats]]:
+        """Pairs (doubles, one exponent for each row) that add up to self.
+
+        The nonzero doubles are within BAND_BITS of 1, so BLAS can multiply them with no underflow.
+        """
+        rest = self
+        while True:
+            top = rest.exponent.max(axis=-1, keepdims=True)
+            is_left = (rest.exponent < top - BAND_BITS) & (rest.mantissa != 0)
+            if not is_left.any():
+                yield rest.doubles(top), top
+                return
+            yield rest.where(~is_left).doubles(top), top
+            rest = rest.where(is_left)
+
+    @property
+    def is_zero(self) -> Flags:
+        flags: Flags = self.mantissa == 0
+        return flags
+
+    def where(self, is_kept: Flags, other: Scaled | None = None) -> Scaled:
+        """The other entries are those of `other`, or zero."""
+        mantissa, exponent = (other.mantissa, other.exponent) if other else (0.0, ZERO_EXPONENT)
+        return Scaled(
+            np.where(is_kept, self.mantissa, mantissa), np.where(is_kept, self.exponent, exponent)
+        )
+
+    def maximum(self, other: Scaled) -> Scaled:
+        return self.where(other <= self, other)
+
+    def minimum(self, other: Scaled) -> Scaled:
+        return self.where(self <= other, other)
+
+    def sum(self) -> Scaled:
+        """Along the last axis."""
+        top = self.exponent.max(axis=-1, keepdims=True)
+        return Scaled.of(self.doubles(top).sum(axis=-1), top[..., 0])
+
+    def run_sums(self, starts: Indices) -> Scaled:
+        """The sum of each run of consecutive rows. No run is empty."""
+        top = np.maximum.reduceat(self.exponent, starts)
+        spread = np.repeat(top, np.diff(starts, append=len(self.exponent)), axis=0)
+        return Scaled.of(np.add.reduceat(self.doubles(spread), starts), top)
+
+    def copy(self) -> Scaled:
+        return Scaled(self.mantissa.copy(), self.exponent.copy())
+
+    def __getitem__(self, index: Any) -> Scaled:
+        return Scaled(self.mantissa[index], self.exponent[index])
+
+    def __setitem__(self, index: Any, value: Scaled) -> None:
+        self.mantissa[index], self.exponent[index] = value.mantissa, value.exponent
+
+    def __abs__(self) -> Scaled:
+        return Scaled(abs(self.mantissa), self.exponent)
+
+    def __add__(self, other: Scaled) -> Scaled:
+        top = np.maximum(self.exponent, other.exponent)
+        return Scaled.of(self.doubles(top) + other.doubles(top), top)
+
+    def __sub__(self, other: Scaled) -> Scaled:
+        return self + Scaled(-other.mantissa, other.exponent)
+
+    def __mul__(self, other: Scaled | Floats | float) -> Scaled:
+        if isinstance(other, Scaled):
+            return Scaled.of(self.mantissa * other.mantissa, self.exponent + other.exponent)
+        return Scaled.of(self.mantissa * other, self.exponent)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Scaled) -> Scaled:
+        return Scaled.of(self.mantissa / other.mantissa, self.exponent - other.exponent)
+
+    def __le__(self, other: Scaled) -> Flags:
+        top = np.maximum(self.exponent, other.exponent)
+        return self.doubles(top) <= other.doubles(top)
+
+
+def _split(p: int, q: int) -> tuple[float, int]:
+    """p / q as a double near 1 and an exponent."""
+    shift = p.bit_length() - q.bit_length()
+    return (p / (q << shift) if shift > 0 else (p << -shift) / q), shift

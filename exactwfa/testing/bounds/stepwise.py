@@ -1,0 +1,153 @@
+"""The rounding bound for code that multiplies a vector by one matrix at a time.
+
+In either direction, such code computes the exact product of slightly changed matrices, but for
+underflow. So does our own pass in doubles, which gives the centre of each ball.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from exactwfa.linalg.float_formats import FloatFormat
+from exactwfa.testing.bounds.factors import Factors
+from exactwfa.testing.bounds.gramians import carried_errors
+from exactwfa.testing.bounds.products import Products
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Indices, Scaled
+
+MARGIN = 1 + 2.0**-20  # for the rounding of the bounds themselves
+WEIGHT_ROUNDINGS = 3  # a weight may be the product of two rounded numbers, as in an HMM
+_RESCALING_ROUNDINGS = 2
+_NEAR_ENOUGH = 1.25  # times the first-order figure; a wider bound is improved by Gramians
+
+
+class Balls(NamedTuple):
+    """Each true value is within `radius` of `center`, and correct code within `allowed` of it."""
+
+    center: Scaled
+    radius: Scaled
+    allowed: Scaled
+    terms: Scaled  # the mean over the positions of |forward| |matrix| |backward|
+
+
+class Step(NamedTuple):
+    """One product x A errs by at most `relative` |x| `sizes`, plus `absolute` for underflow."""
+
+    relative: float  # of the code under test and of our own pass together
+    ours: float
+    absolute: Scaled
+    sizes: Factors
+
+    @staticmethod
+    def of(factors: Factors, form: FloatFormat | None) -> Step:
+        """With no format, the code under test is exact."""
+        ours = gamma(factors.most_terms + 2, UNIT_ROUNDOFF)
+        if form is None:
+            return Step(ours, ours, Scaled.of(0.0), factors.absolute)
+        roundings, sizes = factors.most_terms + _RESCALING_ROUNDINGS, factors.absolute
+        if not factors.are_numbers_of(form):
+            roundings += WEIGHT_ROUNDINGS
+            least_normal = Scaled.of(1.0, form.least_normal_exponent)
+            if (sizes.weights <= least_normal).any():  # these round as the least normal one does
+                sizes = sizes.with_weights(sizes.weights.maximum(least_normal))
+        theirs = gamma(roundings, form.unit_roundoff)
+        absolute = Scaled.of(roundings * (1 + theirs) / 2, form.least_exponent)
+        return Step(theirs + ours, ours, absolute, sizes)
+
+    def with_underflow(self, errors: Scaled) -> Scaled:
+        """A state that no path reaches is exactly zero, and cannot underflow."""
+        is_reached = ~errors.is_zero
+        if errors.exponent.min(where=is_reached, initial=np.inf) > self.absolute.exponent + 60:
+            return errors  # the margin covers it
+        return errors + self.absolute.where(is_reached)
+
+
+def gamma(roundings: int, unit_roundoff: float) -> float:
+    """The relative error of so many roundings."""
+    return math.expm1(min(roundings * unit_roundoff, 600)) * MARGIN
+
+
+class Drift:
+    """`bounds` says how far the forward vectors of correct code can be from ours, at each node."""
+
+    def __init__(self, products: Products, step: Step) -> None:
+        self._products, self._step, self._sizes = products, step, abs(products.vectors)
+        own = self._sizes * (step.relative / (1 + step.relative))
+
+        def by_absolute_values(before: Scaled, level: slice) -> Scaled:
+            carried = before + own[products.parent[level]]
+            image = step.sizes.times(carried, products.factor[level])
+            return step.with_underflow(image * (1 + step.relative))
+
+        self.bounds = products.walk(0, by_absolute_values)
+
+    def entering(self, before: Scaled | None, nodes: Indices | slice) -> Scaled:
+        """The error made at each node, given the drift at its parent; None is to first order."""
+        sizes = self._sizes[self._products.parent[nodes]]
+        sizes = sizes if before is None else sizes + before
+        terms = self._step.sizes.times(sizes, self._products.factor[nodes])
+        return self._step.with_underflow(terms * self._step.relative)
+
+    def improve(self, chosen: Flags) -> None:
+        """Along some paths, use the signs of the weights. It costs n^3 for each node."""
+        if self._products.factors.is_dense:
+            self.bounds = carried_errors(self._products, chosen, self.bounds, self.entering)
+
+    def effects(self, chosen: Flags) -> Scaled:
+        """How far the values of correct code can be from that of our backward pass."""
+        entering = self.entering(self.bounds[self._products.parent], slice(None))
+        return self._products.effects(entering, chosen)
+
+    def backward_underflow(self) -> Scaled:
+        """From right to left, an underflow reaches the value through the forward vector."""
+        norms = self._sizes.sum() + self.bounds.sum()
+        return self._products.path_sums(norms[self._products.parent]) * self._step.absolute
+
+
+def enclose(products: Products, form: FloatFormat | None) -> tuple[Balls, Drift]:
+    """The value of each path, and the error that evaluating it in this format can have."""
+    step = Step.of(products.factors, form)
+    drift = Drift(products, step)
+    distance = drift.bounds[products.ends, 0]
+    has_paths = ~distance.is_zero
+    if products.factors.is_nonnegative:
+        center = terms = products.values
+    else:
+        center, everything = products.mirrored.values, np.ones(len(products.lengths), bool)
+        first_order = products.effects(drift.entering(None, slice(None)), everything)
+        terms = first_order.where(~first_order.is_zero, distance)
+        terms *= 1 / (step.relative * products.lengths)
+        distance = drift.effects(everything)
+        if (is_loose := ~(distance <= first_order * _NEAR_ENOUGH)).any():
+            drift.improve(is_loose)
+            distance[is_loose] = drift.effects(is_loose)
+    radius = distance * (step.ours / step.relative * MARGIN)
+    allowed = (distance + drift.backward_underflow()) * MARGIN + radius
+    return Balls(center, radius, allowed.where(has_paths), terms), drift
+
+
+def may_overflow(products: Products, form: FloatFormat) -> Flags:
+    """For each path, whether the product of some run of its matrices may be out of range.
+
+    A sum of terms counts too, and so does a rounding error.
+    """
+    step, one = Step.of(products.factors, form), Scaled.of(np.ones(products.factors.size))
+    largest = Scaled.of(1.0, form.max_exponent)
+
+    def terms(runs: Scaled, nodes: Indices | slice) -> Scaled:
+        return step.sizes.times(runs.maximum(one), products.factor[nodes]) * (1 + step.relative)
+
+    def is_reached(sizes: Scaled) -> Flags:
+        return products.any_node(np.asarray(~(sizes <= largest).all(axis=1)))
+
+    runs = products.walk(0, terms)
+    if is_reached(runs).any() and products.factors.is_dense and not products.factors.is_nonnegative:
+
+        def entering(before: Scaled, nodes: Indices) -> Scaled:
+            return one + terms(before, nodes) * step.relative
+
+        runs = carried_errors(products, is_reached(runs), runs, entering)
+        runs = terms(runs[products.parent], slice(None))
+    return is_reached(runs)

@@ -1,0 +1,182 @@
+"""The verdict on a whole batch of values, and its report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactwfa.automata.words import Word, shortlex, word_text
+from exactwfa.linalg.weights import binary_value, rounded_text
+from exactwfa.testing.actual import is_finite
+from exactwfa.testing.bounds.scaled import Flags, Floats, Scaled, quietly
+from exactwfa.testing.verdicts import Verdicts, allowed_error
+
+_SHOWN_LETTERS = 60
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """What `compare` found. It is true if it passed, and `str` gives its report.
+
+    The arrays have one entry for each word, or one row if the reference is vector-valued.
+
+    Attributes
+    ----------
+    passed : bool
+        No value is wrong, and the values that were checked are enough to say so.
+    words : list of tuples
+        The words that were judged.
+    verdict : array of str
+        "right", "wrong" or "unchecked".
+    allowed : array of float
+        The error that each value was allowed, rounded up.
+    error : array of float
+        The distance from the true value, to three digits or better.
+    n_words, n_failed, n_uninformative : int
+        The numbers of all words, of those with a wrong value, and of the others with an unchecked
+        value.
+    shortest_failing_word, worst_failing_word : tuple or None
+        The worst has the largest ratio of error to allowed error.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> from exactwfa.testing import compare
+    >>> result = compare({"a": 0.5, "aa": 0.3}, ew.WFA.from_expression("(<1/2>a)*"))
+    >>> result.passed, result.verdict.tolist(), result.error.round(3).tolist()
+    (False, ['right', 'wrong'], [0.0, 0.05])
+    """
+
+    passed: bool
+    words: list[Word]
+    verdict: NDArray[np.str_]
+    allowed: Floats
+    n_failed: int
+    n_uninformative: int
+    shortest_failing_word: Word | None
+    worst_failing_word: Word | None
+    _errors: Callable[[], Floats] = field(repr=False)
+    _report: Callable[[], str] = field(repr=False)
+
+    @property
+    def n_words(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def error(self) -> Floats:
+        with quietly():
+            return self._errors().reshape(self.allowed.shape)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        with quietly():
+            return self._report()
+
+    def __repr__(self) -> str:
+        counts = f"{self.n_failed} wrong and {self.n_uninformative} unchecked of {self.n_words}"
+        return f"<Comparison: {'passed' if self.passed else 'not passed'}, {counts} words>"
+
+
+def conclude(verdicts: Verdicts, words: list[Word], doubt: str | None) -> Comparison:
+    """`doubt` is the reason, if there is one, why values that are not wrong are no pass."""
+    f, places = verdicts.reference.f, verdicts.places
+    shape = (len(words), f.n_outputs) if f.is_vector_valued else (len(words),)
+    wrong = verdicts.is_wrong.nonzero()[0].tolist()
+    excess = np.nan_to_num(verdicts.error.log() - verdicts.targets.allowed.log(), nan=np.inf)
+    shortest = min(wrong, key=lambda i: shortlex(places[i][0]), default=None)
+    worst = max(wrong, key=lambda i: (excess[i], -len(places[i][0])), default=None)
+    is_failed = verdicts.reference.any_output(verdicts.is_wrong)
+    is_unchecked = verdicts.reference.any_output(~verdicts.is_right) & ~is_failed
+
+    def report() -> str:
+        if shortest is None or worst is None:
+            count = len(words) - is_unchecked.sum()
+            lines = [f"Inconclusive: {doubt}"] * bool(doubt)
+            lines.append(f"{count} of {len(words)} words agree within {verdicts.tolerance}.")
+        else:
+            count = is_failed.sum()
+            lines = [f"{count} of {len(words)} words are wrong by more than {verdicts.tolerance}."]
+            lines += _described("shortest", shortest, verdicts)
+            lines += _described("worst", worst, verdicts) if worst != shortest else []
+        if count := verdicts.is_tree.sum():
+            lines.append(f"{count} values are beyond the bound for step-by-step code, but within")
+            lines[-1] += " that of a product tree."
+        if is_unchecked.any():
+            lines.append(unchecked_note(verdicts, ~verdicts.is_right & ~verdicts.is_wrong))
+        return "\n".join(lines)
+
+    names = np.where(verdicts.is_wrong, "wrong", np.where(verdicts.is_right, "right", "unchecked"))
+    return Comparison(
+        not wrong and not doubt,
+        words,
+        names.reshape(shape),
+        rounded_up(verdicts.targets.allowed).reshape(shape),
+        int(is_failed.sum()),
+        int(is_unchecked.sum()),
+        None if shortest is None else places[shortest][0],
+        None if worst is None else places[worst][0],
+        lambda: _errors(verdicts),
+        report,
+    )
+
+
+def rounded_up(bounds: Scaled) -> Floats:
+    doubles = np.nan_to_num(bounds.doubles(), nan=np.inf, posinf=np.inf)
+    return np.where(bounds <= Scaled.of(doubles), doubles, np.nextafter(doubles, np.inf))
+
+
+def _errors(verdicts: Verdicts) -> Floats:
+    """Our own pass in doubles errs as much as float64 code does, so that needs precise values."""
+    errors, radius = verdicts.error.doubles(), verdicts.targets.radius + verdicts.actual.radius
+    is_vague = np.isfinite(verdicts.error.mantissa) & ~(radius * 2000.0 <= verdicts.error)
+    vague = is_vague.nonzero()[0].tolist()
+    gaps = [abs(binary_value(x) - y) for x, y in verdicts.precise_values(vague)]
+    errors[vague] = Scaled.of_rationals(gaps).doubles()
+    return errors
+
+
+def unchecked_note(verdicts: Verdicts, is_unchecked: Flags) -> str:
+    """How many words were not checked, why, how long a word can be checked, and what to do."""
+    tolerance, lengths = verdicts.tolerance, np.array([len(w) for w, _ in verdicts.places])
+    first = lengths[is_unchecked].min()
+    count = verdicts.reference.any_output(is_unchecked).sum()
+    shorter = lengths[lengths < first]
+    reach = f"All words of up to {shorter.max()} letters were checked. " if len(shorter) else ""
+    wider = "" if tolerance.dtype.name == "float64" else ", a wider dtype"
+    if verdicts.targets.is_out_of_range[is_unchecked].all():
+        cause = f"their values are outside the range of {tolerance.dtype.name}"
+        remedy = f"Use shorter words{wider}, or logarithms with log=True."
+    else:
+        cause = "rounding could hide a fault"
+        remedy = f"Use shorter words{wider}, or your own rtol and atol."
+    return (
+        f"{count} words were not checked, the shortest of length {first}: {cause}. {reach}{remedy}"
+    )
+
+
+def _described(title: str, index: int, verdicts: Verdicts) -> Sequence[str]:
+    f, (word, output) = verdicts.reference.f, verdicts.places[index]
+    [(actual, expected)] = verdicts.precise_values([index])
+    shown = word_text(word[:_SHOWN_LETTERS], f.alphabet) + "..." * (len(word) > _SHOWN_LETTERS)
+    lines = [
+        f"  {title}: {shown} (length {len(word)}{f', output {output}' * f.is_vector_valued})",
+        f"    actual    {actual if type(actual) is float else rounded_text(actual)}",
+        f"    expected  {'-inf' if expected is None else rounded_text(expected)}",
+    ]
+    if expected is None or not is_finite(actual):
+        return lines
+    error = abs(binary_value(actual) - expected)
+    ulps = rounded_text(error / verdicts.tolerance.dtype.ulp(expected), 3)
+    relative = rounded_text(error / abs(expected), 3) if expected else "inf"
+    allowed = allowed_error(verdicts.tolerance, verdicts.targets.allowed[index], expected)
+    return [
+        *lines,
+        f"    error     {rounded_text(error, 3)} ({ulps} ulps, relative {relative})",
+        f"    allowed   {rounded_text(allowed, 3)}",
+    ]

@@ -1,0 +1,156 @@
+"""Automata in float arrays, with words, on which to try code that evaluates them."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from exactwfa.automata.wfa import WFA, record
+from exactwfa.errors import to_count
+from exactwfa.linalg.float_formats import FloatFormat
+from exactwfa.testing.suite import Array
+from exactwfa.testing.walks import Walks
+
+_KINDS = ("integers", "signed", "stochastic", "sparse", "tiny", "large", "wide", "subnormal")
+_SHORT_LENGTHS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 9, 13)
+
+
+class EvaluatorCase(NamedTuple):
+    initial: Array
+    transitions: Array
+    final: Array
+    words: list[tuple[int, ...]]
+
+    def automaton(self) -> WFA:
+        return WFA.from_floats(*self[:3])
+
+
+def evaluator_cases(
+    form: FloatFormat,
+    count: int,
+    seed: int,
+    lengths: range,
+    *,
+    vector_valued: bool = False,
+    log: bool = False,
+    letters: int | None = None,
+) -> Iterator[EvaluatorCase]:
+    """Each kind of weights in turn, from small automata to larger ones."""
+    rng = np.random.default_rng(to_count(seed, "a seed"))
+    for number in range(to_count(count, "the number of cases", 1)):
+        kind = _KINDS[number % len(_KINDS)]
+        n = int(rng.integers(1, 3 + min(number // 8, 6)))
+        k = int(rng.integers(1, 5))
+        sizes = [*_SHORT_LENGTHS]
+        if number % 29 == 25:
+            n = int(rng.choice([17, 33, 70]))
+        elif number % 29 == 26:
+            n, k = min(n, 3), int(rng.choice([12, 30, 300]))
+        elif number % 29 == 11:
+            kind, n, k = "triangular", min(n + 1, 5), max(k, 2)
+        elif number % 29 == 2:
+            kind = "stochastic" if log or number % 2 == 0 else "orthogonal"
+            sizes += [45, 130, 500]
+        elif number % 3 == 0:
+            sizes += [20, 33]
+        if log and kind in ("wide", "subnormal"):
+            kind = "stochastic"
+        k = letters or k
+        shapes = [(n,), (k, n, n), (n, int(rng.integers(1, 5))) if vector_valued else (n,)]
+        weights = _weights(rng, kind, shapes, form)
+        initial, transitions, final = (_rounded(abs(x) if log else x, form) for x in weights)
+        *sizes, one, eight = (min(max(size, lengths[0]), lengths[-1]) for size in [*sizes, 1, 8])
+        words = [tuple(rng.integers(0, k, size).tolist()) for size in sizes]
+        case = EvaluatorCase(
+            initial, transitions, final, [*words, (k - 1,) * one, (k - 1,) * eight]
+        )
+        if kind == "triangular":
+            runs = Walks(record(case.automaton())).comebacks(random.Random(number))
+            case.words.extend(tuple(map(int, word)) for word in runs if len(word) in lengths)
+        yield case._replace(words=list(dict.fromkeys(case.words)))
+
+
+def _weights(
+    rng: np.random.Generator, kind: str, shapes: list[tuple[int, ...]], form: FloatFormat
+) -> list[Array]:
+    if kind == "integers":
+        return [rng.integers(-2, 4, shape).astype(float) for shape in shapes]
+    initial, transitions, final = (rng.random(shape) for shape in shapes)
+    if kind == "orthogonal":
+        return [initial - 0.5, np.linalg.qr(transitions - 0.5)[0], final - 0.5]
+    if kind == "triangular":  # a left-to-right HMM in which each state all but insists on a letter
+        (k, n, _), moves = transitions.shape, np.triu(transitions[0]) + np.eye(len(initial))
+        is_favourite = np.arange(k)[:, None] == np.arange(n) % k
+        emissions = np.where(is_favourite, 1, 2.0**-10)[:, :, None]
+        moves /= moves.sum(axis=1, keepdims=True)
+        return [np.eye(n)[0], emissions / emissions.sum(axis=0) * moves, final]
+    transitions /= transitions.sum(axis=2, keepdims=True)
+    if kind == "stochastic":  # scaled so that plain values stay in range on the longest words
+        return [
+            initial / initial.sum(),
+            transitions * rng.uniform(0.5, 1, (*shapes[1][:2], 1)),
+            final,
+        ]
+    parts = [x * rng.choice([-1, 1], x.shape) for x in (initial, 2 * transitions, final)]
+    reach = form.max_exponent
+    if kind == "sparse":
+        return [x * (rng.random(x.shape) < 0.5) for x in parts]
+    if kind == "wide":
+        return [np.ldexp(x, rng.integers(-reach // 16, reach // 64 + 1, x.shape)) for x in parts]
+    exponents = {
+        "signed": (0, 0, 0),
+        "tiny": (-reach // 4, -reach // 16, -reach // 8),
+        "large": (reach // 4, reach // 80, reach // 8),
+        "subnormal": (-reach // 2, -1, -reach // 2),
+    }
+    return [np.ldexp(x, exponent) for x, exponent in zip(parts, exponents[kind], strict=True)]
+
+
+def _rounded(array: Array, form: FloatFormat) -> Array:
+    """NumPy has no bfloat16 or tf32, so their numbers come in float32 arrays."""
+    dtype = form.name if form.name.startswith("float") else "float32"
+    return _shortened(array, form.digits).astype(dtype)
+
+
+def _shortened(array: Array, digits: int) -> Array:
+    mantissas, exponents = np.frexp(array)
+    return np.asarray(np.ldexp(np.rint(np.ldexp(mantissas, digits)), exponents - digits) + 0.0)
+
+
+def smaller_cases(case: EvaluatorCase) -> Iterator[EvaluatorCase]:
+    initial, transitions, final, words = case
+    if len(words) > 1:  # a fault that needs earlier calls keeps them all
+        yield from (case._replace(words=[word]) for word in sorted(words, key=len))
+        return
+    [word], n = words, len(initial)
+    for size in dict.fromkeys([len(word) // 2, len(word) // 8, 1] if word else []):
+        for start in range(0, len(word), size)[:8] if size else ():
+            yield case._replace(words=[word[:start] + word[start + size :]])
+    if len(used := sorted(set(word)) or [0]) < len(transitions):
+        yield case._replace(transitions=transitions[used], words=[tuple(map(used.index, word))])
+    for kept in (
+        ([*range(n // 2)], *([j for j in range(n) if j != i] for i in range(n))) if n > 1 else ()
+    ):
+        yield EvaluatorCase(initial[kept], transitions[:, kept][:, :, kept], final[kept], words)
+    yield from (case._replace(initial=simpler) for simpler in _simpler(initial))
+    yield from (case._replace(transitions=simpler) for simpler in _simpler(transitions))
+    yield from (case._replace(final=simpler) for simpler in _simpler(final))
+
+
+def _simpler(array: Array) -> Iterator[Array]:
+    """Each candidate is strictly nearer to an array of zeros and ones."""
+    for candidate in (
+        np.sign(array),
+        abs(array),
+        *(_shortened(array, digits) for digits in (2, 8)),
+    ):
+        if not np.array_equal(candidate, array):
+            yield candidate.astype(array.dtype)
+    for place in zip(*array.nonzero(), strict=True) if array.size <= 50 else ():
+        for value in (0, 1) if array[place] != 1 else (0,):
+            candidate = array.copy()
+            candidate[place] = value
+            yield candidate

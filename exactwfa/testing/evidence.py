@@ -1,0 +1,102 @@
+"""Whether the values that were checked are enough for a pass. Each doubt says why they are not."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from exactwfa.automata.equivalence import first_nonzero_word
+from exactwfa.automata.words import Word, word_text
+from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.comparison import unchecked_note
+from exactwfa.testing.probes import USUAL_LENGTH
+from exactwfa.testing.reference import pick
+from exactwfa.testing.verdicts import Verdicts
+from exactwfa.testing.walks import Split
+
+_EXCUSE = "To accept that, pass allow_unchecked=True (--allow-unchecked on the command line)."
+
+
+class UncheckedWarning(UserWarning):
+    """The code passed, but some of the default words could not be checked and were dropped."""
+
+
+def doubt_on_given(verdicts: Verdicts, allow_unchecked: bool) -> str | None:
+    """Every word that the user gave must be checked."""
+    if not verdicts.is_right.any():
+        return "no value could be checked."
+    if not (allow_unchecked or verdicts.is_right.all()):
+        return f"some values could not be checked. {_EXCUSE}"
+    return _doubt_on_zero(verdicts)
+
+
+def doubt_on_chosen(verdicts: Verdicts, core: Sequence[Split], allow_unchecked: bool) -> str | None:
+    """We may drop the words that cannot be checked, as long as the rest still meet every state."""
+    if allow_unchecked or not verdicts.is_right.any():
+        return doubt_on_given(verdicts, allow_unchecked=True)
+    if doubt := doubt_on_errors(verdicts):
+        return f"{doubt} {_EXCUSE}"
+    if (word := _needed_word(verdicts, core)) is not None:
+        shown = word_text(word[:60], verdicts.reference.f.alphabet)
+        return (
+            "the words that were checked do not reach and tell apart all states. That needs words "
+            f"such as {shown}, of length {len(word)}. {_EXCUSE}"
+        )
+    return _doubt_on_zero(verdicts)
+
+
+def _needed_word(verdicts: Verdicts, core: Sequence[Split]) -> Word | None:
+    """A word of the core whose prefix, letter or suffix is in no word that was checked.
+
+    Words with the value zero do not count, since they show little about their parts.
+    """
+    reference, is_zero = verdicts.reference, verdicts.targets.is_zero
+    checked = set(pick(verdicts.places, verdicts.is_right.nonzero()[0]))
+    telling = pick(verdicts.places, (verdicts.is_right & ~is_zero).nonzero()[0])
+    for output in range(reference.f.n_outputs):
+        lost = [(u, a, v) for u, a, v in core if (u + a + v, output) not in checked]
+        values = reference.approximate([(u + a + v, output) for u, a, v in lost])
+        lost = list(compress(lost, ~values.is_zero))
+        words = [word for word, j in telling if j == output and lost]
+        letters = {(), *((a,) for word in words for a in word)}
+        heads = {word[:n] for n in {len(u) for u, _, _ in lost} for word in words}
+        tails = {word[len(word) - n :] for n in {len(v) for _, _, v in lost} for word in words}
+        needed = [u + a + v for u, a, v in lost if not (u in heads and a in letters and v in tails)]
+        if needed:
+            return min(needed, key=len)
+    return None
+
+
+def doubt_on_errors(verdicts: Verdicts) -> str | None:
+    """A word is dropped only for its bound, and never for the result that the code gave."""
+    is_far_off = verdicts.is_checkable & ~verdicts.is_right & ~verdicts.is_wrong
+    return (
+        "some values are far off, though rounding might explain it." if is_far_off.any() else None
+    )
+
+
+def _doubt_on_zero(verdicts: Verdicts) -> str | None:
+    goal = verdicts.targets
+    suspects = (verdicts.would_pass_zero() & verdicts.is_right).nonzero()[0].tolist()
+    if len(suspects) < verdicts.is_right.sum() or first_nonzero_word(verdicts.reference.f) is None:
+        return None
+    if not verdicts.tolerance.is_log:
+        expected = verdicts.reference.precise(pick(verdicts.places, suspects))
+        if any(
+            abs(x) > goal.allowed[i].rational() for i, x in zip(suspects, expected, strict=True)
+        ):
+            return None
+    return (
+        "code that gives zero for every word would pass too. Add words whose values are larger "
+        "than the allowed error."
+    )
+
+
+def dropped_note(verdicts: Verdicts) -> str | None:
+    """It is no news that the very longest default words leave the range of a format."""
+    is_extra = np.array([len(word) > USUAL_LENGTH for word, _ in verdicts.places])
+    is_dropped = ~verdicts.is_right & ~(is_extra & verdicts.targets.is_out_of_range)
+    with quietly():
+        return unchecked_note(verdicts, ~verdicts.is_right) if is_dropped.any() else None

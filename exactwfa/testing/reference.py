@@ -1,0 +1,185 @@
+"""An automaton's values on words, as paths for the kernel of `bounds`, or to many digits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from flint import arb_mat, fmpq
+
+from exactwfa.automata.representation import Representation, require_rational
+from exactwfa.automata.words import Word
+from exactwfa.linalg.enclosure import dyadic
+from exactwfa.linalg.float_formats import FloatFormat
+from exactwfa.linalg.matrix import Entry, Matrix
+from exactwfa.linalg.path_products import PathProducts
+from exactwfa.linalg.precision import working_precision
+from exactwfa.testing.bounds.factors import Factors
+from exactwfa.testing.bounds.logarithms import enclose_logs
+from exactwfa.testing.bounds.products import Products, in_batches
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Indices, Scaled
+from exactwfa.testing.bounds.stepwise import Balls, enclose
+
+Place = tuple[Word, int]  # a word and an output
+
+PRECISE_BITS = 128
+_LONG_WORD = 64  # past this, exact values of a dense automaton are slower than balls
+_SMALL = 48  # states; larger sparse automata are cut down to the states that each word uses
+_MOST_CUT_ENTRIES = 10**7
+
+
+def pick(places: Sequence[Place], indices: Indices | Sequence[int]) -> list[Place]:
+    return [places[int(i)] for i in indices]
+
+
+class Reference:
+    """The matrices of f are numbered: the initial row, the transitions, and the final columns."""
+
+    def __init__(self, f: Representation) -> None:
+        require_rational(f, "a comparison with floating point")
+        self.f = f
+        self._number = {symbol: a for a, symbol in enumerate(f.alphabet, 1)}
+        self._exact = PathProducts(f.initial, f.transitions, f.final)
+
+    def places(self, words: Iterable[Word]) -> list[Place]:
+        return [(word, j) for word in words for j in range(self.f.n_outputs)]
+
+    def any_output(self, flags: Flags) -> Flags:
+        """From a flag for each place to one for each word."""
+        return np.asarray(flags.reshape(-1, self.f.n_outputs).any(axis=1))
+
+    def products(self, places: Sequence[Place]) -> Iterator[Products]:
+        """One path for each place, in batches."""
+        if not places:
+            return
+        number, first_output = self._number.__getitem__, len(self._number) + 1
+        paths = [[0, *map(number, word), first_output + j] for word, j in places]
+        cut = self.f.n_states > _SMALL and self.f.is_sparse and _cut_down(self._matrices, paths)
+        factors, paths = cut or (self.factors, paths)
+        lengths = np.array(list(map(len, paths)))
+        steps = np.fromiter(chain.from_iterable(paths), np.intp, lengths.sum())
+        yield from in_batches(factors, steps, lengths)
+
+    def compute(self, places: Sequence[Place], figure: Callable[[Products], Scaled]) -> Scaled:
+        return Scaled.joined(list(map(figure, self.products(places))))
+
+    def balls(
+        self, places: Sequence[Place], form: FloatFormat | None = None, *, log: bool = False
+    ) -> Balls:
+        """With the error allowed to code that computes the values, or their logs, in `form`."""
+        found = [
+            enclose_logs(products, form) if form and log else enclose(products, form)[0]
+            for products in self.products(places)
+        ]
+        return Balls(*(Scaled.joined([x[k] for x in found]) for k in range(len(Balls._fields))))
+
+    def approximate(self, places: Sequence[Place]) -> Scaled:
+        """The values as a pass in doubles gives them."""
+        return self.compute(places, lambda products: products.values)
+
+    def sharp(self, places: Sequence[Place], balls: Balls) -> tuple[Scaled, Scaled]:
+        """The centres and radii of these balls, each made good to six digits if it was not."""
+        center, radius = balls.center.copy(), balls.radius.copy()
+        vague = (~(radius <= abs(center) * 2.0**-20)).nonzero()[0]
+        center[vague] = Scaled.of_rationals(self.precise(pick(places, vague)))
+        radius[vague] = abs(center[vague]) * (2 * UNIT_ROUNDOFF)
+        return center, radius
+
+    def exact(self, places: Sequence[Place]) -> list[fmpq]:
+        rows = self._exact([word for word, _ in places])
+        return [row[j] for row, (_, j) in zip(rows, places, strict=True)]
+
+    def precise(self, places: Sequence[Place]) -> list[fmpq]:
+        """The values to a relative accuracy of PRECISE_BITS, and exactly where that is quick."""
+        is_dense = self.f.n_states <= _SMALL or not self.f.is_sparse
+        values = {x: self._by_balls(x) for x in places if is_dense and len(x[0]) > _LONG_WORD}
+        rest = [place for place in places if values.get(place) is None]
+        values.update(zip(rest, self.exact(rest), strict=True))
+        return [values[place] for place in places]
+
+    def _by_balls(self, place: Place) -> fmpq | None:
+        """Balls widen by a few bits for each letter, unless the weights are positive."""
+        word, output = place
+        for bits in (2 * PRECISE_BITS, 2 * PRECISE_BITS + 8 * len(word)):
+            with working_precision(bits):
+                matrices = {a: arb_mat(self.f.transitions[a].dense) for a in set(word)}
+                vector = arb_mat(self.f.initial.dense)
+                for a in word:
+                    vector *= matrices[a]
+                value = (vector * arb_mat(self.f.final.dense))[0, output]
+                if value.rel_accuracy_bits() >= PRECISE_BITS:
+                    return dyadic(value.mid())
+        return None
+
+    @cached_property
+    def _matrices(self) -> list[Matrix]:
+        columns = (self.f.final.select(columns={j: 0}) for j in range(self.f.n_outputs))
+        return [self.f.initial, *self.f.matrices, *columns]
+
+    @cached_property
+    def factors(self) -> Factors:
+        return _to_factors([list(x.entries()) for x in self._matrices], max(self.f.n_states, 1))
+
+
+def _to_factors(matrices: Sequence[Sequence[Entry]], size: int) -> Factors:
+    entries = list(chain.from_iterable(matrices))
+    rows, columns, weights = zip(*entries, strict=True) if entries else ((), (), ())
+    numbers = np.repeat(np.arange(len(matrices)), list(map(len, matrices)))
+    places = np.array(rows, np.intp), np.array(columns, np.intp)
+    ratios = [(int(x.p), int(x.q)) for x in weights]
+    are_doubles = all(q.bit_count() == 1 and abs(p) // (p & -p) < 2**53 for p, q in ratios)
+    return Factors(len(matrices), size, numbers, *places, Scaled.of_ratios(ratios), not are_doubles)
+
+
+def _cut_down(
+    matrices: Sequence[Matrix], paths: Sequence[Sequence[int]]
+) -> tuple[Factors, list[list[int]]] | None:
+    """The same products, each matrix cut down to the states on the way from the start to the end.
+
+    In a lexicon or an n-gram model that is one state. None if the sets of states grow large.
+    """
+    budget = 20 * sum(x.size for x in matrices) + 20 * sum(map(len, paths))
+    successors: dict[tuple[frozenset[int], int], frozenset[int]] = {}
+    known: dict[tuple[frozenset[int], int, tuple[int, ...]], tuple[int, tuple[int, ...]]] = {}
+    pieces: list[list[Entry]] = [[]]
+    cut_paths, width, start = [], 1, frozenset([0])
+    for path in paths:
+        reached = [start]
+        for a in path:
+            if (states := successors.get((reached[-1], a))) is None:
+                rows = list(map(matrices[a].row, reached[-1]))
+                if (budget := budget - sum(map(len, rows)) - len(rows)) < 0:
+                    return None
+                states = successors[reached[-1], a] = frozenset(chain.from_iterable(rows))
+            if not states:
+                cut_paths.append([0] * len(path))
+                break
+            reached.append(states)
+        else:
+            cut_path: list[int] = []
+            useful: tuple[int, ...] = (0,)
+            for states, a in zip(reached[-2::-1], path[::-1], strict=True):
+                if (key := (states, a, useful)) not in known:
+                    piece, sources = _piece(matrices[a], states, useful)
+                    known[key], width = (len(pieces), sources), max(width, len(sources))
+                    pieces.append(piece)
+                number, useful = known[key]
+                cut_path.append(number)
+            cut_paths.append(cut_path[::-1])
+            if width > _SMALL or len(pieces) * width**2 > _MOST_CUT_ENTRIES:
+                return None
+    return _to_factors(pieces, width), cut_paths
+
+
+def _piece(
+    matrix: Matrix, states: frozenset[int], targets: Sequence[int]
+) -> tuple[list[Entry], tuple[int, ...]]:
+    """The arcs from `states` to `targets`, both numbered anew, and the states that have one."""
+    columns = list(map(matrix.T.row, targets))
+    sources = sorted(
+        {i for x in columns for i in min(x, states, key=len) if i in x and i in states}
+    )
+    arcs = [(k, j, x[i]) for j, x in enumerate(columns) for k, i in enumerate(sources) if i in x]
+    return arcs, tuple(sources)

@@ -1,0 +1,157 @@
+"""What each value should be, how far from that it may be, and whether that could show a fault."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb, fmpq
+
+from exactwfa.automata.words import Word, word_text
+from exactwfa.errors import InputError
+from exactwfa.linalg.enclosure import dyadic
+from exactwfa.linalg.float_formats import FloatFormat, float_format
+from exactwfa.linalg.precision import working_precision
+from exactwfa.linalg.weights import real_value, rounded_text
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Indices, Scaled
+from exactwfa.testing.bounds.stepwise import Balls
+from exactwfa.testing.reference import PRECISE_BITS, Place, Reference, pick
+
+WIDEST = 1 / 4  # of the size of a value: an allowed error beyond it shows too little
+WIDEST_IN_NATS, WIDEST_OF_LOG = 1 / 2, 1 / 100  # the same for a logarithm: the larger one counts
+_LONGEST_ZERO = 256  # letters of a word for which we find out whether its terms cancel exactly
+_SIBLINGS, _LEAST_WINDOW = 4, 4
+
+
+class Tolerance(NamedTuple):
+    """The rounding bound of `dtype`, unless (rtol, atol) are given."""
+
+    dtype: FloatFormat
+    explicit: tuple[fmpq, fmpq] | None = None
+    is_log: bool = False
+
+    @staticmethod
+    def of(dtype: object, rtol: object = None, atol: object = None, log: bool = False) -> Tolerance:
+        explicit = None
+        if rtol is not None or atol is not None:
+            explicit = (
+                real_value(0 if rtol is None else rtol),
+                real_value(0 if atol is None else atol),
+            )
+            if min(explicit) < 0:
+                raise InputError("rtol and atol cannot be negative")
+        return Tolerance(float_format(dtype), explicit, log)
+
+    def __str__(self) -> str:
+        if self.explicit is None:
+            return f"the {self.dtype.name} rounding bound" + " for logarithms" * self.is_log
+        return "rtol={}, atol={}".format(*(rounded_text(x, 3) for x in self.explicit))
+
+
+class Targets(NamedTuple):
+    """Each true value, or its logarithm, is within `radius` of `center`."""
+
+    center: Scaled
+    radius: Scaled
+    allowed: Scaled
+    size: Scaled  # against which the allowed error is judged
+    is_zero: Flags  # the value itself, and not its logarithm
+    is_checkable: Flags
+    is_out_of_range: Flags  # the true value is too large or too small for the dtype
+
+
+def targets(reference: Reference, places: Sequence[Place], tolerance: Tolerance) -> Targets:
+    form = None if tolerance.explicit else tolerance.dtype
+    balls = reference.balls(places, form, log=tolerance.is_log)
+    (center, radius, allowed, _), is_zero = balls, balls.center.is_zero
+    least = Scaled.of(1.0, tolerance.dtype.least_normal_exponent)
+    is_out_of_range = ~center.is_zero & (abs(center) <= least)
+    is_out_of_range |= Scaled.of(1.0, tolerance.dtype.max_exponent) <= abs(center)
+    if tolerance.is_log:
+        is_out_of_range[:], (center, radius) = False, _logarithms(reference, places, balls)
+        is_zero = center.mantissa == -np.inf
+    size = abs(center)
+    if tolerance.explicit:
+        rtol, atol = (Scaled.of_rationals([x]) for x in tolerance.explicit)
+        allowed, is_checkable = atol + rtol * size, np.ones(len(places), bool)
+    elif tolerance.is_log:
+        # Where terms cancel exactly, a rounded sum may have any sign, and so any logarithm.
+        has_terms = ~balls.terms.is_zero
+        allowed = allowed.where(~is_zero, Scaled.of(np.where(has_terms, np.inf, 0)))
+        widest = (size.where(~is_zero) * WIDEST_OF_LOG).maximum(Scaled.of(WIDEST_IN_NATS))
+        is_checkable = allowed <= widest
+    else:
+        size = _sizes(reference, places, balls)
+        is_checkable = allowed <= size * WIDEST
+    return Targets(center, radius, allowed, size, is_zero, is_checkable, is_out_of_range)
+
+
+def _logarithms(
+    reference: Reference, places: Sequence[Place], balls: Balls
+) -> tuple[Scaled, Scaled]:
+    center, radius = reference.sharp(places, balls)
+    if len(negative := (center.mantissa < 0).nonzero()[0]):
+        word = word_text(places[negative[0]][0])
+        raise InputError(f"the reference is negative on {word}, and has no logarithm")
+    logs = center.log()
+    errors = 2 * (radius / center).doubles() + 4 * UNIT_ROUNDOFF * (abs(logs) + 2)
+    return Scaled.of(logs), Scaled.of(errors).where(~center.is_zero)
+
+
+def precise_targets(
+    reference: Reference, places: Sequence[Place], tolerance: Tolerance, exactly: bool = False
+) -> list[fmpq | None]:
+    """The values or their logarithms, to PRECISE_BITS. None stands for the logarithm of 0."""
+    values = (reference.exact if exactly else reference.precise)(places)
+    if not tolerance.is_log:
+        return values
+    with working_precision(PRECISE_BITS):
+        logs = [arb(x - 1).log1p() if abs(x - 1) * 2 < 1 else arb(x).log() for x in values]
+        return [dyadic(log.mid()) if x else None for x, log in zip(values, logs, strict=True)]
+
+
+def _sizes(reference: Reference, places: Sequence[Place], balls: Balls) -> Scaled:
+    """A value that is small because its terms cancel has the size of those terms.
+
+    But in an ill-conditioned basis all terms are huge, and would excuse any error. So the size is
+    no more than that of the values nearby, unless the value is exactly zero.
+    """
+    size = abs(balls.center.copy())
+
+    def doubtful() -> Indices:
+        is_narrow_for = [balls.allowed <= x * WIDEST for x in (size, balls.terms)]
+        return (is_narrow_for[1] & ~is_narrow_for[0]).nonzero()[0]
+
+    chosen = doubtful()
+    nearby = _nearby_sizes(reference, pick(places, chosen))
+    size[chosen] = nearby.minimum(balls.terms[chosen]).maximum(size[chosen])
+    may_be_zero = abs(balls.center) <= balls.radius
+    unsure = [i for i in doubtful() if may_be_zero[i] and len(places[i][0]) <= _LONGEST_ZERO]
+    values = reference.precise(pick(places, unsure))
+    zeros = [i for i, value in zip(unsure, values, strict=True) if not value]
+    size[zeros] = balls.terms[zeros]
+    return size
+
+
+def _nearby_sizes(reference: Reference, places: Sequence[Place]) -> Scaled:
+    """The size of the signal on both sides of a word, or of the words with another last letter."""
+    alphabet, numbers = reference.f.alphabet, dict[Place, int]()
+
+    def numbered(words: list[Word], output: int) -> list[int]:
+        return [numbers.setdefault((word, output), len(numbers)) for word in words]
+
+    groups = []
+    for word, j in places:
+        window = max(_LEAST_WINDOW, len(word) // 4)
+        offsets = [2**k for k in range(window.bit_length())]
+        period = word[-window:] or alphabet[:1]
+        after = [word + (period * k)[:k] for k in offsets]
+        before = [word[:-k] for k in offsets] if len(word) > 2 * _LEAST_WINDOW else after
+        siblings = [word, *((*word[:-1], a) for a in alphabet[:_SIBLINGS] if word)]
+        groups.append([numbered(words, j) for words in (before, after, siblings)])
+    logs = reference.approximate(list(numbers)).log().tolist()
+    largest = np.array([[max(logs[i] for i in group) for group in x] for x in groups]).reshape(
+        -1, 3
+    )
+    return Scaled.exp(np.maximum(largest[:, :2].min(axis=1), largest[:, 2]))

@@ -1,0 +1,141 @@
+"""Words found in the graph of an automaton. In a sparse one, random words nearly all give zero."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import permutations
+from typing import TypeAlias
+
+import numpy as np
+
+from exactwfa.automata.representation import Representation
+from exactwfa.automata.trim import trim
+from exactwfa.automata.words import Symbol, Word
+from exactwfa.linalg.graph import reachable, strong_components, successors
+from exactwfa.linalg.matrix import Matrix, positions
+from exactwfa.linalg.weights import ONE
+from exactwfa.testing.bounds.scaled import Scaled
+
+Split: TypeAlias = tuple[Word, Word, Word]  # a prefix, at most one letter, and a suffix
+Arcs: TypeAlias = dict[int, list[tuple[Symbol, int]]]
+Routes: TypeAlias = dict[int, tuple[Symbol, int] | None]  # the next arc towards some goal
+
+_ENDS, _MOST_COVERING_LETTERS = 100, 2_000_000
+_UNDERFLOW_NATS = (120, 780)  # a ratio beyond the range of float32, and of float64
+_LONGEST_COMEBACK, _COMEBACKS = 4000, 3
+_MOST_PARTS, _MOST_PART_STATES, _MOST_LETTERS = 24, 64, 24
+
+
+class Walks:
+    def __init__(self, f: Representation) -> None:
+        self._f = f = trim(f)
+        self._starts = sorted(f.initial.row(0))
+        self._leaving: Arcs = {}
+        entering: Arcs = {}
+        for symbol, matrix in f.transitions.items():
+            for i, row in sorted(matrix.rows.items()):
+                for j in sorted(row):
+                    self._leaving.setdefault(i, []).append((symbol, j))
+                    entering.setdefault(j, []).append((symbol, i))
+        self._to_start = _routes(self._starts, self._leaving)
+        self._to_end = _routes(sorted(f.final.rows), entering)
+
+    def _through(self, source: int, middle: Word, target: int) -> Split:
+        return _follow(self._to_start, source)[::-1], middle, _follow(self._to_end, target)
+
+    def draw(self, rng: random.Random, length: int) -> Word:
+        """Wander for so many letters, if the automaton allows it, and then go to a final state."""
+        word: list[Symbol] = []
+        state = rng.choice(self._starts or [-1])
+        while len(word) < length and state in self._leaving:
+            symbol, state = rng.choice(self._leaving[state])
+            word.append(symbol)
+        return (*word, *_follow(self._to_end, state))
+
+    def some_ends(self, rng: random.Random) -> tuple[list[Word], list[Word]]:
+        """Shortest words that lead to some of the states, and from them to a final state."""
+        states = rng.sample(range(self._f.n_states), min(self._f.n_states, _ENDS))
+        splits = [((), (), ()), *(self._through(i, (), i) for i in states)]
+        return [u for u, _, _ in splits], [v for _, _, v in splits]
+
+    def through_each_arc(self, rng: random.Random) -> Iterator[Split]:
+        """And a word that ends in each final state. For a prefix tree these are all its words.
+
+        They come in a random order, and stop after two million letters.
+        """
+        arcs: list[tuple[int, Word, int]] = [(i, (), i) for i in sorted(self._f.final.rows)]
+        arcs += [
+            (i, (a,), j)
+            for i, leaving in self._leaving.items()
+            for a, j in leaving
+            if self._to_start[j] != (a, i)  # which is on the way to every arc that leaves j
+        ]
+        rng.shuffle(arcs)
+        letters = 0
+        for arc in arcs:
+            yield (split := self._through(*arc))
+            if (letters := letters + sum(map(len, split))) > _MOST_COVERING_LETTERS:
+                return
+
+    def comebacks(self, rng: random.Random) -> Iterator[Word]:
+        """Runs a^m b^n in which one part of the automaton falls out of range, and then wins.
+
+        The loser must not be fed by the other part. Read from right to left, that is b^n a^m.
+        """
+        graph, n = successors(self._f.matrices), self._f.n_states
+        pattern = Matrix((n, n), {i: dict.fromkeys(row, ONE) for i, row in graph.items()})
+        parts = [part for part in strong_components(pattern) if len(part) <= _MOST_PART_STATES]
+        parts = rng.sample(parts, min(len(parts), _MOST_PARTS))
+        letters = rng.sample(self._f.alphabet, min(len(self._f.alphabet), _MOST_LETTERS))
+        if len(parts) < 2:
+            return
+        rates = [np.array([_growth(self._f.matrix(a), part) for a in letters]) for part in parts]
+        fed = [reachable(graph, part) for part in parts]
+        found: dict[tuple[int, bool], list[Word]] = {}
+        for loser, other in permutations(range(len(parts)), 2):
+            gains = np.nan_to_num(rates[loser] - rates[other], nan=0, posinf=0, neginf=0)
+            a, b, state = gains.argmin(), gains.argmax(), parts[loser][0]
+            for nats in _UNDERFLOW_NATS if gains[a] < 0 < gains[b] else ():
+                if nats / -gains[a] + 1.25 * nats / gains[b] > _LONGEST_COMEBACK:
+                    continue
+                fall = (letters[a],) * math.ceil(nats / -gains[a])
+                rise = (letters[b],) * math.ceil(1.25 * nats / gains[b])
+                head, _, tail = self._through(state, (), state)
+                if state not in fed[other]:
+                    found.setdefault((nats, False), []).append(head + fall + rise + tail)
+                if parts[other][0] not in fed[loser]:
+                    found.setdefault((nats, True), []).append(head + rise + fall + tail)
+        for words in found.values():
+            yield from sorted(dict.fromkeys(words), key=len)[:_COMEBACKS]
+
+
+def _routes(goals: Iterable[int], arcs: Arcs) -> Routes:
+    """Shortest ways to the goals, against the direction of the arcs."""
+    routes: Routes = dict.fromkeys(goals)
+    waiting = deque(routes)
+    while waiting:
+        for symbol, neighbour in arcs.get(state := waiting.popleft(), ()):
+            if neighbour not in routes:
+                routes[neighbour] = symbol, state
+                waiting.append(neighbour)
+    return routes
+
+
+def _follow(routes: Routes, state: int) -> Word:
+    word = []
+    while arc := routes.get(state):
+        symbol, state = arc
+        word.append(symbol)
+    return tuple(word)
+
+
+def _growth(matrix: Matrix, states: list[int]) -> float:
+    """The logarithm of the spectral radius of a diagonal block, or NaN if that is zero."""
+    block = matrix.select(positions(states), positions(states))
+    entries = Scaled.of_rationals([x for row in block.lists() for x in row])
+    top = entries.exponent.max()
+    radius = abs(np.linalg.eigvals(entries.doubles(top).reshape(block.shape))).max()
+    return math.log(radius) + top * math.log(2) if radius else math.nan
