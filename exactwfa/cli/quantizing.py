@@ -153,7 +153,7 @@ def _for_json(error: ew.Enclosure | None) -> float | str:
     if error is None:
         return "nan"
     is_in_range = error.upper == 0 or sys.float_info.min < error.upper < sys.float_info.max
-    return float(error) if is_in_range else str(error) if error.is_infinite else f"{error:.14e}"
+    return float(error) if is_in_range else f"{error:.14e}"
 
 
 def _error_or_none(result: Any) -> ew.Enclosure | None:

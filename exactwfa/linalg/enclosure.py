@@ -183,6 +183,8 @@ class Enclosure:
             )
         if self._exact is None and not _has_sign(self._narrowed(_has_sign)):
             return str(self)  # it has no leading digit to show
+        if specification[-1] in "eEgGn" and "." not in specification:  # a Decimal has no default
+            specification = f"{specification[:-1]}.6{specification[-1]}"
         return _formatted(lambda bits: self._approximation(bits, 1 << 60), specification)
 
     def __round__(self, digits: int | None = None) -> Any:

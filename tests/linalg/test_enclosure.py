@@ -144,6 +144,7 @@ TINY = ROOT / 10**400
     ("number", "specification", "text"),
     [
         (ew.Enclosure.of("1e-400"), ".3e", "1.000e-400"),
+        (TINY, "e", "1.414214e-400"),
         (TINY, ".3e", "1.414e-400"),
         (ROOT + TINY - ROOT, ".3g", "1.41e-400"),
         (-1 / TINY, ">12.2e", "  -7.07e+399"),
@@ -155,7 +156,7 @@ TINY = ROOT / 10**400
         (ROOT * 0, ".1e", "0.0e+00"),
         (ROOT / 1000, ".1e", "1.4e-03"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_formatting_is_not_limited_to_the_range_of_doubles(number, specification, text):
     assert format(number, specification) == text
