@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -46,21 +46,19 @@ def exact(value: Any) -> str | list[Any]:
     return [exact(x) for x in value] if isinstance(value, tuple) else weight_text(value)
 
 
-def require_output(
-    output: Path | None, *inputs: Path | str | None, weights: str | None = None
-) -> None:
+def require_output(output: Path | None, *, weights: str | None = None) -> None:
     """Before any work: a new model can be written here, and replaces none of its own inputs."""
     if output is None:
         return
-    _require_no_input(output, [*inputs, *_inputs_beside(output)])
+    _require_no_input(output)
     if format_to_write(output) == "att" and weights is None:
         raise InputError(f"{output}: for AT&T text, save as JSON and use convert --to-weights")
     require_choice(format_to_write(output), WRITABLE_FORMATS, "format to write")
 
 
-def _require_no_input(output: Path, inputs: Iterable[Path | str | None]) -> None:
-    for path in inputs:
-        if path and os.path.isfile(path) and os.path.isfile(output) and output.samefile(path):
+def _require_no_input(output: Path) -> None:
+    for path in _inputs_beside(output):
+        if os.path.isfile(path) and os.path.isfile(output) and output.samefile(path):
             raise InputError(
                 f"{output}: the result would replace an input; it needs a file of its own"
             )
@@ -93,7 +91,7 @@ def model_file(f: WFA, output: Path, weights: str | None = None) -> tuple[Path, 
 def write(contents: Sequence[tuple[Path, str | bytes]]) -> None:
     """Every command writes its files here, so that none can lose one of its inputs."""
     for path, _ in contents:
-        _require_no_input(path, _inputs_beside(path))
+        _require_no_input(path)
     try:
         with interrupts(signal.default_int_handler):  # so that drafts are removed
             write_files(contents)

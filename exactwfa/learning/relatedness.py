@@ -58,7 +58,7 @@ class Perturbation(NamedTuple):
 
 def perturbation_bound(matrix: Any, noise: Any, rank: int, delta: float = 0.05) -> Perturbation:
     """The poster's bound for a matrix of this rank, at confidence 1 - delta, and the error."""
-    matrix, noise = (float_array(to_matrix(x, None, None, real_value)) for x in (matrix, noise))
+    matrix, noise = (_floats(x) for x in (matrix, noise))
     if matrix.shape != noise.shape or not matrix.size or not 0 < real_value(delta) < 1:
         raise InputError("expected two finite matrices of one shape, and a delta between 0 and 1")
     if np.linalg.matrix_rank(matrix) != to_count(rank, "the rank", 1):
@@ -69,3 +69,10 @@ def perturbation_bound(matrix: Any, noise: Any, rank: int, delta: float = 0.05) 
     spread = math.sqrt(((len(matrix) - rank) * rank + 2 * math.log(1 / delta)) / matrix.size)
     error = float(np.linalg.norm(_projector(matrix, rank) - _projector(matrix + noise, rank)))
     return Perturbation(error, 4 * (spread * ratio + ratio**2), math.sqrt(8) * ratio, ratio)
+
+
+def _floats(matrix: Any) -> Array:
+    is_ready = type(matrix) is np.ndarray and matrix.dtype == float and matrix.ndim == 2
+    if is_ready and np.isfinite(matrix).all():
+        return matrix
+    return float_array(to_matrix(matrix, None, None, real_value))
