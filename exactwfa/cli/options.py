@@ -50,7 +50,7 @@ def output_option(help: str = "The file to write; else standard output.") -> Opt
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 seed_option = count_option("--seed", 0, default=0, help="For whatever is drawn at random.")
-column_option = click.option("--column", default="upos", help="The column of a CoNLL-U file.")
+column_option = click.option("--column", default="upos", help="Of a CoNLL-U file: upos, form, ...")
 total_option = click.option(
     "--total/--no-total", default=None, help="Whether the last row of a table is its total."
 )

@@ -58,8 +58,6 @@ def minimize(
             )
         if (to or format_to_write(output or "")) not in ("json", "daut"):
             raise ew.InputError("a certificate is about exact matrices: write JSON or daut")
-        if certificate.resolve() == Path(model).resolve():
-            raise ew.InputError(f"{certificate}: the certificate needs a file of its own")
     f = read(model)
     minimal = f.canonical() if canonical else f.minimize()
     if certificate is not None:

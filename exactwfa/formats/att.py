@@ -8,7 +8,6 @@ import re
 import warnings
 from collections.abc import Mapping
 from functools import cache, partial
-from os import PathLike
 
 from flint import arb
 
@@ -17,6 +16,7 @@ from exactwfa.automata.words import Symbol, Word, to_symbol
 from exactwfa.errors import FormatError, InputError, RoundingWarning, allow_choice, brief
 from exactwfa.formats.named_states import NamedStates
 from exactwfa.formats.text_files import (
+    FilePath,
     in_file,
     naming_lines,
     numbered_lines,
@@ -27,7 +27,8 @@ from exactwfa.limits import MAX_EXPONENT, require_at_most
 from exactwfa.linalg.precision import working_precision
 from exactwfa.linalg.weights import ONE, ZERO, Scalar, parse_rational
 
-WEIGHT_KINDS, DIALECTS = ("costs", "plain"), ("openfst", "hfst", "foma")
+WEIGHT_KINDS = ("costs", "plain")
+DIALECTS = ("openfst", "hfst", "foma")
 _EMPTY_LABELS = ("<eps>", "<epsilon>", "@0@", "@_EPSILON_SYMBOL_@")
 _ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}
 _NOT_MODELLED = {
@@ -52,7 +53,7 @@ def require_options(weights: str | None, dialect: str | None) -> None:
     allow_choice(dialect, DIALECTS, "dialect")
 
 
-def load_symbols(path: str | PathLike[str]) -> dict[str, str]:
+def load_symbols(path: FilePath) -> dict[str, str]:
     """An OpenFst symbol table, as label number -> name."""
     names: dict[str, str] = {}
     with in_file(path), naming_lines(numbered_lines(read_text(path))) as each:
@@ -73,17 +74,8 @@ def read(
     dialect: str | None = None,
 ) -> Representation:
     rows = [(n, _fields(line)) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not rows:
-        raise FormatError("the file is empty")
-    for number, fields in rows:
-        if fields == ["\\data\\"]:
-            raise FormatError("this is an ARPA language model, whose back-off is not read", number)
-        if fields == ["--"]:
-            raise FormatError("the file holds two automata or more: split it at this line", number)
     labels = {fields[2] for _, fields in rows if len(fields) > 2}
-    if "-1" in labels and not dialect and all(x.isdigit() for x in labels - {"-1"}):
-        cause = "k2's final label -1 is not read: make it 0, and turn k2's scores into costs"
-        raise FormatError(f"{cause}; if -1 is a letter, say dialect='hfst' or --dialect hfst")
+    _require_one_automaton(rows, labels, dialect)
     from_zero = dialect in ("hfst", "foma")  # they start at state 0, wherever it stands
     n_labels = 1 if _is_acceptor(rows, acceptor, bool(weights) and not from_zero) else 2
     given = [fields[1:] if len(fields) < 3 else fields[2 + n_labels :] for _, fields in rows]
@@ -120,6 +112,19 @@ def read(
         message = "each weight exp(-cost) is rounded to 17 significant digits"
         warnings.warn(message, RoundingWarning, stacklevel=7)
     return graph.automaton()
+
+
+def _require_one_automaton(rows: Rows, labels: set[str], dialect: str | None) -> None:
+    if not rows:
+        raise FormatError("the file is empty")
+    for number, fields in rows:
+        if fields == ["\\data\\"]:
+            raise FormatError("this is an ARPA language model, whose back-off is not read", number)
+        if fields == ["--"]:
+            raise FormatError("the file holds two automata or more: split it at this line", number)
+    if "-1" in labels and not dialect and _are_numbers(labels - {"-1"}):
+        cause = "k2's final label -1 is not read: make it 0, and turn k2's scores into costs"
+        raise FormatError(f"{cause}; if -1 is a letter, say dialect='hfst' or --dialect hfst")
 
 
 def _fields(line: str) -> list[str]:

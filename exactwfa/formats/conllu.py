@@ -6,7 +6,7 @@ from exactwfa.automata.words import Word, to_words
 from exactwfa.errors import FormatError, brief, require_choice
 
 _COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
-_DECLARED = re.compile(r"(?m)^ *# *global\.columns *=(.*)")
+_DECLARED = re.compile(r"(?m)^[^\S\n]*#\s*global\.columns\s*=(.*)")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multiword range or an empty node
 
 

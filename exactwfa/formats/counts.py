@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from os import PathLike
 
 from exactwfa.automata.words import EMPTY_WORD, Word, to_words
 from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, InputError, brief
-from exactwfa.formats.tables import ASK_COLUMNS, Layout, Row, Wanted, log, read_table
-from exactwfa.formats.text_files import composed, in_file, naming_lines, read_text
+from exactwfa.formats.tables import ASK_COLUMNS, Layout, Row, Wanted, counts_up, log, read_table
+from exactwfa.formats.text_files import FilePath, composed, in_file, naming_lines, read_text
 from exactwfa.linalg.weights import ZERO, Scalar, parse_rational, to_weight
 
 Counts = dict[str | Word, int | Fraction]
@@ -20,7 +19,7 @@ _TOTAL = re.compile(r"(?i)total|\bsum|\ball\b|gesamt")
 
 @without_collector
 def load_counts(
-    path: str | PathLike[str],
+    path: FilePath,
     *,
     separator: str | None = None,
     total: bool | None = None,
@@ -102,15 +101,8 @@ def _rows(text: str, layout: Layout) -> list[Row]:
         if is_padded.setdefault(word, padded := lines[line - 1][0] == " ") != padded:
             cause = f"{brief(word)} occurs with and without a space before it"
             raise FormatError(f"{cause}; put it in quotes if that counts, or remove it", line)
-    first = int(rows[0][1][1] == "1")
-    if (
-        rows[2:]
-        and not layout.columns
-        and all(
-            n == str(i) and lines[line - 1].lstrip().startswith(n)
-            for i, (line, (_, n)) in enumerate(rows, first)
-        )
-    ):
+    is_first = all(lines[line - 1].lstrip().startswith(n) for line, (_, n) in rows)
+    if not layout.columns and is_first and counts_up([n for _, (_, n) in rows]):
         raise FormatError(f"the first column may hold counts or row numbers; {ASK_COLUMNS}")
     return rows
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,17 +17,17 @@ from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, allow_choice, brief, require_choice
 from exactwfa.formats import att, daut, native, npz, pautomac, samples, splearn, walnut, word_files
 from exactwfa.formats.tables import Layout
-from exactwfa.formats.text_files import in_file, numbered_lines, read_text, write_files
+from exactwfa.formats.text_files import FilePath, in_file, numbered_lines, read_text, write_files
 
 
 class Source(NamedTuple):
     """A file to read, and what the user has said about it."""
 
-    path: str | PathLike[str]
+    path: FilePath
     weights: str | None = None
     dialect: str | None = None
     acceptor: bool | None = None
-    symbols: str | PathLike[str] | None = None
+    symbols: FilePath | None = None
     column: str = "upos"
     layout: Layout = Layout()
     text: str = ""
@@ -85,13 +84,13 @@ WRITABLE_FORMATS = [name for name, format in FORMATS.items() if format.write]
 
 
 def load(
-    path: str | PathLike[str],
+    path: FilePath,
     format: str | None = None,
     *,
     weights: str | None = None,
     dialect: str | None = None,
     acceptor: bool | None = None,
-    symbols: str | PathLike[str] | None = None,
+    symbols: FilePath | None = None,
     column: str = "upos",
 ) -> WFA:
     """Read an automaton. A file of words gives the function that counts them.
@@ -140,9 +139,8 @@ def _format_of(path: Path, text: str) -> str:
         raise FormatError("the file is empty")
     if splearn.looks_like(lines):  # it shares the suffix .json
         return "splearn"
-    fitting = next(
-        (name for name, x in FORMATS.items() if x.looks_like and x.looks_like(lines)), None
-    )
+    fits = (name for name, x in FORMATS.items() if x.looks_like and x.looks_like(lines))
+    fitting = next(fits, None)
     fitting = None if fitting == "att" and samples.format_of(text) else fitting
     if found := format_of_suffix(path) or word_files.format_of(path, text) or fitting:
         return found
@@ -150,14 +148,14 @@ def _format_of(path: Path, text: str) -> str:
     raise FormatError(f"the format cannot be told from {brief(lines[0])}; {advice}", 1)
 
 
-def holds_model(path: str | PathLike[str]) -> bool:
+def holds_model(path: FilePath) -> bool:
     """Whether this is a model and not a table. The two look alike as AT&T text without a suffix."""
     with suppress(FormatError), in_file(path):
         return bool(format_of_suffix(path)) or _format_of(Path(path), read_text(path)) != "att"
     return False
 
 
-def holds_own_format(path: str | PathLike[str], name: str) -> bool:
+def holds_own_format(path: FilePath, name: str) -> bool:
     """Whether this is a JSON file of ours with that "format"."""
     with suppress(OSError):
         return bool(re.search(rf'"format"\s*:\s*"{name}"'.encode(), Path(path).read_bytes()))
@@ -166,12 +164,12 @@ def holds_own_format(path: str | PathLike[str], name: str) -> bool:
 
 def save(
     f: WFA,
-    path: str | PathLike[str],
+    path: FilePath,
     format: str | None = None,
     *,
     weights: str | None = None,
     dialect: str | None = None,
-    symbols: str | PathLike[str] | None = None,
+    symbols: FilePath | None = None,
 ) -> None:
     """Write an automaton to a file, whole or not at all.
 
@@ -199,12 +197,12 @@ def save(
     write_files(contents)
 
 
-def format_of_suffix(path: str | PathLike[str]) -> str | None:
+def format_of_suffix(path: FilePath) -> str | None:
     suffix = Path(path).suffix.lower()
     return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
 
 
-def format_to_write(path: str | PathLike[str]) -> str:
+def format_to_write(path: FilePath) -> str:
     return format_of_suffix(path) or "json"
 
 

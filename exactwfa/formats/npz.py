@@ -2,17 +2,17 @@
 
 import io
 import zipfile
-from os import PathLike
 
 from exactwfa.automata.construct import from_arrays
 from exactwfa.automata.representation import Representation
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.doubles import ARRAYS, rounded_arrays
+from exactwfa.formats.text_files import FilePath
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.weights import binary_value
 
 
-def read(path: str | PathLike[str]) -> Representation:
+def read(path: FilePath) -> Representation:
     import numpy as np
 
     try:

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from os import PathLike
 
 from exactwfa.automata.words import Symbol, Word, parse_word
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.tables import UNSPECIFIED, Layout, Wanted, read_table
-from exactwfa.formats.text_files import in_file, naming_lines, numbered_lines, read_text
+from exactwfa.formats.text_files import FilePath, in_file, naming_lines, numbered_lines, read_text
 
 
 def load_predictions(
-    path: str | PathLike[str],
+    path: FilePath,
     alphabet: Sequence[Symbol],
     n_outputs: int,
     layout: Layout = UNSPECIFIED,
@@ -31,7 +30,7 @@ def load_predictions(
 
 
 def load_values(
-    path: str | PathLike[str], widths: Sequence[int], layout: Layout = UNSPECIFIED
+    path: FilePath, widths: Sequence[int], layout: Layout = UNSPECIFIED
 ) -> list[list[float]]:
     """One row for each width. One more may count them, as in PAutomaC, or be pandas' header 0."""
     with in_file(path):

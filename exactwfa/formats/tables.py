@@ -19,7 +19,7 @@ _VALUE_NAME = re.compile(r"(?i)[np]|(count|freq|frequency|prob|probability|value
 _INDEX_NAME = re.compile(r"(?i)|id|index|rank|unnamed: 0")
 # With what programs print in place of a number, so that such a row is never taken for a header.
 _NUMBER = re.compile(r"(?i:[-+\u2212]?([.,]?\d\S*|nan(\(.*)?|inf(inity)?|n/?a|null|none|#.*[!?A]))")
-_NAME = re.compile(rf"(?!{_NUMBER.pattern}$)(?=.*[^\W\d]|[%#])\D+")
+_PHRASE = re.compile(r"# .*|.* (.*[^\d\t,;]|.* \d{4})")  # ends in no count, and in no empty cell
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\s]\d{3})+")
 ASK_HEADER = "say which with header=True or False (--header or --no-header)"
 _ASK_DECIMAL = "name the decimal mark with decimal= or --decimal"
@@ -53,24 +53,22 @@ def read_table(text: str, layout: Layout, wanted: Wanted) -> list[Row]:
     """The wanted cells of each row: its word, and then its values with decimal points."""
     allow_choice(layout.decimal, (".", ","), "decimal mark")
     allow_choice(layout.delimiter, ("\t", ";", ",", "|", " "), "delimiter")
-    delimiter = layout.delimiter or delimiter_of(text, wanted, layout.decimal)
-    rows, passed, names = list(split_rows(text, delimiter)), [], None
-    width = mode([len(cells) for _, cells in reversed(rows)] or [0])
-    while layout.header is not False and len(rows) > 1 and _is_title(rows, width, wanted):
+    delimiter = layout.delimiter or _delimiter(text, wanted, layout.decimal)
+    rows, passed, names = list(_split_rows(text, delimiter)), [], None
+    width, lines = mode([len(cells) for _, cells in reversed(rows)] or [0]), text.split("\n", 20)
+    while layout.header is not False and rows[1:] and _is_title(rows, width, lines, wanted):
         passed.append(f"the title on line {rows.pop(0)[0]}")
-    if rows and delimiter == " " and wanted.words:
-        _join_spaced_words(rows, layout, wanted)
+    if rows and wanted.words and wanted.values and delimiter in " ,":
+        _join_words(rows, delimiter, layout, wanted)
     if rows and (_has_header(rows, layout, wanted) if layout.header is None else layout.header):
         line, names = rows.pop(0)
         passed.append(f"the header on line {line}")
+        if rows and wanted.values and re.fullmatch(r"[-=+| ]{3,}", "".join(rows[0][1])):
+            del rows[0]  # the header is underlined
     if not rows:
         raise FormatError("the table is empty")
     labels, places = _columns(names, rows, layout.columns, wanted)
     for line, cells in rows:
-        n = wanted.values
-        if len(cells) > len(labels) == n + 1 and not cells[-n].isdigit():
-            word = " ".join(cells[:-n])  # its symbols may have commas between them
-            cells[:-n] = [word] if wanted.is_word(word) else cells[:-n]
         if len(cells) > len(labels):
             cause = f"the table has {len(labels)} columns, and this row is {brief(cells)}"
             raise FormatError(f"{cause}; put a cell that holds {delimiter!r} in quotes", line)
@@ -82,7 +80,7 @@ def read_table(text: str, layout: Layout, wanted: Wanted) -> list[Row]:
     return rows
 
 
-def delimiter_of(text: str, wanted: Wanted, decimal: str | None = None) -> str:
+def _delimiter(text: str, wanted: Wanted, decimal: str | None) -> str:
     """A tab, semicolon or comma that most lines have. Otherwise spaces part words from values."""
     unquoted = re.sub(r'"[^"\t\n]*"', "x", text[:100_000])
     lines = [line.strip() for line in unquoted.split("\n") if line.strip()]
@@ -90,16 +88,17 @@ def delimiter_of(text: str, wanted: Wanted, decimal: str | None = None) -> str:
     rest = rest or lines  # the first line may be a title
     found = (x for x in "\t;," if 2 * sum(x in line for line in rest) > len(rest))
     delimiter = next(found, " " if wanted.values else "\t")
-    one_number = r"[^,]*\s" * wanted.words + r"-?\d+(,\d+)+(\.\d+)?([eE]\S+)?|[^,]*"
-    if delimiter == "," and wanted.values and all(re.fullmatch(one_number, x) for x in lines):
-        if decimal:
+    # Such as "the 0,5" and "a,b 5", which also fit a table with spaces.
+    spaced = r"[^,]*\s" * wanted.words + r"-?\d+(,\d+)+(\.\d+)?([eE]\S+)?|[^,]*|.*[^,\s]\s+[\d.]+"
+    if delimiter == "," and wanted.values == 1 and all(re.fullmatch(spaced, x) for x in lines):
+        if decimal == ",":
             return " "
-        cause = f"the comma in {brief(rest[-1])} may part two columns or belong to a number"
+        cause = f"the comma in {brief(rest[-1])} may part two columns or be inside one"
         raise FormatError(f"{cause}; say which with delimiter= or --delimiter: ',' or ' '")
     return delimiter
 
 
-def split_rows(text: str, delimiter: str) -> Iterator[Row]:
+def _split_rows(text: str, delimiter: str) -> Iterator[Row]:
     """A quote that does not enclose a whole cell is a character: corpora count those too."""
     lines, end = text.split("\n"), 0
     while (start := end) < len(lines):
@@ -119,15 +118,17 @@ def split_rows(text: str, delimiter: str) -> Iterator[Row]:
             yield start + 1, cells
 
 
-def _is_title(rows: list[Row], width: int, wanted: Wanted) -> bool:
+def _is_title(rows: list[Row], width: int, lines: list[str], wanted: Wanted) -> bool:
     """A title stands above the header, or is unlike any row, even a damaged one."""
     (line, cells), (next_line, below) = rows[:2]
-    is_apart, is_lone = next_line > line + 1, len(cells) == 1 < width
+    is_apart = next_line > line + 1
     if line > 20 or wanted.is_word(cells[0]):
         return False
-    is_above_text = wanted.values and not any(map(_NUMBER.fullmatch, below))
-    if is_lone and (is_apart or is_above_text or re.fullmatch(r".* (.*\D|.* \d{4})", cells[0])):
-        return True
+    if len(cells) == 1 < width and not _NUMBER.fullmatch(cells[0]):
+        is_phrase = _PHRASE.fullmatch(lines[line - 1][:200].rstrip(" "))
+        is_above_text = wanted.values and not any(map(_NUMBER.fullmatch, below))
+        if is_apart or is_phrase or is_above_text:
+            return True
     if _is_header(below, wanted) and len(below) >= width - 1:
         is_row = _NUMBER.fullmatch(cells[-1]) and not re.match("[A-Z#]", cells[0])
         return not is_row and (is_apart or len(cells) != len(below))
@@ -138,18 +139,23 @@ def _is_title(rows: list[Row], width: int, wanted: Wanted) -> bool:
 
 def _is_heading(rows: list[Row]) -> bool:
     """Whether the first row starts with a capital, and the only blank lines are just below it."""
-    (first, cells), second, last = rows[0], rows[:2][-1][0], rows[-1][0]
-    return (
-        second > first + 1 and last - second < len(rows) - 1 and bool(re.match("[A-Z#]", cells[0]))
-    )
+    first, second, last = rows[0][0], rows[:2][-1][0], rows[-1][0]
+    is_apart = second > first + 1 and last - second < len(rows) - 1
+    return is_apart and bool(re.match("[A-Z#]", rows[0][1][0]))
 
 
 def _is_header(cells: list[str], wanted: Wanted) -> bool:
     """A header has no numbers. Beside a known name such as `word`, it may have digits."""
     if any(map(WORD_NAME.fullmatch, cells)) or (cells[1:] and _INDEX_NAME.fullmatch(cells[0])):
         return cells[1:3] == ["0", "1"] or not any(map(_NUMBER.fullmatch, cells))
-    are_names = wanted.values > 0 and all(map(_NAME.fullmatch, filter(None, cells)))
-    return are_names and not wanted.is_word(cells[0])
+    is_damaged = wanted.are_counts and re.search(r"\d", "".join(cells))  # such as O5 for 05
+    are_names = all(re.search(r"[^\W\d]|[%#]|^$", x) and not _NUMBER.fullmatch(x) for x in cells)
+    return wanted.values > 0 and are_names and not is_damaged and not wanted.is_word(cells[0])
+
+
+def counts_up(cells: list[str]) -> bool:
+    """Whether these are row numbers, from 0 or from 1."""
+    return len(cells) > 2 and all(x == str(i) for i, x in enumerate(cells, int(cells[0] == "1")))
 
 
 def _numeric_columns(rows: list[Row]) -> list[int]:
@@ -157,20 +163,28 @@ def _numeric_columns(rows: list[Row]) -> list[int]:
     return sorted(i for i, count in found.items() if 2 * count > len(rows[:200]))
 
 
-def _join_spaced_words(rows: list[Row], layout: Layout, wanted: Wanted) -> None:
+def _join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted) -> None:
     """The word is all that stands beside the values, unless the rows show further columns."""
     body, n, first = rows[1:] or rows, wanted.values, rows[0][1]
+    if delimiter == ",":  # only an alphabet can show that the commas are between symbols
+        for _, cells in rows if len(first) == n + 1 or wanted.is_word(first[0]) else ():
+            is_long = len(cells) > n + 1 and not "".join(cells[-n - 1 :][:2]).isdigit()
+            if is_long and wanted.is_word(joined := " ".join(cells[:-n])):
+                cells[:-n] = [joined]
+        return
     numeric, width = _numeric_columns(body), len(body[0][1])
-    ends = _numeric_columns([(line, cells[-1:]) for line, cells in body])
     has_columns = layout.columns or (len(first) == width and any(map(WORD_NAME.fullmatch, first)))
     is_mixed = n < len(numeric) < width and not wanted.is_word(" ".join(body[0][1][:-n]))
     if (has_columns or is_mixed) and all(len(cells) == width for _, cells in body):
         return
+    starts = [cells[0] for _, cells in rows if len(cells) > n + 1 and cells[0].isdigit()]
+    word = slice(int(wanted.are_counts and len(starts) >= len(body) and counts_up(starts)), -n)
+    if 0 in numeric and not _numeric_columns([(line, cells[-1:]) for line, cells in body]):
+        word = slice(n, None)
     for line, cells in rows:
-        word = slice(n, None) if 0 in numeric and not ends else slice(-n)
         if len(parts := cells[word]) > 1:
             cells[word] = [" ".join(parts)]
-            is_cut = not word.start and parts[-1].isdigit() and not parts[0].isdigit()
+            is_cut = word.stop and parts[-1].isdigit() and not parts[0].isdigit()
             if is_cut and wanted.are_counts and not layout.delimiter:
                 cause = f"{parts[-1]} may end the word or start the count; if it ends the word"
                 raise FormatError(f"{cause}, say delimiter=' ' or --delimiter ' '", line)
@@ -179,17 +193,25 @@ def _join_spaced_words(rows: list[Row], layout: Layout, wanted: Wanted) -> None:
 def _has_header(rows: list[Row], layout: Layout, wanted: Wanted) -> bool:
     (line, first), needed = rows[0], wanted.words + wanted.values
     is_named = any(x in first and not str(x).isdigit() for x in items(layout.columns or ()))
-    if is_named or (_is_header(first, wanted) and (len(first) >= needed or " " in first[0])):
+    if is_named or (_is_header(first, wanted) and len(first) >= needed):
         return True
-    n_numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in first)
-    is_row = n_numbers >= (wanted.values or len(first) > 1) or wanted.is_word(first[0])
-    if wanted.are_counts:
-        is_phrase = " " in first[0] and rows[2:] and not any(" " in x[0] for _, x in rows[1:])
-        has_year = any(re.fullmatch(r"(19|20)\d\d", cell) for cell in first[1:])
-        is_row = is_row and not (is_phrase or has_year or _is_heading(rows))
-    if not is_row or (wanted.words and first in (["0", "1"], ["", "0"], ["0"])):  # as in pandas
+    is_row = any(map(_NUMBER.fullmatch, first)) or len(first) == 1 == needed
+    if _may_be_header(rows, wanted) or not (is_row or wanted.is_word(first[0])):
         raise FormatError(f"{brief(first)} may be a header or a row; {ASK_HEADER}", line)
     return False
+
+
+def _may_be_header(rows: list[Row], wanted: Wanted) -> bool:
+    """Whether a valid first row is pandas' default header, has a year, or is unlike the others."""
+    first, have_spaces = rows[0][1], {" " in cells[0] for _, cells in rows[1:]}
+    if wanted.words and first in (["0", "1"], ["", "0"], ["0"]):
+        return True
+    is_unlike = len(rows) > 2 and first[0][:1].isupper() and (" " in first[0]) not in have_spaces
+    if not wanted.are_counts:
+        return not wanted.values and is_unlike and " " not in first[0]
+    has_year = any(re.fullmatch(r"(19|20)\d\d", cell) for cell in first[1:])
+    is_phrase = " " in first[0] and (is_unlike or first[0].startswith("# "))
+    return has_year or is_phrase or _is_heading(rows)
 
 
 def _columns(
@@ -198,6 +220,7 @@ def _columns(
     """What to call each column, and the places of the wanted ones."""
     numeric, width = _numeric_columns(rows), mode(len(cells) for _, cells in rows)
     needed = wanted.words + wanted.values
+    numeric = numeric if width >= needed else []
     if names and len(names) == width - 1 and numeric[:1] == [0] and 1 not in numeric:
         names = ["", *names]  # R and printed data frames give their row numbers no name
     titles = names or [""] * width
@@ -205,7 +228,9 @@ def _columns(
     labels = [repr(name) if name else str(i) for i, name in enumerate(titles, 1)]
     listed = f"this needs {needed} of the columns ({', '.join(labels)})"
     if given is not None:
-        known = {str(i + 1): i for i in range(len(titles))} | {x: i for i, x in enumerate(titles)}
+        known = {str(i + 1): i for i in range(len(titles))}
+        if all(x in titles for x in items(given)) or not all(str(x) in known for x in items(given)):
+            known |= {name: i for i, name in enumerate(titles)}
         places = [known.get(str(x), -1) for x in items(given)]
         if -1 in places or not len(set(places)) == len(places) == needed:
             raise FormatError(f"{listed}, not {brief(given)}; {ASK_COLUMNS}")
@@ -221,9 +246,8 @@ def _columns(
         words = [i for i in free if i not in values]
     if (len(words), len(values)) == wanted[:2]:
         return labels, words + values
-    if len(free) <= needed and (
-        not (names and wanted.words) or words == free[:1] or wanted.is_word(rows[0][1][0])
-    ):
+    is_word_first = words == free[:1] or wanted.is_word(rows[0][1][0])
+    if len(free) == needed and (is_word_first or not names or not wanted.words):
         return labels, free
     raise FormatError(f"{listed}, and it is not clear which; {ASK_COLUMNS}", rows[0][0])
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from os import PathLike
 from pathlib import Path
 
 from exactwfa.automata.words import (
@@ -18,7 +17,14 @@ from exactwfa.automata.words import (
 from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, allow_choice, brief
 from exactwfa.formats import conllu, samples, tables
-from exactwfa.formats.text_files import composed, in_file, naming_lines, numbered_lines, read_text
+from exactwfa.formats.text_files import (
+    FilePath,
+    composed,
+    in_file,
+    naming_lines,
+    numbered_lines,
+    read_text,
+)
 
 WORD_FORMATS: dict[str, tuple[str, ...]] = {"conllu": (".conllu", ".conllup")}  # with suffixes
 WORD_FORMATS |= dict.fromkeys(["tokens", "characters", "pautomac-sample", "spice", "abbadingo"], ())
@@ -33,7 +39,7 @@ _SIGNS_OF_A_TABLE = {
 
 @without_collector
 def load_words(
-    path: str | PathLike[str],
+    path: FilePath,
     format: str | None = None,
     *,
     alphabet: Iterable[Symbol] | None = None,
@@ -107,37 +113,36 @@ def read_words(
     if format not in (None, "tokens", "characters"):
         words, labels = samples.read(composed(text), format)
         return to_words(zip(labels)) if labels and column == "label" else words
-    if format or layout != tables.Layout() or not (sample := samples.format_of(text)):
+    if format or layout != tables.Layout():
         return _split(_lines(path, text, layout), format, alphabet)
-    readings = []
+    listed = None
     with suppress(FormatError):
-        readings += [_split(list(numbered_lines(text)), None, alphabet)] if alphabet else []
+        listed = _split(list(numbered_lines(text)), None, alphabet) if alphabet else None
+    if not (sample := samples.format_of(text)):
+        return listed or _split(_lines(path, text, layout), None, alphabet)
     try:
-        readings.append(read_words(path, text, sample, column, layout))
+        words = read_words(path, text, sample, column, layout)
     except FormatError as error:
-        if not readings:
-            cause = f"{error.cause} (if the format is not {sample}, name the format tokens)"
-            raise FormatError(cause, error.line) from None
-    if readings[1:] or sample == "spice":
+        if listed:
+            return listed
+        cause = f"{error.cause} (if the format is not {sample}, name the format tokens)"
+        raise FormatError(cause, error.line) from None
+    if listed or sample == "spice":
         raise FormatError(f"this fits both tokens and {sample}: say which with format= or --format")
-    return readings[0]
+    return words
 
 
 def _lines(path: Path, text: str, layout: tables.Layout) -> list[tuple[int, str]]:
     """The lines of a list, or one column of a table."""
-    lines, wanted = list(numbered_lines(text)), tables.Wanted(1, 0)
-    top = "\n".join(line for _, line in lines[:3])
-    rows = tables.split_rows(top, tables.delimiter_of(text, wanted))
-    is_named = any(cells[1:] and any(map(tables.WORD_NAME.fullmatch, cells)) for _, cells in rows)
-    is_table = path.suffix.lower() in (".csv", ".tsv") or layout != tables.Layout()
-    if is_table or is_named:
-        lines = [(line, word) for line, [word] in tables.read_table(text, layout, wanted)]
+    lines = list(numbered_lines(text))
+    tops = (re.split(r'"?[,;\t]"?', line.strip('"')) for _, line in lines[:3] if " " not in line)
+    has_header = any(cells[1:] and any(map(tables.WORD_NAME.fullmatch, cells)) for cells in tops)
+    if has_header or path.suffix.lower() in (".csv", ".tsv") or layout != tables.Layout():
+        lines = [(n, word) for n, [word] in tables.read_table(text, layout, tables.Wanted(1, 0))]
     elif tables.WORD_NAME.fullmatch(lines[0][1]):
-        cause = f"{brief(lines[0][1])} may be a header or a word"
-        raise FormatError(f"{cause}; {tables.ASK_HEADER}", lines[0][0])
-    for number, line in lines:
-        if not line:
-            raise FormatError("the word is missing; the empty word is \\e", number)
+        raise FormatError(f"this may be a header or a word; {tables.ASK_HEADER}", lines[0][0])
+    if blank := [number for number, line in lines if not line]:
+        raise FormatError("the word is missing; the empty word is \\e", blank[0])
     return lines
 
 
@@ -162,7 +167,6 @@ def _require_tokens(lines: list[tuple[int, str]]) -> None:
         cause = f"{brief(line)} could be one token or {len(line)} characters"
         raise FormatError(f"{cause}; {_ASK}", number)
     for pattern, sign in _SIGNS_OF_A_TABLE.items():
-        found = [number for number, line in lines[:200] if re.fullmatch(pattern, line)]
-        if 2 * len(found) > len(lines[:200]):
+        if lines[1:] and all(re.fullmatch(pattern, line) for _, line in lines[1:]):
             cause = f"the lines {sign}; for a table, {tables.ASK_COLUMNS}; for a list, {_ASK}"
-            raise FormatError(cause, found[0])
+            raise FormatError(cause, lines[1][0])

@@ -37,6 +37,8 @@ HALVES = {"fig": Fraction(1, 2), "plum": Fraction(3, 8), "lime": Fraction(1, 8)}
         "word pos freq\nfig N 340\nplum N 25\nlime N 6\n",
         "rank;Obst;Anzahl\n1;fig;340\n2;plum;25\n3;lime;6\n",
         "word,count_2023\nfig,340\nplum,25\nlime,6\n",
+        "# Exported: 2026-05-01\n# by me\nfig\t340\nplum\t25\nlime\t6\n",
+        "word count\n---- -----\nfig 340\nplum 25\nlime 6\n",
         "340 fig\n25 plum\n6 lime\n",
         "    340 fig\n     25 plum\n      6 lime\n",
     ],
@@ -64,6 +66,7 @@ def test_ordinary_tables_need_no_option(file, text):
         ("Fig 5\n\nPlum 30\n\nLime 1\n", {"Fig": 5, "Plum": 30, "Lime": 1}),
         ("      1 0\n     30 0101\n      2 11\n", {"0": 1, "0101": 30, "11": 2}),
         ("   1 yes\n   2 yes,\n   3 yes;\n", {"yes": 1, "yes,": 2, "yes;": 3}),
+        ("  word  n\n0  a b  5\n1  c  3\n2  d  1\n", {"a b": 5, "c": 3, "d": 1}),
         ("\ufeffa 1\n\ufeffa 2\n", {"a": 3}),
     ],
 )
@@ -96,6 +99,8 @@ ROWS = "fig,340\nplum,25\nlime,6\n"
         ("0 a 50\n1 b 25\n", "columns", {(2, 3): {"a": 50, "b": 25}}),
         ("word,may,june\na,1,2\n", "columns", {("word", "june"): {"a": 2}, (1, 2): {"a": 1}}),
         ("Anzahl,Zeichen\n50,7\n", "columns", {("Zeichen", "Anzahl"): {"7": 50}}),
+        ("0 9 50\n1 8 25\n2 7 5\n", "columns", {(2, 3): {"9": 50, "8": 25, "7": 5}}),
+        ("0,1 5\n1,1 3\n", "delimiter", {" ": {"0,1": 5, "1,1": 3}}),
         ("3 0101\n2 11\n", "columns", {(2, 1): {"0101": 3, "11": 2}}),
     ],
 )
@@ -114,6 +119,7 @@ def test_a_table_with_two_readings_names_the_option_that_settles_it(file, text, 
         ("a\t1\nb\n", 2),
         ("a,1\nb,1,234\n", 2),
         ("a,1\n,2\n", 2),
+        ("San Remo,\nfig,3\nlime,1\n", 1),
         ("a;0.5\nb;0,5\n", 1),
         ("fig 6\nplum\t3\nlime\t9\n", 1),
         ("3 a\nb 2\nc 1\n", 1),
@@ -151,11 +157,26 @@ def test_what_the_csv_module_writes_is_read_back(tmp_path, counts, delimiter, na
         "input,output\n01,0.5\n1,0.25\n",
         ",word,value,seconds\n0,01,0.5,9\n1,1,0.25,8\n",
         "p;word\n0,5;01\n0,25;1\n",
+        "0,1,0.5\n1,0.25\n",
+        "w,y1\n01,0.5\n1,0.25\n",
         "word,p\n0,1,0x1p-1\n1,0.25\n",
     ],
 )
 def test_predictions(file, text):
     assert load_predictions(file(text), (0, 1), 1) == ([(0, 1), (1,)], [[0.5], [0.25]])
+
+
+def test_values_alone_are_not_those_of_the_empty_word(file):
+    with pytest.raises(ew.FormatError, match="needs its words from --words"):
+        load_predictions(file("0.5\n0.25\n"), "ab", 1)
+    assert load_values(file("1\n2 3\n4\n"), [1, 2, 1]) == [[1], [2, 3], [4]]
+
+
+def test_lists_that_are_no_tables(file):
+    assert len(ew.load_words(file("so, he said\nwell, text, yes\nno, sir\n"), "tokens")) == 3
+    assert ew.load_words(file("a,b,a\nb,a\n", "w.csv"), alphabet="ab") == [(*"aba",), (*"ba",)]
+    with pytest.raises(ew.FormatError, match="--header"):
+        ew.load_words(file("Satz\nder Hund\ndie Katze\n", "w.csv"))
 
 
 def test_decimal_commas_never_lengthen_a_predicted_word(file):
@@ -226,3 +247,9 @@ def test_the_command_line_says_in_one_line_what_it_read(run, file):
 def test_options_that_do_not_fit(file, options):
     with pytest.raises(ew.InputError, match=re.escape(next(iter(options)))):
         ew.load_counts(file("word,n\na,1\n"), **options)
+
+
+def test_a_number_is_the_place_of_a_column_even_where_names_are_numbers(file):
+    path = file("2,1\na,5\n")
+    assert ew.load_counts(path, header=True, columns=[1, 2]) == {"a": 5}
+    assert ew.load_counts(path, header=True, columns=["2", "1"]) == {"a": 5}
