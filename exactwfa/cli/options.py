@@ -32,8 +32,12 @@ def count_option(name: str, least: int, most: int | None = None, **more: Any) ->
 
 def tolerance_option(name: str, help: str) -> Option:
     def tolerance(text: str) -> Fraction:
-        if (value := parse_rational(text)) < 0:
-            raise ValueError("it cannot be negative")
+        try:
+            value = parse_rational(text)
+        except ew.InputError as error:
+            raise click.BadParameter(str(error)) from None
+        if value < 0:
+            raise click.BadParameter("it cannot be negative")
         return to_weight(value)  # type: ignore[no-any-return]
 
     return click.option(name, type=tolerance, metavar="X", help=help)

@@ -110,7 +110,7 @@ def read(
         raise FormatError("as plain weights, all final weights are zero; they seem to be costs")
     if weights == "costs" and any(weight_of(*x) not in (ZERO, ONE) for x in given):
         message = "each weight exp(-cost) is rounded to 17 significant digits"
-        warnings.warn(message, RoundingWarning, stacklevel=7)
+        warnings.warn(message, RoundingWarning, stacklevel=6)
     return graph.automaton()
 
 

@@ -211,6 +211,14 @@ def test_att_costs_are_rounded_and_say_so(file, tmp_path):
         ew.save(powers(-1), tmp_path / "f.att", weights="costs")
 
 
+@pytest.mark.parametrize("format", ["att", "npz", "splearn"])
+def test_a_rounding_warning_points_at_the_caller(tmp_path, format):
+    with pytest.warns(ew.RoundingWarning) as caught:
+        ew.save(powers("1/3", 0), tmp_path / "f", format, weights="costs")
+        ew.load(tmp_path / "f", format, weights="costs")
+    assert {warning.filename for warning in caught} == {__file__}
+
+
 def test_walnut_for_sage_with_two_variables_and_its_last_line(file):
     text = """# SageMath output
 v = matrix(ZZ, 1, 2, [1,0])
