@@ -18,7 +18,8 @@ WORD_NAME = re.compile(r"(?i)(word|token|sentence|sequence|string|text|term|n-?g
 _VALUE_NAME = re.compile(r"(?i)[np]|(count|freq|frequency|prob|probability|value|prediction)s?")
 _INDEX_NAME = re.compile(r"(?i)|id|index|rank|unnamed: 0")
 # With what programs print in place of a number, so that such a row is never taken for a header.
-_NUMBER = re.compile(r"(?i:[-+\u2212]?([.,]?\d\S*|nan(\(.*)?|inf(inity)?|n/?a|null|none|#.*[!?A]))")
+_MISSING = r"(?i:nan(\(.*)?|inf(inity)?|n/?a|null|none)|#N/A|#[A-Z/0]+[!?]"
+_NUMBER = re.compile(rf"[-+\u2212]?([.,]?\d\S*|{_MISSING})")
 _PHRASE = re.compile(r"# .*|.* (.*[^\d\t,;]|.* \d{4})")  # ends in no count, and in no empty cell
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\s]\d{3})+")
 ASK_HEADER = "say which with header=True or False (--header or --no-header)"

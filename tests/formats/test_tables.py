@@ -37,7 +37,7 @@ HALVES = {"fig": Fraction(1, 2), "plum": Fraction(3, 8), "lime": Fraction(1, 8)}
         "word pos freq\nfig N 340\nplum N 25\nlime N 6\n",
         "rank;Obst;Anzahl\n1;fig;340\n2;plum;25\n3;lime;6\n",
         "word,count_2023\nfig,340\nplum,25\nlime,6\n",
-        "# Exported: 2026-05-01\n# by me\nfig\t340\nplum\t25\nlime\t6\n",
+        "# Exported: 2026-05-01\n# by Anna\nfig\t340\nplum\t25\nlime\t6\n",
         "word count\n---- -----\nfig 340\nplum 25\nlime 6\n",
         "340 fig\n25 plum\n6 lime\n",
         "    340 fig\n     25 plum\n      6 lime\n",
