@@ -52,6 +52,10 @@ def test_a_large_automaton_is_summarized(f):
     assert repr(f) == f"<WFA: {f.n_states} states, alphabet ['a']>"
 
 
+def test_no_code_is_given_that_would_lose_the_condition_of_a_star():
+    assert repr(ew.WFA([p], {"a": [[1]]}, [1]).star()).startswith("<WFA")
+
+
 def test_hypothesis_reports_code():
     @settings(report_multiple_bugs=False)
     @given(strategies.automata())

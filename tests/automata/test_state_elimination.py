@@ -9,7 +9,7 @@ from proofs_checks import naive
 from tests.cases import dense
 
 SYMBOLS = st.lists(
-    st.text(min_size=1, max_size=2) | st.sampled_from([*"e'\\ <*(ε", 0, 10, -1]),
+    st.text(min_size=1, max_size=2) | st.sampled_from([*"e'\\ <*(ε²ᵗᶜ", 0, 10, -1]),
     min_size=1,
     max_size=3,
 )
