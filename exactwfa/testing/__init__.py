@@ -1,4 +1,4 @@
-"""Test floating-point automaton code against exact references, with no guessed tolerance.
+"""Test floating-point automaton code against exact references, and test conjectures.
 
 Hypothesis strategies are in `exactwfa.testing.strategies`.
 """
@@ -10,6 +10,7 @@ from exactwfa.testing.assertions import (
     error_bounds,
 )
 from exactwfa.testing.comparison import Comparison
+from exactwfa.testing.conjectures import Findings, refute
 from exactwfa.testing.evaluators import check_evaluator
 from exactwfa.testing.evidence import UncheckedWarning
 from exactwfa.testing.numerical_rank import NumericalRank, numerical_rank
@@ -19,6 +20,7 @@ from exactwfa.testing.reducers import check_learner, check_minimizer
 
 __all__ = [
     "Comparison",
+    "Findings",
     "NumericalRank",
     "UncheckedWarning",
     "assert_close",
@@ -32,4 +34,5 @@ __all__ = [
     "error_bounds",
     "numerical_rank",
     "probe_words",
+    "refute",
 ]

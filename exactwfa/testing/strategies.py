@@ -1,15 +1,23 @@
-"""Hypothesis strategies. They shrink towards few states, few symbols and small whole weights."""
+"""Hypothesis strategies. They shrink towards few states, few symbols and small whole weights.
+
+Most false claims about automata fail only where weights cancel, which independent random weights
+almost never do. So `automata` often draws very plain automata, and often related ones.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import cache
+from itertools import chain, islice
+from typing import Any, NamedTuple, SupportsFloat
 
 from hypothesis import strategies as st
 
 from exactwfa import learning
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Word, to_alphabet
+from exactwfa.automata.words import Symbol, Word, to_alphabet, words_up_to
+from exactwfa.testing.small_cases import automata_by_size
 
 __all__ = [
     "Redundant",
@@ -43,14 +51,14 @@ def weights(*, max_numerator: int = 9, max_denominator: int = 9) -> st.SearchStr
 
 
 def words(
-    alphabet: Any = "ab", *, min_length: int = 0, max_length: int = 10
+    alphabet: Iterable[Symbol] = "ab", *, min_length: int = 0, max_length: int = 10
 ) -> st.SearchStrategy[Word]:
     if not (symbols := to_alphabet(alphabet)):
         return st.nothing() if min_length else st.just(())
     return st.lists(st.sampled_from(symbols), min_size=min_length, max_size=max_length).map(tuple)
 
 
-def _alphabets(alphabet: Any) -> st.SearchStrategy[Any]:
+def _alphabets(alphabet: Iterable[Symbol] | None) -> st.SearchStrategy[Sequence[Symbol]]:
     """By default 0, ..., k - 1, as the arrays of `to_numpy` have it."""
     return st.integers(1, 3).map(range) if alphabet is None else st.just(to_alphabet(alphabet))
 
@@ -61,28 +69,105 @@ def _grids(entries: st.SearchStrategy[Any], *shape: int) -> st.SearchStrategy[An
     return entries
 
 
+class _Style(NamedTuple):
+    """How all the automata of one test case are drawn."""
+
+    elements: st.SearchStrategy[Any]
+    most_states: int | None = None
+    most_symbols: int | None = None  # the other symbols get zero matrices
+    shares_matrices: bool = False  # so that the automata differ only at their two ends
+    avoids_zero: bool = False  # at the two ends, which would make half of the automata zero
+    is_listed: bool = False  # drawn from `_smallest`, where one of those fits
+
+
+_SIGNS = st.sampled_from([0, 1, -1])
+_MOSTLY_ZERO = st.sampled_from([0, 1, 0, -1, 0, 1, 2, Fraction(1, 2)])
+_ANY = _Style(weights())
+_STYLES = st.shared(
+    st.sampled_from(
+        [
+            _Style(_SIGNS, most_states=2),  # the first is what failures shrink to
+            _Style(_SIGNS, most_states=3, most_symbols=1, is_listed=True),
+            _Style(_SIGNS, most_states=2, most_symbols=1, avoids_zero=True),
+            _Style(_SIGNS, most_states=2, most_symbols=1, avoids_zero=True, shares_matrices=True),
+            _Style(_MOSTLY_ZERO, most_states=3, avoids_zero=True),
+            _Style(_MOSTLY_ZERO, avoids_zero=True, shares_matrices=True),
+            _ANY,
+            _ANY,
+        ]
+    )
+)
+
+
+@cache
+def _smallest(min_states: int, max_states: int) -> list[WFA]:
+    """One automaton for each of the hundred or so smallest functions on one symbol."""
+    listed = chain.from_iterable(islice(automata_by_size([0], max_states, None), 6))
+    return [f for f in listed if f.n_states >= min_states]
+
+
 @st.composite
 def automata(
     draw: st.DrawFn,
     *,
-    alphabet: Any = None,
+    alphabet: Iterable[Symbol] | None = None,
     min_states: int = 1,
     max_states: int = 5,
     n_outputs: int | None = None,
-    elements: st.SearchStrategy[Any] | None = None,
+    elements: st.SearchStrategy[SupportsFloat | str] | None = None,
 ) -> WFA:
-    """Any automata. `elements` draws their weights; floats count at their binary values."""
-    n, symbols = draw(st.integers(min_states, max_states)), draw(_alphabets(alphabet))
+    """Automata of any kind, with weights that often cancel.
+
+    A quarter of the test cases have independent fractions as weights. The rest have weights such as
+    0, 1 and -1, and in a third of those the automata of the case share their transition matrices.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols, optional
+        By default it is 0, ..., k - 1, for k up to 3.
+    min_states, max_states : int
+        The range of the number of states.
+    n_outputs : int, optional
+        The number of outputs of a vector-valued automaton. By default the automaton is scalar.
+    elements : strategy, optional
+        If given, it draws every weight, independently. Floats count at their binary values.
+
+    Returns
+    -------
+    strategy of WFA
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(automata(alphabet="a"), lambda f: f.rank() == 2).n_states
+    2
+    """
+    style = draw(_STYLES) if elements is None else _Style(elements)
+
+    def draw_part(name: object, strategy: st.SearchStrategy[Any]) -> Any:
+        return draw(st.shared(strategy, key=(style, name)) if style.shares_matrices else strategy)
+
+    most = max(min_states, min(max_states, style.most_states or max_states))
+    symbols = draw(_alphabets(alphabet))
+    if style.is_listed and symbols and not n_outputs and _smallest(min_states, most):
+        f = draw(st.sampled_from(_smallest(min_states, most)))
+        return f.rename({0: symbols[0]}) + WFA.zero(symbols)
+    n = draw_part(("states", min_states, most), st.integers(min_states, most))
     if not n:
         return WFA.zero(symbols, n_outputs)
-    entries = weights() if elements is None else elements
-    initial = draw(_grids(entries, n))
-    final = draw(_grids(entries, n, n_outputs) if n_outputs else _grids(entries, n))
-    return WFA.from_floats(initial, {a: draw(_grids(entries, n, n)) for a in symbols}, final)
+    ends = _grids(style.elements, n)
+    if style.avoids_zero:
+        ends = ends.map(lambda vector: vector if any(vector) else [1, *vector[1:]])
+    initial = draw(ends)
+    final = list(zip(*draw(_grids(ends, n_outputs)), strict=True)) if n_outputs else draw(ends)
+    transitions = {a: [[0] * n] * n for a in symbols}
+    for a in symbols[: style.most_symbols]:
+        transitions[a] = draw_part((a, n), _grids(style.elements, n, n))
+    return WFA.from_floats(initial, transitions, final)
 
 
 def vector_valued_automata(
-    *, alphabet: Any = None, max_states: int = 5, max_outputs: int = 3
+    *, alphabet: Iterable[Symbol] | None = None, max_states: int = 5, max_outputs: int = 3
 ) -> st.SearchStrategy[WFA]:
     return st.integers(1, max_outputs).flatmap(
         lambda d: automata(alphabet=alphabet, max_states=max_states, n_outputs=d)
@@ -90,7 +175,9 @@ def vector_valued_automata(
 
 
 @st.composite
-def sparse_automata(draw: st.DrawFn, *, alphabet: Any = None, max_states: int = 30) -> WFA:
+def sparse_automata(
+    draw: st.DrawFn, *, alphabet: Iterable[Symbol] | None = None, max_states: int = 30
+) -> WFA:
     """Every state is accessible, and there are at most two arcs a state."""
     n, symbols = draw(st.integers(1, max_states)), draw(_alphabets(alphabet))
     states, letters, nonzero = (
@@ -108,7 +195,11 @@ def sparse_automata(draw: st.DrawFn, *, alphabet: Any = None, max_states: int = 
 
 @st.composite
 def stochastic_automata(
-    draw: st.DrawFn, *, alphabet: Any = None, max_states: int = 5, deterministic: bool = False
+    draw: st.DrawFn,
+    *,
+    alphabet: Iterable[Symbol] | None = None,
+    max_states: int = 5,
+    deterministic: bool = False,
 ) -> WFA:
     """Probabilistic automata, in which every state may stop."""
     n, symbols = draw(st.integers(1, max_states)), draw(_alphabets(alphabet))
@@ -126,7 +217,11 @@ def stochastic_automata(
 
 @st.composite
 def ill_conditioned_automata(
-    draw: st.DrawFn, *, alphabet: Any = None, max_states: int = 4, max_bits: int = 45
+    draw: st.DrawFn,
+    *,
+    alphabet: Iterable[Symbol] | None = None,
+    max_states: int = 4,
+    max_bits: int = 45,
 ) -> WFA:
     """Minimal automata that are sums of nearly equal geometric series, 2^-bits apart."""
     n, symbols = draw(st.integers(2, max_states)), draw(_alphabets(alphabet))
@@ -139,7 +234,11 @@ def ill_conditioned_automata(
 
 @st.composite
 def redundant_automata(
-    draw: st.DrawFn, *, alphabet: Any = None, max_rank: int = 4, max_extra: int = 3
+    draw: st.DrawFn,
+    *,
+    alphabet: Iterable[Symbol] | None = None,
+    max_rank: int = 4,
+    max_extra: int = 3,
 ) -> Redundant:
     """Automata with more states than they need. Their rank is known by construction.
 
@@ -178,7 +277,7 @@ def redundant_automata(
 def related_tasks(
     draw: st.DrawFn,
     *,
-    alphabet: Any = None,
+    alphabet: Iterable[Symbol] | None = None,
     max_tasks: int = 3,
     max_shared: int = 3,
     max_own: int = 2,
@@ -196,10 +295,39 @@ def related_tasks(
 
 
 def distributions(
-    *, alphabet: Any = "ab", min_size: int = 1, max_size: int = 10, max_count: int = 10**6
+    *,
+    alphabet: Iterable[Symbol] = "ab",
+    min_size: int = 1,
+    max_size: int = 10,
+    max_count: int = 10**6,
 ) -> st.SearchStrategy[dict[Word, Fraction]]:
-    """Mappings from words to positive Fractions that add up to 1."""
-    counts = st.dictionaries(
-        words(alphabet), st.integers(1, max_count), min_size=min_size, max_size=max_size
-    )
-    return counts.map(lambda c: {word: Fraction(x, sum(c.values())) for word, x in c.items()})
+    """Mappings from words to positive Fractions that add up to 1.
+
+    Short words and small counts are frequent, so that two distributions often have words and
+    probabilities in common.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols
+        The symbols of the words.
+    min_size, max_size : int
+        The range of the number of words.
+    max_count : int
+        The probabilities are proportional to whole numbers from 1 to this.
+
+    Returns
+    -------
+    strategy of dict
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(distributions(), lambda p: len(p) == 1)
+    {(): Fraction(1, 1)}
+    """
+    symbols = to_alphabet(alphabet)
+    counts = st.integers(1, min(4, max_count)) | st.integers(1, max_count)
+    tables = st.dictionaries(words(symbols), counts, min_size=min_size, max_size=max_size)
+    if min_size <= len(short := words_up_to(symbols, 1)[: min(3, max_size)]):
+        tables = st.fixed_dictionaries(dict.fromkeys(short, counts)) | tables
+    return tables.map(lambda c: {word: Fraction(x, sum(c.values())) for word, x in c.items()})
