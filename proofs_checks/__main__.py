@@ -16,7 +16,7 @@ options = parser.parse_args()
 if unknown := [id for id in options.ids if id not in CLAIMS]:
     parser.error(f"there is no claim {unknown[0]}; there are {', '.join(report.claim_ids())}")
 
-sys.stdout.reconfigure(encoding="utf-8")
+sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
 cases = report.THOROUGH_CASES if options.thorough else report.DEFAULT_CASES
 results = {}
 for id in options.ids or report.claim_ids():
@@ -26,6 +26,6 @@ for id in options.ids or report.claim_ids():
 if options.json:
     print(json.dumps([report.as_object(*item) for item in results.items()], indent=2))
 elif options.page:
-    print(report.HEADER, *(report.section(*item) for item in results.items()), sep="", end="")
+    print(report.page(results), end="")
 if unsound := [id for id, result in results.items() if not result.is_sound]:
     sys.exit(f"a correction failed, or a wrong variant passed, in {', '.join(unsound)}")

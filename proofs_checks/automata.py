@@ -1,53 +1,59 @@
 """The poster on automata, Hankel matrices and Algorithm 1."""
 
 import random
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import sympy
-from hypothesis import strategies as st
 
 import exactwfa as ew
+from exactwfa import verifier
 from exactwfa.learning import related_tasks, spectral_algorithm
 from exactwfa.testing import strategies
-from proofs_checks.ledger import aside, claim, corrected, printed, variant
-from proofs_checks.methods import exactly, for_all
+from proofs_checks import steps
+from proofs_checks.ledger import Parts, aside, claim, corrected, printed, variant
+from proofs_checks.methods import by_coq, exactly, for_all, on_paper
+from proofs_checks.naive import Matrix, Word
+from proofs_checks.naive_reals import Real
+from proofs_checks.steps import Expression
+from proofs_checks.tools import Tools
 
-_WEIGHTS = st.sampled_from([0, 1, 0, -1, 2, "1/2"])
-SCALAR, VECTOR = (
-    strategies.automata(alphabet="ab", max_states=3, n_outputs=d, elements=_WEIGHTS)
-    for d in (None, 2)
-)
-PAIRS = st.tuples(SCALAR, SCALAR)
+ONE, PAIRS = ["automata"], ["automata", "automata"]
 WORDS = ew.words_up_to("ab", 2)  # enough to reach all of three states, and to tell them apart
+FLIESS = "block_bound realization fliess"
 
 A, B, C = (ew.count(letter, "abc") for letter in "abc")
 F1, F2, F3 = "0.5" * A + "0.5" * B, "0.3" * B - "0.6" * C, C
 
 
-def slices(tools, f, words=WORDS):
+def slices(tools: Tools, f: ew.WFA, words: Sequence[Word] = WORDS) -> list[Matrix]:
     return [
-        [[tools.value(f.component(i), u + v) for v in words] for u in words]
+        [[tools.value(f.component(i), (*u, *v)) for v in words] for u in words]
         for i in range(f.n_outputs)
     ]
 
 
-def side_by_side(blocks):
+def side_by_side(blocks: Sequence[Matrix]) -> Matrix:
     return [[x for row in rows for x in row] for rows in zip(*blocks, strict=True)]
 
 
-def hankel_rank(tools, f, words=WORDS):
+def hankel_rank(tools: Tools, f: ew.WFA, words: Sequence[Word] = WORDS) -> int:
     return tools.matrix_rank(side_by_side(slices(tools, f, words)))
 
 
-def spans(tools, f):
+def spans(tools: Tools, f: ew.WFA) -> bool:
+    if not f.n_states:
+        return True
     identity_matrix = np.eye(f.n_states, dtype=int)
     features = ew.WFA(f.initial, f.transitions, identity_matrix)
     return tools.matrix_rank([tools.value(features, word) for word in WORDS]) == f.n_states
 
 
-def realized(f, seed, change=lambda matrix: matrix):
+def realized(
+    f: ew.WFA, change: Callable[[Expression], Expression] = lambda matrix: matrix
+) -> ew.WFA:
     """The printed formula, with pseudo-inverses, on a random rank factorization."""
-    block, rng = ew.hankel(f, WORDS, WORDS), random.Random(seed)
+    block, rng = ew.hankel(f, WORDS, WORDS), random.Random(repr(f))
     if not (n := block.rank()):
         return ew.WFA.zero("ab", f.n_outputs if f.is_vector_valued else None)
     lower, upper = (
@@ -63,59 +69,80 @@ def realized(f, seed, change=lambda matrix: matrix):
     return ew.WFA(list(left[0, :]), transitions, final if f.is_vector_valued else list(final))
 
 
-def realization_parts(automata, cases):
-    def holds(tools, case, **options):
-        g = realized(*case, **options)
-        return tools.same(case[0], g) and g.n_states == tools.rank(case[0])
+def realization_parts(cases: int, n_outputs: int | None = None) -> Parts:
+    def holds(tools: Tools, f: ew.WFA, g: ew.WFA) -> bool:
+        return tools.same(f, g) and g.n_states == tools.rank(f)
 
-    seeded = st.tuples(automata, st.integers(0, 999))
-    yield printed("the formula gives a minimal automaton for f", for_all(seeded, holds, cases))
+    test = for_all(ONE, lambda t, f: holds(t, f, realized(f)), cases, n_outputs)
+    yield printed("the formula gives a minimal automaton for f", by_coq("spectral_formula", test))
     yield variant(
         "so it does with the matrices transposed",
-        for_all(seeded, lambda t, case: holds(t, case, change=sympy.transpose), cases),
+        for_all(ONE, lambda t, f: holds(t, f, realized(f, sympy.transpose)), cases, n_outputs),
     )
 
 
-@claim("P1", "Poster, Spectral Learning of WFAs")
-def fliess(cases):
+@claim(
+    "P1",
+    "Poster, Spectral Learning of WFAs",
+    "The least number of states for f is the rank of its Hankel matrix f(uv) (Fliess)",
+)
+def fliess(cases: int) -> Parts:
     """Fliess's theorem: the least number of states for f is the rank of its Hankel matrix."""
     yield printed(
-        "rank f = rank H", for_all(SCALAR, lambda t, f: t.rank(f) == hankel_rank(t, f), cases)
+        "rank f = rank H",
+        by_coq(FLIESS, for_all(ONE, lambda t, f: t.rank(f) == hankel_rank(t, f), cases)),
     )
     yield variant(
         "rank f = rank H + 1",
-        for_all(SCALAR, lambda t, f: t.rank(f) == hankel_rank(t, f) + 1, cases),
+        for_all(ONE, lambda t, f: t.rank(f) == hankel_rank(t, f) + 1, cases),
     )
 
 
-@claim("P2", "Poster, Spectral Learning of WFAs")
-def realization(cases):
-    """Any rank factorization H = P S gives the minimal WFA (P[λ, :], P⁺ Hᵃ S⁺, S[:, λ])."""
-    yield from realization_parts(SCALAR, cases)
+@claim(
+    "P2",
+    "Poster, Spectral Learning of WFAs",
+    "Any rank factorization of that matrix gives a minimal automaton",
+)
+def realization(cases: int) -> Parts:
+    """Any rank factorization H = P S gives the minimal WFA (P[λ, :], P⁺ Hᵃ S⁺, S[:, λ]).
+
+    Coq proves it for every finite block that has the rank of f, and for any left inverse of P and right
+    inverse of S.
+    """
+    yield from realization_parts(cases)
 
 
-@claim("P3", "Poster, WFAs as Linear Models in a Feature Space")
-def features(cases):
+@claim(
+    "P3",
+    "Poster, WFAs as Linear Models in a Feature Space",
+    "The state vector after a word is updated letter by letter, and gives f",
+)
+def features(cases: int) -> Parts:
     """The feature map is compositional, φ(xa)ᵀ = φ(x)ᵀ Aᵃ, and f = ⟨φ, ω⟩."""
 
-    def holds(tools, case, product=lambda row, matrix: row @ matrix):
-        f, word = case
-        row, matrix = np.array(f.features(word)), np.array(f.transitions["a"])
-        stepped = product(row, matrix)
+    def holds(tools: Tools, f: ew.WFA, word: Word, is_transposed: bool = False) -> object:
+        if not f.n_states:
+            return tools.value(f, word) == 0
+        row, matrix = (np.array(x, object) for x in (f.features(word), f.transitions["a"]))
+        stepped = matrix @ row if is_transposed else row @ matrix
         return tuple(stepped) == f.features((*word, "a")) and stepped @ f.final == tools.value(
             f, (*word, "a")
         )
 
-    inputs = st.tuples(SCALAR, strategies.words("ab"))
-    yield printed("both identities", for_all(inputs, holds, cases))
+    inputs = ["automata", "words"]
+    yield printed("both identities", by_coq("features_compose", for_all(inputs, holds, cases)))
     yield variant(
         "φ(xa) = Aᵃ φ(x)",
-        for_all(inputs, lambda t, case: holds(t, case, lambda row, m: m @ row), cases),
+        for_all(inputs, lambda t, f, word: holds(t, f, word, is_transposed=True), cases),
     )
 
 
-@claim("P4", "Poster, WFAs as Linear Models in a Feature Space")
-def minimal_features(cases):
+@claim(
+    "P4",
+    "Poster, WFAs as Linear Models in a Feature Space",
+    "An automaton is minimal exactly if its state vectors span all dimensions",
+)
+def minimal_features(cases: int) -> Parts:
     """The features φ(x) span all n dimensions if and only if the WFA is minimal.
 
     The final weights play no part in φ, so a second condition is needed: the vectors Aˣω must
@@ -123,71 +150,84 @@ def minimal_features(cases):
     through n dimensions has rank n exactly if both factors do, and by P1 that is minimality.
     """
 
-    def is_minimal(tools, f):
+    def is_minimal(tools: Tools, f: ew.WFA) -> bool:
         return tools.rank(f) == f.n_states
 
     yield printed(
         "if it is minimal, they span",
-        for_all(SCALAR, lambda t, f: spans(t, f) or not is_minimal(t, f), cases),
+        by_coq("minimality", for_all(ONE, lambda t, f: spans(t, f) or not is_minimal(t, f), cases)),
     )
     yield printed(
         "if they span, it is minimal",
-        for_all(SCALAR, lambda t, f: is_minimal(t, f) or not spans(t, f), cases),
+        for_all(ONE, lambda t, f: is_minimal(t, f) or not spans(t, f), cases),
     )
     both = for_all(
-        SCALAR, lambda t, f: is_minimal(t, f) == (spans(t, f) and spans(t, f.reverse())), cases
+        ONE, lambda t, f: is_minimal(t, f) == (spans(t, f) and spans(t, f.reverse())), cases
     )
-    yield corrected("it is minimal if and only if both the φ(x) and the Aˣω span", both)
+    yield corrected(
+        "it is minimal if and only if both the φ(x) and the Aˣω span", by_coq("minimality", both)
+    )
 
 
-@claim("P5", "Poster, A Notion of Relatedness, and Vector-Valued WFAs")
-def joint_features(cases):
+@claim(
+    "P5",
+    "Poster, A Notion of Relatedness, and Vector-Valued WFAs",
+    "Two automata side by side compute both functions; the joint rank is the least size",
+)
+def joint_features(cases: int) -> Parts:
     """φ₁ ⊕ φ₂ is a joint feature map, and rank [f₁, f₂] is the least dimension of one.
 
     A joint map of dimension n factors the two Hankel matrices, side by side, through n dimensions.
     So the check is that a minimal automaton of the pair attains the rank of that matrix.
     """
 
-    def is_joint(tools, case):
-        (f, g), word = case
+    def is_joint(tools: Tools, f: ew.WFA, g: ew.WFA, word: Word) -> bool:
         both, zeros = np.array(f.features(word) + g.features(word)), (0,) * 6
         ends = f.final + zeros[: g.n_states], zeros[: f.n_states] + g.final
         return [both @ end for end in ends] == [tools.value(f, word), tools.value(g, word)]
 
-    def is_least(tools, pair):
+    def is_least(tools: Tools, *pair: ew.WFA) -> bool:
         joint = ew.stack(pair)
         return tools.rank(joint) == hankel_rank(tools, joint, ew.complete_basis(joint)[0] + WORDS)
 
     yield printed(
         "the direct sum is joint",
-        for_all(st.tuples(PAIRS, strategies.words("ab")), is_joint, cases),
+        by_coq("joint_features", for_all([*PAIRS, "words"], is_joint, cases)),
     )
-    yield printed("the rank is the least dimension", for_all(PAIRS, is_least, cases))
-    direct = for_all(PAIRS, lambda t, pair: t.rank(ew.stack(pair)) == sum(map(t.rank, pair)), cases)
+    yield printed(
+        "the rank is the least dimension", by_coq("fliess", for_all(PAIRS, is_least, cases))
+    )
+    direct = for_all(
+        PAIRS, lambda t, *pair: t.rank(ew.stack(pair)) == sum(map(t.rank, pair)), cases
+    )
     yield variant("the direct sum of minimal maps is the least", direct)
 
 
-@claim("P6", "Poster, Vector-Valued WFAs")
-def joint_rank(cases):
+@claim(
+    "P6",
+    "Poster, Vector-Valued WFAs",
+    "The joint rank of two functions lies between the larger rank and the sum",
+)
+def joint_rank(cases: int) -> Parts:
     """max(rank f₁, rank f₂) ≤ rank [f₁, f₂] ≤ rank f₁ + rank f₂."""
 
-    def holds(tools, pair, slack=0):
+    def holds(tools: Tools, *pair: ew.WFA, slack: int = 0) -> bool:
         ranks = list(map(tools.rank, pair))
         return max(ranks) <= tools.rank(ew.stack(pair)) <= max(*ranks, sum(ranks) - slack)
 
-    yield printed("both inequalities", for_all(PAIRS, holds, cases))
+    yield printed("both inequalities", by_coq("joint_rank", for_all(PAIRS, holds, cases)))
     yield variant(
         "two nonzero functions always share a dimension",
-        for_all(PAIRS, lambda t, pair: holds(t, pair, 1), cases),
+        for_all(PAIRS, lambda t, *pair: holds(t, *pair, slack=1), cases),
     )
 
 
-def _ranks(*groups):
+def _ranks(*groups: Sequence[ew.WFA]) -> Callable[[Tools], list[int]]:
     return lambda tools: [tools.rank(ew.stack(group)) for group in groups]
 
 
-@claim("P7", "Poster, Example")
-def three_tasks(cases):
+@claim("P7", "Poster, Example", "Three examples that count letters have the ranks 4, 4 and 6")
+def three_tasks(cases: int) -> Parts:
     """For f₁ = 0.5|x|_a + 0.5|x|_b, f₂ = 0.3|x|_b − 0.6|x|_c and f₃ = |x|_c:
     rank f₂ = 4 = rank [f₂, f₃], and rank [f₁, f₃] = 6 = rank f₁ + rank f₃.
 
@@ -207,38 +247,53 @@ def three_tasks(cases):
     yield aside("the plain constructions have 4, 4 and 6 states", sizes)
 
 
-@claim("P8", "Poster, Example")
-def partly_related(cases):
+@claim("P8", "Poster, Example", "Two such counters share some of their dimensions, but not all")
+def partly_related(cases: int) -> Parts:
     """For those functions, rank f₁ = rank f₂ < rank [f₁, f₂] < rank f₁ + rank f₂."""
     ranks = _ranks([F1], [F2], [F1, F2])
     yield printed("the whole chain", exactly(ranks, lambda r: r[0] == r[1] < r[2] < r[0] + r[1]))
     yield variant("the last step is an equality", exactly(ranks, lambda r: r[2] == r[0] + r[1]))
 
 
-@claim("P9", "Poster, Spectral Learning of vv-WFAs")
-def vector_fliess(cases):
+@claim(
+    "P9",
+    "Poster, Spectral Learning of vv-WFAs",
+    "Fliess's theorem holds for a function with several outputs",
+)
+def vector_fliess(cases: int) -> Parts:
     """The rank of a vector-valued f is that of H₍₁₎, which has the slices side by side."""
 
-    def stacked_rank(tools, f):
+    def stacked_rank(tools: Tools, f: ew.WFA) -> int:
         return tools.matrix_rank([row for block in slices(tools, f) for row in block])
 
     yield printed(
-        "rank f = rank H₍₁₎", for_all(VECTOR, lambda t, f: t.rank(f) == hankel_rank(t, f), cases)
+        "rank f = rank H₍₁₎",
+        by_coq(
+            FLIESS, for_all(ONE, lambda t, f: t.rank(f) == hankel_rank(t, f), cases, n_outputs=2)
+        ),
     )
     yield variant(
         "so it is with the slices one above another",
-        for_all(VECTOR, lambda t, f: t.rank(f) == stacked_rank(t, f), max(cases, 500)),
+        for_all(ONE, lambda t, f: t.rank(f) == stacked_rank(t, f), cases, n_outputs=2),
     )
 
 
-@claim("P10", "Poster, Spectral Learning of vv-WFAs")
-def vector_realization(cases):
+@claim(
+    "P10",
+    "Poster, Spectral Learning of vv-WFAs",
+    "So does the construction of a minimal automaton from a factorization",
+)
+def vector_realization(cases: int) -> Parts:
     """Any rank factorization of H₍₁₎ gives a minimal vv-WFA, by the same formula."""
-    yield from realization_parts(VECTOR, cases)
+    yield from realization_parts(cases, n_outputs=2)
 
 
-@claim("P11", "Poster, Algorithm 1, in our reading")
-def algorithm(cases):
+@claim(
+    "P11",
+    "Poster, Algorithm 1, in our reading",
+    "Multitask spectral learning is exact on exact data of full joint rank (our reading)",
+)
+def algorithm(cases: int) -> Parts:
     """On exact blocks that have the joint rank, and with the true ranks, Algorithm 1 returns
     a minimal WFA for each task.
 
@@ -248,14 +303,17 @@ def algorithm(cases):
     and the suffix λ, the joint block is complete, and U is orthogonal, so we may take U = I. The first slice has rank 1, so its second
     singular vector is arbitrary; with that of λ, the projection drops the state b.
 
-    Proof for complete slices: the columns of slice i then span the image under P of the space of all
-    the Aᵛωᵢ. That space is invariant and holds ωᵢ, so restricting to it keeps fᵢ, on rank fᵢ states.
+    Proof for complete slices: by P10, steps 1 and 2 give a minimal automaton whose features are the rows
+    of U. Let W be the span of all the Aᵛωᵢ, of dimension rank fᵢ. The columns of slice i span U W, so the
+    rows of T = Uᵢᵀ U are an orthonormal basis of W. Each A maps W into itself, and ωᵢ is in W. In a basis that
+    starts with those rows, A is block triangular. By induction on x, the new automaton has T Aˣωᵢ in
+    place of Aˣωᵢ, and so it computes fᵢ.
     """
     joint = ew.stack([ew.count("a", "ab"), ew.count("b", "ab"), ew.constant(1, "ab")]).canonical()
     kept = {a: [row[:2] for row in matrix[:2]] for a, matrix in joint.transitions.items()}
     result = ew.WFA(joint.initial[:2], kept, [row[0] for row in joint.final[:2]])
 
-    def facts(tools):
+    def facts(tools: Tools) -> dict[str, Real]:
         block = [tools.value(joint, u) for u in ("", "a", "b")]
         return {
             "joint rank": tools.rank(joint),
@@ -268,7 +326,7 @@ def algorithm(cases):
         exactly(facts, lambda x: x["of the block"] < x["joint rank"] or x["|ba|_a"] == 1),
     )
 
-    def holds(tools, related):
+    def holds(tools: Tools, related: strategies.Related) -> bool:
         f, ranks = ew.stack(related.tasks), list(map(tools.rank, related.tasks))
         block = ew.hankel(f, *ew.complete_basis(f, per_output=True))
         shifted = np.reshape(
@@ -281,16 +339,20 @@ def algorithm(cases):
 
     yield corrected(
         "it is enough that each slice is complete too",
-        for_all(strategies.related_tasks(max_own=1), holds, cases),
+        on_paper(steps.restriction(), for_all([strategies.related_tasks(max_own=1)], holds, cases)),
     )
 
 
-@claim("P12", "Poster, Multitask Learning of WFAs")
-def components(cases):
+@claim(
+    "P12",
+    "Poster, Multitask Learning of WFAs",
+    "One output of a minimal automaton may need fewer states",
+)
+def components(cases: int) -> Parts:
     """The components of a minimal vv-WFA need not be minimal."""
     joint = ew.stack([A, B]).minimize()
 
-    def sizes(tools):
+    def sizes(tools: Tools) -> dict[str, int]:
         return {
             "states": joint.n_states,
             "rank": tools.rank(joint),
@@ -302,12 +364,17 @@ def components(cases):
         exactly(sizes, lambda x: x["states"] == x["rank"] > x["of output 0"]),
     )
     yield variant(
-        "they always are", for_all(VECTOR, lambda t, f: t.rank(f.component(0)) == t.rank(f), cases)
+        "they always are",
+        for_all(ONE, lambda t, f: t.rank(f.component(0)) == t.rank(f), cases, n_outputs=2),
     )
 
 
-@claim("P16", "Poster, Experiments on Synthetic Data")
-def synthetic_ranks(cases):
+@claim(
+    "P16",
+    "Poster, Experiments on Synthetic Data",
+    "Random tasks with shared and private states have the ranks that their sizes suggest",
+)
+def synthetic_ranks(cases: int) -> Parts:
     """Tasks with a shared space of dimension d_S and d_T dimensions of their own have the rank
     d_S + d_T each, and d_S + m d_T together.
 
@@ -322,3 +389,38 @@ def synthetic_ranks(cases):
     )
     small = related_tasks(2, 2, 1)
     yield variant("the joint rank is m (d_S + d_T)", exactly(_ranks(small), [6].__eq__))
+
+
+@claim(
+    "V1",
+    "Ours, in exactwfa/verifier.py",
+    "What our verifier of certificates checks implies the same function, and minimality",
+)
+def certificates(cases: int) -> Parts:
+    """If a certificate passes the verifier's checks, its input and output compute the same function,
+    and no automaton with fewer states does.
+
+    Coq proves that the checked equations and the independence of the vectors imply both, and that
+    independence modulo any number is enough. That the Python code makes those checks is tested and
+    not proved: the test gives the certificate of one automaton another as its input.
+    """
+
+    def is_accepted(f: ew.WFA, g: ew.WFA) -> bool:
+        forged = ew.certificate(f + f) | {"input": ew.certificate(g + g)["input"]}
+        try:
+            return bool(verifier.verify(forged))
+        except verifier.Rejected:
+            return False
+
+    test = for_all(
+        PAIRS,
+        lambda t, f, g: (
+            not is_accepted(f, g) or (t.same(f, g) and t.rank(g) == f.minimize().n_states)
+        ),
+        cases,
+    )
+    yield printed("both statements", by_coq("verifier_sound modular_check_sound", test))
+    yield variant(
+        "the input is minimal too",
+        for_all(ONE, lambda t, f: not is_accepted(f, f) or t.rank(f + f) == 2 * f.n_states, cases),
+    )

@@ -2,29 +2,33 @@
 
 from fractions import Fraction
 
-from hypothesis import strategies as st
-
 from exactwfa.compression import escape_cost
-from exactwfa.testing.strategies import distributions
-from proofs_checks.ledger import aside, claim, corrected, printed, variant
-from proofs_checks.methods import exactly, for_all, for_each
-from proofs_checks.tools import normalized
+from proofs_checks import steps
+from proofs_checks.ledger import Parts, aside, claim, corrected, printed, variant
+from proofs_checks.methods import exactly, for_all, for_each, on_paper
+from proofs_checks.naive_reals import Real, Weights
+from proofs_checks.tools import Tools, normalized
 
 SHARES = sorted(
     {Fraction(a, b) for b in range(2, 40) for a in range(1, b)}, key=lambda x: (x.denominator, x)
 )
 
 
-def flag(tools, share):
+def flag(tools: Tools, share: Fraction) -> Real:
     return tools.entropy({"escape": share, "plain": 1 - share})
 
 
-@claim("S8", "Slides, The Unseen Data")
-def cost_of_the_flag(cases):
+@claim(
+    "S8",
+    "Slides, The Unseen Data",
+    "Flagging the unseen words, of total probability P, costs at most P bits",
+)
+def cost_of_the_flag(cases: int) -> Parts:
     """Saying which of two codebooks is used costs H(P, 1 − P) ≤ P bits.
 
     H − P is concave and 0 at P = 0, so it changes sign once: the claim is false for every P up to
-    0.772, and the slide needs it for small P. Proof of the correction: −(1 − P) ln(1 − P) ≤ P.
+    0.772, and the slide needs it for small P. Proof of the correction: ln z ≤ z − 1 at
+    z = 1 / (1 − P) gives −(1 − P) ln(1 − P) ≤ P.
     """
     yield printed("for all P", for_each(SHARES, lambda t, share: flag(t, share) <= t.real(share)))
     ends = Fraction(772, 1000), Fraction(773, 1000)
@@ -35,20 +39,24 @@ def cost_of_the_flag(cases):
         ),
     )
 
-    def holds(tools, share, constant=1):
+    def holds(tools: Tools, share: Fraction, constant: Fraction | int = 1) -> object:
         return flag(tools, share) * tools.ln(2) <= tools.real(share) * (
             tools.real(constant) - tools.ln(share)
         )
 
-    yield corrected("H(P, 1 − P) ≤ P log₂(e / P)", for_each(SHARES, holds))
+    yield corrected("H(P, 1 − P) ≤ P log₂(e / P)", on_paper(steps.flag(), for_each(SHARES, holds)))
     yield variant(
         "so it is with e^0.9 in place of e",
         for_each(SHARES, lambda t, share: holds(t, share, Fraction(9, 10))),
     )
 
 
-@claim("S9", "Slides, The Unseen Data")
-def escape_code(cases):
+@claim(
+    "S9",
+    "Slides, The Unseen Data",
+    "A formula built on that bounds the cost of coding seen and unseen words",
+)
+def escape_code(cases: int) -> Parts:
     """If q gives 0 to n words of mass P, an item of p costs at most
     (1 − P)(KL(p, q) + H_q) + P (1 + log₂ n) bits.
 
@@ -63,8 +71,15 @@ def escape_code(cases):
         for_each(SHARES, lambda t, share: t.real(share) >= flag(t, share)),
     )
 
-    def formula(tools, case, *, of_model=False):
-        seen, unseen, share, q = case
+    def holds(
+        tools: Tools,
+        seen: Weights,
+        unseen: Weights,
+        share: Fraction,
+        q: Weights,
+        *,
+        of_model: bool = False,
+    ) -> object:
         q = normalized({word: q.get(word, 0) + Fraction(1, 9) for word in seen})
         p = {word: (1 - share) * x for word, x in seen.items()} | {
             i: share * x for i, x in enumerate(unseen.values())
@@ -75,21 +90,17 @@ def escape_code(cases):
             + tools.real(1 - share) * words
             + tools.real(share) * tools.ln(len(unseen)) / tools.ln(2)
         )
-        return p, q, cost
-
-    def holds(tools, case, **options):
-        p, q, cost = formula(tools, case, **options)
         return (
             cost + tools.real(Fraction(1, 10**30)) >= tools.entropy(p)
             and abs(float(cost) - float(escape_cost(p, q))) < 1e-12
         )
 
-    inputs = st.tuples(distributions(), distributions(), st.sampled_from(SHARES), distributions())
+    inputs = ["distributions", "distributions", SHARES, "distributions"]
     yield corrected(
         "the cost is H(P, 1 − P) + (1 − P)(H(p′) + KL(p′, q)) + P log₂ n",
-        for_all(inputs, holds, cases),
+        on_paper(steps.escape_code(), for_all(inputs, holds, cases)),
     )
     yield variant(
         "so it is with H_q for H(p′)",
-        for_all(inputs, lambda t, case: holds(t, case, of_model=True), cases),
+        for_all(inputs, lambda t, *case: holds(t, *case, of_model=True), cases),
     )

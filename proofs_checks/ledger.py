@@ -2,20 +2,25 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 # From the strongest support to the weakest. "rejected" is for parts alone: a statistical test
 # says no, but there is no exact counterexample.
 HOLDING = ("proved", "reproduced", "tested")
 FAILING = ("refuted", "rejected")
+# What is said after a verdict, from the strongest support to the weakest.
+BY_COQ, ON_PAPER, WITHOUT_COQ = "by Coq", "on paper", "(Coq is absent)"
+METHODS = (BY_COQ, "", ON_PAPER, WITHOUT_COQ)
 
 
 class Outcome(NamedTuple):
     verdict: str
     evidence: str
+    method: str = ""  # one of METHODS
+    steps: tuple[str, ...] = ()  # the theorems that Coq proved, or the steps that sympy checked
 
 
 class Part(NamedTuple):
@@ -23,23 +28,29 @@ class Part(NamedTuple):
     statement: str
     verdict: str
     evidence: str
+    method: str
+    steps: tuple[str, ...]
 
 
-def printed(statement, outcome):
+Parts: TypeAlias = Iterator[Part]
+Check: TypeAlias = Callable[[int], Parts]
+
+
+def printed(statement: str, outcome: Outcome) -> Part:
     """What the source says. Only these parts decide the verdict of the claim."""
     return Part("printed", statement, *outcome)
 
 
-def aside(statement, outcome):
+def aside(statement: str, outcome: Outcome) -> Part:
     """Another reading, a misprint, or a fact nearby."""
     return Part("aside", statement, *outcome)
 
 
-def corrected(statement, outcome):
+def corrected(statement: str, outcome: Outcome) -> Part:
     return Part("corrected", statement, *outcome)
 
 
-def variant(statement, outcome):
+def variant(statement: str, outcome: Outcome) -> Part:
     """A slightly wrong statement, to show that the check can fail."""
     return Part("wrong variant", statement, *outcome)
 
@@ -48,7 +59,7 @@ class NoData(Exception):
     pass
 
 
-def data_file(name):
+def data_file(name: str) -> Path:
     folder = os.environ.get("EXACTWFA_DATA", Path(__file__).parents[2] / "shared" / "data")
     if not (path := Path(folder, "hungarian", name)).is_file():
         raise NoData(f"hungarian/{name} is not in EXACTWFA_DATA")
@@ -57,14 +68,15 @@ def data_file(name):
 
 class Result(NamedTuple):
     verdict: str
+    method: str
     parts: list[Part]
 
     @property
-    def evidence(self):
+    def evidence(self) -> str:
         return "\n".join(f"[{p.role}] {p.statement}: {p.verdict}. {p.evidence}" for p in self.parts)
 
     @property
-    def is_sound(self):
+    def is_sound(self) -> bool:
         """Every correction held, and every wrong variant failed."""
         expected = {"corrected": HOLDING, "wrong variant": FAILING}
         return all(part.verdict in expected.get(part.role, [part.verdict]) for part in self.parts)
@@ -74,39 +86,44 @@ class Result(NamedTuple):
 class Claim:
     id: str
     where: str
-    check: Callable
+    summary: str
+    check: Check
 
     @property
-    def statement(self):
-        return " ".join(inspect.getdoc(self.check).split("\n\n")[0].split())
+    def statement(self) -> str:
+        return " ".join(inspect.cleandoc(self.check.__doc__ or "").split("\n\n")[0].split())
 
     @property
-    def discussion(self):
-        return inspect.getdoc(self.check).partition("\n\n")[2]
+    def discussion(self) -> str:
+        return inspect.cleandoc(self.check.__doc__ or "").partition("\n\n")[2]
 
-    def run(self, cases):
+    def run(self, cases: int) -> Result:
         try:
             parts = list(self.check(cases))
         except NoData as error:
             parts = [printed("all of it", Outcome("no-data", str(error)))]
-        verdicts = [part.verdict for part in parts if part.role == "printed"]
-        verdicts = ["undecided" if verdict == "rejected" else verdict for verdict in verdicts]
-        order = [*HOLDING, "undecided", "no-data", "refuted"]
-        return Result(max(verdicts, key=order.index), parts)
+        order = [*HOLDING, "rejected", "undecided", "no-data", "refuted"]
+        weakest = max(
+            (part for part in parts if part.role == "printed"),
+            key=lambda part: (order.index(part.verdict), METHODS.index(part.method)),
+        )
+        verdict = "undecided" if weakest.verdict == "rejected" else weakest.verdict
+        return Result(verdict, weakest.method, parts)
 
 
-CLAIMS = {}
+CLAIMS: dict[str, Claim] = {}
 
 
-def claim(id, where):
+def claim(id: str, where: str, summary: str) -> Callable[[Check], Check]:
     """Register a check: a generator of parts, whose argument is how many cases to try.
 
-    The first paragraph of its docstring is the statement with its conditions. The rest is for
-    the manual: readings, and the proof of any correction.
+    The summary is one line for a reader who has not seen the source. The first paragraph of the
+    check's docstring is the statement with its conditions. The rest is for the manual: readings,
+    and any written proof.
     """
 
-    def register(check):
-        CLAIMS[id] = Claim(id, where, check)
+    def register(check: Check) -> Check:
+        CLAIMS[id] = Claim(id, where, summary, check)
         return check
 
     return register

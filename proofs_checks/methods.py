@@ -1,45 +1,80 @@
 """The ways in which a verdict is reached. A statement is a function of the tools and of one case."""
 
-import random
-import reprlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
+from typing import Any, TypeAlias, TypeVar
 
 import mpmath
 import sympy
-from hypothesis import HealthCheck, find, settings
-from hypothesis.errors import NoSuchExample
 from scipy.stats import beta
 
-import exactwfa as ew
-from proofs_checks.ledger import Outcome
-from proofs_checks.tools import LIBRARY, PLAIN
+from exactwfa import WFA
+from exactwfa.testing import refute
+from proofs_checks import coq
+from proofs_checks.ledger import BY_COQ, ON_PAPER, WITHOUT_COQ, Outcome
+from proofs_checks.naive_reals import Real
+from proofs_checks.steps import Expression, Steps
+from proofs_checks.tools import LIBRARY, PLAIN, Tools
+
+Statement: TypeAlias = Callable[..., object]  # of the tools, and then of one case
+T = TypeVar("T")
+
+MAX_STATES = 3
 
 
-def for_all(strategy, holds, cases):
-    """Seeded random cases. A failure is shrunk."""
-    tried = []
+def for_all(
+    domains: Sequence[Any], holds: Statement, cases: int, n_outputs: int | None = None
+) -> Outcome:
+    """By `refute`: the small cases in order of size, and then seeded random ones."""
+    found = refute(
+        lambda *case: holds(LIBRARY, *case),
+        *domains,
+        max_states=MAX_STATES,
+        n_outputs=n_outputs,
+        small_cases=cases,
+        random_cases=cases,
+    )
+    if found.counterexample is not None:
+        return _refutation(holds, *found.counterexample)
+    return Outcome("undecided" if found.undecided else "tested", " ".join(found.report.split()))
 
-    def fails(case):
-        tried.append(None)
-        return not holds(LIBRARY, case)
 
-    options = settings(max_examples=cases, database=None, suppress_health_check=list(HealthCheck))
+def for_each(cases: Iterable[object], holds: Statement) -> Outcome:
+    """All of these cases, in order, so that the first failure is the smallest."""
+    return for_all([list(cases)], holds, 0)
+
+
+def by_coq(theorems: str, test: Outcome) -> Outcome:
+    """Statements of Fliess.v, and a test that the library agrees with them."""
+    if test.verdict != "tested":
+        return test
     try:
-        return _refutation(holds, find(strategy, fails, settings=options, random=random.Random(0)))
-    except NoSuchExample:
-        return Outcome("tested", f"No failure in {len(tried)} Hypothesis cases.")
+        proved = coq.proved_statements()
+    except coq.Absent as error:
+        return Outcome(
+            "tested", f"{error}, so the proof was not checked. {test.evidence}", WITHOUT_COQ
+        )
+    except coq.Failed as error:
+        return Outcome("undecided", str(error))
+    if missing := [name for name in theorems.split() if name not in proved]:
+        return Outcome("undecided", f"Fliess.v does not state {missing[0]}.")
+    evidence = (
+        f"Coq has just checked {', '.join(theorems.split())}, with no axioms. {test.evidence}"
+    )
+    return Outcome("proved", evidence, BY_COQ, tuple(theorems.split()))
 
 
-def for_each(cases, holds):
-    """A search in order of size, so that the first failure is the smallest."""
-    cases = list(cases)
-    for case in cases:
-        if not holds(LIBRARY, case):
-            return _refutation(holds, case)
-    return Outcome("tested", f"No failure in {len(cases)} cases.")
+def on_paper(steps: Steps, test: Outcome) -> Outcome:
+    """The steps of a written proof, and a test of its conclusion."""
+    if test.verdict != "tested":
+        return test
+    if unconfirmed := [step for step, is_confirmed in steps.items() if not is_confirmed]:
+        return Outcome("undecided", f"sympy does not confirm that {unconfirmed[0]}.")
+    evidence = f"sympy checks {len(steps)} steps of the written proof. {test.evidence}"
+    return Outcome("proved", evidence, ON_PAPER, tuple(steps))
 
 
-def exactly(quantity, holds):
+def exactly(quantity: Callable[[Tools], T], holds: Callable[[T], object]) -> Outcome:
     """A finite statement about a quantity that is exact or enclosed."""
     found = quantity(LIBRARY)
     if holds(found):
@@ -47,27 +82,23 @@ def exactly(quantity, holds):
     return _refutation(lambda tools, _: holds(quantity(tools)), found)
 
 
-def _refutation(holds, case):
+def _refutation(holds: Statement, *case: object) -> Outcome:
+    shown = ", ".join(map(_shown, case))
     with mpmath.workprec(400):
-        if holds(PLAIN, case):
-            return Outcome(
-                "undecided", f"The library and plain arithmetic differ on {_shown(case)}."
-            )
-    return Outcome("refuted", f"False, by plain arithmetic too, at: {_shown(case)}.")
+        if holds(PLAIN, *case):
+            return Outcome("undecided", f"The library and plain arithmetic differ on {shown}.")
+    return Outcome("refuted", f"False, by plain arithmetic too, at: {shown}.")
 
 
-def _shown(case):
-    if isinstance(case, ew.WFA):
-        matrices = ", ".join(f"{a}: {_shown(m)}" for a, m in case.transitions.items())
-        return f"WFA({_shown(case.initial)}, {{{matrices}}}, {_shown(case.final)})"
+def _shown(case: object) -> str:
     if isinstance(case, dict):
         return "{" + ", ".join(f"{key}: {_shown(x)}" for key, x in case.items()) + "}"
     if isinstance(case, tuple | list):
         return f"[{', '.join(map(_shown, case))}]"
-    return reprlib.repr(case) if isinstance(case, str) else str(case)
+    return repr(case) if isinstance(case, str | WFA) else str(case)
 
 
-def identity(left, right):
+def identity(left: Expression, right: Expression) -> Outcome:
     """Symbolically. A nonzero difference is confirmed at a point, in mpmath."""
     difference = sympy.simplify(left - right)
     if difference == 0:
@@ -80,34 +111,36 @@ def identity(left, right):
     return Outcome("undecided", f"sympy cannot decide whether {difference} is 0.")
 
 
-def positive(expression):
+def positive(expression: Expression) -> Outcome:
     """Symbolically, from the assumptions on its symbols."""
     sign = sympy.factor(expression).is_positive
     verdict = {True: "proved", False: "refuted", None: "undecided"}[sign]
     return Outcome(verdict, f"The difference is {sympy.factor(expression)}.")
 
 
-def table(figures, compute, *, within=0.5):
+def table(
+    figures: Mapping[T, str], compute: Callable[[Tools, T], Real], *, within: float = 0.5
+) -> Outcome:
     """`figures` maps keys to printed text. Each must lie within so many units of its last digit."""
 
-    def matches(tools, key):
+    def matches(tools: Tools, key: T) -> bool:
         text = Decimal(figures[key])
-        unit = Decimal(1).scaleb(text.as_tuple().exponent)
+        unit = Decimal(1).scaleb(int(text.as_tuple().exponent))
         return abs(Decimal(float(compute(tools, key))) - text) <= Decimal(within) * unit
 
     if not (wrong := [key for key in figures if not matches(LIBRARY, key)]):
         return Outcome(
             "reproduced", f"All {len(figures)} figures, within {within} of the last digit."
         )
-    verdict, _ = _refutation(matches, key := wrong[0])
+    verdict = _refutation(matches, key := wrong[0]).verdict
     found = f"{key} is printed as {figures[key]} and is {float(compute(LIBRARY, key)):.6g}"
     return Outcome(verdict, f"{len(wrong)} of {len(figures)} figures differ: {found}.")
 
 
-def rarely(failures, at_most):
+def rarely(failures: Iterable[object], at_most: float) -> Outcome:
     """A chance of failure, from seeded floating-point trials and 99.9% Clopper-Pearson bounds."""
-    failures = list(failures)
-    k, n = sum(map(bool, failures)), len(failures)
+    trials = list(map(bool, failures))
+    k, n = sum(trials), len(trials)
     low = beta.ppf(0.001, k, n - k + 1) if k else 0
     high = beta.ppf(0.999, k + 1, n - k) if k < n else 1
     verdict = "tested" if high <= at_most else "rejected" if low > at_most else "undecided"

@@ -1,19 +1,26 @@
 """The slides on the error of quantization. There are n = 2^b bins, and h = C / n."""
 
 import math
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
+from typing import Any, TypeAlias
 
 import sympy
 from hypothesis import strategies as st
 
-from proofs_checks.ledger import aside, claim, corrected, printed, variant
-from proofs_checks.methods import exactly, for_all, for_each, identity, positive
+from proofs_checks import steps
+from proofs_checks.ledger import Parts, aside, claim, corrected, printed, variant
+from proofs_checks.methods import exactly, for_all, for_each, identity, on_paper, positive
+from proofs_checks.naive_reals import Real
+from proofs_checks.tools import Tools
 
 # A language is a list of (how many words, the probability of each), so that it may be very large.
+Groups: TypeAlias = list[tuple[int, Fraction]]
+Case: TypeAlias = Mapping[str, Any]  # the bits b, the cutoff C and the groups, or bins i and j
 
 
-def error(tools, groups, representative):
+def error(tools: Tools, groups: Groups, representative: Callable[[Fraction], Fraction]) -> Real:
     """The KL in nats, after renormalization."""
     sent = [representative(x) for _, x in groups]
     total = sum(count * r for (count, _), r in zip(groups, sent, strict=True))
@@ -23,14 +30,14 @@ def error(tools, groups, representative):
     )
 
 
-def spread(tools, ratio):
+def spread(tools: Tools, ratio: Fraction) -> Real:
     """t - 1 - ln t for t = h / (e^h - 1), where e^h is the given ratio."""
     t = tools.ln(ratio) / tools.real(ratio - 1)
     return t - 1 - tools.ln(t)
 
 
 @st.composite
-def above_four_bins(draw):
+def above_four_bins(draw: st.DrawFn) -> Case:
     bits = draw(st.integers(3, 14))
     groups, rest = [], Fraction(2**bits - 4)
     for size in draw(st.lists(st.integers(400, 700) | st.integers(400, 9999), max_size=4)):
@@ -41,7 +48,7 @@ def above_four_bins(draw):
 
 
 @st.composite
-def above_the_cutoff(draw):
+def above_the_cutoff(draw: st.DrawFn) -> Case:
     groups = draw(
         st.lists(st.tuples(st.integers(1, 200), st.integers(1, 10**4)), min_size=1, max_size=4)
     )
@@ -53,19 +60,19 @@ def above_the_cutoff(draw):
     }
 
 
-def uniform_error(tools, case):
+def uniform_error(tools: Tools, case: Case) -> Real:
     return error(tools, case["groups"], lambda x: tools.uniform_bin(x, case["b"]))
 
 
-def log_error(tools, case):
+def log_error(tools: Tools, case: Case) -> Real:
     return error(tools, case["groups"], lambda x: tools.log_bin(x, case["b"], case["C"]))
 
 
-def width(case):
+def width(case: Case) -> Fraction:
     return Fraction(case["C"], 2 ** case["b"])
 
 
-def on_both_edges(bits, cutoff, number, low_share):
+def on_both_edges(bits: int, cutoff: int, number: int, low_share: Fraction) -> Case:
     """Words just inside the two edges of one logarithmic bin, and one word that takes the rest."""
     h = cutoff / 2**bits
     high, low = (
@@ -91,25 +98,42 @@ _WORST = {
 }
 
 
-@claim("S1", "Slides, Error of Uniform Quantization")
-def uniform_worst_case(cases):
+@claim(
+    "S1",
+    "Slides, Error of Uniform Quantization",
+    "Rounding probabilities to n equal bins loses at most 0.18 bits, if none is tiny",
+)
+def uniform_worst_case(cases: int) -> Parts:
     """If the first four bins are empty, uniform quantization has KL ≤ 1 / (8 ln 2) ≈ 0.18 bits.
 
     That is true, and twenty times too large. Proof: with Y = ln(representative / p), the KL after
-    renormalization is ln E e^Y − E Y nats. If Y stays in an interval of length h, convexity puts the
-    worst case on its two ends, and the maximum there is t − 1 − ln t for t = h / (eʰ − 1). By
-    Hoeffding's lemma that is at most h² / 8. From bin 4 up, h = ln(5/4), and the maximum is 0.00897332 bits.
+    renormalization is ln E e^Y − E Y nats. Adding a constant to Y changes nothing, so let Y lie between 0
+    and h, with the mean m. Put t = h / (eʰ − 1). As e^Y lies below its chord, the KL is at most
+    ln(1 + m / t) − m, and so at most t − 1 − ln t. With m = θh, the same expression is
+    g(h) = ln(1 − θ + θeʰ) − θh, and g″ ≤ 1/4 gives g ≤ h² / 8, which is Hoeffding's lemma.
+    From bin 4 up, h = ln(5/4), and the maximum is 0.00897332 bits.
     """
+    proof = steps.uniform_bins()
     yield printed(
         "KL ≤ 1/8 nat",
-        for_all(
-            above_four_bins(), lambda t, x: uniform_error(t, x) <= t.real(Fraction(1, 8)), cases
+        on_paper(
+            proof,
+            for_all(
+                [above_four_bins()],
+                lambda t, x: uniform_error(t, x) <= t.real(Fraction(1, 8)),
+                cases,
+            ),
         ),
     )
     yield corrected(
         "KL ≤ t − 1 − ln t nats for h = ln(5/4), which is under 0.0089734 bits",
-        for_all(
-            above_four_bins(), lambda t, x: uniform_error(t, x) <= spread(t, Fraction(5, 4)), cases
+        on_paper(
+            proof,
+            for_all(
+                [above_four_bins()],
+                lambda t, x: uniform_error(t, x) <= spread(t, Fraction(5, 4)),
+                cases,
+            ),
         ),
     )
     share = exactly(
@@ -122,10 +146,10 @@ def uniform_worst_case(cases):
     )
 
 
-def _expected_in_pairs(tools, i, j):
+def _expected_in_pairs(tools: Tools, i: int, j: int) -> Real:
     """The mean KL in nats for as many pairs (i + u) / n, (j + 1 - u) / n as add up to 1."""
 
-    def of_bin(low):
+    def of_bin(low: int) -> Real:
         middle = Fraction(2 * low + 1, 2)
         ends = [tools.real(Fraction(x * x, 2)) * tools.ln(x / middle) for x in (low, low + 1)]
         return ends[1] - ends[0] - tools.real(middle / 2)
@@ -133,8 +157,10 @@ def _expected_in_pairs(tools, i, j):
     return (of_bin(i) + of_bin(j)) / (i + j + 1)
 
 
-@claim("S2", "Slides, Error of Uniform Quantization")
-def uniform_expected(cases):
+@claim(
+    "S2", "Slides, Error of Uniform Quantization", "On average it loses at most 1 / (8 n ln 2) bits"
+)
+def uniform_expected(cases: int) -> Parts:
     """Under the same condition, with each p uniform in its bin, the expected KL is at most
     1 / (8 n ln 2) bits.
 
@@ -142,8 +168,9 @@ def uniform_expected(cases):
     They add up to 1, and so do their representatives. The expected KL is an integral that does not
     depend on n: about 0.00094 bits. The number k of words must enter the bound.
 
-    Proof of the correction: by ln x ≤ x − 1, the KL is at most the sum of (p − r)² / r nats over the
-    representatives r. Each term has the mean 1 / (12 n² r), and r ≥ 4.5 / n. The sum is k / (54 n).
+    Proof of the correction: let the representatives r add up to R. The KL is the sum of p ln(p / r), plus ln R.
+    By ln x ≤ x − 1 in both places, it is at most the sum of (p − r)² / r nats.
+    Each term has the mean 1 / (12 n² r), and r ≥ 4.5 / n. The sum is k / (54 n).
     For a fixed language r stays away from 0, so the sum falls as 1 / n², and the printed bound holds for
     large b. That may be all that the slide means.
     """
@@ -162,25 +189,32 @@ def uniform_expected(cases):
     )
     layouts = [{"i": i, "j": 2**e - 1 - i} for e in range(4, 8) for i in range(4, 2 ** (e - 1))]
 
-    def holds(tools, x, constant=54):
+    def holds(tools: Tools, x: Case, constant: int = 54) -> object:
         words_per_bin = Fraction(2, x["i"] + x["j"] + 1)  # k / n
         return _expected_in_pairs(tools, x["i"], x["j"]) <= tools.real(words_per_bin / constant)
 
-    yield corrected("it is at most k / (54 n ln 2) for k words", for_each(layouts, holds))
+    yield corrected(
+        "it is at most k / (54 n ln 2) for k words",
+        on_paper(steps.uniform_residuals(), for_each(layouts, holds)),
+    )
     yield variant(
         "it is at most k / (200 n ln 2)", for_each(layouts, lambda t, x: holds(t, x, 200))
     )
 
 
-@claim("S3", "Slides, Error of Uniform Quantization")
-def quantized_sum(cases):
+@claim(
+    "S3",
+    "Slides, Error of Uniform Quantization",
+    "The sum of k rounded probabilities has mean 1 and variance k / (12 n²)",
+)
+def quantized_sum(cases: int) -> Parts:
     """If the k residuals are independent and uniform in their bins, the sum r of the
     representatives has E r = 1 and Var r = k / (12 n²).
 
     r − 1 is the sum of the residuals, so means and variances add. This is a model: for one given
     language, r is a fixed number.
     """
-    e, n, k = sympy.Symbol("e", real=True), *sympy.symbols("n k", positive=True)
+    e, (n, k) = sympy.Symbol("e", real=True), sympy.symbols("n k", positive=True)
     mean, square = (
         sympy.integrate(n * e**power, (e, -1 / (2 * n), 1 / (2 * n))) for power in (1, 2)
     )
@@ -189,8 +223,12 @@ def quantized_sum(cases):
     yield variant("Var r = k / (3 n²)", identity(k * (square - mean**2), k / (3 * n**2)))
 
 
-@claim("S4", "Slides, Error of Uniform Quantization")
-def largest_ratio(cases):
+@claim(
+    "S4",
+    "Slides, Error of Uniform Quantization",
+    "The relative rounding error is largest at the low end of a bin",
+)
+def largest_ratio(cases: int) -> Parts:
     """In bin i, Δ = log(2np / (2i + 1)) is largest in size at the low end, where it is
     log((2i + 1) / 2i) in size.
 
@@ -204,8 +242,12 @@ def largest_ratio(cases):
     yield variant("|Δ| is larger at the high end", positive(high - 1 / low))
 
 
-@claim("S5", "Slides, Log Quantization")
-def log_worst_case(cases):
+@claim(
+    "S5",
+    "Slides, Log Quantization",
+    "Rounding log probabilities to bins of width h loses at most h / 2 nats",
+)
+def log_worst_case(cases: int) -> Parts:
     """If the first four bins are empty, log quantization has KL ≤ C / (2 n ln 2) bits.
 
     "First" may mean either end, and it fails for both once bins are wide. The bound h / 2 leaves out
@@ -214,10 +256,10 @@ def log_worst_case(cases):
     the printed bound for h ≤ 4, and so for the authors' C = 20 with eight bins or more.
     """
 
-    def holds(tools, case):
+    def holds(tools: Tools, case: Case) -> object:
         return log_error(tools, case) <= tools.real(width(case) / 2)
 
-    def holds_if_empty(number, tools, case):
+    def holds_if_empty(number: int, tools: Tools, case: Case) -> object:
         depths = [-tools.ln(x) / tools.real(width(case)) for _, x in case["groups"]]
         return holds(tools, case) or not all(number < depth < number + 4 for depth in depths)
 
@@ -227,25 +269,32 @@ def log_worst_case(cases):
             f"with the four {end} bins empty", for_each(family, partial(holds_if_empty, number))
         )
     narrow = above_the_cutoff().filter(lambda case: width(case) <= 4)
-    yield corrected("it holds for C / n ≤ 4", for_all(narrow, holds, cases))
+    yield corrected(
+        "it holds for C / n ≤ 4", on_paper(steps.narrow_bins(), for_all([narrow], holds, cases))
+    )
 
 
-@claim("S6", "Slides, Log Quantization")
-def log_expected(cases):
+@claim("S6", "Slides, Log Quantization", "On average it loses at most h² / 4 nats")
+def log_expected(cases: int) -> Parts:
     """Under the same condition, the expected KL is at most C² / (4 n² ln 2) bits.
 
-    It holds with room: by the proof under S1, half of it bounds even the worst case, and 1/8 is the
-    sharp constant as h tends to 0. If the residual Y is uniform over the mass, the KL is
+    It holds with room. No word is below the cutoff, so Y stays within h / 2 of 0. By the proof under S1,
+    half of the bound covers even the worst case, and 1/8 is the sharp constant as h tends to 0.
+    If the residual Y is uniform over the mass, the KL is
     ln E e^Y − E Y = ln(sinh(h/2) / (h/2)), which is h² / 24 to leading order.
     """
 
-    def within(constant):
+    def within(constant: Fraction | int) -> Callable[[Tools, Case], object]:
         return lambda tools, case: log_error(tools, case) <= tools.real(width(case) ** 2 / constant)
 
-    h = sympy.Symbol("h", positive=True)
-    yield printed("no single language exceeds it", for_all(above_the_cutoff(), within(4), cases))
+    h, proof = sympy.Symbol("h", positive=True), steps.spread()
+    yield printed(
+        "no single language exceeds it",
+        on_paper(proof, for_all([above_the_cutoff()], within(4), cases)),
+    )
     yield corrected(
-        "the worst case is at most C² / (8 n² ln 2)", for_all(above_the_cutoff(), within(8), cases)
+        "the worst case is at most C² / (8 n² ln 2)",
+        on_paper(proof, for_all([above_the_cutoff()], within(8), cases)),
     )
     mean = sympy.log(sympy.sinh(h / 2) / (h / 2))
     yield corrected(
@@ -258,8 +307,8 @@ def log_expected(cases):
     )
 
 
-@claim("S7", "Slides, Log Quantization")
-def binning_error(cases):
+@claim("S7", "Slides, Log Quantization", "One such bin contributes an error of about h³ / 8")
+def binning_error(cases: int) -> Parts:
     """The binning error of one log bin, the integral of eˣ − eᵐ over the bin with the midpoint m,
     is about C³ / (8 n³).
 
@@ -267,7 +316,7 @@ def binning_error(cases):
     integral is eᵐ (2 sinh(h/2) − h). So the order is right and the constant is eᵐ / 24, at most
     a third of the printed one.
     """
-    h, m, x = sympy.Symbol("h", positive=True), *sympy.symbols("m x", real=True)
+    h, (m, x) = sympy.Symbol("h", positive=True), sympy.symbols("m x", real=True)
     integral = sympy.integrate(sympy.exp(x) - sympy.exp(m), (x, m - h / 2, m + h / 2))
     leading = sympy.series(integral, h, 0, 4).removeO()
     yield printed(

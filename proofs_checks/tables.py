@@ -2,59 +2,69 @@
 
 import csv
 import math
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 import exactwfa as ew
-from exactwfa.compression import Model, describe, internal_noise, kl
-from proofs_checks.ledger import aside, claim, corrected, data_file, printed, variant
+from exactwfa.compression import Description, Model, describe, internal_noise, kl
+from proofs_checks.ledger import Parts, aside, claim, corrected, data_file, printed, variant
 from proofs_checks.methods import exactly, rarely, table
-from proofs_checks.tools import normalized
+from proofs_checks.naive_reals import Real, Weights
+from proofs_checks.tools import Tools, normalized
+
+Row: TypeAlias = dict[str, str]
+Key = TypeVar("Key")
 
 HUB = Model("hub")
 MODELS = {"list": Model("list"), "hub": HUB, "hogy": HUB.with_arc(["hogy"])}
 
 
-def proquants():
+def proquants() -> Weights:
     return ew.load_counts(data_file("lemma_count.tab"), separator="#")
 
 
-def stems():
+def stems() -> Weights:
     """The letter E of the file is the slides' T."""
     return ew.load_counts(data_file("sze_toks.count"))
 
 
-def published(name):
+def published(name: str) -> list[Row]:
     return list(
         csv.DictReader(data_file(f"published_{name}.tsv").read_text().splitlines(), delimiter="\t")
     )
 
 
-def hub_rows():
+def hub_rows() -> dict[tuple[str, int], Row]:
     names = [name for name in MODELS for _ in range(3)]
     return {
         (name, int(row["b"])): row for name, row in zip(names, published("hub_models"), strict=True)
     }
 
 
-def column(rows, name):
+def column(rows: Mapping[Key, Row], name: str) -> dict[Key, str]:
     return {key: row[name] for key, row in rows.items()}
 
 
-def list_figures(tools, bits, rule="kornai2013"):
+def list_figures(tools: Tools, bits: int, rule: str = "kornai2013") -> tuple[Real, Real]:
     """The KL in nats and the model's entropy in bits."""
     p = normalized(proquants())
     q = normalized({word: tools.log_bin(x, bits, 20, rule) for word, x in p.items()})
     return tools.kl(p, q) * tools.ln(2), tools.entropy(q)
 
 
-def described(name, bits):
+def described(name: str, bits: int) -> Description:
     return describe(proquants(), MODELS[name], bits, conventions="kornai2013")
 
 
-@claim("S10", "Slides, List Models with Character-Based String Encoding")
-def list_table(cases):
+@claim(
+    "S10",
+    "Slides, List Models with Character-Based String Encoding",
+    "The table of the costs of storing Hungarian words as a list is right",
+)
+def list_table(cases: int) -> Parts:
     """The 13 rows of the table of list models.
 
     The figures come out with the KL in nats and H_q in bits, under the rounding rule of the authors'
@@ -81,8 +91,12 @@ def list_table(cases):
     )
 
 
-@claim("S11", "Slides, Summary So Far, and List Models")
-def cost_formulas(cases):
+@claim(
+    "S11",
+    "Slides, Summary So Far, and List Models",
+    "The tables use the cost formulas that the slides state",
+)
+def cost_formulas(cases: int) -> Parts:
     """The residual is E = k · KL for k values, and an arc costs 2 log₂ s + b bits with s states.
 
     These are definitions, so the check is whether the tables use them. They use k (KL + H_q), which adds
@@ -93,7 +107,7 @@ def cost_formulas(cases):
         b: str(int(row["M_plus_E"]) - int(row["c_s"]) - int(row["c_a"])) for b, row in rows.items()
     }
 
-    def arcs(ends):
+    def arcs(ends: int) -> Callable[[Tools, int], Real]:
         return lambda tools, b: 121 * (ends * tools.ln(122) / tools.ln(2) + b)
 
     yield printed(
@@ -106,8 +120,12 @@ def cost_formulas(cases):
     yield corrected("a list arc costs log₂ s + b", table(column(rows, "c_a"), arcs(1), within=1))
 
 
-@claim("S12", "Slides, Hub/Hogy Models")
-def hub_table(cases):
+@claim(
+    "S12",
+    "Slides, Hub/Hogy Models",
+    "The table for automata that join prefixes to suffixes is right",
+)
+def hub_table(cases: int) -> Parts:
     """The costs in the table of hub models, and that the extra arc for hogy pays for itself.
 
     The printed KL values of the hubs came from simulated annealing, and cannot be rerun. Maximum
@@ -144,11 +162,11 @@ def hub_table(cases):
     )
 
 
-def mass_with(letters):
+def mass_with(letters: str) -> Real:
     return sum(x for word, x in normalized(stems()).items() if set(word) & set(letters))
 
 
-def letter_share(letter):
+def letter_share(letter: str) -> Fraction:
     counts = stems()
     return Fraction(
         sum(word.count(letter) * x for word, x in counts.items()),
@@ -156,15 +174,19 @@ def letter_share(letter):
     )
 
 
-@claim("S13", "Slides, The Unigram Data, and Discarding Data")
-def unigram_table(cases):
+@claim(
+    "S13",
+    "Slides, The Unigram Data, and Discarding Data",
+    "The table of letter frequencies, and the costs of dropping letters, are right",
+)
+def unigram_table(cases: int) -> Parts:
     """The 18 token-weighted figures of the unigram table, and the costs of discarding letters.
 
     Discarding words of mass P costs −log₂(1 − P), the KL from what remains to the whole. The
     type-weighted counts are not public, so the other 18 figures cannot be checked.
     """
 
-    def cost(tools, letters):
+    def cost(tools: Tools, letters: str) -> Real:
         return -tools.ln(1 - mass_with(letters)) / tools.ln(2)
 
     rows = dict(zip("SUMEPI", published("unigram"), strict=True))
@@ -188,7 +210,7 @@ def unigram_table(cases):
     )
 
 
-def _noise_misses(counts, figure, cases):
+def _noise_misses(counts: Weights, figure: float, cases: int) -> Iterator[bool]:
     """For each seeded split, whether its KL without the singular terms is off by more than a factor of 2."""
     whole, rng = np.array(list(counts.values())), np.random.default_rng(0)
     for _ in range(3 * cases):
@@ -198,8 +220,12 @@ def _noise_misses(counts, figure, cases):
         yield not any(figure / 2 <= x <= 2 * figure for x in (bits, bits * math.log(2)))
 
 
-@claim("S14", "Slides, Internal Noise")
-def noise_of_proquants(cases):
+@claim(
+    "S14",
+    "Slides, Internal Noise",
+    "Two random halves of the Hungarian word counts differ by a KL of about 7e-5",
+)
+def noise_of_proquants(cases: int) -> Parts:
     """The KL between two random halves of the proquants is about 7e-5.
 
     The figure is one unseeded draw, so no exact counterexample can exist. We toss each token into
@@ -222,8 +248,10 @@ def noise_of_proquants(cases):
     )
 
 
-@claim("S15", "Slides, Singularities")
-def noise_of_stems(cases):
+@claim(
+    "S15", "Slides, Singularities", "For the counts of Hungarian stems, that figure is 0.0474 bits"
+)
+def noise_of_stems(cases: int) -> Parts:
     """The inherent noise of the token-weighted stem language is 0.0474 bits.
 
     Splitting its 798 million tokens gives about 1e-6. The authors may have split the stems instead,
@@ -235,8 +263,12 @@ def noise_of_stems(cases):
     )
 
 
-@claim("S16", "Slides, Uniform Quantization, and Hogy")
-def shares(cases):
+@claim(
+    "S16",
+    "Slides, Uniform Quantization, and Hogy",
+    "24% of the prefix and suffix pairs never occur, and one word is 40% of the data",
+)
+def shares(cases: int) -> Parts:
     """Zeros are 24% of the table of 160 proquants, and hogy provides 40% of the data.
 
     The public counts have 10 prefixes and 17 suffixes. They fill 160 cells if kor and mikor, which never

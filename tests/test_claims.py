@@ -3,14 +3,17 @@
 import ast
 import importlib
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import sympy
 
-from proofs_checks import methods, report
+from proofs_checks import coq, methods, report, steps
 from proofs_checks.claims import CLAIMS
+from proofs_checks.ledger import WITHOUT_COQ, Outcome
 from proofs_checks.tools import LIBRARY
 
 ROOT = Path(__file__).parents[1]
@@ -23,12 +26,81 @@ def test_claim(id):
     if result.verdict == "no-data":
         pytest.skip(result.parts[0].evidence)
     assert result.is_sound, result.evidence
+    if any(part.method == WITHOUT_COQ for part in result.parts):
+        assert all(part.verdict != "undecided" for part in result.parts), result.evidence
+        pytest.skip("Coq is absent, so the claim was tested and its proof was not checked")
+    assert report.row(id, result) in PAGE, result.evidence
     assert report.section(id, result) + "\n## " in PAGE + "\n## ", result.evidence
 
 
 def test_the_page_has_nothing_else():
-    assert PAGE.startswith(report.HEADER + "\n## ")
-    assert PAGE.count("\n## ") == len(CLAIMS)
+    table, guide, sections = PAGE.partition(report.GUIDE + "\n## ")
+    assert guide
+    assert table.removeprefix(report.HEADER).count("\n") == len(CLAIMS)
+    assert sections.count("\n## ") == len(CLAIMS) - 1
+
+
+TESTED = Outcome("tested", "")
+needs_coq = pytest.mark.skipif(not shutil.which("coqc"), reason="Coq is absent")
+
+
+def coq_file(proof):
+    return f"""Section S. Variables letter F : nat.
+(* Part 2. Statements *)
+Definition claim := letter + F = F + letter.
+(* Part 3. Proofs *)
+{proof}
+End S."""
+
+
+@needs_coq
+def test_coq_accepts_a_proof():
+    proof = "Require Import Arith. Theorem claim_holds : claim. Proof. apply Nat.add_comm. Qed."
+    assert coq.proved_statements(coq_file(proof)) == ["claim"]
+
+
+@needs_coq
+@pytest.mark.parametrize(
+    "proof",
+    [
+        "Theorem claim_holds : claim. Admitted.",
+        "Axiom cheat : claim. Definition claim_holds := cheat.",
+        "Hypothesis cheat : claim. Definition claim_holds := cheat.",
+        "Definition claim_holds := eq_refl (letter + F).",
+        "",
+    ],
+    ids=["admitted", "axiom", "hypothesis", "another statement", "no proof"],
+)
+def test_coq_accepts_nothing_less(proof):
+    with pytest.raises((coq.Failed, coq.Absent)):
+        coq.proved_statements(coq_file(proof))
+
+
+def test_a_theorem_that_the_file_lacks_proves_nothing():
+    assert methods.by_coq("no_such_theorem", TESTED).verdict != "proved"
+
+
+def test_without_coq_the_ledger_says_so(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    command = [sys.executable, "-m", "proofs_checks", "P3"]
+    printed = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout
+    assert printed.startswith(b"P3: tested (Coq is absent)")
+
+
+def test_a_proof_does_not_outweigh_a_counterexample():
+    refuted = Outcome("refuted", "")
+    assert methods.by_coq("fliess", refuted) == methods.on_paper(steps.flag(), refuted) == refuted
+
+
+def test_a_wrong_step_is_not_confirmed():
+    x = steps.x
+    a, b = steps.blocks("A B")
+    for step in (
+        steps.equal(sympy.log(1 + x), x),
+        steps.at_most(x, x**2),
+        steps.equal_blocks(sympy.Matrix([a * b]), sympy.Matrix([b * a])),
+    ):
+        assert methods.on_paper({"it is so": step}, TESTED).verdict == "undecided"
 
 
 def test_a_fault_in_the_library_is_no_refutation():
@@ -49,7 +121,12 @@ def test_only_public_names_are_used():
     ]
     for node in (node for tree in trees for node in ast.walk(tree)):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("exactwfa"):
-            public = {*importlib.import_module(node.module).__all__, "compression", "strategies"}
+            public = {
+                *importlib.import_module(node.module).__all__,
+                "compression",
+                "strategies",
+                "verifier",
+            }
             assert {alias.name for alias in node.names} <= public
         elif isinstance(node, ast.Attribute):
-            assert not node.attr.startswith("_") or node.attr in ("__eq__", "_asdict")
+            assert not node.attr.startswith("_") or node.attr in ("__doc__", "__eq__", "_asdict")
