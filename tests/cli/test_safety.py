@@ -87,7 +87,15 @@ def test_a_read_only_file_is_kept_and_so_is_its_companion(run, inputs):
 
 @on_posix
 @pytest.mark.parametrize(
-    "command", ["convert a* -o", "vectors a* -o", "quantize a --bits 2 -o", "rank", "learn"]
+    "command",
+    [
+        "convert a* -o",
+        "minimize a* --certificate",
+        "vectors a* -o",
+        "quantize a --bits 2 -o",
+        "rank",
+        "learn",
+    ],
 )
 def test_a_loop_of_links_is_bad_input(run, command):
     Path("loop").symlink_to("loop")
