@@ -2,7 +2,16 @@
 
 import sys
 
-from benchmarks import commands, compression, core, learning, operations, oracle, oracle_matrix
+from benchmarks import (
+    commands,
+    compression,
+    core,
+    learning,
+    operations,
+    oracle,
+    oracle_matrix,
+    sequence_code,
+)
 
 tables = {
     table.__name__: table
@@ -11,6 +20,7 @@ tables = {
     + commands.TABLES
     + oracle.TABLES
     + oracle_matrix.TABLES
+    + sequence_code.TABLES
     + compression.TABLES
     + learning.TABLES
 }

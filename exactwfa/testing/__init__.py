@@ -9,6 +9,8 @@ from exactwfa.testing.assertions import (
     compare,
     error_bounds,
 )
+from exactwfa.testing.chains.chain import Chain
+from exactwfa.testing.chains.expected import Expected
 from exactwfa.testing.comparison import Comparison
 from exactwfa.testing.conjectures import Findings, refute
 from exactwfa.testing.evaluators import check_evaluator
@@ -19,7 +21,9 @@ from exactwfa.testing.quantizers import check_quantizer
 from exactwfa.testing.reducers import check_learner, check_minimizer
 
 __all__ = [
+    "Chain",
     "Comparison",
+    "Expected",
     "Findings",
     "NumericalRank",
     "UncheckedWarning",

@@ -16,8 +16,11 @@ from exactwfa.automata.linear import with_symbols
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.automata.words import Symbol, Word, require_known, to_words
 from exactwfa.errors import InputError, to_count
+from exactwfa.linalg.float_formats import float_format
 from exactwfa.testing.actual import Actual, called, is_model, read_values, to_model
 from exactwfa.testing.bounds.scaled import Floats, quietly
+from exactwfa.testing.chains.expected import Expected, allowed_errors, compare_expected, is_expected
+from exactwfa.testing.chains.models import References
 from exactwfa.testing.comparison import Comparison, conclude, rounded_up
 from exactwfa.testing.evidence import (
     UncheckedWarning,
@@ -37,7 +40,7 @@ Results: TypeAlias = Callable[..., object] | Model | Mapping[Any, object] | Arra
 
 def assert_close(
     actual: Results,
-    reference: Model,
+    reference: Model | References,
     words: Words | None = None,
     *,
     dtype: DTypeLike = "float64",
@@ -57,7 +60,8 @@ def assert_close(
     actual : callable, mapping, list or model
         A function of a word, a table from words to values, a list of values for `words`, or a
         model: a WFA or arrays (initial, transitions, final).
-    reference : WFA, or arrays (initial, transitions, final)
+        For a reference of a `Chain`, an array or a tensor of its shape.
+    reference : WFA, arrays (initial, transitions, final), or an attribute of a `Chain`
     words : list of words, optional
         Every one of them must be checked. The default is the words of the table, or else those of
         `probe_words` that can be checked.
@@ -108,7 +112,7 @@ def assert_close(
 
 def compare(
     actual: Results,
-    reference: Model,
+    reference: Model | References,
     words: Words | None = None,
     *,
     dtype: DTypeLike = "float64",
@@ -142,7 +146,7 @@ def compare(
 
 def _compare(
     actual: Any,
-    model: Model,
+    model: Any,
     words: Any,
     tolerance: Tolerance,
     seed: int,
@@ -151,6 +155,10 @@ def _compare(
     allow_unchecked: bool,
 ) -> Comparison:
     __tracebackhide__ = True
+    if is_expected(model):
+        if words is not None or batched or lengths != length_range(0, None):
+            raise InputError("a chain has no words, so no option for words applies to it")
+        return compare_expected(actual, model, tolerance, allow_unchecked)
     f, other = as_automaton(model), None
     if holds_model := is_model(actual):
         if tolerance.is_log:
@@ -236,14 +244,19 @@ def assert_equivalent(actual: Model, reference: Model) -> None:
 
 
 def error_bounds(
-    reference: Model, words: Words, *, dtype: DTypeLike = "float64", log: bool = False
+    reference: Model | Expected,
+    words: Words = (),
+    *,
+    dtype: DTypeLike = "float64",
+    log: bool = False,
 ) -> Floats:
     """The proven bounds on the error of code that evaluates words step by step.
 
     Parameters
     ----------
-    reference : WFA, or arrays (initial, transitions, final)
+    reference : WFA, arrays (initial, transitions, final), or an attribute of a `Chain`
     words : list of words
+        A chain has none, and the result has its shape.
     dtype : str or type
         The format in which the code computes.
     log : bool
@@ -261,6 +274,8 @@ def error_bounds(
     >>> error_bounds(ew.count("a", "a"), ["a" * 256], dtype="float32").round(3)
     array([0.016])
     """
+    if isinstance(reference, Expected):
+        return allowed_errors(reference, float_format(dtype))
     f, listed = as_automaton(reference), to_words(words)
     require_known(listed, f.alphabet)
     exact = Reference(record(f))

@@ -41,6 +41,13 @@ class Comparison:
         value.
     shortest_failing_word, worst_failing_word : tuple or None
         The worst has the largest ratio of error to allowed error.
+    worst_position : tuple of int, or None
+        The index of that value in the arrays.
+
+    Notes
+    -----
+    For a reference of a `Chain` there are no words. The arrays then have its shape, the counts are
+    of values, and `error` is the distance from the middle of its enclosure.
 
     Examples
     --------
@@ -59,12 +66,13 @@ class Comparison:
     n_uninformative: int
     shortest_failing_word: Word | None
     worst_failing_word: Word | None
+    worst_position: tuple[int, ...] | None
     _errors: Callable[[], Floats] = field(repr=False)
     _report: Callable[[], str] = field(repr=False)
 
     @property
     def n_words(self) -> int:
-        return len(self.words)
+        return len(self.words) or self.verdict.size
 
     @cached_property
     def error(self) -> Floats:
@@ -80,7 +88,7 @@ class Comparison:
 
     def __repr__(self) -> str:
         counts = f"{self.n_failed} wrong and {self.n_uninformative} unchecked of {self.n_words}"
-        return f"<Comparison: {'passed' if self.passed else 'not passed'}, {counts} words>"
+        return f"<Comparison: {'passed' if self.passed else 'not passed'}, {counts}>"
 
 
 def conclude(verdicts: Verdicts, words: list[Word], doubt: str | None) -> Comparison:
@@ -111,19 +119,27 @@ def conclude(verdicts: Verdicts, words: list[Word], doubt: str | None) -> Compar
             lines.append(unchecked_note(verdicts, ~verdicts.is_right & ~verdicts.is_wrong))
         return "\n".join(lines)
 
-    names = np.where(verdicts.is_wrong, "wrong", np.where(verdicts.is_right, "right", "unchecked"))
     return Comparison(
         not wrong and not doubt,
         words,
-        names.reshape(shape),
+        verdict_names(verdicts.is_right, verdicts.is_wrong).reshape(shape),
         rounded_up(verdicts.targets.allowed).reshape(shape),
         int(is_failed.sum()),
         int(is_unchecked.sum()),
         None if shortest is None else places[shortest][0],
         None if worst is None else places[worst][0],
+        None if worst is None else position(worst, shape),
         lambda: _errors(verdicts),
         report,
     )
+
+
+def verdict_names(is_right: Flags, is_wrong: Flags) -> NDArray[np.str_]:
+    return np.where(is_wrong, "wrong", np.where(is_right, "right", "unchecked"))
+
+
+def position(index: int, shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(map(int, np.unravel_index(index, shape)))
 
 
 def rounded_up(bounds: Scaled) -> Floats:

@@ -79,12 +79,15 @@ def targets(reference: Reference, places: Sequence[Place], tolerance: Tolerance)
         # Where terms cancel exactly, a rounded sum may have any sign, and so any logarithm.
         has_terms = ~balls.terms.is_zero
         allowed = allowed.where(~is_zero, Scaled.of(np.where(has_terms, np.inf, 0)))
-        widest = (size.where(~is_zero) * WIDEST_OF_LOG).maximum(Scaled.of(WIDEST_IN_NATS))
-        is_checkable = allowed <= widest
+        is_checkable = allowed <= widest_in_logs(size.where(~is_zero))
     else:
         size = _sizes(reference, places, balls)
         is_checkable = allowed <= size * WIDEST
     return Targets(center, radius, allowed, size, is_zero, is_checkable, is_out_of_range)
+
+
+def widest_in_logs(sizes: Scaled) -> Scaled:
+    return (sizes * WIDEST_OF_LOG).maximum(Scaled.of(WIDEST_IN_NATS))
 
 
 def _logarithms(

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 import numpy as np
 
 from exactwfa.linalg.float_formats import FloatFormat
-from exactwfa.testing.bounds.scaled import BAND_BITS, ZERO_EXPONENT, Floats, Indices, Scaled
+from exactwfa.testing.bounds.scaled import BAND_BITS, ZERO_EXPONENT, Flags, Floats, Indices, Scaled
 
 _CALL_COST = 4000  # entries that NumPy copies in the time of one call
 _SPARSE_RATIO = 30  # of all entries to the nonzero ones, from which sparse products win
@@ -21,7 +20,7 @@ _ALWAYS_DENSE_SIZE = 100
 class Factors:
     """Entry k is `weights[k]`, at (`rows[k]`, `columns[k]`) of the matrix `numbers[k]`.
 
-    No entry is zero, and no place occurs twice. Smaller matrices are padded with zeros.
+    No place occurs twice. Smaller matrices are padded with zeros.
     """
 
     count: int
@@ -30,7 +29,9 @@ class Factors:
     rows: Indices
     columns: Indices
     weights: Scaled
-    is_rounded: bool  # whether the weights are only the nearest to the true ones
+    is_rounded: bool = True  # whether the weights are only the nearest to the true ones
+    is_copy: Flags | bool = False  # entries that only move a number, and so never round it
+    parts: int = 2  # in which code may apply a weight, such as a transition and an emission
 
     def with_weights(self, weights: Scaled) -> Factors:
         return replace(self, weights=weights)
@@ -48,10 +49,17 @@ class Factors:
         return bool((self.weights.mantissa >= 0).all())
 
     @cached_property
+    def terms(self) -> Indices:
+        """For each matrix, the most nonzero entries in a row or a column. Zeros never round."""
+        most = np.ones(self.count, np.intp)
+        for side in (self.rows, self.columns):
+            lines, counts = np.unique(self.numbers * self.size + side, return_counts=True)
+            np.maximum.at(most, lines // self.size, counts)
+        return most
+
+    @cached_property
     def most_terms(self) -> int:
-        """The most nonzero entries in a row or a column. Adding a zero never rounds."""
-        lines = (self.numbers * self.size + side for side in (self.rows, self.columns))
-        return max(int(np.unique(x, return_counts=True)[1].max(initial=1)) for x in lines)
+        return int(self.terms.max())
 
     @property
     def is_dense(self) -> bool:
@@ -68,12 +76,30 @@ class Factors:
 
     def times(self, rows: Scaled, which: Indices) -> Scaled:
         """Row i times the matrix `which[i]`, rounded as by inner products of doubles."""
+        if not self.is_dense:
+            return self._times_by_arcs(rows, which)
         parts = (
             Scaled.of(_products(band, matrices, which), exponent + exponents[which, None])
             for band, exponent in rows.bands()
             for matrices, exponents in self._bands
         )
         return reduce(operator.add, parts)
+
+    def _times_by_arcs(self, rows: Scaled, which: Indices) -> Scaled:
+        (order, firsts, is_first), images = self._by_column, Scaled.zeros(*rows.mantissa.shape)
+        for number, chosen in _groups(which):
+            if len(arcs := order[(span := slice(*firsts[number : number + 2]))]):
+                terms = rows[chosen, self.rows[arcs, None]] * self.weights[arcs, None]
+                starts = is_first[span].nonzero()[0]
+                images[chosen, self.columns[arcs[starts], None]] = terms.run_sums(starts)
+        return images
+
+    @cached_property
+    def _by_column(self) -> tuple[Indices, Indices, Flags]:
+        """The entries in order; where each matrix begins; and whether a column begins."""
+        order = np.argsort(keys := self.numbers * self.size + self.columns, kind="stable")
+        firsts = self.numbers[order].searchsorted(np.arange(self.count + 1))
+        return order, firsts, np.diff(keys[order], prepend=-1) > 0
 
     @cached_property
     def normalized(self) -> tuple[Floats, Floats]:
@@ -82,15 +108,15 @@ class Factors:
         return self._dense(self.weights.doubles(exponents[self.numbers])), exponents
 
     @cached_property
-    def _bands(self) -> list[tuple[Floats | Sequence[Floats], Floats]]:
+    def _bands(self) -> list[tuple[Floats, Floats]]:
         """As `Scaled.bands`, with one exponent for each matrix."""
-        bands: list[tuple[Floats | Sequence[Floats], Floats]] = []
+        bands: list[tuple[Floats, Floats]] = []
         rest = self.weights
         while not (bands and rest.is_zero.all()):
             exponents = self._largest_exponents(rest)
             is_left = rest.exponent < exponents[self.numbers] - BAND_BITS
             entries = rest.where(~is_left).doubles(exponents[self.numbers])
-            bands.append(((self._dense if self.is_dense else self._sparse)(entries), exponents))
+            bands.append((self._dense(entries), exponents))
             rest = rest.where(is_left)
         return bands
 
@@ -104,19 +130,10 @@ class Factors:
         matrices[self.numbers, self.rows, self.columns] = entries
         return matrices
 
-    def _sparse(self, entries: Floats) -> Sequence[Floats]:
-        from scipy.sparse import csc_array
 
-        matrices = [csc_array((self.size, self.size))] * self.count
-        for number, chosen in _groups(self.numbers):
-            places = self.rows[chosen], self.columns[chosen]
-            matrices[number] = csc_array((entries[chosen], places), (self.size, self.size))
-        return matrices
-
-
-def _products(rows: Floats, matrices: Floats | Sequence[Floats], which: Indices) -> Floats:
+def _products(rows: Floats, matrices: Floats, which: Indices) -> Floats:
     calls = min(len(matrices), len(which))
-    if isinstance(matrices, np.ndarray) and rows.size * rows.shape[1] <= _CALL_COST * calls:
+    if rows.size * rows.shape[1] <= _CALL_COST * calls:
         return np.asarray(np.matmul(rows[:, None], matrices[which])[:, 0])
     products = np.empty_like(rows)
     for number, chosen in _groups(which):
@@ -126,6 +143,8 @@ def _products(rows: Floats, matrices: Floats | Sequence[Floats], which: Indices)
 
 def _groups(numbers: Indices) -> list[tuple[int, Indices]]:
     """Each distinct number, with the places where it stands."""
+    if len(numbers) == 1:
+        return [(int(numbers[0]), np.zeros(1, np.intp))]
     order = np.argsort(numbers, kind="stable")
     distinct, starts = np.unique(numbers[order], return_index=True)
     return list(zip(distinct.tolist(), np.split(order, starts)[1:], strict=True))

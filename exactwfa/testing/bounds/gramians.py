@@ -2,12 +2,12 @@
 
 If errors of size at most e[s] enter at the positions s <= t of a path, then the Gramian
 G[t] = A' G[t-1] A + diag(e[t]^2) holds at (j, j) the sum over s and i of (e[s][i] P(s, t)[i, j])^2.
-By Cauchy and Schwarz, their joint effect on state j is at most the root of t n G[t][j, j].
+By Cauchy and Schwarz, their joint effect on state j is at most the root of N G[t][j, j],
+where N is the number of those errors that are not zero.
 """
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -35,8 +35,8 @@ def carried_errors(
     bounds, slot = known.copy(), np.zeros(len(is_used), np.intp)  # a node's place in its level
     # A Gramian is gramians[i] * 4**exponents[i], and roots[i] is the root of its diagonal.
     gramians, roots = np.zeros((1, n, n)), Scaled.zeros(1, n)
-    exponents = roots.exponent[:, 0]
-    for depth, level in enumerate(products.levels, 1):
+    exponents, counts = roots.exponent[:, 0], np.zeros(1)
+    for level in products.levels:
         if not len(nodes := level.start + is_used[level].nonzero()[0]):
             break
         parents, which = products.parent[nodes], products.factor[nodes]
@@ -51,7 +51,8 @@ def carried_errors(
         diagonals = np.einsum("bii->bi", gramians)
         diagonals += errors.doubles(exponents[:, None]) ** 2 + rounding + _UNDERFLOW
         roots = Scaled.of(np.sqrt(diagonals), exponents[:, None])
-        bounds[nodes] = (roots * math.sqrt(depth * n)).minimum(known[nodes])
+        counts = counts[slots] + np.count_nonzero(errors.mantissa, axis=1)
+        bounds[nodes] = (roots * np.sqrt(counts)[:, None]).minimum(known[nodes])
         slot[nodes] = np.arange(len(nodes))
     return bounds
 

@@ -17,6 +17,9 @@ from exactwfa.testing.bounds.stepwise import MARGIN, WEIGHT_ROUNDINGS, Balls, St
 
 EXP_LOG_ULPS = 4
 _FUNCTION_ROUNDINGS = 2 * EXP_LOG_ULPS
+_OUR_EXPONENTS = (
+    2.0**-45
+)  # the relative error of our exponents, where they are too large to be exact
 _SLOPE = 17  # half an ulp of x + y is at most half an ulp of 17 x / 16, plus 17 u y
 
 
@@ -27,7 +30,7 @@ def enclose_logs(products: Products, form: FloatFormat) -> Balls:
     if products.factors.is_nonnegative:
         step, center = Step.of(products.factors, form), products.values
         radius, terms = center * (np.expm1(products.lengths * step.ours) * MARGIN), center
-        bounds = [_in_logarithms(x, form) for x in directions]
+        bounds = [(raised(x, form)[0][x.ends, 0] / x.values).log() for x in directions]
         # Each vector is off by a factor of at most 1 - relative for each step.
         loss = -np.log1p(-min(step.relative, 1))
         bounds += [
@@ -71,28 +74,34 @@ def _summed_scales(products: Products, form: FloatFormat, drift: Floats | float)
     return sums
 
 
-def _in_logarithms(products: Products, form: FloatFormat) -> Floats:
-    """For log-sum-exp: raise every term by all that rounding can add to it, and walk again.
+def raised(
+    products: Products, form: FloatFormat, at_least: Floats | None = None
+) -> tuple[Scaled, Floats]:
+    """For log-sum-exp: the vectors when every term is raised by all that rounding can add to it.
 
     That weighs each error by its posterior probability. No lower walk is needed, since by Jensen's
-    inequality the same errors can take away no more than they can add.
+    inequality the same errors can take away no more than they can add. The second result is how
+    many nats were added to each state at each node, which is no less than `at_least`.
     """
     factors, u, logs = products.factors, form.unit_roundoff, products.vectors.log()
-    terms = factors.most_terms
-    slope = _SLOPE * (terms + 1) * u
+    slope = _SLOPE * (factors.most_terms + 1) * u
     if slope > 1 / 2:
-        return np.full(len(products.lengths), np.inf)
-    per_nat = (slope + (_FUNCTION_ROUNDINGS + 1) * u) / (1 - slope)
-    raised = factors.with_weights(
-        factors.weights * Scaled.exp(abs(factors.weights.log()) * per_nat)
-    )
-    constant = slope * math.log(terms) + (4 * EXP_LOG_ULPS * terms + WEIGHT_ROUNDINGS) * u
-    constant += (2 * terms + 30) * UNIT_ROUNDOFF  # for our own two walks
+        return Scaled.of(np.full(logs.shape, np.inf)), np.zeros(logs.shape)
+    per_nat = (slope + (_FUNCTION_ROUNDINGS + 1) * u + 4 * UNIT_ROUNDOFF) / (1 - slope)
+    weights = factors.weights * Scaled.exp(abs(factors.weights.log()) * per_nat)
+    raised_factors, terms = factors.with_weights(weights), factors.terms[products.factor, None]
+    constant = slope * np.log(terms) + (4 * EXP_LOG_ULPS * terms + WEIGHT_ROUNDINGS) * u
+    constant += (2 * terms + 40) * UNIT_ROUNDOFF  # for our own two walks
+    added = np.where(logs == -np.inf, 0, _OUR_EXPONENTS * abs(logs) * (abs(logs) > 2**50))
+    added = added if at_least is None else np.maximum(added, at_least)
+    roundings = terms - 1 + factors.parts
 
     def step(before: Scaled, level: slice) -> Scaled:
-        sums = raised.times(before, products.factor[level])
+        sums = raised_factors.times(before, products.factor[level])
         sizes = abs(logs[level]) + abs(sums.log() - logs[level])
         half_ulps = np.ldexp(u / 2, np.frexp(sizes * (_SLOPE / (_SLOPE - 1) * MARGIN))[1])
-        return sums * Scaled.exp(((terms + 1) * half_ulps + constant) / (1 - slope))
+        nats = (roundings[level] * half_ulps + constant[level]) / (1 - slope)
+        added[level] = np.maximum(added[level], nats)
+        return sums * Scaled.exp(added[level])
 
-    return (products.walk(1, step)[products.ends, 0] / products.values).log()
+    return products.walk(1, step), added

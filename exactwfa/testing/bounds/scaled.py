@@ -19,6 +19,7 @@ Indices: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
 
 UNIT_ROUNDOFF = 2.0**-53
+LEAST_LOG = -1e250  # this and any lower logarithm stand for zero
 BAND_BITS = 400  # the product of two entries of bands is far from underflow
 ZERO_EXPONENT = -(2.0**1000)  # below every other, and safe to add to itself
 
@@ -65,9 +66,9 @@ class Scaled:
     @staticmethod
     def exp(logs: Floats) -> Scaled:
         """Its logarithm is within 4 (|logs| + 2) unit roundoffs of `logs`."""
-        bits = np.maximum(logs, ZERO_EXPONENT / 2**100) / math.log(2)
+        bits = np.maximum(logs, LEAST_LOG) / math.log(2)
         whole = np.floor(bits)
-        return Scaled.of(np.exp2(bits - whole) * (logs != -np.inf), whole)
+        return Scaled.of(np.exp2(bits - whole) * (logs > LEAST_LOG), whole)
 
     def log(self) -> Floats:
         """Of the absolute value; within 4 (|result| + 2) unit roundoffs."""
@@ -118,16 +119,18 @@ class Scaled:
     def minimum(self, other: Scaled) -> Scaled:
         return self.where(self <= other, other)
 
-    def sum(self) -> Scaled:
-        """Along the last axis."""
-        top = self.exponent.max(axis=-1, keepdims=True)
-        return Scaled.of(self.doubles(top).sum(axis=-1), top[..., 0])
+    def sum(self, axis: int = -1) -> Scaled:
+        top = self.exponent.max(axis=axis, keepdims=True, initial=ZERO_EXPONENT)
+        return Scaled.of(self.doubles(top).sum(axis=axis), top.squeeze(axis))
 
     def run_sums(self, starts: Indices) -> Scaled:
         """The sum of each run of consecutive rows. No run is empty."""
         top = np.maximum.reduceat(self.exponent, starts)
         spread = np.repeat(top, np.diff(starts, append=len(self.exponent)), axis=0)
         return Scaled.of(np.add.reduceat(self.doubles(spread), starts), top)
+
+    def reshape(self, *shape: int) -> Scaled:
+        return Scaled(self.mantissa.reshape(shape), self.exponent.reshape(shape))
 
     def copy(self) -> Scaled:
         return Scaled(self.mantissa.copy(), self.exponent.copy())

@@ -44,14 +44,17 @@ class Step(NamedTuple):
     def of(factors: Factors, form: FloatFormat | None) -> Step:
         """With no format, the code under test is exact."""
         ours = gamma(factors.most_terms + 2, UNIT_ROUNDOFF)
-        if form is None:
-            return Step(ours, ours, Scaled.of(0.0), factors.absolute)
         roundings, sizes = factors.most_terms + _RESCALING_ROUNDINGS, factors.absolute
+        if np.any(factors.is_copy):
+            sizes = sizes.with_weights(sizes.weights.where(~np.asarray(factors.is_copy)))
+        if form is None:
+            return Step(ours, ours, Scaled.of(0.0), sizes)
         if not factors.are_numbers_of(form):
             roundings += WEIGHT_ROUNDINGS
             least_normal = Scaled.of(1.0, form.least_normal_exponent)
-            if (sizes.weights <= least_normal).any():  # these round as the least normal one does
-                sizes = sizes.with_weights(sizes.weights.maximum(least_normal))
+            is_subnormal = (sizes.weights <= least_normal) & ~sizes.weights.is_zero
+            if is_subnormal.any():  # these round as the least normal number does
+                sizes = sizes.with_weights(sizes.weights.where(~is_subnormal, least_normal))
         theirs = gamma(roundings, form.unit_roundoff)
         absolute = Scaled.of(roundings * (1 + theirs) / 2, form.least_exponent)
         return Step(theirs + ours, ours, absolute, sizes)
@@ -74,12 +77,15 @@ class Drift:
 
     def __init__(self, products: Products, step: Step) -> None:
         self._products, self._step, self._sizes = products, step, abs(products.vectors)
-        own = self._sizes * (step.relative / (1 + step.relative))
+        self.first_order = self.entering(None, slice(None))
+        absolute = products.factors.absolute
+        carrying = absolute.with_weights(absolute.weights + step.sizes.weights * step.relative)
 
         def by_absolute_values(before: Scaled, level: slice) -> Scaled:
-            carried = before + own[products.parent[level]]
-            image = step.sizes.times(carried, products.factor[level])
-            return step.with_underflow(image * (1 + step.relative))
+            carried = carrying.times(before, products.factor[level])
+            own = self.first_order[level]
+            is_new = own.is_zero & ~carried.is_zero  # it may underflow though our value is zero
+            return carried + (own.where(~is_new, step.absolute) if is_new.any() else own)
 
         self.bounds = products.walk(0, by_absolute_values)
 
@@ -116,7 +122,7 @@ def enclose(products: Products, form: FloatFormat | None) -> tuple[Balls, Drift]
         center = terms = products.values
     else:
         center, everything = products.mirrored.values, np.ones(len(products.lengths), bool)
-        first_order = products.effects(drift.entering(None, slice(None)), everything)
+        first_order = products.effects(drift.first_order, everything)
         terms = first_order.where(~first_order.is_zero, distance)
         terms *= 1 / (step.relative * products.lengths)
         distance = drift.effects(everything)

@@ -1,0 +1,1 @@
+"""References for sequence code, in which each position has a matrix of its own."""

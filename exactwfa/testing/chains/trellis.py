@@ -1,0 +1,281 @@
+"""The forward and backward vectors of a chain, and the references that are made from them.
+
+A marginal or a gradient is a polynomial in those vectors. If its coefficients are nonnegative and
+the code's vectors are at most `upper` in size, it errs by at most its value at `upper` minus its
+value at the true sizes.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from exactwfa.errors import InputError
+from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.linalg.float_formats import FloatFormat
+from exactwfa.testing.bounds.factors import Factors
+from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS, enclose_logs, raised
+from exactwfa.testing.bounds.products import Products
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Floats, Indices, Scaled
+from exactwfa.testing.bounds.stepwise import MARGIN, Drift, Step, enclose, gamma, may_overflow
+from exactwfa.testing.bounds.trees import tree_errors
+from exactwfa.testing.chains.expected import EXACT, Expected, Goal
+from exactwfa.testing.targets import WIDEST, WIDEST_IN_NATS, widest_in_logs
+from exactwfa.testing.verdicts import ACCURATE
+
+# Of the forward and backward vectors after each position, as arrays (paths, positions, states).
+# The third argument is applied to each coefficient that may be negative.
+Formula: TypeAlias = Callable[[Scaled, Scaled, Callable[[Scaled], Scaled]], Scaled]
+
+_EXP_ROUNDINGS = 2 * EXP_LOG_ULPS
+_ABSOLUTE_ROUNDINGS = 20  # of a probability that is found as a difference, as in a softmax gradient
+_NEAR_PROBABILITY = 1 / 16  # of its size, where the proven bound is wider
+_LEAST_WINDOW = 4
+
+
+class Block(NamedTuple):
+    """Matrices with one pattern: matrix k has `weights[k, e]` at (`rows[e]`, `columns[e]`)."""
+
+    rows: Indices
+    columns: Indices
+    weights: Scaled
+    is_copy: Flags | bool = False
+
+    @staticmethod
+    def of(matrix: Scaled) -> Block:
+        rows, columns = (~matrix.is_zero).nonzero()
+        return Block(rows, columns, matrix[None, rows, columns])
+
+
+def to_factors(blocks: Sequence[Block], size: int, parts: int) -> Factors:
+    """The matrices of the blocks, numbered in order."""
+    count, pieces = 0, []
+    for rows, columns, weights, is_copy in blocks:
+        numbers, entries = (~weights.is_zero).nonzero()
+        copies = np.broadcast_to(is_copy, rows.shape)[entries]
+        pieces.append(
+            (numbers + count, rows[entries], columns[entries], copies, weights[numbers, entries])
+        )
+        count += len(weights.mantissa)
+    numbers, rows, columns, copies = (np.concatenate([x[k] for x in pieces]) for k in range(4))
+    weights = Scaled.joined([piece[4] for piece in pieces])
+    return Factors(count, size, numbers, rows, columns, weights, is_copy=copies, parts=parts)
+
+
+class Trellis:
+    """Paths of one length, whose numbers of matrices are the rows of `steps`.
+
+    `is_log` says that code computes in logarithms, so that underflow along the way is no excuse.
+    `is_diagonal` says that no two paths between two states can cancel, which spares the Gramians.
+    """
+
+    def __init__(
+        self, factors: Factors, steps: Indices, *, is_log: bool, is_diagonal: bool = False
+    ) -> None:
+        require_at_most(MAX_ENTRIES, steps.size * factors.size, "states along a chain")
+        self._products = Products(factors, steps.ravel(), np.full(len(steps), steps.shape[1]))
+        self._shape, self._is_log, self._is_diagonal = steps.shape, is_log, is_diagonal
+        self._drift, self._raised = cache(self._find_drift), cache(self._find_raised)
+
+    def _forward(self, of_node: Scaled) -> Scaled:
+        return of_node[self._products.node_at.reshape(self._shape)]
+
+    def _backward(self, of_node: Scaled) -> Scaled:
+        return of_node[self._products.suffix_after.reshape(self._shape)]
+
+    @cached_property
+    def _vectors(self) -> tuple[Scaled, Scaled]:
+        return self._forward(self._products.vectors), self._backward(
+            self._products.mirrored.vectors
+        )
+
+    def _may_overflow(self, form: FloatFormat) -> bool:
+        return bool(may_overflow(self._products, form).any())
+
+    # Plain weights
+
+    def _find_drift(self, form: FloatFormat, is_backward: bool) -> tuple[Scaled, Scaled]:
+        """How far the code's vectors can be from ours, and the size of the signal around each."""
+        products = self._products.mirrored if is_backward else self._products
+        arranged = self._backward if is_backward else self._forward
+        drift, sizes = (
+            Drift(products, step := Step.of(products.factors, form)),
+            abs(products.vectors),
+        )
+        if products.factors.is_nonnegative:
+            return arranged(drift.bounds), arranged(sizes)
+        if not self._is_diagonal:
+            drift.improve(np.ones(self._shape[0], bool))
+        terms = drift.first_order * (1 / step.relative)  # the size of an exact zero
+        return arranged(drift.bounds), _envelope(arranged(sizes)).maximum(
+            arranged(terms.where(sizes.is_zero))
+        )
+
+    def value(self) -> Expected:
+        if self._is_log:
+            return _exponential("value", self.log_value)
+
+        def goal(form: FloatFormat) -> Goal:
+            center, radius, allowed, _ = enclose(self._products, form)[0]
+            trees = tree_errors(self._products, form).minimum(abs(center) * ACCURATE)
+            allowed = allowed.maximum(trees) + radius
+            return _plain_goal(center, allowed, abs(center)).mapped(lambda array: array[0])
+
+        return Expected("value", goal, self._may_overflow)
+
+    def states(
+        self, select: Callable[[Floats], Floats], is_complex: bool = False, name: str = "states"
+    ) -> Expected:
+        """`select` picks them from an array (paths, positions, states)."""
+        if self._is_log:
+            return _exponential("states", self.log_states(select))
+
+        def goal(form: FloatFormat) -> Goal:
+            vectors = self._forward(self._products.vectors)
+            center, allowed, size = Goal(vectors, *self._drift(form, False)).mapped(select)
+            return _plain_goal(center, allowed * MARGIN, size, is_complex)
+
+        return Expected(name, goal, self._may_overflow, is_complex)
+
+    def polynomial(
+        self, name: str, formula: Formula, terms: int, is_complex: bool = False
+    ) -> Expected:
+        """A sum of at most so many products of a forward and a backward entry."""
+
+        def goal(form: FloatFormat) -> Goal:
+            (forward, backward), drifts = (
+                self._vectors,
+                [self._drift(form, x) for x in (False, True)],
+            )
+            upper = formula(abs(forward) + drifts[0][0], abs(backward) + drifts[1][0], abs)
+            rounding = gamma(terms + 3, form.unit_roundoff) + gamma(4 * terms + 12, UNIT_ROUNDOFF)
+            underflow = Scaled.of(float(terms), form.least_exponent).where(~upper.is_zero)
+            allowed = upper * (1 + rounding) - formula(abs(forward), abs(backward), abs) + underflow
+            center, size = (
+                formula(forward, backward, lambda x: x),
+                formula(drifts[0][1], drifts[1][1], abs),
+            )
+            return _plain_goal(center, allowed * MARGIN, size, is_complex)
+
+        return Expected(name, goal, self._may_overflow, is_complex)
+
+    # Logarithms
+
+    def _find_raised(self, form: FloatFormat) -> tuple[Scaled, Floats]:
+        if not self._products.factors.is_nonnegative:
+            raise InputError("this needs a chain without negative weights")
+        return raised(self._products, form)
+
+    @cached_property
+    def log_value(self) -> Expected:
+        def goal(form: FloatFormat) -> Goal:
+            center, radius, allowed, _ = enclose_logs(self._products, form)
+            if (center.mantissa < 0).any():
+                raise InputError("the value of the chain is negative, and has no logarithm")
+            errors = allowed.doubles() + 2 * (radius / center).doubles()
+            is_exact = center.is_zero & radius.is_zero
+            return _log_goal(center, np.where(is_exact, 0, errors), form).mapped(lambda x: x[0])
+
+        return Expected("log_value", goal)
+
+    def log_states(self, select: Callable[[Floats], Floats]) -> Expected:
+        def goal(form: FloatFormat) -> Goal:
+            vectors = self._products.vectors
+            errors = np.where(vectors.is_zero, 0, (self._raised(form)[0] / vectors).log())
+            nodes = self._products.node_at.reshape(self._shape)
+            return _log_goal(vectors[nodes], errors[nodes], form).mapped(select)
+
+        return Expected("log_states", goal)
+
+    def posterior(self, name: str, formula: Formula, terms: int) -> Expected:
+        """A `polynomial` with nonnegative coefficients over the value, for a single path."""
+
+        def goal(form: FloatFormat) -> Goal:
+            products, u = self._products, form.unit_roundoff + UNIT_ROUNDOFF
+            if (value := products.values[0]).is_zero:
+                raise InputError(f"the value of the chain is zero, so it has no {name}")
+            # Automatic differentiation takes the forward pass's errors into the backward vectors.
+            (forward, added), at_least = (
+                self._raised(form),
+                np.zeros(products.mirrored.vectors.mantissa.shape),
+            )
+            at_least[products.suffix_after] = added[products.node_at]
+            backward = raised(products.mirrored, form, at_least)[0]
+            of_value = (backward[products.mirrored.ends[0], 0] / value).log() + added[-1, 0]
+            forward, backward = (x * Scaled.exp(4 * u * _log_sizes(x)) for x in (forward, backward))
+            last_steps = u * (terms + 4) * (abs(value.log()) + 4 * _EXP_ROUNDINGS)
+            factor = Scaled.exp(of_value + added[-1, 0] + last_steps) / value
+            upper = formula(self._forward(forward), self._backward(backward), abs) * factor
+            center = formula(*self._vectors, abs) / value
+            floor = Scaled.of(_ABSOLUTE_ROUNDINGS * form.unit_roundoff)
+            allowed, size = (upper - center) * MARGIN + floor, center + floor * (2 / WIDEST)
+            # The bounds of two long passes add up, though most of their errors cancel.
+            near = (
+                size * _NEAR_PROBABILITY
+                if self.log_value.goal(form).limit.mantissa >= 0
+                else _NO_LIMIT
+            )
+            return Goal(center, allowed, allowed.where(allowed <= size * WIDEST, near))
+
+        return Expected(name, goal)
+
+
+_NO_LIMIT = Scaled.of(-1.0)
+
+
+def _log_sizes(numbers: Scaled) -> Floats:
+    return np.where(numbers.is_zero, 0, abs(numbers.log()))
+
+
+def _plain_goal(center: Scaled, allowed: Scaled, size: Scaled, is_complex: bool = False) -> Goal:
+    if is_complex:  # a complex product errs in proportion to the modulus, in either part
+        allowed, size = (x.sum()[..., None] * np.ones(2) for x in (allowed, size))
+    return Goal(center, allowed, allowed.where(allowed <= size * WIDEST, _NO_LIMIT))
+
+
+def _log_goal(values: Scaled, errors: Floats, form: FloatFormat) -> Goal:
+    sizes = _log_sizes(values)
+    ours = np.where(values.is_zero, 0, 4 * UNIT_ROUNDOFF * (sizes + 2))
+    allowed = Scaled.of(np.nan_to_num((errors + ours) * MARGIN, nan=np.inf, posinf=np.inf))
+    near = Scaled.of(np.maximum(WIDEST_IN_NATS, 32 * form.unit_roundoff * sizes))  # for huge masks
+    limit = near.where(allowed <= widest_in_logs(Scaled.of(sizes)), _NO_LIMIT)
+    return Goal(Scaled.of(values.log()), allowed, limit)
+
+
+def _exponential(name: str, logs: Expected) -> Expected:
+    """The code may compute the plain values directly, and then a small state may underflow."""
+
+    def goal(form: FloatFormat) -> Goal:
+        center, allowed, _ = logs.goal(form)
+        values = Scaled.exp(center.doubles())
+        rounding = _EXP_ROUNDINGS * form.unit_roundoff + 4 * UNIT_ROUNDOFF * (
+            _log_sizes(values) + 2
+        )
+        underflow = Scaled.of(1.0, form.least_normal_exponent).where(~values.is_zero)
+        allowed = values * np.expm1(allowed.doubles() + rounding) + underflow
+        return _plain_goal(values, allowed, values)
+
+    def may_overflow(form: FloatFormat) -> bool:
+        return bool((logs.goal(EXACT).center.doubles() > form.max_exponent * math.log(2)).any())
+
+    return Expected(name, goal, may_overflow)
+
+
+def _envelope(sizes: Scaled) -> Scaled:
+    """A zero crossing has the size of the signal on both sides of it, along the second axis."""
+    from scipy.ndimage import maximum_filter1d
+
+    logs = sizes.log()
+    half = max(_LEAST_WINDOW, logs.shape[1] // 8) // 2
+    before, after = (
+        maximum_filter1d(logs, 2 * half + 1, axis=1, mode="constant", cval=-np.inf, origin=side)
+        for side in (half, -half)
+    )
+    before[:, :half], after[:, -half:] = np.inf, np.inf  # at an end, one side has to do
+    return sizes.maximum(
+        Scaled.exp(np.minimum(np.minimum(before, after), logs.max(axis=1)[:, None]))
+    )
