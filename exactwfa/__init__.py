@@ -1,5 +1,7 @@
 """Exact weighted finite automata: Hankel ranks, Fliess constructions and minimal automata."""
 
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.weights import weight_text
 from exactwfa.automata.builders import constant, count, from_dfa, from_hmm, from_recurrence, length
 from exactwfa.automata.compare import (
     Counterexample,
@@ -10,11 +12,10 @@ from exactwfa.automata.compare import (
 )
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import words_up_to
+from exactwfa.classroom.exercises import Exercise, Feedback, check_answer, exercise
+from exactwfa.classroom.explanations import explain
 from exactwfa.display.diagrams import draw
 from exactwfa.display.document import Document
-from exactwfa.display.exercises import Exercise, Feedback, check_answer, exercise
-from exactwfa.display.explanations import explain
 from exactwfa.errors import (
     DivergenceError,
     ExactWFAError,
@@ -30,8 +31,7 @@ from exactwfa.formats.certificate import certificate
 from exactwfa.formats.counts import load_counts
 from exactwfa.formats.files import load, save
 from exactwfa.formats.word_files import load_words
-from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.weights import weight_text
+from exactwfa.kernels.words import words_up_to
 from exactwfa.realization.fliess import realize
 from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.realization.queries import Learned, digits, guess_regular_sequence, learn_from_queries

@@ -6,8 +6,9 @@ from itertools import chain
 
 import pytest
 
-from exactwfa.linalg import closure, independent, modular
-from exactwfa.linalg.elimination import Echelon
+from exactwfa.linalg.closure import chooser as closure
+from exactwfa.linalg.closure import independent, modular
+from exactwfa.linalg.closure.elimination import Echelon
 
 ENGINES = ["default", "elimination", "modular", "unlucky primes"]
 _AS_IF_LARGE = {

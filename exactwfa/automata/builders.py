@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from exactwfa.automata.construct import from_entries, state_numbers, to_matrix, to_row
+from exactwfa.arithmetic.weights import ONE, ZERO, Floats, Scalar, Weight, converter, rounded_text
 from exactwfa.automata.wfa import WFA, wrap
-from exactwfa.automata.words import Symbol, require_known, to_alphabet, to_symbol, to_word
 from exactwfa.errors import InputError, brief, inside
+from exactwfa.kernels.construct import from_entries, state_numbers, to_matrix, to_row
+from exactwfa.kernels.words import Symbol, require_known, to_alphabet, to_symbol, to_word
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.weights import ONE, ZERO, Floats, Scalar, Weight, converter, rounded_text
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from exactwfa.automata import linear
-from exactwfa.automata.construct import items
-from exactwfa.automata.equivalence import first_nonzero_word
+from exactwfa.arithmetic.weights import weight_text
 from exactwfa.automata.wfa import WFA, checked, record, wrap
-from exactwfa.automata.words import Word, word_text
-from exactwfa.linalg.weights import weight_text
+from exactwfa.kernels.algebra import linear
+from exactwfa.kernels.construct import items
+from exactwfa.kernels.reduction.equivalence import first_nonzero_word
+from exactwfa.kernels.words import Word, word_text
 
 
 @dataclass(frozen=True, repr=False)

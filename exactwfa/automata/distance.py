@@ -13,24 +13,24 @@ from typing import Any
 from flint import arb, arb_mat, fmpq
 
 from exactwfa import progress
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.float_formats import floor_log2
+from exactwfa.arithmetic.precision import working_bits, working_precision
+from exactwfa.arithmetic.weights import ZERO
 from exactwfa.automata.arrays import as_pair
-from exactwfa.automata.equivalence import first_nonzero_word
-from exactwfa.automata.linear import change_basis, subtract
-from exactwfa.automata.minimize import minimize
-from exactwfa.automata.pairings import hadamard
-from exactwfa.automata.representation import Representation, require_rational
-from exactwfa.automata.sums import inner_product
 from exactwfa.automata.wfa import record
 from exactwfa.errors import DivergenceError, UndecidedError, to_count
+from exactwfa.kernels.algebra.linear import change_basis, subtract
+from exactwfa.kernels.algebra.pairings import hadamard
+from exactwfa.kernels.analysis.sums import inner_product
+from exactwfa.kernels.reduction.equivalence import first_nonzero_word
+from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.limits import MAX_DISTANCE_STATES, require_at_most
 from exactwfa.linalg.blocks import matrix_sum
-from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.linalg.export import float_array
-from exactwfa.linalg.float_formats import floor_log2
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.precision import working_bits, working_precision
-from exactwfa.linalg.weights import ZERO
 
 _MAX_EXACT_STATES, _PLAIN_STATES = 16, 3
 _USUAL_EXPONENT = 64

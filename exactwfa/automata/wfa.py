@@ -7,33 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NoReturn
 
-from exactwfa.automata import (
-    concatenation,
-    construct,
-    equivalence,
-    expression,
-    linear,
-    minimize,
-    pairings,
-    parameters,
-    probabilistic,
-    quotients,
-    relabel,
-    state_elimination,
-    sums,
-    word_basis,
-)
-from exactwfa.automata.as_code import as_code
-from exactwfa.automata.minimize import Reduction
-from exactwfa.automata.representation import Representation
-from exactwfa.automata.trim import trim
-from exactwfa.automata.words import Symbol, Word, require_known, to_alphabet, to_word, to_words
-from exactwfa.errors import InputError, brief, inside, to_count
-from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.export import float_array, weight_rows
-from exactwfa.linalg.path_products import PathProducts
-from exactwfa.linalg.weights import (
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.weights import (
     ONE,
     Floats,
     Scalar,
@@ -43,6 +18,18 @@ from exactwfa.linalg.weights import (
     to_scalar,
     to_weight,
 )
+from exactwfa.errors import InputError, brief, inside, to_count
+from exactwfa.kernels import construct, expression
+from exactwfa.kernels.algebra import concatenation, linear, pairings, quotients, relabel
+from exactwfa.kernels.analysis import parameters, probabilistic, state_elimination, sums
+from exactwfa.kernels.evaluation import PathProducts
+from exactwfa.kernels.reduction import equivalence, minimize, word_basis
+from exactwfa.kernels.reduction.minimize import Reduction
+from exactwfa.kernels.reduction.trim import trim
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol, Word, require_known, to_alphabet, to_word, to_words
+from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.linalg.export import float_array, weight_rows
 
 
 class WFA:
@@ -287,6 +274,8 @@ class WFA:
         return latex_matrices(self._record)
 
     def __repr__(self) -> str:
+        from exactwfa.display.as_code import as_code
+
         return as_code(self._record)
 
     def __str__(self) -> str:

@@ -10,6 +10,8 @@ from typing import Any, NoReturn
 import click
 
 import exactwfa as ew
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
+from exactwfa.arithmetic.weights import rounded_text
 from exactwfa.cli.options import (
     choice_option,
     count_option,
@@ -27,8 +29,6 @@ from exactwfa.formats import json_text
 from exactwfa.formats.files import holds_model, holds_own_format
 from exactwfa.formats.predictions import load_predictions, load_values
 from exactwfa.formats.tables import Layout
-from exactwfa.linalg.float_formats import FLOAT_FORMATS
-from exactwfa.linalg.weights import rounded_text
 
 _dtype_option = choice_option("--dtype", FLOAT_FORMATS, "By default the first")
 

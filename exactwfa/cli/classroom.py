@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import exactwfa as ew
+from exactwfa.classroom.exercises import KINDS
 from exactwfa.cli.options import (
     choice_option,
     count_option,
@@ -24,7 +25,6 @@ from exactwfa.cli.output import show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.diagrams import DIAGRAMS
 from exactwfa.display.document import STYLES
-from exactwfa.display.exercises import KINDS
 
 _style_option = choice_option("--style", STYLES, "By default as the output's suffix says")
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"} | dict.fromkeys(

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 import exactwfa as ew
-from exactwfa.automata.words import parse_word
+from exactwfa.arithmetic.weights import rounded_text, weight_text
 from exactwfa.cli.options import (
     count_option,
     hankel_sides,
@@ -17,8 +17,8 @@ from exactwfa.cli.options import (
 from exactwfa.cli.output import exact, show
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.views import block_table
+from exactwfa.kernels.words import parse_word
 from exactwfa.limits import MAX_PRINTED_ENTRIES, require_at_most
-from exactwfa.linalg.weights import rounded_text, weight_text
 
 _float_option = click.option(
     "--float", "as_float", is_flag=True, help="Print values rounded to 17 significant digits."

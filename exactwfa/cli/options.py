@@ -10,11 +10,11 @@ from typing import Any
 import click
 
 import exactwfa as ew
-from exactwfa.automata.words import Word
+from exactwfa.arithmetic.weights import parse_rational, to_weight
 from exactwfa.cli.output import note
 from exactwfa.formats.tables import Layout, log
 from exactwfa.formats.word_files import WORD_FORMATS
-from exactwfa.linalg.weights import parse_rational, to_weight
+from exactwfa.kernels.words import Word
 
 Option = Callable[[Callable[..., None]], Callable[..., None]]
 

@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from exactwfa import progress
+from exactwfa.arithmetic.weights import weight_text
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, require_choice
 from exactwfa.formats.files import (
@@ -23,7 +24,6 @@ from exactwfa.formats.files import (
     serialized,
 )
 from exactwfa.formats.text_files import write_files
-from exactwfa.linalg.weights import weight_text
 
 _REWRITING_COMMANDS = ("minimize", "convert")  # their result is the same function as their input
 

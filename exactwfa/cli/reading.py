@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import click
 
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Symbol, Word
 from exactwfa.cli.options import PATH, choice_option, column_option, table_options
 from exactwfa.errors import InputError
 from exactwfa.formats.att import DIALECTS, WEIGHT_KINDS
 from exactwfa.formats.files import FORMATS, Source, format_of_suffix, read_model
 from exactwfa.formats.tables import Layout
 from exactwfa.formats.word_files import load_words
+from exactwfa.kernels.words import Symbol, Word
 
 _OPERATOR = re.compile(r"[<*+(\[&?{]|^\\[ez]$")
 _FILE_NAME = re.compile(r"/|[\w)\]]\.[A-Za-z]+$|^\w+ ?[(\[]\d+[)\]]$")

@@ -9,24 +9,24 @@ from typing import Any
 
 from flint import fmpq
 
-from exactwfa.automata.construct import from_entries
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.float_formats import floor_log2
+from exactwfa.arithmetic.weights import ONE
 from exactwfa.automata.distance import l2_distance
-from exactwfa.automata.probabilistic import is_probabilistic
-from exactwfa.automata.representation import Representation, require_rational
-from exactwfa.automata.trim import accessible_states, on_states
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import Symbol
 from exactwfa.collector import without_collector
 from exactwfa.compression.distribution import Distribution, summed
 from exactwfa.compression.information import NEARLY, kl
 from exactwfa.compression.quantizers import Quantizer, checked_quantizer
-from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.float_formats import floor_log2
+from exactwfa.kernels.analysis.probabilistic import is_probabilistic
+from exactwfa.kernels.construct import from_entries
+from exactwfa.kernels.reduction.trim import accessible_states, on_states
+from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.kernels.words import Symbol
 from exactwfa.linalg.graph import rows_by_source
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.spectral_radius import has_radius_below_one
-from exactwfa.linalg.weights import ONE
 
 _START = "start"  # chooses the initial state
 _STOP = (None, None)  # the choice of no symbol and no next state

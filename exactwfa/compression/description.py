@@ -10,8 +10,16 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.weights import ONE, ZERO, binary_value, to_scalar
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import (
+from exactwfa.compression import machines
+from exactwfa.compression.distribution import add_up, exact_sum, over_words, summed
+from exactwfa.compression.information import LN_2, entropy, kl
+from exactwfa.compression.log_quantizer import LogQuantizer
+from exactwfa.compression.machines import END, START
+from exactwfa.errors import InputError, require_choice
+from exactwfa.kernels.words import (
     Symbol,
     Word,
     require_known,
@@ -20,15 +28,7 @@ from exactwfa.automata.words import (
     to_word,
     word_text,
 )
-from exactwfa.compression import machines
-from exactwfa.compression.distribution import add_up, exact_sum, over_words, summed
-from exactwfa.compression.information import LN_2, entropy, kl
-from exactwfa.compression.log_quantizer import LogQuantizer
-from exactwfa.compression.machines import END, START
-from exactwfa.errors import InputError, require_choice
 from exactwfa.limits import MAX_WORDS, require_at_most
-from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.weights import ONE, ZERO, binary_value, to_scalar
 
 KINDS = ("list", "hub", "chain")
 CONVENTIONS = ("bits", "kornai2013")

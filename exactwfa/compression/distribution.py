@@ -13,13 +13,10 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.typing import ArrayLike
 
-from exactwfa.automata.construct import is_listlike, items
-from exactwfa.automata.words import to_words
-from exactwfa.errors import InputError, brief
-from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.halving import by_halves
-from exactwfa.linalg.precision import working_bits, working_precision
-from exactwfa.linalg.weights import (
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.halving import by_halves
+from exactwfa.arithmetic.precision import working_bits, working_precision
+from exactwfa.arithmetic.weights import (
     ONE,
     ZERO,
     Convert,
@@ -30,6 +27,9 @@ from exactwfa.linalg.weights import (
     to_scalar,
     to_weight,
 )
+from exactwfa.errors import InputError, brief
+from exactwfa.kernels.construct import is_listlike, items
+from exactwfa.kernels.words import to_words
 
 Weights: TypeAlias = Mapping[Any, Weight] | ArrayLike
 

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from exactwfa.automata.construct import is_listlike
-from exactwfa.automata.linear import with_symbols
-from exactwfa.automata.representation import require_rational, require_scalar
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.float_formats import floor_log2
+from exactwfa.arithmetic.weights import ONE, ZERO, rounded_text, to_scalar, to_weight
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import to_word, to_words
 from exactwfa.compression.distribution import (
     Distribution,
     as_distribution,
@@ -25,9 +24,10 @@ from exactwfa.compression.distribution import (
     read_levels,
 )
 from exactwfa.errors import InputError, require_choice
-from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.float_formats import floor_log2
-from exactwfa.linalg.weights import ONE, ZERO, rounded_text, to_scalar, to_weight
+from exactwfa.kernels.algebra.linear import with_symbols
+from exactwfa.kernels.construct import is_listlike
+from exactwfa.kernels.representation import require_rational, require_scalar
+from exactwfa.kernels.words import to_word, to_words
 
 LN_2 = Enclosure(arb.const_log2)
 INFINITY = Enclosure.of(math.inf)

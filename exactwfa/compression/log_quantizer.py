@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
+from exactwfa.arithmetic.enclosure import Enclosure, dyadic
+from exactwfa.arithmetic.float_formats import floor_log2
+from exactwfa.arithmetic.precision import working_precision
+from exactwfa.arithmetic.weights import ZERO, binary_value
 from exactwfa.compression.distribution import Distribution
 from exactwfa.compression.information import LN_2
 from exactwfa.compression.quantizers import Bound, Quantizer, check_bits, distinct, spread_bound
 from exactwfa.errors import InputError, brief, require_choice
 from exactwfa.limits import MAX_CUTOFF, require_at_most
-from exactwfa.linalg.enclosure import Enclosure, dyadic
-from exactwfa.linalg.float_formats import floor_log2
-from exactwfa.linalg.precision import working_precision
-from exactwfa.linalg.weights import ZERO, binary_value
 
 _BELOW = -1  # the code of a probability below the cutoff
 

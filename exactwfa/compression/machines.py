@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exactwfa.automata.words import Word, word_text
+from exactwfa.arithmetic.weights import ONE, ZERO, binary_value, to_float
 from exactwfa.compression.distribution import Distribution, add_up, summed
 from exactwfa.errors import InputError
-from exactwfa.linalg.weights import ONE, ZERO, binary_value, to_float
+from exactwfa.kernels.words import Word, word_text
 
 
 class State(NamedTuple):

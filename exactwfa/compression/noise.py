@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.weights import binary_value
 from exactwfa.compression.distribution import Distribution, read_levels
 from exactwfa.compression.information import kl, singular_mass
 from exactwfa.errors import InputError, to_count
-from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.weights import binary_value
 
 
 @dataclass(frozen=True)

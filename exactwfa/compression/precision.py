@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from exactwfa import progress
+from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.automata.wfa import WFA
 from exactwfa.compression.automata import quantizing
 from exactwfa.compression.distribution import as_distribution
@@ -14,7 +15,6 @@ from exactwfa.compression.log_quantizer import LogQuantizer
 from exactwfa.compression.noise import internal_noise
 from exactwfa.compression.quantizers import Quantizer, checked_quantizer
 from exactwfa.errors import InputError, UndecidedError, to_count
-from exactwfa.linalg.enclosure import Enclosure
 
 
 def _error_by_quantizer(source: Any) -> Callable[[Quantizer], Enclosure]:

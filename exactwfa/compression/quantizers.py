@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
+from exactwfa.arithmetic.enclosure import Enclosure, dyadic
+from exactwfa.arithmetic.float_formats import float_format, floor_log2
+from exactwfa.arithmetic.precision import working_bits, working_precision
+from exactwfa.arithmetic.weights import ONE, to_scalar, to_weight
 from exactwfa.compression.distribution import Distribution, as_distribution, from_levels
 from exactwfa.compression.information import INFINITY, LN_2, kl
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_QUANTIZER_BITS, require_at_most
-from exactwfa.linalg.enclosure import Enclosure, dyadic
-from exactwfa.linalg.float_formats import float_format, floor_log2
-from exactwfa.linalg.precision import working_bits, working_precision
-from exactwfa.linalg.weights import ONE, to_scalar, to_weight
 
 
 @dataclass(frozen=True)

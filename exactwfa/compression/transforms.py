@@ -8,11 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 from exactwfa import progress
-from exactwfa.automata.construct import items
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.weights import to_float
 from exactwfa.compression.description import KINDS, Corpus, Description, Fitted, Model
 from exactwfa.errors import InputError, UndecidedError
-from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.weights import to_float
+from exactwfa.kernels.construct import items
 
 BITS = range(1, 17)
 _CANDIDATES = 6

@@ -5,11 +5,11 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactwfa.automata.words import Symbol, symbol_order, to_alphabet
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.weights import ZERO, to_weight
 from exactwfa.compression.distribution import add_up, exact_sum, over_words
 from exactwfa.compression.information import cross_entropy
-from exactwfa.linalg.enclosure import Enclosure
-from exactwfa.linalg.weights import ZERO, to_weight
+from exactwfa.kernels.words import Symbol, symbol_order, to_alphabet
 
 
 class Unigram(NamedTuple):

@@ -8,11 +8,11 @@ from collections import Counter, deque
 from contextlib import suppress
 from typing import NamedTuple
 
-from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record
 from exactwfa.display.escaping import for_dot, for_latex
 from exactwfa.display.views import automaton_view, short
 from exactwfa.errors import InputError, require_choice
+from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_DRAWN_ARCS, require_at_most
 
 DIAGRAMS = ("svg", "dot", "tikz")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from exactwfa.automata.representation import Representation
-from exactwfa.automata.words import Symbol
+from exactwfa.arithmetic.rational_functions import RationalFunction
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.display.escaping import for_latex
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol
 from exactwfa.limits import MAX_PRINTED_ENTRIES, require_at_most
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.rational_functions import RationalFunction
-from exactwfa.linalg.weights import Scalar
 
 
 def latex_matrices(f: Representation) -> str:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from exactwfa.automata.as_code import summary
+from exactwfa.arithmetic.rational_functions import RationalFunction
+from exactwfa.arithmetic.weights import Scalar, rounded_text, weight_text
 from exactwfa.automata.compare import Counterexample
-from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record
-from exactwfa.automata.words import word_text
+from exactwfa.display.as_code import summary
 from exactwfa.display.document import Block, Document, Table
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import word_text
 from exactwfa.linalg.blocks import vstack
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.rational_functions import RationalFunction
-from exactwfa.linalg.weights import Scalar, rounded_text, weight_text
 from exactwfa.realization.hankel import HankelBlock
 
 _MOST_STATES, _MOST_SYMBOLS, _MOST_BLOCK_SIDE = 12, 8, 32

@@ -11,8 +11,8 @@ from functools import cache, partial
 
 from flint import arb
 
-from exactwfa.automata.representation import Representation
-from exactwfa.automata.words import Symbol, Word, to_symbol
+from exactwfa.arithmetic.precision import working_precision
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, parse_rational
 from exactwfa.errors import FormatError, InputError, RoundingWarning, allow_choice, brief
 from exactwfa.formats.named_states import NamedStates
 from exactwfa.formats.text_files import (
@@ -23,9 +23,9 @@ from exactwfa.formats.text_files import (
     read_text,
     whole_number,
 )
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol, Word, to_symbol
 from exactwfa.limits import MAX_EXPONENT, require_at_most
-from exactwfa.linalg.precision import working_precision
-from exactwfa.linalg.weights import ONE, ZERO, Scalar, parse_rational
 
 WEIGHT_KINDS = ("costs", "plain")
 DIALECTS = ("openfst", "hfst", "foma")

@@ -1,11 +1,11 @@
 """Write the proof of a minimization. `exactwfa/verifier.py` states it and checks it."""
 
-from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.wfa import WFA, record, reductions
-from exactwfa.automata.word_basis import steps_to_states
 from exactwfa.collector import without_collector
 from exactwfa.formats.native import listed_matrix, to_document
-from exactwfa.linalg.subspace import ROOT
+from exactwfa.kernels.reduction.word_basis import steps_to_states
+from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.linalg.closure.subspace import ROOT
 
 VERSION = 1
 

@@ -2,8 +2,8 @@
 
 import re
 
-from exactwfa.automata.words import Word, to_words
 from exactwfa.errors import FormatError, brief, require_choice
+from exactwfa.kernels.words import Word, to_words
 
 _COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 _DECLARED = re.compile(r"(?m)^[^\S\n]*#\s*global\.columns\s*=(.*)")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from exactwfa.automata.words import EMPTY_WORD, Word, to_words
+from exactwfa.arithmetic.weights import ZERO, Scalar, parse_rational, to_weight
 from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.tables import ASK_COLUMNS, Layout, Row, Wanted, counts_up, log, read_table
 from exactwfa.formats.text_files import FilePath, composed, in_file, naming_lines, read_text
-from exactwfa.linalg.weights import ZERO, Scalar, parse_rational, to_weight
+from exactwfa.kernels.words import EMPTY_WORD, Word, to_words
 
 Counts = dict[str | Word, int | Fraction]
 

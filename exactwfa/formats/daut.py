@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cache, partial
 
-from exactwfa.automata.representation import Representation
-from exactwfa.automata.words import Symbol, Word, letter_range, require_known, to_symbol
+from exactwfa.arithmetic.weights import ONE, Scalar, parse_rational
 from exactwfa.errors import FormatError, InputError, brief, on_line
 from exactwfa.formats.named_states import NamedStates
 from exactwfa.formats.text_files import naming_lines, numbered_lines
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol, Word, letter_range, require_known, to_symbol
 from exactwfa.limits import Allowance
-from exactwfa.linalg.weights import ONE, Scalar, parse_rational
 
 _CONTEXT = re.compile(r'(?:vcsn_)?(?:context|ctx)\s*+=\s*+("?)(.*?)\1(?:(?<!\s)\s*+//.*)?')
 _LABELSET = re.compile(  # lal_char(ab), q or letterset<char_letters(ab)>, q or [ab]? → q

@@ -3,10 +3,10 @@
 import warnings
 from typing import TYPE_CHECKING
 
-from exactwfa.automata.representation import Representation
+from exactwfa.arithmetic.weights import binary_value, to_float
 from exactwfa.automata.wfa import wrap
 from exactwfa.errors import RoundingWarning
-from exactwfa.linalg.weights import binary_value, to_float
+from exactwfa.kernels.representation import Representation
 
 if TYPE_CHECKING:
     from numpy import float64

@@ -9,15 +9,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from exactwfa.automata.construct import prefix_tree
-from exactwfa.automata.expression import from_expression
-from exactwfa.automata.representation import Representation, require_rational, require_scalar
 from exactwfa.automata.wfa import WFA, record, wrap
 from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, allow_choice, brief, require_choice
 from exactwfa.formats import att, daut, native, npz, pautomac, samples, splearn, walnut, word_files
 from exactwfa.formats.tables import Layout
 from exactwfa.formats.text_files import FilePath, in_file, numbered_lines, read_text, write_files
+from exactwfa.kernels.construct import prefix_tree
+from exactwfa.kernels.expression import from_expression
+from exactwfa.kernels.representation import Representation, require_rational, require_scalar
 
 
 class Source(NamedTuple):

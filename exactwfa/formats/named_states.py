@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from exactwfa.automata.construct import from_entries
-from exactwfa.automata.relabel import with_empty_transitions
-from exactwfa.automata.representation import Representation
-from exactwfa.automata.words import Symbol
+from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.kernels.algebra.relabel import with_empty_transitions
+from exactwfa.kernels.construct import from_entries
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol
 from exactwfa.linalg.matrix import Entry, Matrix
-from exactwfa.linalg.weights import ONE, Scalar
 
 
 class NamedStates:

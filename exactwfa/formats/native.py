@@ -2,15 +2,15 @@
 
 from functools import cache
 
-from exactwfa.automata import construct
-from exactwfa.automata.parameters import parameters, symbolic_weights
-from exactwfa.automata.representation import Representation
+from exactwfa.arithmetic.weight_syntax import parse_weight
+from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.formats import json_text
+from exactwfa.kernels import construct
+from exactwfa.kernels.analysis.parameters import parameters, symbolic_weights
+from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_DEGREE, MAX_OUTPUTS, MAX_STATES, Allowance, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix
-from exactwfa.linalg.weight_syntax import parse_weight
-from exactwfa.linalg.weights import Convert, Scalar, to_scalar
 
 VERSION = 1
 _REQUIRED = ("initial", "transitions", "final")

@@ -3,13 +3,13 @@
 import io
 import zipfile
 
-from exactwfa.automata.construct import from_arrays
-from exactwfa.automata.representation import Representation
+from exactwfa.arithmetic.weights import binary_value
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.doubles import ARRAYS, rounded_arrays
 from exactwfa.formats.text_files import FilePath
+from exactwfa.kernels.construct import from_arrays
+from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.weights import binary_value
 
 
 def read(path: FilePath) -> Representation:

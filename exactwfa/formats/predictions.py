@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from exactwfa.automata.words import Symbol, Word, parse_word
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.tables import UNSPECIFIED, Layout, Wanted, read_table
 from exactwfa.formats.text_files import FilePath, in_file, naming_lines, numbered_lines, read_text
+from exactwfa.kernels.words import Symbol, Word, parse_word
 
 
 def load_predictions(

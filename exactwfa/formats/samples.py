@@ -5,11 +5,11 @@ from collections import Counter
 from functools import cache
 from itertools import islice
 
-from exactwfa.automata.construct import prefix_tree
-from exactwfa.automata.representation import Representation
-from exactwfa.automata.words import Word, to_words
 from exactwfa.errors import FormatError, InputError
 from exactwfa.formats.text_files import naming_lines, numbered_lines, whole_number
+from exactwfa.kernels.construct import prefix_tree
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Word, to_words
 
 _ATTRIBUTES = re.compile(r"(?<=\S)[:/]\S+")  # FlexFringe's, as in a:0.5/data
 

@@ -2,12 +2,12 @@
 
 import json
 
-from exactwfa.automata.construct import from_arrays
-from exactwfa.automata.representation import Representation, require_scalar
+from exactwfa.arithmetic.weights import Scalar, binary_value
 from exactwfa.errors import FormatError, InputError, brief, inside, require_choice
 from exactwfa.formats import json_text
 from exactwfa.formats.doubles import ARRAYS, rounded_arrays
-from exactwfa.linalg.weights import Scalar, binary_value
+from exactwfa.kernels.construct import from_arrays
+from exactwfa.kernels.representation import Representation, require_scalar
 
 _KEYS = ("nbL", "nbS", "type", *ARRAYS)
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from statistics import mode
 from typing import NamedTuple
 
-from exactwfa.automata.construct import items
 from exactwfa.errors import FormatError, allow_choice, brief
+from exactwfa.kernels.construct import items
 
 log = logging.getLogger("exactwfa.formats")
 

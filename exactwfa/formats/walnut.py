@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from exactwfa.automata.construct import by_symbol, to_matrix, to_row
-from exactwfa.automata.representation import Representation
 from exactwfa.errors import FormatError, InputError, brief, on_line
 from exactwfa.formats import json_text
+from exactwfa.kernels.construct import by_symbol, to_matrix, to_row
+from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import Matrix
 
 _STATEMENT = re.compile(

@@ -5,15 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from exactwfa.automata.words import (
-    EMPTY_WORD,
-    Symbol,
-    Word,
-    parse_word,
-    require_known,
-    to_alphabet,
-    to_words,
-)
 from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, allow_choice, brief
 from exactwfa.formats import conllu, samples, tables
@@ -24,6 +15,15 @@ from exactwfa.formats.text_files import (
     naming_lines,
     numbered_lines,
     read_text,
+)
+from exactwfa.kernels.words import (
+    EMPTY_WORD,
+    Symbol,
+    Word,
+    parse_word,
+    require_known,
+    to_alphabet,
+    to_words,
 )
 
 WORD_FORMATS: dict[str, tuple[str, ...]] = {"conllu": (".conllu", ".conllup")}  # with suffixes

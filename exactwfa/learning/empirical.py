@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, eye_array, kron
 
-from exactwfa.automata.words import Symbol, Word, to_words
 from exactwfa.errors import InputError, require_choice, to_count
+from exactwfa.kernels.words import Symbol, Word, to_words
 from exactwfa.learning.contexts import Contexts, Side, frequent_contexts
 from exactwfa.learning.samples import Array, Sample, alphabet_of, count_tasks
 from exactwfa.limits import MAX_ENTRIES, require_at_most

@@ -11,10 +11,10 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from exactwfa.automata.compare import stack
-from exactwfa.automata.construct import is_listlike, items
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Symbol
 from exactwfa.errors import InputError, NotFittedError, brief, to_count
+from exactwfa.kernels.construct import is_listlike, items
+from exactwfa.kernels.words import Symbol
 from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.measures import Measures, measured, word_values
 from exactwfa.learning.samples import Array, Sample, alphabet_of, count_tasks, count_words

@@ -13,14 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from exactwfa.automata.construct import to_row
-from exactwfa.automata.representation import require_scalar
+from exactwfa.arithmetic.weights import binary_value, to_float
 from exactwfa.automata.wfa import WFA, record
-from exactwfa.automata.words import Symbol, to_word, to_words
 from exactwfa.errors import InputError
+from exactwfa.kernels.construct import to_row
+from exactwfa.kernels.representation import require_scalar
+from exactwfa.kernels.words import Symbol, to_word, to_words
 from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.samples import Array, Sample, count_words
-from exactwfa.linalg.weights import binary_value, to_float
 
 FLOOR = 1e-3
 _CACHED_SCORES = 1 << 16

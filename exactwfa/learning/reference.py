@@ -9,12 +9,15 @@ from typing import Any
 import mpmath
 import numpy as np
 
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.precision import mpmath_precision
+from exactwfa.arithmetic.weights import real_value, to_weight
 from exactwfa.automata.arrays import as_automaton
-from exactwfa.automata.construct import items, to_matrix
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import to_word
 from exactwfa.errors import InputError, inside, to_count
+from exactwfa.kernels.construct import items, to_matrix
+from exactwfa.kernels.words import to_word
 from exactwfa.learning.algorithm import (
     Arrays,
     Truncation,
@@ -23,12 +26,9 @@ from exactwfa.learning.algorithm import (
     projected,
 )
 from exactwfa.learning.samples import Array
-from exactwfa.linalg.closure import row_space
-from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.closure.chooser import row_space
 from exactwfa.linalg.export import weight_rows
-from exactwfa.linalg.precision import mpmath_precision
 from exactwfa.linalg.solve import solve
-from exactwfa.linalg.weights import real_value, to_weight
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactwfa.automata.construct import items, to_matrix
+from exactwfa.arithmetic.weights import real_value
 from exactwfa.errors import InputError, to_count
+from exactwfa.kernels.construct import items, to_matrix
 from exactwfa.learning.algorithm import float_truncation
 from exactwfa.learning.empirical import empirical_hankel
 from exactwfa.learning.samples import Array
 from exactwfa.linalg.export import float_array
-from exactwfa.linalg.weights import real_value
 
 
 def _projector(matrix: Array, rank: int) -> Array:

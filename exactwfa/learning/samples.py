@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from exactwfa.automata.construct import items
-from exactwfa.automata.words import Symbol, Word, to_alphabet, to_words
 from exactwfa.errors import InputError, to_count
+from exactwfa.kernels.construct import items
+from exactwfa.kernels.words import Symbol, Word, to_alphabet, to_words
 from exactwfa.limits import MAX_SAMPLE, require_at_most
 
 Array: TypeAlias = Any

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from exactwfa import progress
-from exactwfa.automata.words import Word
 from exactwfa.errors import InputError, LimitError, to_count
+from exactwfa.kernels.words import Word
 from exactwfa.learning.contexts import frequent_contexts, with_whole_words
 from exactwfa.learning.empirical import Counts, count_pairs, sides_of
 from exactwfa.learning.fitting import Decomposition, nearness

@@ -9,8 +9,8 @@ from typing import Any
 
 from exactwfa.automata.compare import joint_rank
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Symbol, to_alphabet
 from exactwfa.errors import InputError, to_count
+from exactwfa.kernels.words import Symbol, to_alphabet
 
 _GRID = 1000
 

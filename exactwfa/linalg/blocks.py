@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from math import prod
 
+from exactwfa.arithmetic.weights import ONE, ZERO
 from exactwfa.linalg.matrix import Matrix, Rows, add_multiple, positions
-from exactwfa.linalg.weights import ONE, ZERO
 
 Placed = tuple[int, int, Matrix]  # with its top left corner
 

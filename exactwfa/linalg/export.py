@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from exactwfa.arithmetic.weights import Weight, to_float, to_weight
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.weights import Weight, to_float, to_weight
 
 
 def weight_rows(matrix: Matrix) -> tuple[tuple[Weight, ...], ...]:

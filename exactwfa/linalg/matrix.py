@@ -15,9 +15,9 @@ from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq_mat, fmpz, fmpz_mat
 
+from exactwfa.arithmetic.rational_functions import RationalFunction
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.rational_functions import RationalFunction
-from exactwfa.linalg.weights import ONE, ZERO, Scalar
 
 Vector: TypeAlias = dict[int, Scalar]  # the nonzero entries
 Rows: TypeAlias = dict[int, Vector]  # the nonzero rows

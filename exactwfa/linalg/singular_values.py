@@ -7,11 +7,11 @@ from typing import Any
 
 from flint import acb_mat, arb_mat
 
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.limits import MAX_SINGULAR_VALUES, require_at_most
-from exactwfa.linalg.closure import row_space
-from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.linalg.closure.chooser import row_space
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.precision import working_bits, working_precision
 
 
 def nonzero_singular_values(matrix: Matrix) -> list[Enclosure]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 
 from exactwfa import progress
+from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, require_at_most
-from exactwfa.linalg.elimination import Echelon, OverBudget
+from exactwfa.linalg.closure.elimination import Echelon, OverBudget
 from exactwfa.linalg.graph import postorder
 from exactwfa.linalg.matrix import Matrix, add_multiple, vector_times
-from exactwfa.linalg.weights import ONE, Scalar
 
 _SINGULAR = "the matrix is singular"
 

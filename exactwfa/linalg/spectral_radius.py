@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from flint import arb_mat, fmpq_poly
 
 from exactwfa import progress
+from exactwfa.arithmetic.precision import working_precision
+from exactwfa.arithmetic.weights import ONE, Scalar, binary_value, to_float
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_SIGNED_CYCLE, require_at_most
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix, positions
-from exactwfa.linalg.precision import working_precision
 from exactwfa.linalg.solve import geometric_sum
-from exactwfa.linalg.weights import ONE, Scalar, binary_value, to_float
 
 _SMALL = 64
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from exactwfa.automata.construct import is_listlike, to_row
+from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Symbol, Word, require_known, to_alphabet, to_words, word_text
 from exactwfa.errors import InputError, brief
-from exactwfa.linalg.weights import Convert, Scalar, to_scalar
+from exactwfa.kernels.construct import is_listlike, to_row
+from exactwfa.kernels.words import Symbol, Word, require_known, to_alphabet, to_words, word_text
 
 
 class BlackBox:

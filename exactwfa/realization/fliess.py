@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from exactwfa.automata.construct import items, to_matrix
-from exactwfa.automata.equivalence import some_difference
-from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import Symbol, Word, word_text
 from exactwfa.errors import IncompleteBasisError, InputError, brief, inside
-from exactwfa.linalg.independent import basis_steps
+from exactwfa.kernels.construct import items, to_matrix
+from exactwfa.kernels.reduction.equivalence import some_difference
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol, Word, word_text
+from exactwfa.linalg.closure.independent import basis_steps
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
 from exactwfa.realization.hankel import HankelBlock

@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any
 
-from exactwfa.automata import linear, word_basis
-from exactwfa.automata.construct import items
-from exactwfa.automata.minimize import minimize
-from exactwfa.automata.representation import Representation
+from exactwfa.arithmetic.weights import Floats, Weight, converter, to_weight
 from exactwfa.automata.wfa import WFA, checked, record, wrap
-from exactwfa.automata.words import (
+from exactwfa.errors import InputError
+from exactwfa.kernels.algebra import linear
+from exactwfa.kernels.construct import items
+from exactwfa.kernels.reduction import word_basis
+from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import (
     Symbol,
     Word,
     is_spelled_by_characters,
@@ -22,14 +25,12 @@ from exactwfa.automata.words import (
     to_word,
     to_words,
 )
-from exactwfa.errors import InputError
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.closure import matrix_rank, row_space
+from exactwfa.linalg.closure.chooser import matrix_rank, row_space
+from exactwfa.linalg.closure.independent import basis_steps
+from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace, step_vectors
 from exactwfa.linalg.export import float_array, weight_rows
-from exactwfa.linalg.independent import basis_steps
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.subspace import ROOT, Step, Subspace, step_vectors
-from exactwfa.linalg.weights import Floats, Weight, converter, to_weight
 from exactwfa.realization.black_box import BlackBox
 
 Grid = tuple[tuple[Weight, ...], ...]

@@ -17,16 +17,16 @@ from typing import Any
 from flint import fmpz
 
 from exactwfa import progress
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, Weight
 from exactwfa.automata.compare import Counterexample
-from exactwfa.automata.equivalence import some_difference
-from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import Symbol, Word, require_known, shortlex, to_word, words_up_to
 from exactwfa.errors import InputError, LimitError, brief, to_count
+from exactwfa.kernels.reduction.equivalence import some_difference
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol, Word, require_known, shortlex, to_word, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.linalg.blocks import from_blocks, hstack, vstack
 from exactwfa.linalg.matrix import Matrix, Vector
-from exactwfa.linalg.weights import ONE, ZERO, Scalar, Weight
 from exactwfa.realization.black_box import BlackBox
 
 _DEFAULT_TEST_WORDS = 1000

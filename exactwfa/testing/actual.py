@@ -10,14 +10,14 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from flint import fmpq
 
+from exactwfa.arithmetic.weights import binary_value
 from exactwfa.automata.arrays import as_automaton
-from exactwfa.automata.construct import is_listlike, items
-from exactwfa.automata.linear import with_symbols
-from exactwfa.automata.representation import Representation
 from exactwfa.automata.wfa import WFA, record
-from exactwfa.automata.words import Word, to_words, word_text
 from exactwfa.errors import InputError, brief
-from exactwfa.linalg.weights import binary_value
+from exactwfa.kernels.algebra.linear import with_symbols
+from exactwfa.kernels.construct import is_listlike, items
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Word, to_words, word_text
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Scaled, quietly
 from exactwfa.testing.reference import Place, Reference, pick
 

@@ -10,13 +10,13 @@ from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike, DTypeLike
 
+from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.automata.arrays import as_automaton, as_pair
 from exactwfa.automata.compare import counterexample
-from exactwfa.automata.linear import with_symbols
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import Symbol, Word, require_known, to_words
 from exactwfa.errors import InputError, to_count
-from exactwfa.linalg.float_formats import float_format
+from exactwfa.kernels.algebra.linear import with_symbols
+from exactwfa.kernels.words import Symbol, Word, require_known, to_words
 from exactwfa.testing.actual import Actual, called, is_model, read_values, to_model
 from exactwfa.testing.bounds.scaled import Floats, quietly
 from exactwfa.testing.chains.expected import Expected, allowed_errors, compare_expected, is_expected

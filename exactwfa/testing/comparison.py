@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from exactwfa.automata.words import Word, shortlex, word_text
-from exactwfa.linalg.weights import binary_value, rounded_text
+from exactwfa.arithmetic.weights import binary_value, rounded_text
+from exactwfa.kernels.words import Word, shortlex, word_text
 from exactwfa.testing.actual import is_finite
 from exactwfa.testing.bounds.scaled import Flags, Floats, Scaled, quietly
 from exactwfa.testing.verdicts import Verdicts, allowed_error

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.automata.wfa import WFA, record
 from exactwfa.errors import to_count
-from exactwfa.linalg.float_formats import FloatFormat
 from exactwfa.testing.suite import Array
 from exactwfa.testing.walks import Walks
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 
 from numpy.typing import DTypeLike
 
+from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.automata.wfa import record
 from exactwfa.errors import InputError, to_count
-from exactwfa.linalg.float_formats import float_format
 from exactwfa.testing.actual import Actual, read_values
 from exactwfa.testing.assertions import length_range
 from exactwfa.testing.bounds.scaled import quietly

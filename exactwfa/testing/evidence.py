@@ -7,8 +7,8 @@ from itertools import compress
 
 import numpy as np
 
-from exactwfa.automata.equivalence import first_nonzero_word
-from exactwfa.automata.words import Word, word_text
+from exactwfa.kernels.reduction.equivalence import first_nonzero_word
+from exactwfa.kernels.words import Word, word_text
 from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.comparison import unchecked_note
 from exactwfa.testing.probes import USUAL_LENGTH

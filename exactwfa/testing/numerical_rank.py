@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from exactwfa.automata.construct import to_matrix
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.float_formats import float_format
+from exactwfa.arithmetic.weights import ZERO, binary_value
 from exactwfa.errors import InputError
-from exactwfa.linalg.enclosure import Enclosure
+from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.export import float_array
-from exactwfa.linalg.float_formats import float_format
 from exactwfa.linalg.singular_values import nonzero_singular_values
-from exactwfa.linalg.weights import ZERO, binary_value
 from exactwfa.realization.hankel import HankelBlock
 
 

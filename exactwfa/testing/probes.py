@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactwfa.automata.equivalence import first_nonzero_word
-from exactwfa.automata.linear import subtract
-from exactwfa.automata.representation import Representation, require_rational
 from exactwfa.automata.wfa import WFA, checked, record, wrap
-from exactwfa.automata.words import Word, shortlex, words_up_to
 from exactwfa.errors import InputError, to_count
+from exactwfa.kernels.algebra.linear import subtract
+from exactwfa.kernels.reduction.equivalence import first_nonzero_word
+from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.kernels.words import Word, shortlex, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.realization.hankel import complete_basis
 from exactwfa.testing.bounds.scaled import quietly

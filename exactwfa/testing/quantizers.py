@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from exactwfa import compression
+from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.compression.quantizers import checked_quantizer
 from exactwfa.errors import to_count
-from exactwfa.linalg.enclosure import Enclosure
 from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS
 from exactwfa.testing.suite import TIMEOUT, Array, Fault, Subject
 

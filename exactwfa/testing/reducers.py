@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from exactwfa.automata.arrays import as_automaton
-from exactwfa.automata.words import Word, shortlex, words_up_to
 from exactwfa.errors import InputError
+from exactwfa.kernels.words import Word, shortlex, words_up_to
 from exactwfa.linalg.singular_values import nonzero_singular_values
 from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.testing.assertions import compare

@@ -9,13 +9,13 @@ from itertools import chain
 import numpy as np
 from flint import arb_mat, fmpq
 
-from exactwfa.automata.representation import Representation, require_rational
-from exactwfa.automata.words import Word
-from exactwfa.linalg.enclosure import dyadic
-from exactwfa.linalg.float_formats import FloatFormat
+from exactwfa.arithmetic.enclosure import dyadic
+from exactwfa.arithmetic.float_formats import FloatFormat
+from exactwfa.arithmetic.precision import working_precision
+from exactwfa.kernels.evaluation import PathProducts
+from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.kernels.words import Word
 from exactwfa.linalg.matrix import Entry, Matrix
-from exactwfa.linalg.path_products import PathProducts
-from exactwfa.linalg.precision import working_precision
 from exactwfa.testing.bounds.factors import Factors
 from exactwfa.testing.bounds.logarithms import enclose_logs
 from exactwfa.testing.bounds.products import Products, in_batches

@@ -10,7 +10,7 @@ from itertools import combinations, count, product
 from typing import NamedTuple
 
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Symbol, Word
+from exactwfa.kernels.words import Symbol, Word
 
 
 class _Shape(NamedTuple):

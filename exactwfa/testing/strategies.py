@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from exactwfa import learning
 from exactwfa.automata.wfa import WFA
-from exactwfa.automata.words import Symbol, Word, to_alphabet, words_up_to
+from exactwfa.kernels.words import Symbol, Word, to_alphabet, words_up_to
 from exactwfa.testing.small_cases import automata_by_size
 
 __all__ = [

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from exactwfa.arithmetic.weights import real_value
 from exactwfa.errors import InputError
-from exactwfa.linalg.weights import real_value
 
 Array: TypeAlias = NDArray[Any]
 Case = TypeVar("Case")

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from exactwfa.automata.words import Word, word_text
+from exactwfa.arithmetic.enclosure import dyadic
+from exactwfa.arithmetic.float_formats import FloatFormat, float_format
+from exactwfa.arithmetic.precision import working_precision
+from exactwfa.arithmetic.weights import real_value, rounded_text
 from exactwfa.errors import InputError
-from exactwfa.linalg.enclosure import dyadic
-from exactwfa.linalg.float_formats import FloatFormat, float_format
-from exactwfa.linalg.precision import working_precision
-from exactwfa.linalg.weights import real_value, rounded_text
+from exactwfa.kernels.words import Word, word_text
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Indices, Scaled
 from exactwfa.testing.bounds.stepwise import Balls
 from exactwfa.testing.reference import PRECISE_BITS, Place, Reference, pick

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from exactwfa.automata.construct import items
-from exactwfa.automata.representation import require_rational
+from exactwfa.arithmetic.float_formats import float_format
+from exactwfa.arithmetic.weights import to_float
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.automata.words import Word, require_known, to_words
 from exactwfa.errors import InputError, inside
 from exactwfa.formats import json_text, native
 from exactwfa.formats.text_files import in_file, read_text
-from exactwfa.linalg.float_formats import float_format
-from exactwfa.linalg.weights import to_float
+from exactwfa.kernels.construct import items
+from exactwfa.kernels.representation import require_rational
+from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.testing.actual import Actual, Number
 from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.comparison import Comparison, conclude, rounded_up

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
-from exactwfa.linalg.float_formats import FloatFormat
-from exactwfa.linalg.weights import binary_value
+from exactwfa.arithmetic.float_formats import FloatFormat
+from exactwfa.arithmetic.weights import binary_value
 from exactwfa.testing.actual import Actual, Number, is_finite
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Indices, Scaled
 from exactwfa.testing.bounds.stepwise import may_overflow

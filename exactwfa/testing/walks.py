@@ -11,12 +11,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from exactwfa.automata.representation import Representation
-from exactwfa.automata.trim import trim
-from exactwfa.automata.words import Symbol, Word
+from exactwfa.arithmetic.weights import ONE
+from exactwfa.kernels.reduction.trim import trim
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol, Word
 from exactwfa.linalg.graph import reachable, strong_components, successors
 from exactwfa.linalg.matrix import Matrix, positions
-from exactwfa.linalg.weights import ONE
 from exactwfa.testing.bounds.scaled import Scaled
 
 Split: TypeAlias = tuple[Word, Word, Word]  # a prefix, at most one letter, and a suffix

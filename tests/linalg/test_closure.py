@@ -9,12 +9,13 @@ import sympy
 from flint import fmpq
 
 import exactwfa as ew
-from exactwfa.automata.construct import to_matrix
 from exactwfa.automata.wfa import record
-from exactwfa.linalg import closure, independent, lifting, modular
-from exactwfa.linalg.elimination import Echelon, OverBudget, independent_products
+from exactwfa.kernels.construct import to_matrix
+from exactwfa.linalg.closure import chooser as closure
+from exactwfa.linalg.closure import independent, lifting, modular
+from exactwfa.linalg.closure.elimination import Echelon, OverBudget, independent_products
+from exactwfa.linalg.closure.subspace import ROOT
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.subspace import ROOT
 from tests.cases import dense, disguised, sparse
 
 
@@ -75,7 +76,7 @@ def test_the_first_of_several_nonzero_products_is_taken(engine):
 
 def test_each_search_refuses_fill_in_past_the_dense_limit(monkeypatch):
     monkeypatch.setattr(closure, "MAX_DENSE_STATES", 50)
-    monkeypatch.setattr("exactwfa.linalg.elimination.MAX_FILL", 100)
+    monkeypatch.setattr("exactwfa.linalg.closure.elimination.MAX_FILL", 100)
     f = record(sparse(200, 0, arcs_per_state=2))
     with pytest.raises(ew.LimitError, match="fills in"):
         independent.basis_steps(f.initial, f.matrices, 200, least=False)

@@ -11,15 +11,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
-from exactwfa.automata.construct import to_matrix
-from exactwfa.linalg import modular, singular_values, spectral_radius
+from exactwfa.arithmetic.weights import parse_rational, to_scalar
+from exactwfa.kernels.construct import to_matrix
+from exactwfa.linalg import singular_values, spectral_radius
 from exactwfa.linalg.blocks import block_diagonal, hsplit, hstack, matrix_sum, vstack
-from exactwfa.linalg.closure import matrix_rank
+from exactwfa.linalg.closure import modular
+from exactwfa.linalg.closure.chooser import matrix_rank
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
 from exactwfa.linalg.spectral_radius import has_radius_below_one, plainly_has_radius_below_one
-from exactwfa.linalg.weights import parse_rational, to_scalar
 from tests.cases import invertible, matrices
 
 sizes = st.integers(0, 5)
@@ -182,7 +183,7 @@ def test_sparse_products_and_systems_that_fill_in(monkeypatch):
     cycle = Matrix.from_entries(
         (n, n), [(i, j % n, fmpq(j)) for i in range(n) for j in (i + 1, 7 * i + 3)]
     )
-    monkeypatch.setattr("exactwfa.linalg.elimination.MAX_FILL", 5)
+    monkeypatch.setattr("exactwfa.linalg.closure.elimination.MAX_FILL", 5)
     assert cycle @ solve(cycle, arrow) == arrow
     monkeypatch.setattr("exactwfa.linalg.solve.MAX_ENTRIES", 100)
     with pytest.raises(ew.LimitError, match="fills in"):

@@ -1,6 +1,6 @@
 """`python -m tests.mutation [FILE[:LINE]...]` lists the mutants that no test catches.
 
-By default it takes `linalg`, `automata` and the verifier. Each mutant runs in a forked process,
+By default it takes `arithmetic`, `linalg`, `kernels` and the verifier. Each mutant runs in a forked process,
 against the tests that reach its line: first those that caught others, then the quickest, for
 `EXACTWFA_MUTANT_SECONDS` in all. It needs Linux.
 """
@@ -24,7 +24,7 @@ from hypothesis import Phase, settings
 
 from tests.mutation.mutants import mutants
 
-_SOURCES = ["exactwfa/linalg", "exactwfa/automata", "exactwfa/verifier.py"]
+_SOURCES = [f"exactwfa/{name}" for name in ("arithmetic", "linalg", "kernels", "verifier.py")]
 _SLOW_OR_OUTSIDE = (
     "not test_claims and not test_docs and not test_suites and not capped and not ctrl_c"
 )

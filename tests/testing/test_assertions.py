@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import exactwfa as ew
 from benchmarks import implementations as code
 from exactwfa import testing
-from exactwfa.linalg.float_formats import FLOAT_FORMATS
-from exactwfa.linalg.weights import binary_value
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
+from exactwfa.arithmetic.weights import binary_value
 from exactwfa.testing import assert_close, compare, strategies
 from proofs_checks import naive
 from tests.cases import automata, dense, disguised, invertible, powers, sparse

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from exactwfa.linalg.float_formats import FloatFormat
+from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.scaled import BAND_BITS, ZERO_EXPONENT, Flags, Floats, Indices, Scaled
 
 _CALL_COST = 4000  # entries that NumPy copies in the time of one call

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from exactwfa.linalg.float_formats import FloatFormat
+from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.products import Products
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Floats, Scaled
 from exactwfa.testing.bounds.stepwise import MARGIN, WEIGHT_ROUNDINGS, Balls, Step, enclose

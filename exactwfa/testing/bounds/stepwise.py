@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactwfa.linalg.float_formats import FloatFormat
+from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.factors import Factors
 from exactwfa.testing.bounds.gramians import carried_errors
 from exactwfa.testing.bounds.products import Products

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from exactwfa.linalg.float_formats import FloatFormat
+from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.products import Products
 from exactwfa.testing.bounds.scaled import Floats, Indices, Scaled
 from exactwfa.testing.bounds.stepwise import WEIGHT_ROUNDINGS

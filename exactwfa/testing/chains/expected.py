@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from exactwfa.arithmetic.float_formats import FloatFormat
+from exactwfa.arithmetic.weights import rounded_text
 from exactwfa.errors import InputError
-from exactwfa.linalg.float_formats import FloatFormat
-from exactwfa.linalg.weights import rounded_text
 from exactwfa.testing.bounds.scaled import Floats, Scaled, quietly
 from exactwfa.testing.chains.arrays import to_array
 from exactwfa.testing.comparison import Comparison, position, rounded_up, verdict_names

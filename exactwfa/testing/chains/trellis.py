@@ -14,9 +14,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.errors import InputError
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.float_formats import FloatFormat
 from exactwfa.testing.bounds.factors import Factors
 from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS, enclose_logs, raised
 from exactwfa.testing.bounds.products import Products

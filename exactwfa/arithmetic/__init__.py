@@ -1,0 +1,1 @@
+"""Weights, rational functions, float formats and enclosures."""

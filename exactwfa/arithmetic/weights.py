@@ -1,0 +1,182 @@
+"""Weights as users give and get them, and as FLINT holds them."""
+
+from __future__ import annotations
+
+import numbers
+import re
+import sys
+from collections.abc import Callable, Sequence
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from fractions import Fraction
+from itertools import starmap
+from typing import Any, Literal, TypeAlias
+
+from flint import fmpq, fmpz
+
+from exactwfa.arithmetic.foreign_arrays import as_numpy, is_zero_dimensional
+from exactwfa.arithmetic.rational_functions import RationalFunction, from_sympy
+from exactwfa.errors import InputError, allow_choice, brief
+from exactwfa.limits import MAX_EXPONENT, require_at_most
+
+Scalar: TypeAlias = Any  # an fmpq or a RationalFunction; never shown to users
+Weight: TypeAlias = Any  # what users get: a Fraction, or a sympy expression in the parameters
+Floats: TypeAlias = Literal["binary", "decimal"] | None
+Convert: TypeAlias = Callable[[Any], Scalar]
+
+ZERO, ONE = fmpq(0), fmpq(1)
+
+_PLAIN_FRACTION = re.compile(r"-?\d{1,99}(/[1-9]\d{0,99})?", re.ASCII)
+_NUMBER = re.compile(
+    r"([+-]?)(?:(\d+)\s*/\s*(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,20}))?)", re.ASCII
+)
+
+
+def converter(floats: Floats) -> Convert:
+    """What turns each weight into a scalar, in a constructor that has the keyword `floats`."""
+    allow_choice(floats, ("binary", "decimal"), "meaning of floats")
+    return {None: _unless_ambiguous, "binary": binary_value, "decimal": _decimal_value}[floats]
+
+
+def to_scalar(weight: Any) -> Scalar:
+    """The exact value of a user's weight. A float passes only if it is what it prints as."""
+    return _scalar(weight, _plain_float, 'write "{}" for that decimal, or give a Fraction')
+
+
+def _unless_ambiguous(weight: Any) -> Scalar:
+    advice = 'pass floats="decimal" to read it as "{}", or floats="binary" for its binary value'
+    return _scalar(weight, _plain_float, advice)
+
+
+def binary_value(number: Any) -> fmpq:
+    """The exact value of a binary floating-point number; other weights pass as they are."""
+    return _scalar(number, _binary_float)
+
+
+def _decimal_value(number: Any) -> Scalar:
+    return _scalar(number, _decimal_float)
+
+
+def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str = "") -> Scalar:
+    kind = type(weight)
+    if kind is Fraction:
+        return fmpq(*weight.as_integer_ratio())
+    if kind is int:
+        return fmpq(weight)
+    if isinstance(weight, str | Decimal):
+        return parse_rational(str(weight))
+    if isinstance(weight, numbers.Rational | fmpz | fmpq):
+        return fmpq(int(weight.numerator), int(weight.denominator))
+    if isinstance(weight, numbers.Real) or hasattr(weight, "_mpf_"):
+        if (value := read_float(weight)) is None:
+            raise InputError(f"the float {weight!s} is ambiguous: {advice.format(str(weight))}")
+        return value
+    if is_zero_dimensional(weight) and not is_zero_dimensional(item := as_numpy(weight)):
+        return _scalar(item, read_float, advice)
+    if "sympy" in sys.modules and isinstance(weight, sys.modules["sympy"].Expr):
+        return from_sympy(weight, to_scalar)
+    if "numpy" in sys.modules and isinstance(weight, sys.modules["numpy"].bool_):
+        return fmpq(int(weight))
+    raise InputError(
+        f'{brief(weight)} is not a weight: give an int, a Fraction or text like "3/10"'
+    )
+
+
+def parse_rational(text: str) -> fmpq:
+    """Read "3", "-3/10", "0.3" or "1e-5" exactly, with any number of digits."""
+    if _PLAIN_FRACTION.fullmatch(text):
+        above, _, below = text.partition("/")
+        return fmpq(int(above), int(below or 1))
+    match = _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
+    if not match:
+        hint = " (write decimals with a point, and no thousands separator)" * ("," in text)
+        raise InputError(f"{brief(text)} is not a rational number{hint}")
+    sign, numerator, denominator, whole, decimals, exponent = match.groups("")
+    if denominator:
+        if not denominator.strip("0"):
+            raise InputError(f"{brief(text)} divides by zero")
+        value = fmpq(fmpz(numerator), fmpz(denominator))
+    else:
+        power = int(exponent or 0)
+        require_at_most(MAX_EXPONENT, abs(power), f"powers of ten in {brief(text)}")
+        value = fmpz(whole + decimals) * fmpq(10) ** (power - len(decimals))
+    return -value if sign == "-" else value
+
+
+def _binary_float(number: Any) -> fmpq:
+    if hasattr(number, "_mpf_"):  # mpmath and sympy
+        sign, mantissa, exponent, _ = number._mpf_
+        if mantissa or not exponent:
+            require_at_most(4 * MAX_EXPONENT, abs(exponent), "powers of two in a float")
+            return (-1) ** sign * int(mantissa) * fmpq(2) ** int(exponent)
+    elif number == number and abs(number) != float("inf"):
+        return fmpq(*number.as_integer_ratio())
+    raise InputError(f"{number} is not a weight: weights are finite")
+
+
+def real_value(number: Any) -> fmpq:
+    """As `binary_value`, where a parameter makes no sense."""
+    if type(value := binary_value(number)) is not fmpq:
+        raise InputError(f"expected a number, got {brief(number)}")
+    return value
+
+
+def _decimal_float(number: Any) -> fmpq:
+    """The shortest decimal that rounds to it, in its own format."""
+    _binary_float(number)  # which refuses what is not finite
+    return parse_rational(str(number))
+
+
+def _plain_float(number: Any) -> fmpq | None:
+    value = _binary_float(number)
+    return value if value == parse_rational(str(number)) else None
+
+
+def to_scalars(weights: Sequence[Any], convert: Convert) -> list[Scalar]:
+    """`convert` on each, without a call of it for the usual kinds of weight."""
+    if set(map(type, weights)) <= _EXACT_RATIOS.get(convert, set()):
+        try:
+            return list(starmap(fmpq, [x.as_integer_ratio() for x in weights]))
+        except (ValueError, OverflowError):  # not finite, as `convert` will say
+            pass
+    return list(map(convert, weights))
+
+
+_EXACT_RATIOS: dict[Any, set[type]] = {
+    to_scalar: {int, Fraction},
+    _unless_ambiguous: {int, Fraction},
+    binary_value: {int, Fraction, float},
+}
+
+
+def to_weight(scalar: Scalar) -> Weight:
+    if type(scalar) is RationalFunction:
+        return scalar.to_sympy()
+    # The terms are coprime already, and the constructor's gcd takes quadratic time.
+    fraction: Any = object.__new__(Fraction)
+    fraction._numerator, fraction._denominator = int(scalar.p), int(scalar.q)
+    return fraction
+
+
+def to_float(scalar: Scalar) -> float:
+    """The nearest double."""
+    if type(scalar) is RationalFunction:
+        raise InputError(f"the weight {scalar} is symbolic: give its parameters values with subs")
+    try:
+        return int(scalar.p) / int(scalar.q)
+    except OverflowError:
+        raise InputError("a weight is too large for float64") from None
+
+
+def weight_text(weight: Weight) -> str:
+    """A weight, or a tuple of them, in full: `str` refuses integers past 4,300 digits."""
+    if isinstance(weight, tuple):
+        return f"({', '.join(map(weight_text, weight))})"
+    return str(to_scalar(weight))
+
+
+def rounded_text(weight: Weight, digits: int = 17) -> str:
+    """A rational weight in decimal, correctly rounded; unlike a double, it cannot underflow."""
+    if type(x := to_scalar(weight)) is RationalFunction:
+        raise InputError(f"the weight {x} is symbolic, and cannot be rounded")
+    context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return f"{context.divide(Decimal(str(x.p)), Decimal(str(x.q))):g}"

@@ -1,0 +1,79 @@
+"""The repr of an automaton: Python code that rebuilds it, or a summary if that would be long."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from exactwfa.arithmetic.rational_functions import RationalFunction
+from exactwfa.arithmetic.weights import Scalar
+from exactwfa.errors import brief
+from exactwfa.kernels.representation import Representation
+
+_MOST_CHARACTERS = 2_000
+_MOST_WEIGHTS = 500
+_MOST_STATES_IN_FULL = 8  # beyond which only the nonzero weights are listed
+
+
+def summary(f: Representation) -> str:
+    outputs = f", {f.n_outputs} outputs" * f.is_vector_valued
+    return f"WFA: {f.n_states} states{outputs}, alphabet {brief(list(f.alphabet))}"
+
+
+def as_code(f: Representation) -> str:
+    """The code gives the same matrices. A parameter appears by its name, as it does in sympy."""
+    # The constructor cannot be given the conditions under which a symbolic star exists.
+    if not f.conditions and _is_small(f) and len(code := _constructor_call(f)) <= _MOST_CHARACTERS:
+        return code
+    return f"<{summary(f)}>"
+
+
+def _is_small(f: Representation) -> bool:
+    """A quick test, so that nothing large is written out only to be thrown away."""
+    if max(f.n_states * f.n_outputs, len(f.alphabet)) > _MOST_WEIGHTS:
+        return False
+    if sum(part.size for part in f.parts) > _MOST_WEIGHTS:
+        return False
+    bits = sum(x.height_bits() for part in f.parts for _, _, x in part.entries())
+    return bits <= 4 * _MOST_CHARACTERS
+
+
+def _constructor_call(f: Representation) -> str:
+    if not f.n_states:
+        outputs = f", {f.n_outputs}" * f.is_vector_valued
+        return f"WFA.zero({list(f.alphabet)}{outputs})"
+    final = [_row(row) if f.is_vector_valued else _weight(row[0]) for row in f.final.lists()]
+    if f.n_states > _MOST_STATES_IN_FULL:
+        return _from_arcs_call(f, final)
+    transitions = _dict((a, _list(map(_row, m.lists()))) for a, m in f.transitions.items())
+    return f"WFA({_row(f.initial.lists()[0])}, {transitions}, {_list(final)})"
+
+
+def _from_arcs_call(f: Representation, final: list[str]) -> str:
+    initial = _dict((j, _weight(x)) for _, j, x in sorted(f.initial.entries()))
+    arcs = _list(
+        f"({i}, {a!r}, {j}, {_weight(x)})"
+        for a, matrix in f.transitions.items()
+        for i, j, x in sorted(matrix.entries())
+    )
+    # The last state is always named, since it fixes the number of states.
+    listed = sorted({i for i, _, _ in f.final.entries()} | {f.n_states - 1})
+    ends = _dict((i, final[i]) for i in listed)
+    return f"WFA.from_arcs({initial}, {arcs}, {ends}, {list(f.alphabet)})"
+
+
+def _weight(x: Scalar) -> str:
+    if isinstance(x, RationalFunction):
+        return str(x).replace("^", "**")
+    return str(x) if x.q == 1 else f"'{x}'"
+
+
+def _row(weights: Iterable[Scalar]) -> str:
+    return _list(map(_weight, weights))
+
+
+def _list(items: Iterable[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def _dict(items: Iterable[tuple[object, str]]) -> str:
+    return "{" + ", ".join(f"{key!r}: {value}" for key, value in items) + "}"

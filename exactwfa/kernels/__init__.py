@@ -1,0 +1,1 @@
+"""The algorithms on automata. Each takes and returns plain records."""

@@ -1,0 +1,70 @@
+"""The concatenation of functions, and the star."""
+
+from __future__ import annotations
+
+from exactwfa.arithmetic.weights import ONE
+from exactwfa.errors import DivergenceError
+from exactwfa.kernels.algebra.linear import components, output_pairs, stack
+from exactwfa.kernels.representation import Representation, joint_alphabet, product_of
+from exactwfa.linalg.blocks import from_blocks, vstack
+from exactwfa.linalg.matrix import Matrix
+
+_FEW_COPIES = 1000
+
+
+def concat(f: Representation, g: Representation) -> Representation:
+    """w -> the sum of f(u) g(v) over all uv = w."""
+    if f.n_outputs > 1:
+        lefts, rights = components(f), components(g)
+        return stack([concat(lefts[i], rights[j]) for i, j in output_pairs(f, g)])
+    f = _funnelled(f, g)
+    n, size = f.n_states, f.n_states + g.n_states
+    transitions = {}
+    for symbol in joint_alphabet([f, g]):
+        across = f.final @ (g.initial @ g.matrix(symbol))
+        blocks = [(0, 0, f.matrix(symbol)), (0, n, across), (n, n, g.matrix(symbol))]
+        transitions[symbol] = from_blocks((size, size), blocks)
+    initial = from_blocks((1, size), [(0, 0, f.initial)])
+    final = vstack([f.final @ (g.initial @ g.final), g.final], g.n_outputs)
+    return product_of(f, g, initial, transitions, final)
+
+
+def star(f: Representation) -> Representation:
+    """The sum of all concatenation powers of f. State 0 of the result is new."""
+    if f.n_outputs > 1:
+        return stack([star(g) for g in components(f)])
+    loop = f.initial @ f.final
+    constant = loop[0, 0]
+    if not loop.is_symbolic and abs(constant) >= 1:
+        raise DivergenceError(
+            f"the star diverges: the value on the empty word is {constant}, "
+            "and it must lie strictly between -1 and 1"
+        )
+    f = _funnelled(f, f)
+    size = f.n_states + 1
+    # The weight of finishing a factor and passing any number of empty ones.
+    restart = vstack([Matrix.identity(1), f.final], 1).scaled(ONE / (1 - constant))
+    transitions = {
+        symbol: from_blocks((size, size), [(1, 1, matrix)])
+        + from_blocks((size, size), [(0, 1, restart @ (f.initial @ matrix))])
+        for symbol, matrix in f.transitions.items()
+    }
+    starred = f._replace(
+        initial=Matrix((1, size), {0: {0: ONE}}), transitions=transitions, final=restart
+    )
+    return starred.assuming([loop] if loop.is_symbolic else [])
+
+
+def _funnelled(f: Representation, g: Representation) -> Representation:
+    """Going on to g gives each final state of f a copy of each first arc of g. Where those would
+    about outnumber all other arcs, all paths of f are first led to one new final state."""
+    first_arcs = sum((g.initial @ matrix).size for matrix in g.matrices)
+    copies = f.final.size * first_arcs
+    if copies <= _FEW_COPIES or 4 * copies <= 3 * (f.n_arcs + g.n_arcs):
+        return f
+    n = f.n_states
+    initial, *matrices = (
+        from_blocks((part.shape[0] + extra, n + 1), [(0, 0, part), (0, n, part @ f.final)])
+        for part, extra in [(f.initial, 0), *((matrix, 1) for matrix in f.matrices)]
+    )
+    return f.with_parts([initial, *matrices, Matrix((n + 1, 1), {n: {0: ONE}})])

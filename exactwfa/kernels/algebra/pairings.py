@@ -1,0 +1,72 @@
+"""Products whose states are pairs of states: the Hadamard product and the shuffle."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from exactwfa.kernels.algebra.linear import output_pairs
+from exactwfa.kernels.construct import from_entries
+from exactwfa.kernels.representation import Representation, joint_alphabet, product_of
+from exactwfa.kernels.words import Symbol
+from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_STATES, require_at_most
+from exactwfa.linalg.blocks import vstack
+from exactwfa.linalg.graph import rows_by_source
+from exactwfa.linalg.matrix import Entry, Matrix, positions
+
+_MOST_FOR_ALL_PAIRS = 30
+
+
+def hadamard(f: Representation, g: Representation) -> Representation:
+    """w -> f(w) g(w)."""
+    if min(f.n_states, g.n_states) > _MOST_FOR_ALL_PAIRS and f.is_sparse and g.is_sparse:
+        return _on_accessible_pairs(f, g)
+    arcs = sum(f.matrix(a).size * matrix.size for a, matrix in g.transitions.items())
+    initial, final = _paired_ends(f, g, arcs)
+    transitions = {a: f.matrix(a).kron(g.matrix(a)) for a in joint_alphabet([f, g])}
+    return product_of(f, g, initial, transitions, final)
+
+
+def shuffle(f: Representation, g: Representation) -> Representation:
+    """w -> the sum of f(u) g(v) over all ways to interleave u and v into w."""
+    initial, final = _paired_ends(f, g, f.n_arcs * g.n_states + f.n_states * g.n_arcs)
+    left, right = Matrix.identity(f.n_states), Matrix.identity(g.n_states)
+    transitions = {
+        a: f.matrix(a).kron(right) + left.kron(g.matrix(a)) for a in joint_alphabet([f, g])
+    }
+    return product_of(f, g, initial, transitions, final)
+
+
+def _paired_ends(f: Representation, g: Representation, arcs: int) -> tuple[Matrix, Matrix]:
+    size, outputs = f.n_states * g.n_states, output_pairs(f, g)
+    require_at_most(MAX_STATES, size, "states in a product")
+    require_at_most(MAX_ENTRIES, arcs, "arcs in a product")
+    left, right = f.final.T, g.final.T
+    ends = [left.select(rows={i: 0}).kron(right.select(rows={j: 0})) for i, j in outputs]
+    return f.initial.kron(g.initial), vstack(ends, size).T
+
+
+def _on_accessible_pairs(f: Representation, g: Representation) -> Representation:
+    """Of two lexicons or corpora, hardly any pair of states is reached by one word."""
+    alphabet, outputs = joint_alphabet([f, g]), output_pairs(f, g)
+    left, right = (rows_by_source([h.matrix(a) for a in alphabet]) for h in (f, g))
+    require_at_most(MAX_FILL, held := f.initial.size * g.initial.size, "arcs in a product")
+    pairs = list(product(sorted(f.initial.row(0)), sorted(g.initial.row(0))))
+    initial = [(s, f.initial[0, i] * g.initial[0, j]) for s, (i, j) in enumerate(pairs)]
+    number = positions(pairs)
+    arcs: dict[Symbol, list[Entry]] = {symbol: [] for symbol in alphabet}
+    final: list[Entry] = []
+    for source, (i, j) in enumerate(pairs):
+        if i in f.final.rows and j in g.final.rows:
+            final += [
+                (source, d, f.final[i, a] * g.final[j, b]) for d, (a, b) in enumerate(outputs)
+            ]
+        ours, theirs = left.get(i, {}), right.get(j, {})
+        for a in sorted(ours.keys() & theirs.keys()):
+            require_at_most(
+                MAX_FILL, held := held + len(ours[a]) * len(theirs[a]), "arcs in a product"
+            )
+            for (p, x), (q, y) in product(sorted(ours[a].items()), sorted(theirs[a].items())):
+                if (target := number.setdefault((p, q), len(pairs))) == len(pairs):
+                    pairs.append((p, q))
+                arcs[alphabet[a]].append((source, target, x * y))
+    return product_of(f, g, *from_entries(len(pairs), initial, arcs, final, len(outputs))[:3])

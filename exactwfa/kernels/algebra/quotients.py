@@ -1,0 +1,37 @@
+"""Left and right quotients, by a word or by a whole function."""
+
+from __future__ import annotations
+
+from exactwfa.kernels.algebra.linear import components, stack, with_symbols
+from exactwfa.kernels.algebra.pairings import hadamard
+from exactwfa.kernels.analysis.sums import total
+from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.representation import Representation, require_scalar
+from exactwfa.kernels.words import Word, require_known
+from exactwfa.linalg.matrix import Matrix
+
+
+def left_quotient(f: Representation, by: Word | Representation) -> Representation:
+    """w -> f(uw) for a word u, or the sum of g(u) f(uw) over all u for a function g."""
+    if isinstance(by, Representation):
+        require_scalar(by, "the divisor of a quotient")
+        # Minimal, or a sum could diverge in states that f does not need.
+        f = minimize(with_symbols(f, by.alphabet))
+        features = f._replace(final=Matrix.identity(f.n_states), is_vector_valued=True)
+        f = f.assuming(by.conditions)
+        return f._replace(initial=total(hadamard(by, features))) if f.n_states else f
+    require_known([by], f.transitions)
+    initial = f.initial
+    for symbol in by:
+        initial @= f.transitions[symbol]
+    return f._replace(initial=initial)
+
+
+def right_quotient(f: Representation, by: Word | Representation) -> Representation:
+    """w -> f(wv) for a word v, or the sum of f(wv) g(v) over all v for a function g."""
+    if not isinstance(by, Representation):
+        return left_quotient(f.transposed(), by[::-1]).transposed()
+    require_scalar(by, "the divisor of a quotient")  # its transpose would hide its outputs
+    if f.n_outputs > 1:
+        return stack([right_quotient(g, by) for g in components(f)])
+    return left_quotient(f.transposed(), by.transposed()).transposed()

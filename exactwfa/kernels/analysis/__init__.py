@@ -1,0 +1,1 @@
+"""Sums over all words, distributions, parameters and expressions."""

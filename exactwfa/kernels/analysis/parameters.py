@@ -1,0 +1,131 @@
+"""Symbolic weights: substitution, the condition for the generic rank, generating functions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from flint import fmpq_mpoly_ctx
+
+from exactwfa.arithmetic.rational_functions import RationalFunction
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, to_scalar
+from exactwfa.errors import DivergenceError, InputError, brief
+from exactwfa.kernels.algebra.linear import components
+from exactwfa.kernels.analysis.sums import by_length
+from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.reduction.word_basis import canonical, steps_to_states
+from exactwfa.kernels.representation import Representation
+from exactwfa.linalg.closure.subspace import step_vectors
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solve import determinant_up_to_sign
+from exactwfa.linalg.spectral_radius import has_radius_below_one, symbolic_cycles
+
+
+def symbolic_weights(f: Representation) -> list[RationalFunction]:
+    parts = (part for part in (*f.parts, *f.conditions) if part.is_symbolic)
+    return [x for part in parts for _, _, x in part.entries() if type(x) is RationalFunction]
+
+
+def parameters(f: Representation) -> dict[str, RationalFunction]:
+    found = {name: s for x in symbolic_weights(f) for name, s in x.parameters().items()}
+    return {name: RationalFunction.variable(name, found[name]) for name in sorted(found)}
+
+
+def substitute(f: Representation, values: Mapping[Any, Any]) -> Representation:
+    point = {str(name): to_scalar(value) for name, value in values.items()}
+    if unknown := sorted(set(point).difference(known := parameters(f))):
+        raise InputError(f"there is no parameter {brief(unknown[0])}: there are {list(known)}")
+
+    def value_of(x: Scalar) -> Scalar:
+        return x.substitute(point) if type(x) is RationalFunction else x
+
+    still_open = []
+    for loop in f.conditions:
+        if not has_radius_below_one(special := loop.map(value_of)):
+            raise DivergenceError(f"at these values, {_broken_condition(loop)}")
+        still_open += symbolic_cycles(special)
+    f = f._replace(conditions=()).assuming(still_open)
+    return f.mapped(lambda part: part.map(value_of) if part.is_symbolic else part)
+
+
+def _broken_condition(loop: Matrix) -> str:
+    if loop.shape == (1, 1):
+        return f"a star or an empty loop diverges: {loop[0, 0]} must lie strictly between -1 and 1"
+    return "loops of empty transitions diverge: their matrix has an eigenvalue of modulus 1 or more"
+
+
+def rank_condition(f: Representation, minimal: Representation) -> list[RationalFunction]:
+    """Irreducible polynomials such that, where none vanishes, f is defined and keeps its rank.
+
+    They divide a denominator of f or a largest nonsingular Hankel minor. The minor is a
+    polynomial in the weights of f, and the rank never rises under a substitution.
+    """
+    minor = ONE
+    for side in (minimal, minimal.transposed()):
+        minor *= determinant_up_to_sign(
+            step_vectors(side.initial, side.matrices, steps_to_states(side))
+        )
+    polynomials = [(x.denominator, x.symbols) for x in symbolic_weights(f)]
+    if type(minor) is RationalFunction:
+        polynomials.append((minor.numerator, minor.symbols))
+    factors = (
+        RationalFunction(factor, factor.context().constant(1), symbols)
+        for polynomial, symbols in polynomials
+        for factor in _irreducible_factors(polynomial)
+    )
+    return list(dict.fromkeys(factors))
+
+
+def _irreducible_factors(polynomial: Any) -> list[Any]:
+    """Over Q: python-flint 0.9 overflows when it sorts the factors of an integer polynomial."""
+    ring = polynomial.context()
+    rational = fmpq_mpoly_ctx.get(ring.names()).from_dict(polynomial.to_dict())
+    factors = (factor.to_dict() for factor, _ in rational.factor()[1])
+    return [ring.from_dict({powers: x.p for powers, x in terms.items()}) for terms in factors]
+
+
+def generating_functions(f: Representation, variable: Any) -> list[Scalar]:
+    """For each output, the sum of f(w) z^|w| as a rational function."""
+    if isinstance(variable, str):
+        z = RationalFunction.variable(variable)
+    elif getattr(variable, "is_Symbol", False):
+        z = to_scalar(variable)
+    else:
+        raise InputError(f"the variable is a name or a sympy Symbol, not {brief(variable)}")
+    if str(z) in parameters(f):
+        raise InputError(f"{z} is a parameter of the automaton: choose another variable")
+    return [_generating_function(minimize(g), z) for g in components(by_length(f))]
+
+
+def _generating_function(minimal: Representation, z: RationalFunction) -> Scalar:
+    """Times the polynomial of its recurrence, the series of n states ends before z^n."""
+    n = minimal.n_states
+    terms, below = (_by_traces if minimal.is_symbolic else _by_canonical_form)(minimal)
+    above = [sum((x * terms[k - i] for i, x in below.items() if i <= k), ZERO) for k in range(n)]
+    return _polynomial(above, z) / _polynomial([below.get(i, ZERO) for i in range(n + 1)], z)
+
+
+def _by_canonical_form(minimal: Representation) -> tuple[list[Scalar], dict[int, Scalar]]:
+    """On one letter it holds the first n terms and, in its last row, their recurrence."""
+    n, companion = minimal.n_states, canonical(minimal)
+    below = {0: ONE} | {n - j: -x for j, x in companion.matrices[0].row(n - 1).items()}
+    return companion.final.T.lists()[0], below
+
+
+def _by_traces(minimal: Representation) -> tuple[list[Scalar], dict[int, Scalar]]:
+    """Faddeev and LeVerrier's det(I - zM), which never divides by a polynomial."""
+    n, [matrix] = minimal.n_states, minimal.matrices
+    terms, below, vector, partial = [], {0: ONE}, minimal.initial, Matrix.zeros(n, n)
+    for k in range(1, n + 1):
+        terms.append((vector @ minimal.final)[0, 0])
+        vector @= matrix
+        partial = matrix @ (partial + Matrix.identity(n).scaled(below[k - 1]))
+        below[k] = -sum((partial[i, i] for i in range(n)), ZERO) / k
+    return terms, below
+
+
+def _polynomial(coefficients: list[Scalar], z: RationalFunction) -> Scalar:
+    value = ZERO
+    for coefficient in reversed(coefficients):
+        value = z * value + coefficient
+    return value

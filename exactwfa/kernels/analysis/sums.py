@@ -1,0 +1,82 @@
+"""Sums over all words, taken by length.
+
+With M the sum of the transition matrices, the words of length k add up to initial * M^k * final.
+"""
+
+from __future__ import annotations
+
+from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.errors import DivergenceError, InputError
+from exactwfa.kernels.algebra.linear import require_same_outputs
+from exactwfa.kernels.algebra.pairings import hadamard
+from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.reduction.trim import trim
+from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solve import geometric_sum
+from exactwfa.linalg.spectral_radius import has_radius_below_one, plainly_has_radius_below_one
+
+
+def convergent(f: Representation) -> tuple[Representation, Matrix]:
+    """An automaton for f whose M has spectral radius below 1, and that M.
+
+    One exists exactly if the minimal automaton is one: its eigenvalues are among every other's.
+    """
+    require_rational(f, "a sum over all words", ", or use generating_function")
+    if plainly_has_radius_below_one(ratio := f.any_symbol()):
+        return f, ratio
+    f = trim(f)
+    if not f.is_nonnegative:  # otherwise no paths cancel, and the radius is already the least
+        f = minimize(f)
+    if has_radius_below_one(ratio := f.any_symbol()):
+        return f, ratio
+    raise DivergenceError(
+        "the sum over all words diverges: in the minimal automaton, "
+        "the sum of the transition matrices has an eigenvalue of modulus 1 or more"
+    )
+
+
+def total(f: Representation) -> Matrix:
+    g = prefix_version(f)
+    return g.initial @ g.final
+
+
+def prefix_version(f: Representation) -> Representation:
+    """u -> the sum of f(uv) over all v."""
+    f, ratio = convergent(f)
+    return f._replace(final=geometric_sum(ratio, f.final))
+
+
+def suffix_version(f: Representation) -> Representation:
+    """v -> the sum of f(uv) over all u."""
+    f, ratio = convergent(f)
+    return f._replace(initial=geometric_sum(ratio.T, f.initial.T).T)
+
+
+def by_length(f: Representation) -> Representation:
+    """The function of one letter whose value on 0^k is the sum of f over the words of length k."""
+    return f._replace(transitions={0: f.any_symbol()})
+
+
+def expected_length(f: Representation) -> list[Scalar]:
+    """The sum of |w| f(w) over the sum of f(w), for each output."""
+    # A word has |w| + 1 prefixes.
+    f, ratio = convergent(f)
+    once = geometric_sum(ratio, f.final)
+    masses, with_prefixes = ((f.initial @ x).lists()[0] for x in (once, geometric_sum(ratio, once)))
+    if not all(masses):
+        raise InputError("there is no expected length: the values add up to 0")
+    return [count / mass - 1 for count, mass in zip(with_prefixes, masses, strict=True)]
+
+
+def inner_product(f: Representation, g: Representation) -> Scalar:
+    """The sum of f(w) . g(w) over all words."""
+    require_same_outputs(f, g)
+    product = trim(hadamard(_smaller(f), _smaller(g)))
+    summed = product.final @ Matrix.from_lists([[ONE]] * f.n_outputs, 1)
+    return total(_smaller(product._replace(final=summed)))[0, 0]
+
+
+def _smaller(f: Representation) -> Representation:
+    """Minimizing a large sparse automaton would cost more than it saves, and fill it in."""
+    return f if f.is_large_and_sparse else minimize(f)

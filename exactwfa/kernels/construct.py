@@ -1,0 +1,234 @@
+"""From users' lists, arrays, arcs and word tables to a checked representation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+from exactwfa.arithmetic.foreign_arrays import as_numpy
+from exactwfa.arithmetic.weights import (
+    ONE,
+    Convert,
+    Scalar,
+    binary_value,
+    to_scalar,
+    to_scalars,
+    to_weight,
+)
+from exactwfa.collector import without_collector
+from exactwfa.errors import InputError, brief, inside, to_count
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol, symbol_order, to_alphabet, to_symbol, to_words
+from exactwfa.limits import MAX_STATES, require_at_most
+from exactwfa.linalg.matrix import Entry, Matrix
+
+
+def from_arrays(
+    initial: Any, transitions: Any, final: Any, convert: Convert = to_scalar
+) -> Representation:
+    with inside("initial"):
+        start = to_row(initial, None, convert)
+    n = len(start)
+    with inside("transitions"):
+        named = (
+            transitions if isinstance(transitions, Mapping) else dict(enumerate(items(transitions)))
+        )
+        matrices = by_symbol(named, lambda matrix: to_matrix(matrix, n, n, convert))
+    with inside("final"):
+        shape: Any = getattr(final, "shape", ())
+        rows = items(final)
+        is_vector_valued = len(shape) == 2 or (len(rows) > 0 and is_listlike(rows[0]))
+        if is_vector_valued:
+            d = to_count(len(items(rows[0])) if rows else shape[1], "the number of outputs", 1)
+            end = to_matrix(rows, n, d, convert)
+        else:
+            end = Matrix.from_flat((n, 1), to_row(rows, n, convert))
+    return Representation(Matrix.from_flat((1, n), start), matrices, end, is_vector_valued)
+
+
+def float_converter(max_denominator: int | None) -> Convert:
+    if max_denominator is None:
+        return binary_value
+    limit = to_count(max_denominator, "max_denominator", 1)
+    return lambda number: to_scalar(to_weight(binary_value(number)).limit_denominator(limit))
+
+
+def by_symbol(named: Mapping[Any, Any], build: Callable[[Any], Matrix]) -> dict[Symbol, Matrix]:
+    matrices = {}
+    for name, value in named.items():
+        if (symbol := to_symbol(name)) in matrices:
+            raise InputError(f"{symbol} and '{symbol}' are the same symbol, and both are given")
+        with inside(symbol):
+            matrices[symbol] = build(value)
+    return {symbol: matrices[symbol] for symbol in sorted(matrices, key=symbol_order)}
+
+
+def is_listlike(value: Any) -> bool:
+    if type(value) in (int, Fraction):
+        return False
+    if isinstance(value, str | bytes | Mapping | Set) or getattr(value, "ndim", None) == 0:
+        return False
+    return isinstance(value, Iterable) or hasattr(value, "tolist")
+
+
+def items(value: Any) -> Sequence[Any]:
+    """The items of a list, a NumPy or PyTorch array, a sympy matrix or any other sequence."""
+    if type(value) in (list, tuple):
+        return value  # type: ignore[no-any-return]
+    if not is_listlike(value):
+        raise InputError(f"expected a list, got {brief(value)}")
+    value = as_numpy(value)
+    is_short_float = str(getattr(value, "dtype", "")) in ("float32", "float16")
+    if hasattr(value, "tolist") and not is_short_float:  # a float32 prints as its own decimal
+        return value.tolist()  # type: ignore[no-any-return]
+    return list(value)
+
+
+def to_row(values: Any, length: int | None, convert: Convert = to_scalar) -> list[Scalar]:
+    values = items(values)
+    if length is not None and len(values) != length:
+        raise InputError(f"expected {length} weights, got {len(values)}")
+    try:
+        return to_scalars(values, convert)
+    except InputError:
+        for j, value in enumerate(values):  # again, to tell where
+            with inside(j):
+                convert(value)
+        raise
+
+
+def to_matrix(
+    rows: Any, height: int | None, width: int | None, convert: Convert = to_scalar
+) -> Matrix:
+    """A size of None is taken from the rows."""
+    rows = items(rows)
+    if height is not None and len(rows) != height:
+        raise InputError(f"expected {height} rows, got {len(rows)}")
+    if set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) == {width}:
+        with suppress(InputError):  # row by row, the error will say where
+            flat = to_scalars(list(chain.from_iterable(rows)), convert)
+            return Matrix.from_flat((len(rows), width or 0), flat)
+    lists: list[list[Scalar]] = []
+    try:
+        for row in rows:
+            lists.append(to_row(row, width, convert))
+            width = len(lists[0])
+    except InputError:
+        with inside(len(lists)):
+            raise
+    return Matrix.from_lists(lists, width or 0)
+
+
+def from_entries(
+    n: int,
+    initial: Iterable[tuple[int, Scalar]],
+    arcs: Mapping[Symbol, Iterable[Entry]],
+    final: Iterable[Entry],
+    n_outputs: int | None = None,
+) -> Representation:
+    """From parts that are already checked. Repeated entries add up."""
+    require_at_most(MAX_STATES, n, "states")
+    return Representation(
+        Matrix.from_entries((1, n), ((0, j, x) for j, x in initial)),
+        {a: Matrix.from_entries((n, n), arcs[a]) for a in sorted(arcs, key=symbol_order)},
+        Matrix.from_entries((n, n_outputs or 1), final),
+        n_outputs is not None,
+    )
+
+
+@without_collector
+def from_arcs(
+    initial: Mapping[Any, Any],
+    arcs: Iterable[Any],
+    final: Mapping[Any, Any],
+    alphabet: Any,
+    convert: Convert = to_scalar,
+) -> tuple[Representation, Matrix]:
+    """The automaton without its empty transitions, and the matrix of those."""
+    rows = [items(arc) for arc in items(arcs)]
+    for i, arc in enumerate(rows):
+        if len(arc) != 4:
+            with inside("arcs", i):
+                raise InputError(f"an arc is (source, symbol, target, weight), not {brief(arc)}")
+    initial, final = _mapping(initial, "initial"), _mapping(final, "final")
+    number = state_numbers([*initial, *(arc[end] for arc in rows for end in (0, 2)), *final])
+    entries: dict[Symbol, list[Entry]] = {symbol: [] for symbol in to_alphabet(alphabet)}
+    empty: list[Entry] = []
+    try:
+        for i, (source, symbol, target, weight) in enumerate(rows):  # noqa: B007
+            group = empty if symbol is None else entries.setdefault(to_symbol(symbol), [])
+            group.append((number[source], number[target], convert(weight)))
+    except InputError:
+        with inside("arcs", i):
+            raise
+    with inside("initial"):
+        start = list(
+            zip(
+                map(number.__getitem__, initial),
+                to_row(list(initial.values()), None, convert),
+                strict=True,
+            )
+        )
+    with inside("final"):
+        values, d = _outputs(final, convert)
+    ends = [
+        (number[state], j, x)
+        for state, row in zip(final, values, strict=True)
+        for j, x in enumerate(row)
+    ]
+    n = max(number.values(), default=-1) + 1
+    return from_entries(n, start, entries, ends, d), Matrix.from_entries((n, n), empty)
+
+
+def state_numbers(names: list[Any]) -> dict[Any, int]:
+    """Whole numbers from 0 stay as they are; other names are numbered as they appear."""
+    try:
+        distinct = dict.fromkeys(names)
+    except TypeError:
+        raise InputError("the name of a state must be hashable, like an int or a string") from None
+    if all(hasattr(name, "__index__") and name >= 0 for name in distinct):
+        return {name: int(name) for name in distinct}
+    return {name: i for i, name in enumerate(distinct)}
+
+
+def _mapping(value: Any, what: str) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{what} must be a mapping to weights, not {brief(value)}")
+    return value
+
+
+def _outputs(table: Mapping[Any, Any], convert: Convert) -> tuple[list[list[Scalar]], int | None]:
+    """The values of a table as rows, and their length if they are vectors."""
+    first = next(iter(table.values()), 0)
+    d = to_count(len(items(first)), "the number of outputs", 1) if is_listlike(first) else None
+    rows = []
+    try:
+        for key, value in table.items():  # noqa: B007
+            rows.append(to_row(value, d, convert) if d else [convert(value)])
+    except InputError as error:
+        raise InputError(f"the value of {brief(key)}: {error}") from None
+    return rows, d
+
+
+@without_collector
+def prefix_tree(
+    table: Mapping[Any, Any], alphabet: Any = (), convert: Convert = to_scalar
+) -> Representation:
+    """One state for each prefix of a word. Two spellings of one word add up."""
+    values, d = _outputs(_mapping(table, "the table of words"), convert)
+    children: dict[Symbol, dict[int, int]] = {symbol: {} for symbol in to_alphabet(alphabet)}
+    ends: list[Entry] = []
+    n = 1
+    for word, row in zip(to_words(list(table)), values, strict=True):
+        state = 0
+        for symbol in word:
+            if symbol not in children:
+                children[symbol] = {}
+            state = children[symbol].setdefault(state, n)
+            n += state == n
+        ends += [(state, j, x) for j, x in enumerate(row) if x]
+    arcs = {a: [(i, j, ONE) for i, j in child.items()] for a, child in children.items()}
+    return from_entries(n, [(0, ONE)], arcs, ends, d)

@@ -1,0 +1,229 @@
+"""Weighted rational expressions in Vcsn's syntax, such as `<2>(<3>a+<5>b)*`."""
+
+from __future__ import annotations
+
+import operator
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from exactwfa.arithmetic.halving import by_halves
+from exactwfa.arithmetic.scanner import Scanner
+from exactwfa.arithmetic.weight_syntax import parse_weight
+from exactwfa.arithmetic.weights import ONE
+from exactwfa.collector import without_collector
+from exactwfa.errors import InputError
+from exactwfa.kernels.algebra import concatenation, linear, pairings
+from exactwfa.kernels.analysis.parameters import parameters as used_parameters
+from exactwfa.kernels.analysis.parameters import substitute
+from exactwfa.kernels.construct import from_entries, items, prefix_tree
+from exactwfa.kernels.reduction.trim import trim
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol, letter_range, to_alphabet, to_symbol
+from exactwfa.limits import Allowance
+from exactwfa.linalg.matrix import Entry
+
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_RAISED = _SUPERSCRIPTS + "ᵗᶜ"  # Vcsn prints its postfix operators so
+_LETTER = re.compile(
+    rf"""'((?:[^'\\]|\\.)+)'|\\([^\w])|([^\s()\[\]{{}}<>+*?&:.,|%^!'"\\/=;ε∅⟨⟩·{_RAISED}-])"""
+)
+_WORD = re.compile(rf"(?:(?:{_LETTER.pattern})\s*+(?![*?{{<⟨.{_RAISED}]))++")  # with no postfix
+_BARE_DECIMAL = re.compile(r"(?=\d\.\d++\s*+\*?\s*+[^\d\s.+*)])")
+_WEIGHT = re.compile(r"<[^<>]*>|⟨[^⟨⟩]*⟩")
+_WEIGHT_START = re.compile("(?=[<⟨])")
+_COMPLEMENT = re.compile(r"(?=\{c\}|ᶜ)")
+_REPEAT = re.compile(
+    r"\*|\?|\{\*\}|\{\+\}|\{\?\}|\{ *(\d{1,9}) *\}|\{ *(\d{0,9}) *, *(\d{0,9}) *\}"
+    rf"|([{_SUPERSCRIPTS}]{{1,9}})(?![{_SUPERSCRIPTS}])",
+    re.ASCII,
+)
+_NAMED_REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
+_FACTOR_START = re.compile(r"(?=[(\[<⟨ε∅]|\\[ez])|" + f"(?={_LETTER.pattern})")
+
+
+@without_collector
+def from_expression(
+    text: str, alphabet: Any = (), parameters: Iterable[Any] = ()
+) -> Representation:
+    named = {str(name): name for name in items(parameters)}
+    parser = _Parser(text, to_alphabet(alphabet), list(named))
+    f = parser.sum()
+    parser.scanner.expect_end()
+    if symbols := {
+        name: named[name] for name in used_parameters(f) if type(named[name]) is not str
+    }:
+        f = substitute(f, symbols)  # the user's own symbols, with their assumptions
+    return linear.with_symbols(f, parser.alphabet)
+
+
+class _Parser:
+    """Recursive descent. From loosest to tightest: `+`, then `&` and `:`, products, postfixes."""
+
+    def __init__(self, text: str, alphabet: Sequence[Symbol], parameters: Sequence[str]) -> None:
+        self.scanner, self.alphabet, self._parameters = Scanner(text), alphabet, parameters
+        self._allowance = Allowance(text, "weights to build for this expression")
+
+    def _paid(self, f: Representation) -> Representation:
+        self._allowance.spend(_bulk(f))
+        return f
+
+    def sum(self) -> Representation:
+        terms = [self._conjunction()]
+        while self.scanner.take("+"):
+            terms.append(self._conjunction())
+        return trim(self._paid(linear.add(terms))) if len(terms) > 1 else terms[0]
+
+    def _conjunction(self) -> Representation:
+        f = self._product()
+        while (is_hadamard := self.scanner.take("&")) or self.scanner.take(":"):
+            g = self._product()
+            self._allowance.spend(_bulk(f) * _bulk(g) // 4)
+            f = trim((pairings.hadamard if is_hadamard else pairings.shuffle)(f, g))
+        return f
+
+    def _product(self) -> Representation:
+        factors = [self._factor()]
+        while self.scanner.take(".") or self.scanner.match(_FACTOR_START):
+            factors.append(self._factor())
+        return by_halves(self._concat, factors)
+
+    def _concat(self, f: Representation, g: Representation) -> Representation:
+        self._allowance.spend(_STEP)
+        return trim(self._paid(concatenation.concat(f, g)))
+
+    def _factor(self) -> Representation:
+        """As in Vcsn, `<2>a*` is `<2>(a*)` and `a<2>*` is `(a<2>)*`."""
+        weight = self._weights()
+        f = self._atom()
+        while True:
+            place = self.scanner.place()
+            if repeat := self.scanner.match(_REPEAT):
+                with self.scanner.blaming(place):
+                    f = self._repeated(f, repeat)
+            elif self.scanner.take("{T}") or self.scanner.take("ᵗ"):
+                f = self._paid(linear.reverse(f))
+            elif self.scanner.match(_COMPLEMENT):
+                raise self.scanner.error("the complement of a weighted expression is not supported")
+            elif self.scanner.match(_WEIGHT_START):
+                f = self._paid(linear.scale(self._weights(), f))
+            else:
+                return f if weight == 1 else linear.scale(weight, f)
+
+    def _weights(self) -> Any:
+        weights = [ONE]
+        while self.scanner.match(_WEIGHT_START):
+            place = self.scanner.place()
+            if not (weight := self.scanner.match(_WEIGHT)):
+                raise self.scanner.error("this weight lacks its closing '>'")
+            with self.scanner.blaming(place + 1):
+                weights.append(parse_weight(weight[0][1:-1], self._parameters, self._allowance))
+        return by_halves(operator.mul, weights)
+
+    def _atom(self) -> Representation:
+        scanner = self.scanner
+        if scanner.take("("):
+            with scanner.nested():
+                f = self.sum()
+            scanner.expect(")")
+            return f
+        if scanner.take("\\e") or scanner.take("ε"):
+            return _EMPTY_WORD
+        if scanner.take("\\z") or scanner.take("∅"):
+            return from_entries(0, [], {}, [])
+        if scanner.match(_BARE_DECIMAL):
+            raise scanner.error("a weight goes in angle brackets, as in <0.5>a")
+        if word := scanner.match(_WORD):
+            return _path([[_symbol(letter)] for letter in _LETTER.finditer(word[0])])
+        if scanner.take("["):
+            letters = _letter_class(scanner, self._known)
+            self._allowance.spend(_STEP * len(letters))
+            return _path([letters])
+        return _path([[_read_letter(scanner)]])
+
+    def _known(self) -> Sequence[Symbol]:
+        if not self.alphabet:
+            raise self.scanner.error("a negated class needs the alphabet to be given")
+        return self.alphabet
+
+    def _repeated(self, f: Representation, repeat: re.Match[str]) -> Representation:
+        exactly, low, high, raised = repeat.groups()
+        exactly = exactly or unicodedata.normalize("NFKC", raised or "")
+        most: int | None
+        if exactly:
+            least, most = int(exactly), int(exactly)
+        elif low is not None:
+            least, most = int(low or 0), int(high) if high else None
+        else:
+            least, most = _NAMED_REPEATS[repeat[0].strip("{}")]
+        if most is not None and most < least:
+            raise InputError(f"the range {repeat[0]} is empty")
+        self._allowance.spend((f.n_states + 1) * (most or least))
+        if most is None:
+            rest = self._paid(concatenation.star(f))
+        else:
+            rest = self._powers_below(f, most - least + 1)
+        return self._concat(self._power(f, least), rest) if least else trim(rest)
+
+    def _power(self, f: Representation, count: int) -> Representation:
+        if count == 1:
+            return f
+        half = self._power(f, count // 2)
+        square = self._concat(half, half)
+        return self._concat(square, f) if count % 2 else square
+
+    def _powers_below(self, f: Representation, count: int) -> Representation:
+        """1 + f + ... + f^(count - 1), by doubling."""
+        if count == 1:
+            return linear.with_symbols(_EMPTY_WORD, f.alphabet).assuming(f.conditions)
+        if count % 2:
+            return linear.add([_EMPTY_WORD, self._concat(f, self._powers_below(f, count - 1))])
+        upper_half = linear.add([_EMPTY_WORD, self._power(f, count // 2)])
+        return self._concat(upper_half, self._powers_below(f, count // 2))
+
+
+_EMPTY_WORD = prefix_tree({(): 1})
+_STEP = 10  # what a matrix costs besides its entries
+
+
+def _bulk(f: Representation) -> int:
+    """Its size, in short weights."""
+    weights = (x for part in f.parts for row in part.rows.values() for x in row.values())
+    lengths = [x.height_bits() // 64 for x in weights]
+    return f.n_states + _STEP * len(f.transitions) + len(lengths) + sum(lengths)
+
+
+def _path(steps: Sequence[Sequence[Symbol]]) -> Representation:
+    """One letter from each list in turn."""
+    arcs: dict[Symbol, list[Entry]] = {}
+    for i, letters in enumerate(steps):
+        for a in letters:
+            arcs.setdefault(a, []).append((i, i + 1, ONE))
+    return from_entries(len(steps) + 1, [(0, ONE)], arcs, [(len(steps), 0, ONE)])
+
+
+def _read_letter(scanner: Scanner) -> Symbol:
+    """One character, an escaped one, or a longer symbol in single quotes."""
+    if not (letter := scanner.match(_LETTER)):
+        raise scanner.error("expected a letter, \\e, \\z or '('")
+    return _symbol(letter)
+
+
+def _symbol(letter: re.Match[str]) -> Symbol:
+    quoted, escaped, plain = letter.groups()
+    return to_symbol(re.sub(r"\\(.)", r"\1", quoted) if quoted else escaped or plain)
+
+
+def _letter_class(scanner: Scanner, alphabet: Callable[[], Sequence[Symbol]]) -> list[Symbol]:
+    """The rest of `[abx-z]` or `[^a]`, after the opening bracket."""
+    is_negated = scanner.take("^")
+    letters: list[Symbol] = []
+    while not scanner.take("]"):
+        letters.append(_read_letter(scanner))
+        if scanner.take("-"):
+            last = _read_letter(scanner)
+            with scanner.blaming(scanner.place()):
+                letters += letter_range(str(letters[-1]), str(last))
+    listed = dict.fromkeys(letters)
+    return [a for a in alphabet() if a not in listed] if is_negated else list(listed)

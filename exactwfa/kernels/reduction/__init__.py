@@ -1,0 +1,1 @@
+"""Trimming, minimization, equivalence and bases of words."""

@@ -1,0 +1,66 @@
+"""Equality of functions, shortest counterexamples, and a hash that agrees with equality."""
+
+from __future__ import annotations
+
+import zlib
+from itertools import compress
+
+from exactwfa.arithmetic.weights import ONE
+from exactwfa.collector import without_collector
+from exactwfa.kernels.algebra.linear import subtract
+from exactwfa.kernels.evaluation import PathProducts
+from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.reduction.trim import trim
+from exactwfa.kernels.representation import Representation, joint_alphabet
+from exactwfa.kernels.words import Word, last_step_word, words_up_to
+from exactwfa.linalg.blocks import matrix_sum
+from exactwfa.linalg.closure.independent import nonzero_product
+
+_HASHED_LENGTHS = 6
+
+
+@without_collector
+def _nonzero_word(f: Representation, *, least: bool) -> tuple[Word | None, bool]:
+    """A word with a nonzero value, and whether it is known to be the least."""
+    if f.is_large_and_sparse:
+        f = trim(f)
+    if witness := nonzero_product(f.initial, f.matrices, f.final, least=least):
+        return last_step_word(witness.steps, f.alphabet), witness.is_least
+    return None, True
+
+
+def first_nonzero_word(f: Representation) -> Word | None:
+    """The shortlex-least word with a nonzero value."""
+    word, is_least = _nonzero_word(f, least=False)
+    if is_least or not word:
+        return word
+    if len(f.alphabet) ** len(word) * len(word) > 64 * f.n_states:  # too many earlier words to try
+        return _nonzero_word(minimize(f), least=True)[0]
+    words = words_up_to(f.alphabet, len(word))
+    values = PathProducts(f.initial, f.transitions, f.final)(words[: words.index(word) + 1])
+    return next(compress(words, map(any, values)))
+
+
+def some_difference(f: Representation, g: Representation) -> Word | None:
+    same_matrices = (
+        f.initial == g.initial
+        and f.final == g.final
+        and all(f.matrix(symbol) == g.matrix(symbol) for symbol in joint_alphabet([f, g]))
+    )
+    return None if same_matrices else _nonzero_word(subtract(f, g), least=False)[0]
+
+
+def fingerprint(f: Representation) -> int:
+    """A hash of the function alone, from exact weighted sums of its values on short words."""
+    vector, sums = f.initial, []
+    for length in range(_HASHED_LENGTHS):
+        sums.append(sorted((vector @ f.final).row(0).items()))
+        if length + 1 < _HASHED_LENGTHS:
+            terms = [
+                (vector @ matrix).scaled(ONE + zlib.crc32(ascii((length, symbol)).encode()))
+                for symbol, matrix in f.transitions.items()
+            ]
+            vector = matrix_sum(terms, vector.shape)
+    if any(sums):
+        return hash(tuple(map(tuple, sums)))
+    return zlib.crc32(ascii(first_nonzero_word(f)).encode())

@@ -1,0 +1,131 @@
+"""The plain record on which all algorithms work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from exactwfa.errors import InputError
+from exactwfa.kernels.words import Symbol, symbol_order
+from exactwfa.linalg.blocks import matrix_sum
+from exactwfa.linalg.matrix import Matrix
+
+_LARGE = 100
+
+
+class Representation(NamedTuple):
+    """f(w) = initial * transitions[w_1] * ... * transitions[w_k] * final."""
+
+    initial: Matrix  # 1 x n
+    transitions: Mapping[Symbol, Matrix]  # n x n each, in alphabet order
+    final: Matrix  # n x d
+    is_vector_valued: bool = False  # whether values are shown as tuples, as they must be for d > 1
+    # Symbolic matrices M for which I + M + M^2 + ... was summed formally, innermost sums first.
+    # The weights are right only for parameters that give each a spectral radius below 1.
+    conditions: tuple[Matrix, ...] = ()
+
+    @property
+    def n_states(self) -> int:
+        return self.final.shape[0]
+
+    @property
+    def n_outputs(self) -> int:
+        return self.final.shape[1]
+
+    @property
+    def alphabet(self) -> tuple[Symbol, ...]:
+        return tuple(self.transitions)
+
+    @property
+    def matrices(self) -> list[Matrix]:
+        return list(self.transitions.values())
+
+    @property
+    def parts(self) -> list[Matrix]:
+        return [self.initial, *self.transitions.values(), self.final]
+
+    @property
+    def n_arcs(self) -> int:
+        return sum(matrix.size for matrix in self.transitions.values())
+
+    @property
+    def is_sparse(self) -> bool:
+        return not any(matrix.is_full for matrix in self.transitions.values())
+
+    @property
+    def is_large_and_sparse(self) -> bool:
+        """Then a search of its graph is cheap beside any linear algebra."""
+        return self.n_states > _LARGE and self.is_sparse
+
+    @property
+    def is_nonnegative(self) -> bool:
+        """For rational weights."""
+        return all(min(row.values()) > 0 for part in self.parts for row in part.rows.values())
+
+    @property
+    def is_deterministic(self) -> bool:
+        """Whether each word has at most one path."""
+        return all(len(row) == 1 for part in self.parts[:-1] for row in part.rows.values())
+
+    @property
+    def is_symbolic(self) -> bool:
+        return any(part.is_symbolic for part in self.parts)
+
+    def transposed(self) -> Representation:
+        """The dual, with d initial rows. For a scalar function it computes the reversal."""
+        transitions = {symbol: matrix.T for symbol, matrix in self.transitions.items()}
+        return Representation(self.final.T, transitions, self.initial.T, *self[3:])
+
+    def mapped(self, function: Callable[[Matrix], Matrix]) -> Representation:
+        return self.with_parts(map(function, self.parts))
+
+    def with_parts(self, parts: Iterable[Matrix]) -> Representation:
+        initial, *matrices, final = parts
+        transitions = dict(zip(self.transitions, matrices))  # noqa: B905 - a keyword slows tiny jobs
+        return Representation(initial, transitions, final, *self[3:])
+
+    def assuming(self, conditions: Iterable[Matrix]) -> Representation:
+        """With these conditions after its own, each of them once."""
+        if not (added := tuple(conditions)):
+            return self
+        distinct = {tuple(sorted(loop.entries())): loop for loop in self.conditions + added}
+        return self._replace(conditions=tuple(distinct.values()))
+
+    def matrix(self, symbol: Symbol) -> Matrix:
+        """A symbol outside the alphabet has the zero matrix."""
+        return self.transitions.get(symbol) or Matrix.zeros(self.n_states, self.n_states)
+
+    def any_symbol(self) -> Matrix:
+        """The sum of the transition matrices."""
+        return matrix_sum(self.matrices, (self.n_states, self.n_states))
+
+
+def product_of(
+    f: Representation,
+    g: Representation,
+    initial: Matrix,
+    transitions: Mapping[Symbol, Matrix],
+    final: Matrix,
+) -> Representation:
+    """An automaton with these matrices, and with all else that it inherits from two factors."""
+    is_vector_valued = f.is_vector_valued or g.is_vector_valued
+    product = Representation(initial, transitions, final, is_vector_valued, f.conditions)
+    return product.assuming(g.conditions)
+
+
+def joint_alphabet(automata: Iterable[Representation]) -> list[Symbol]:
+    return sorted({symbol for f in automata for symbol in f.transitions}, key=symbol_order)
+
+
+def require_rational(f: Representation, job: str, remedy: str = "") -> None:
+    if f.is_symbolic:
+        raise InputError(
+            f"{job} needs rational weights: give the parameters values with subs, in Python{remedy}"
+        )
+
+
+def require_scalar(f: Representation, job: str) -> None:
+    if f.n_outputs != 1:
+        raise InputError(
+            f"{job} needs one output, not {f.n_outputs}: choose one with component, in Python"
+        )

@@ -1,0 +1,1 @@
+"""The smallest subspace that holds some rows and is invariant under some matrices."""

@@ -1,0 +1,113 @@
+"""Exact sparse elimination over any field.
+
+It wins on sparse matrices that stay sparse, and is the general way with symbolic
+weights. On dense rational matrices its entries swell, and `modular` wins.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+
+from exactwfa import progress
+from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.limits import MAX_FILL
+from exactwfa.linalg.closure.subspace import ROOT, Step
+from exactwfa.linalg.graph import images, rows_by_source
+from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple
+
+
+class OverBudget(Exception):
+    """Elimination has filled in, or its entries have swollen, past what the caller allows."""
+
+
+class Echelon:
+    """A growing basis in reduced echelon form, with pivots chosen to keep it sparse.
+
+    `crowding` estimates how many vectors will meet each column. A pivot that no later vector
+    meets causes no fill-in, so the least crowded column is taken. `budget` counts operations
+    on small numbers.
+    """
+
+    def __init__(self, crowding: Mapping[int, float] | None = None, budget: float = math.inf):
+        self.tails: Rows = {}  # pivot -> the rest of its row, which avoids all pivots
+        self._holders: defaultdict[int, set[int]] = defaultdict(set)  # column -> pivots
+        self._crowding = crowding or {}
+        self._budget = budget
+        self._held = 0
+
+    def residual(self, vector: Vector) -> Vector:
+        """What is left of a vector after the basis is taken out; empty if it is in the span."""
+        tails = self.tails
+        rest = {j: x for j, x in vector.items() if j not in tails}
+        if len(rest) < len(vector):
+            for j, x in vector.items():
+                if tail := tails.get(j):
+                    self._subtract(rest, x, tail)
+        return rest
+
+    def add(self, residual: Vector) -> Vector:
+        """Extend the basis by a nonzero residual, and return that scaled to a unit pivot."""
+        holders, crowding = self._holders, self._crowding
+        if len(residual) == 1:
+            (pivot,) = residual
+            tail = {}
+        else:
+            pivot = min(residual, key=lambda j: (crowding.get(j, 0), len(holders.get(j, ())), j))
+            scale = 1 / residual[pivot]
+            tail = {j: scale * x for j, x in residual.items() if j != pivot}
+        for holder in holders.pop(pivot, ()):
+            row = self.tails[holder]
+            self._held -= len(row)
+            if factor := row.pop(pivot, None):  # an entry may have cancelled since it was noted
+                self._subtract(row, factor, tail)
+                for j in tail:
+                    holders[j].add(holder)
+            self._held += len(row)
+        for j in tail:
+            holders[j].add(pivot)
+        self.tails[pivot] = tail
+        self._held += len(tail)
+        if self._held > MAX_FILL:
+            raise OverBudget
+        return {pivot: ONE, **tail}
+
+    def _subtract(self, target: Vector, factor: Scalar, tail: Vector) -> None:
+        self._budget -= (1 + len(tail)) * (1 + factor.height_bits() // 24)
+        if self._budget < 0:
+            raise OverBudget
+        add_multiple(target, -factor, tail)
+
+    def basis(self, width: int) -> tuple[Matrix, list[int]]:
+        """The basis, ordered by pivot, and the pivots."""
+        pivots = sorted(self.tails)
+        return Matrix.from_vectors([{j: ONE, **self.tails[j]} for j in pivots], width), pivots
+
+
+def independent_products(
+    start: Matrix, matrices: Sequence[Matrix], echelon: Echelon
+) -> Iterator[tuple[Step, Vector]]:
+    """Close the start rows under the matrices, breadth first, adding to `echelon`.
+
+    Yields each product that is independent of the earlier ones, with a vector that equals
+    a nonzero multiple of it modulo those.
+    """
+    width, leaving = start.shape[1], rows_by_source(matrices)
+    parent, products = ROOT, start.rows
+    waiting: deque[Vector] = deque()
+    while True:
+        for a in sorted(products):
+            if residual := echelon.residual(products[a]):
+                vector = echelon.add(residual)
+                if len(vector) > len(products[a]):
+                    vector = products[a]
+                yield (parent, a), vector
+                if len(echelon.tails) == width:
+                    return
+                waiting.append(vector)
+        if not waiting:
+            return
+        parent, products = parent + 1, images(waiting.popleft(), leaving)
+        if parent % 1024 == 1023:
+            progress.report(f"sparse elimination: dimension {len(echelon.tails):,} of {width:,}")

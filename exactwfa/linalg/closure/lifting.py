@@ -1,0 +1,127 @@
+"""From closures modulo primes to the proven closure over Q.
+
+The dimension modulo a prime is a lower bound. A lifted basis of that dimension which passes
+the exact check `Subspace.is_closed` is an upper bound. So an unlucky prime costs only time.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from flint import fmpq
+
+from exactwfa import progress
+from exactwfa.arithmetic.weights import ONE
+from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.linalg.closure.modular import Array, ClosureModP
+from exactwfa.linalg.closure.subspace import Subspace, depth, step_vectors
+from exactwfa.linalg.matrix import Matrix, is_ragged, positions
+
+
+def lifted(start: Matrix, matrices: Sequence[Matrix], images: Iterable[ClosureModP]) -> Subspace:
+    width = start.shape[1]
+    lift: _Lift | None = None
+    for image in images:
+        if len(image.steps) == width:
+            return Subspace.everything(start, matrices)
+        if lift is None or _luck(image) < lift.luck:
+            lift = _Lift(image)
+        if _luck(image) == lift.luck and not lift.is_refuted:
+            lift.include(image)
+            basis = lift.reconstructed()
+            if basis is None and lift.has_outgrown_products(matrices):
+                basis = _solved_basis(step_vectors(start, matrices, lift.steps), lift.pivots)
+                lift.is_refuted = True  # unless it passes the check below
+            if basis is not None:
+                space = Subspace(start, matrices, basis, lift.pivots)
+                progress.report(f"checking a subspace of dimension {space.dimension:,} exactly")
+                if space.is_closed():
+                    return space
+    raise AssertionError("the images end only by raising an error")
+
+
+def _luck(image: ClosureModP) -> tuple[int, list[int]]:
+    """Least for a lucky prime: an unlucky one loses dimensions or moves pivots to the right."""
+    return -len(image.steps), sorted(image.span.pivots.tolist())
+
+
+class _Lift:
+    """The Chinese remainder of the echelon forms modulo primes that agree on the pivots."""
+
+    def __init__(self, image: ClosureModP) -> None:
+        self.luck, self.steps = _luck(image), image.steps
+        self.pivots, self._free = self.luck[1], image.span.free
+        self.is_refuted = False
+        self._modulus, self._count = 1, 0
+        self._product_bits: int | None = None
+        self._places = np.arange(0)  # in the flattened tails, where some residue is nonzero
+        self._values = np.zeros(0, np.int64)
+
+    def include(self, image: ClosureModP) -> None:
+        p, span = image.prime, image.span
+        tails = span.tails[np.argsort(span.pivots)].ravel()
+        is_used = tails != 0
+        is_used[self._places] = True
+        places = is_used.nonzero()[0]
+        require_at_most(MAX_ENTRIES, len(places), "entries in the basis of a subspace")
+        values = np.zeros(len(places), np.int64 if self._modulus * p < 2**62 else object)
+        values[np.searchsorted(places, self._places)] = self._values
+        gaps = (tails[places].astype(np.int64) - (values % p).astype(np.int64)) % p
+        digits = (gaps * pow(self._modulus, -1, p) % p).astype(values.dtype)
+        self._places, self._values = places, values + digits * self._modulus
+        self._modulus *= p
+        self._count += 1
+
+    def reconstructed(self) -> Matrix | None:
+        """The basis with the smallest entries that has these residues, if they are small."""
+        is_due = self._count < 16 or self._count % (self._count // 8) == 0
+        if not is_due or (fractions := _fractions(self._values, self._modulus)) is None:
+            return None
+        rows = [{pivot: ONE} for pivot in self.pivots]
+        down, across = np.divmod(self._places, len(self._free))
+        for i, j, x in zip(down.tolist(), self._free[across].tolist(), fractions, strict=True):
+            rows[i][j] = x
+        return Matrix.from_vectors(rows, len(self.pivots) + len(self._free))
+
+    def has_outgrown_products(self, matrices: Sequence[Matrix]) -> bool:
+        """Whether the basis is so long that solving for it from the exact products is quicker."""
+        if self._count < 6:
+            return False
+        if self._product_bits is None:
+            self._product_bits = depth(self.steps) * max(map(_growth_bits, matrices), default=0)
+        return 32 * self._modulus.bit_length() > self._product_bits
+
+
+def _growth_bits(matrix: Matrix) -> int:
+    """Roughly how much longer the entries of a vector get in a product with the matrix."""
+    column = list(matrix.T.row(min(matrix.T.rows, default=0)).values())
+    lengths = [x.height_bits() for x in column]
+    return sum(lengths) if is_ragged(column) else max(lengths, default=0) + 8
+
+
+def _solved_basis(products: Matrix, pivots: Sequence[int]) -> Matrix:
+    square = products.select(columns=positions(pivots))
+    return Matrix.from_dense(square.dense.solve(products.dense))
+
+
+def _fractions(residues: Array, modulus: int) -> list[fmpq] | None:
+    """Rational reconstruction. Entries of an echelon form mostly share their denominator."""
+    bound, half = math.isqrt(modulus // 4), modulus // 2
+    denominator, fractions = 1, []
+    for residue in residues.tolist():
+        numerator = (residue * denominator + half) % modulus - half
+        if -bound <= numerator <= bound:
+            fractions.append(fmpq(numerator, denominator))
+            continue
+        r0, r1, t0, t1 = modulus, residue, 0, 1
+        while r1 > bound:
+            quotient, remainder = divmod(r0, r1)
+            r0, r1, t0, t1 = r1, remainder, t1, t0 - quotient * t1
+        if abs(t1) > bound or math.gcd(r1, t1) > 1:
+            return None
+        fractions.append(fmpq(r1, t1))
+        common = math.lcm(denominator, t1)
+        denominator = common if common <= bound else abs(t1)
+    return fractions

@@ -1,0 +1,117 @@
+"""The result of a closure: an invariant subspace, and the products that span it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain, groupby
+from typing import TypeAlias
+
+from flint import fmpq_mat
+
+from exactwfa.arithmetic.weights import ONE
+from exactwfa.linalg.matrix import Matrix, Vector, positions, vector_times
+
+Step: TypeAlias = tuple[int, int]
+"""One vector in a breadth-first list: (ROOT, i) is start row i, and (parent, a) is the vector
+at position `parent` times matrix number a."""
+
+ROOT = -1
+
+
+class Subspace:
+    """The span of `start` times all products of `matrices`.
+
+    `basis` is the identity on the columns `pivots`, so the coordinates of a vector of the space
+    are its entries there.
+    """
+
+    def __init__(
+        self,
+        start: Matrix,
+        matrices: Sequence[Matrix],
+        basis: Matrix,
+        pivots: Sequence[int],
+        restricted: list[Matrix] | None = None,
+    ) -> None:
+        self._start, self._matrices, self.basis, self.pivots = start, matrices, basis, pivots
+        self.dimension = len(pivots)
+        self.is_everything = self.dimension == start.shape[1]
+        self._restricted = restricted or []
+
+    @staticmethod
+    def everything(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
+        return Subspace(start, matrices, Matrix.identity(start.shape[1]), range(start.shape[1]))
+
+    @staticmethod
+    def nothing(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
+        restricted = [Matrix.zeros(start.shape[0], 0), *[Matrix.zeros(0, 0)] * len(matrices)]
+        return Subspace(start, matrices, Matrix.zeros(0, start.shape[1]), (), restricted)
+
+    def restricted(self) -> list[Matrix]:
+        """The start rows, and then each matrix, in the coordinates of the basis."""
+        if not self._restricted:
+            columns = positions(self.pivots)
+            images = [self._start, *(self.basis @ matrix for matrix in self._matrices)]
+            self._restricted = [image.select(columns=columns) for image in images]
+        return self._restricted
+
+    def is_closed(self) -> bool:
+        """Check exactly that the space holds the start rows and is invariant."""
+        basis, scale = self.basis, ONE
+        if basis.is_full:  # with long entries, reducing each product to lowest terms is dear
+            numerators, denominator = basis.cleared()
+            basis, scale = Matrix.from_dense(fmpq_mat(numerators)), ONE * denominator
+        columns, restricted = positions(self.pivots), []
+        free = positions(j for j in range(basis.shape[1]) if j not in columns)
+        tails = basis.select(columns=free)  # on the pivots, the check holds by itself
+        for image in chain([self._start.scaled(scale)], (basis @ m for m in self._matrices)):
+            coordinates, rest = image.select(columns=columns), image.select(columns=free)
+            if coordinates @ tails != rest.scaled(scale):
+                return False
+            restricted.append(coordinates.scaled(1 / scale))
+        self._restricted = restricted
+        return True
+
+
+def depth(steps: Sequence[Step]) -> int:
+    """The number of factors in the last product, its start row included."""
+    count, position = 0, len(steps) - 1
+    while position != ROOT:
+        count, position = count + 1, steps[position][0]
+    return count
+
+
+def step_vectors(start: Matrix, matrices: Sequence[Matrix], steps: Sequence[Step]) -> Matrix:
+    """The exact vectors that the steps name, one a row."""
+    width = start.shape[1]
+    if width > 8 and matrices and all(matrix.is_full for matrix in matrices):
+        return _step_vectors_by_blocks(start, matrices, steps)
+    vectors: list[Vector] = []
+    for parent, a in steps:
+        vectors.append(
+            start.row(a) if parent == ROOT else vector_times(vectors[parent], matrices[a].rows)
+        )
+    return Matrix.from_vectors(vectors, width)
+
+
+def _step_vectors_by_blocks(
+    start: Matrix, matrices: Sequence[Matrix], steps: Sequence[Step]
+) -> Matrix:
+    """One product for each length and matrix, which is far quicker than one for each vector."""
+    width = start.shape[1]
+    depths = {ROOT: -1}
+    for i, (parent, _) in enumerate(steps):
+        depths[i] = depths[parent] + 1
+
+    def block_of(i: int) -> tuple[int, int]:
+        return depths[i], steps[i][1]
+
+    vectors: dict[int, list[object]] = {}
+    for (length, a), group in groupby(sorted(range(len(steps)), key=block_of), key=block_of):
+        members = list(group)
+        if length:
+            block = Matrix.from_lists([vectors[steps[i][0]] for i in members], width) @ matrices[a]
+        else:
+            block = Matrix.from_vectors([start.row(a)], width)
+        vectors.update(zip(members, block.lists(), strict=True))
+    return Matrix.from_lists([vectors[i] for i in range(len(steps))], width)

@@ -1,0 +1,41 @@
+import math
+import random
+
+import numpy as np
+import pytest
+from flint import fmpq
+
+import exactwfa as ew
+from exactwfa.arithmetic.float_formats import float_format, floor_log2
+from exactwfa.arithmetic.weights import binary_value
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_rounding_agrees_with_numpy(dtype):
+    form, info, rng = float_format(dtype), np.finfo(dtype), random.Random(0)
+    assert form.unit_roundoff == float(info.eps) / 2
+    assert form.ulp(fmpq(0)) == binary_value(float(info.smallest_subnormal))
+    for _ in range(2000):
+        mantissa = rng.choice([1, rng.random(), rng.getrandbits(form.digits + 1) / 2**form.digits])
+        exponent = rng.choice([form.least_exponent, form.least_exponent + 9, 0, form.max_exponent])
+        x = math.ldexp(rng.choice([-1, 1]) * mantissa, exponent + rng.randint(-2, 2))
+        with np.errstate(over="ignore"):
+            nearest = float(dtype(x))
+        assert form.rounded(binary_value(x)) == (
+            None if math.isinf(nearest) else binary_value(nearest)
+        )
+
+
+def test_floor_log2_of_any_fraction():
+    for x in (fmpq(p, q) for p in range(1, 20) for q in range(1, 20)):
+        assert fmpq(2) ** floor_log2(x) <= x < fmpq(2) ** (floor_log2(x) + 1)
+
+
+def test_names_of_formats():
+    assert [float_format(x).digits for x in (float, "torch.bfloat16", np.dtype("f4"))] == [
+        53,
+        8,
+        24,
+    ]
+    with pytest.raises(ew.InputError, match="dtype"):
+        float_format(int)
