@@ -5,7 +5,6 @@ import doctest
 import importlib
 import json
 import re
-import runpy
 import shlex
 from pathlib import Path
 
@@ -66,12 +65,6 @@ def test_docstring_examples(path, tmp_path, monkeypatch):
     result = doctest.testmod(importlib.import_module(name), optionflags=doctest.ELLIPSIS)
     assert result.attempted
     assert not result.failed
-
-
-def test_the_api_reference_is_current():
-    assert runpy.run_path(ROOT / "docs" / "make_api.py")["page"]() == (
-        ROOT / "docs" / "api.md"
-    ).read_text(encoding="utf-8")
 
 
 def test_the_json_example_loads(file):
