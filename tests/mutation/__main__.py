@@ -1,8 +1,8 @@
 """`python -m tests.mutation [FILE[:LINE]...]` lists the mutants that no test catches.
 
-By default it takes `arithmetic`, `linalg`, `kernels` and the verifier. Each mutant runs in a forked process,
-against the tests that reach its line: first those that caught others, then the quickest, for
-`EXACTWFA_MUTANT_SECONDS` in all. It needs Linux.
+By default it takes `arithmetic`, `linalg`, `kernels` and the verifier. Each mutant runs in a
+forked process, against the tests that reach its line: first those that caught others, then the
+quickest, for `EXACTWFA_MUTANT_SECONDS` in all. It needs Linux.
 """
 
 import gc
