@@ -60,13 +60,13 @@ class WFA:
     Fraction(3, 100)
     """
 
-    _record: Representation
+    representation: Representation
     __array_ufunc__ = None  # so that a NumPy number times a WFA comes to __rmul__
 
     def __init__(
         self, initial: Any, transitions: Any, final: Any, *, floats: Floats = None
     ) -> None:
-        self.__dict__["_record"] = construct.from_arrays(
+        self.__dict__["representation"] = construct.from_arrays(
             initial, transitions, final, converter(floats)
         )
 
@@ -74,9 +74,13 @@ class WFA:
         raise AttributeError("a WFA is immutable")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return wrap, (self._record,)
+        return wrap, (self.representation,)
 
     # Construction
+
+    @staticmethod
+    def from_representation(representation: Representation) -> WFA:
+        return wrap(representation)
 
     @staticmethod
     def from_floats(
@@ -174,41 +178,41 @@ class WFA:
 
     @property
     def n_states(self) -> int:
-        return self._record.n_states
+        return self.representation.n_states
 
     @property
     def n_outputs(self) -> int:
-        return self._record.n_outputs
+        return self.representation.n_outputs
 
     @property
     def is_vector_valued(self) -> bool:
-        return self._record.is_vector_valued
+        return self.representation.is_vector_valued
 
     @property
     def alphabet(self) -> tuple[Symbol, ...]:
-        return self._record.alphabet
+        return self.representation.alphabet
 
     @property
     def initial(self) -> tuple[Weight, ...]:
-        return weight_rows(self._record.initial)[0]
+        return weight_rows(self.representation.initial)[0]
 
     @property
     def transitions(self) -> dict[Symbol, tuple[tuple[Weight, ...], ...]]:
         """The full matrices. For a large sparse automaton, use `arcs`."""
         self._require_room_for_full_matrices()
-        return {a: weight_rows(matrix) for a, matrix in self._record.transitions.items()}
+        return {a: weight_rows(matrix) for a, matrix in self.representation.transitions.items()}
 
     @property
     def final(self) -> tuple[Any, ...]:
-        return tuple(map(self._value, self._record.final.lists()))
+        return tuple(map(self._value, self.representation.final.lists()))
 
     @property
     def n_arcs(self) -> int:
-        return self._record.n_arcs
+        return self.representation.n_arcs
 
     def arcs(self) -> Iterator[tuple[int, Symbol, int, Weight]]:
         """Each nonzero transition as (source, symbol, target, weight)."""
-        for symbol, matrix in self._record.transitions.items():
+        for symbol, matrix in self.representation.transitions.items():
             for i, j, x in sorted(matrix.entries()):
                 yield i, symbol, j, to_weight(x)
 
@@ -217,12 +221,12 @@ class WFA:
         import numpy as np
 
         self._require_room_for_full_matrices()
-        initial, *matrices, final = map(float_array, self._record.parts)
+        initial, *matrices, final = map(float_array, self.representation.parts)
         transitions = np.array(matrices).reshape(len(matrices), self.n_states, self.n_states)
         return initial[0], transitions, final if self.is_vector_valued else final[:, 0]
 
     def _require_room_for_full_matrices(self) -> None:
-        count = len(self._record.transitions) * self.n_states**2
+        count = len(self.representation.transitions) * self.n_states**2
         require_at_most(MAX_ENTRIES, count, "entries for full matrices (arcs() lists nonzero ones)")
 
     def to_expression(self) -> str:
@@ -247,7 +251,7 @@ class WFA:
         >>> WFA([1, 0], {"a": [["1/2", 3], [0, 1]]}, [0, 1]).to_expression()
         '<3>(<1/2>a)*aa*'
         """
-        return state_elimination.to_expression(self._record)
+        return state_elimination.to_expression(self.representation)
 
     def to_latex(self) -> str:
         r"""The matrices as a LaTeX formula, to be put in math mode. It needs no package.
@@ -271,12 +275,12 @@ class WFA:
         """
         from exactwfa.display.latex_matrices import latex_matrices
 
-        return latex_matrices(self._record)
+        return latex_matrices(self.representation)
 
     def __repr__(self) -> str:
         from exactwfa.display.as_code import as_code
 
-        return as_code(self._record)
+        return as_code(self.representation)
 
     def __str__(self) -> str:
         from exactwfa.display.views import automaton_view
@@ -326,7 +330,7 @@ class WFA:
 
     def _rows(self, words: Sequence[Word]) -> list[list[Scalar]]:
         if (products := self.__dict__.get("_products")) is None:
-            products = self.__dict__["_products"] = PathProducts(*self._record[:3])
+            products = self.__dict__["_products"] = PathProducts(*self.representation[:3])
         try:
             return products(words)
         except KeyError:
@@ -334,7 +338,11 @@ class WFA:
             raise
 
     def _value(self, row: Sequence[Scalar]) -> Any:
-        return tuple(map(to_weight, row)) if self._record.is_vector_valued else to_weight(row[0])
+        return (
+            tuple(map(to_weight, row))
+            if self.representation.is_vector_valued
+            else to_weight(row[0])
+        )
 
     def features(self, word: Any) -> tuple[Weight, ...]:
         """The feature map: initial * transitions[w_1] * ... * transitions[w_k]."""
@@ -344,11 +352,11 @@ class WFA:
 
     @cached_property
     def _reductions(self) -> list[Reduction]:
-        return minimize.reductions(self._record)
+        return minimize.reductions(self.representation)
 
     @property
     def _minimal(self) -> Representation:
-        return self._reductions[-1].result if self._reductions else self._record
+        return self._reductions[-1].result if self._reductions else self.representation
 
     def rank(self) -> int:
         """The rank of the Hankel matrix: the least number of states. Generic, if symbolic."""
@@ -368,18 +376,18 @@ class WFA:
 
     def trim(self) -> WFA:
         """Without the states that lie on no path from an initial to a final state."""
-        return wrap(trim(self._record))
+        return wrap(trim(self.representation))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, WFA):
             return NotImplemented
         if self.n_outputs != other.n_outputs:
             return False
-        return equivalence.some_difference(self._record, other._record) is None
+        return equivalence.some_difference(self.representation, other.representation) is None
 
     @cached_property
     def _hash(self) -> int:
-        return equivalence.fingerprint(self._record)
+        return equivalence.fingerprint(self.representation)
 
     def __hash__(self) -> int:
         return self._hash
@@ -389,7 +397,7 @@ class WFA:
     def __add__(self, other: WFA) -> WFA:
         if not isinstance(other, WFA):
             return NotImplemented
-        return wrap(linear.add([self._record, other._record]))
+        return wrap(linear.add([self.representation, other.representation]))
 
     def __radd__(self, other: int) -> WFA:
         """So that `sum` works."""
@@ -398,7 +406,7 @@ class WFA:
     def __sub__(self, other: WFA) -> WFA:
         if not isinstance(other, WFA):
             return NotImplemented
-        return wrap(linear.subtract(self._record, other._record))
+        return wrap(linear.subtract(self.representation, other.representation))
 
     def __neg__(self) -> WFA:
         return self * -1
@@ -406,22 +414,22 @@ class WFA:
     def __mul__(self, weight: Any) -> WFA:
         if isinstance(weight, WFA):
             raise InputError("f * g is ambiguous: use f.concat(g), f.hadamard(g) or f.shuffle(g)")
-        return wrap(linear.scale(to_scalar(weight), self._record))
+        return wrap(linear.scale(to_scalar(weight), self.representation))
 
     __rmul__ = __mul__
 
     def __truediv__(self, weight: Any) -> WFA:
         if not (divisor := to_scalar(weight)):
             raise InputError("division by zero")
-        return wrap(linear.scale(ONE / divisor, self._record))
+        return wrap(linear.scale(ONE / divisor, self.representation))
 
     def component(self, index: int) -> WFA:
         """One output, as a scalar function on the same states."""
-        return wrap(linear.component(self._record, index))
+        return wrap(linear.component(self.representation, index))
 
     def reverse(self) -> WFA:
         """w -> f(w read backwards)."""
-        return wrap(linear.reverse(self._record))
+        return wrap(linear.reverse(self.representation))
 
     def change_basis(self, matrix: Any, *, floats: Floats = None) -> WFA:
         """The same function in another basis: (initial T, T^-1 A T, T^-1 final).
@@ -450,35 +458,35 @@ class WFA:
         """
         with inside("matrix"):
             basis = construct.to_matrix(matrix, self.n_states, self.n_states, converter(floats))
-        return wrap(linear.change_basis(self._record, basis))
+        return wrap(linear.change_basis(self.representation, basis))
 
     def concat(self, other: WFA) -> WFA:
         """The Cauchy product: w -> the sum of f(u) g(v) over all uv = w."""
-        return wrap(concatenation.concat(self._record, record(other)))
+        return wrap(concatenation.concat(self.representation, record(other)))
 
     def star(self) -> WFA:
         """The sum of all concatenation powers. It needs |f(empty word)| < 1."""
-        return wrap(concatenation.star(self._record))
+        return wrap(concatenation.star(self.representation))
 
     def hadamard(self, other: WFA) -> WFA:
         """w -> f(w) g(w)."""
-        return wrap(pairings.hadamard(self._record, record(other)))
+        return wrap(pairings.hadamard(self.representation, record(other)))
 
     def shuffle(self, other: WFA) -> WFA:
         """w -> the sum of f(u) g(v) over all ways to interleave u and v into w."""
-        return wrap(pairings.shuffle(self._record, record(other)))
+        return wrap(pairings.shuffle(self.representation, record(other)))
 
     def left_quotient(self, by: Any) -> WFA:
         """w -> f(uw) for a word u; for an automaton g, the sum of g(u) f(uw) over all u."""
-        return wrap(quotients.left_quotient(self._record, _divisor(by)))
+        return wrap(quotients.left_quotient(self.representation, _divisor(by)))
 
     def right_quotient(self, by: Any) -> WFA:
         """w -> f(wv) for a word v; for an automaton g, the sum of f(wv) g(v) over all v."""
-        return wrap(quotients.right_quotient(self._record, _divisor(by)))
+        return wrap(quotients.right_quotient(self.representation, _divisor(by)))
 
     def rename(self, names: Mapping[Any, Any]) -> WFA:
         """Rename symbols. Those with one new name are merged, and those with None are erased."""
-        return wrap(relabel.rename(self._record, names))
+        return wrap(relabel.rename(self.representation, names))
 
     # Sums over all words
 
@@ -488,28 +496,28 @@ class WFA:
         It exists if the sum of the minimal automaton's transition matrices has spectral radius
         below 1, which is decided exactly. Otherwise `DivergenceError` is raised.
         """
-        return self._value(sums.total(self._record).lists()[0])
+        return self._value(sums.total(self.representation).lists()[0])
 
     def total_of_length(self, length: int) -> Any:
         """The sum of the values on the words of one length."""
         require_at_most(MAX_ENTRIES, length := to_count(length, "a length"), "symbols in a word")
-        return wrap(sums.by_length(self._record))((0,) * length)
+        return wrap(sums.by_length(self.representation))((0,) * length)
 
     def generating_function(self, variable: Any = "z") -> Any:
         """The sum of f(w) z^|w| as a sympy expression."""
         import sympy
 
-        functions = parameters.generating_functions(self._record, variable)
+        functions = parameters.generating_functions(self.representation, variable)
         values = tuple(sympy.S.One * to_weight(x) for x in functions)
         return values if self.is_vector_valued else values[0]
 
     def expected_length(self) -> Any:
         """The sum of |w| f(w), divided by the total."""
-        return self._value(sums.expected_length(self._record))
+        return self._value(sums.expected_length(self.representation))
 
     def inner(self, other: WFA) -> Weight:
         """The sum of f(w) g(w) over all words and outputs, where `total` allows it."""
-        return to_weight(sums.inner_product(self._record, record(other)))
+        return to_weight(sums.inner_product(self.representation, record(other)))
 
     def norm(self) -> Enclosure:
         """The l2 norm: the square root of `f.inner(f)`."""
@@ -517,11 +525,11 @@ class WFA:
 
     def prefix_version(self) -> WFA:
         """u -> the sum of f(uv) over all v."""
-        return wrap(sums.prefix_version(self._record))
+        return wrap(sums.prefix_version(self.representation))
 
     def suffix_version(self) -> WFA:
         """v -> the sum of f(uv) over all u."""
-        return wrap(sums.suffix_version(self._record))
+        return wrap(sums.suffix_version(self.representation))
 
     def substring_version(self) -> WFA:
         """w -> the sum of f(uwv) over all u and v."""
@@ -535,27 +543,27 @@ class WFA:
         They are nonnegative, the initial ones add up to 1, and so do each accessible state's arcs
         and final weight, within `tolerance`.
         """
-        return probabilistic.is_probabilistic(self._record, binary_value(tolerance))
+        return probabilistic.is_probabilistic(self.representation, binary_value(tolerance))
 
     def normalize(self) -> WFA:
         """For nonnegative weights: a probabilistic automaton for f divided by its total."""
-        return wrap(probabilistic.normalize(self._record))
+        return wrap(probabilistic.normalize(self.representation))
 
     def sample(self, count: int, seed: int = 0) -> list[Word]:
         """Independent words, drawn exactly from `normalize()`."""
         count, seed = to_count(count, "the number of words"), to_count(seed, "a seed")
-        return probabilistic.sample(self._record, count, seed)
+        return probabilistic.sample(self.representation, count, seed)
 
     def find_negative(self, max_length: int) -> Word | None:
         """A shortest word with a negative value, or None if there is none up to this length."""
-        return probabilistic.find_negative(self._record, to_count(max_length, "a length"))
+        return probabilistic.find_negative(self.representation, to_count(max_length, "a length"))
 
     # Symbolic weights
 
     @property
     def parameters(self) -> tuple[Any, ...]:
         """The sympy symbols in the weights, sorted by name."""
-        return tuple(map(to_weight, parameters.parameters(self._record).values()))
+        return tuple(map(to_weight, parameters.parameters(self.representation).values()))
 
     def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> WFA:
         """Give values to some or all parameters: `f.subs({p: "1/3"})` or `f.subs(p="1/3")`.
@@ -564,19 +572,19 @@ class WFA:
         """
         if values is not None and not isinstance(values, Mapping):
             raise InputError(f"expected a mapping from parameters to values, got {brief(values)}")
-        return wrap(parameters.substitute(self._record, {**(values or {}), **named}))
+        return wrap(parameters.substitute(self.representation, {**(values or {}), **named}))
 
     def rank_condition(self) -> Any:
         """A sympy polynomial: where it is not zero and no star diverges, `subs` keeps the rank."""
         import sympy
 
-        factors = parameters.rank_condition(self._record, self._minimal)
+        factors = parameters.rank_condition(self.representation, self._minimal)
         return sympy.Mul(*map(to_weight, factors))
 
 
 def wrap(representation: Representation) -> WFA:
     f = object.__new__(WFA)
-    f.__dict__["_record"] = representation
+    f.__dict__["representation"] = representation
     return f
 
 
@@ -593,7 +601,12 @@ def checked(f: Any) -> WFA:
 
 
 def record(f: WFA) -> Representation:
-    return checked(f)._record
+    return checked(f).representation
+
+
+def exact_values(f: WFA, words: Sequence[Word]) -> list[list[Scalar]]:
+    """For each word, the outputs as FLINT holds them."""
+    return f._rows(words)
 
 
 def reductions(f: WFA) -> list[Reduction]:
@@ -602,4 +615,4 @@ def reductions(f: WFA) -> list[Reduction]:
 
 
 def _divisor(by: Any) -> Word | Representation:
-    return by._record if isinstance(by, WFA) else to_word(by)
+    return by.representation if isinstance(by, WFA) else to_word(by)

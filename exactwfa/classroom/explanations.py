@@ -221,7 +221,7 @@ def _realization(block: HankelBlock) -> Document:
         MAX_EXPLAINED, max(*block.shape, len(block.alphabet)), "rows, columns or symbols to explain"
     )
     fast, rows, columns = realize(block), row_names(block), column_names(block)
-    flat = block._flat
+    flat = block.exact.flat
     trials = list(_trials(Representation(flat, {}, Matrix.zeros(flat.shape[1], 1))))
     chosen = positions(trial.root for trial in trials if trial.joins)
     left, right = (
@@ -231,7 +231,7 @@ def _realization(block: HankelBlock) -> Document:
     result = realize(block, (weight_rows(left), weight_rows(right)))
     _confirm(result == fast and len(chosen) == block.rank())
     states = [f"q{i}" for i in range(len(chosen))]
-    is_proved = isinstance(block._source, WFA)
+    is_proved = isinstance(block.exact.source, WFA)
     blocks: list[Block] = [
         Heading("The block"),
         "The entry in row u and column v is f(uv); in the shift H(x) it is "

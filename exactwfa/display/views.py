@@ -95,7 +95,7 @@ def row_names(block: HankelBlock) -> list[str]:
 def block_table(
     block: HankelBlock, text: Callable[[Scalar], str] = str, *, is_marked: bool = False
 ) -> Table:
-    table = matrix_table("", block._flat, row_names(block), column_names(block), text)
+    table = matrix_table("", block.exact.flat, row_names(block), column_names(block), text)
     if not is_marked:
         return table
     prefixes, columns = block.basis()
@@ -106,7 +106,7 @@ def block_table(
 
 def shift_tables(block: HankelBlock) -> list[Block]:
     names = row_names(block), column_names(block)
-    return [matrix_table(f"H({a})", block._values((a,)), *names) for a in block.alphabet]
+    return [matrix_table(f"H({a})", block.exact.shifted(a), *names) for a in block.alphabet]
 
 
 def block_view(block: HankelBlock) -> Document:

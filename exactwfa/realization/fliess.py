@@ -30,19 +30,21 @@ def realize(block: HankelBlock, factorization: Any = None) -> WFA:
     for side, words in (("prefix", block.prefixes), ("suffix", block.suffixes)):
         if () not in words:
             raise _incomplete(block, "the construction needs the empty word", (), side)
-    left, right = block._factors() if factorization is None else _checked(block, factorization)
+    left, right = block.exact.factors() if factorization is None else _checked(block, factorization)
     rows = positions(i for _, i in basis_steps(left, [], left.shape[1], least=False))
     empty_columns = range(block.suffixes.index(()), block.shape[1], len(block.suffixes))
     transitions = {a: _transition(block, left, right, rows, a) for a in block.alphabet}
     initial = left.select(rows={block.prefixes.index(()): 0})
     final = right.select(columns=positions(empty_columns))
     f = wrap(Representation(initial, transitions, final, block.is_vector_valued))
-    if not _has_rank(block._source, f.n_states):  # else Fliess's theorem leaves nothing to check
+    if not _has_rank(
+        block.exact.source, f.n_states
+    ):  # else Fliess's theorem leaves nothing to check
         for symbol, matrix in transitions.items():
             _require_shift(block, left @ matrix @ right, symbol)
         _require_agreement(block, f)
-    if isinstance(block._source, WFA):
-        return wrap(record(f).assuming(record(block._source).conditions))
+    if isinstance(block.exact.source, WFA):
+        return wrap(record(f).assuming(record(block.exact.source).conditions))
     return f
 
 
@@ -56,14 +58,14 @@ def _has_rank(source: Any, rank: int) -> bool:
 
 
 def _checked(block: HankelBlock, factorization: Any) -> tuple[Matrix, Matrix]:
-    (height, width), rank = block.shape, block._row_space.dimension
+    (height, width), rank = block.shape, block.exact.row_space.dimension
     if len(factors := items(factorization)) != 2:
         raise InputError("a factorization is a pair of matrices (P, S)")
     with inside("factorization", 0):
         left = to_matrix(factors[0], height, rank)
     with inside("factorization", 1):
         right = to_matrix(factors[1], rank, width)
-    if left @ right != block._flat:
+    if left @ right != block.exact.flat:
         raise InputError("the product of the two factors is not the block")
     return left, right
 
@@ -72,13 +74,13 @@ def _transition(
     block: HankelBlock, left: Matrix, right: Matrix, rows: dict[int, int], symbol: Symbol
 ) -> Matrix:
     """The A with P A S = H^a. If there is one, a nonsingular minor of the block determines it."""
-    columns = positions(block._row_space.pivots)
-    times_right = solve(left.select(rows=rows), block._values((symbol,)).select(rows, columns))
+    columns = positions(block.exact.row_space.pivots)
+    times_right = solve(left.select(rows=rows), block.exact.shifted(symbol).select(rows, columns))
     return solve(right.select(columns=columns).T, times_right.T).T
 
 
 def _require_shift(block: HankelBlock, rebuilt: Matrix, symbol: Symbol) -> None:
-    space, shift = block._row_space, block._values((symbol,))
+    space, shift = block.exact.row_space, block.exact.shifted(symbol)
     columns = positions(space.pivots)
     if rebuilt == shift:
         return
@@ -87,12 +89,12 @@ def _require_shift(block: HankelBlock, rebuilt: Matrix, symbol: Symbol) -> None:
         raise _incomplete(block, "a shifted row is independent of the block's", word, "prefix")
     # On the pivot columns the two sides differ only where a column is outside the block's span.
     j = min(j for j in (rebuilt - shift).T.rows if j in columns)
-    word = (symbol, *block._column(j)[0])
+    word = (symbol, *block.exact.column(j)[0])
     raise _incomplete(block, "a shifted column is independent of the block's", word, "suffix")
 
 
 def _require_agreement(block: HankelBlock, f: WFA) -> None:
-    source = block._source
+    source = block.exact.source
     if isinstance(source, WFA):
         wrong = some_difference(record(f), record(source))
     else:

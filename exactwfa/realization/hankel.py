@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
 from exactwfa.arithmetic.weights import Floats, Weight, converter, to_weight
@@ -13,7 +12,6 @@ from exactwfa.kernels.algebra import linear
 from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction import word_basis
 from exactwfa.kernels.reduction.minimize import minimize
-from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import (
     Symbol,
     Word,
@@ -25,13 +23,10 @@ from exactwfa.kernels.words import (
     to_word,
     to_words,
 )
-from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.closure.chooser import matrix_rank, row_space
 from exactwfa.linalg.closure.independent import basis_steps
-from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace, step_vectors
 from exactwfa.linalg.export import float_array, weight_rows
-from exactwfa.linalg.matrix import Matrix
 from exactwfa.realization.black_box import BlackBox
+from exactwfa.realization.exact_block import ExactBlock
 
 Grid = tuple[tuple[Weight, ...], ...]
 
@@ -98,39 +93,38 @@ class HankelBlock:
     """The values f(uv) for u in `prefixes` and v in `suffixes`. Made by `hankel`."""
 
     def __init__(self, source: WFA | BlackBox, prefixes: list[Word], suffixes: list[Word]) -> None:
-        self._source, self._prefixes, self._suffixes = source, tuple(prefixes), tuple(suffixes)
+        self.exact = ExactBlock(source, tuple(prefixes), tuple(suffixes))
         if isinstance(source, BlackBox):
-            self._require_room()
-            self._flat  # noqa: B018 - ask now, so that errors come where the block is made
+            self.exact.flat  # noqa: B018 - ask now, so that errors come where the block is made
 
     @property
     def prefixes(self) -> tuple[Word, ...]:
-        return self._prefixes
+        return self.exact.prefixes
 
     @property
     def suffixes(self) -> tuple[Word, ...]:
-        return self._suffixes
+        return self.exact.suffixes
 
     @property
     def alphabet(self) -> tuple[Symbol, ...]:
-        return self._source.alphabet
+        return self.exact.source.alphabet
 
     @property
     def n_outputs(self) -> int:
-        return self._source.n_outputs
+        return self.exact.source.n_outputs
 
     @property
     def is_vector_valued(self) -> bool:
-        return self._source.is_vector_valued
+        return self.exact.source.is_vector_valued
 
     @property
     def shape(self) -> tuple[int, int]:
         """Of the flattening."""
-        return len(self._prefixes), self.n_outputs * len(self._suffixes)
+        return self.exact.shape
 
     def __repr__(self) -> str:
         outputs = f", {self.n_outputs} outputs" * self.is_vector_valued
-        sides = f"{len(self._prefixes)} prefixes, {len(self._suffixes)} suffixes"
+        sides = f"{len(self.exact.prefixes)} prefixes, {len(self.exact.suffixes)} suffixes"
         return f"<HankelBlock: {sides}{outputs}>"
 
     def __str__(self) -> str:
@@ -148,20 +142,20 @@ class HankelBlock:
         if type(place) is not tuple or len(place) != 2:
             raise InputError("an entry is named by two words: block[prefix, suffix]")
         prefix, suffix = map(to_word, place)
-        if prefix not in self._prefixes or suffix not in self._suffixes:
+        if prefix not in self.exact.prefixes or suffix not in self.exact.suffixes:
             raise InputError(f"the block has no entry at prefix {prefix} and suffix {suffix}")
-        i, j = self._prefixes.index(prefix), self._suffixes.index(suffix)
-        columns = range(j, self.shape[1], len(self._suffixes))
-        values = tuple(to_weight(self._flat[i, column]) for column in columns)
+        i, j = self.exact.prefixes.index(prefix), self.exact.suffixes.index(suffix)
+        columns = range(j, self.shape[1], len(self.exact.suffixes))
+        values = tuple(to_weight(self.exact.flat[i, column]) for column in columns)
         return values if self.is_vector_valued else values[0]
 
     def flatten(self) -> Grid:
         """The matrix with a row for each prefix, and the slices of the outputs side by side."""
-        return weight_rows(self._flat)
+        return weight_rows(self.exact.flat)
 
     def tensor(self) -> tuple[Grid, ...]:
         """Indexed by prefix, output and suffix."""
-        width, outputs = len(self._suffixes), range(self.n_outputs)
+        width, outputs = len(self.exact.suffixes), range(self.n_outputs)
         return tuple(
             tuple(row[i * width : (i + 1) * width] for i in outputs) for row in self.flatten()
         )
@@ -169,91 +163,32 @@ class HankelBlock:
     def shifted(self, symbol: Any) -> Grid:
         """The flattening of the values f(u symbol v)."""
         require_known([(symbol := to_symbol(symbol),)], self.alphabet)
-        return weight_rows(self._values((symbol,)))
+        return weight_rows(self.exact.shifted(symbol))
 
     def to_numpy(self) -> tuple[Any, Any]:
         """The nearest float64 arrays: the flattening, and its shifts in alphabet order."""
         import numpy as np
 
-        self._require_room(len(self.alphabet) + 1)
-        shifts = [float_array(self._values((symbol,))) for symbol in self.alphabet]
-        return float_array(self._flat), np.array(shifts).reshape(len(shifts), *self.shape)
+        self.exact.require_room(len(self.alphabet) + 1)
+        shifts = [float_array(self.exact.shifted(symbol)) for symbol in self.alphabet]
+        return float_array(self.exact.flat), np.array(shifts).reshape(len(shifts), *self.shape)
 
     def rank(self) -> int:
         """The exact rank of the flattening: a lower bound on the rank of f."""
-        if isinstance(self._source, WFA) and self._source.n_states < min(self.shape):
-            forward, backward = self._features
-            return matrix_rank(row_space(forward).basis @ backward)
-        return matrix_rank(self._flat)
+        return self.exact.rank()
 
     def factorize(self) -> tuple[Grid, Grid]:
         """(P, S) with P S the flattening, and `rank()` as their inner dimension."""
-        left, right = self._factors()
+        left, right = self.exact.factors()
         return weight_rows(left), weight_rows(right)
 
     def basis(self) -> tuple[list[Word], list[tuple[Word, int]]]:
         """The earliest independent rows (prefixes) and columns (suffix and output)."""
         rank = self.rank()
         rows, columns = (
-            basis_steps(side, [], rank, least=True) for side in (self._flat, self._flat.T)
+            basis_steps(side, [], rank, least=True) for side in (self.exact.flat, self.exact.flat.T)
         )
-        return [self._prefixes[i] for _, i in rows], [self._column(j) for _, j in columns]
-
-    def _column(self, j: int) -> tuple[Word, int]:
-        output, place = divmod(j, len(self._suffixes))
-        return self._suffixes[place], output
-
-    def _factors(self) -> tuple[Matrix, Matrix]:
-        return self._row_space.restricted()[0], self._row_space.basis
-
-    @cached_property
-    def _row_space(self) -> Subspace:
-        return row_space(self._flat)
-
-    @cached_property
-    def _flat(self) -> Matrix:
-        return self._values(())
-
-    @cached_property
-    def _features(self) -> tuple[Matrix, Matrix]:
-        assert isinstance(self._source, WFA)
-        f = record(self._source)
-        mirrored = [suffix[::-1] for suffix in self._suffixes]
-        return _word_vectors(f, self._prefixes), _word_vectors(f.transposed(), mirrored).T
-
-    def _values(self, middle: Word) -> Matrix:
-        source = self._source
-        if isinstance(source, WFA):
-            forward, backward = self._features
-            for symbol in middle:
-                forward @= record(source).transitions[symbol]
-            return forward @ backward
-        values = [[source(u + middle + v) for v in self._suffixes] for u in self._prefixes]
-        self._require_room()  # again, now that the number of outputs is known
-        rows = [[value[i] for i in range(self.n_outputs) for value in row] for row in values]
-        return Matrix.from_lists(rows, self.shape[1])
-
-    def _require_room(self, copies: int = 1) -> None:
-        height, width = self.shape
-        require_at_most(MAX_ENTRIES, copies * height * width, "entries in a Hankel block")
-
-
-def _word_vectors(f: Representation, words: Sequence[Word]) -> Matrix:
-    """Each initial row times each word's matrices, by way of the tree of the words."""
-    letter = {symbol: a for a, symbol in enumerate(f.alphabet)}
-    nodes: dict[Step, int] = {}
-    ends = []
-    for root in range(f.initial.shape[0]):
-        for word in words:
-            node = nodes.setdefault((ROOT, root), len(nodes))
-            for symbol in word:
-                node = nodes.setdefault((node, letter[symbol]), len(nodes))
-            ends.append(node)
-    vectors = step_vectors(f.initial, f.matrices, list(nodes))
-    if vectors.is_full:
-        rows = vectors.lists()
-        return Matrix.from_lists([rows[node] for node in ends], f.n_states)
-    return Matrix.from_vectors([vectors.row(node) for node in ends], f.n_states)
+        return [self.exact.prefixes[i] for _, i in rows], [self.exact.column(j) for _, j in columns]
 
 
 def complete_basis(f: WFA, *, per_output: bool = False) -> tuple[list[Word], list[Word]]:

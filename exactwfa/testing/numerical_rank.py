@@ -45,7 +45,7 @@ def numerical_rank(block: Any, dtype: Any = "float64") -> NumericalRank:
     """For a Hankel block, or any matrix of weights, once it is rounded to `dtype`."""
     form = float_format(dtype)
     exact = (
-        block._flat
+        block.exact.flat
         if isinstance(block, HankelBlock)
         else to_matrix(block, None, None, binary_value)
     )

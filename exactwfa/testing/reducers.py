@@ -165,7 +165,7 @@ class _Case:
         if (g.alphabet, g.n_outputs) != (f.alphabet, f.n_outputs):
             found = f"{len(g.alphabet)} matrices and {g.n_outputs} outputs"
             return f"The result has {found}, not {len(f.alphabet)} and {f.n_outputs}."
-        values = nonzero_singular_values(self.block._flat)
+        values = nonzero_singular_values(self.block.exact.flat)
         condition = float(values[0].upper / values[-1].lower)
         words = self._test_words()
         largest = float(abs(np.array(f.evaluate(words), float)).max())

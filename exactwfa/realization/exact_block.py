@@ -1,0 +1,97 @@
+"""The exact matrices behind a `HankelBlock`, computed when they are first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from exactwfa.automata.wfa import WFA
+from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import Symbol, Word
+from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.linalg.closure.chooser import matrix_rank, row_space
+from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace, step_vectors
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.realization.black_box import BlackBox
+
+
+@dataclass(frozen=True, eq=False)
+class ExactBlock:
+    source: WFA | BlackBox
+    prefixes: tuple[Word, ...]
+    suffixes: tuple[Word, ...]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.prefixes), self.source.n_outputs * len(self.suffixes)
+
+    @cached_property
+    def flat(self) -> Matrix:
+        """The values f(uv), with the slices of the outputs side by side."""
+        return self._values(())
+
+    def shifted(self, symbol: Symbol) -> Matrix:
+        """The values f(u symbol v)."""
+        return self._values((symbol,))
+
+    @cached_property
+    def row_space(self) -> Subspace:
+        return row_space(self.flat)
+
+    def factors(self) -> tuple[Matrix, Matrix]:
+        """A rank factorization of `flat`."""
+        return self.row_space.restricted()[0], self.row_space.basis
+
+    def rank(self) -> int:
+        if isinstance(self.source, WFA) and self.source.n_states < min(self.shape):
+            forward, backward = self._features
+            return matrix_rank(row_space(forward).basis @ backward)
+        return matrix_rank(self.flat)
+
+    def column(self, j: int) -> tuple[Word, int]:
+        """The suffix and the output of a column."""
+        output, place = divmod(j, len(self.suffixes))
+        return self.suffixes[place], output
+
+    def require_room(self, copies: int = 1) -> None:
+        height, width = self.shape
+        require_at_most(MAX_ENTRIES, copies * height * width, "entries in a Hankel block")
+
+    @cached_property
+    def _features(self) -> tuple[Matrix, Matrix]:
+        assert isinstance(self.source, WFA)
+        f = self.source.representation
+        mirrored = [suffix[::-1] for suffix in self.suffixes]
+        return _word_vectors(f, self.prefixes), _word_vectors(f.transposed(), mirrored).T
+
+    def _values(self, middle: Word) -> Matrix:
+        source = self.source
+        if isinstance(source, WFA):
+            forward, backward = self._features
+            for symbol in middle:
+                forward @= source.representation.transitions[symbol]
+            return forward @ backward
+        self.require_room()
+        values = [[source(u + middle + v) for v in self.suffixes] for u in self.prefixes]
+        self.require_room()  # again, now that the number of outputs is known
+        rows = [[value[i] for i in range(source.n_outputs) for value in row] for row in values]
+        return Matrix.from_lists(rows, self.shape[1])
+
+
+def _word_vectors(f: Representation, words: Sequence[Word]) -> Matrix:
+    """Each initial row times each word's matrices, by way of the tree of the words."""
+    letter = {symbol: a for a, symbol in enumerate(f.alphabet)}
+    nodes: dict[Step, int] = {}
+    ends = []
+    for root in range(f.initial.shape[0]):
+        for word in words:
+            node = nodes.setdefault((ROOT, root), len(nodes))
+            for symbol in word:
+                node = nodes.setdefault((node, letter[symbol]), len(nodes))
+            ends.append(node)
+    vectors = step_vectors(f.initial, f.matrices, list(nodes))
+    if vectors.is_full:
+        rows = vectors.lists()
+        return Matrix.from_lists([rows[node] for node in ends], f.n_states)
+    return Matrix.from_vectors([vectors.row(node) for node in ends], f.n_states)
