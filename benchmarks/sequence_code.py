@@ -11,6 +11,7 @@ import scipy.signal
 
 from benchmarks import models
 from benchmarks.timing import best, heading, row, seconds
+from exactwfa import from_hmm
 from exactwfa.testing import Chain, compare
 
 
@@ -198,22 +199,27 @@ def chains_on_libraries():
 def findings():
     """A state underflows beside the other, and later dominates."""
     hmm = np.eye(2)[0], np.array([[0.9, 0.1], [0, 1]]), np.array([[0.99, 0.01], [0.01, 0.99]])
-    heading("Findings", "Code", "Ones, then zeros", "Got", "Right", "Verdict")
+    heading(
+        "Findings", "Code", "Ones, then zeros", "Got", "Right", "Verdict", "Wrong default words"
+    )
     for function, dtype, ones, zeros in (
         (hmmlearn, "float64", 170, 400),
         (hmmlearn_scaling, "float64", 170, 400),
+        (hmmlearn, "float64", 25, 50),
         (pomegranate, "float32", 25, 50),
     ):
         arrays = *(x.astype(dtype) for x in hmm), np.repeat([1, 0], [ones, zeros])
         got, chain = function(*arrays)["log_value"], Chain.hmm(*arrays)
         verdict = _verdicts({"log_value": got}, chain, dtype)
-        row(
-            function.__name__,
-            (ones, zeros),
-            f"{float(got):.3f}",
-            f"{float(chain.log_value):.3f}",
-            verdict,
+        by_default = compare(
+            lambda word, run=function, given=arrays[:3]: run(*given, np.array(word))["log_value"],
+            from_hmm(*arrays[:3], floats="binary"),
+            dtype=dtype,
+            log=True,
+            min_length=2,  # pomegranate has no marginals for one symbol
         )
+        values = (f"{float(x):.3f}" for x in (got, chain.log_value))
+        row(function.__name__, (ones, zeros), *values, verdict, by_default.n_failed)
 
 
 def chain_speed():

@@ -51,7 +51,9 @@ FLOAT_FORMATS = {
 def float_format(dtype: Any) -> FloatFormat:
     """From a name, or a NumPy, PyTorch or JAX type."""
     name = "float64" if dtype is float else getattr(dtype, "__name__", None) or str(dtype)
-    require_choice(name := name.removeprefix("torch."), FLOAT_FORMATS, "dtype")
+    name = name.removeprefix("torch.")
+    name = {"complex64": "float32", "complex128": "float64"}.get(name, name)  # for each part
+    require_choice(name, FLOAT_FORMATS, "dtype")
     return FLOAT_FORMATS[name]
 
 

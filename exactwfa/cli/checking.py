@@ -3,7 +3,7 @@
 import sys
 import warnings
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -31,6 +31,9 @@ from exactwfa.formats.predictions import load_predictions, load_values
 from exactwfa.formats.tables import Layout
 
 _dtype_option = choice_option("--dtype", FLOAT_FORMATS, "By default the first")
+_unchecked_option = click.option(
+    "--allow-unchecked", is_flag=True, help="Go on although some values cannot be checked."
+)
 
 
 @click.command()
@@ -40,7 +43,8 @@ _dtype_option = choice_option("--dtype", FLOAT_FORMATS, "By default the first")
 @words_format_option
 @_dtype_option
 @count_option("--cases", 1, 10000, default=24, help="How many random models.")
-@count_option("--max-length", 0, default=64, help="Of the words that are drawn.")
+@count_option("--max-length", 0, help="Of the words; by default 64, or what MODEL needs.")
+@_unchecked_option
 @seed_option
 @reading_options
 @json_option
@@ -51,7 +55,8 @@ def vectors(
     words_format: str | None,
     dtype: str | None,
     cases: int,
-    max_length: int,
+    max_length: int | None,
+    allow_unchecked: bool,
     seed: int,
     read: Reader,
     as_json: bool,
@@ -78,6 +83,10 @@ def vectors(
     document = golden.to_document(drawn, dtype or "float64")
     kept = sum(len(case["words"]) for case in document["cases"])
     if lost := sum(len(words) for _, words in drawn) - kept:
+        if words_file is not None and not allow_unchecked:
+            raise ew.InputError(
+                f"the dtype cannot check {lost} of the words; --allow-unchecked leaves them out"
+            )
         note(f"note: {lost} words are left out, since the dtype cannot check them")
     if output is None:
         show(False, None, json_text.dumps(document).rstrip())
@@ -96,9 +105,7 @@ def vectors(
 @tolerance_option("--rtol", "A relative tolerance in place of the bound.")
 @tolerance_option("--atol", "An absolute tolerance in place of the bound.")
 @click.option("--log", is_flag=True, help="The predictions are natural logarithms.")
-@click.option(
-    "--allow-unchecked", is_flag=True, help="Pass although some values cannot be checked."
-)
+@_unchecked_option
 @tolerance_option("--max-distance", "Judge another model by its l2 distance on all words.")
 @count_option("--max-length", 0, help="Compare two models only up to this length.")
 @seed_option
@@ -139,18 +146,9 @@ def check(
             raise ew.InputError("golden vectors bring their own words, and are not a model")
         stored, stored_dtype = golden.load_vectors(model)
         rows = load_values(result, [f.n_outputs for f, words in stored for _ in words], layout)
-        values = chain.from_iterable(rows)
         tolerance = Tolerance.of(dtype or stored_dtype, rtol, atol, log)
-        outcomes = [
-            golden.judge_case(
-                (f, words),
-                list(islice(values, len(words) * f.n_outputs)),
-                tolerance,
-                allow_unchecked,
-            )
-            for f, words in stored
-        ]
-        _conclude(outcomes, as_json)
+        found = golden.judge_cases(stored, chain(*rows), tolerance, stored_dtype, allow_unchecked)
+        _conclude(*found, as_json)
     f, read_result = read(model), read._replace(format=None)
     if max_distance is not None:
         distance = ew.l2_distance(_other_model(read_result, result, f), f, max_length=max_length)
@@ -165,7 +163,8 @@ def check(
         words, actual = load_predictions(result, f.alphabet, f.n_outputs, layout)
     else:
         actual = load_values(result, [f.n_outputs] * len(words), layout)
-    _conclude([compare(actual, f, words, dtype=dtype or "float64", **options)], as_json)
+    outcome = compare(actual, f, words, dtype=dtype or "float64", **options)
+    _conclude(outcome.passed, [outcome], as_json)
 
 
 def _other_model(read: Reader, argument: str, f: ew.WFA) -> ew.WFA:
@@ -186,16 +185,16 @@ def _conclude_by_distance(distance: ew.Enclosure, most: Fraction, as_json: bool)
     sys.exit(int(not passed))
 
 
-def _conclude(outcomes: list[Any], as_json: bool) -> NoReturn:
+def _conclude(passed: bool, outcomes: list[Any], as_json: bool) -> NoReturn:
     counts = {
         name: sum(getattr(x, f"n_{name}") for x in outcomes)
         for name in ("words", "failed", "uninformative")
     }
-    passed = not counts["failed"] and any(outcomes)
     if len(outcomes) == 1:
         report = str(outcomes[0])
     else:
-        wrong = [f"Case {i}: {outcome}" for i, outcome in enumerate(outcomes) if outcome.n_failed]
+        shown = sorted(enumerate(outcomes), key=lambda pair: not pair[1].n_failed)
+        wrong = [f"Case {i}: {outcome}" for i, outcome in shown if not (passed or outcome.passed)]
         total = "{failed} of {words} words failed; {uninformative} could not be checked.".format(
             **counts
         )

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from exactwfa.arithmetic.weights import binary_value
 from exactwfa.automata.arrays import as_automaton
-from exactwfa.automata.wfa import WFA, record
+from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief
 from exactwfa.kernels.algebra.linear import with_symbols
 from exactwfa.kernels.construct import is_listlike, items
@@ -71,7 +71,7 @@ def to_model(model: Any, reference: WFA) -> Representation | None:
     g = as_automaton(model, reference.alphabet)
     if g.n_outputs != reference.n_outputs:
         raise AssertionError(f"The model has {g.n_outputs} outputs, not {reference.n_outputs}.")
-    return with_symbols(record(g), reference.alphabet)
+    return with_symbols(g.representation, reference.alphabet)
 
 
 def called(function: Callable[..., object], words: list[Any], batched: bool) -> object:

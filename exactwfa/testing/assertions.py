@@ -8,17 +8,17 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 
 from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.automata.arrays import as_automaton, as_pair
 from exactwfa.automata.compare import counterexample
-from exactwfa.automata.wfa import WFA, record, wrap
+from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, to_count
 from exactwfa.kernels.algebra.linear import with_symbols
-from exactwfa.kernels.words import Symbol, Word, require_known, to_words
+from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.testing.actual import Actual, called, is_model, read_values, to_model
-from exactwfa.testing.bounds.scaled import Floats, quietly
+from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.chains.expected import Expected, allowed_errors, compare_expected, is_expected
 from exactwfa.testing.chains.models import References
 from exactwfa.testing.comparison import Comparison, conclude, rounded_up
@@ -31,21 +31,22 @@ from exactwfa.testing.evidence import (
 from exactwfa.testing.probes import probes
 from exactwfa.testing.reference import Reference
 from exactwfa.testing.targets import Tolerance, targets
-from exactwfa.testing.verdicts import judge
+from exactwfa.testing.verdicts import Verdicts
+from exactwfa.types import FloatArray, ModelLike, ValueLike, WeightLike, WordLike
 
-Model: TypeAlias = WFA | tuple[ArrayLike, ArrayLike | Mapping[Symbol, ArrayLike], ArrayLike]
-Words: TypeAlias = Iterable[Iterable[Symbol]]
-Results: TypeAlias = Callable[..., object] | Model | Mapping[Any, object] | ArrayLike
+Results: TypeAlias = (
+    Callable[..., object] | Mapping[str, object] | Mapping[Word, object] | ModelLike | ValueLike
+)
 
 
 def assert_close(
     actual: Results,
-    reference: Model | References,
-    words: Words | None = None,
+    reference: ModelLike | References,
+    words: Iterable[WordLike] | None = None,
     *,
     dtype: DTypeLike = "float64",
-    rtol: float | None = None,
-    atol: float | None = None,
+    rtol: WeightLike | None = None,
+    atol: WeightLike | None = None,
     log: bool = False,
     seed: int = 0,
     min_length: int = 0,
@@ -112,12 +113,12 @@ def assert_close(
 
 def compare(
     actual: Results,
-    reference: Model | References,
-    words: Words | None = None,
+    reference: ModelLike | References,
+    words: Iterable[WordLike] | None = None,
     *,
     dtype: DTypeLike = "float64",
-    rtol: float | None = None,
-    atol: float | None = None,
+    rtol: WeightLike | None = None,
+    atol: WeightLike | None = None,
     log: bool = False,
     seed: int = 0,
     min_length: int = 0,
@@ -164,14 +165,14 @@ def _compare(
         if tolerance.is_log:
             raise InputError("log=True is for values; the weights of a model are plain")
         if (other := to_model(actual, f)) is not None and other.alphabet != f.alphabet:
-            f = wrap(with_symbols(record(f), other.alphabet))
+            f = WFA.from_representation(with_symbols(f.representation, other.alphabet))
     elif words is None and isinstance(actual, Mapping):
         words = list(actual)
     elif words is None and not callable(actual):
         raise InputError("a list of values needs its words: pass words=...")
-    reference = Reference(record(f))
+    reference = Reference(f.representation)
     if words is None:
-        chosen = probes(f, seed, other)
+        chosen = probes(f, seed, other, lengths[-1] if lengths.stop < sys.maxsize else 0)
         given = listed = _usable(chosen.words, reference, lengths, tolerance)
     elif lengths != length_range(0, None):
         raise InputError("min_length and max_length are for the default words, not for given ones")
@@ -187,7 +188,7 @@ def _compare(
 
     with quietly():
         found = Actual.of_numbers(values) if other is None else Actual.of_model(other, places)
-        verdicts = judge(reference, places, found, tolerance)
+        verdicts = Verdicts(reference, places, found, tolerance)
         if words is None:
             doubt = doubt_on_chosen(verdicts, chosen.core, allow_unchecked)
         else:
@@ -217,7 +218,7 @@ def length_range(least: int, most: int | None) -> range:
     return range(least, sys.maxsize if most is None else to_count(most, "max_length", least) + 1)
 
 
-def assert_equivalent(actual: Model, reference: Model) -> None:
+def assert_equivalent(actual: ModelLike, reference: ModelLike) -> None:
     """Assert that two models are exactly the same function on every word.
 
     Parameters
@@ -244,12 +245,12 @@ def assert_equivalent(actual: Model, reference: Model) -> None:
 
 
 def error_bounds(
-    reference: Model | Expected,
-    words: Words = (),
+    reference: ModelLike | Expected,
+    words: Iterable[WordLike] = (),
     *,
     dtype: DTypeLike = "float64",
     log: bool = False,
-) -> Floats:
+) -> FloatArray:
     """The proven bounds on the error of code that evaluates words step by step.
 
     Parameters
@@ -278,7 +279,7 @@ def error_bounds(
         return allowed_errors(reference, float_format(dtype))
     f, listed = as_automaton(reference), to_words(words)
     require_known(listed, f.alphabet)
-    exact = Reference(record(f))
+    exact = Reference(f.representation)
     with quietly():
         goal = targets(exact, exact.places(listed), Tolerance.of(dtype, None, None, log))
         bounds = rounded_up(goal.allowed)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from exactwfa.arithmetic.weights import binary_value, rounded_text
 from exactwfa.kernels.words import Word, shortlex, word_text
 from exactwfa.testing.actual import is_finite
-from exactwfa.testing.bounds.scaled import Flags, Floats, Scaled, quietly
-from exactwfa.testing.verdicts import Verdicts, allowed_error
+from exactwfa.testing.bounds.scaled import Doubles, Flags, Scaled, quietly
+from exactwfa.testing.verdicts import Verdicts
 
 _SHOWN_LETTERS = 60
 
@@ -61,13 +61,13 @@ class Comparison:
     passed: bool
     words: list[Word]
     verdict: NDArray[np.str_]
-    allowed: Floats
+    allowed: Doubles
     n_failed: int
     n_uninformative: int
     shortest_failing_word: Word | None
     worst_failing_word: Word | None
     worst_position: tuple[int, ...] | None
-    _errors: Callable[[], Floats] = field(repr=False)
+    _errors: Callable[[], Doubles] = field(repr=False)
     _report: Callable[[], str] = field(repr=False)
 
     @property
@@ -75,7 +75,7 @@ class Comparison:
         return len(self.words) or self.verdict.size
 
     @cached_property
-    def error(self) -> Floats:
+    def error(self) -> Doubles:
         with quietly():
             return self._errors().reshape(self.allowed.shape)
 
@@ -91,6 +91,7 @@ class Comparison:
         return f"<Comparison: {'passed' if self.passed else 'not passed'}, {counts}>"
 
 
+@quietly()
 def conclude(verdicts: Verdicts, words: list[Word], doubt: str | None) -> Comparison:
     """`doubt` is the reason, if there is one, why values that are not wrong are no pass."""
     f, places = verdicts.reference.f, verdicts.places
@@ -113,8 +114,10 @@ def conclude(verdicts: Verdicts, words: list[Word], doubt: str | None) -> Compar
             lines += _described("shortest", shortest, verdicts)
             lines += _described("worst", worst, verdicts) if worst != shortest else []
         if count := verdicts.is_tree.sum():
-            lines.append(f"{count} values are beyond the bound for step-by-step code, but within")
-            lines[-1] += " that of a product tree."
+            lines.append(
+                f"{count} values are beyond the bound for step-by-step code, but within that of a "
+                "product tree. Such values are right only if half of their digits are."
+            )
         if is_unchecked.any():
             lines.append(unchecked_note(verdicts, ~verdicts.is_right & ~verdicts.is_wrong))
         return "\n".join(lines)
@@ -142,17 +145,17 @@ def position(index: int, shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(index, shape)))
 
 
-def rounded_up(bounds: Scaled) -> Floats:
+def rounded_up(bounds: Scaled) -> Doubles:
     doubles = np.nan_to_num(bounds.doubles(), nan=np.inf, posinf=np.inf)
     return np.where(bounds <= Scaled.of(doubles), doubles, np.nextafter(doubles, np.inf))
 
 
-def _errors(verdicts: Verdicts) -> Floats:
+def _errors(verdicts: Verdicts) -> Doubles:
     """Our own pass in doubles errs as much as float64 code does, so that needs precise values."""
     errors, radius = verdicts.error.doubles(), verdicts.targets.radius + verdicts.actual.radius
     is_vague = np.isfinite(verdicts.error.mantissa) & ~(radius * 2000.0 <= verdicts.error)
     vague = is_vague.nonzero()[0].tolist()
-    gaps = [abs(binary_value(x) - y) for x, y in verdicts.precise_values(vague)]
+    gaps = [abs(binary_value(x) - y) for x, y in verdicts.precise(vague)]
     errors[vague] = Scaled.of_rationals(gaps).doubles()
     return errors
 
@@ -168,6 +171,11 @@ def unchecked_note(verdicts: Verdicts, is_unchecked: Flags) -> str:
     if verdicts.targets.is_out_of_range[is_unchecked].all():
         cause = f"their values are outside the range of {tolerance.dtype.name}"
         remedy = f"Use shorter words{wider}, or logarithms with log=True."
+    elif not np.isfinite(verdicts.actual.center.mantissa[is_unchecked]).any():
+        cause = (
+            f"the results are not finite, but a partial product may overflow {tolerance.dtype.name}"
+        )
+        remedy = f"Use shorter words{wider}, or logarithms with log=True."
     else:
         cause = "rounding could hide a fault"
         remedy = f"Use shorter words{wider}, or your own rtol and atol."
@@ -178,7 +186,7 @@ def unchecked_note(verdicts: Verdicts, is_unchecked: Flags) -> str:
 
 def _described(title: str, index: int, verdicts: Verdicts) -> Sequence[str]:
     f, (word, output) = verdicts.reference.f, verdicts.places[index]
-    [(actual, expected)] = verdicts.precise_values([index])
+    [(actual, expected)] = verdicts.precise([index])
     shown = word_text(word[:_SHOWN_LETTERS], f.alphabet) + "..." * (len(word) > _SHOWN_LETTERS)
     lines = [
         f"  {title}: {shown} (length {len(word)}{f', output {output}' * f.is_vector_valued})",
@@ -190,7 +198,7 @@ def _described(title: str, index: int, verdicts: Verdicts) -> Sequence[str]:
     error = abs(binary_value(actual) - expected)
     ulps = rounded_text(error / verdicts.tolerance.dtype.ulp(expected), 3)
     relative = rounded_text(error / abs(expected), 3) if expected else "inf"
-    allowed = allowed_error(verdicts.tolerance, verdicts.targets.allowed[index], expected)
+    allowed = verdicts.allowed_error(index, expected)
     return [
         *lines,
         f"    error     {rounded_text(error, 3)} ({ulps} ulps, relative {relative})",

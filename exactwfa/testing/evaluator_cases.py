@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactwfa.arithmetic.float_formats import FloatFormat
-from exactwfa.automata.wfa import WFA, record
+from exactwfa.automata.wfa import WFA
 from exactwfa.errors import to_count
 from exactwfa.testing.suite import Array
 from exactwfa.testing.walks import Walks
@@ -68,7 +68,7 @@ def evaluator_cases(
             initial, transitions, final, [*words, (k - 1,) * one, (k - 1,) * eight]
         )
         if kind == "triangular":
-            runs = Walks(record(case.automaton())).comebacks(random.Random(number))
+            runs = Walks(case.automaton().representation).comebacks(random.Random(number))
             case.words.extend(tuple(map(int, word)) for word in runs if len(word) in lengths)
         yield case._replace(words=list(dict.fromkeys(case.words)))
 

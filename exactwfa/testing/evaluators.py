@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from numpy.typing import DTypeLike
 
 from exactwfa.arithmetic.float_formats import float_format
-from exactwfa.automata.wfa import record
 from exactwfa.errors import InputError, to_count
 from exactwfa.testing.actual import Actual, read_values
 from exactwfa.testing.assertions import length_range
@@ -19,7 +18,7 @@ from exactwfa.testing.evidence import UncheckedWarning, doubt_on_errors
 from exactwfa.testing.reference import Reference
 from exactwfa.testing.suite import TIMEOUT, Fault, Subject
 from exactwfa.testing.targets import Tolerance
-from exactwfa.testing.verdicts import judge
+from exactwfa.testing.verdicts import Verdicts
 
 
 def check_evaluator(
@@ -98,14 +97,14 @@ def check_evaluator(
             results.append(result := subject.call(arguments(word)))
             if isinstance(result, Fault):
                 return result
-        reference = Reference(record(case.automaton()))
+        reference = Reference(case.automaton().representation)
         try:
             values = read_values(results[0] if batched else results, reference.f, case.words)
         except (AssertionError, InputError) as error:  # not numbers, or the wrong shape
             return Fault(str(error), arguments(case.words[0]))
         with quietly():
             places = reference.places(case.words)
-            verdicts = judge(reference, places, Actual.of_numbers(values), tolerance)
+            verdicts = Verdicts(reference, places, Actual.of_numbers(values), tolerance)
             outcome = conclude(verdicts, list(case.words), doubt_on_errors(verdicts))
         if not outcome:
             return Fault(str(outcome), arguments(outcome.shortest_failing_word or case.words[0]))

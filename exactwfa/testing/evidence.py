@@ -16,6 +16,10 @@ from exactwfa.testing.reference import pick
 from exactwfa.testing.verdicts import Verdicts
 from exactwfa.testing.walks import Split
 
+_ZERO_PASSES = (
+    "code that gives zero for every word{} would pass too. Add words whose values are larger than "
+    "the allowed error."
+)
 _EXCUSE = "To accept that, pass allow_unchecked=True (--allow-unchecked on the command line)."
 
 
@@ -47,6 +51,7 @@ def doubt_on_chosen(verdicts: Verdicts, core: Sequence[Split], allow_unchecked: 
     return _doubt_on_zero(verdicts)
 
 
+@quietly()
 def _needed_word(verdicts: Verdicts, core: Sequence[Split]) -> Word | None:
     """A word of the core whose prefix, letter or suffix is in no word that was checked.
 
@@ -72,26 +77,26 @@ def _needed_word(verdicts: Verdicts, core: Sequence[Split]) -> Word | None:
 def doubt_on_errors(verdicts: Verdicts) -> str | None:
     """A word is dropped only for its bound, and never for the result that the code gave."""
     is_far_off = verdicts.is_checkable & ~verdicts.is_right & ~verdicts.is_wrong
-    return (
-        "some values are far off, though rounding might explain it." if is_far_off.any() else None
-    )
+    doubt = "some values are inaccurate, though rounding might explain it."
+    return doubt if is_far_off.any() else None
 
 
 def _doubt_on_zero(verdicts: Verdicts) -> str | None:
-    goal = verdicts.targets
-    suspects = (verdicts.would_pass_zero() & verdicts.is_right).nonzero()[0].tolist()
-    if len(suspects) < verdicts.is_right.sum() or first_nonzero_word(verdicts.reference.f) is None:
-        return None
-    if not verdicts.tolerance.is_log:
-        expected = verdicts.reference.precise(pick(verdicts.places, suspects))
-        if any(
-            abs(x) > goal.allowed[i].rational() for i, x in zip(suspects, expected, strict=True)
-        ):
-            return None
-    return (
-        "code that gives zero for every word would pass too. Add words whose values are larger "
-        "than the allowed error."
-    )
+    """Code that gives zero must fail, and so must code that gives zero for just one output."""
+    f, is_blind = verdicts.reference.f, verdicts.would_pass_zero() | ~verdicts.is_right
+    is_zero_everywhere = True
+    for output in range(f.n_outputs):
+        indices = np.arange(output, len(is_blind), f.n_outputs)
+        if not is_blind[indices].all():
+            is_zero_everywhere = False
+            continue
+        checked = indices[verdicts.is_right[indices]].tolist()
+        values = [(i, x) for i, (_, x) in zip(checked, verdicts.precise(checked), strict=True) if x]
+        if values and all(abs(x) <= verdicts.allowed_error(i, x) for i, x in values):
+            return _ZERO_PASSES.format(f" in output {output}" * f.is_vector_valued)
+        is_zero_everywhere &= not values
+    is_blind_to_f = is_zero_everywhere and first_nonzero_word(f) is not None
+    return _ZERO_PASSES.format("") if is_blind_to_f else None
 
 
 def dropped_note(verdicts: Verdicts) -> str | None:

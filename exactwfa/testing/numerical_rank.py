@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import float_format
@@ -15,19 +15,36 @@ from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.export import float_array
 from exactwfa.linalg.singular_values import nonzero_singular_values
 from exactwfa.realization.hankel import HankelBlock
+from exactwfa.types import ArrayLike
 
 
 @dataclass(frozen=True)
 class NumericalRank:
-    """`singular_values` encloses the nonzero ones of the exact matrix, in descending order.
+    """What `numerical_rank` found. It prints as one sentence.
 
-    Counting the singular values of the rounded matrix above a threshold gives the exact rank if
-    the threshold lies strictly inside `thresholds`. That is proved for their true values, and
-    checked for those that NumPy computed. It is None if rounding can close the gap.
+    Attributes
+    ----------
+    rank : int
+        The exact rank.
+    float_rank : int
+        The rank of the rounded matrix at the default threshold of `numpy.linalg.matrix_rank`.
+    singular_values : tuple of Enclosure
+        The nonzero ones of the exact matrix, in descending order.
+    float_singular_values : tuple of float
+        Those that NumPy computed for the rounded matrix.
+    thresholds : (float, float) or None
+        A threshold strictly between these gives the exact rank on the rounded matrix. That is
+        proved for its true singular values, and checked for the computed ones. It is None if
+        rounding can close the gap.
+
+    Examples
+    --------
+    >>> numerical_rank([[1, 1], [1, "1.00000000000000000001"]]).thresholds is None
+    True
     """
 
     rank: int
-    float_rank: int  # at the default threshold of numpy.linalg.matrix_rank
+    float_rank: int
     singular_values: tuple[Enclosure, ...]
     float_singular_values: tuple[float, ...]
     thresholds: tuple[float, float] | None
@@ -41,8 +58,30 @@ class NumericalRank:
         )
 
 
-def numerical_rank(block: Any, dtype: Any = "float64") -> NumericalRank:
-    """For a Hankel block, or any matrix of weights, once it is rounded to `dtype`."""
+def numerical_rank(block: HankelBlock | ArrayLike, dtype: DTypeLike = "float64") -> NumericalRank:
+    """Compare the exact rank of a matrix with the rank that floating point finds.
+
+    Parameters
+    ----------
+    block : HankelBlock, or a matrix of weights
+    dtype : str or type
+        The format to which the entries are rounded.
+
+    Returns
+    -------
+    NumericalRank
+
+    Raises
+    ------
+    InputError
+        If an entry is symbolic, or too large for the format.
+
+    Examples
+    --------
+    >>> report = numerical_rank([[1, 1], [1, "1.000000001"]], "float32")
+    >>> report.rank, report.float_rank
+    (2, 1)
+    """
     form = float_format(dtype)
     exact = (
         block.exact.flat

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactwfa.automata.wfa import WFA, checked, record, wrap
+from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import InputError, to_count
 from exactwfa.kernels.algebra.linear import subtract
 from exactwfa.kernels.reduction.equivalence import first_nonzero_word
@@ -23,6 +23,7 @@ from exactwfa.testing.walks import Split, Walks
 
 USUAL_LENGTH = 256  # longer words are extras, which often leave the range of a format
 _LENGTHS = (3, 4, 6, 8, 12, 16, 24, 32, 64, 128, USUAL_LENGTH) * 3 + (512, 1024)
+_LONGEST = 20_000  # whatever length is asked for
 _RUNS = ((32, 96), (256, 768))
 _MOST_CORE_WORDS = 10_000
 _BEAM_WIDTH, _BEAM_LENGTH, _MOST_BEAM_ENTRIES = 8, 64, 10**7
@@ -98,25 +99,27 @@ def probe_words(f: WFA, seed: int = 0) -> list[Word]:
     return probes(f, seed).words
 
 
-def probes(f: WFA, seed: int, other: Representation | None = None) -> Probes:
-    """With another model over the same symbols, also where the two differ most."""
-    require_rational(record(f), "a comparison with floating point")
+def probes(f: WFA, seed: int, other: Representation | None = None, longest: int = 0) -> Probes:
+    """With another model, also the words of their difference. Some words reach `longest`."""
+    require_rational(checked(f).representation, "a comparison with floating point")
     rng = random.Random(to_count(seed, "a seed"))
-    words, core = _probes(f, rng)
+    words, core = _probes(f, rng, longest)
     if other is not None:
         require_rational(other, "a comparison with floating point")
-        difference = wrap(subtract(record(f), other))
-        if not record(difference).is_large_and_sparse:
+        difference = WFA.from_representation(subtract(f.representation, other))
+        if not difference.representation.is_large_and_sparse:
             difference = difference.minimize()
-        if (first := first_nonzero_word(record(difference))) is not None:
-            words |= {first, *_probes(difference, rng)[0]}
+        if (first := first_nonzero_word(difference.representation)) is not None:
+            words |= {first, *_probes(difference, rng, longest)[0]}
     return Probes(sorted(words, key=shortlex), core)
 
 
 def core_words(f: WFA, walks: Walks, rng: random.Random) -> list[Split]:
     """A complete test set, or a sample of it and a word through each arc."""
     middles = words_up_to(f.alphabet, 1)
-    if record(f).is_large_and_sparse:  # a basis may take minutes, and the graph serves as well
+    if (
+        f.representation.is_large_and_sparse
+    ):  # a basis may take minutes, and the graph serves as well
         prefixes, suffixes = walks.some_ends(rng)
         count = _MOST_CORE_WORDS // 10  # nearly all of these give zero
     else:
@@ -128,19 +131,21 @@ def core_words(f: WFA, walks: Walks, rng: random.Random) -> list[Split]:
     return [*zip(*draws, strict=True), *letters, *walks.through_each_arc(rng)]
 
 
-def _probes(f: WFA, rng: random.Random) -> tuple[set[Word], list[Split]]:
-    core = core_words(f, walks := Walks(record(f)), rng)
+def _probes(f: WFA, rng: random.Random, longest: int) -> tuple[set[Word], list[Split]]:
+    core = core_words(f, walks := Walks(f.representation), rng)
     words = {u + a + v for u, a, v in core}
     if f.alphabet:
-        reference = Reference(record(f))
-        words.update(tuple(rng.choices(f.alphabet, k=length)) for length in _LENGTHS)
-        words.update(walks.draw(rng, length) for length in _LENGTHS)
+        reference = Reference(f.representation)
+        longest = min(longest, _LONGEST)
+        lengths = [*_LENGTHS, *(n for n in (longest // 4, longest) if n > _LENGTHS[-1])]
+        words.update(tuple(rng.choices(f.alphabet, k=length)) for length in lengths)
+        words.update(walks.draw(rng, length) for length in lengths)
         pairs = list(permutations(rng.sample(f.alphabet, min(3, len(f.alphabet))), 2))
         words.update((a,) * m + (b,) * n for a, b in pairs for m, n in _RUNS)
         words.update(walks.comebacks(rng))
         with quietly():
             words.update(_largest_of_each_length(reference, {v for _, _, v in core}))
-            if not record(f).is_nonnegative:
+            if not f.representation.is_nonnegative:
                 candidates = [walks.draw(rng, 2 + i % 12) for i in range(300)]
                 words.update(_most_cancelling(reference, candidates))
     return words, core

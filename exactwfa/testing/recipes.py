@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,6 +49,8 @@ def draw_recipes(
         redundant = between(0 if rank else min(most, 1), most), between(0, most)
         outputs = between(1, 3) if vector_valued else None
         yield Recipe(rank, *redundant, k, outputs, kind, difficulty, between(0, 2**32))
+    if most_redundant:  # the plainest zero function: all final weights are zero
+        yield Recipe(0, 0, 1, k, outputs, "simple", 0, 0)
 
 
 def smaller_recipes(recipe: Recipe, least_letters: int) -> Iterator[Recipe]:
@@ -76,7 +78,7 @@ def smaller_recipes(recipe: Recipe, least_letters: int) -> Iterator[Recipe]:
             yield recipe._replace(kind="simple", seed=seed)
 
 
-def realized(recipe: Recipe, rng: Any) -> tuple[Recipe, list[Array], WFA]:
+def realized(recipe: Recipe, rng: np.random.Generator) -> tuple[Recipe, list[Array], WFA]:
     """The recipe that was met, which may be smaller, with its arrays and their exact automaton."""
     attempts = 0
     while True:
@@ -90,7 +92,7 @@ def realized(recipe: Recipe, rng: Any) -> tuple[Recipe, list[Array], WFA]:
                 return recipe, arrays, f
 
 
-def _drawn(recipe: Recipe, rng: Any) -> list[Array]:
+def _drawn(recipe: Recipe, rng: np.random.Generator) -> list[Array]:
     """Kalman's block form, hidden by a change of basis that float64 carries out exactly."""
     low, high = recipe.unreachable, recipe.unreachable + recipe.rank
     n, k = high + recipe.unobservable, recipe.letters
@@ -202,7 +204,7 @@ def _vectors(start: Array, transitions: Array) -> Array:
     return np.concatenate(levels)
 
 
-def _made_harder(arrays: list[Array], recipe: Recipe, rng: Any) -> list[Array]:
+def _made_harder(arrays: list[Array], recipe: Recipe, rng: np.random.Generator) -> list[Array]:
     """Powers of two keep the redundancy exact."""
     if not recipe.difficulty:
         return arrays

@@ -46,7 +46,8 @@ def check_minimizer(
     ----------
     function : callable
     level : {"default", "hard"}
-        The hard level adds ill-conditioned cases, tiny and large values and the zero function.
+        The hard level adds ill-conditioned cases, tiny and large values, and the zero function
+        in disguise.
     vector_valued, letters, cases, seed, timeout
         As for `check_evaluator`.
 

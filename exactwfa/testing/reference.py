@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -20,13 +20,14 @@ from exactwfa.testing.bounds.factors import Factors
 from exactwfa.testing.bounds.logarithms import enclose_logs
 from exactwfa.testing.bounds.products import Products, in_batches
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Indices, Scaled
-from exactwfa.testing.bounds.stepwise import Balls, enclose
+from exactwfa.testing.bounds.stepwise import Balls, enclose, may_overflow
+from exactwfa.testing.bounds.trees import tree_errors
 
 Place = tuple[Word, int]  # a word and an output
 
 PRECISE_BITS = 128
 _LONG_WORD = 64  # past this, exact values of a dense automaton are slower than balls
-_SMALL = 48  # states; larger sparse automata are cut down to the states that each word uses
+_SMALL = 100  # states; larger sparse automata are cut down to the states that each word uses
 _MOST_CUT_ENTRIES = 10**7
 
 
@@ -62,8 +63,12 @@ class Reference:
         steps = np.fromiter(chain.from_iterable(paths), np.intp, lengths.sum())
         yield from in_batches(factors, steps, lengths)
 
-    def compute(self, places: Sequence[Place], figure: Callable[[Products], Scaled]) -> Scaled:
-        return Scaled.joined(list(map(figure, self.products(places))))
+    def tree_errors(self, places: Sequence[Place], form: FloatFormat) -> Scaled:
+        return Scaled.joined([tree_errors(products, form) for products in self.products(places)])
+
+    def may_overflow(self, places: Sequence[Place], form: FloatFormat) -> Flags:
+        found = [may_overflow(products, form) for products in self.products(places)]
+        return np.concatenate([np.zeros(0, bool), *found])
 
     def balls(
         self, places: Sequence[Place], form: FloatFormat | None = None, *, log: bool = False
@@ -77,7 +82,7 @@ class Reference:
 
     def approximate(self, places: Sequence[Place]) -> Scaled:
         """The values as a pass in doubles gives them."""
-        return self.compute(places, lambda products: products.values)
+        return Scaled.joined([products.values for products in self.products(places)])
 
     def sharp(self, places: Sequence[Place], balls: Balls) -> tuple[Scaled, Scaled]:
         """The centres and radii of these balls, each made good to six digits if it was not."""
@@ -112,6 +117,11 @@ class Reference:
                 if value.rel_accuracy_bits() >= PRECISE_BITS:
                     return dyadic(value.mid())
         return None
+
+    @cached_property
+    def weight_bits(self) -> int:
+        """Of the longest weight."""
+        return max((x.height_bits() for m in self._matrices for _, _, x in m.entries()), default=1)
 
     @cached_property
     def _matrices(self) -> list[Matrix]:

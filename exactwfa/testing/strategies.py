@@ -36,16 +36,36 @@ __all__ = [
 
 
 class Redundant(NamedTuple):
+    """What `redundant_automata` draws."""
+
     automaton: WFA
     rank: int
 
 
 class Related(NamedTuple):
+    """What `related_tasks` draws."""
+
     tasks: list[WFA]
     joint_rank: int
 
 
 def weights(*, max_numerator: int = 9, max_denominator: int = 9) -> st.SearchStrategy[Fraction]:
+    """Fractions with small numerators and denominators.
+
+    Parameters
+    ----------
+    max_numerator, max_denominator : int
+
+    Returns
+    -------
+    strategy of Fraction
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(weights(), lambda x: x.denominator > 1)
+    Fraction(1, 2)
+    """
     numerators = st.integers(-max_numerator, max_numerator)
     return st.builds(Fraction, numerators, st.integers(1, max_denominator))
 
@@ -53,6 +73,23 @@ def weights(*, max_numerator: int = 9, max_denominator: int = 9) -> st.SearchStr
 def words(
     alphabet: Iterable[Symbol] = "ab", *, min_length: int = 0, max_length: int = 10
 ) -> st.SearchStrategy[Word]:
+    """Words over an alphabet, as tuples.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols
+    min_length, max_length : int
+
+    Returns
+    -------
+    strategy of tuple
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(words(), lambda word: "b" in word)
+    ('b',)
+    """
     if not (symbols := to_alphabet(alphabet)):
         return st.nothing() if min_length else st.just(())
     return st.lists(st.sampled_from(symbols), min_size=min_length, max_size=max_length).map(tuple)
@@ -130,7 +167,7 @@ def automata(
     n_outputs : int, optional
         The number of outputs of a vector-valued automaton. By default the automaton is scalar.
     elements : strategy, optional
-        If given, it draws every weight, independently. Floats count at their binary values.
+        If given, it draws every weight, independently. Doubles count at their binary values.
 
     Returns
     -------
@@ -169,6 +206,24 @@ def automata(
 def vector_valued_automata(
     *, alphabet: Iterable[Symbol] | None = None, max_states: int = 5, max_outputs: int = 3
 ) -> st.SearchStrategy[WFA]:
+    """As `automata`, but the values are tuples.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols, optional
+        As for `automata`.
+    max_states, max_outputs : int
+
+    Returns
+    -------
+    strategy of WFA
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(vector_valued_automata(), lambda f: True).is_vector_valued
+    True
+    """
     return st.integers(1, max_outputs).flatmap(
         lambda d: automata(alphabet=alphabet, max_states=max_states, n_outputs=d)
     )
@@ -178,7 +233,24 @@ def vector_valued_automata(
 def sparse_automata(
     draw: st.DrawFn, *, alphabet: Iterable[Symbol] | None = None, max_states: int = 30
 ) -> WFA:
-    """Every state is accessible, and there are at most two arcs a state."""
+    """Automata in which every state is accessible, with fewer than two arcs for each state.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols, optional
+        As for `automata`.
+    max_states : int
+
+    Returns
+    -------
+    strategy of WFA
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(sparse_automata(), lambda f: f.n_states == 3).n_arcs
+    2
+    """
     n, symbols = draw(st.integers(1, max_states)), draw(_alphabets(alphabet))
     states, letters, nonzero = (
         st.integers(0, n - 1),
@@ -201,7 +273,26 @@ def stochastic_automata(
     max_states: int = 5,
     deterministic: bool = False,
 ) -> WFA:
-    """Probabilistic automata, in which every state may stop."""
+    """Probabilistic automata, in which every state may stop.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols, optional
+        As for `automata`.
+    max_states : int
+    deterministic : bool
+        Give each state at most one arc for each symbol.
+
+    Returns
+    -------
+    strategy of WFA
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(stochastic_automata(), lambda f: True).total()
+    Fraction(1, 1)
+    """
     n, symbols = draw(st.integers(1, max_states)), draw(_alphabets(alphabet))
     arcs, final = [], {}
     for i in range(n):
@@ -223,7 +314,26 @@ def ill_conditioned_automata(
     max_states: int = 4,
     max_bits: int = 45,
 ) -> WFA:
-    """Minimal automata that are sums of nearly equal geometric series, 2^-bits apart."""
+    """Minimal automata that are sums of nearly equal geometric series.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols, optional
+        As for `automata`.
+    max_states : int
+    max_bits : int
+        The ratios of the series are at least 2**-max_bits apart.
+
+    Returns
+    -------
+    strategy of WFA
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(ill_conditioned_automata(), lambda f: True).rank()
+    2
+    """
     n, symbols = draw(st.integers(2, max_states)), draw(_alphabets(alphabet))
     gap = Fraction(1, 2 ** draw(st.integers(min(10, max_bits), max_bits)))
     ratios = {a: Fraction(draw(st.integers(1, 7)), 8) for a in symbols}
@@ -240,10 +350,29 @@ def redundant_automata(
     max_rank: int = 4,
     max_extra: int = 3,
 ) -> Redundant:
-    """Automata with more states than they need. Their rank is known by construction.
+    """Automata with more states than they need, and their rank.
 
-    On the first symbol, state i reaches no further than i + 1, and that with a nonzero weight.
-    From the first state to the last, this makes a Hankel minor triangular and nonsingular.
+    The rank is known by construction. On the first symbol, state i reaches no further than i + 1,
+    and that with a nonzero weight. This makes a Hankel minor triangular and nonsingular.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols, optional
+        As for `automata`.
+    max_rank : int
+    max_extra : int
+        The most states beyond the rank.
+
+    Returns
+    -------
+    strategy of Redundant
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> automaton, rank = find(redundant_automata(), lambda case: True)
+    >>> automaton.n_states, rank
+    (2, 1)
     """
     rank, symbols = draw(st.integers(1, max_rank)), draw(_alphabets(alphabet))
     low = draw(st.integers(0, max_extra))  # so many unreachable states, then the core
@@ -282,7 +411,26 @@ def related_tasks(
     max_shared: int = 3,
     max_own: int = 2,
 ) -> Related:
-    """Distributions from `exactwfa.learning.related_tasks`, with their joint rank."""
+    """Distributions from `exactwfa.learning.related_tasks`, with their joint rank.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols, optional
+        As for `automata`.
+    max_tasks : int
+    max_shared, max_own : int
+        The most states that all tasks share, and that each has to itself.
+
+    Returns
+    -------
+    strategy of Related
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(related_tasks(), lambda case: True).tasks[0].total()
+    Fraction(1, 1)
+    """
     count, shared, own = (
         draw(st.integers(1, max_tasks)),
         draw(st.integers(1, max_shared)),

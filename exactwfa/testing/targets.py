@@ -20,7 +20,8 @@ from exactwfa.testing.reference import PRECISE_BITS, Place, Reference, pick
 
 WIDEST = 1 / 4  # of the size of a value: an allowed error beyond it shows too little
 WIDEST_IN_NATS, WIDEST_OF_LOG = 1 / 2, 1 / 100  # the same for a logarithm: the larger one counts
-_LONGEST_ZERO = 256  # letters of a word for which we find out whether its terms cancel exactly
+# Up to so many letters, or so many bits of weights, we find out whether terms cancel exactly.
+_LONGEST_ZERO, _MOST_ZERO_BITS = 256, 20_000
 _SIBLINGS, _LEAST_WINDOW = 4, 4
 
 
@@ -56,6 +57,7 @@ class Targets(NamedTuple):
     radius: Scaled
     allowed: Scaled
     size: Scaled  # against which the allowed error is judged
+    terms: Scaled  # the size of the terms that add up to the value
     is_zero: Flags  # the value itself, and not its logarithm
     is_checkable: Flags
     is_out_of_range: Flags  # the true value is too large or too small for the dtype
@@ -83,7 +85,9 @@ def targets(reference: Reference, places: Sequence[Place], tolerance: Tolerance)
     else:
         size = _sizes(reference, places, balls)
         is_checkable = allowed <= size * WIDEST
-    return Targets(center, radius, allowed, size, is_zero, is_checkable, is_out_of_range)
+    return Targets(
+        center, radius, allowed, size, balls.terms, is_zero, is_checkable, is_out_of_range
+    )
 
 
 def widest_in_logs(sizes: Scaled) -> Scaled:
@@ -118,7 +122,7 @@ def _sizes(reference: Reference, places: Sequence[Place], balls: Balls) -> Scale
     """A value that is small because its terms cancel has the size of those terms.
 
     But in an ill-conditioned basis all terms are huge, and would excuse any error. So the size is
-    no more than that of the values nearby, unless the value is exactly zero.
+    no more than that of the values nearby or, for an exact zero, of the largest value of all.
     """
     size = abs(balls.center.copy())
 
@@ -127,17 +131,20 @@ def _sizes(reference: Reference, places: Sequence[Place], balls: Balls) -> Scale
         return (is_narrow_for[1] & ~is_narrow_for[0]).nonzero()[0]
 
     chosen = doubtful()
-    nearby = _nearby_sizes(reference, pick(places, chosen))
+    nearby = nearby_sizes(reference, pick(places, chosen))
     size[chosen] = nearby.minimum(balls.terms[chosen]).maximum(size[chosen])
     may_be_zero = abs(balls.center) <= balls.radius
-    unsure = [i for i in doubtful() if may_be_zero[i] and len(places[i][0]) <= _LONGEST_ZERO]
+    longest = max(_LONGEST_ZERO, _MOST_ZERO_BITS // reference.weight_bits) if len(chosen) else 0
+    unsure = [i for i in doubtful() if may_be_zero[i] and len(places[i][0]) <= longest]
     values = reference.precise(pick(places, unsure))
     zeros = [i for i, value in zip(unsure, values, strict=True) if not value]
     size[zeros] = balls.terms[zeros]
+    if zeros and len(logs := abs(balls.center[~may_be_zero]).log()):
+        size[zeros] = size[zeros].minimum(Scaled.exp(logs.max(keepdims=True)))
     return size
 
 
-def _nearby_sizes(reference: Reference, places: Sequence[Place]) -> Scaled:
+def nearby_sizes(reference: Reference, places: Sequence[Place]) -> Scaled:
     """The size of the signal on both sides of a word, or of the words with another last letter."""
     alphabet, numbers = reference.f.alphabet, dict[Place, int]()
 

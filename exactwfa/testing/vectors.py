@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.arithmetic.weights import to_float
-from exactwfa.automata.wfa import WFA, record, wrap
+from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, inside
 from exactwfa.formats import json_text, native
 from exactwfa.formats.text_files import in_file, read_text
@@ -23,51 +24,94 @@ from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.comparison import Comparison, conclude, rounded_up
 from exactwfa.testing.evaluator_cases import evaluator_cases
 from exactwfa.testing.evidence import doubt_on_chosen
-from exactwfa.testing.probes import core_words, probe_words
+from exactwfa.testing.probes import core_words, probes
 from exactwfa.testing.reference import Reference
-from exactwfa.testing.targets import Tolerance, targets
-from exactwfa.testing.verdicts import can_overflow, judge, tree_allowance
+from exactwfa.testing.targets import Tolerance, precise_targets, targets
+from exactwfa.testing.verdicts import Verdicts, accurate_error
 from exactwfa.testing.walks import Walks
 
 FORMAT, VERSION = "exactwfa-vectors", 1
+USUAL_MAX_LENGTH = 64
 
 Case = tuple[WFA, Sequence[Word]]
 
 
-def random_cases(count: int, seed: int, dtype: str, max_length: int) -> list[Case]:
+def random_cases(count: int, seed: int, dtype: str, max_length: int | None) -> list[Case]:
+    max_length = USUAL_MAX_LENGTH if max_length is None else max_length
     cases = evaluator_cases(float_format(dtype), count, seed, range(max_length + 1))
     return [(case.automaton(), case.words) for case in cases]
 
 
-def model_case(f: WFA, seed: int, dtype: str, max_length: int) -> Case:
-    """The default words of f. It is an error if those that can be checked are too few."""
-    case = f, [word for word in probe_words(f, seed) if len(word) <= max_length]
-    reference = Reference(record(f))
-    exact = reference.precise(reference.places(case[1]))
-    if not (outcome := judge_case(case, exact, Tolerance(float_format(dtype)))):
-        raise InputError(f"no test in {dtype} could pass. {outcome}")
+def model_case(f: WFA, seed: int, dtype: str, max_length: int | None) -> Case:
+    """The default words of f. It is an error if those that can be checked are too few.
+
+    With no `max_length`, the words are short but for those needed to reach every state.
+    """
+    words, core = probes(f, seed)
+    needed = {u + a + v for u, a, v in core} if max_length is None else set()
+    longest = USUAL_MAX_LENGTH if max_length is None else max_length
+    case = f, [word for word in words if len(word) <= longest or word in needed]
+    if doubt := doubt_on_chosen(_judged(case, None, Tolerance.of(dtype)), core, False):
+        raise InputError(f"no test in {dtype} could pass: {doubt.partition(' To accept')[0]}")
     return case
 
 
-def judge_case(
-    case: Case, values: Sequence[Number], tolerance: Tolerance, allow_unchecked: bool = False
+def _judged(case: Case, values: Sequence[Number] | None, tolerance: Tolerance) -> Verdicts:
+    """With no values, the true ones are judged, to see what could be checked."""
+    reference = Reference(case[0].representation)
+    places = reference.places(case[1])
+    if values is None:
+        values = [
+            -math.inf if x is None else x for x in precise_targets(reference, places, tolerance)
+        ]
+    return Verdicts(reference, places, Actual.of_numbers(values), tolerance)
+
+
+def _outcome(
+    case: Case, values: Sequence[Number] | None, tolerance: Tolerance, allow_unchecked: bool
 ) -> Comparison:
     """We chose the words, so those that cannot be checked are dropped, as default words are."""
-    f, words = case
-    reference, stored = Reference(record(f)), set(words)
-    with quietly():
-        verdicts = judge(reference, reference.places(words), Actual.of_numbers(values), tolerance)
-        core = [] if verdicts.is_right.all() else core_words(f, Walks(record(f)), random.Random(0))
-        core = [(u, a, v) for u, a, v in core if u + a + v in stored]
-        return conclude(verdicts, list(words), doubt_on_chosen(verdicts, core, allow_unchecked))
+    (f, words), verdicts = case, _judged(case, values, tolerance)
+    stored = set(words)
+    core = (
+        [] if verdicts.is_right.all() else core_words(f, Walks(f.representation), random.Random(0))
+    )
+    core = [(u, a, v) for u, a, v in core if u + a + v in stored]
+    return conclude(verdicts, list(words), doubt_on_chosen(verdicts, core, allow_unchecked))
+
+
+def judge_cases(
+    cases: Sequence[Case],
+    values: Iterable[Number],
+    tolerance: Tolerance,
+    dtype: str,
+    allow_unchecked: bool,
+) -> tuple[bool, list[Comparison]]:
+    """Whether the values pass, and the outcome of each case of a file written for `dtype`.
+
+    Every case must pass, except those that even the true values would not pass in that dtype.
+    """
+    values = iter(values)
+    outcomes = [
+        _outcome(
+            (f, words), list(islice(values, len(words) * f.n_outputs)), tolerance, allow_unchecked
+        )
+        for f, words in cases
+    ]
+    as_written = tolerance._replace(dtype=float_format(dtype))
+    for case, outcome in zip(cases, outcomes, strict=True):
+        is_doubtful = not (outcome.passed or allow_unchecked)
+        if outcome.n_failed or (is_doubtful and _outcome(case, None, as_written, False).passed):
+            return False, outcomes
+    return any(outcomes), outcomes
 
 
 def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
     for f, _ in cases:
-        require_rational(record(f), "a rounding bound")
+        require_rational(f.representation, "a rounding bound")
     listed = [
         {
-            "model": native.to_document(record(f)),
+            "model": native.to_document(f.representation),
             "arrays": dict(
                 zip(
                     ("initial", "transitions", "final"),
@@ -89,11 +133,12 @@ def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
 
 def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
     """Words that cannot be checked in the format are left out: a wrong result could pass there."""
-    reference, tolerance = Reference(record(f)), Tolerance(float_format(dtype))
+    reference, tolerance = Reference(f.representation), Tolerance(float_format(dtype))
     with quietly():
         goal = targets(reference, places := reference.places(words), tolerance)
-        is_lost = ~goal.is_checkable | can_overflow(reference, places, tolerance)
-        allowance = tree_allowance(reference, places, tolerance.dtype, goal.allowed, goal.size)
+        is_lost = ~goal.is_checkable | reference.may_overflow(places, tolerance.dtype)
+        trees = reference.tree_errors(places, tolerance.dtype)
+        allowance = trees.minimum(accurate_error(goal.size, tolerance.dtype)).maximum(goal.allowed)
         bounds = rounded_up(allowance).reshape(len(words), f.n_outputs)
     entries, index = [], {symbol: a for a, symbol in enumerate(f.alphabet)}
     kept = (~reference.any_output(is_lost)).nonzero()[0].tolist()
@@ -135,7 +180,7 @@ def _case(case: Any, text: str) -> Case:
     if type(case) is not dict or any(type(entry) is not dict for entry in items(case.get("words"))):
         raise InputError("a case is an object with a model and a list of words")
     with inside("model"):
-        f = wrap(native.from_document(case.get("model"), text))
+        f = WFA.from_representation(native.from_document(case.get("model"), text))
     indices = to_words([entry.get("word") for entry in case["words"]])
     require_known(indices, range(len(f.alphabet)))
     return f, [tuple(f.alphabet[int(a)] for a in word) for word in indices]

@@ -4,155 +4,129 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from flint import fmpq
 
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.weights import binary_value
-from exactwfa.testing.actual import Actual, Number, is_finite
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Indices, Scaled
-from exactwfa.testing.bounds.stepwise import may_overflow
-from exactwfa.testing.bounds.trees import tree_errors
+from exactwfa.testing.actual import Actual, Number
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Scaled, quietly
 from exactwfa.testing.reference import PRECISE_BITS, Place, Reference, pick
-from exactwfa.testing.targets import WIDEST_IN_NATS, Targets, Tolerance, precise_targets, targets
+from exactwfa.testing.targets import (
+    WIDEST_IN_NATS,
+    Tolerance,
+    nearby_sizes,
+    precise_targets,
+    targets,
+)
 
-ACCURATE = 1 / 1000  # of the size of a value: the most that a product tree is allowed
+_GARBAGE = 1 / 1000  # of the size of a value: beyond it, being a product tree is no excuse
 
 
-@dataclass
 class Verdicts:
-    """One entry for each place. A value that is neither right nor wrong is unchecked."""
+    """One entry for each place. A value that is neither right nor wrong is unchecked.
 
-    reference: Reference
-    places: Sequence[Place]
-    actual: Actual
-    tolerance: Tolerance
-    targets: Targets
-    error: Scaled  # between the centres of the balls
-    is_right: Flags
-    is_wrong: Flags
-    is_checkable: Flags  # whether a value near enough to the true one would be right
-    is_tree: Flags  # whether it needed the allowance of a product tree
+    `is_checkable` says whether a value near enough to the true one would have been right.
+    """
+
+    def __init__(
+        self, reference: Reference, places: Sequence[Place], actual: Actual, tolerance: Tolerance
+    ) -> None:
+        self.reference, self.places = reference, places
+        self.actual, self.tolerance = actual, tolerance
+        with quietly():
+            self.targets = goal = targets(reference, places, tolerance)
+            are_equal = (actual.center.mantissa == -np.inf) & (goal.center.mantissa == -np.inf)
+            self.error = abs(actual.center - goal.center).where(~are_equal)
+            is_near = are_equal | self._is_near()
+            self.is_excused = self._is_excused() & ~(is_near & bool(tolerance.explicit))
+            self.is_wrong = ~is_near & ~self.is_excused
+            self.is_tree = self._explained_by_a_tree()
+            self.is_wrong &= ~self.is_tree
+            self.is_checkable = goal.is_checkable & ~self.is_excused
+            self.is_right = self.is_checkable & (is_near | self.is_tree & self._is_accurate())
+            if tolerance.is_log and not tolerance.explicit:
+                self.is_right &= self.error <= Scaled.of(WIDEST_IN_NATS)
+
+    def _is_near(self) -> Flags:
+        goal, error, explicit = self.targets, self.error, self.tolerance.explicit
+        slack = goal.radius + self.actual.radius + error * (8 * UNIT_ROUNDOFF)
+        if explicit:
+            slack += goal.radius * Scaled.of_rationals(explicit[:1])
+        is_finite = np.isfinite(error.mantissa)
+        is_near = is_finite & (error + slack <= goal.allowed)
+        undecided = (is_finite & ~is_near & (error - slack <= goal.allowed)).nonzero()[0].tolist()
+        for exactly in (False, True):  # only an error all but equal to the limit needs exact values
+            ties = []
+            for i, (value, target) in zip(undecided, self.precise(undecided, exactly), strict=True):
+                room = self.allowed_error(i, target) - abs(binary_value(value) - target)
+                is_near[i] = room >= 0
+                if abs(room) * 2 ** (PRECISE_BITS - 8) < abs(target):
+                    ties.append(i)
+            undecided = ties
+        return is_near
+
+    def _is_excused(self) -> Flags:
+        """Where correct code may give anything: by overflow, underflow or an infinite bound."""
+        goal, tolerance = self.targets, self.tolerance
+        is_excused: Flags = (goal.allowed.mantissa == np.inf) & (not tolerance.explicit)
+        if not tolerance.is_log:
+            infinite = (~np.isfinite(self.error.mantissa)).nonzero()[0]
+            is_excused[infinite] = self.reference.may_overflow(
+                pick(self.places, infinite), tolerance.dtype
+            )
+        if tolerance.explicit:  # no float is near, in relative terms, to a value below its range
+            least = Scaled.of(1.0, tolerance.dtype.least_normal_exponent)
+            is_tiny = (abs(self.actual.center) <= least) & (abs(goal.center) <= least)
+            is_excused |= self.actual.is_float & goal.is_out_of_range & is_tiny
+        return is_excused
+
+    def _explained_by_a_tree(self) -> Flags:
+        """The floats beyond the stepwise bound, if a product tree explains every one of them."""
+        goal = self.targets
+        is_beyond: Flags = self.is_wrong & self.actual.is_float
+        nothing: Flags = np.zeros_like(is_beyond)
+        if self.tolerance.explicit or self.tolerance.is_log or not is_beyond.any():
+            return nothing
+        beyond = sorted(is_beyond.nonzero()[0].tolist(), key=lambda i: len(self.places[i][0]))
+        allowances = []
+        for part in (beyond[:1], beyond[1:30], beyond[30:]):  # most faults show on a short word
+            allowances.append(
+                self.reference.tree_errors(pick(self.places, part), self.tolerance.dtype)
+            )
+            if not (self.error[part] + goal.radius[part] <= allowances[-1]).all():
+                return nothing
+        nearby = nearby_sizes(self.reference, pick(self.places, beyond))
+        goal.size[beyond] = sizes = nearby.minimum(goal.terms[beyond]).maximum(goal.size[beyond])
+        if not (self.error[beyond] <= sizes * _GARBAGE).all():
+            return nothing
+        goal.allowed[beyond] = Scaled.joined(allowances).minimum(sizes * _GARBAGE)
+        return is_beyond
+
+    def _is_accurate(self) -> Flags:
+        return self.error <= accurate_error(self.targets.size, self.tolerance.dtype)
+
+    def precise(self, indices: Sequence[int], exactly: bool = False) -> list[tuple[Number, fmpq]]:
+        """Pairs (actual, expected). None stands for the logarithm of 0."""
+        places = pick(self.places, indices)
+        expected = precise_targets(self.reference, places, self.tolerance, exactly)
+        return list(zip(self.actual.precise(indices, exactly), expected, strict=True))
+
+    def allowed_error(self, index: int, expected: fmpq) -> fmpq:
+        if self.tolerance.explicit is None:
+            return self.targets.allowed[index].rational()
+        rtol, atol = self.tolerance.explicit
+        return atol + rtol * abs(expected)
 
     def would_pass_zero(self) -> Flags:
         """Where the value zero would be near enough, or the balls cannot tell."""
         goal = self.targets
-        if self.tolerance.is_log:
-            return goal.is_zero
-        return abs(goal.center) <= goal.allowed + goal.radius
-
-    def precise_values(self, indices: Sequence[int]) -> list[tuple[Number, fmpq | None]]:
-        """Pairs (actual, expected)."""
-        expected = precise_targets(self.reference, pick(self.places, indices), self.tolerance)
-        return list(zip(self.actual.precise(indices, False), expected, strict=True))
+        with quietly():
+            is_small = abs(goal.center) <= goal.allowed + goal.radius
+        return goal.is_zero if self.tolerance.is_log else is_small
 
 
-def judge(
-    reference: Reference, places: Sequence[Place], actual: Actual, tolerance: Tolerance
-) -> Verdicts:
-    """Call it inside `quietly()`."""
-    goal = targets(reference, places, tolerance)
-    are_equal = (actual.center.mantissa == -np.inf) & (goal.center.mantissa == -np.inf)
-    error = abs(actual.center - goal.center).where(~are_equal)
-    is_finite_error = np.isfinite(error.mantissa)
-    slack = goal.radius + actual.radius + error * (8 * UNIT_ROUNDOFF)
-    if tolerance.explicit:
-        slack += goal.radius * Scaled.of_rationals(tolerance.explicit[:1])
-    is_near = are_equal | (is_finite_error & (error + slack <= goal.allowed))
-    is_undecided = is_finite_error & ~is_near & (error - slack <= goal.allowed)
-    undecided = is_undecided.nonzero()[0]
-    is_near[undecided] = _are_near(reference, places, actual, tolerance, goal, undecided)
-
-    is_excused = (
-        goal.allowed.mantissa == np.inf if not tolerance.explicit else np.zeros_like(is_near)
-    )
-    if not tolerance.is_log:
-        overflowed = (~is_finite_error).nonzero()[0]
-        is_excused[overflowed] = can_overflow(reference, pick(places, overflowed), tolerance)
-    if tolerance.explicit:  # no float is near, in relative terms, to a value below its range
-        least = Scaled.of(1.0, tolerance.dtype.least_normal_exponent)
-        is_tiny = (abs(actual.center) <= least) & (abs(goal.center) <= least)
-        is_excused |= actual.is_float & goal.is_out_of_range & is_tiny & ~is_near
-    is_wrong, is_tree = ~is_near & ~is_excused, np.zeros_like(is_near)
-    if is_wrong.any() and not (tolerance.explicit or tolerance.is_log):
-        if _fit_a_tree(reference, places, tolerance, goal, error, is_wrong & actual.is_float):
-            is_tree = is_wrong & actual.is_float
-        is_near, is_wrong = is_near | is_tree, is_wrong & ~is_tree
-    is_checkable = goal.is_checkable & ~is_excused
-    is_right = is_near & is_checkable
-    if tolerance.is_log and not tolerance.explicit:
-        is_right &= error <= Scaled.of(WIDEST_IN_NATS)
-    found = error, is_right, is_wrong, is_checkable, is_tree
-    return Verdicts(reference, places, actual, tolerance, goal, *found)
-
-
-def can_overflow(reference: Reference, places: Sequence[Place], tolerance: Tolerance) -> Flags:
-    found = [may_overflow(products, tolerance.dtype) for products in reference.products(places)]
-    return np.concatenate([np.zeros(0, bool), *found])
-
-
-def tree_allowance(
-    reference: Reference, places: Sequence[Place], form: FloatFormat, stepwise: Scaled, size: Scaled
-) -> Scaled:
-    """The error allowed to a product tree: its own bound, as far as that is accurate."""
-    errors = reference.compute(places, lambda products: tree_errors(products, form))
-    return errors.minimum(size * ACCURATE).maximum(stepwise)
-
-
-def _fit_a_tree(
-    reference: Reference,
-    places: Sequence[Place],
-    tolerance: Tolerance,
-    goal: Targets,
-    error: Scaled,
-    is_beyond: Flags,
-) -> bool:
-    """Whether a product tree explains every error beyond the stepwise bound. If so, allow it."""
-    if not (error <= goal.size * ACCURATE)[is_beyond].all():
-        return False
-    beyond = is_beyond.nonzero()[0]
-    beyond = beyond[np.argsort([len(word) for word, _ in pick(places, beyond)], kind="stable")]
-    allowances = []
-    for indices in np.split(beyond, [1, 30]):  # most faults show on the first, short words
-        stepwise, size = goal.allowed[indices], goal.size[indices]
-        chosen = pick(places, indices)
-        allowances.append(tree_allowance(reference, chosen, tolerance.dtype, stepwise, size))
-        if not (error[indices] + goal.radius[indices] <= allowances[-1]).all():
-            return False
-    goal.allowed[beyond] = Scaled.joined(allowances)
-    return True
-
-
-def _are_near(
-    reference: Reference,
-    places: Sequence[Place],
-    actual: Actual,
-    tolerance: Tolerance,
-    goal: Targets,
-    indices: Indices,
-    exactly: bool = False,
-) -> Flags:
-    """From precise values, and from exact ones where the error is all but equal to the limit."""
-    expected = precise_targets(reference, pick(places, indices), tolerance, exactly)
-    given = actual.precise(indices.tolist(), exactly)
-    is_near, is_tie = np.zeros((2, len(indices)), bool)
-    for k, (i, value, target) in enumerate(zip(indices, given, expected, strict=True)):
-        if target is None or not is_finite(value):
-            is_near[k] = target is None and value == -math.inf
-            continue
-        room = allowed_error(tolerance, goal.allowed[i], target) - abs(binary_value(value) - target)
-        is_near[k], is_tie[k] = room >= 0, abs(room) * 2 ** (PRECISE_BITS - 8) < abs(target)
-    if is_tie.any() and not exactly:
-        is_near[is_tie] = _are_near(
-            reference, places, actual, tolerance, goal, indices[is_tie], True
-        )
-    return is_near
-
-
-def allowed_error(tolerance: Tolerance, bound: Scaled, expected: fmpq) -> fmpq:
-    if tolerance.explicit is None:
-        return bound.rational()
-    rtol, atol = tolerance.explicit
-    return atol + rtol * abs(expected)
+def accurate_error(size: Scaled, form: FloatFormat) -> Scaled:
+    """The most that a product tree is allowed: it must keep half of the digits."""
+    return size * math.sqrt(form.unit_roundoff)

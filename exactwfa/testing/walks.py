@@ -6,7 +6,7 @@ import math
 import random
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import permutations
+from itertools import product
 from typing import TypeAlias
 
 import numpy as np
@@ -17,7 +17,7 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Symbol, Word
 from exactwfa.linalg.graph import reachable, strong_components, successors
 from exactwfa.linalg.matrix import Matrix, positions
-from exactwfa.testing.bounds.scaled import Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Scaled, quietly
 
 Split: TypeAlias = tuple[Word, Word, Word]  # a prefix, at most one letter, and a suffix
 Arcs: TypeAlias = dict[int, list[tuple[Symbol, int]]]
@@ -25,7 +25,7 @@ Routes: TypeAlias = dict[int, tuple[Symbol, int] | None]  # the next arc towards
 
 _ENDS, _MOST_COVERING_LETTERS = 100, 2_000_000
 _UNDERFLOW_NATS = (120, 780)  # a ratio beyond the range of float32, and of float64
-_LONGEST_COMEBACK, _COMEBACKS = 4000, 3
+_LONGEST_COMEBACK, _COMEBACKS = 6000, 3
 _MOST_PARTS, _MOST_PART_STATES, _MOST_LETTERS = 24, 64, 24
 
 
@@ -81,9 +81,10 @@ class Walks:
                 return
 
     def comebacks(self, rng: random.Random) -> Iterator[Word]:
-        """Runs a^m b^n in which one part of the automaton falls out of range, and then wins.
+        """Runs a^m b^n in which some states fall out of range beside the rest, and then win.
 
-        The loser must not be fed by the other part. Read from right to left, that is b^n a^m.
+        Those states are a part of the automaton and all parts that feed it, so that nothing
+        revives them. For code that reads from right to left, they are all that it feeds.
         """
         graph, n = successors(self._f.matrices), self._f.n_states
         pattern = Matrix((n, n), {i: dict.fromkeys(row, ONE) for i, row in graph.items()})
@@ -92,24 +93,29 @@ class Walks:
         letters = rng.sample(self._f.alphabet, min(len(self._f.alphabet), _MOST_LETTERS))
         if len(parts) < 2:
             return
-        rates = [np.array([_growth(self._f.matrix(a), part) for a in letters]) for part in parts]
+        rates = np.array([[_growth(self._f.matrix(a), part) for a in letters] for part in parts])
         fed = [reachable(graph, part) for part in parts]
-        found: dict[tuple[int, bool], list[Word]] = {}
-        for loser, other in permutations(range(len(parts)), 2):
-            gains = np.nan_to_num(rates[loser] - rates[other], nan=0, posinf=0, neginf=0)
-            a, b, state = gains.argmin(), gains.argmax(), parts[loser][0]
-            for nats in _UNDERFLOW_NATS if gains[a] < 0 < gains[b] else ():
-                if nats / -gains[a] + 1.25 * nats / gains[b] > _LONGEST_COMEBACK:
-                    continue
-                fall = (letters[a],) * math.ceil(nats / -gains[a])
-                rise = (letters[b],) * math.ceil(1.25 * nats / gains[b])
-                head, _, tail = self._through(state, (), state)
-                if state not in fed[other]:
-                    found.setdefault((nats, False), []).append(head + fall + rise + tail)
-                if parts[other][0] not in fed[loser]:
-                    found.setdefault((nats, True), []).append(head + rise + fall + tail)
-        for words in found.values():
+        feeds = np.array([[other[0] in states for other in parts] for states in fed])
+        for nats, is_backward in product(_UNDERFLOW_NATS, (False, True)):
+            words = []
+            for part, is_losing in zip(parts, feeds if is_backward else feeds.T, strict=True):
+                if runs := _runs(rates[is_losing], rates[~is_losing], letters, nats):
+                    head, _, tail = self._through(part[0], (), part[0])
+                    words.append(head + runs[:: -1 if is_backward else 1] + tail)
             yield from sorted(dict.fromkeys(words), key=len)[:_COMEBACKS]
+
+
+def _runs(losers: Doubles, others: Doubles, letters: list[Symbol], nats: float) -> Word:
+    """From the rate of growth of each part under each letter. Empty if it would be too long."""
+    with quietly():
+        gains = losers.max(axis=0) - others.max(axis=0, initial=-np.inf)
+    gains[~np.isfinite(gains)] = 0
+    a, b = int(gains.argmin()), int(gains.argmax())
+    if not (gains[b] > 0 and gains[a] * _LONGEST_COMEBACK < -nats):
+        return ()
+    fall = math.ceil(nats / -gains[a])
+    rise = min(math.ceil(1.25 * nats / gains[b]), _LONGEST_COMEBACK - fall)
+    return tuple([letters[a]] * fall + [letters[b]] * int(rise))
 
 
 def _routes(goals: Iterable[int], arcs: Arcs) -> Routes:
@@ -133,9 +139,9 @@ def _follow(routes: Routes, state: int) -> Word:
 
 
 def _growth(matrix: Matrix, states: list[int]) -> float:
-    """The logarithm of the spectral radius of a diagonal block, or NaN if that is zero."""
+    """The logarithm of the spectral radius of a diagonal block, which may be -inf."""
     block = matrix.select(positions(states), positions(states))
     entries = Scaled.of_rationals([x for row in block.lists() for x in row])
     top = entries.exponent.max()
     radius = abs(np.linalg.eigvals(entries.doubles(top).reshape(block.shape))).max()
-    return math.log(radius) + top * math.log(2) if radius else math.nan
+    return math.log(radius) + top * math.log(2) if radius else -math.inf

@@ -156,3 +156,23 @@ def test_golden_vectors_hold_only_words_that_can_show_a_fault(run, file):
     assert "left out" in notes
     assert run("check", file(out, "golden.json"), file("0\n" * len(entries)))[0] == 1
     assert "no test in float16" in run("vectors", "(<1/100>a){9}", "--dtype", "float16")[2]
+
+
+def test_golden_vectors_reach_every_state(run):
+    echo = "\\e + <1/2>a{100}"
+    entries = json.loads(run("vectors", echo)[1])["cases"][0]["words"]
+    assert [len(entry["word"]) for entry in entries if entry["double"]] == [0, 100]
+    assert "reach and tell apart" in run("vectors", echo, "--max-length", 64)[2]
+
+
+def test_golden_vectors_keep_the_words_that_were_given(run, file):
+    command = "vectors", "(<1/2>a)*", "--words", file(f"a\n{'a' * 200}\n"), "--dtype", "float32"
+    assert (run(*command)[0], run(*command, "--allow-unchecked")[0]) == (2, 0)
+
+
+def test_a_narrower_dtype_cannot_pass_on_a_few_golden_cases(run, file):
+    golden = file(run("vectors")[1], "golden.json")
+    with np.errstate(over="ignore"):
+        values = [np.float32(x) for x, _ in predictions(json.loads(golden.read_text()))]
+    command = "check", golden, file("\n".join(map(str, values))), "--dtype", "float32"
+    assert (run(*command)[0], run(*command, "--allow-unchecked")[0]) == (1, 0)

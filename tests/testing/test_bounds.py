@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 import exactwfa as ew
 from benchmarks import implementations as code
 from benchmarks import models
-from exactwfa.automata.wfa import record
 from exactwfa.testing import compare, error_bounds
 from exactwfa.testing.bounds.scaled import Scaled, quietly
 from exactwfa.testing.reference import Reference
@@ -146,7 +145,7 @@ def test_an_hmm_of_1000_symbols_is_allowed_under_half_a_nat_in_float32():
 @given(small_models(), st.integers(0, 200))
 def test_our_own_balls_hold_the_exact_value(arrays, length):
     f = ew.WFA.from_floats(*arrays) / 3
-    reference, word = Reference(record(f)), random_word(arrays, length)
+    reference, word = Reference(f.representation), random_word(arrays, length)
     with quietly():
         center, radius, *_ = reference.balls([(word, 0)])
     assert abs(center[0].rational() - reference.exact([(word, 0)])[0]) <= radius[0].rational()
@@ -155,7 +154,7 @@ def test_our_own_balls_hold_the_exact_value(arrays, length):
 def test_a_state_far_below_the_others_still_counts():
     f = ew.WFA([1, 1], {"a": [["1e-700", 0], [0, 1]], "b": [[1, 0], [0, "1e-9000"]]}, [1, -1])
     with quietly():
-        [log] = Reference(record(f)).approximate([(tuple("aaab"), 0)]).log()
+        [log] = Reference(f.representation).approximate([(tuple("aaab"), 0)]).log()
     assert log == pytest.approx(-2100 * math.log(10), rel=1e-14)
 
 
@@ -169,7 +168,7 @@ def test_a_state_far_below_the_others_still_counts():
     ids=["lexicon", "ambiguous", "fills in"],
 )
 def test_large_sparse_automata_give_the_same_values(f):
-    reference = Reference(record(f))
+    reference = Reference(f.representation)
     places = reference.places([*naive.words("ab", 7), tuple("abb" * 20)])
     with quietly():
         center, radius, *_ = reference.balls(places)

@@ -40,9 +40,9 @@ def test_vector_valued_forms(kind):
 def test_narrow_formats(dtype):
     def stored(x):
         x = np.asarray(x, "float32" if dtype == "bfloat16" else dtype)
-        return (
-            ((x.view("uint32") + 0x8000) & 0xFFFF0000).view("float32") if dtype == "bfloat16" else x
-        )
+        if dtype != "bfloat16":
+            return x
+        return ((x.view("uint32") + np.uint32(0x8000)) & np.uint32(0xFFFF0000)).view("float32")
 
     rounding = code.with_step(lambda v, a: stored(v @ a))
     with nullcontext() if dtype == "float32" else pytest.warns(UncheckedWarning, match="up to 500"):
@@ -131,5 +131,5 @@ def test_a_function_that_hangs_is_reported_and_stopped():
         return result
 
     with pytest.raises(AssertionError, match=r"(?s)minimize hangs.*To reproduce"):
-        check_minimizer(minimize, level="hard", timeout=1)
+        check_minimizer(minimize, cases=5, timeout=1)
     assert stopped.wait(30)

@@ -139,7 +139,7 @@ def test_nan_is_wrong_unless_a_partial_product_is_out_of_range():
 
 @pytest.mark.parametrize("function", [code.product_tree, code.parallel_scan, code.matrices_first])
 def test_a_product_tree_passes_where_it_is_accurate(function):
-    for arrays, dtype in ((models.biquad(), "float32"), (models.butterworth(6), "float64")):
+    for arrays, dtype in ((models.biquad(), "float32"), (models.butterworth(4), "float64")):
         assert compare(evaluator(arrays, dtype, function), arrays, samples(200), dtype=dtype)
 
 
@@ -219,3 +219,50 @@ def test_no_fault_passes_and_no_correct_code_is_wrong(arrays, functions, dtype):
     assert set(correct) <= ({"passed", "inconclusive"} if dtype == "float16" else {"passed"})
     assert faulty
     assert "passed" not in faulty
+
+
+def test_a_small_fault_cannot_pose_as_a_product_tree():
+    arrays = models.butterworth(6)
+    values = np.array(list(map(evaluator(arrays), samples(200))))
+    values[64:] = values[64:].astype("float32")
+    assert not compare(values, arrays, samples(200))
+
+
+@pytest.mark.parametrize("seed", [0, 3, 5, 7])
+def test_default_words_find_the_underflow_in_ordinary_left_to_right_hmms(seed):
+    emissions = np.random.default_rng(seed).dirichlet(np.ones(3), 4)
+    moves = np.diag([0.8, 0.8, 0.8, 1]) + np.eye(4, k=1) * 0.2
+    arrays = np.eye(4)[0], emissions.T[:, :, None] * moves, np.ones(4)
+    assert compare(evaluator(arrays, function=code.log_of_scales), arrays, log=True).n_failed
+
+
+def test_huge_terms_that_cancel_exactly_excuse_nothing():
+    f = ew.WFA.from_expression("b + <1e15>a a* + <-1e15>a a*")
+    assert compare({"b": 1.0, "aaa": 3.0}, f).verdict.tolist() == ["right", "unchecked"]
+
+
+def test_long_exact_zeros_of_short_weights_are_checked():
+    arrays = models.impulse_response([1, 0, 0, 0, -1], [1, -1, 0, 0, 0])
+    assert compare(evaluator(arrays), arrays, samples(300))
+
+
+def test_zero_in_one_output_never_passes():
+    f = ew.constant((1, "1e-9"), "a")
+    assert "in output 1" in str(compare({"a": (1.0, 0.0)}, f, atol=1e-6))
+
+
+def test_default_words_reach_the_length_that_is_asked_for():
+    f, g = powers(1), powers(1) + powers("1.02") * "1e-30"
+    assert (compare(g, f).n_failed, compare(g, f, max_length=3000).n_failed) == (0, 1)
+
+
+def test_rotations_in_128_states_are_checked_on_long_words():
+    turn = np.array([[0.6, 0.8], [-0.8, 0.6]])
+    arrays = np.ones(128), np.kron(np.eye(64), turn)[None], np.ones(128)
+    assert compare(evaluator(arrays), arrays, [(0,) * 300])
+
+
+def test_overflow_that_begins_in_the_initial_vector_is_excused():
+    f = ew.WFA(["1e30"], {"a": [[-100]]}, ["1e-9"])
+    result = compare({"aaa": math.inf, "aaaaa": math.inf}, f, dtype="float32")
+    assert result.verdict.tolist() == ["wrong", "unchecked"]

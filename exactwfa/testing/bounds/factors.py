@@ -9,11 +9,11 @@ from functools import cached_property, reduce
 import numpy as np
 
 from exactwfa.arithmetic.float_formats import FloatFormat
-from exactwfa.testing.bounds.scaled import BAND_BITS, ZERO_EXPONENT, Flags, Floats, Indices, Scaled
+from exactwfa.testing.bounds.scaled import BAND_BITS, ZERO_EXPONENT, Doubles, Flags, Indices, Scaled
 
 _CALL_COST = 4000  # entries that NumPy copies in the time of one call
 _SPARSE_RATIO = 30  # of all entries to the nonzero ones, from which sparse products win
-_ALWAYS_DENSE_SIZE = 100
+_ALWAYS_DENSE_SIZE = 256
 
 
 @dataclass(frozen=True)
@@ -102,15 +102,15 @@ class Factors:
         return order, firsts, np.diff(keys[order], prepend=-1) > 0
 
     @cached_property
-    def normalized(self) -> tuple[Floats, Floats]:
+    def normalized(self) -> tuple[Doubles, Doubles]:
         """Dense matrices with entries below 1, and an exponent for each. Entries may underflow."""
         exponents = self._largest_exponents(self.weights)
         return self._dense(self.weights.doubles(exponents[self.numbers])), exponents
 
     @cached_property
-    def _bands(self) -> list[tuple[Floats, Floats]]:
+    def _bands(self) -> list[tuple[Doubles, Doubles]]:
         """As `Scaled.bands`, with one exponent for each matrix."""
-        bands: list[tuple[Floats, Floats]] = []
+        bands: list[tuple[Doubles, Doubles]] = []
         rest = self.weights
         while not (bands and rest.is_zero.all()):
             exponents = self._largest_exponents(rest)
@@ -120,18 +120,18 @@ class Factors:
             rest = rest.where(is_left)
         return bands
 
-    def _largest_exponents(self, weights: Scaled) -> Floats:
+    def _largest_exponents(self, weights: Scaled) -> Doubles:
         exponents = np.full(self.count, ZERO_EXPONENT)
         np.maximum.at(exponents, self.numbers, weights.exponent)
         return exponents
 
-    def _dense(self, entries: Floats) -> Floats:
+    def _dense(self, entries: Doubles) -> Doubles:
         matrices = np.zeros((self.count, self.size, self.size))
         matrices[self.numbers, self.rows, self.columns] = entries
         return matrices
 
 
-def _products(rows: Floats, matrices: Floats, which: Indices) -> Floats:
+def _products(rows: Doubles, matrices: Doubles, which: Indices) -> Doubles:
     calls = min(len(matrices), len(which))
     if rows.size * rows.shape[1] <= _CALL_COST * calls:
         return np.asarray(np.matmul(rows[:, None], matrices[which])[:, 0])

@@ -13,7 +13,7 @@ from collections.abc import Callable
 import numpy as np
 
 from exactwfa.testing.bounds.products import Products
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Floats, Indices, Scaled
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Flags, Indices, Scaled
 
 _HEADROOM_BITS = 20  # the most by which one step scales a matrix up
 _UNDERFLOW = 2.0**-1000  # covers whatever underflows in a Gramian whose entries are at most about 1
@@ -58,8 +58,8 @@ def carried_errors(
 
 
 def _congruences(
-    gramians: Floats, slots: Indices, matrices: Floats, which: Indices, shifts: Floats
-) -> Floats:
+    gramians: Doubles, slots: Indices, matrices: Doubles, which: Indices, shifts: Doubles
+) -> Doubles:
     """A' G A * 4**shift for each pair of G = gramians[slot] and A = matrices[which]."""
     images, scales = np.empty((len(slots), *gramians.shape[1:])), Scaled.of(1.0, shifts).doubles()
     for i in range(0, len(slots), step := _BLOCK_ENTRIES // gramians[0].size + 1):

@@ -12,7 +12,7 @@ import numpy as np
 
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.products import Products
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Floats, Scaled
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled
 from exactwfa.testing.bounds.stepwise import MARGIN, WEIGHT_ROUNDINGS, Balls, Step, enclose
 
 EXP_LOG_ULPS = 4
@@ -43,7 +43,7 @@ def enclose_logs(products: Products, form: FloatFormat) -> Balls:
     return Balls(center, radius, Scaled.of(allowed), terms)
 
 
-def _with_signs(products: Products, form: FloatFormat) -> tuple[Balls, Floats]:
+def _with_signs(products: Products, form: FloatFormat) -> tuple[Balls, Doubles]:
     balls, drift = enclose(products, form)
     norms = abs(products.vectors).sum()
     if (is_loose := products.any_node(~(drift.bounds.sum() <= norms * 0.5))).any():
@@ -54,12 +54,12 @@ def _with_signs(products: Products, form: FloatFormat) -> tuple[Balls, Floats]:
     return balls, of_value + _summed_scales(products, form, of_norms)
 
 
-def _log_error(relative: Floats) -> Floats:
+def _log_error(relative: Doubles) -> Doubles:
     """Of a number with this relative error."""
     return np.where((relative >= 0) & (relative < 1), -np.log1p(-relative), np.inf)
 
 
-def _summed_scales(products: Products, form: FloatFormat, drift: Floats | float) -> Floats:
+def _summed_scales(products: Products, form: FloatFormat, drift: Doubles | float) -> Doubles:
     """The rounding of a running sum of the logarithms of the scales.
 
     At each node the sum is the logarithm of a norm. The code's norm is within `drift` nats of the
@@ -69,14 +69,14 @@ def _summed_scales(products: Products, form: FloatFormat, drift: Floats | float)
     slack = drift + math.log(products.factors.size)
     increments = abs(totals - totals[products.parent])
     sizes = abs(totals) + slack + _FUNCTION_ROUNDINGS * (increments + 2 * slack)
-    sums: Floats = np.add.reduceat(sizes[products.node_at], products.starts)
+    sums: Doubles = np.add.reduceat(sizes[products.node_at], products.starts)
     sums *= form.unit_roundoff * np.exp(products.lengths * form.unit_roundoff)
     return sums
 
 
 def raised(
-    products: Products, form: FloatFormat, at_least: Floats | None = None
-) -> tuple[Scaled, Floats]:
+    products: Products, form: FloatFormat, at_least: Doubles | None = None
+) -> tuple[Scaled, Doubles]:
     """For log-sum-exp: the vectors when every term is raised by all that rounding can add to it.
 
     That weighs each error by its posterior probability. No lower walk is needed, since by Jensen's

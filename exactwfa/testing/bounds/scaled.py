@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import starmap
 from typing import Any, TypeAlias
 
@@ -14,7 +15,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+Doubles: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
 
@@ -24,9 +25,11 @@ BAND_BITS = 400  # the product of two entries of bands is far from underflow
 ZERO_EXPONENT = -(2.0**1000)  # below every other, and safe to add to itself
 
 
-def quietly() -> np.errstate:
+@contextmanager
+def quietly() -> Iterator[None]:
     """Infinities and NaNs are expected while bounds are computed, and are judged afterwards."""
-    return np.errstate(all="ignore")
+    with np.errstate(all="ignore"):
+        yield
 
 
 class Scaled:
@@ -35,11 +38,11 @@ class Scaled:
     __slots__ = ("exponent", "mantissa")
     __array_ufunc__ = None  # so that an array times a Scaled comes to __rmul__
 
-    def __init__(self, mantissa: Floats, exponent: Floats) -> None:
+    def __init__(self, mantissa: Doubles, exponent: Doubles) -> None:
         self.mantissa, self.exponent = mantissa, exponent
 
     @staticmethod
-    def of(values: Floats | float, exponent: Floats | float = 0.0) -> Scaled:
+    def of(values: Doubles | float, exponent: Doubles | float = 0.0) -> Scaled:
         mantissa, shift = np.frexp(values)
         return Scaled(mantissa, np.where(mantissa, shift + exponent, ZERO_EXPONENT))
 
@@ -64,21 +67,21 @@ class Scaled:
         return Scaled(mantissas, np.concatenate([[], *(x.exponent for x in parts)]))
 
     @staticmethod
-    def exp(logs: Floats) -> Scaled:
+    def exp(logs: Doubles) -> Scaled:
         """Its logarithm is within 4 (|logs| + 2) unit roundoffs of `logs`."""
         bits = np.maximum(logs, LEAST_LOG) / math.log(2)
         whole = np.floor(bits)
         return Scaled.of(np.exp2(bits - whole) * (logs > LEAST_LOG), whole)
 
-    def log(self) -> Floats:
+    def log(self) -> Doubles:
         """Of the absolute value; within 4 (|result| + 2) unit roundoffs."""
-        logs: Floats = np.log(abs(self.mantissa)) + self.exponent * math.log(2)
+        logs: Doubles = np.log(abs(self.mantissa)) + self.exponent * math.log(2)
         return logs
 
-    def doubles(self, exponent: Floats | float = 0.0) -> Floats:
+    def doubles(self, exponent: Doubles | float = 0.0) -> Doubles:
         """The nearest doubles to self / 2**exponent."""
         shift = np.minimum(np.maximum(self.exponent - exponent, -1100), 1100)
-        doubles: Floats = np.ldexp(self.mantissa, shift.astype(np.int32))
+        doubles: Doubles = np.ldexp(self.mantissa, shift.astype(np.int32))
         return doubles
 
     def rational(self) -> fmpq:
@@ -86,7 +89,7 @@ class Scaled:
         mantissa = fmpq(*float(self.mantissa).as_integer_ratio())
         return mantissa * fmpq(2) ** int(self.exponent) if mantissa else mantissa
 
-    def bands(self) -> Iterator[tuple[Floats, Floats]]:
+    def bands(self) -> Iterator[tuple[Doubles, Doubles]]:
         """Pairs (doubles, one exponent for each row) that add up to self.
 
         The nonzero doubles are within BAND_BITS of 1, so BLAS can multiply them with no underflow.
@@ -151,7 +154,7 @@ class Scaled:
     def __sub__(self, other: Scaled) -> Scaled:
         return self + Scaled(-other.mantissa, other.exponent)
 
-    def __mul__(self, other: Scaled | Floats | float) -> Scaled:
+    def __mul__(self, other: Scaled | Doubles | float) -> Scaled:
         if isinstance(other, Scaled):
             return Scaled.of(self.mantissa * other.mantissa, self.exponent + other.exponent)
         return Scaled.of(self.mantissa * other, self.exponent)

@@ -152,7 +152,8 @@ def may_overflow(products: Products, form: FloatFormat) -> Flags:
     if is_reached(runs).any() and products.factors.is_dense and not products.factors.is_nonnegative:
 
         def entering(before: Scaled, nodes: Indices) -> Scaled:
-            return one + terms(before, nodes) * step.relative
+            is_first = products.parent[nodes, None] == 0  # runs that begin with the initial vector
+            return one + terms(before, nodes) * np.where(is_first, 1, step.relative)
 
         runs = carried_errors(products, is_reached(runs), runs, entering)
         runs = terms(runs[products.parent], slice(None))

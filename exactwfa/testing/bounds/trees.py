@@ -10,7 +10,7 @@ import numpy as np
 
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.products import Products
-from exactwfa.testing.bounds.scaled import Floats, Indices, Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
 from exactwfa.testing.bounds.stepwise import WEIGHT_ROUNDINGS
 
 
@@ -34,7 +34,7 @@ def tree_errors(products: Products, form: FloatFormat) -> Scaled:
 
 
 def _pairwise(
-    products: Products, positions: Indices, matrices: Floats, exponents: Floats
+    products: Products, positions: Indices, matrices: Doubles, exponents: Doubles
 ) -> Scaled:
     """The sum of |forward| |L| |R| |backward| over the nodes of the tree that pairs neighbours."""
     total, first, last = Scaled.of(0.0), positions, positions
@@ -51,7 +51,7 @@ def _pairwise(
 
 
 def _effects(
-    products: Products, first: Indices, last: Indices, sizes: Floats, exponents: Floats
+    products: Products, first: Indices, last: Indices, sizes: Doubles, exponents: Doubles
 ) -> Scaled:
     """Of errors in the partial products from the positions `first` to the positions `last`."""
     forward = abs(products.vectors[products.parent[products.node_at[first]], :, None])

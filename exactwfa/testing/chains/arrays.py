@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactwfa.errors import InputError, brief
-from exactwfa.testing.bounds.scaled import Floats, Indices, Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
 
 
 def to_array(value: object, name: str) -> NDArray[Any]:
@@ -29,7 +29,7 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") and type(value) is not np.ndarray else value
 
 
-def to_floats(value: object, name: str, *shape: int | None, log: bool = False) -> Floats:
+def to_floats(value: object, name: str, *shape: int | None, log: bool = False) -> Doubles:
     """Real and finite, or -inf if `log`. In `shape`, None stands for any size but 0."""
     array = to_array(value, name)
     require_shape(array.shape, name, shape)
@@ -61,5 +61,5 @@ def to_labels(value: object, name: str, count: int) -> Indices:
     return array.astype(np.intp)
 
 
-def to_weights(array: Floats, log: bool) -> Scaled:
+def to_weights(array: Doubles, log: bool) -> Scaled:
     return Scaled.exp(array) if log else Scaled.of(array)

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from exactwfa.errors import InputError, to_count
 from exactwfa.testing.bounds.scaled import Scaled
@@ -20,6 +19,7 @@ from exactwfa.testing.chains.arrays import (
 )
 from exactwfa.testing.chains.expected import Expected
 from exactwfa.testing.chains.models import References, Tagger, general, named
+from exactwfa.types import ArrayLike, ValueLike
 
 
 class Chain:
@@ -245,7 +245,7 @@ class Chain:
         return cls._of(tagger.references() | {"marginals": marginals, "gradient": gradient})
 
     @classmethod
-    def scan(cls, a: ArrayLike, b: ArrayLike, *, cotangent: ArrayLike = 1) -> Chain:
+    def scan(cls, a: ValueLike, b: ArrayLike, *, cotangent: ValueLike = 1) -> Chain:
         """The recurrence h[t] = a[t] * h[t-1] + b[t] from 0, for each entry on its own.
 
         Parameters
@@ -271,7 +271,7 @@ class Chain:
         return cls._of_recurrence(recurrences.scan(decays, inputs, weights))
 
     @classmethod
-    def filter(cls, b: ArrayLike, a: ArrayLike, x: ArrayLike, *, cotangent: ArrayLike = 1) -> Chain:
+    def filter(cls, b: ValueLike, a: ValueLike, x: ArrayLike, *, cotangent: ValueLike = 1) -> Chain:
         """The output of a digital filter from rest, as `scipy.signal.lfilter(b, a, x)` gives it.
 
         The bound is for the direct form I and the transposed direct form II.
@@ -311,7 +311,7 @@ class Chain:
         D: ArrayLike,
         inputs: ArrayLike,
         *,
-        cotangent: ArrayLike = 1,
+        cotangent: ValueLike = 1,
     ) -> Chain:
         """x[t+1] = A x[t] + B u[t] and y[t] = C x[t] + D u[t], from x[0] = 0.
 

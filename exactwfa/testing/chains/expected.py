@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sized
 from functools import cache
 from types import EllipsisType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -14,10 +14,12 @@ from numpy.typing import DTypeLike, NDArray
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.weights import rounded_text
 from exactwfa.errors import InputError
-from exactwfa.testing.bounds.scaled import Floats, Scaled, quietly
+from exactwfa.testing.bounds.scaled import Doubles, Scaled, quietly
 from exactwfa.testing.chains.arrays import to_array
 from exactwfa.testing.comparison import Comparison, position, rounded_up, verdict_names
 from exactwfa.testing.targets import Tolerance
+
+Numbers: TypeAlias = NDArray[np.float64 | np.complex128]
 
 EXACT = FloatFormat("exact", 900, 2**30)  # in this format only our own rounding is left
 
@@ -32,7 +34,7 @@ class Goal(NamedTuple):
     allowed: Scaled
     limit: Scaled
 
-    def mapped(self, function: Callable[[Floats], Floats]) -> Goal:
+    def mapped(self, function: Callable[[Doubles], Doubles]) -> Goal:
         """Rearrange the entries."""
         return Goal(*(Scaled(function(x.mantissa), function(x.exponent)) for x in self))
 
@@ -62,12 +64,12 @@ class Expected:
         self._goal = cache(goal)
 
     def goal(self, form: FloatFormat) -> Goal:
-        """:meta private:"""
+        """What `assert_close` judges against. It is internal."""
         with quietly():
             return self._goal(form)
 
     def may_overflow(self, form: FloatFormat) -> bool:
-        """:meta private:"""
+        """Whether `assert_close` excuses a result that is not finite. It is internal."""
         with quietly():
             return self._may_overflow(form)
 
@@ -76,7 +78,7 @@ class Expected:
         """The shape of the array."""
         return np.asarray(self).shape
 
-    def bounds(self) -> tuple[NDArray[Any], NDArray[Any]]:
+    def bounds(self) -> tuple[Numbers, Numbers]:
         """Proven lower and upper bounds, as float64 arrays. Complex ones bound each part.
 
         Examples
@@ -95,10 +97,10 @@ class Expected:
             lower, upper = (np.where(is_exact, center.doubles(), x) for x in (lower, upper))
         return self._joined(lower), self._joined(upper)
 
-    def _joined(self, parts: Floats) -> NDArray[Any]:
+    def _joined(self, parts: Doubles) -> Numbers:
         return np.ascontiguousarray(parts).view(complex)[..., 0] if self.is_complex else parts
 
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Numbers:
         with quietly():
             return np.asarray(self._joined(self.goal(EXACT).center.doubles()), dtype)
 
@@ -133,7 +135,7 @@ def is_expected(reference: object) -> bool:
     return isinstance(reference, Expected)
 
 
-def allowed_errors(reference: Expected, form: FloatFormat) -> Floats:
+def allowed_errors(reference: Expected, form: FloatFormat) -> Doubles:
     with quietly():
         allowed = rounded_up(reference.goal(form).allowed)
     return np.asarray(allowed.max(axis=-1)) if reference.is_complex else allowed
@@ -194,7 +196,7 @@ class _Part:
                 not reference.may_overflow(tolerance.dtype)
             )
         self.is_right = (self.error <= self.allowed) & (self.error <= limit)
-        self.passes_zero = (abs(self.center) <= self.allowed) & ~self.center.is_zero
+        self.passes_zero = (abs(self.center) <= self.allowed.minimum(limit)) & ~self.center.is_zero
 
     def place(self, index: int) -> str:
         indices = ", ".join(map(str, position(index // self.width, self.shape)))
@@ -264,7 +266,7 @@ def _conclude(parts: list[_Part], tolerance: Tolerance, excused: bool) -> Compar
     )
 
 
-def _excess(part: _Part) -> Floats:
+def _excess(part: _Part) -> Doubles:
     """The logarithm of the error over the allowed error, for wrong values."""
     excess = np.nan_to_num(part.error.log() - part.allowed.log(), nan=np.inf)
     return np.where(part.is_wrong, excess, -np.inf)

@@ -11,7 +11,7 @@ import numpy as np
 
 from exactwfa.errors import InputError, brief
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.testing.bounds.scaled import Floats, Indices, Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
 from exactwfa.testing.chains.arrays import require_shape, to_floats, to_weights
 from exactwfa.testing.chains.expected import Expected
 from exactwfa.testing.chains.recurrences import Sign, summed_outer
@@ -105,7 +105,7 @@ class Tagger:
         self._trellis = Trellis(to_factors(blocks, n, parts=1), steps[None], is_log=True)
 
     def references(self) -> dict[str, References]:
-        def after_scores(array: Floats) -> Floats:
+        def after_scores(array: Doubles) -> Doubles:
             return array[0, 1::2]
 
         return {

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.testing.bounds.scaled import Flags, Floats, Indices, Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Flags, Indices, Scaled
 from exactwfa.testing.chains.expected import Expected
 from exactwfa.testing.chains.trellis import Block, Trellis, to_factors
 
@@ -27,7 +27,7 @@ class Recurrence(NamedTuple):
 
 
 def _trellis(
-    moves: Block, inputs: Block, first: Floats, cotangents: Block, size: int, is_diagonal: bool
+    moves: Block, inputs: Block, first: Doubles, cotangents: Block, size: int, is_diagonal: bool
 ) -> Trellis:
     """z[0] = first and z[t] = z[t-1] moves[t] + inputs[t], for t from 1 to L, on each path.
 
@@ -74,7 +74,7 @@ def scan(a: NDArray[Any], b: NDArray[Any], cotangent: NDArray[Any]) -> Recurrenc
     shape, size = b.shape, 1 + is_complex
     a, b, cotangent = (x.reshape(len(x), -1).T for x in (a, b, cotangent))
 
-    def block(rows: list[int], columns: list[int], *weights: Floats) -> Block:
+    def block(rows: list[int], columns: list[int], *weights: Doubles) -> Block:
         count = len(rows) if is_complex else 1
         stacked = Scaled.of(np.stack(weights[:count], axis=-1))
         return Block(np.array(rows[:count]), np.array(columns[:count]), stacked)
@@ -83,7 +83,7 @@ def scan(a: NDArray[Any], b: NDArray[Any], cotangent: NDArray[Any]) -> Recurrenc
     inputs, weights = (block([0, 1], [0, 1], x.real, x.imag) for x in (b, cotangent))
     trellis = _trellis(moves, inputs, np.zeros((len(a), size)), weights, size, not is_complex)
 
-    def in_time_order(array: Floats) -> Floats:
+    def in_time_order(array: Doubles) -> Doubles:
         return array.swapaxes(0, 1).reshape(*shape, *[2] * is_complex)
 
     def of_b(forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
@@ -107,7 +107,7 @@ def scan(a: NDArray[Any], b: NDArray[Any], cotangent: NDArray[Any]) -> Recurrenc
 
 
 def _driven(
-    matrix: Floats, is_copy: Flags, inputs: Floats, outputs: Indices, cotangent: Floats
+    matrix: Doubles, is_copy: Flags, inputs: Doubles, outputs: Indices, cotangent: Doubles
 ) -> Trellis:
     """The state ends in the next input, and the rest of it is the state before times `matrix`."""
     (size, width), length = matrix.shape, len(inputs)
@@ -134,7 +134,7 @@ def summed_outer(left: Scaled, right: Scaled) -> Scaled:
 
 
 def linear_system(
-    a: Floats, b: Floats, c: Floats, d: Floats, inputs: Floats, cotangent: Floats
+    a: Doubles, b: Doubles, c: Doubles, d: Doubles, inputs: Doubles, cotangent: Doubles
 ) -> Recurrence:
     """The state after step t is x[t+1], y[t] and u[t+1]."""
     (n, m), p, length = b.shape, len(c), len(inputs)
@@ -158,7 +158,7 @@ def linear_system(
     )
 
 
-def digital_filter(b: Floats, a: Floats, signal: Floats, cotangent: Floats) -> Recurrence:
+def digital_filter(b: Doubles, a: Doubles, signal: Doubles, cotangent: Doubles) -> Recurrence:
     """In direct form I: the state after step t is y[t], y[t-1], ..., then ..., x[t], x[t+1].
 
     Both that form and the transposed form II round each term of the difference equation.

@@ -20,12 +20,12 @@ from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.testing.bounds.factors import Factors
 from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS, enclose_logs, raised
 from exactwfa.testing.bounds.products import Products
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Floats, Indices, Scaled
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Flags, Indices, Scaled
 from exactwfa.testing.bounds.stepwise import MARGIN, Drift, Step, enclose, gamma, may_overflow
 from exactwfa.testing.bounds.trees import tree_errors
 from exactwfa.testing.chains.expected import EXACT, Expected, Goal
 from exactwfa.testing.targets import WIDEST, WIDEST_IN_NATS, widest_in_logs
-from exactwfa.testing.verdicts import ACCURATE
+from exactwfa.testing.verdicts import accurate_error
 
 # Of the forward and backward vectors after each position, as arrays (paths, positions, states).
 # The third argument is applied to each coefficient that may be negative.
@@ -121,14 +121,14 @@ class Trellis:
 
         def goal(form: FloatFormat) -> Goal:
             center, radius, allowed, _ = enclose(self._products, form)[0]
-            trees = tree_errors(self._products, form).minimum(abs(center) * ACCURATE)
+            trees = tree_errors(self._products, form).minimum(accurate_error(abs(center), form))
             allowed = allowed.maximum(trees) + radius
             return _plain_goal(center, allowed, abs(center)).mapped(lambda array: array[0])
 
         return Expected("value", goal, self._may_overflow)
 
     def states(
-        self, select: Callable[[Floats], Floats], is_complex: bool = False, name: str = "states"
+        self, select: Callable[[Doubles], Doubles], is_complex: bool = False, name: str = "states"
     ) -> Expected:
         """`select` picks them from an array (paths, positions, states)."""
         if self._is_log:
@@ -165,7 +165,7 @@ class Trellis:
 
     # Logarithms
 
-    def _find_raised(self, form: FloatFormat) -> tuple[Scaled, Floats]:
+    def _find_raised(self, form: FloatFormat) -> tuple[Scaled, Doubles]:
         if not self._products.factors.is_nonnegative:
             raise InputError("this needs a chain without negative weights")
         return raised(self._products, form)
@@ -182,7 +182,7 @@ class Trellis:
 
         return Expected("log_value", goal)
 
-    def log_states(self, select: Callable[[Floats], Floats]) -> Expected:
+    def log_states(self, select: Callable[[Doubles], Doubles]) -> Expected:
         def goal(form: FloatFormat) -> Goal:
             vectors = self._products.vectors
             errors = np.where(vectors.is_zero, 0, (self._raised(form)[0] / vectors).log())
@@ -227,7 +227,7 @@ class Trellis:
 _NO_LIMIT = Scaled.of(-1.0)
 
 
-def _log_sizes(numbers: Scaled) -> Floats:
+def _log_sizes(numbers: Scaled) -> Doubles:
     return np.where(numbers.is_zero, 0, abs(numbers.log()))
 
 
@@ -237,7 +237,7 @@ def _plain_goal(center: Scaled, allowed: Scaled, size: Scaled, is_complex: bool 
     return Goal(center, allowed, allowed.where(allowed <= size * WIDEST, _NO_LIMIT))
 
 
-def _log_goal(values: Scaled, errors: Floats, form: FloatFormat) -> Goal:
+def _log_goal(values: Scaled, errors: Doubles, form: FloatFormat) -> Goal:
     sizes = _log_sizes(values)
     ours = np.where(values.is_zero, 0, 4 * UNIT_ROUNDOFF * (sizes + 2))
     allowed = Scaled.of(np.nan_to_num((errors + ours) * MARGIN, nan=np.inf, posinf=np.inf))
