@@ -5,11 +5,11 @@ A name that ends in `Like` is what a function accepts. The name without it is wh
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from os import PathLike
-from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias, Union
+from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias, TypeVar, Union
 
 if TYPE_CHECKING:  # NumPy and sympy are slow to import
     import numpy as np
@@ -38,6 +38,11 @@ Symbol: TypeAlias = str | int
 Word: TypeAlias = tuple[Symbol, ...]
 WordLike: TypeAlias = Iterable[Symbol]  # a str is a word of characters
 AlphabetLike: TypeAlias = Iterable[Symbol]
+
+# The keys of a mapping. They are variables, so that a dict with narrower keys is accepted too.
+State = TypeVar("State", bound=Hashable)
+SymbolKey = TypeVar("SymbolKey", bound=Symbol)
+WordKey = TypeVar("WordKey", bound=WordLike)
 
 # Weights nested to any depth, in lists, tuples or arrays.
 ArrayLike: TypeAlias = SupportsArray | Iterable[Union[WeightLike, "ArrayLike"]]

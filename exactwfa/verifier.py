@@ -15,7 +15,6 @@ The Hankel matrix factors through the states of any automaton for f, which so ha
 """
 
 import argparse
-import heapq
 import json
 import math
 import random
@@ -23,7 +22,7 @@ import re
 import signal
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -31,6 +30,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 Matrix = dict[int, dict[int, Any]]  # row -> column -> entry; zeros and zero rows are left out
+Residues = dict[int, int]  # a vector modulo p, without its zeros
 
 NUMBER = re.compile(r"[+-]?(\d++/0*+\d++|(\d++\.?\d*+|\.\d++)([eE][+-]?\d{1,4})?)", re.ASCII)
 MODEL_KEYS = {"initial", "transitions", "final", "states", "outputs", "parameters"}
@@ -47,7 +47,7 @@ class Rejected(Exception):
 
 
 class NotInvertible(Exception):
-    """The modulus was unlucky."""
+    """The modulus shares a factor with a denominator or a pivot, so another must be drawn."""
 
 
 class Automaton(NamedTuple):
@@ -63,7 +63,9 @@ def require(condition: bool, failure: str) -> None:
         raise Rejected(failure)
 
 
-def verify(certificate: Any, given_input: Any = None, given_output: Any = None) -> list[str]:
+def verify(
+    certificate: object, given_input: object = None, given_output: object = None
+) -> list[str]:
     """Return the statements that are proved, or raise Rejected. The arguments are parsed JSON."""
     if not isinstance(certificate, dict) or certificate.get("format") != "exactwfa-certificate":
         raise Unreadable("this is not an exactwfa certificate")
@@ -97,15 +99,11 @@ def check_step(old: Automaton, new: Automaton, direction: str, listed_map: Any) 
     if direction == "backward":
         old, new = transposed(old), transposed(new)
     m = read_matrix(listed_map, new.states, old.states)
-    times_m, times_transposed_m = multiplier(m), multiplier(transpose(m))
-
-    def m_times(a: Matrix) -> Matrix:
-        return transpose(times_transposed_m(transpose(a)))
-
-    require(times_m(new.initial) == old.initial, f"a {direction} map fails at the start")
-    require(m_times(old.final) == new.final, f"a {direction} map fails at the end")
+    fails = f"a {direction} map fails"
+    require(product(new.initial, m) == old.initial, f"{fails} at the start")
+    require(product(m, old.final) == new.final, f"{fails} at the end")
     for x, a in old.transitions.items():
-        require(m_times(a) == times_m(new.transitions[x]), f"a {direction} map fails on {x!r}")
+        require(product(m, a) == product(new.transitions[x], m), f"{fails} on {x!r}")
 
 
 def check_independent(f: Automaton, words: Any, name: str) -> None:
@@ -116,73 +114,50 @@ def check_independent(f: Automaton, words: Any, name: str) -> None:
     """
     require(len(words) == f.states, f"there are not {f.states} {name}")
     for _ in range(8):
-        odd_numbers = iter(lambda: random.SystemRandom().randrange(2**29 + 1, 2**30, 2), None)
-        p = next(q for q in odd_numbers if pow(3, q - 1, q) == 1)
+        p = random_modulus()
         with suppress(NotInvertible):
-            vectors = vectors_of(f, words, p)
-            is_dense = 50 * sum(map(len, vectors)) > len(vectors) ** 2
-            if (are_independent_dense if is_dense else are_independent_sparse)(vectors, p):
+            if are_independent(vectors_of(f, words, p), p):
                 return
     raise Rejected(f"the {name} do not give a nonsingular Hankel minor")
 
 
-def vectors_of(f: Automaton, words: Any, p: int) -> list[dict[int, int]]:
+def vectors_of(f: Automaton, words: Any, p: int) -> list[Residues]:
     initial = modulo(f.initial, p)
     transitions = {x: modulo(a, p) for x, a in f.transitions.items()}
-    vectors: list[dict[int, int]] = []
+    vectors: list[Residues] = []
     for parent, x in words:
         if parent is None:
             vectors.append(initial.get(index(x, max(f.outputs, 1)), {}))
         else:
-            vector = combination(vectors[index(parent, len(vectors))], transitions[x])
-            vectors.append({j: y % p for j, y in vector.items() if y % p})
+            vector, a = vectors[index(parent, len(vectors))], transitions[x]
+            vectors.append(reduced(combination((y, a.get(i, {})) for i, y in vector.items()), p))
     return vectors
 
 
-def are_independent_dense(vectors: list[dict[int, int]], p: int) -> bool:
-    """Gaussian elimination on a square matrix whose rows are packed into integers, with `size`
-    bytes an entry. An entry gains less than p^2 in each round, so none spills into the next."""
-    n = len(vectors)
-    size = ((n + 1) * p * p).bit_length() // 8 + 1
-    first = 256**size - 1
-
-    def packed(entries: Iterable[int]) -> int:
-        return int.from_bytes(b"".join(x.to_bytes(size, "little") for x in entries), "little")
-
-    rows = [packed(vector.get(j, 0) for j in range(n)) for vector in vectors]
-    while rows:
-        if (pivot := next((i for i, row in enumerate(rows) if (row & first) % p), None)) is None:
-            return False
-        data = rows.pop(pivot).to_bytes(size * (len(rows) + 1), "little")
-        head, *rest = (
-            int.from_bytes(data[i : i + size], "little") for i in range(0, len(data), size)
-        )
-        scale = -inverse(head, p)
-        tail = packed(x * scale % p for x in rest)
-        rows = [(row >> 8 * size) + (row & first) % p * tail for row in rows]
-    return True
-
-
-def are_independent_sparse(vectors: list[dict[int, int]], p: int) -> bool:
+def are_independent(vectors: list[Residues], p: int) -> bool:
     """Gaussian elimination. Short vectors and rare columns go first, to keep it sparse."""
     uses = Counter(j for vector in vectors for j in vector)
-    basis: list[tuple[int, dict[int, int]]] = []
-    place: dict[int, int] = {}  # pivot column -> position in the basis
-    for vector in map(dict, sorted(vectors, key=len)):
-        due = sorted(place[j] for j in vector if j in place)
-        while due:
-            pivot, tail = basis[heapq.heappop(due)]
-            if factor := vector.pop(pivot) % p:
-                for j, y in tail.items():
-                    if j in place and j not in vector:
-                        heapq.heappush(due, place[j])
-                    vector[j] = vector.get(j, 0) - factor * y
-        if not (vector := {j: y % p for j, y in vector.items() if y % p}):
+    order = {j: place for place, j in enumerate(sorted(uses, key=uses.__getitem__))}
+    basis: dict[int, Residues] = {}  # for each pivot, a vector whose first entry is a 1 there
+    for vector in sorted(vectors, key=len):
+        while vector and (pivot := min(vector, key=order.__getitem__)) in basis:
+            vector = reduced(combination([(1, vector), (-vector[pivot], basis[pivot])]), p)
+        if not vector:
             return False
-        pivot = min(vector, key=uses.__getitem__)
-        scale, place[pivot] = inverse(vector.pop(pivot), p), len(basis)
-        basis.append((pivot, {j: y * scale % p for j, y in vector.items()}))
+        basis[pivot] = reduced(combination([(inverse(vector[pivot], p), vector)]), p)
     return True
+
+
+def random_modulus() -> int:
+    """A number that is probably prime. If it is not, the check is only less likely to pass."""
+    while True:
+        p = random.SystemRandom().randrange(2**29 + 1, 2**30, 2)
+        if pow(3, p - 1, p) == 1:
+            return p
+
+
+def reduced(vector: dict[int, int], p: int) -> Residues:
+    return {j: residue for j, x in vector.items() if (residue := x % p)}
 
 
 def inverse(x: int, p: int) -> int:
@@ -192,37 +167,34 @@ def inverse(x: int, p: int) -> int:
 
 
 def modulo(a: Matrix, p: int) -> Matrix:
-    return {
-        i: {j: x.numerator * inverse(x.denominator, p) % p for j, x in row.items()}
-        for i, row in a.items()
-    }
+    def residues(row: dict[int, Fraction]) -> Residues:
+        return reduced({j: x.numerator * inverse(x.denominator, p) for j, x in row.items()}, p)
+
+    return {i: residues(row) for i, row in a.items()}
 
 
-def combination(vector: dict[int, int], a: Matrix) -> dict[int, int]:
+def combination(terms: Iterable[tuple[int, dict[int, int]]]) -> dict[int, int]:
+    """The sum of factor * vector."""
     total: dict[int, int] = {}
-    for i, x in vector.items():
-        for j, y in a.get(i, {}).items():
-            total[j] = total.get(j, 0) + x * y
+    for factor, vector in terms:
+        for j, y in vector.items():
+            total[j] = total.get(j, 0) + factor * y
     return total
 
 
-def multiplier(b: Matrix) -> Callable[[Matrix], Matrix]:
-    """The function a -> a b. It works in integers, for speed."""
-    columns, column_scale = cleared(transpose(b))
-    right = transpose(columns)
-
-    def times_b(a: Matrix) -> Matrix:
-        (rows, row_scale), product = cleared(a), {}
-        for i, row in rows.items():
-            sums = combination(row, right).items()
-            if entries := {j: Fraction(x, row_scale[i] * column_scale[j]) for j, x in sums if x}:
-                product[i] = entries
-        return product
-
-    return times_b
+def product(a: Matrix, b: Matrix) -> Matrix:
+    """The denominators of each row of a and each column of b are taken out, for speed."""
+    (rows, row_scale), (columns, column_scale) = cleared(a), cleared(transpose(b))
+    right, result = transpose(columns), {}
+    for i, row in rows.items():
+        sums = combination((x, right.get(k, {})) for k, x in row.items()).items()
+        if entries := {j: Fraction(x, row_scale[i] * column_scale[j]) for j, x in sums if x}:
+            result[i] = entries
+    return result
 
 
 def cleared(a: Matrix) -> tuple[Matrix, dict[int, int]]:
+    """Each row times its common denominator, and those denominators."""
     scale = {i: math.lcm(*(x.denominator for x in row.values())) for i, row in a.items()}
     rows = {i: {j: x.numerator * scale[i] // x.denominator for j, x in a[i].items()} for i in a}
     return rows, scale
@@ -257,9 +229,8 @@ def read_automaton(model: Any) -> Automaton:
     require(not model.get("parameters"), "a model has symbolic weights")
     n = index(model["states"] if "states" in model else len(model["initial"]), sys.maxsize)
     transitions = {x: read_matrix(a, n, n) for x, a in model["transitions"].items()}
-    if "outputs" in model or (
-        n and type(model["final"]) is list and type(model["final"][0]) is list
-    ):
+    has_final_rows = n > 0 and type(model["final"]) is list and type(model["final"][0]) is list
+    if "outputs" in model or has_final_rows:
         d = index(model["outputs"] if "outputs" in model else len(model["final"][0]), sys.maxsize)
         final = read_matrix(model["final"], n, d)
     else:

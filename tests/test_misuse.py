@@ -96,8 +96,7 @@ def test_one_odd_argument(call, file, tmp_path, monkeypatch):
     function(*arguments)
     for place in range(len(arguments)):
         for odd in ODD:
-            # An AssertionError is the oracle's verdict on a result that is no number.
-            with contextlib.suppress(ew.ExactWFAError, AssertionError), warnings.catch_warnings():
+            with contextlib.suppress(ew.ExactWFAError), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 function(*arguments[:place], odd, *arguments[place + 1 :])
 

@@ -122,7 +122,7 @@ def test_the_file_runs_alone_and_ties_the_proof_to_the_users_files(tmp_path, fil
 
 
 @pytest.mark.parametrize("p", [2, 3, 251, 2**30 - 35])
-def test_both_eliminations_agree_with_flint(p):
+def test_the_elimination_agrees_with_flint(p):
     rng = random.Random(p)
     for n in [*range(6)] * 40 + [40] * 5:
         rows = [
@@ -132,8 +132,7 @@ def test_both_eliminations_agree_with_flint(p):
             rows[0] = [(x - y) % p for x, y in zip(rows[1], rows[-1], strict=True)]
         expected = nmod_mat(n, n, [x for row in rows for x in row], p).rank() == n
         vectors = [{j: x for j, x in enumerate(row) if x} for row in rows]
-        assert verifier.are_independent_dense(vectors, p) == expected
-        assert verifier.are_independent_sparse(vectors, p) == expected
+        assert verifier.are_independent(vectors, p) == expected
 
 
 def test_a_file_of_two_formats_is_a_model_in_neither(tmp_path):
@@ -203,10 +202,3 @@ def test_sparse_vectors_one_state_and_the_range_of_a_root():
     assert verifier.verify(ew.certificate(scalar), model | {"final": [[2]]})
     with pytest.raises(verifier.Rejected, match="out of range"):
         verifier.verify(ew.certificate(scalar) | {"prefixes": [[None, 1]]})
-
-
-def test_packed_entries_do_not_spill_over_many_rounds():
-    rng, n, p = random.Random(0), 150, 2**30 - 35
-    rows = [[rng.randrange(p) for _ in range(n)] for _ in range(n - 1)]
-    rows.append([sum(column) % p for column in zip(*rows, strict=True)])
-    assert not verifier.are_independent_dense([dict(enumerate(row)) for row in rows], p)

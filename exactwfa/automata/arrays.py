@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief
+from exactwfa.types import ModelLike, Symbol
 
 
-def as_pair(f: Any, g: Any) -> tuple[WFA, WFA]:
+def as_pair(f: ModelLike, g: ModelLike) -> tuple[WFA, WFA]:
     """Float arrays take the alphabet of the automaton beside them, in its order."""
     alphabet = next((h.alphabet for h in (f, g) if isinstance(h, WFA)), None)
     return as_automaton(f, alphabet), as_automaton(g, alphabet)
 
 
-def as_automaton(model: Any, alphabet: Any = None) -> WFA:
+def as_automaton(model: ModelLike, alphabet: Sequence[Symbol] | None = None) -> WFA:
     if isinstance(model, WFA):
         return model
     if not isinstance(model, tuple | list) or len(model) != 3:

@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
 
 from flint import fmpq
 
-from exactwfa.arithmetic.weights import ONE, ZERO, Floats, Scalar, Weight, converter, rounded_text
-from exactwfa.automata.wfa import WFA, wrap
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, converter, rounded_text
+from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief, inside
 from exactwfa.kernels.construct import from_entries, state_numbers, to_matrix, to_row
-from exactwfa.kernels.words import Symbol, require_known, to_alphabet, to_symbol, to_word
+from exactwfa.kernels.words import require_known, to_alphabet, to_symbol, to_word
 from exactwfa.linalg.matrix import Matrix
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+from exactwfa.types import (
+    AlphabetLike,
+    ArrayLike,
+    Floats,
+    State,
+    Symbol,
+    SymbolKey,
+    ValueLike,
+    WordLike,
+)
 
 # How far from 1 a row may add up: enough for bfloat16, and for a small table with three decimals.
 _ROUNDING = fmpq(1, 200)
 
 
-def constant(value: Weight, alphabet: Iterable[Symbol], *, floats: Floats = None) -> WFA:
+def constant(value: ValueLike, alphabet: AlphabetLike, *, floats: Floats = None) -> WFA:
     """The function with one value on every word.
 
     Parameters
@@ -49,8 +55,28 @@ def constant(value: Weight, alphabet: Iterable[Symbol], *, floats: Floats = None
     return WFA([1], {symbol: [[1]] for symbol in to_alphabet(alphabet)}, [value], floats=floats)
 
 
-def count(factor: Any, alphabet: Any) -> WFA:
-    """w -> how often a letter or a longer word occurs in w, overlaps included."""
+def count(factor: WordLike, alphabet: AlphabetLike) -> WFA:
+    """The function that counts a letter or a longer factor in a word, overlaps included.
+
+    Parameters
+    ----------
+    factor : word
+    alphabet : iterable of symbols
+
+    Returns
+    -------
+    WFA
+
+    Raises
+    ------
+    InputError
+        If the factor has a symbol outside the alphabet.
+
+    Examples
+    --------
+    >>> count("aa", "ab")("aaab")
+    Fraction(2, 1)
+    """
     word, symbols = to_word(factor), to_alphabet(alphabet)
     require_known([word], symbols)
     if not word:
@@ -59,11 +85,25 @@ def count(factor: Any, alphabet: Any) -> WFA:
     arcs = {symbol: [(0, 0, ONE), (last, last, ONE)] for symbol in symbols}
     for i, symbol in enumerate(word):
         arcs[symbol].append((i, i + 1, ONE))
-    return wrap(from_entries(last + 1, [(0, ONE)], arcs, [(last, 0, ONE)]))
+    return WFA.from_representation(from_entries(last + 1, [(0, ONE)], arcs, [(last, 0, ONE)]))
 
 
-def length(alphabet: Any) -> WFA:
-    """w -> |w|."""
+def length(alphabet: AlphabetLike) -> WFA:
+    """The function that gives the length of a word.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols
+
+    Returns
+    -------
+    WFA
+
+    Examples
+    --------
+    >>> length("ab")("abb")
+    Fraction(3, 1)
+    """
     return WFA([1, 0], {symbol: [[1, 1], [0, 1]] for symbol in to_alphabet(alphabet)}, [0, 1])
 
 
@@ -124,12 +164,14 @@ def from_hmm(
     }
     if len(arcs) < emits.shape[1]:
         raise InputError(f"the alphabet {brief(symbols)} repeats a symbol")
-    return wrap(from_entries(n, enumerate(start), arcs, [(i, 0, ONE) for i in range(n)]))
+    return WFA.from_representation(
+        from_entries(n, enumerate(start), arcs, [(i, 0, ONE) for i in range(n)])
+    )
 
 
 def _require_stochastic(matrix: Matrix) -> None:
     is_transposed = all(_adds_up_to_one(matrix.T.row(j).values()) for j in range(matrix.shape[1]))
-    hint = "; the columns do, so the matrix may need to be transposed" * is_transposed
+    hint = "; the columns do, so the matrix may need to be transposed" if is_transposed else ""
     for i in range(matrix.shape[0]):
         with inside(i):
             _require_distribution(list(matrix.row(i).values()), hint)
@@ -150,10 +192,10 @@ def _adds_up_to_one(row: Iterable[Scalar]) -> bool:
 
 
 def from_dfa(
-    start: Hashable,
-    moves: Mapping[Any, Hashable],
-    accepting: Iterable[Hashable],
-    alphabet: Iterable[Symbol] = (),
+    start: State,
+    moves: Mapping[tuple[State, SymbolKey], State],
+    accepting: Iterable[State] | Mapping[State, ValueLike],
+    alphabet: AlphabetLike = (),
     *,
     floats: Floats = None,
 ) -> WFA:
@@ -231,8 +273,10 @@ def from_recurrence(
     n = len(weights)
     with inside("first_terms"):
         terms = to_row(first_terms, n, converter(floats))
-    arcs = [(i, i + 1, ONE) for i in range(n - 1)] + [
-        (n - 1, n - 1 - k, x) for k, x in enumerate(weights)
-    ]
+    # State i holds the term that is i places ahead, and the last state applies the recurrence.
+    arcs = [(i, i + 1, ONE) for i in range(n - 1)]
+    arcs += [(n - 1, n - 1 - k, x) for k, x in enumerate(weights)]
     ends = [(i, 0, x) for i, x in enumerate(terms)]
-    return wrap(from_entries(n, [(0, ONE)][:n], {to_symbol(symbol): arcs}, ends))
+    return WFA.from_representation(
+        from_entries(n, [(0, ONE)] if n else [], {to_symbol(symbol): arcs}, ends)
+    )

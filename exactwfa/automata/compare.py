@@ -4,23 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from exactwfa.arithmetic.weights import weight_text
-from exactwfa.automata.wfa import WFA, checked, record, wrap
+from exactwfa.automata.wfa import WFA, checked
 from exactwfa.kernels.algebra import linear
 from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction.equivalence import first_nonzero_word
-from exactwfa.kernels.words import Word, word_text
+from exactwfa.kernels.words import word_text
+from exactwfa.types import Value, Word
 
 
 @dataclass(frozen=True, repr=False)
 class Counterexample:
-    """A word on which two functions differ, and their values there."""
+    """A word on which two functions differ, as `counterexample` finds it.
+
+    Attributes
+    ----------
+    word : tuple of symbols
+    left, right : values
+        The values of the first and the second function on the word.
+
+    Examples
+    --------
+    >>> counterexample(WFA.from_expression("a"), WFA.from_expression("<2>a"))
+    Counterexample(word=('a',), left=1, right=2)
+    """
 
     word: Word
-    left: Any
-    right: Any
+    left: Value
+    right: Value
 
     def __str__(self) -> str:
         values = f"{weight_text(self.left)} against {weight_text(self.right)}"
@@ -37,34 +49,93 @@ class Counterexample:
 
 
 def counterexample(f: WFA, g: WFA) -> Counterexample | None:
-    """None if f == g; otherwise the shortlex-least word on which they differ.
+    """Find the shortlex-least word on which two functions differ.
 
-    A symbol that only one of them knows has the zero matrix in the other.
+    Parameters
+    ----------
+    f, g : WFA
+        A symbol that only one of them knows has the zero matrix in the other.
+
+    Returns
+    -------
+    Counterexample, or None if f == g
+
+    Raises
+    ------
+    InputError
+        If they differ in their number of outputs.
+
+    Examples
+    --------
+    >>> print(counterexample(WFA.from_expression("a*"), WFA.from_expression("a?")))
+    the functions differ on aa: 1 against 0
     """
-    word = first_nonzero_word(linear.subtract(record(f), record(g)))
+    word = first_nonzero_word(linear.subtract(checked(f).representation, checked(g).representation))
     if word is None:
         return None
     return Counterexample(word, *(_value_or_zero(h, word) for h in (f, g)))
 
 
-def _value_or_zero(f: WFA, word: Word) -> Any:
+def _value_or_zero(f: WFA, word: Word) -> Value:
     return f(word) if set(word) <= set(f.alphabet) else (0 * f)(())
 
 
 def stack(automata: Iterable[WFA]) -> WFA:
-    """One vector-valued automaton with all the outputs, on the union of the states."""
-    return wrap(linear.stack([record(f) for f in items(automata)]))
+    """Join automata into one that has all their outputs, on the union of their states.
+
+    Parameters
+    ----------
+    automata : iterable of WFA
+
+    Returns
+    -------
+    WFA
+
+    Examples
+    --------
+    >>> stack([WFA.from_expression("<2>a"), WFA.from_expression("b")])("a")
+    (Fraction(2, 1), Fraction(0, 1))
+    """
+    return WFA.from_representation(
+        linear.stack([checked(f).representation for f in items(automata)])
+    )
 
 
 def joint_rank(automata: Iterable[WFA]) -> int:
-    """The least number of states of one automaton that computes them all."""
+    """The least number of states of one automaton that has all these functions as outputs.
+
+    Parameters
+    ----------
+    automata : iterable of WFA
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> joint_rank([WFA.from_expression("a"), WFA.from_expression("a?")])
+    2
+    """
     return stack(automata).rank()
 
 
 def shared_dimensions(automata: Iterable[WFA]) -> int:
-    """The states saved by computing the functions together: their ranks minus the joint rank.
+    """The states saved by computing functions together: their ranks minus the joint rank.
 
-    For two functions, it is the dimension of the intersection of their Hankel column spaces.
+    Parameters
+    ----------
+    automata : iterable of WFA
+
+    Returns
+    -------
+    int
+        For two functions, it is the dimension of the intersection of their Hankel column spaces.
+
+    Examples
+    --------
+    >>> shared_dimensions([WFA.from_expression("a"), WFA.from_expression("b")])
+    1
     """
     minimal = [checked(f).minimize() for f in items(automata)]
     return sum(f.n_states for f in minimal) - joint_rank(minimal)

@@ -18,7 +18,6 @@ from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ZERO
 from exactwfa.automata.arrays import as_pair
-from exactwfa.automata.wfa import record
 from exactwfa.errors import DivergenceError, UndecidedError, to_count
 from exactwfa.kernels.algebra.linear import change_basis, subtract
 from exactwfa.kernels.algebra.pairings import hadamard
@@ -31,26 +30,51 @@ from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.export import float_array
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.types import ModelLike
 
 _MAX_EXACT_STATES, _PLAIN_STATES = 16, 3
 _USUAL_EXPONENT = 64
 _LARGEST_EXPONENT = 200  # the squares of larger weights could overflow in a norm
 
 
-def l2_distance(f: Any, g: Any, *, max_length: int | None = None) -> Enclosure:
-    """The root of the sum of |f(w) - g(w)|^2 over all words, or over those up to a length.
+def l2_distance(f: ModelLike, g: ModelLike, *, max_length: int | None = None) -> Enclosure:
+    """The root of the sum of |f(w) - g(w)|^2 over all words.
 
-    Each of f and g is a WFA or float arrays (initial, transitions, final), in any basis and of
-    any size. The result is infinite where the sum is proved to diverge.
+    Parameters
+    ----------
+    f, g : WFA, or float arrays (initial, transitions, final)
+        They may be in any basis, and of different sizes.
+    max_length : int, optional
+        Sum only over the words up to this length.
+
+    Returns
+    -------
+    Enclosure
+        It is infinite where the sum is proved to diverge.
+
+    Raises
+    ------
+    UndecidedError
+        If the sum can be neither enclosed nor proved to diverge.
+
+    Examples
+    --------
+    >>> from exactwfa import WFA
+    >>> l2_distance(WFA.from_expression("<3>a"), WFA.from_expression("<4>b"))
+    Enclosure(5)
     """
     left, right = as_pair(f, g)
-    difference = subtract(record(left), record(right))
+    difference = subtract(left.representation, right.representation)
     require_rational(difference, "a distance")
     max_length = None if max_length is None else to_count(max_length, "a length")
     sizes = matrix_sum([m.map(abs) for m in difference.matrices], (difference.n_states,) * 2)
     is_finite = not strong_components(sizes)
     is_lexicon = is_finite and difference.is_large_and_sparse
-    if is_lexicon and record(left).is_deterministic and record(right).is_deterministic:
+    if (
+        is_lexicon
+        and left.representation.is_deterministic
+        and right.representation.is_deterministic
+    ):
         return _exactly(difference, max_length)
     difference = minimize(difference)
     if is_finite and (max_length is None or max_length > difference.n_states):

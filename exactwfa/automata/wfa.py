@@ -1,23 +1,14 @@
-"""The automaton that users hold: a thin immutable face over `Representation`."""
+"""The automaton that users hold: an immutable wrapper around `Representation`."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.arithmetic.weights import (
-    ONE,
-    Floats,
-    Scalar,
-    Weight,
-    binary_value,
-    converter,
-    to_scalar,
-    to_weight,
-)
+from exactwfa.arithmetic.weights import ONE, Scalar, binary_value, converter, to_scalar, to_weight
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.kernels import construct, expression
 from exactwfa.kernels.algebra import concatenation, linear, pairings, quotients, relabel
@@ -27,9 +18,31 @@ from exactwfa.kernels.reduction import equivalence, minimize, word_basis
 from exactwfa.kernels.reduction.minimize import Reduction
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Symbol, Word, require_known, to_alphabet, to_word, to_words
+from exactwfa.kernels.words import require_known, to_alphabet, to_word, to_words
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.export import float_array, weight_rows
+from exactwfa.types import (
+    AlphabetLike,
+    ArrayLike,
+    FloatArray,
+    Floats,
+    Grid,
+    Row,
+    State,
+    Symbol,
+    SymbolKey,
+    TransitionsLike,
+    Value,
+    ValueLike,
+    Weight,
+    WeightLike,
+    Word,
+    WordKey,
+    WordLike,
+)
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 
 class WFA:
@@ -64,38 +77,85 @@ class WFA:
     __array_ufunc__ = None  # so that a NumPy number times a WFA comes to __rmul__
 
     def __init__(
-        self, initial: Any, transitions: Any, final: Any, *, floats: Floats = None
+        self,
+        initial: ArrayLike,
+        transitions: TransitionsLike,
+        final: ArrayLike,
+        *,
+        floats: Floats = None,
     ) -> None:
-        self.__dict__["representation"] = construct.from_arrays(
-            initial, transitions, final, converter(floats)
-        )
+        representation = construct.from_arrays(initial, transitions, final, converter(floats))
+        self.__dict__["representation"] = representation
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a WFA is immutable")
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return wrap, (self.representation,)
 
     # Construction
 
     @staticmethod
     def from_representation(representation: Representation) -> WFA:
+        """Wrap the library's internal record, which `f.representation` gives back.
+
+        This is for code that extends exactwfa. The record may change from one release to the next.
+
+        Parameters
+        ----------
+        representation : Representation
+
+        Returns
+        -------
+        WFA
+
+        Examples
+        --------
+        >>> WFA.from_representation(WFA([2], {}, [3]).representation)("")
+        Fraction(6, 1)
+        """
         return wrap(representation)
 
     @staticmethod
     def from_floats(
-        initial: Any, transitions: Any, final: Any, *, max_denominator: int | None = None
+        initial: ArrayLike,
+        transitions: TransitionsLike,
+        final: ArrayLike,
+        *,
+        max_denominator: int | None = None,
     ) -> WFA:
-        """Each float at its exact binary value, or as the nearest fraction with a given bound."""
+        """Build an automaton from floats, each at its exact binary value.
+
+        Parameters
+        ----------
+        initial, transitions, final : array_like
+            As for `WFA`.
+        max_denominator : int, optional
+            Take the nearest fraction with at most this denominator in place of each float.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        InputError
+            If a weight is not finite, or the sizes do not fit.
+
+        Examples
+        --------
+        >>> WFA.from_floats([1], {"a": [[1 / 3]]}, [1], max_denominator=100)("a")
+        Fraction(1, 3)
+        """
         convert = construct.float_converter(max_denominator)
         return wrap(construct.from_arrays(initial, transitions, final, convert))
 
     @staticmethod
     def from_arcs(
-        initial: Mapping[Any, Any],
-        arcs: Iterable[Any],
-        final: Mapping[Any, Any],
-        alphabet: Iterable[Symbol] = (),
+        initial: Mapping[State, WeightLike],
+        arcs: Iterable[tuple[State, Symbol | None, State, WeightLike]],
+        final: Mapping[State, ValueLike],
+        alphabet: AlphabetLike = (),
         *,
         floats: Floats = None,
     ) -> WFA:
@@ -133,7 +193,7 @@ class WFA:
 
     @staticmethod
     def from_words(
-        weights: Mapping[Any, Any], alphabet: Iterable[Symbol] = (), *, floats: Floats = None
+        weights: Mapping[WordKey, ValueLike], alphabet: AlphabetLike = (), *, floats: Floats = None
     ) -> WFA:
         """Build the prefix tree of a finite weighted language. Every other word has the value 0.
 
@@ -164,13 +224,56 @@ class WFA:
         return wrap(construct.prefix_tree(weights, alphabet, converter(floats)))
 
     @staticmethod
-    def from_expression(text: str, alphabet: Any = (), parameters: Iterable[Any] = ()) -> WFA:
-        """From Vcsn's syntax, such as `<2>(<3>a+<5>b)*`; weights may use the named `parameters`."""
+    def from_expression(
+        text: str, alphabet: AlphabetLike = (), parameters: Iterable[str | Expr] = ()
+    ) -> WFA:
+        """Build an automaton from a rational expression in Vcsn's syntax.
+
+        Parameters
+        ----------
+        text : str
+        alphabet : iterable of symbols, optional
+            Symbols to include even if the expression lacks them.
+        parameters : iterable of names or sympy symbols, optional
+            The parameters that weights may use.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        InputError
+            If the text is not an expression. The message points at the place.
+        DivergenceError
+            If a star has no value.
+
+        Examples
+        --------
+        >>> WFA.from_expression("<2>(<3>a+<5>b)*")("ab")
+        Fraction(30, 1)
+        """
         return wrap(expression.from_expression(text, alphabet, parameters))
 
     @staticmethod
-    def zero(alphabet: Any = (), n_outputs: int | None = None) -> WFA:
-        """The automaton with no states."""
+    def zero(alphabet: AlphabetLike = (), n_outputs: int | None = None) -> WFA:
+        """The automaton with no states, whose value is 0 on every word.
+
+        Parameters
+        ----------
+        alphabet : iterable of symbols, optional
+        n_outputs : int, optional
+            With it, the values are tuples.
+
+        Returns
+        -------
+        WFA
+
+        Examples
+        --------
+        >>> WFA.zero("ab", 2)("a")
+        (Fraction(0, 1), Fraction(0, 1))
+        """
         d = None if n_outputs is None else to_count(n_outputs, "the number of outputs", 1)
         return wrap(construct.from_entries(0, [], dict.fromkeys(to_alphabet(alphabet), ()), [], d))
 
@@ -178,46 +281,130 @@ class WFA:
 
     @property
     def n_states(self) -> int:
+        """The number of states. `rank` gives the least number that would do.
+
+        Examples
+        --------
+        >>> WFA([1, 1], {}, [1, 1]).n_states
+        2
+        """
         return self.representation.n_states
 
     @property
     def n_outputs(self) -> int:
+        """The number of columns of `final`, which is 1 for a scalar function.
+
+        Examples
+        --------
+        >>> WFA([1], {}, [[1, 2, 3]]).n_outputs
+        3
+        """
         return self.representation.n_outputs
 
     @property
     def is_vector_valued(self) -> bool:
+        """Whether the values are tuples, as they are when `final` is a matrix.
+
+        Examples
+        --------
+        >>> WFA([1], {}, [[1]]).is_vector_valued
+        True
+        """
         return self.representation.is_vector_valued
 
     @property
     def alphabet(self) -> tuple[Symbol, ...]:
+        """The symbols, sorted, with numbers first.
+
+        Examples
+        --------
+        >>> WFA.from_expression("ba").alphabet
+        ('a', 'b')
+        """
         return self.representation.alphabet
 
     @property
-    def initial(self) -> tuple[Weight, ...]:
+    def initial(self) -> Row:
+        """The initial weights.
+
+        Examples
+        --------
+        >>> WFA(["1/2"], {}, [3]).initial
+        (Fraction(1, 2),)
+        """
         return weight_rows(self.representation.initial)[0]
 
     @property
-    def transitions(self) -> dict[Symbol, tuple[tuple[Weight, ...], ...]]:
-        """The full matrices. For a large sparse automaton, use `arcs`."""
+    def transitions(self) -> dict[Symbol, Grid]:
+        """The full matrix of each symbol. For a large sparse automaton, use `arcs`.
+
+        Examples
+        --------
+        >>> WFA([1], {"a": [[2]]}, [1]).transitions
+        {'a': ((Fraction(2, 1),),)}
+        """
         self._require_room_for_full_matrices()
         return {a: weight_rows(matrix) for a, matrix in self.representation.transitions.items()}
 
     @property
-    def final(self) -> tuple[Any, ...]:
-        return tuple(map(self._value, self.representation.final.lists()))
+    def final(self) -> Row | Grid:
+        """The final weights: a weight for each state, or a row if there are several outputs.
+
+        Examples
+        --------
+        >>> WFA(["1/2"], {}, [3]).final
+        (Fraction(3, 1),)
+        """
+        rows = weight_rows(self.representation.final)
+        return rows if self.is_vector_valued else tuple(row[0] for row in rows)
 
     @property
     def n_arcs(self) -> int:
+        """The number of nonzero transitions.
+
+        Examples
+        --------
+        >>> WFA([1], {"a": [[2]], "b": [[0]]}, [1]).n_arcs
+        1
+        """
         return self.representation.n_arcs
 
     def arcs(self) -> Iterator[tuple[int, Symbol, int, Weight]]:
-        """Each nonzero transition as (source, symbol, target, weight)."""
+        """List the nonzero transitions.
+
+        Returns
+        -------
+        iterator of (source, symbol, target, weight)
+
+        Examples
+        --------
+        >>> list(WFA([1], {"a": [[2]], "b": [[0]]}, [1]).arcs())
+        [(0, 'a', 0, Fraction(2, 1))]
+        """
         for symbol, matrix in self.representation.transitions.items():
             for i, j, x in sorted(matrix.entries()):
                 yield i, symbol, j, to_weight(x)
 
-    def to_numpy(self) -> tuple[Any, Any, Any]:
-        """The nearest float64 arrays: initial (n,), transitions (k, n, n), final (n,) or (n, d)."""
+    def to_numpy(self) -> tuple[FloatArray, FloatArray, FloatArray]:
+        """Round the weights to the nearest float64 arrays.
+
+        Returns
+        -------
+        initial : ndarray, (n,)
+        transitions : ndarray, (k, n, n)
+            In the order of the alphabet.
+        final : ndarray, (n,) or (n, d)
+
+        Raises
+        ------
+        InputError
+            If a weight is symbolic, or too large for float64.
+
+        Examples
+        --------
+        >>> WFA([1], {"a": [["1/4"]]}, [3]).to_numpy()
+        (array([1.]), array([[[0.25]]]), array([3.]))
+        """
         import numpy as np
 
         self._require_room_for_full_matrices()
@@ -294,15 +481,54 @@ class WFA:
 
     # Values
 
-    def __call__(self, word: Any) -> Any:
-        """The value on a word: any sequence of symbols, a `str` being one of characters."""
-        return self._value(self._rows([to_word(word)])[0])
+    def __call__(self, word: WordLike) -> Value:
+        """The value on a word.
 
-    def evaluate(self, words: Iterable[Any]) -> list[Any]:
-        """The values on many words; far quicker than one by one."""
-        return list(map(self._value, self._rows(to_words(words))))
+        Parameters
+        ----------
+        word : sequence of symbols
+            A `str` is a sequence of characters.
 
-    def log_value(self, word: Iterable[Symbol]) -> Enclosure | tuple[Enclosure, ...]:
+        Returns
+        -------
+        weight, or a tuple with one for each output
+
+        Raises
+        ------
+        InputError
+            If a symbol is not in the alphabet.
+
+        Examples
+        --------
+        >>> WFA([1], {"a": [[2]]}, [1])("aaa")
+        Fraction(8, 1)
+        """
+        return self._value(exact_values(self, [to_word(word)])[0])
+
+    def evaluate(self, words: Iterable[WordLike]) -> list[Value]:
+        """The values on many words. This is far quicker than one word at a time.
+
+        Parameters
+        ----------
+        words : iterable of words
+
+        Returns
+        -------
+        list of values
+
+        Raises
+        ------
+        InputError
+            If a symbol is not in the alphabet.
+
+        Examples
+        --------
+        >>> WFA([1], {"a": [[2]]}, [1]).evaluate(["", "aa"])
+        [Fraction(1, 1), Fraction(4, 1)]
+        """
+        return list(map(self._value, exact_values(self, to_words(words))))
+
+    def log_value(self, word: WordLike) -> Enclosure | tuple[Enclosure, ...]:
         """The natural logarithm of the value on a word, however small or large the value is.
 
         Parameters
@@ -324,28 +550,38 @@ class WFA:
         >>> round(WFA([1], {"a": [["1/2"]]}, [1]).log_value("a" * 2000), 3)
         -1386.294
         """
-        values = map(Enclosure.of, self._rows([to_word(word)])[0])
+        values = map(Enclosure.of, exact_values(self, [to_word(word)])[0])
         logs = tuple(x.log() if x else Enclosure.of(-math.inf) for x in values)
         return logs if self.is_vector_valued else logs[0]
 
-    def _rows(self, words: Sequence[Word]) -> list[list[Scalar]]:
-        if (products := self.__dict__.get("_products")) is None:
-            products = self.__dict__["_products"] = PathProducts(*self.representation[:3])
-        try:
-            return products(words)
-        except KeyError:
-            require_known(words, self.alphabet)
-            raise
+    @cached_property
+    def _path_products(self) -> PathProducts:
+        f = self.representation
+        return PathProducts(f.initial, f.transitions, f.final)
 
-    def _value(self, row: Sequence[Scalar]) -> Any:
+    def _value(self, row: Sequence[Scalar]) -> Value:
         return (
             tuple(map(to_weight, row))
             if self.representation.is_vector_valued
             else to_weight(row[0])
         )
 
-    def features(self, word: Any) -> tuple[Weight, ...]:
-        """The feature map: initial * transitions[w_1] * ... * transitions[w_k]."""
+    def features(self, word: WordLike) -> Row:
+        """The vector of state weights after a word: initial * transitions[w_1] * ...
+
+        Parameters
+        ----------
+        word : sequence of symbols
+
+        Returns
+        -------
+        tuple of n weights
+
+        Examples
+        --------
+        >>> WFA([1], {"a": [[2]]}, [5]).features("aa")
+        (Fraction(4, 1),)
+        """
         return self.left_quotient(to_word(word)).initial
 
     # Rank and equality
@@ -359,23 +595,63 @@ class WFA:
         return self._reductions[-1].result if self._reductions else self.representation
 
     def rank(self) -> int:
-        """The rank of the Hankel matrix: the least number of states. Generic, if symbolic."""
+        """The least number of states for this function: the rank of its Hankel matrix.
+
+        Returns
+        -------
+        int
+            With symbolic weights, it is the rank for generic values of the parameters.
+
+        Examples
+        --------
+        >>> WFA.from_expression("a* + a*").rank()
+        1
+        """
         return self._minimal.n_states
 
     def minimize(self) -> WFA:
-        """An automaton for the same function with `rank()` states: this one, if it is minimal."""
+        """An automaton for the same function with `rank()` states.
+
+        Returns
+        -------
+        WFA
+            If f is already minimal, it is f itself.
+
+        Examples
+        --------
+        >>> WFA.from_expression("a* + a*").minimize().n_states
+        1
+        """
         return _known_minimal(self._minimal) if self._reductions else self
 
     def canonical(self) -> WFA:
-        """The minimal automaton on the shortlex-least basis of words.
+        """The minimal automaton whose states are the shortlex-least basis of words.
 
-        Equal functions over one alphabet get identical matrices. Their weights can be far longer
-        than those of `minimize`.
+        Returns
+        -------
+        WFA
+            Equal functions over one alphabet get identical matrices. Their weights can be far
+            longer than those of `minimize`.
+
+        Examples
+        --------
+        >>> WFA([2], {"a": [[5]]}, [3]).canonical().final
+        (Fraction(6, 1),)
         """
         return _known_minimal(word_basis.canonical(self._minimal))
 
     def trim(self) -> WFA:
-        """Without the states that lie on no path from an initial to a final state."""
+        """Drop the states that lie on no path from an initial to a final state.
+
+        Returns
+        -------
+        WFA
+
+        Examples
+        --------
+        >>> WFA([1, 0], {}, [1, 1]).trim().n_states
+        1
+        """
         return wrap(trim(self.representation))
 
     def __eq__(self, other: object) -> bool:
@@ -411,27 +687,56 @@ class WFA:
     def __neg__(self) -> WFA:
         return self * -1
 
-    def __mul__(self, weight: Any) -> WFA:
+    def __mul__(self, weight: WeightLike) -> WFA:
         if isinstance(weight, WFA):
             raise InputError("f * g is ambiguous: use f.concat(g), f.hadamard(g) or f.shuffle(g)")
         return wrap(linear.scale(to_scalar(weight), self.representation))
 
     __rmul__ = __mul__
 
-    def __truediv__(self, weight: Any) -> WFA:
+    def __truediv__(self, weight: WeightLike) -> WFA:
         if not (divisor := to_scalar(weight)):
             raise InputError("division by zero")
         return wrap(linear.scale(ONE / divisor, self.representation))
 
     def component(self, index: int) -> WFA:
-        """One output, as a scalar function on the same states."""
+        """One output, as a scalar function on the same states.
+
+        Parameters
+        ----------
+        index : int
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        InputError
+            If there is no such output.
+
+        Examples
+        --------
+        >>> WFA([1], {}, [[5, 7]]).component(1)("")
+        Fraction(7, 1)
+        """
         return wrap(linear.component(self.representation, index))
 
     def reverse(self) -> WFA:
-        """w -> f(w read backwards)."""
+        """The function that reads each word backwards.
+
+        Returns
+        -------
+        WFA
+
+        Examples
+        --------
+        >>> WFA.from_expression("<3>ab").reverse()("ba")
+        Fraction(3, 1)
+        """
         return wrap(linear.reverse(self.representation))
 
-    def change_basis(self, matrix: Any, *, floats: Floats = None) -> WFA:
+    def change_basis(self, matrix: ArrayLike, *, floats: Floats = None) -> WFA:
         """The same function in another basis: (initial T, T^-1 A T, T^-1 final).
 
         Parameters
@@ -461,121 +766,483 @@ class WFA:
         return wrap(linear.change_basis(self.representation, basis))
 
     def concat(self, other: WFA) -> WFA:
-        """The Cauchy product: w -> the sum of f(u) g(v) over all uv = w."""
-        return wrap(concatenation.concat(self.representation, record(other)))
+        """The Cauchy product, whose value on w is the sum of f(u) g(v) over all uv = w.
+
+        Parameters
+        ----------
+        other : WFA
+
+        Returns
+        -------
+        WFA
+
+        Examples
+        --------
+        >>> f = WFA.from_expression("a*")
+        >>> f.concat(f)("aa")
+        Fraction(3, 1)
+        """
+        return wrap(concatenation.concat(self.representation, checked(other).representation))
 
     def star(self) -> WFA:
-        """The sum of all concatenation powers. It needs |f(empty word)| < 1."""
+        """The sum of all concatenation powers.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        DivergenceError
+            If the value on the empty word has a modulus of 1 or more.
+
+        Examples
+        --------
+        >>> WFA.from_expression("<2>a").star()("aaa")
+        Fraction(8, 1)
+        """
         return wrap(concatenation.star(self.representation))
 
     def hadamard(self, other: WFA) -> WFA:
-        """w -> f(w) g(w)."""
-        return wrap(pairings.hadamard(self.representation, record(other)))
+        """The pointwise product, whose value on w is f(w) g(w).
+
+        Parameters
+        ----------
+        other : WFA
+
+        Returns
+        -------
+        WFA
+
+        Examples
+        --------
+        >>> f = WFA.from_expression("(<3>a)*")
+        >>> f.hadamard(f)("a")
+        Fraction(9, 1)
+        """
+        return wrap(pairings.hadamard(self.representation, checked(other).representation))
 
     def shuffle(self, other: WFA) -> WFA:
-        """w -> the sum of f(u) g(v) over all ways to interleave u and v into w."""
-        return wrap(pairings.shuffle(self.representation, record(other)))
+        """The sum of f(u) g(v) over all ways to interleave u and v into the word.
 
-    def left_quotient(self, by: Any) -> WFA:
-        """w -> f(uw) for a word u; for an automaton g, the sum of g(u) f(uw) over all u."""
+        Parameters
+        ----------
+        other : WFA
+
+        Returns
+        -------
+        WFA
+
+        Examples
+        --------
+        >>> WFA.from_expression("ab").shuffle(WFA.from_expression("a"))("aab")
+        Fraction(2, 1)
+        """
+        return wrap(pairings.shuffle(self.representation, checked(other).representation))
+
+    def left_quotient(self, by: WordLike | WFA) -> WFA:
+        """The function whose value on w is f(uw).
+
+        Parameters
+        ----------
+        by : word or WFA
+            The word u. For an automaton g, the value is the sum of g(u) f(uw) over all u.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        DivergenceError
+            If that sum diverges.
+
+        Examples
+        --------
+        >>> WFA.from_expression("<3>ab").left_quotient("a")("b")
+        Fraction(3, 1)
+        """
         return wrap(quotients.left_quotient(self.representation, _divisor(by)))
 
-    def right_quotient(self, by: Any) -> WFA:
-        """w -> f(wv) for a word v; for an automaton g, the sum of f(wv) g(v) over all v."""
+    def right_quotient(self, by: WordLike | WFA) -> WFA:
+        """The function whose value on w is f(wv).
+
+        Parameters
+        ----------
+        by : word or WFA
+            The word v. For an automaton g, the value is the sum of f(wv) g(v) over all v.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        DivergenceError
+            If that sum diverges.
+
+        Examples
+        --------
+        >>> WFA.from_expression("<3>ab").right_quotient("b")("a")
+        Fraction(3, 1)
+        """
         return wrap(quotients.right_quotient(self.representation, _divisor(by)))
 
-    def rename(self, names: Mapping[Any, Any]) -> WFA:
-        """Rename symbols. Those with one new name are merged, and those with None are erased."""
+    def rename(self, names: Mapping[SymbolKey, Symbol | None]) -> WFA:
+        """Rename, merge or erase symbols.
+
+        Parameters
+        ----------
+        names : mapping from old symbols to new ones
+            Symbols with the same new name are merged, and those with None are erased.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        DivergenceError
+            If the sum over loops of erased symbols diverges.
+
+        Examples
+        --------
+        >>> WFA.from_expression("ac + bc").rename({"b": "a", "c": None})("a")
+        Fraction(2, 1)
+        """
         return wrap(relabel.rename(self.representation, names))
 
     # Sums over all words
 
-    def total(self) -> Any:
-        """The sum of all values, taken by length.
+    def total(self) -> Value:
+        """The sum of the values on all words, taken by length.
 
-        It exists if the sum of the minimal automaton's transition matrices has spectral radius
-        below 1, which is decided exactly. Otherwise `DivergenceError` is raised.
+        Returns
+        -------
+        weight, or a tuple with one for each output
+
+        Raises
+        ------
+        DivergenceError
+            If the sum of the minimal automaton's transition matrices has a spectral radius of 1 or
+            more. This is decided exactly.
+
+        Examples
+        --------
+        >>> WFA.from_expression("(<1/2>a)*").total()
+        Fraction(2, 1)
         """
         return self._value(sums.total(self.representation).lists()[0])
 
-    def total_of_length(self, length: int) -> Any:
-        """The sum of the values on the words of one length."""
+    def total_of_length(self, length: int) -> Value:
+        """The sum of the values on the words of one length.
+
+        Parameters
+        ----------
+        length : int
+
+        Returns
+        -------
+        weight, or a tuple with one for each output
+
+        Examples
+        --------
+        >>> WFA.from_expression("(a+b)*").total_of_length(10)
+        Fraction(1024, 1)
+        """
         require_at_most(MAX_ENTRIES, length := to_count(length, "a length"), "symbols in a word")
         return wrap(sums.by_length(self.representation))((0,) * length)
 
-    def generating_function(self, variable: Any = "z") -> Any:
-        """The sum of f(w) z^|w| as a sympy expression."""
+    def generating_function(self, variable: str | Expr = "z") -> Expr | tuple[Expr, ...]:
+        """The sum of f(w) z^|w| over all words, as a rational function of z.
+
+        Parameters
+        ----------
+        variable : str or sympy Symbol
+
+        Returns
+        -------
+        sympy expression, or a tuple with one for each output
+
+        Examples
+        --------
+        >>> WFA.from_expression("(a+b)*").generating_function()
+        -1/(2*z - 1)
+        """
         import sympy
 
         functions = parameters.generating_functions(self.representation, variable)
         values = tuple(sympy.S.One * to_weight(x) for x in functions)
         return values if self.is_vector_valued else values[0]
 
-    def expected_length(self) -> Any:
-        """The sum of |w| f(w), divided by the total."""
+    def expected_length(self) -> Value:
+        """The sum of |w| f(w) over all words, divided by the total.
+
+        Returns
+        -------
+        weight, or a tuple with one for each output
+
+        Raises
+        ------
+        InputError
+            If the total is 0.
+        DivergenceError
+            If there is no total.
+
+        Examples
+        --------
+        >>> WFA.from_expression("(<3/4>a)*").expected_length()
+        Fraction(3, 1)
+        """
         return self._value(sums.expected_length(self.representation))
 
     def inner(self, other: WFA) -> Weight:
-        """The sum of f(w) g(w) over all words and outputs, where `total` allows it."""
-        return to_weight(sums.inner_product(self.representation, record(other)))
+        """The sum of f(w) g(w) over all words and outputs.
+
+        Parameters
+        ----------
+        other : WFA
+
+        Returns
+        -------
+        Fraction
+
+        Raises
+        ------
+        DivergenceError
+            If the pointwise product has no total.
+
+        Examples
+        --------
+        >>> f = WFA.from_expression("(<1/2>a)*")
+        >>> f.inner(f)
+        Fraction(4, 3)
+        """
+        return to_weight(sums.inner_product(self.representation, checked(other).representation))
 
     def norm(self) -> Enclosure:
-        """The l2 norm: the square root of `f.inner(f)`."""
+        """The l2 norm: the square root of `f.inner(f)`.
+
+        Returns
+        -------
+        Enclosure
+
+        Raises
+        ------
+        DivergenceError
+            If the norm is infinite.
+
+        Examples
+        --------
+        >>> WFA.from_expression("(<1/2>a)*").norm()
+        Enclosure(1.15470053837925)
+        """
         return Enclosure.of(self.inner(self)).sqrt()
 
     def prefix_version(self) -> WFA:
-        """u -> the sum of f(uv) over all v."""
+        """The function whose value on u is the sum of f(uv) over all v.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        DivergenceError
+            If there is no total.
+
+        Examples
+        --------
+        >>> WFA.from_expression("ab + ac").prefix_version()("a")
+        Fraction(2, 1)
+        """
         return wrap(sums.prefix_version(self.representation))
 
     def suffix_version(self) -> WFA:
-        """v -> the sum of f(uv) over all u."""
+        """The function whose value on v is the sum of f(uv) over all u.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        DivergenceError
+            If there is no total.
+
+        Examples
+        --------
+        >>> WFA.from_expression("ac + bc").suffix_version()("c")
+        Fraction(2, 1)
+        """
         return wrap(sums.suffix_version(self.representation))
 
     def substring_version(self) -> WFA:
-        """w -> the sum of f(uwv) over all u and v."""
+        """The function whose value on w is the sum of f(uwv) over all u and v.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        DivergenceError
+            If there is no total.
+
+        Examples
+        --------
+        >>> WFA.from_expression("abab").substring_version()("ab")
+        Fraction(2, 1)
+        """
         return self.prefix_version().suffix_version()
 
     # Distributions
 
-    def is_probabilistic(self, tolerance: Any = 0) -> bool:
+    def is_probabilistic(self, tolerance: WeightLike = 0) -> bool:
         """Whether these very weights are the probabilities of a process that surely stops.
 
-        They are nonnegative, the initial ones add up to 1, and so do each accessible state's arcs
-        and final weight, within `tolerance`.
+        They must be nonnegative. The initial weights must add up to 1, and so must the arcs and the
+        final weight of each accessible state.
+
+        Parameters
+        ----------
+        tolerance : number
+            How far from 1 each sum may be.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> WFA([1], {"a": [["1/4"]]}, ["3/4"]).is_probabilistic()
+        True
         """
         return probabilistic.is_probabilistic(self.representation, binary_value(tolerance))
 
     def normalize(self) -> WFA:
-        """For nonnegative weights: a probabilistic automaton for f divided by its total."""
+        """A probabilistic automaton for f divided by its total.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        InputError
+            If a weight is negative, or the total is 0.
+        DivergenceError
+            If there is no total.
+
+        Examples
+        --------
+        >>> WFA.from_expression("a + <3>b").normalize()("a")
+        Fraction(1, 4)
+        """
         return wrap(probabilistic.normalize(self.representation))
 
     def sample(self, count: int, seed: int = 0) -> list[Word]:
-        """Independent words, drawn exactly from `normalize()`."""
+        """Draw independent words, exactly, from the distribution `normalize()`.
+
+        Parameters
+        ----------
+        count : int
+        seed : int
+
+        Returns
+        -------
+        list of words
+
+        Raises
+        ------
+        InputError
+            If the automaton cannot be normalized.
+
+        Examples
+        --------
+        >>> WFA.from_expression("<5>ab").sample(2)
+        [('a', 'b'), ('a', 'b')]
+        """
         count, seed = to_count(count, "the number of words"), to_count(seed, "a seed")
         return probabilistic.sample(self.representation, count, seed)
 
     def find_negative(self, max_length: int) -> Word | None:
-        """A shortest word with a negative value, or None if there is none up to this length."""
+        """Find a shortest word with a negative value.
+
+        Parameters
+        ----------
+        max_length : int
+            Longer words are not searched, since the unbounded question is undecidable.
+
+        Returns
+        -------
+        word, or None if there is none up to that length
+
+        Examples
+        --------
+        >>> WFA.from_expression("a + <-1>ab").find_negative(5)
+        ('a', 'b')
+        """
         return probabilistic.find_negative(self.representation, to_count(max_length, "a length"))
 
     # Symbolic weights
 
     @property
-    def parameters(self) -> tuple[Any, ...]:
-        """The sympy symbols in the weights, sorted by name."""
+    def parameters(self) -> tuple[Expr, ...]:
+        """The sympy symbols in the weights, sorted by name.
+
+        Examples
+        --------
+        >>> WFA.from_expression("<p>a", parameters=["p"]).parameters
+        (p,)
+        """
         return tuple(map(to_weight, parameters.parameters(self.representation).values()))
 
-    def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> WFA:
-        """Give values to some or all parameters: `f.subs({p: "1/3"})` or `f.subs(p="1/3")`.
+    def subs(
+        self,
+        values: Mapping[str, WeightLike] | Mapping[Expr, WeightLike] | None = None,
+        /,
+        **named: WeightLike,
+    ) -> WFA:
+        """Give values to some or all of the parameters.
 
-        Values at which a star or a loop of empty transitions diverges raise `DivergenceError`.
+        Parameters
+        ----------
+        values : mapping from names or sympy symbols to weights, optional
+        **named : weights
+            More values, by name.
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        DivergenceError
+            If a star or a loop of empty transitions diverges at these values.
+
+        Examples
+        --------
+        >>> WFA.from_expression("<p>a", parameters=["p"]).subs(p="1/3")("a")
+        Fraction(1, 3)
         """
         if values is not None and not isinstance(values, Mapping):
             raise InputError(f"expected a mapping from parameters to values, got {brief(values)}")
         return wrap(parameters.substitute(self.representation, {**(values or {}), **named}))
 
-    def rank_condition(self) -> Any:
-        """A sympy polynomial: where it is not zero and no star diverges, `subs` keeps the rank."""
+    def rank_condition(self) -> Expr:
+        """A polynomial in the parameters that is zero wherever the rank may drop.
+
+        Returns
+        -------
+        sympy expression
+            Where it is not zero and no star diverges, `subs` keeps the rank.
+
+        Examples
+        --------
+        >>> WFA.from_expression("(<p>a)* + a*", parameters=["p"]).rank_condition()
+        p - 1
+        """
         import sympy
 
         factors = parameters.rank_condition(self.representation, self._minimal)
@@ -594,7 +1261,7 @@ def _known_minimal(representation: Representation) -> WFA:
     return f
 
 
-def checked(f: Any) -> WFA:
+def checked(f: object) -> WFA:
     if not isinstance(f, WFA):
         raise InputError(f"expected a WFA, got {brief(f)}")
     return f
@@ -606,7 +1273,11 @@ def record(f: WFA) -> Representation:
 
 def exact_values(f: WFA, words: Sequence[Word]) -> list[list[Scalar]]:
     """For each word, the outputs as FLINT holds them."""
-    return f._rows(words)
+    try:
+        return f._path_products(words)
+    except KeyError:
+        require_known(words, f.alphabet)
+        raise
 
 
 def reductions(f: WFA) -> list[Reduction]:
@@ -614,5 +1285,5 @@ def reductions(f: WFA) -> list[Reduction]:
     return checked(f)._reductions
 
 
-def _divisor(by: Any) -> Word | Representation:
+def _divisor(by: WordLike | WFA) -> Word | Representation:
     return by.representation if isinstance(by, WFA) else to_word(by)

@@ -1,6 +1,6 @@
 """Write the proof of a minimization. `exactwfa/verifier.py` states it and checks it."""
 
-from exactwfa.automata.wfa import WFA, record, reductions
+from exactwfa.automata.wfa import WFA, checked, reductions
 from exactwfa.collector import without_collector
 from exactwfa.formats.native import listed_matrix, to_document
 from exactwfa.kernels.reduction.word_basis import steps_to_states
@@ -12,8 +12,29 @@ VERSION = 1
 
 @without_collector
 def certificate(f: WFA) -> dict[str, object]:
-    """A proof that `f.minimize()` equals f and is minimal, ready for `json.dump`."""
-    require_rational(record(f), "a certificate")
+    """A proof that `f.minimize()` computes the same function as f, and is minimal.
+
+    Parameters
+    ----------
+    f : WFA
+
+    Returns
+    -------
+    dict
+        It is ready for `json.dump`, and the file verifier.py checks it.
+
+    Raises
+    ------
+    InputError
+        If a weight is symbolic.
+
+    Examples
+    --------
+    >>> from exactwfa.verifier import verify
+    >>> verify(certificate(WFA.from_expression("a* + a*")))[1]
+    'No automaton with fewer than 1 states computes it.'
+    """
+    require_rational(checked(f).representation, "a certificate")
     steps = [
         {
             "direction": "forward" if reduction.is_forward else "backward",
@@ -25,9 +46,9 @@ def certificate(f: WFA) -> dict[str, object]:
     return {
         "format": "exactwfa-certificate",
         "version": VERSION,
-        "input": to_document(record(f)),
+        "input": to_document(f.representation),
         "steps": steps,
-        "prefixes": _independent_words(minimal := record(f.minimize())),
+        "prefixes": _independent_words(minimal := f.minimize().representation),
         "suffixes": _independent_words(minimal.transposed()),
     }
 

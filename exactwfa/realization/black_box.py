@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar
-from exactwfa.automata.wfa import WFA
+from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.errors import InputError, brief
 from exactwfa.kernels.construct import is_listlike, to_row
-from exactwfa.kernels.words import Symbol, Word, require_known, to_alphabet, to_words, word_text
+from exactwfa.kernels.words import require_known, to_alphabet, to_words, word_text
+from exactwfa.types import AlphabetLike, Symbol, Word
 
 
 class BlackBox:
     """Asks for each value once, and keeps the answers in `known`."""
 
     def __init__(
-        self, function: Any, alphabet: Any, *, as_strings: bool, convert: Convert = to_scalar
+        self,
+        function: object,
+        alphabet: AlphabetLike | None,
+        *,
+        as_strings: bool,
+        convert: Convert = to_scalar,
     ) -> None:
         if not (callable(function) or isinstance(function, Mapping)):
             raise InputError(f"expected a WFA, a callable or a table, got {brief(function)}")
@@ -36,7 +41,7 @@ class BlackBox:
 
     def __call__(self, word: Word) -> list[Scalar]:
         if word not in self.known:
-            if self.is_table:
+            if isinstance(self._function, Mapping):
                 raise InputError(
                     f"the table has no value for the word {self.text(word)}: {self._remedy(word)}"
                 )
@@ -56,7 +61,7 @@ class BlackBox:
             "add it, or use WFA.from_words(table) if every word outside the table has the value 0"
         )
 
-    def _row(self, word: Word, value: Any) -> list[Scalar]:
+    def _row(self, word: Word, value: object) -> list[Scalar]:
         is_vector_valued = is_listlike(value)
         try:
             row = to_row(value, None, self._convert) if is_vector_valued else [self._convert(value)]
@@ -72,7 +77,7 @@ class BlackBox:
         """Checks in growing batches: a wrong automaton usually fails early."""
         done = 0
         while batch := words[done : 4 * done + 16]:
-            for word, row in zip(batch, f._rows(batch), strict=True):
+            for word, row in zip(batch, exact_values(f, batch), strict=True):
                 if row != self(word):
                     return word
             done += len(batch)

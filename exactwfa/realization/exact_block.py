@@ -8,12 +8,12 @@ from functools import cached_property
 
 from exactwfa.automata.wfa import WFA
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Symbol, Word
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.closure.chooser import matrix_rank, row_space
 from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace, step_vectors
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.realization.black_box import BlackBox
+from exactwfa.types import Symbol, Word
 
 
 @dataclass(frozen=True, eq=False)

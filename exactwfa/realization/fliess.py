@@ -2,28 +2,49 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
 
-from exactwfa.automata.wfa import WFA, record, wrap
+from exactwfa.automata.wfa import WFA
 from exactwfa.errors import IncompleteBasisError, InputError, brief, inside
 from exactwfa.kernels.construct import items, to_matrix
 from exactwfa.kernels.reduction.equivalence import some_difference
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Symbol, Word, word_text
+from exactwfa.kernels.words import word_text
 from exactwfa.linalg.closure.independent import basis_steps
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
+from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.hankel import HankelBlock
+from exactwfa.types import ArrayLike, Symbol, Word
 
 
-def realize(block: HankelBlock, factorization: Any = None) -> WFA:
-    """The automaton (P[empty, :], P^+ H^a S^+, S[:, empty]) for a rank factorization H = P S.
+def realize(block: HankelBlock, factorization: tuple[ArrayLike, ArrayLike] | None = None) -> WFA:
+    """Build the automaton (P[empty, :], P^+ H^a S^+, S[:, empty]) from a Hankel block H = P S.
 
-    The result agrees with the block and its shifts, with all of a table, and with an automaton
-    on every word. Where it would not, `IncompleteBasisError` names a word to add.
+    The result agrees with the block and its shifts, with all of a table, and with an automaton on
+    every word. For a callable this proves that it needs at least so many states, and that the
+    result is right if it needs no more. No finite block can prove that it needs no more.
 
-    For a callable this proves that it needs at least so many states, and that the result is
-    right if it needs no more. No finite block can prove that it needs no more.
+    Parameters
+    ----------
+    block : HankelBlock
+    factorization : pair of matrices (P, S), optional
+        A rank factorization of the block. By default it is `block.factorize()`.
+
+    Returns
+    -------
+    WFA
+
+    Raises
+    ------
+    IncompleteBasisError
+        If the result would not agree. The error names a word to add.
+
+    Examples
+    --------
+    >>> from exactwfa import hankel
+    >>> realize(hankel(len, ["", "a"], ["", "a"], alphabet="a"))("aaaaa")
+    Fraction(5, 1)
     """
     if not isinstance(block, HankelBlock):
         raise InputError(f"expected a block made by hankel(), got {brief(block)}")
@@ -36,28 +57,28 @@ def realize(block: HankelBlock, factorization: Any = None) -> WFA:
     transitions = {a: _transition(block, left, right, rows, a) for a in block.alphabet}
     initial = left.select(rows={block.prefixes.index(()): 0})
     final = right.select(columns=positions(empty_columns))
-    f = wrap(Representation(initial, transitions, final, block.is_vector_valued))
-    if not _has_rank(
-        block.exact.source, f.n_states
-    ):  # else Fliess's theorem leaves nothing to check
+    f, source = (
+        Representation(initial, transitions, final, block.is_vector_valued),
+        block.exact.source,
+    )
+    if not _has_rank(source, f.n_states):  # or else Fliess's theorem leaves nothing to check
         for symbol, matrix in transitions.items():
             _require_shift(block, left @ matrix @ right, symbol)
-        _require_agreement(block, f)
-    if isinstance(block.exact.source, WFA):
-        return wrap(record(f).assuming(record(block.exact.source).conditions))
-    return f
-
-
-def _has_rank(source: Any, rank: int) -> bool:
-    """A large sparse automaton is not asked: its rank could cost far more than the checks."""
-    if not isinstance(source, WFA):
-        return False
-    return source.n_states == rank or (
-        not record(source).is_large_and_sparse and source.rank() == rank
+        _require_agreement(block, WFA.from_representation(f))
+    return WFA.from_representation(
+        f.assuming(source.representation.conditions if isinstance(source, WFA) else ())
     )
 
 
-def _checked(block: HankelBlock, factorization: Any) -> tuple[Matrix, Matrix]:
+def _has_rank(source: WFA | BlackBox, rank: int) -> bool:
+    """A large sparse automaton is not asked: its rank could cost far more than the checks."""
+    if not isinstance(source, WFA):
+        return False
+    is_cheap = not source.representation.is_large_and_sparse
+    return source.n_states == rank or (is_cheap and source.rank() == rank)
+
+
+def _checked(block: HankelBlock, factorization: Iterable[ArrayLike]) -> tuple[Matrix, Matrix]:
     (height, width), rank = block.shape, block.exact.row_space.dimension
     if len(factors := items(factorization)) != 2:
         raise InputError("a factorization is a pair of matrices (P, S)")
@@ -96,7 +117,7 @@ def _require_shift(block: HankelBlock, rebuilt: Matrix, symbol: Symbol) -> None:
 def _require_agreement(block: HankelBlock, f: WFA) -> None:
     source = block.exact.source
     if isinstance(source, WFA):
-        wrong = some_difference(record(f), record(source))
+        wrong = some_difference(f.representation, source.representation)
     else:
         wrong = source.first_disagreement(f, sorted(source.known, key=len))
     if wrong is None:

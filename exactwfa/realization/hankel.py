@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Set
-from typing import Any
 
-from exactwfa.arithmetic.weights import Floats, Weight, converter, to_weight
-from exactwfa.automata.wfa import WFA, checked, record, wrap
+from exactwfa.arithmetic.weights import converter, to_weight
+from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import InputError
 from exactwfa.kernels.algebra import linear
 from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction import word_basis
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.words import (
-    Symbol,
-    Word,
     is_spelled_by_characters,
     require_known,
     shortlex,
@@ -27,15 +24,25 @@ from exactwfa.linalg.closure.independent import basis_steps
 from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.exact_block import ExactBlock
-
-Grid = tuple[tuple[Weight, ...], ...]
+from exactwfa.types import (
+    AlphabetLike,
+    FloatArray,
+    Floats,
+    Grid,
+    Symbol,
+    Value,
+    ValueLike,
+    Word,
+    WordKey,
+    WordLike,
+)
 
 
 def hankel(
-    f: WFA | Callable[..., Weight] | Mapping[Any, Weight],
-    prefixes: Iterable[Iterable[Symbol]],
-    suffixes: Iterable[Iterable[Symbol]],
-    alphabet: Iterable[Symbol] | None = None,
+    f: WFA | Callable[..., ValueLike] | Mapping[WordKey, ValueLike],
+    prefixes: Iterable[WordLike],
+    suffixes: Iterable[WordLike],
+    alphabet: AlphabetLike | None = None,
     *,
     floats: Floats = None,
 ) -> HankelBlock:
@@ -78,19 +85,26 @@ def hankel(
         source = f
     else:
         require_known([f.alphabet], symbols := to_alphabet(alphabet))
-        source = wrap(linear.with_symbols(record(f), symbols))
+        source = WFA.from_representation(linear.with_symbols(f.representation, symbols))
     require_known([*rows, *columns], source.alphabet)
     return HankelBlock(source, rows, columns)
 
 
-def _in_order(words: Any) -> Any:
+def _in_order(words: Iterable[WordLike]) -> Iterable[WordLike]:
     if isinstance(words, Set):
         return sorted(words, key=lambda word: shortlex(to_word(word)))
     return words if isinstance(words, str) else items(words)
 
 
 class HankelBlock:
-    """The values f(uv) for u in `prefixes` and v in `suffixes`. Made by `hankel`."""
+    """The values f(uv) for u in `prefixes` and v in `suffixes`. The function `hankel` makes one.
+
+    Examples
+    --------
+    >>> block = hankel(len, ["", "a"], ["", "a", "aa"], alphabet="a")
+    >>> block["a", "aa"]
+    Fraction(3, 1)
+    """
 
     def __init__(self, source: WFA | BlackBox, prefixes: list[Word], suffixes: list[Word]) -> None:
         self.exact = ExactBlock(source, tuple(prefixes), tuple(suffixes))
@@ -99,32 +113,73 @@ class HankelBlock:
 
     @property
     def prefixes(self) -> tuple[Word, ...]:
+        """The words of the rows.
+
+        Examples
+        --------
+        >>> hankel(len, ["", "a"], [""], alphabet="a").prefixes
+        ((), ('a',))
+        """
         return self.exact.prefixes
 
     @property
     def suffixes(self) -> tuple[Word, ...]:
+        """The words of the columns.
+
+        Examples
+        --------
+        >>> hankel(len, [""], ["", "a"], alphabet="a").suffixes
+        ((), ('a',))
+        """
         return self.exact.suffixes
 
     @property
     def alphabet(self) -> tuple[Symbol, ...]:
+        """The symbols of the function.
+
+        Examples
+        --------
+        >>> hankel(len, [""], [""], alphabet="ba").alphabet
+        ('a', 'b')
+        """
         return self.exact.source.alphabet
 
     @property
     def n_outputs(self) -> int:
+        """The number of outputs of the function.
+
+        Examples
+        --------
+        >>> hankel({"": (1, 2)}, [""], [""], alphabet="a").n_outputs
+        2
+        """
         return self.exact.source.n_outputs
 
     @property
     def is_vector_valued(self) -> bool:
+        """Whether the values of the function are tuples.
+
+        Examples
+        --------
+        >>> hankel({"": (1, 2)}, [""], [""], alphabet="a").is_vector_valued
+        True
+        """
         return self.exact.source.is_vector_valued
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Of the flattening."""
+        """The number of rows and of columns of `flatten()`.
+
+        Examples
+        --------
+        >>> hankel({"": (1, 2)}, [""], [""], alphabet="a").shape
+        (1, 2)
+        """
         return self.exact.shape
 
     def __repr__(self) -> str:
-        outputs = f", {self.n_outputs} outputs" * self.is_vector_valued
-        sides = f"{len(self.exact.prefixes)} prefixes, {len(self.exact.suffixes)} suffixes"
+        outputs = f", {self.n_outputs} outputs" if self.is_vector_valued else ""
+        sides = f"{len(self.prefixes)} prefixes, {len(self.suffixes)} suffixes"
         return f"<HankelBlock: {sides}{outputs}>"
 
     def __str__(self) -> str:
@@ -137,36 +192,87 @@ class HankelBlock:
 
         return block_view(self).html()
 
-    def __getitem__(self, place: tuple[Any, Any]) -> Any:
+    def __getitem__(self, place: tuple[WordLike, WordLike]) -> Value:
         """`block[u, v]` is f(uv)."""
         if type(place) is not tuple or len(place) != 2:
             raise InputError("an entry is named by two words: block[prefix, suffix]")
         prefix, suffix = map(to_word, place)
-        if prefix not in self.exact.prefixes or suffix not in self.exact.suffixes:
+        if prefix not in self.prefixes or suffix not in self.suffixes:
             raise InputError(f"the block has no entry at prefix {prefix} and suffix {suffix}")
-        i, j = self.exact.prefixes.index(prefix), self.exact.suffixes.index(suffix)
-        columns = range(j, self.shape[1], len(self.exact.suffixes))
+        i, j = self.prefixes.index(prefix), self.suffixes.index(suffix)
+        columns = range(j, self.shape[1], len(self.suffixes))
         values = tuple(to_weight(self.exact.flat[i, column]) for column in columns)
         return values if self.is_vector_valued else values[0]
 
     def flatten(self) -> Grid:
-        """The matrix with a row for each prefix, and the slices of the outputs side by side."""
+        """The matrix with a row for each prefix, and the slices of the outputs side by side.
+
+        Returns
+        -------
+        tuple of rows of weights
+
+        Examples
+        --------
+        >>> hankel(len, ["a"], ["", "a"], alphabet="a").flatten()
+        ((Fraction(1, 1), Fraction(2, 1)),)
+        """
         return weight_rows(self.exact.flat)
 
     def tensor(self) -> tuple[Grid, ...]:
-        """Indexed by prefix, output and suffix."""
-        width, outputs = len(self.exact.suffixes), range(self.n_outputs)
+        """The values, indexed by prefix, output and suffix.
+
+        Returns
+        -------
+        nested tuples of weights
+
+        Examples
+        --------
+        >>> hankel({"": (5, 7)}, [""], [""], alphabet="a").tensor()[0][1][0]
+        Fraction(7, 1)
+        """
+        width, outputs = len(self.suffixes), range(self.n_outputs)
         return tuple(
             tuple(row[i * width : (i + 1) * width] for i in outputs) for row in self.flatten()
         )
 
-    def shifted(self, symbol: Any) -> Grid:
-        """The flattening of the values f(u symbol v)."""
+    def shifted(self, symbol: Symbol) -> Grid:
+        """The values f(u symbol v), arranged as in `flatten`.
+
+        Parameters
+        ----------
+        symbol : str or int
+
+        Returns
+        -------
+        tuple of rows of weights
+
+        Raises
+        ------
+        InputError
+            If the symbol is unknown, or a table lacks a value.
+
+        Examples
+        --------
+        >>> hankel(len, ["a"], ["", "a"], alphabet="a").shifted("a")
+        ((Fraction(2, 1), Fraction(3, 1)),)
+        """
         require_known([(symbol := to_symbol(symbol),)], self.alphabet)
         return weight_rows(self.exact.shifted(symbol))
 
-    def to_numpy(self) -> tuple[Any, Any]:
-        """The nearest float64 arrays: the flattening, and its shifts in alphabet order."""
+    def to_numpy(self) -> tuple[FloatArray, FloatArray]:
+        """Round the block and its shifts to the nearest float64 arrays.
+
+        Returns
+        -------
+        flattening : ndarray
+        shifts : ndarray
+            A matrix for each symbol, in the order of the alphabet.
+
+        Examples
+        --------
+        >>> hankel(len, ["a"], ["", "a"], alphabet="a").to_numpy()
+        (array([[1., 2.]]), array([[[2., 3.]]]))
+        """
         import numpy as np
 
         self.exact.require_room(len(self.alphabet) + 1)
@@ -174,31 +280,76 @@ class HankelBlock:
         return float_array(self.exact.flat), np.array(shifts).reshape(len(shifts), *self.shape)
 
     def rank(self) -> int:
-        """The exact rank of the flattening: a lower bound on the rank of f."""
+        """The exact rank of the flattening, which is a lower bound on the rank of f.
+
+        Returns
+        -------
+        int
+
+        Examples
+        --------
+        >>> hankel(len, ["", "a", "aa"], ["", "a", "aa"], alphabet="a").rank()
+        2
+        """
         return self.exact.rank()
 
     def factorize(self) -> tuple[Grid, Grid]:
-        """(P, S) with P S the flattening, and `rank()` as their inner dimension."""
+        """A rank factorization of the flattening.
+
+        Returns
+        -------
+        P, S : tuples of rows of weights
+            Their product is the flattening, and `rank()` is their inner dimension.
+
+        Examples
+        --------
+        >>> hankel(len, ["aa"], ["", "a"], alphabet="a").factorize()
+        (((Fraction(2, 1),),), ((Fraction(1, 1), Fraction(3, 2)),))
+        """
         left, right = self.exact.factors()
         return weight_rows(left), weight_rows(right)
 
     def basis(self) -> tuple[list[Word], list[tuple[Word, int]]]:
-        """The earliest independent rows (prefixes) and columns (suffix and output)."""
+        """The earliest independent rows and columns.
+
+        Returns
+        -------
+        rows : list of prefixes
+        columns : list of (suffix, output)
+
+        Examples
+        --------
+        >>> hankel(len, [""], ["", "a"], alphabet="a").basis()
+        ([()], [(('a',), 0)])
+        """
         rank = self.rank()
         rows, columns = (
             basis_steps(side, [], rank, least=True) for side in (self.exact.flat, self.exact.flat.T)
         )
-        return [self.exact.prefixes[i] for _, i in rows], [self.exact.column(j) for _, j in columns]
+        return [self.prefixes[i] for _, i in rows], [self.exact.column(j) for _, j in columns]
 
 
 def complete_basis(f: WFA, *, per_output: bool = False) -> tuple[list[Word], list[Word]]:
-    """Prefixes and suffixes, the empty word first, on which the block has the rank of f.
+    """Prefixes and suffixes on which the Hankel block has the rank of f.
 
-    There are `rank()` prefixes, the fewest possible, and as many suffixes for one output. With
-    several, a suffix is taken only if it raises the rank. `per_output` adds the words that make
-    each output's own slice complete too.
+    Parameters
+    ----------
+    f : WFA
+    per_output : bool
+        Add the words that make each output's own slice complete too.
+
+    Returns
+    -------
+    prefixes, suffixes : lists of words
+        The empty word comes first. There are `rank()` prefixes, the fewest possible, and as many
+        suffixes for one output. With several outputs, a suffix is taken only if it raises the rank.
+
+    Examples
+    --------
+    >>> complete_basis(WFA.from_expression("a"))
+    ([(), ('a',)], [(), ('a',)])
     """
-    minimal = [record(checked(f).minimize())]
+    minimal = [checked(f).minimize().representation]
     if per_output and f.n_outputs > 1:
         minimal += map(minimize, linear.components(minimal[0]))
     prefixes = {(), *(word for g in minimal for word in word_basis.prefix_basis(g))}

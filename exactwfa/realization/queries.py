@@ -8,26 +8,28 @@ from __future__ import annotations
 
 import operator
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from itertools import accumulate
-from typing import Any
 
 from flint import fmpz
 
 from exactwfa import progress
-from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, Weight
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.automata.compare import Counterexample
-from exactwfa.automata.wfa import WFA, record, wrap
+from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.errors import InputError, LimitError, brief, to_count
 from exactwfa.kernels.reduction.equivalence import some_difference
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Symbol, Word, require_known, shortlex, to_word, words_up_to
+from exactwfa.kernels.words import require_known, shortlex, to_word, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.linalg.blocks import from_blocks, hstack, vstack
 from exactwfa.linalg.matrix import Matrix, Vector
 from exactwfa.realization.black_box import BlackBox
+from exactwfa.types import AlphabetLike, Symbol, ValueLike, Word, WordKey, WordLike
+
+Oracle = Callable[[WFA], WordLike | Counterexample | None]
 
 _DEFAULT_TEST_WORDS = 1000
 # An automaton can be fitted to any values. These say how many more it must then predict.
@@ -37,12 +39,26 @@ _FRESH_LENGTHS, _WORDS_PER_FRESH_LENGTH = 4, 16
 
 @dataclass(frozen=True)
 class Learned:
-    """A minimal automaton, and what was verified about it.
+    """A minimal automaton that was learned from values, and what was verified about it.
 
-    The target needs at least `automaton.n_states` states: that is always proved. `is_proved`
-    says whether an equivalence oracle accepted the automaton, and `verified` says it in words.
-    Of the `n_queries` values, the automaton was fitted to some and predicted the other
-    `n_confirmed`. Only those are evidence for a guess.
+    Attributes
+    ----------
+    automaton : WFA
+        The target needs at least as many states: that is always proved.
+    is_proved : bool
+        Whether an equivalence oracle accepted the automaton.
+    verified : str
+        What was verified, in words.
+    n_queries : int
+        How many values were asked for.
+    n_confirmed : int
+        How many of them the automaton was not fitted to, and still predicted. Only those are
+        evidence for a guess.
+
+    Examples
+    --------
+    >>> learn_from_queries(len, "a", max_length=9).n_confirmed
+    6
     """
 
     automaton: WFA
@@ -53,10 +69,10 @@ class Learned:
 
 
 def learn_from_queries(
-    f: WFA | Callable[..., Weight] | Mapping[Any, Weight],
-    alphabet: Iterable[Symbol] | None = None,
+    f: WFA | Callable[..., ValueLike] | Mapping[WordKey, ValueLike],
+    alphabet: AlphabetLike | None = None,
     *,
-    equivalence: Callable[[WFA], Any] | None = None,
+    equivalence: Oracle | None = None,
     max_length: int | None = None,
     max_states: int = 200,
 ) -> Learned:
@@ -95,7 +111,7 @@ def learn_from_queries(
     if isinstance(f, WFA):
         alphabet = f.alphabet if alphabet is None else alphabet
         equivalence = equivalence or (
-            lambda candidate: some_difference(record(candidate), record(f))
+            lambda candidate: some_difference(candidate.representation, f.representation)
         )
     if equivalence is not None and not callable(equivalence):
         raise InputError(f"the equivalence oracle must be callable, not {brief(equivalence)}")
@@ -109,7 +125,9 @@ def learn_from_queries(
         tested = "the table" if box.is_table else f"all words up to length {len(tests[-1])}"
         return Learned(automaton, False, _evidence(tested, confirmed), len(box.known), confirmed)
     if isinstance(f, WFA):
-        automaton = wrap(record(automaton).assuming(record(f).conditions))
+        automaton = WFA.from_representation(
+            automaton.representation.assuming(f.representation.conditions)
+        )
     return Learned(automaton, True, "accepted by the equivalence oracle", len(box.known), confirmed)
 
 
@@ -151,7 +169,7 @@ def _no_evidence(guess: WFA, cause: str, advice: str) -> InputError:
 
 
 def guess_regular_sequence(
-    sequence: Callable[[int], Weight], base: int = 2, *, terms: int = 256, max_states: int = 200
+    sequence: Callable[[int], ValueLike], base: int = 2, *, terms: int = 256, max_states: int = 200
 ) -> Learned:
     """Guess an automaton with `automaton(digits(n, base)) == sequence(n)`.
 
@@ -193,7 +211,9 @@ def guess_regular_sequence(
 
     def padding_matters(candidate: WFA) -> Word | None:
         """One of w and w0 is wrong wherever the candidate tells them apart."""
-        word = some_difference(record(candidate), record(candidate.right_quotient((0,))))
+        word = some_difference(
+            candidate.representation, candidate.right_quotient((0,)).representation
+        )
         return None if word is None else box.first_disagreement(candidate, [word, (*word, 0)])
 
     box = BlackBox(lambda word: term(number(word)), range(base), as_strings=False)
@@ -210,7 +230,23 @@ def guess_regular_sequence(
 
 
 def digits(n: int, base: int = 2) -> Word:
-    """The digits of n, least significant first; 0 is the empty word."""
+    """The digits of a whole number, least significant first.
+
+    Parameters
+    ----------
+    n : int
+    base : int
+
+    Returns
+    -------
+    tuple of int
+        The number 0 gives the empty word.
+
+    Examples
+    --------
+    >>> digits(6), digits(120, base=10)
+    ((0, 1, 1), (0, 2, 1))
+    """
     n, base = to_count(n, "n"), to_count(base, "the base", 2)
     if n.bit_length() > 1000 + 4 * base.bit_length():  # by halves, or the time would be quadratic
         half = n.bit_length() // base.bit_length() // 2
@@ -224,7 +260,7 @@ def digits(n: int, base: int = 2) -> Word:
 
 
 def _learn(
-    box: BlackBox, tests: Sequence[Word], equivalence: Callable[[WFA], Any] | None, max_states: int
+    box: BlackBox, tests: Sequence[Word], equivalence: Oracle | None, max_states: int
 ) -> tuple[WFA, set[Word]]:
     """The automaton, and the words whose values determine it."""
     box(())  # tells the number of outputs
@@ -250,7 +286,7 @@ def _learn(
         minor.grow(candidate, wrong)
 
 
-def _ask(equivalence: Callable[[WFA], Any], candidate: WFA, box: BlackBox) -> Word | None:
+def _ask(equivalence: Oracle, candidate: WFA, box: BlackBox) -> Word | None:
     if (answer := equivalence(candidate)) is None:
         return None
     word = answer.word if isinstance(answer, Counterexample) else to_word(answer)
@@ -278,7 +314,9 @@ class _Minor:
         }
         final = Matrix.from_lists(list(map(box, self._prefixes)), box.n_outputs)
         initial = Matrix.from_vectors([{0: ONE} if n else {}], n)
-        return wrap(Representation(initial, transitions, final, box.is_vector_valued))
+        return WFA.from_representation(
+            Representation(initial, transitions, final, box.is_vector_valued)
+        )
 
     def words(self) -> set[Word]:
         """Those whose values `automaton` uses."""
@@ -287,15 +325,19 @@ class _Minor:
         return {(), *self._prefixes, *entries}
 
     def grow(self, candidate: WFA, wrong: Word) -> None:
-        values = zip(candidate._rows([wrong])[0], self._box(wrong), strict=True)
+        values = zip(exact_values(candidate, [wrong])[0], self._box(wrong), strict=True)
         output = next(i for i, (ours, theirs) in enumerate(values) if ours != theirs)
         if self._prefixes:
-            self._border(*self._breakpoint(record(candidate), wrong, output), output)
+            self._border(*self._breakpoint(candidate.representation, wrong, output), output)
         else:
             self._border((), wrong, output)
 
     def _breakpoint(self, f: Representation, word: Word, output: int) -> tuple[Word, Word]:
-        """Run f on the start of the word and ask the box about the rest: somewhere that jumps."""
+        """A new row and column, from a word on which f is wrong.
+
+        Run f on a prefix of the word, and ask the box about the rest. That is right for the empty
+        prefix and wrong for the whole word, so bisection finds a symbol at which it goes wrong.
+        """
         box, prefixes = self._box, self._prefixes
 
         def continued(state: Vector, rest: Word) -> Scalar:
