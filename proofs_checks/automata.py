@@ -311,7 +311,7 @@ def algorithm(cases: int) -> Parts:
     """
     joint = ew.stack([ew.count("a", "ab"), ew.count("b", "ab"), ew.constant(1, "ab")]).canonical()
     kept = {a: [row[:2] for row in matrix[:2]] for a, matrix in joint.transitions.items()}
-    result = ew.WFA(joint.initial[:2], kept, [row[0] for row in joint.final[:2]])
+    result = ew.WFA(joint.initial[:2], kept, joint.component(0).final[:2])
 
     def facts(tools: Tools) -> dict[str, Real]:
         block = [tools.value(joint, u) for u in ("", "a", "b")]
@@ -330,7 +330,7 @@ def algorithm(cases: int) -> Parts:
         f, ranks = ew.stack(related.tasks), list(map(tools.rank, related.tasks))
         block = ew.hankel(f, *ew.complete_basis(f, per_output=True))
         shifted = np.reshape(
-            [block.shifted(a) for a in f.alphabet], (-1, *np.shape(block.tensor()))
+            [block.shifted(a) for a in f.alphabet], (-1, *np.array(block.tensor()).shape)
         )
         models = spectral_algorithm(
             block.tensor(), shifted, tools.rank(f), ranks, precision="exact"

@@ -29,7 +29,7 @@ def times(vector: Vector, matrix: Matrix, width: int) -> Vector:
 
 
 def columns_of(f: WFA) -> Matrix:
-    return [list(row) if f.is_vector_valued else [row] for row in f.final]
+    return [list(row) if isinstance(row, tuple) else [row] for row in f.final]
 
 
 def value(f: WFA, word: Word) -> Weight:

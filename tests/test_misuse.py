@@ -79,7 +79,7 @@ CALLS = [
     (learning.spectral_algorithm, [[1]], [[[1]]], 1, [1]),
     (learning.perturbation_bound, [[1]], [[0]], 1, 0.5),
     (learning.related_tasks, 1, 1, 1, "ab"),
-    (testing.compare, [0.5], F, [""]),
+    (lambda reference, words: testing.compare([0.5], reference, words), F, [""]),
     (lambda rtol, dtype: testing.compare(F, F, rtol=rtol, dtype=dtype), 1, "float32"),
     (testing.error_bounds, F, WORDS),
     (testing.complete_test_set, F, 1),
@@ -99,6 +99,12 @@ def test_one_odd_argument(call, file, tmp_path, monkeypatch):
             with contextlib.suppress(ew.ExactWFAError), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 function(*arguments[:place], odd, *arguments[place + 1 :])
+
+
+@pytest.mark.parametrize("odd", [[[]], [None]])
+def test_a_result_that_is_no_number_fails_the_comparison(odd):
+    with pytest.raises(AssertionError, match="not a real number"):
+        testing.compare(odd, F, [""])
 
 
 P = sympy.Symbol("p")

@@ -104,7 +104,7 @@ def evaluate(
     if words_file is not None:
         parsed += read.words(words_file, words_format, f)
     text_of, key = (rounded_text, "rounded") if as_float else (weight_text, "value")
-    rows = [list(map(text_of, x if f.is_vector_valued else [x])) for x in f.evaluate(parsed)]
+    rows = [list(map(text_of, x if isinstance(x, tuple) else [x])) for x in f.evaluate(parsed)]
     data = [
         {"word": word, key: row if f.is_vector_valued else row[0]}
         for word, row in zip(parsed, rows, strict=True)

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.weights import ONE, ZERO, rounded_text, to_scalar, to_weight
-from exactwfa.automata.wfa import WFA, record, wrap
+from exactwfa.automata.wfa import WFA, exact_values, record, wrap
 from exactwfa.compression.distribution import (
     Distribution,
     as_distribution,
@@ -179,7 +179,7 @@ def _automaton_on_words(p: Distribution, q: WFA) -> _Estimate:
         raise InputError("an automaton with negative weights is not known to be a distribution")
     divisor = _divisor(to_scalar(q.total()), "q.normalize()")
     words = to_words(p._words)
-    values = wrap(with_symbols(record(q), set().union(*words)))._rows(words)
+    values = exact_values(wrap(with_symbols(record(q), set().union(*words))), words)
     return _Estimate(np.arange(len(words)), [row[0] for row in values], divisor)
 
 

@@ -65,5 +65,6 @@ def _read_out(rng: random.Random, common: WFA) -> WFA:
         return common
     final = [Fraction(rng.randint(1, _GRID), _GRID) for _ in range(common.n_states)]
     f = WFA(common.initial, common.transitions, final)
-    mass: Fraction = f.total()
+    mass = f.total()
+    assert isinstance(mass, Fraction)
     return f / mass
