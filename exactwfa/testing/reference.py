@@ -135,12 +135,12 @@ class Reference:
 
 def _to_factors(matrices: Sequence[Sequence[Entry]], size: int) -> Factors:
     entries = list(chain.from_iterable(matrices))
-    rows, columns, weights = zip(*entries, strict=True) if entries else ((), (), ())
     numbers = np.repeat(np.arange(len(matrices)), list(map(len, matrices)))
-    places = np.array(rows, np.intp), np.array(columns, np.intp)
-    ratios = [(int(x.p), int(x.q)) for x in weights]
-    are_doubles = all(q.bit_count() == 1 and abs(p) // (p & -p) < 2**53 for p, q in ratios)
-    return Factors(len(matrices), size, numbers, *places, Scaled.of_ratios(ratios), not are_doubles)
+    rows, columns = (np.array([entry[k] for entry in entries], np.intp) for k in (0, 1))
+    ratios = [(int(x.p), int(x.q)) for _, _, x in entries]
+    are_doubles = all(q.bit_count() == 1 and abs(p) < 2**53 for p, q in ratios)
+    weights = Scaled.of_ratios(ratios)
+    return Factors(len(matrices), size, numbers, rows, columns, weights, not are_doubles)
 
 
 def _cut_down(

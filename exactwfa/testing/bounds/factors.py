@@ -108,6 +108,12 @@ class Factors:
         return self._dense(self.weights.doubles(exponents[self.numbers])), exponents
 
     @cached_property
+    def norms(self) -> Scaled:
+        """Bounds on the 2-norms of dense matrices. LAPACK errs by far less than the margin."""
+        matrices, exponents = self.normalized
+        return Scaled.of(np.linalg.norm(matrices, 2, axis=(1, 2)) * (1 + 2.0**-30), exponents)
+
+    @cached_property
     def _bands(self) -> list[tuple[Doubles, Doubles]]:
         """As `Scaled.bands`, with one exponent for each matrix."""
         bands: list[tuple[Doubles, Doubles]] = []

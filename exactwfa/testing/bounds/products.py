@@ -15,7 +15,7 @@ import numpy as np
 from exactwfa.testing.bounds.factors import Factors
 from exactwfa.testing.bounds.scaled import Flags, Indices, Scaled
 
-_MOST_ENTRIES = 2_000_000  # of the vectors, or of one level's Gramians, held at once
+_MOST_ENTRIES = 1_000_000  # of the vectors held at once
 _BLOCK_ENTRIES = 100_000  # stay in the processor's cache
 
 
@@ -115,6 +115,9 @@ def in_batches(factors: Factors, steps: Indices, lengths: Indices) -> Iterator[P
     width = len(products.parent)
     if not factors.is_nonnegative:
         width = max(width, len(products.mirrored.parent))
+    if factors.is_dense and not factors.is_nonnegative:  # a level's Gramians take n^2 for each node
+        widest = max(level.stop - level.start for level in products.levels)
+        width = max(width, widest * factors.size // 10)
     pieces = min(len(lengths), -(-width * factors.size // _MOST_ENTRIES))
     if pieces <= 1:
         yield products

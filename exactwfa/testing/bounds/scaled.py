@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import starmap
 from typing import Any, TypeAlias
 
@@ -57,7 +57,10 @@ class Scaled:
 
     @staticmethod
     def of_ratios(ratios: Sequence[tuple[int, int]]) -> Scaled:
-        pairs = np.array(list(starmap(_split, ratios)), float).reshape(-1, 2)
+        with suppress(OverflowError):
+            if (abs(doubles := np.array([p / q for p, q in ratios])) > 2.0**-1000).all():
+                return Scaled.of(doubles)
+        pairs = np.array(list(starmap(_split, ratios)), float)
         return Scaled.of(pairs[:, 0], pairs[:, 1])
 
     @staticmethod
@@ -80,7 +83,8 @@ class Scaled:
 
     def doubles(self, exponent: Doubles | float = 0.0) -> Doubles:
         """The nearest doubles to self / 2**exponent."""
-        shift = np.minimum(np.maximum(self.exponent - exponent, -1100), 1100)
+        shift = np.asarray(self.exponent - exponent)
+        np.minimum(np.maximum(shift, -1100, out=shift), 1100, out=shift)
         doubles: Doubles = np.ldexp(self.mantissa, shift.astype(np.int32))
         return doubles
 

@@ -96,14 +96,27 @@ class Drift:
         terms = self._step.sizes.times(sizes, self._products.factor[nodes])
         return self._step.with_underflow(terms * self._step.relative)
 
+    def improve_by_norms(self) -> None:
+        """No entry of the drift exceeds its 2-norm. That is tight for orthogonal matrices."""
+        products, step = self._products, self._step
+        growth = products.factors.norms + step.sizes.norms * step.relative
+        underflow = step.absolute * products.factors.size
+        logs = ((self.first_order * self.first_order).sum() + underflow * underflow).log() / 2
+        logs, gains = np.append(-np.inf, logs[1:] + math.log(2)), growth.log()[products.factor]
+        for level in products.levels:
+            logs[level] = np.logaddexp(logs[products.parent[level]] + gains[level], logs[level])
+        self.bounds = self.bounds.minimum(Scaled.exp(logs[:, None]))
+
     def improve(self, chosen: Flags) -> None:
-        """Along some paths, use the signs of the weights. It costs n^3 for each node."""
+        """Along some paths, use the true partial products. It costs n^3 for each node."""
         if self._products.factors.is_dense:
             self.bounds = carried_errors(self._products, chosen, self.bounds, self.entering)
 
     def effects(self, chosen: Flags) -> Scaled:
         """How far the values of correct code can be from that of our backward pass."""
-        entering = self.entering(self.bounds[self._products.parent], slice(None))
+        nodes = self._products.nodes_of(chosen).nonzero()[0]
+        entering = Scaled.zeros(*self.bounds.mantissa.shape)
+        entering[nodes] = self.entering(self.bounds[self._products.parent[nodes]], nodes)
         return self._products.effects(entering, chosen)
 
     def backward_underflow(self) -> Scaled:
@@ -125,6 +138,8 @@ def enclose(products: Products, form: FloatFormat | None) -> tuple[Balls, Drift]
         first_order = products.effects(drift.first_order, everything)
         terms = first_order.where(~first_order.is_zero, distance)
         terms *= 1 / (step.relative * products.lengths)
+        if products.factors.is_dense:
+            drift.improve_by_norms()
         distance = drift.effects(everything)
         if (is_loose := ~(distance <= first_order * _NEAR_ENOUGH)).any():
             drift.improve(is_loose)
