@@ -1,30 +1,21 @@
-"""`python -m benchmarks [TABLE...]` prints the tables of docs/performance.md."""
+"""`python -m benchmarks TABLE...` prints tables of timings. With no name, it lists the tables."""
 
+import ast
+import importlib
 import sys
+from pathlib import Path
 
-from benchmarks import (
-    commands,
-    compression,
-    core,
-    learning,
-    operations,
-    oracle,
-    oracle_matrix,
-    sequence_code,
-)
 
-tables = {
-    table.__name__: table
-    for table in core.TABLES
-    + operations.TABLES
-    + commands.TABLES
-    + oracle.TABLES
-    + oracle_matrix.TABLES
-    + sequence_code.TABLES
-    + compression.TABLES
-    + learning.TABLES
-}
-for name in sys.argv[1:] or tables:
-    if name not in tables:
-        sys.exit(f"the tables are: {', '.join(tables)}")
-    tables[name]()
+def _tables():
+    """Each table's module. They are not imported yet, since each needs peers of its own."""
+    for path in sorted(Path(__file__).parent.glob("*.py")):
+        for statement in ast.parse(path.read_text(encoding="utf-8")).body:
+            if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == "TABLES":
+                yield from ((table.id, path.stem) for table in statement.value.elts)
+
+
+modules = dict(_tables())
+if not sys.argv[1:] or not set(sys.argv[1:]) <= set(modules):
+    sys.exit(f"the tables are: {', '.join(modules)}")
+for name in sys.argv[1:]:
+    getattr(importlib.import_module(f"benchmarks.{modules[name]}"), name)()

@@ -2,25 +2,22 @@
 
 import contextlib
 import io
+from functools import partial
 
 import numpy as np
 
 import exactwfa as ew
 from benchmarks import implementations as code
-from benchmarks import peers
+from benchmarks import models
 from benchmarks.timing import best, heading, row, seconds
 from exactwfa import testing
-
-
-def _random_arrays(rng, n, k):
-    return rng.normal(size=n), rng.normal(size=(k, n, n)) * 0.9 / np.sqrt(n * k), rng.normal(size=n)
 
 
 def oracle_speed():
     heading("The oracle", "Job", "Time")
     rng = np.random.default_rng(0)
     for k in (2, 26):
-        arrays = _random_arrays(rng, 50, k)
+        arrays = models.random_signed(50, k)
         words = [tuple(rng.integers(0, k, rng.integers(0, 61)).tolist()) for _ in range(1000)]
         values = [code.left_to_right(*arrays, word) for word in words]
         elapsed, _ = best(
@@ -28,20 +25,25 @@ def oracle_speed():
             lambda arrays=arrays: ew.WFA.from_floats(*arrays),
         )
         row(f"`assert_close`, 50 states, {k} letters, 1,000 words of up to 60", seconds(elapsed))
+    hmm, word = models.hmm(45, 20), tuple(rng.integers(0, 20, 1000).tolist())
+    forward = partial(code.log_of_scales, *hmm)
+    for name, words in (("one word of 1,000 symbols", [word]), ("the default words", None)):
+        elapsed, _ = best(lambda _, x=words: testing.assert_close(forward, hmm, x, log=True))
+        row(f"`assert_close`, HMM of 45 states, {name}", seconds(elapsed))
     for check, function in (
         (testing.check_evaluator, code.left_to_right),
         (testing.check_minimizer, code.orthogonal_minimizer),
         (testing.check_learner, code.spectral),
     ):
         row(f"`{check.__name__}`", seconds(best(lambda _, c=check, f=function: c(f))[0]))
-    initial, transitions, final = arrays = _random_arrays(rng, 100, 2)
+    initial, transitions, final = arrays = models.random_signed(100, 2)
     q = np.linalg.qr(rng.normal(size=(100, 100)))[0]
     rotated = initial @ q, q.T @ transitions @ q, q.T @ final
     for name, length in (("all words", None), ("up to length 12", 12)):
         elapsed, _ = best(lambda _, n=length: float(ew.l2_distance(rotated, arrays, max_length=n)))
         row(f"`l2_distance`, 100 states in two bases, {name}", seconds(elapsed))
     words = ew.words_up_to(range(2), 5)
-    block = ew.hankel(ew.WFA.from_floats(*_random_arrays(rng, 30, 2)), words, words)
+    block = ew.hankel(ew.WFA.from_floats(*models.random_signed(30, 2)), words, words)
     row(
         "`numerical_rank`, 63 x 63 of rank 30",
         seconds(best(lambda _: testing.numerical_rank(block))[0]),
@@ -71,6 +73,8 @@ def oracle_score():
 
 
 def oracle_on_splearn():
+    from benchmarks import peers
+
     splearn = peers.splearn()
 
     def automaton(initial, transitions, final):
