@@ -26,7 +26,9 @@ def test_page(page, run, tmp_path):
         assert (page.parent / link).exists()
     for block in re.findall(r"```console\n(.*?)```", text, re.DOTALL):
         for line, shown in re.findall(r"\$ exactwfa (.*)\n((?:(?!\$ ).*\n)*)", block):
-            printed = run(*shlex.split(line))[1]
+            status, printed, errors = run(*shlex.split(line, comments=True))
+            stated = re.search(r"# exit status (\d+)", line)
+            assert status == (int(stated[1]) if stated else 0), (line, errors)
             assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
     result = doctest.testfile(
         str(page), module_relative=False, encoding="utf-8", optionflags=doctest.ELLIPSIS
@@ -49,8 +51,8 @@ def test_lesson(path, monkeypatch):
             if isinstance(last, ast.Expr):
                 last = ast.parse(f"shown = {ast.unparse(last)}").body[0]
             exec(ast.unparse(ast.Module([*body, last], [])), names)
-            if hasattr(shown := names.pop("shown", None), "_repr_html_"):
-                pictures.append(shown._repr_html_())
+            if isinstance(shown := names.pop("shown", None), ew.WFA):
+                pictures.append(ew.draw(shown, "dot"))
     assert pictures
 
 

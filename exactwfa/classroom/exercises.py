@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -12,9 +12,9 @@ from typing import Any
 
 from exactwfa.arithmetic.weights import to_scalar, to_weight, weight_text
 from exactwfa.automata.compare import counterexample
-from exactwfa.automata.wfa import WFA, checked, record
+from exactwfa.automata.wfa import WFA, checked
 from exactwfa.classroom.explanations import explain
-from exactwfa.display.document import Block, Document, Heading, Table
+from exactwfa.display.document import Document, Heading, Table
 from exactwfa.display.views import automaton_tables, block_table, shift_tables
 from exactwfa.errors import require_choice, to_count
 from exactwfa.kernels.construct import to_row
@@ -26,7 +26,20 @@ _ALPHABET = ("a", "b")
 
 @dataclass(frozen=True)
 class Feedback:
-    """True if the answer is right. `word` is one on which a wrong automaton fails."""
+    """The verdict on an answer. It is true if the answer is right, and prints as its message.
+
+    Attributes
+    ----------
+    is_right : bool
+    message : str
+    word : tuple of symbols, or None
+        A word on which a wrong answer fails.
+
+    Examples
+    --------
+    >>> check_answer(WFA.from_expression("a*"), WFA.from_expression("a?")).word
+    ('a', 'a')
+    """
 
     is_right: bool
     message: str
@@ -41,10 +54,17 @@ class Feedback:
 
 @dataclass(frozen=True, repr=False)
 class Exercise:
-    """Shows its `problem`. `solution` is the worked one, and `check(answer)` gives `Feedback`."""
+    """A problem with its worked solution. `check(answer)` gives `Feedback`.
 
-    problem: Document
-    solution: Document
+    Examples
+    --------
+    >>> task = exercise("minimize")
+    >>> task.check(task.solution.result).is_right
+    True
+    """
+
+    problem: Document[None]
+    solution: Document[object]
     check: Callable[[Any], Feedback]
 
     def __repr__(self) -> str:
@@ -55,15 +75,30 @@ class Exercise:
 
 
 def exercise(kind: str, seed: int = 0) -> Exercise:
-    """One of "rank", "minimize", "realize", "equiv" and "quantize"."""
+    """Set a problem with small numbers.
+
+    Parameters
+    ----------
+    kind : {"rank", "minimize", "realize", "equiv", "quantize"}
+    seed : int
+        The same seed gives the same problem.
+
+    Returns
+    -------
+    Exercise
+
+    Examples
+    --------
+    >>> print(exercise("rank").check(9))
+    The rank is not 9.
+    """
     require_choice(kind, KINDS, "kind of exercise")
     return KINDS[kind](random.Random(f"{kind} {to_count(seed, 'a seed')}"))
 
 
-def _is_friendly(f: WFA, limit: int) -> bool:
-    return all(
-        x.q == 1 and abs(x) <= limit for part in record(f).parts for _, _, x in part.entries()
-    )
+def _has_small_integers(f: WFA, limit: int) -> bool:
+    weights = [x for part in f.representation.parts for _, _, x in part.entries()]
+    return all(x.q == 1 and abs(x) <= limit for x in weights)
 
 
 def _random_automaton(rng: random.Random, n: int) -> WFA:
@@ -75,35 +110,24 @@ def _random_automaton(rng: random.Random, n: int) -> WFA:
 
 def _minimal(rng: random.Random, n: int) -> WFA:
     while True:
-        if (f := _random_automaton(rng, n)).rank() == n and _is_friendly(f.canonical(), 4):
+        if (f := _random_automaton(rng, n)).rank() == n and _has_small_integers(f.canonical(), 4):
             return f
 
 
 def _disguised(rng: random.Random, f: WFA, extra: int) -> WFA:
     """With states that add nothing, mixed in so that the working stays in small whole numbers."""
     for attempt in count():
-        slack = attempt // 100  # some functions have no disguise as friendly as the rest
+        slack = attempt // 100  # some functions need larger numbers than the rest
         g, unseen = f, extra - (unreached := rng.randint(0, extra))
         g += 0 * _random_automaton(rng, unseen) if unseen else WFA.zero()
         g += (0 * _random_automaton(rng, unreached)).reverse() if unreached else WFA.zero()
-        for _ in range(g.n_states):
-            places = tuple(rng.sample(range(g.n_states), 2))
-            shear = [
-                [int(i == j or (i, j) == places) for j in range(g.n_states)]
-                for i in range(g.n_states)
-            ]
-            g = g.change_basis(shear)
-        features = WFA(
-            g.initial,
-            g.transitions,
-            [[int(i == j) for j in range(g.n_states)] for i in range(g.n_states)],
-        )
-        has_plain_steps = slack > 2 or _is_friendly(features.canonical(), 6)
-        if (
-            _is_friendly(g, 3 + slack)
-            and has_plain_steps
-            and (slack > 2 or g.trim().n_states == g.n_states)
-        ):
+        states = range(g.n_states)
+        for _ in states:
+            places = tuple(rng.sample(states, 2))
+            g = g.change_basis([[int(i == j or (i, j) == places) for j in states] for i in states])
+        features = WFA(g.initial, g.transitions, [[int(i == j) for j in states] for i in states])
+        is_tidy = _has_small_integers(features.canonical(), 6) and g.trim().n_states == g.n_states
+        if _has_small_integers(g, 3 + slack) and (is_tidy or slack > 2):
             break
     return g
 
@@ -113,11 +137,13 @@ def _redundant(rng: random.Random) -> WFA:
     return _disguised(rng, _minimal(rng, rank), rng.randint(1, 4 - rank))
 
 
+def _problem(title: str, *blocks: Table | Heading | str) -> Document[None]:
+    return Document([Heading(title), *blocks])
+
+
 def _rank(rng: random.Random) -> Exercise:
     f = _redundant(rng)
-    problem = Document(
-        [Heading("Find the rank of this automaton's function"), *automaton_tables(record(f))]
-    )
+    problem = _problem("Find the rank of this automaton's function", *automaton_tables(f))
     return Exercise(problem, explain(f), partial(_check_rank, f.rank()))
 
 
@@ -129,41 +155,43 @@ def _check_rank(rank: int, answer: Any) -> Feedback:
 
 def _minimize(rng: random.Random) -> Exercise:
     f = _redundant(rng)
-    problem = Document(
-        [Heading("Find a minimal automaton for the same function"), *automaton_tables(record(f))]
-    )
+    problem = _problem("Find a minimal automaton for the same function", *automaton_tables(f))
     return Exercise(problem, explain(f), partial(check_answer, f))
 
 
 def _realize(rng: random.Random) -> Exercise:
     f, words = _minimal(rng, 2), words_up_to(_ALPHABET, 1)
     block = hankel(f.__call__, words, words, _ALPHABET)
-    given = (
-        "This block of f is complete. The entry in row u and column v is "
-        "f(uv), and in H(x) it is f(uxv)."
-    )
-    problem = Document(
-        [Heading("Find a minimal automaton for f"), given, block_table(block), *shift_tables(block)]
-    )
+    given = "This block of f is complete. Row u and column v hold f(uv), and in H(x) f(uxv)."
+    tables = [block_table(block), *shift_tables(block)]
+    problem = _problem("Find a minimal automaton for f", given, *tables)
     return Exercise(problem, explain(block), partial(check_answer, f))
 
 
 def check_answer(target: WFA, answer: WFA) -> Feedback:
-    """Accept a minimal automaton for the target's function, in any basis."""
-    if checked(answer).n_outputs != checked(target).n_outputs:
-        return Feedback(
-            False, f"Your automaton has {answer.n_outputs} outputs, not {target.n_outputs}."
-        )
+    """Accept a minimal automaton for the target's function, in any basis.
+
+    Parameters
+    ----------
+    target, answer : WFA
+
+    Returns
+    -------
+    Feedback
+
+    Examples
+    --------
+    >>> print(check_answer(WFA.from_expression("a*"), WFA.from_expression("a?")))
+    Wrong on the word aa: yours gives 0, and the right value is 1.
+    """
+    if (outputs := checked(answer).n_outputs) != checked(target).n_outputs:
+        return Feedback(False, f"Your automaton has {outputs} outputs, not {target.n_outputs}.")
     if found := counterexample(answer, target):
-        values = (
-            f"yours gives {weight_text(found.left)}, and the right value is "
-            f"{weight_text(found.right)}"
-        )
+        yours, right = weight_text(found.left), weight_text(found.right)
+        values = f"yours gives {yours}, and the right value is {right}"
         return Feedback(False, f"Wrong on the word {word_text(found.word)}: {values}.", found.word)
-    if answer.n_states > target.rank():
-        return Feedback(
-            False, f"The function is right, but fewer than {answer.n_states} states will do."
-        )
+    if (n := answer.n_states) > target.rank():
+        return Feedback(False, f"The function is right, but fewer than {n} states will do.")
     return Feedback(True, "Right: the same function, with the fewest states.")
 
 
@@ -174,27 +202,20 @@ def _equivalence(rng: random.Random) -> Exercise:
             transitions: Any = {a: list(map(list, matrix)) for a, matrix in f.transitions.items()}
             for a in _ALPHABET:
                 transitions[a][rng.randrange(2)] = rng.choices([-1, 0, 1, 2], k=2)
-            if (
-                not _is_friendly((other := WFA(f.initial, transitions, f.final)).canonical(), 4)
-                or rng.random() < 0.01
-            ):
+            other = WFA(f.initial, transitions, f.final)
+            if not _has_small_integers(other.canonical(), 4) or rng.random() < 0.01:
                 f = other = _minimal(rng, 2)
     g = _disguised(rng, other, 1)
-    blocks: list[Block] = [
-        Heading("Are f and g equivalent?"),
-        "Answer 'equivalent', or give a word on which they differ.",
-    ]
-    problem = Document(
-        [*blocks, "f:", *automaton_tables(record(f)), "g:", *automaton_tables(record(g))]
-    )
+    task = "Answer 'equivalent', or give a word on which they differ."
+    tables = ["f:", *automaton_tables(f), "g:", *automaton_tables(g)]
+    problem = _problem("Are f and g equivalent?", task, *tables)
     return Exercise(problem, explain(f, g), partial(_check_witness, f, g))
 
 
 def _check_witness(f: WFA, g: WFA, answer: Any) -> Feedback:
     if isinstance(answer, str) and answer.strip().lower() == "equivalent":
-        return Feedback(
-            f == g, "Right: they are equivalent." if f == g else "They differ on some word."
-        )
+        message = "Right: they are equivalent." if f == g else "They differ on some word."
+        return Feedback(f == g, message)
     word = parse_word(answer, _ALPHABET) if isinstance(answer, str) else to_word(answer)
     if f(word) == g(word):
         return Feedback(False, f"Both give {f(word)} on {word_text(word)}.")
@@ -205,21 +226,20 @@ def _quantize(rng: random.Random) -> Exercise:
     from exactwfa.compression import UniformQuantizer
 
     cuts = [0, *sorted(rng.sample(range(1, 20), 3)), 20]
-    counts = {
-        word: high - low
-        for word, low, high in zip(("a", "b", "ab", "ba"), cuts, cuts[1:], strict=False)
-    }
-    solution = explain(counts, UniformQuantizer(bits := rng.randint(2, 4)))
+    counts = {word: cuts[i + 1] - cuts[i] for i, word in enumerate(("a", "b", "ab", "ba"))}
+    quantizer = UniformQuantizer(bits := rng.randint(2, 4))
     task = (
         f"Send each probability as the midpoint of its bin [i/{2**bits}, (i + 1)/{2**bits}), "
         "and renormalize. Give the four results in order."
     )
     table = Table([["word", "count"], *([word, str(x)] for word, x in counts.items())])
-    problem = Document([Heading(f"Quantize to {bits} bits"), task, table])
-    return Exercise(problem, solution, partial(_check_quantized, dict(solution.result)))
+    problem = _problem(f"Quantize to {bits} bits", task, table)
+    return Exercise(
+        problem, explain(counts, quantizer), partial(_check_quantized, quantizer(counts))
+    )
 
 
-def _check_quantized(q: dict[str, Fraction], answer: Any) -> Feedback:
+def _check_quantized(q: Mapping[Any, Fraction], answer: Any) -> Feedback:
     given = to_row(answer.replace(",", " ").split() if isinstance(answer, str) else answer, len(q))
     for (word, right), x in zip(q.items(), given, strict=True):
         if to_weight(x) != right:

@@ -8,28 +8,16 @@ import click
 
 import exactwfa as ew
 from exactwfa.classroom.exercises import KINDS
-from exactwfa.cli.options import (
-    choice_option,
-    count_option,
-    cutoff_option,
-    hankel_sides,
-    json_option,
-    output_option,
-    quantizer_of,
-    quantizer_option,
-    require_apart,
-    seed_option,
-    total_option,
-)
+from exactwfa.cli import options
+from exactwfa.cli.options import choice_option, count_option, json_option, output_option
 from exactwfa.cli.output import show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.diagrams import DIAGRAMS
 from exactwfa.display.document import STYLES
 
 _style_option = choice_option("--style", STYLES, "By default as the output's suffix says")
-_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"} | dict.fromkeys(
-    ("", ".txt", ".log"), "text"
-)
+_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}
+_SUFFIXES |= {"": "text", ".txt": "text", ".log": "text"}
 _TASKS = ("minimize", "realize", "equiv", "quantize")
 
 
@@ -42,15 +30,11 @@ def _deliver_text(text: str, output: Path | None, as_json: bool) -> None:
 
 
 def _deliver_document(
-    document: ew.Document, style: str | None, output: Path | None, as_json: bool
+    document: ew.Document[object], style: str | None, output: Path | None, as_json: bool
 ) -> None:
     suffix = output.suffix.lower() if output else ""
     if not (style := style or _SUFFIXES.get(suffix)):
-        advice = (
-            "write a .tex file and run pdflatex on it"
-            if suffix == ".pdf"
-            else "use .txt, .md, .tex or .html"
-        )
+        advice = "use .txt, .md, .html, or .tex and then pdflatex"
         raise ew.InputError(f"{output}: a document cannot be written as {suffix}: {advice}")
     _deliver_text(getattr(document, style)(), output, as_json)
 
@@ -73,9 +57,9 @@ def draw(model: str, output: Path | None, to: str | None, read: Reader, as_json:
 @click.argument("inputs", nargs=-1, required=True)
 @count_option("--length", 0, help="Realize from all words up to this length.")
 @count_option("--bits", 1, default=4, help="To quantize to.")
-@quantizer_option("uniform")
-@cutoff_option
-@total_option
+@options.quantizer_option("uniform")
+@options.cutoff_option
+@options.total_option
 @_style_option
 @output_option()
 @reading_options
@@ -98,24 +82,23 @@ def explain(
     TASK: minimize, realize, equiv or quantize. INPUTS: a model; two for equiv; a table of counts
     for quantize.
     """
-    if len(inputs) != 1 + (task == "equiv"):
-        raise ew.InputError(
-            f"explain {task} takes {'two inputs' if task == 'equiv' else 'one input'}"
-        )
+    wanted = 2 if task == "equiv" else 1
+    if len(inputs) != wanted:
+        raise ew.InputError(f"explain {task} takes {wanted} input(s), not {len(inputs)}")
     subjects: list[Any]
     if task == "quantize":
         counts = ew.load_counts(inputs[0], total=total, **read.layout._asdict())
-        subjects = [counts, quantizer_of(quantizer, bits, cutoff)]
+        subjects = [counts, options.quantizer_of(quantizer, bits, cutoff)]
     else:
         subjects = [read(inputs[0]), *map(read.second, inputs[1:])]
     if task == "realize":
-        subjects = [ew.hankel(subjects[0], *hankel_sides(subjects[0], length))]
+        subjects = [ew.hankel(subjects[0], *options.hankel_sides(subjects[0], length))]
     _deliver_document(ew.explain(*subjects), style, output, as_json)
 
 
 @click.command()
 @click.argument("kind", type=click.Choice(list(KINDS)), metavar="KIND")
-@seed_option
+@options.seed_option
 @click.option("--solution", is_flag=True, help="Print the worked solution.")
 @click.option("--check", "answer", help="An answer: a model, a number, a word or fractions.")
 @_style_option
@@ -134,15 +117,12 @@ def exercise(
 
     KIND: rank, minimize, realize, equiv or quantize.
     """
-    require_apart("--check", "--solution", "--style", "--output")
+    options.require_apart("--check", "--solution", "--style", "--output")
     task = ew.exercise(kind, seed)
     if answer is None:
         _deliver_document(task.solution if solution else task.problem, style, output, as_json)
         return
     feedback = task.check(Reader()(answer) if kind in ("minimize", "realize") else answer)
-    show(
-        as_json,
-        {"right": feedback.is_right, "message": feedback.message, "word": feedback.word},
-        feedback.message,
-    )
+    data = {"right": feedback.is_right, "message": feedback.message, "word": feedback.word}
+    show(as_json, data, feedback.message)
     sys.exit(int(not feedback))

@@ -8,7 +8,6 @@ import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import click
 
@@ -17,12 +16,12 @@ from exactwfa.cli import checking, classroom, compressing, learning, models, qua
 from exactwfa.cli.output import interrupts, note, showing_progress
 from exactwfa.errors import ExactWFAError, RoundingWarning
 
-_FAULT_OF_OURS = 70  # Python's own status for a traceback is 1, which would read as a verdict
+_INTERNAL_ERROR = 70  # Python's own status for a traceback is 1, which would read as a verdict
 _CLOSED_PIPE = 141  # as a shell reports a program that SIGPIPE ended
 
 
 @contextmanager
-def _leaving_quietly_if_unheard() -> Iterator[None]:
+def _quiet_on_closed_pipe() -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -35,22 +34,18 @@ class _Program(click.Group):
     """Click would answer a closed pipe with the status 1."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _leaving_quietly_if_unheard():
+        with _quiet_on_closed_pipe():
             return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
-        with _leaving_quietly_if_unheard():
+    def invoke(self, ctx: click.Context) -> object:
+        with _quiet_on_closed_pipe():
             return super().invoke(ctx)
 
 
-@click.group(
-    cls=_Program,
-    context_settings={
-        "help_option_names": ["-h", "--help"],
-        "show_default": True,
-        "max_content_width": 100,
-    },
-)
+_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100}
+
+
+@click.group(cls=_Program, context_settings=_SETTINGS)
 @click.version_option(__version__, message="exactwfa %(version)s")
 def program() -> None:
     """Exact weighted finite automata. Exit 0: done, or yes. 1: the check says no. 2: bad input.
@@ -68,7 +63,7 @@ for command in (
     program.add_command(command)
 
 
-@_leaving_quietly_if_unheard()
+@_quiet_on_closed_pipe()
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # redirected output is a file, and files are UTF-8
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -92,5 +87,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
             note("error: this job needs more memory than there is")
         except Exception:
             note(traceback.format_exc())
-            sys.exit(_FAULT_OF_OURS)
+            sys.exit(_INTERNAL_ERROR)
     sys.exit(2)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +15,9 @@ from exactwfa.cli.output import note
 from exactwfa.formats.tables import Layout, log
 from exactwfa.formats.word_files import WORD_FORMATS
 from exactwfa.kernels.words import Word
+
+if TYPE_CHECKING:
+    from exactwfa.compression.quantizers import Quantizer
 
 Option = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -44,7 +47,7 @@ def tolerance_option(name: str, help: str) -> Option:
 
 
 def output_option(help: str = "The file to write; else standard output.") -> Option:
-    def without_dash(context: Any, option: Any, path: Path | None) -> Path | None:
+    def without_dash(context: click.Context, option: object, path: Path | None) -> Path | None:
         if path == Path("-"):
             raise click.BadParameter("name a file, or leave the option out")
         return path
@@ -100,7 +103,7 @@ def quantizer_option(default: str) -> Option:
     return choice_option("--quantizer", ("log", "uniform", "fixed"), "Its kind", default=default)
 
 
-def quantizer_of(kind: str, bits: int, cutoff: str) -> Any:
+def quantizer_of(kind: str, bits: int, cutoff: str) -> "Quantizer":
     from exactwfa import compression
 
     if kind == "log":

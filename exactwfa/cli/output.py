@@ -6,9 +6,10 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from types import FrameType
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -25,11 +26,14 @@ from exactwfa.formats.files import (
 )
 from exactwfa.formats.text_files import write_files
 
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
 _REWRITING_COMMANDS = ("minimize", "convert")  # their result is the same function as their input
 
 
-def show(as_json: bool, data: Any, text: str | Callable[[], str]) -> None:
-    _status_line.clear()
+def show(as_json: bool, data: object, text: str | Callable[[], str]) -> None:
+    _status_line.close()
     if as_json:
         print(json.dumps(data), flush=True)
     elif shown := (text if isinstance(text, str) else text()):
@@ -37,11 +41,11 @@ def show(as_json: bool, data: Any, text: str | Callable[[], str]) -> None:
 
 
 def note(text: str) -> None:
-    _status_line.clear()
+    _status_line.close()
     print(text, file=sys.stderr)
 
 
-def exact(value: Any) -> str | list[Any]:
+def exact(value: object) -> str | list[object]:
     """For JSON: weights as strings, so that no reader rounds them."""
     return [exact(x) for x in value] if isinstance(value, tuple) else weight_text(value)
 
@@ -100,7 +104,9 @@ def write(contents: Sequence[tuple[Path, str | bytes]]) -> None:
 
 
 @contextmanager
-def interrupts(handler: Any) -> Iterator[None]:
+def interrupts(
+    handler: signal.Handlers | Callable[[int, FrameType | None], object],
+) -> Iterator[None]:
     previous = signal.signal(signal.SIGINT, handler)
     try:
         yield
@@ -112,32 +118,32 @@ class _StatusLine:
     """Silent for quick jobs. One line that is redrawn in a terminal; a line at times in a log."""
 
     def __init__(self) -> None:
-        self._due, self._is_drawn = 0.0, False
+        self._due = 0.0
+        self._bar: tqdm[NoReturn] | None = None
 
     @contextmanager
     def shown(self) -> Iterator[None]:
         self._due = time.monotonic() + 1
-        try:
-            with progress.listening(self._update):
-                yield
-        finally:
-            self.clear()
+        with closing(self), progress.listening(self._update):
+            yield
 
     def _update(self, status: str) -> None:
-        if (now := time.monotonic()) >= self._due:
-            self._is_drawn = sys.stderr.isatty()
-            self._due = now + (0.1 if self._is_drawn else 3)
-            print(
-                f"\r{status}\x1b[K" if self._is_drawn else f"{status}\n",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+        if (now := time.monotonic()) < self._due:
+            return
+        if sys.stderr.isatty():
+            from tqdm import tqdm
 
-    def clear(self) -> None:
-        if self._is_drawn:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-            self._is_drawn = False
+            if self._bar is None:
+                self._bar = tqdm(bar_format="{desc}", leave=False)
+            self._bar.set_description_str(status)
+        else:
+            note(status)
+        self._due = now + (0.1 if sys.stderr.isatty() else 3)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
 
 
 _status_line = _StatusLine()

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import shutil
-import subprocess
 from collections import Counter, deque
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from exactwfa.automata.wfa import WFA, record
+from exactwfa.automata.wfa import WFA, checked
 from exactwfa.display.escaping import for_dot, for_latex
 from exactwfa.display.views import automaton_view, short
 from exactwfa.errors import InputError, require_choice
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_DRAWN_ARCS, require_at_most
+
+if TYPE_CHECKING:
+    import graphviz
 
 DIAGRAMS = ("svg", "dot", "tikz")
 _MOST_STATES_INLINE, _MOST_ARCS_INLINE = 20, 40
@@ -49,46 +50,57 @@ def _labels(f: Representation) -> _Labels:
 
 
 def draw(f: WFA, format: str = "svg") -> str:
-    """The state diagram as "svg" (which needs Graphviz), "dot" or "tikz" (a whole LaTeX file).
+    """Draw the state diagram of an automaton.
 
-    A weight of more than ten digits is shown rounded, after a ~.
+    Parameters
+    ----------
+    f : WFA
+    format : {"svg", "dot", "tikz"}
+        SVG needs Graphviz. TikZ comes as a whole LaTeX file.
+
+    Returns
+    -------
+    str
+
+    Raises
+    ------
+    LimitError
+        If there are more than 500 states or arcs.
+
+    Examples
+    --------
+    >>> draw(WFA.from_expression("a*"), "dot").startswith("digraph")
+    True
     """
     require_choice(format, DIAGRAMS, "format of a diagram")
-    require_at_most(MAX_DRAWN_ARCS, max(record(f).n_states, f.n_arcs), "states or arcs to draw")
-    labels = _labels(record(f))
+    require_at_most(MAX_DRAWN_ARCS, max(checked(f).n_states, f.n_arcs), "states or arcs to draw")
+    labels = _labels(f.representation)
     if format == "tikz":
         return _tikz(f.n_states, labels)
-    if format == "dot":
-        return _dot(f.n_states, labels)
-    if not (program := shutil.which("dot")):
-        raise InputError("SVG needs the program dot of Graphviz; the formats dot and tikz do not")
-    done = subprocess.run(
-        [program, "-Tsvg"], input=_dot(f.n_states, labels), capture_output=True, encoding="utf-8"
-    )
-    if done.returncode:
-        raise InputError(f"Graphviz failed: {done.stderr.strip()}")
-    return done.stdout
+    import graphviz
+
+    graph = _graph(f.n_states, labels)
+    try:
+        return str(graph.source if format == "dot" else graph.pipe(format="svg", encoding="utf-8"))
+    except (graphviz.ExecutableNotFound, graphviz.CalledProcessError) as error:
+        raise InputError(f"SVG needs a working Graphviz: {error}") from None
 
 
-def _dot(n: int, labels: _Labels) -> str:
-    lines = [
-        "rankdir=LR",
-        'node [shape=circle, fontname="Helvetica"]',
-        'edge [fontname="Helvetica", fontsize=11, arrowsize=0.7]',
-    ]
-    lines += [f"q{i}" for i in range(n)]
-    lines += [
-        f"{side}{i} [shape=point, style=invis]"
-        for side, ends in (("in", labels.initial), ("out", labels.final))
-        for i in ends
-    ]
+def _graph(n: int, labels: _Labels) -> graphviz.Digraph:
+    import graphviz
+
+    graph = graphviz.Digraph(graph_attr={"rankdir": "LR"})
+    graph.attr("node", shape="circle", fontname="Helvetica")
+    graph.attr("edge", fontname="Helvetica", fontsize="11", arrowsize="0.7")
+    for i in range(n):
+        graph.node(f"q{i}")
+    graph.attr("node", shape="point", style="invis")
     edges = [(f"in{i}", f"q{i}", [text]) for i, text in labels.initial.items()]
     edges += [(f"q{i}", f"q{j}", text) for (i, j), text in labels.arcs.items()]
     edges += [(f"q{i}", f"out{i}", [text]) for i, text in labels.final.items()]
     for source, target, texts in edges:
-        label = r"\n".join(map(for_dot, texts))
-        lines.append(f'{source} -> {target} [label=" {label} "]')
-    return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+        graph.edge(source, target, " " + r"\n".join(map(for_dot, texts)) + " ")
+    return graph
 
 
 def _tikz(n: int, labels: _Labels) -> str:

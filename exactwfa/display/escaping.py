@@ -3,35 +3,27 @@
 import html
 import re
 
-_LATEX = {
-    **{c: f"\\{c}" for c in "#$%&_{}"},
-    **{c: f"{{{c}}}" for c in "[]*-`',!?"},  # so that they start no option and join no ligature
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\textquotedbl{}",
-}
+# pylatexenc leaves these as they are, but they can start an option or join a ligature.
+_LATEX_PUNCTUATION = {c: f"{{{c}}}" for c in "[]*-`',!?"} | {'"': r"\textquotedbl{}"}
+# Its commands for most other characters need further packages or fonts.
+_IN_STANDARD_FONTS = re.compile(r"[ -~\xc0-\u0148\u014a-\u017e\u0391-\u03c9]")
 
 
 def printable(text: str) -> str:
     """Line breaks and other invisible characters, spelled out."""
-    if text.isprintable():
-        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def for_html(text: str) -> str:
     """A dollar sign gets an element of its own, or a notebook would pair it with the next."""
-    return (
-        html.escape(printable(text)).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
-    )
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(printable(text)))
 
 
 def for_dot(text: str) -> str:
-    return re.sub(r'[\\"]', r"\\\g<0>", printable(text)).replace("&", "&amp;")
+    """Graphviz reads HTML entities even in plain labels."""
+    import graphviz
+
+    return str(graphviz.escape(printable(text).replace("&", "&amp;")))
 
 
 def for_markdown(text: str) -> str:
@@ -39,10 +31,15 @@ def for_markdown(text: str) -> str:
 
 
 def for_latex(text: str) -> str:
-    """Beyond Latin-1 letters, pdfLaTeX has no glyphs, so the code point is shown."""
+    """A character that pdfLaTeX cannot set is shown as its code point."""
+    return "".join(map(_latex_character, printable(text)))
 
-    def character(c: str) -> str:
-        is_known = c.isascii() or (c <= "\xff" and c >= "\xc0" and c.isalpha())
-        return _LATEX.get(c, c) if is_known else f"{{[}}U+{ord(c):04X}{{]}}"
 
-    return "".join(map(character, printable(text)))
+def _latex_character(c: str) -> str:
+    from pylatexenc.latexencode import unicode_to_latex
+
+    if _IN_STANDARD_FONTS.match(c):
+        latex = _LATEX_PUNCTUATION.get(c) or unicode_to_latex(c, unknown_char_warning=False)
+        if latex.isascii():
+            return str(latex)
+    return f"{{[}}U+{ord(c):04X}{{]}}"

@@ -6,9 +6,12 @@ import io
 import math
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from exactwfa.errors import InputError, require_choice
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Panel(NamedTuple):
@@ -26,7 +29,9 @@ def require_plotting(suffix: str) -> None:
         raise InputError('plots need matplotlib: pip install ".[plot]" in the clone')
 
 
-def plot(x_label: str, x: Sequence[Any], panels: Sequence[Panel], suffix: str) -> bytes:
+def plot(
+    x_label: str, x: Sequence[float] | Sequence[str], panels: Sequence[Panel], suffix: str
+) -> bytes:
     require_plotting(suffix)
     from matplotlib import rc_context
     from matplotlib.figure import Figure
@@ -34,33 +39,21 @@ def plot(x_label: str, x: Sequence[Any], panels: Sequence[Panel], suffix: str) -
     stream = io.BytesIO()
     with rc_context({"text.parse_math": True, "svg.hashsalt": "exactwfa"}):
         figure = Figure(figsize=(5.5 * len(panels), 5), layout="constrained")
-        for axes, panel in zip(
-            figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
-        ):
-            for name, values in panel.curves.items():
-                shown = [
-                    y if math.isfinite(y) and (y > 0 or not panel.is_logarithmic) else math.nan
-                    for y in values
-                ]
-                axes.plot(
-                    x,
-                    shown,
-                    "--" if name.startswith("bound") else ".-",
-                    label=name.replace("$", r"\$"),
-                )
-            for name, level in panel.levels.items():
-                axes.axhline(level, color="gray", linestyle=":", label=name)
-            has_positive = any(0 < y < math.inf for values in panel.curves.values() for y in values)
-            axes.set(
-                xlabel=x_label,
-                ylabel=panel.label,
-                yscale="log" if panel.is_logarithmic and has_positive else "linear",
-            )
-            axes.legend(
-                fontsize="x-small", loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2
-            )
+        for place, panel in enumerate(panels, 1):
+            _draw_panel(figure.add_subplot(1, len(panels), place, xlabel=x_label), x, panel)
         kind = suffix.lower().lstrip(".")
-        figure.savefig(
-            stream, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None
-        )
+        undated = {"Date": None} if kind == "svg" else None
+        figure.savefig(stream, format=kind, dpi=110, metadata=undated)
     return stream.getvalue()
+
+
+def _draw_panel(axes: Axes, x: Sequence[float] | Sequence[str], panel: Panel) -> None:
+    for name, values in panel.curves.items():
+        line = "--" if name.startswith("bound") else ".-"
+        axes.plot(x, values, line, label=name.replace("$", r"\$"))
+    for name, level in panel.levels.items():
+        axes.axhline(level, color="gray", linestyle=":", label=name)
+    if panel.is_logarithmic and any(0 < y < math.inf for ys in panel.curves.values() for y in ys):
+        axes.set_yscale("log", nonpositive="mask")
+    axes.set_ylabel(panel.label)
+    axes.legend(fontsize="x-small", loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2)

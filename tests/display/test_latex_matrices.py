@@ -19,7 +19,7 @@ def test_rows_columns_and_signs():
 
 
 def test_symbols_stay_text():
-    assert r"A^{\textrm{\textbackslash{}input\{x\}}}" in AWKWARD.to_latex()
+    assert r"A^{\textrm{{\textbackslash}input\{x\}}}" in AWKWARD.to_latex()
 
 
 def test_a_large_automaton_is_refused():
