@@ -79,7 +79,7 @@ CALLS = [
     (learning.spectral_algorithm, [[1]], [[[1]]], 1, [1]),
     (learning.perturbation_bound, [[1]], [[0]], 1, 0.5),
     (learning.related_tasks, 1, 1, 1, "ab"),
-    (lambda reference, words: testing.compare([0.5], reference, words), F, [""]),
+    (lambda reference, words: testing.compare(reference, reference, words), F, [""]),
     (lambda rtol, dtype: testing.compare(F, F, rtol=rtol, dtype=dtype), 1, "float32"),
     (testing.error_bounds, F, WORDS),
     (testing.complete_test_set, F, 1),
