@@ -9,13 +9,27 @@ from contextlib import contextmanager
 
 
 class ExactWFAError(Exception):
-    """Base of every error raised on purpose."""
+    """The base of every error that the library raises on purpose.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> issubclass(ew.LimitError, ew.ExactWFAError)
+    True
+    """
 
 
 class InputError(ExactWFAError, ValueError):
     """An argument or a file does not describe what it should.
 
     `where` is the path of keys and indices to the faulty part of a nested argument.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> ew.WFA([1], {"a": [["x"]]}, [1])
+    Traceback (most recent call last):
+    exactwfa.errors.InputError: transitions['a'][0][0]: 'x' is not a rational number
     """
 
     where: tuple[str | int, ...] = ()
@@ -28,7 +42,21 @@ class InputError(ExactWFAError, ValueError):
 
 
 class FormatError(InputError):
-    """A file cannot be read in its format, or a value cannot be written in it."""
+    """A file cannot be read in its format, or a value cannot be written in it.
+
+    Parameters
+    ----------
+    cause : str
+    line : int, optional
+    path : str, optional
+        All three are also attributes.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> print(ew.FormatError("expected a weight", 3, "model.att"))
+    model.att, line 3: expected a weight
+    """
 
     def __init__(self, cause: str, line: int | None = None, path: str | None = None) -> None:
         super().__init__(cause, line, path)
@@ -40,7 +68,25 @@ class FormatError(InputError):
 
 
 class IncompleteBasisError(InputError):
-    """A Hankel block is too small to realize: add `word` as a `side` ("prefix" or "suffix")."""
+    """A Hankel block is too small to realize.
+
+    Parameters
+    ----------
+    message : str
+    word : tuple of symbols
+        The word to add to the block. It is also an attribute.
+    side : {"prefix", "suffix"}
+        Where to add it. It is also an attribute.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> try:
+    ...     ew.realize(ew.hankel(ew.WFA.from_words({"a": 1}), ["", "a"], [""]))
+    ... except ew.IncompleteBasisError as error:
+    ...     print(error.side, error.word)
+    suffix ('a',)
+    """
 
     def __init__(self, message: str, word: tuple[str | int, ...], side: str) -> None:
         super().__init__(message, word, side)
@@ -51,11 +97,31 @@ class IncompleteBasisError(InputError):
 
 
 class DivergenceError(InputError):
-    """An infinite sum (a total, a star, a loop of empty transitions) has no value."""
+    """An infinite sum (a total, a star, a loop of empty transitions) has no value.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> try:
+    ...     ew.WFA.from_expression("(<2>a)*").total()
+    ... except ew.DivergenceError:
+    ...     print("no total")
+    no total
+    """
 
 
 class LimitError(InputError):
-    """The job is past one of the limits in `exactwfa.limits`."""
+    """The job is past one of the limits in `exactwfa.limits`.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> try:
+    ...     ew.words_up_to("ab", 100)
+    ... except ew.LimitError:
+    ...     print("too many")
+    too many
+    """
 
 
 class FileLimitError(FormatError, LimitError):
@@ -63,29 +129,53 @@ class FileLimitError(FormatError, LimitError):
 
 
 class NotFittedError(InputError, AttributeError):
-    """A learner was asked for its model before `fit`."""
+    """A learner was asked for its model before `fit`.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> issubclass(NotFittedError, ew.InputError)
+    True
+    """
 
 
 class UndecidedError(ExactWFAError):
-    """Two enclosures still overlap at the highest precision, so they cannot be compared."""
+    """Two enclosures still overlap at the highest precision, so they cannot be compared.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> root = ew.Enclosure.of(2).sqrt()
+    >>> try:
+    ...     root * root == 2
+    ... except ew.UndecidedError:
+    ...     print("undecided")
+    undecided
+    """
 
 
 class RoundingWarning(UserWarning):
-    """A file format forced weights to be rounded."""
+    """A file format forced weights to be rounded.
+
+    Examples
+    --------
+    >>> import exactwfa as ew
+    >>> import warnings
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
+    ...     ew.save(ew.WFA(["1/3"], {"a": [[1]]}, [1]), "third.att", weights="costs")
+    >>> caught[0].category is ew.RoundingWarning
+    True
+    """
 
 
-class inside:
+@contextmanager
+def inside(*keys: str | int) -> Iterator[None]:
     """Mark input errors raised in the block as lying under `keys` of a nested argument."""
-
-    def __init__(self, *keys: str | int) -> None:
-        self._keys = keys
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, InputError):
-            error.where = (*self._keys, *error.where)
+    try:
+        yield
+    except InputError as error:
+        error.where = (*keys, *error.where)
+        raise
 
 
 @contextmanager

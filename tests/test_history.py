@@ -13,21 +13,22 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa import compression, learning
-from exactwfa.automata.wfa import record, wrap
 from exactwfa.formats.files import serialized
 from exactwfa.linalg.matrix import Matrix
 from tests.cases import dense, invertible, sparse
 
 
 def densely_stored(f):
-    return wrap(record(f).mapped(lambda part: Matrix.from_dense(part.dense)))
+    return ew.WFA.from_representation(
+        f.representation.mapped(lambda part: Matrix.from_dense(part.dense))
+    )
 
 
 def stored_backwards(f):
     def backwards(part):
         return Matrix.from_entries(part.shape, sorted(part.entries(), reverse=True))
 
-    return wrap(record(f).mapped(backwards))
+    return ew.WFA.from_representation(f.representation.mapped(backwards))
 
 
 READINGS = [

@@ -11,7 +11,6 @@ import sympy
 
 import exactwfa as ew
 from exactwfa import limits, testing
-from exactwfa.automata.wfa import record, wrap
 from exactwfa.formats import native
 from tests.cases import dense
 
@@ -128,9 +127,9 @@ def _optional(n):
 
 def _reread(f):
     """What can be written can be read."""
-    text = native.write(record(f))
+    text = native.write(f.representation)
     try:
-        assert wrap(native.read(text)) == f
+        assert ew.WFA.from_representation(native.read(text)) == f
     except ew.LimitError:
         pytest.fail("it was written, and cannot be read")
 

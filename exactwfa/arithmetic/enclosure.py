@@ -8,13 +8,16 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import binary_value, real_value, rounded_text, to_float, to_weight
 from exactwfa.errors import InputError, UndecidedError, to_count
+from exactwfa.types import WeightLike
+
+Real: TypeAlias = "Enclosure | WeightLike"
 
 MAX_BITS = 1 << 12
 _FIRST_BITS = 96
@@ -26,22 +29,51 @@ class Enclosure:
 
     It prints its certain digits and converts with `float()`. A comparison raises the precision
     until the answer is certain, and raises `UndecidedError` if it still is not at 4,096 bits.
+    The library makes enclosures, and `Enclosure.of` makes one from an exact number.
+
+    Examples
+    --------
+    >>> root = Enclosure.of(2).sqrt()
+    >>> root.lower**2 < 2 < root.upper**2
+    True
+    >>> f"{root + 1:.5f}"
+    '2.41421'
     """
 
     __slots__ = ("_balls", "_compute", "_exact", "_first_bits", "_infinity", "_operands")
 
-    def __init__(self, compute: Callable[[], Any], exact: fmpq | None = None) -> None:
+    def __init__(self, compute: Callable[[], arb], exact: fmpq | None = None) -> None:
         """`compute` gives an `arb` ball at the working precision; `exact` is the value if known."""
         self._compute, self._exact = compute, exact
         # One ball for each precision, so that no answer depends on what was asked before.
-        self._balls: dict[int, Any] = {}
+        self._balls: dict[int, arb] = {}
         self._first_bits = _FIRST_BITS
         self._infinity: float | None = None
         self._operands: tuple[Enclosure, ...] = ()
 
     @staticmethod
-    def of(value: Any) -> Enclosure:
-        """A rational number, a float at its binary value, or `math.inf`."""
+    def of(value: Real) -> Enclosure:
+        """Enclose a number that is known exactly.
+
+        Parameters
+        ----------
+        value : weight or Enclosure
+            A rational number, a float at its binary value, or `math.inf`.
+
+        Returns
+        -------
+        Enclosure
+
+        Raises
+        ------
+        InputError
+            If the value is not a real number.
+
+        Examples
+        --------
+        >>> Enclosure.of("1/3")
+        Enclosure(1/3)
+        """
         if isinstance(value, Enclosure):
             return value
         if isinstance(value, float) and math.isinf(value):
@@ -51,11 +83,11 @@ class Enclosure:
         exact = real_value(value)
         return Enclosure(lambda: arb(exact), exact)
 
-    def _current(self) -> Any:
+    def _current(self) -> arb:
         """The ball, at the working precision."""
         return self._at(working_bits())
 
-    def _at(self, bits: int) -> Any:
+    def _at(self, bits: int) -> arb:
         waiting = [self]  # without recursion: a sum of many terms is a long chain
         with working_precision(bits):
             while waiting:
@@ -67,16 +99,16 @@ class Enclosure:
                     waiting[-1]._balls[bits] = waiting[-1]._compute()
         return self._balls[bits]
 
-    def _bits_for(self, is_enough: Callable[[Any], bool], most_bits: int) -> int:
+    def _bits_for(self, is_enough: Callable[[arb], bool], most_bits: int) -> int:
         bits = self._first_bits
         while bits < most_bits and not is_enough(self._at(bits)):
             bits = min(most_bits, 4 * bits)
         return bits
 
-    def _narrowed(self, is_enough: Callable[[Any], bool], most_bits: int = MAX_BITS) -> Any:
+    def _narrowed(self, is_enough: Callable[[arb], bool], most_bits: int = MAX_BITS) -> arb:
         return self._at(self._bits_for(is_enough, most_bits))
 
-    def _shown(self) -> Any:
+    def _shown(self) -> arb:
         """The ball behind `lower`, `upper` and the printed digits."""
         ball = self._narrowed(lambda x: x.rel_accuracy_bits() >= _SHOWN_BITS, _MOST_BITS_TO_SHOW)
         return ball if ball.is_finite() else self._narrowed(arb.is_finite)
@@ -109,7 +141,7 @@ class Enclosure:
         if self._exact is not None or self.is_infinite:
             return self
 
-        def is_sharp(ball: Any) -> bool:
+        def is_sharp(ball: arb) -> bool:
             return bool(ball.rel_accuracy_bits() > bits + 1)
 
         copy = Enclosure(self._compute)
@@ -121,23 +153,40 @@ class Enclosure:
 
     @property
     def is_infinite(self) -> bool:
+        """Whether the number is infinite.
+
+        Examples
+        --------
+        >>> Enclosure.of(math.inf).is_infinite
+        True
+        """
         return self._infinity is not None
 
     def _end(self, side: int) -> Any:
         if self._exact is not None:
             return to_weight(self._exact)
-        if self.is_infinite:
-            return self._infinity
-        return _end_of(self._shown(), side)
+        return self._infinity or _end_of(self._shown(), side)
 
     @property
     def lower(self) -> Fraction:
-        """A proven lower bound: a Fraction, or `math.inf` if the number is infinite."""
+        """A proven lower bound: a Fraction, or an infinite float if the number is infinite.
+
+        Examples
+        --------
+        >>> Enclosure.of(2).sqrt().lower ** 2 < 2
+        True
+        """
         return self._end(-1)  # type: ignore[no-any-return]
 
     @property
     def upper(self) -> Fraction:
-        """A proven upper bound: a Fraction, or `math.inf`."""
+        """A proven upper bound: a Fraction, or an infinite float if the number is infinite.
+
+        Examples
+        --------
+        >>> Enclosure.of(2).sqrt().upper ** 2 > 2
+        True
+        """
         return self._end(1)  # type: ignore[no-any-return]
 
     def _approximation(self, bits: int, negligible_bits: int = 1100) -> fmpq:
@@ -146,7 +195,7 @@ class Enclosure:
             return self._exact
         low, high = (arb((sign, -negligible_bits)) for sign in (-1, 1))
 
-        def is_sharp(ball: Any) -> bool:
+        def is_sharp(ball: arb) -> bool:
             return bool(ball.rel_accuracy_bits() >= bits or low < ball < high)
 
         if not is_sharp(ball := self._narrowed(is_sharp, MAX_BITS + 2 * bits)):
@@ -187,18 +236,18 @@ class Enclosure:
             specification = f"{specification[:-1]}.6{specification[-1]}"
         return _formatted(lambda bits: self._approximation(bits, 1 << 60), specification)
 
-    def __round__(self, digits: int | None = None) -> Any:
+    def __round__(self, digits: int | None = None) -> float:
         if self.is_infinite:
             raise InputError("an infinite value cannot be rounded")
         whole_bits = int(self._approximation(8).floor()).bit_length()
         rounded = round(to_weight(self._approximation(whole_bits + 56)), digits)
         return rounded if digits is None else to_float(binary_value(rounded))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """A pickle keeps the bounds, and not the means to narrow them."""
         return between, (self.lower, self.upper)
 
-    def _decide(self, relation: Callable[[Any, Any], bool], other: Any) -> bool:
+    def _decide(self, relation: Callable[[Any, Any], bool], other: Real) -> bool:
         other = Enclosure.of(other)
         if self._exact is not None and other._exact is not None:
             return relation(self._exact, other._exact)
@@ -222,16 +271,16 @@ class Enclosure:
         ball = self._at(MAX_BITS)
         return max(self.lower, _end_of(ball, -1)), min(self.upper, _end_of(ball, 1))
 
-    def __lt__(self, other: Any) -> bool:
+    def __lt__(self, other: Real) -> bool:
         return self._decide(operator.lt, other)
 
-    def __le__(self, other: Any) -> bool:
+    def __le__(self, other: Real) -> bool:
         return self._decide(operator.le, other)
 
-    def __gt__(self, other: Any) -> bool:
+    def __gt__(self, other: Real) -> bool:
         return self._decide(operator.gt, other)
 
-    def __ge__(self, other: Any) -> bool:
+    def __ge__(self, other: Real) -> bool:
         return self._decide(operator.ge, other)
 
     def __eq__(self, other: object) -> bool:
@@ -244,7 +293,7 @@ class Enclosure:
     def __bool__(self) -> bool:
         return self != 0
 
-    def _combine(self, operation: Callable[[Any, Any], Any], other: Any) -> Enclosure:
+    def _combine(self, operation: Callable[[Any, Any], Any], other: Real) -> Enclosure:
         other = Enclosure.of(other)
         if operation is operator.truediv and other == 0:
             raise InputError("division by zero")
@@ -259,24 +308,24 @@ class Enclosure:
         result._operands = self, other
         return result
 
-    def __add__(self, other: Any) -> Enclosure:
+    def __add__(self, other: Real) -> Enclosure:
         return self._combine(operator.add, other)
 
-    def __sub__(self, other: Any) -> Enclosure:
+    def __sub__(self, other: Real) -> Enclosure:
         return self._combine(operator.sub, other)
 
-    def __mul__(self, other: Any) -> Enclosure:
+    def __mul__(self, other: Real) -> Enclosure:
         return self._combine(operator.mul, other)
 
-    def __truediv__(self, other: Any) -> Enclosure:
+    def __truediv__(self, other: Real) -> Enclosure:
         return self._combine(operator.truediv, other)
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __rsub__(self, other: Any) -> Enclosure:
+    def __rsub__(self, other: Real) -> Enclosure:
         return Enclosure.of(other) - self
 
-    def __rtruediv__(self, other: Any) -> Enclosure:
+    def __rtruediv__(self, other: Real) -> Enclosure:
         return Enclosure.of(other) / self
 
     def __neg__(self) -> Enclosure:
@@ -288,7 +337,22 @@ class Enclosure:
         return Enclosure(lambda: abs(self._current()))
 
     def log(self) -> Enclosure:
-        """The natural logarithm of a positive number."""
+        """The natural logarithm.
+
+        Returns
+        -------
+        Enclosure
+
+        Raises
+        ------
+        InputError
+            If the number is not positive.
+
+        Examples
+        --------
+        >>> round(Enclosure.of(2).log(), 4)
+        0.6931
+        """
         if not self > 0:
             raise InputError(f"{self} has no logarithm")
         if self.is_infinite or self._exact == 1:
@@ -296,6 +360,22 @@ class Enclosure:
         return Enclosure(lambda: self._current().log())
 
     def sqrt(self) -> Enclosure:
+        """The square root, which is exact if it is rational.
+
+        Returns
+        -------
+        Enclosure
+
+        Raises
+        ------
+        InputError
+            If the number is negative.
+
+        Examples
+        --------
+        >>> Enclosure.of("9/4").sqrt()
+        Enclosure(3/2)
+        """
         if self._narrowed(lambda ball: ball >= 0 or ball < 0) < 0:
             raise InputError(f"{self} has no square root")
         if self.is_infinite:
@@ -306,11 +386,16 @@ class Enclosure:
         return Enclosure(lambda: self._current().nonnegative_part().sqrt())
 
 
-def _has_sign(ball: Any) -> bool:
+def ball_of(number: Enclosure) -> arb:
+    """Its ball at the working precision, for code that computes another enclosure from it."""
+    return number._current()
+
+
+def _has_sign(ball: arb) -> bool:
     return bool(ball.is_zero() or not ball.contains(0))
 
 
-def _end_of(ball: Any, side: int) -> Any:
+def _end_of(ball: arb, side: int) -> Any:
     if not ball.is_finite():
         return side * math.inf
     return to_weight(dyadic(ball.mid()) + side * dyadic(ball.rad()))
@@ -327,7 +412,7 @@ def _formatted(approximation: Callable[[int], fmpq], specification: str) -> str:
     return format(Decimal(rounded_text(approximation(4 * digits + 32), digits + 9)), specification)
 
 
-def between(lower: Any, upper: Any) -> Enclosure:
+def between(lower: Real, upper: Real) -> Enclosure:
     """Some number between two rationals; it cannot be narrowed."""
     if lower == upper:
         return Enclosure.of(lower)
@@ -335,7 +420,7 @@ def between(lower: Any, upper: Any) -> Enclosure:
     return Enclosure(lambda: low._current().union(high._current()))
 
 
-def dyadic(point: Any) -> fmpq:
+def dyadic(point: arb) -> fmpq:
     """The value of an `arb` ball of radius zero."""
     mantissa, exponent = point.man_exp()
     return fmpq(mantissa) * fmpq(2) ** int(exponent)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -48,7 +48,7 @@ FLOAT_FORMATS = {
 }
 
 
-def float_format(dtype: Any) -> FloatFormat:
+def float_format(dtype: object) -> FloatFormat:
     """From a name, or a NumPy, PyTorch or JAX type."""
     name = "float64" if dtype is float else getattr(dtype, "__name__", None) or str(dtype)
     name = name.removeprefix("torch.")

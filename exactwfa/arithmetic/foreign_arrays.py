@@ -18,6 +18,6 @@ def as_numpy(value: Any) -> Any:
     return np.asanyarray(value, np.float32 if is_bfloat else None)[()]
 
 
-def is_zero_dimensional(value: Any) -> bool:
+def is_zero_dimensional(value: object) -> bool:
     """Whether it is an array of one item and no axes. NumPy's own numbers have no length."""
     return getattr(value, "ndim", None) == 0 and hasattr(value, "__len__")

@@ -9,12 +9,18 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from flint import fmpq, fmpz_mpoly_ctx
+from flint import fmpq, fmpz_mpoly, fmpz_mpoly_ctx
 
 from exactwfa.errors import InputError, brief
 from exactwfa.limits import MAX_DEGREE, MAX_TERMS, require_at_most
+
+if TYPE_CHECKING:
+    from sympy import Expr
+
+Scalar: TypeAlias = Any  # an fmpq or a RationalFunction; never shown to users
+Symbols: TypeAlias = Mapping[str, "Expr | None"]
 
 
 class RationalFunction:
@@ -26,17 +32,19 @@ class RationalFunction:
 
     __slots__ = ("denominator", "numerator", "symbols")
 
-    def __init__(self, numerator: Any, denominator: Any, symbols: Mapping[str, Any]) -> None:
+    def __init__(self, numerator: fmpz_mpoly, denominator: fmpz_mpoly, symbols: Symbols) -> None:
         self.numerator, self.denominator, self.symbols = numerator, denominator, symbols
 
     @staticmethod
-    def variable(name: str, symbol: Any = None) -> RationalFunction:
+    def variable(name: str, symbol: Expr | None = None) -> RationalFunction:
         if not (name.isascii() and name.isidentifier()):
             raise InputError(f"the parameter {brief(name)} needs a name like p or theta_1")
         ring = fmpz_mpoly_ctx.get((name,))
         return RationalFunction(ring.gen(0), ring.constant(1), {name: symbol})
 
-    def _with(self, other: Any) -> tuple[Any, Any, Any, Any, Mapping[str, Any]]:
+    def _with(
+        self, other: Scalar
+    ) -> tuple[fmpz_mpoly, fmpz_mpoly, fmpz_mpoly, fmpz_mpoly, Symbols]:
         """Both numerators and denominators in one ring."""
         ring = self.numerator.context()
         if type(other) is not RationalFunction:
@@ -50,14 +58,14 @@ class RationalFunction:
             a, b, c, d = (x.project_to_context(ring) for x in (a, b, c, d))
         return a, b, c, d, symbols
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: Scalar) -> Scalar:
         a, b, c, d, symbols = self._with(other)
         shared = b.gcd(d)
         numerator = a * (d / shared) + c * (b / shared)
         common = numerator.gcd(shared)
         return _quotient(numerator / common, (b / shared) * (d / common), symbols)
 
-    def __mul__(self, other: Any) -> Any:
+    def __mul__(self, other: Scalar) -> Scalar:
         a, b, c, d, symbols = self._with(other)
         left, right = a.gcd(d), c.gcd(b)
         return _quotient((a / left) * (c / right), (b / right) * (d / left), symbols)
@@ -67,19 +75,19 @@ class RationalFunction:
     def __neg__(self) -> RationalFunction:
         return RationalFunction(-self.numerator, self.denominator, self.symbols)
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: Scalar) -> Scalar:
         return self + -other
 
-    def __rsub__(self, other: Any) -> Any:
+    def __rsub__(self, other: Scalar) -> Scalar:
         return -self + other
 
-    def __truediv__(self, other: Any) -> Any:
+    def __truediv__(self, other: Scalar) -> Scalar:
         return self * (fmpq(1) / other)
 
-    def __rtruediv__(self, other: Any) -> Any:
+    def __rtruediv__(self, other: Scalar) -> Scalar:
         return _quotient(self.denominator, self.numerator, self.symbols) * other
 
-    def __pow__(self, exponent: int) -> Any:
+    def __pow__(self, exponent: int) -> Scalar:
         if exponent < 0:
             return (1 / self) ** -exponent
         for part in (self.numerator, self.denominator):
@@ -115,12 +123,12 @@ class RationalFunction:
         """A measure of size, under the name that `fmpq` gives its own."""
         return 64 * (len(self.numerator) + len(self.denominator))
 
-    def parameters(self) -> dict[str, Any]:
+    def parameters(self) -> Symbols:
         """The entries of `symbols` on which the value really depends."""
         degrees = map(max, self.numerator.degrees(), self.denominator.degrees())
         return {n: self.symbols[n] for n, d in zip(sorted(self.symbols), degrees, strict=True) if d}
 
-    def substitute(self, values: Mapping[str, Any]) -> Any:
+    def substitute(self, values: Mapping[str, Scalar]) -> Scalar:
         point = [
             values[name] if name in values else RationalFunction.variable(name, self.symbols[name])
             for name in sorted(self.symbols)
@@ -133,7 +141,7 @@ class RationalFunction:
             raise InputError(f"the weight {self} divides by zero at these values")
         return numerator / denominator
 
-    def to_sympy(self) -> Any:
+    def to_sympy(self) -> Expr:
         import sympy
 
         point = [self.symbols[name] or sympy.Symbol(name) for name in sorted(self.symbols)]
@@ -144,7 +152,7 @@ class RationalFunction:
         return numerator / denominator
 
 
-def at_some_point(weight: Any) -> fmpq:
+def at_some_point(weight: Scalar) -> fmpq:
     """The value where each parameter is a number made from its name. It may divide by zero."""
     if type(weight) is not RationalFunction:
         return weight
@@ -152,14 +160,14 @@ def at_some_point(weight: Any) -> fmpq:
     return fmpq(weight.numerator(*point), weight.denominator(*point))
 
 
-def _monomials(polynomial: Any, point: list[Any], number: Callable[[int], Any]) -> list[Any]:
+def _monomials(polynomial: fmpz_mpoly, point: list[Any], number: Callable[[int], Any]) -> list[Any]:
     return [
         math.prod((x ** int(e) for x, e in zip(point, powers, strict=True)), start=number(int(c)))
         for powers, c in polynomial.terms()
     ]
 
 
-def _quotient(numerator: Any, denominator: Any, symbols: Mapping[str, Any]) -> Any:
+def _quotient(numerator: fmpz_mpoly, denominator: fmpz_mpoly, symbols: Symbols) -> Scalar:
     if numerator.is_zero():
         return fmpq(0)
     if numerator.is_constant() and denominator.is_constant():
@@ -169,12 +177,12 @@ def _quotient(numerator: Any, denominator: Any, symbols: Mapping[str, Any]) -> A
     return RationalFunction(numerator, denominator, symbols)
 
 
-def _from_terms(numerator: Any, denominator: Any, symbols: Mapping[str, Any]) -> RationalFunction:
+def _from_terms(numerator: Any, denominator: Any, symbols: Symbols) -> RationalFunction:
     ring = fmpz_mpoly_ctx.get(tuple(sorted(symbols)))
     return RationalFunction(ring.from_dict(numerator), ring.from_dict(denominator), symbols)
 
 
-def from_sympy(expression: Any, number: Callable[[Any], Any]) -> Any:
+def from_sympy(expression: Expr, number: Callable[[Expr], Scalar]) -> Scalar:
     """Convert a sympy rational function; `number` converts its numeric leaves."""
     if expression.is_Rational or expression.is_Float:
         return number(expression)

@@ -28,7 +28,7 @@ class Scanner:
 
     def take(self, token: str) -> bool:
         found = self.sees(token)
-        self._place += len(token) * found
+        self._place += len(token) if found else 0
         return found
 
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -65,7 +65,7 @@ class Scanner:
     def error(self, cause: str, kind: type[InputError] = InputError) -> InputError:
         place = self.place()
         before, after = self._text[:place].split("\n"), self._text[place:].partition("\n")[0]
-        line = f"line {len(before)}, " * ("\n" in self._text.strip())
+        line = f"line {len(before)}, " if "\n" in self._text.strip() else ""
         shown = before[-1][-60:].replace("\t", " ")
         caret = f"\n  {shown}{after[:30]}\n  {' ' * len(shown)}^"
         return kind(f"{cause}, at {line}column {len(before[-1]) + 1}{caret}")

@@ -14,7 +14,7 @@ from exactwfa.limits import MAX_DEGREE, Allowance, require_at_most
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _EXPONENT = re.compile(r"(?:\^|\*\*)\s*(\d{1,9})", re.ASCII)
-_PRODUCTS_A_WEIGHT = 30  # FLINT multiplies so many terms in the time that we build one weight
+_PRODUCTS_PER_WEIGHT = 30  # FLINT multiplies so many terms in the time that we build one weight
 
 
 def parse_weight(text: str, parameters: Sequence[str], allowance: Allowance) -> Scalar:
@@ -75,12 +75,12 @@ class _Parser:
 
     def _plus(self, x: Scalar, y: Scalar) -> Scalar:
         (a, b, left), (c, d, right) = _sizes(x), _sizes(y)
-        self._allowance.spend((a * d + b * c + b * d) * max(left, right) // _PRODUCTS_A_WEIGHT)
+        self._allowance.spend((a * d + b * c + b * d) * max(left, right) // _PRODUCTS_PER_WEIGHT)
         return x + y
 
     def _times(self, x: Scalar, y: Scalar) -> Scalar:
         (a, b, left), (c, d, right) = _sizes(x), _sizes(y)
-        self._allowance.spend((a * c + b * d) * max(left, right) // _PRODUCTS_A_WEIGHT)
+        self._allowance.spend((a * c + b * d) * max(left, right) // _PRODUCTS_PER_WEIGHT)
         return x * y
 
 

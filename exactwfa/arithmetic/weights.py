@@ -6,22 +6,24 @@ import numbers
 import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from itertools import starmap
-from typing import Any, Literal, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpz
 
 from exactwfa.arithmetic.foreign_arrays import as_numpy, is_zero_dimensional
 from exactwfa.arithmetic.rational_functions import RationalFunction, from_sympy
+from exactwfa.arithmetic.rational_functions import Scalar as Scalar
 from exactwfa.errors import InputError, allow_choice, brief
 from exactwfa.limits import MAX_EXPONENT, require_at_most
+from exactwfa.types import Floats as Floats
+from exactwfa.types import Value, WeightLike
+from exactwfa.types import Weight as Weight
 
-Scalar: TypeAlias = Any  # an fmpq or a RationalFunction; never shown to users
-Weight: TypeAlias = Any  # what users get: a Fraction, or a sympy expression in the parameters
-Floats: TypeAlias = Literal["binary", "decimal"] | None
-Convert: TypeAlias = Callable[[Any], Scalar]
+Convert: TypeAlias = Callable[[object], Scalar]
 
 ZERO, ONE = fmpq(0), fmpq(1)
 
@@ -37,31 +39,28 @@ def converter(floats: Floats) -> Convert:
     return {None: _unless_ambiguous, "binary": binary_value, "decimal": _decimal_value}[floats]
 
 
-def to_scalar(weight: Any) -> Scalar:
+def to_scalar(weight: object) -> Scalar:
     """The exact value of a user's weight. A float passes only if it is what it prints as."""
     return _scalar(weight, _plain_float, 'write "{}" for that decimal, or give a Fraction')
 
 
-def _unless_ambiguous(weight: Any) -> Scalar:
+def _unless_ambiguous(weight: object) -> Scalar:
     advice = 'pass floats="decimal" to read it as "{}", or floats="binary" for its binary value'
     return _scalar(weight, _plain_float, advice)
 
 
-def binary_value(number: Any) -> fmpq:
+def binary_value(number: object) -> fmpq:
     """The exact value of a binary floating-point number; other weights pass as they are."""
     return _scalar(number, _binary_float)
 
 
-def _decimal_value(number: Any) -> Scalar:
+def _decimal_value(number: object) -> Scalar:
     return _scalar(number, _decimal_float)
 
 
 def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str = "") -> Scalar:
-    kind = type(weight)
-    if kind is Fraction:
+    if type(weight) in (int, Fraction):
         return fmpq(*weight.as_integer_ratio())
-    if kind is int:
-        return fmpq(weight)
     if isinstance(weight, str | Decimal):
         return parse_rational(str(weight))
     if isinstance(weight, numbers.Rational | fmpz | fmpq):
@@ -88,7 +87,7 @@ def parse_rational(text: str) -> fmpq:
         return fmpq(int(above), int(below or 1))
     match = _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
     if not match:
-        hint = " (write decimals with a point, and no thousands separator)" * ("," in text)
+        hint = " (write decimals with a point, and no thousands separator)" if "," in text else ""
         raise InputError(f"{brief(text)} is not a rational number{hint}")
     sign, numerator, denominator, whole, decimals, exponent = match.groups("")
     if denominator:
@@ -113,7 +112,7 @@ def _binary_float(number: Any) -> fmpq:
     raise InputError(f"{number} is not a weight: weights are finite")
 
 
-def real_value(number: Any) -> fmpq:
+def real_value(number: object) -> fmpq:
     """As `binary_value`, where a parameter makes no sense."""
     if type(value := binary_value(number)) is not fmpq:
         raise InputError(f"expected a number, got {brief(number)}")
@@ -133,28 +132,27 @@ def _plain_float(number: Any) -> fmpq | None:
 
 def to_scalars(weights: Sequence[Any], convert: Convert) -> list[Scalar]:
     """`convert` on each, without a call of it for the usual kinds of weight."""
-    if set(map(type, weights)) <= _EXACT_RATIOS.get(convert, set()):
-        try:
+    plain = {int, Fraction, float} if convert is binary_value else {int, Fraction}
+    if convert in (to_scalar, _unless_ambiguous, binary_value) and set(map(type, weights)) <= plain:
+        with suppress(ValueError, OverflowError):  # not finite, as `convert` will say
             return list(starmap(fmpq, [x.as_integer_ratio() for x in weights]))
-        except (ValueError, OverflowError):  # not finite, as `convert` will say
-            pass
     return list(map(convert, weights))
 
 
-_EXACT_RATIOS: dict[Any, set[type]] = {
-    to_scalar: {int, Fraction},
-    _unless_ambiguous: {int, Fraction},
-    binary_value: {int, Fraction, float},
-}
+@numbers.Rational.register
+class _LowestTerms(NamedTuple):
+    """Fraction takes a Rational as it is. Given two integers, it spends quadratic time on a gcd."""
+
+    numerator: int
+    denominator: int
 
 
-def to_weight(scalar: Scalar) -> Weight:
+def to_weight(scalar: Scalar) -> Any:
+    """A `Weight`: a Fraction for a rational scalar, and otherwise a sympy expression."""
     if type(scalar) is RationalFunction:
         return scalar.to_sympy()
-    # The terms are coprime already, and the constructor's gcd takes quadratic time.
-    fraction: Any = object.__new__(Fraction)
-    fraction._numerator, fraction._denominator = int(scalar.p), int(scalar.q)
-    return fraction
+    terms = int(scalar.p), int(scalar.q)
+    return Fraction(*terms) if terms[1].bit_length() < 128 else Fraction(_LowestTerms(*terms))  # type: ignore[call-overload]
 
 
 def to_float(scalar: Scalar) -> float:
@@ -167,14 +165,35 @@ def to_float(scalar: Scalar) -> float:
         raise InputError("a weight is too large for float64") from None
 
 
-def weight_text(weight: Weight) -> str:
-    """A weight, or a tuple of them, in full: `str` refuses integers past 4,300 digits."""
+def weight_text(weight: Value | WeightLike) -> str:
+    """Write a weight in full. Unlike `str`, this accepts integers of more than 4,300 digits.
+
+    Parameters
+    ----------
+    weight : weight, or tuple of weights
+
+    Returns
+    -------
+    str
+
+    Raises
+    ------
+    InputError
+        If it is not a weight.
+
+    Examples
+    --------
+    >>> weight_text(("0.25", 3))
+    '(1/4, 3)'
+    >>> len(weight_text(10**5000))
+    5001
+    """
     if isinstance(weight, tuple):
         return f"({', '.join(map(weight_text, weight))})"
     return str(to_scalar(weight))
 
 
-def rounded_text(weight: Weight, digits: int = 17) -> str:
+def rounded_text(weight: object, digits: int = 17) -> str:
     """A rational weight in decimal, correctly rounded; unlike a double, it cannot underflow."""
     if type(x := to_scalar(weight)) is RationalFunction:
         raise InputError(f"the weight {x} is symbolic, and cannot be rounded")

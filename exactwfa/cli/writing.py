@@ -17,7 +17,6 @@ from exactwfa.cli.options import (
 )
 from exactwfa.cli.output import note, show, write
 from exactwfa.cli.reading import Reader, reading_options
-from exactwfa.collector import without_collector
 from exactwfa.formats import att, json_text, native
 from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
 
@@ -153,7 +152,7 @@ def verify(
         for name, reader in zip((given_input, given_output), readers, strict=True)
     ]
     try:
-        proved = without_collector(verifier.verify)(verifier.read_json(certificate), *models)
+        proved = verifier.verify(verifier.read_json(certificate), *models)
     except verifier.Unreadable as error:
         raise ew.FormatError(
             str(error).removeprefix(f"{certificate}: "), None, str(certificate)

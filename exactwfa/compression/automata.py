@@ -14,7 +14,6 @@ from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.weights import ONE
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.collector import without_collector
 from exactwfa.compression.distribution import Distribution, summed
 from exactwfa.compression.information import NEARLY, kl
 from exactwfa.compression.quantizers import Quantizer, checked_quantizer
@@ -77,7 +76,6 @@ def quantize(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
     return quantizing(f)(quantizer)
 
 
-@without_collector
 def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
     require_rational(record(f), "quantization")
     if is_probabilistic(record(f), NEARLY):
@@ -107,7 +105,6 @@ class _Chain:
             visits = behind[i] * ahead[i] / start._total
             self._choices[i] = visits, summed([*arcs, (_STOP, f.final[i, 0])])
 
-    @without_collector
     def quantized(self, quantizer: Quantizer) -> QuantizedAutomaton:
         checked_quantizer(quantizer)
         rows = {
@@ -122,7 +119,6 @@ class _Chain:
             for (symbol, j), x in choices[i]:
                 (final if symbol is None else arcs[symbol]).append((i, j or 0, x))
 
-        @without_collector
         def error() -> Enclosure:
             """The chain rule of the divergence."""
             terms = (

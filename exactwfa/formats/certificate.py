@@ -1,7 +1,6 @@
 """Write the proof of a minimization. `exactwfa/verifier.py` states it and checks it."""
 
 from exactwfa.automata.wfa import WFA, checked, reductions
-from exactwfa.collector import without_collector
 from exactwfa.formats.native import listed_matrix, to_document
 from exactwfa.kernels.reduction.word_basis import steps_to_states
 from exactwfa.kernels.representation import Representation, require_rational
@@ -10,7 +9,6 @@ from exactwfa.linalg.closure.subspace import ROOT
 VERSION = 1
 
 
-@without_collector
 def certificate(f: WFA) -> dict[str, object]:
     """A proof that `f.minimize()` computes the same function as f, and is minimal.
 

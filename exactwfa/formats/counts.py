@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from exactwfa.arithmetic.weights import ZERO, Scalar, parse_rational, to_weight
-from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.tables import ASK_COLUMNS, Layout, Row, Wanted, counts_up, log, read_table
 from exactwfa.formats.text_files import FilePath, composed, in_file, naming_lines, read_text
@@ -17,7 +16,6 @@ _FROM_UNIQ = re.compile(r"(?= )(?=.{4} |.{7} ) *+(\d+) (\S.*)")  # aligned to fo
 _TOTAL = re.compile(r"(?i)total|\bsum|\ball\b|gesamt")
 
 
-@without_collector
 def load_counts(
     path: FilePath,
     *,

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exactwfa.automata.wfa import WFA, record, wrap
-from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, allow_choice, brief, require_choice
 from exactwfa.formats import att, daut, native, npz, pautomac, samples, splearn, walnut, word_files
 from exactwfa.formats.tables import Layout
@@ -123,7 +122,6 @@ def load(
     return read_model(Source(path, weights, dialect, acceptor, symbols, column), format)
 
 
-@without_collector
 def read_model(source: Source, format: str | None) -> WFA:
     allow_choice(format, FORMATS, "format")
     att.require_options(source.weights, source.dialect)
@@ -206,7 +204,6 @@ def format_to_write(path: FilePath) -> str:
     return format_of_suffix(path) or "json"
 
 
-@without_collector
 def serialized(
     f: WFA, format: str, weights: str | None = None, dialect: str | None = None
 ) -> str | bytes:

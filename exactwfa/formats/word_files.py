@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from exactwfa.collector import without_collector
 from exactwfa.errors import FormatError, allow_choice, brief
 from exactwfa.formats import conllu, samples, tables
 from exactwfa.formats.text_files import (
@@ -37,7 +36,6 @@ _SIGNS_OF_A_TABLE = {
 }
 
 
-@without_collector
 def load_words(
     path: FilePath,
     format: str | None = None,

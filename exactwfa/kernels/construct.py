@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from contextlib import suppress
-from fractions import Fraction
-from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from exactwfa.arithmetic.foreign_arrays import as_numpy
 from exactwfa.arithmetic.weights import (
@@ -18,25 +15,25 @@ from exactwfa.arithmetic.weights import (
     to_scalars,
     to_weight,
 )
-from exactwfa.collector import without_collector
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Symbol, symbol_order, to_alphabet, to_symbol, to_words
 from exactwfa.limits import MAX_STATES, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix
 
+Key = TypeVar("Key")
+
 
 def from_arrays(
-    initial: Any, transitions: Any, final: Any, convert: Convert = to_scalar
+    initial: object, transitions: object, final: object, convert: Convert = to_scalar
 ) -> Representation:
     with inside("initial"):
         start = to_row(initial, None, convert)
     n = len(start)
     with inside("transitions"):
-        named = (
-            transitions if isinstance(transitions, Mapping) else dict(enumerate(items(transitions)))
-        )
-        matrices = by_symbol(named, lambda matrix: to_matrix(matrix, n, n, convert))
+        if not isinstance(transitions, Mapping):
+            transitions = dict(enumerate(items(transitions)))
+        matrices = by_symbol(transitions, lambda matrix: to_matrix(matrix, n, n, convert))
     with inside("final"):
         shape: Any = getattr(final, "shape", ())
         rows = items(final)
@@ -45,8 +42,8 @@ def from_arrays(
             d = to_count(len(items(rows[0])) if rows else shape[1], "the number of outputs", 1)
             end = to_matrix(rows, n, d, convert)
         else:
-            end = Matrix.from_flat((n, 1), to_row(rows, n, convert))
-    return Representation(Matrix.from_flat((1, n), start), matrices, end, is_vector_valued)
+            end = Matrix.from_lists([to_row(rows, n, convert)], n).T
+    return Representation(Matrix.from_lists([start], n), matrices, end, is_vector_valued)
 
 
 def float_converter(max_denominator: int | None) -> Convert:
@@ -66,10 +63,8 @@ def by_symbol(named: Mapping[Any, Any], build: Callable[[Any], Matrix]) -> dict[
     return {symbol: matrices[symbol] for symbol in sorted(matrices, key=symbol_order)}
 
 
-def is_listlike(value: Any) -> bool:
-    if type(value) in (int, Fraction):
-        return False
-    if isinstance(value, str | bytes | Mapping | Set) or getattr(value, "ndim", None) == 0:
+def is_listlike(value: object) -> bool:
+    if isinstance(value, int | str | bytes | Mapping | Set) or getattr(value, "ndim", None) == 0:
         return False
     return isinstance(value, Iterable) or hasattr(value, "tolist")
 
@@ -87,7 +82,7 @@ def items(value: Any) -> Sequence[Any]:
     return list(value)
 
 
-def to_row(values: Any, length: int | None, convert: Convert = to_scalar) -> list[Scalar]:
+def to_row(values: object, length: int | None, convert: Convert = to_scalar) -> list[Scalar]:
     values = items(values)
     if length is not None and len(values) != length:
         raise InputError(f"expected {length} weights, got {len(values)}")
@@ -101,24 +96,17 @@ def to_row(values: Any, length: int | None, convert: Convert = to_scalar) -> lis
 
 
 def to_matrix(
-    rows: Any, height: int | None, width: int | None, convert: Convert = to_scalar
+    rows: object, height: int | None, width: int | None, convert: Convert = to_scalar
 ) -> Matrix:
     """A size of None is taken from the rows."""
     rows = items(rows)
     if height is not None and len(rows) != height:
         raise InputError(f"expected {height} rows, got {len(rows)}")
-    if set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) == {width}:
-        with suppress(InputError):  # row by row, the error will say where
-            flat = to_scalars(list(chain.from_iterable(rows)), convert)
-            return Matrix.from_flat((len(rows), width or 0), flat)
-    lists: list[list[Scalar]] = []
-    try:
-        for row in rows:
+    lists = []
+    for i, row in enumerate(rows):
+        with inside(i):
             lists.append(to_row(row, width, convert))
-            width = len(lists[0])
-    except InputError:
-        with inside(len(lists)):
-            raise
+        width = len(lists[0])
     return Matrix.from_lists(lists, width or 0)
 
 
@@ -139,12 +127,11 @@ def from_entries(
     )
 
 
-@without_collector
 def from_arcs(
     initial: Mapping[Any, Any],
     arcs: Iterable[Any],
     final: Mapping[Any, Any],
-    alphabet: Any,
+    alphabet: object,
     convert: Convert = to_scalar,
 ) -> tuple[Representation, Matrix]:
     """The automaton without its empty transitions, and the matrix of those."""
@@ -165,20 +152,11 @@ def from_arcs(
         with inside("arcs", i):
             raise
     with inside("initial"):
-        start = list(
-            zip(
-                map(number.__getitem__, initial),
-                to_row(list(initial.values()), None, convert),
-                strict=True,
-            )
-        )
+        weights = to_row(list(initial.values()), None, convert)
+    start = [(number[state], x) for state, x in zip(initial, weights, strict=True)]
     with inside("final"):
         values, d = _outputs(final, convert)
-    ends = [
-        (number[state], j, x)
-        for state, row in zip(final, values, strict=True)
-        for j, x in enumerate(row)
-    ]
+    ends = [(number[state], j, x) for state, row in values.items() for j, x in enumerate(row)]
     n = max(number.values(), default=-1) + 1
     return from_entries(n, start, entries, ends, d), Matrix.from_entries((n, n), empty)
 
@@ -194,35 +172,36 @@ def state_numbers(names: list[Any]) -> dict[Any, int]:
     return {name: i for i, name in enumerate(distinct)}
 
 
-def _mapping(value: Any, what: str) -> Mapping[Any, Any]:
+def _mapping(value: object, what: str) -> Mapping[Any, Any]:
     if not isinstance(value, Mapping):
         raise InputError(f"{what} must be a mapping to weights, not {brief(value)}")
     return value
 
 
-def _outputs(table: Mapping[Any, Any], convert: Convert) -> tuple[list[list[Scalar]], int | None]:
-    """The values of a table as rows, and their length if they are vectors."""
+def _outputs(
+    table: Mapping[Key, object], convert: Convert
+) -> tuple[dict[Key, list[Scalar]], int | None]:
+    """The table with rows as its values, and their length if the values are vectors."""
     first = next(iter(table.values()), 0)
     d = to_count(len(items(first)), "the number of outputs", 1) if is_listlike(first) else None
-    rows = []
+    rows = {}
     try:
-        for key, value in table.items():  # noqa: B007
-            rows.append(to_row(value, d, convert) if d else [convert(value)])
+        for key, value in table.items():
+            rows[key] = to_row(value, d, convert) if d else [convert(value)]
     except InputError as error:
         raise InputError(f"the value of {brief(key)}: {error}") from None
     return rows, d
 
 
-@without_collector
 def prefix_tree(
-    table: Mapping[Any, Any], alphabet: Any = (), convert: Convert = to_scalar
+    table: Mapping[Any, Any], alphabet: object = (), convert: Convert = to_scalar
 ) -> Representation:
     """One state for each prefix of a word. Two spellings of one word add up."""
     values, d = _outputs(_mapping(table, "the table of words"), convert)
     children: dict[Symbol, dict[int, int]] = {symbol: {} for symbol in to_alphabet(alphabet)}
     ends: list[Entry] = []
     n = 1
-    for word, row in zip(to_words(list(table)), values, strict=True):
+    for word, row in zip(to_words(list(table)), values.values(), strict=True):
         state = 0
         for symbol in word:
             if symbol not in children:

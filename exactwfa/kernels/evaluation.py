@@ -1,158 +1,171 @@
 """Many products start * M_1 * ... * M_k * end at once, exactly.
 
-Denominators are cleared, so the only gcd comes at the end. Each product is split in the middle:
-halves have shorter entries than wholes, and far more of them are shared.
+Denominators are cleared, so the only gcd comes at the end, and paths that start alike share their
+work. There are two routes: FLINT's matrices, and sparse vectors.
 """
 
 from __future__ import annotations
 
 import math
 import operator
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cache, cached_property, reduce
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, reduce
 from typing import Any, TypeAlias
 
-from flint import fmpq, fmpz
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from exactwfa import progress
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.arithmetic.weights import ZERO, Scalar
-from exactwfa.kernels.clearing import Cleared, cleared_dense, cleared_rows
+from exactwfa.kernels.words import Symbol, Word
 from exactwfa.limits import MAX_VALUE_BITS, require_at_most
-from exactwfa.linalg.matrix import Matrix, vector_times
+from exactwfa.linalg import thresholds
+from exactwfa.linalg.matrix import Matrix, have_unrelated_denominators, vector_times
 
-Path: TypeAlias = tuple[Hashable, ...]  # names of factors
+Numerators: TypeAlias = Any  # a FLINT matrix on one route; a sparse vector or rows on the other
+Cleared: TypeAlias = tuple[Numerators, fmpz]  # with their common denominator
+Times: TypeAlias = Callable[[Numerators, Numerators], Numerators]
 
-_BATCH, _LONG_PATH = 20_000, 64
-_PLAIN_WORK = 400  # below this, clearing denominators costs more than it saves
+_BATCH = 20_000
 
 
 class PathProducts:
-    def __init__(self, start: Matrix, factors: Mapping[Any, Matrix], end: Matrix) -> None:
-        self._start, self._matrices, self._end = start, factors, end
-        self._n, self._width = end.shape
+    def __init__(self, start: Matrix, factors: Mapping[Symbol, Matrix], end: Matrix) -> None:
+        self._matrices, (self._n, self._width) = factors, end.shape
+        self._is_dense = _suits_flint(start, list(factors.values()), end)
+        clear = _cleared_dense if self._is_dense else _cleared_rows
+        self._start, self._end = clear(start), clear(end)
+        self._factor = cache(lambda name: clear(factors[name]))
 
-    @cached_property
-    def _is_dense(self) -> bool:
-        return _prefers_dense([self._start, self._end, *self._matrices.values()], self._n)
-
-    @cached_property
-    def _ends(self) -> list[Cleared]:
-        clear = Matrix.cleared if self._is_dense else cleared_rows
-        return [clear(self._start), clear(self._end)]
-
-    @cached_property
-    def _factor(self) -> Callable[[Hashable], Cleared]:
-        matrices, clear = self._matrices, cleared_dense if self._is_dense else cleared_rows
-        return cache(lambda name: clear(matrices[name]))
-
-    def __call__(self, paths: Sequence[Path]) -> list[list[Scalar]]:
+    def __call__(self, paths: Sequence[Word]) -> list[list[Scalar]]:
         """The row that each path gives. An unknown name raises KeyError."""
-        if len(paths) == 1 and len(paths[0]) * (self._n**2 + 20) <= _PLAIN_WORK:
-            row = self._start
-            for name in paths[0]:
-                row @= self._matrices[name]
-            return (row @ self._end).lists()
         multiply = self._dense_rows if self._is_dense else self._sparse_rows
-        rows = []
+        rows: list[list[Scalar]] = []
         for done in range(0, len(paths), _BATCH):
             progress.report(f"evaluated {done:,} of {len(paths):,} words")
             rows += multiply(paths[done : done + _BATCH])
         return rows
 
-    def _dense_rows(self, paths: Sequence[Path]) -> list[list[Scalar]]:
+    def _dense_rows(self, paths: Sequence[Word]) -> Iterable[list[Scalar]]:
+        """From both ends: halves have shorter entries than wholes, and more of them are shared."""
         heads = [path[: len(path) // 2] for path in paths]
-        tails = [path[: len(path) // 2 - 1 : -1] if len(path) > 1 else path for path in paths]
-        lefts = self._walk(self._ends[0], heads, operator.mul)
-        rights = self._walk(self._ends[1], tails, lambda column, matrix: matrix * column)
-        rows = []
-        for head, tail in zip(heads, tails, strict=True):
-            (left, scale), (right, other_scale) = lefts[head], rights[tail]
+        tails = [path[len(path) // 2 :][::-1] for path in paths]
+        lefts = self._walk(self._start, heads, operator.mul)
+        rights = self._walk(self._end, tails, lambda column, matrix: matrix * column)
+        for (left, scale), (right, other_scale) in zip(lefts, rights, strict=True):
             denominator = fmpq(scale * other_scale)
-            rows.append([x / denominator for x in (left * right).entries()])
-        return rows
+            yield [x / denominator for x in (left * right).entries()]
 
-    def _sparse_rows(self, paths: Sequence[Path]) -> list[list[Scalar]]:
-        (start, start_scale), (end, end_scale) = self._ends
-        vectors = self._walk((start.get(0, {}), start_scale), paths, vector_times)
-        rows = {}
-        for path, (vector, scale) in vectors.items():
+    def _sparse_rows(self, paths: Sequence[Word]) -> Iterable[list[Scalar]]:
+        (start, start_scale), (end, end_scale) = self._start, self._end
+        for vector, scale in self._walk((start.get(0, {}), start_scale), paths, vector_times):
             row, denominator = vector_times(vector, end), fmpq(scale * end_scale)
-            rows[path] = [row[j] / denominator if j in row else ZERO for j in range(self._width)]
-        return [rows[path] for path in paths]
+            yield [row[j] / denominator if j in row else ZERO for j in range(self._width)]
 
-    def _walk(
-        self, start: Cleared, paths: Iterable[Path], times: Callable[[Any, Any], Any]
-    ) -> dict[Path, Cleared]:
+    def _walk(self, start: Cleared, paths: Sequence[Word], times: Times) -> list[Cleared]:
         """Depth first through the tree of the paths, so that only forks are remembered."""
-        factor, results = self._factor, {}
+        results = {}
         forks = [(*start, 0, list(set(paths)))]
         while forks:
             vector, scale, depth, group = forks.pop()
             if len(group) == 1:
-                rest = list(map(factor, group[0][depth:]))
-                if len(rest) > _LONG_PATH:
-                    uses = Counter(group[0][depth:]).items()
-                    bits = sum(count * _bits(self._matrices[name]) for name, count in uses)
-                    require_at_most(MAX_VALUE_BITS, bits, "bits in the weights along a word")
-                    scale *= math.prod(fmpz(factor(name)[1]) ** count for name, count in uses)
-                    matrices = [matrix for matrix, _ in rest]
-                    along = self._along_dense if self._is_dense else self._along_sparse
-                    vector, rest = along(vector, matrices, times), []
-                for matrix, denominator in rest:
-                    vector, scale = times(vector, matrix), scale * denominator
-                results[group[0]] = vector, scale
+                results[group[0]] = self._along(vector, scale, group[0][depth:], times)
                 continue
-            branches: dict[Hashable, list[Path]] = {}
+            branches = defaultdict(list)
             for path in group:
                 if len(path) == depth:
                     results[path] = vector, scale
-                elif path[depth] in branches:
-                    branches[path[depth]].append(path)
                 else:
-                    branches[path[depth]] = [path]
+                    branches[path[depth]].append(path)
             for name, branch in branches.items():
-                matrix, denominator = factor(name)
+                matrix, denominator = self._factor(name)
                 forks.append((times(vector, matrix), scale * denominator, depth + 1, branch))
-        return results
+        return [results[path] for path in paths]
 
-    def _along_dense(self, vector: Any, chain: list[Any], times: Callable[[Any, Any], Any]) -> Any:
-        """A product tree for a long path: one by one, the time would grow as its square."""
-        while len(chain) > 4 * self._n:
-            known: dict[tuple[int, int], Any] = {}  # low in the tree, pairs recur
-            pairs = []
-            for left, right in zip(chain[::2], chain[1::2], strict=False):
-                if (key := (id(left), id(right))) not in known:
-                    known[key] = times(left, right)
-                pairs.append(known[key])
-            chain = pairs + chain[2 * len(pairs) :]
-        return reduce(times, chain, vector)
-
-    def _along_sparse(self, vector: Any, chain: list[Any], times: Callable[[Any, Any], Any]) -> Any:
-        """Where only one state is live, its weight is put aside for a product tree."""
-        aside = [fmpz(1)]
-        for matrix in chain:
-            if len(vector := times(vector, matrix)) == 1:
-                [(state, weight)] = vector.items()
-                aside.append(fmpz(weight) if type(weight) is int else weight)
-                vector = {state: 1}
-        common = by_halves(operator.mul, aside, 16)
-        return {state: weight * common for state, weight in vector.items()}
+    def _along(self, vector: Numerators, scale: fmpz, path: Word, times: Times) -> Cleared:
+        if len(path) <= thresholds.LONG_WORD:
+            for matrix, denominator in map(self._factor, path):
+                vector, scale = times(vector, matrix), scale * denominator
+            return vector, scale
+        # Factor by factor, the time would grow as the square of the length.
+        uses = Counter(path).items()
+        bits = sum(count * _typical_bits(self._matrices[name]) for name, count in uses)
+        require_at_most(MAX_VALUE_BITS, bits, "bits in the weights along a word")
+        scale *= math.prod(fmpz(self._factor(name)[1]) ** count for name, count in uses)
+        chain = [self._factor(name)[0] for name in path]
+        if not self._is_dense:
+            return _along_sparse(vector, chain), scale
+        while len(chain) > 4 * self._n:  # products of matrices cost n times those of vectors
+            chain = _multiplied_in_pairs(chain, times)
+        return reduce(times, chain, vector), scale
 
 
-def _bits(matrix: Matrix) -> int:
-    """Roughly: of a few entries."""
+def _multiplied_in_pairs(chain: list[Numerators], times: Times) -> list[Numerators]:
+    """Neighbours recur in a long word, and each distinct pair is multiplied once."""
+    known, pairs = {}, []
+    for left, right in zip(chain[::2], chain[1::2], strict=False):
+        if (key := (id(left), id(right))) not in known:
+            known[key] = times(left, right)
+        pairs.append(known[key])
+    return pairs + chain[2 * len(pairs) :]
+
+
+def _along_sparse(vector: Numerators, chain: list[Numerators]) -> Numerators:
+    """Where only one state is live, its weight is put aside for a product tree."""
+    aside = [fmpz(1)]
+    for matrix in chain:
+        if len(vector := vector_times(vector, matrix)) == 1:
+            [(state, weight)] = vector.items()
+            aside.append(fmpz(weight) if type(weight) is int else weight)
+            vector = {state: 1}
+    common = by_halves(operator.mul, aside, 16)
+    return {state: weight * common for state, weight in vector.items()}
+
+
+def _typical_bits(matrix: Matrix) -> int:
     return max((x.height_bits() for _, _, x in matrix.some_entries(8)), default=0)
 
 
-def _prefers_dense(matrices: Sequence[Matrix], n: int) -> bool:
-    """FLINT passes over a zero some fifty times quicker than Python handles an entry."""
-    if any(matrix.is_symbolic for matrix in matrices):
+def _suits_flint(start: Matrix, matrices: Sequence[Matrix], end: Matrix) -> bool:
+    n = end.shape[0]
+    if any(matrix.is_symbolic for matrix in (start, *matrices, end)):
         return False
-    size = sum(matrix.size for matrix in matrices[2:])
-    capacity = n * n * len(matrices[2:])
-    is_deterministic = n > 4 and all(
-        matrix.size <= n and matrix.size == len(matrix.rows) for matrix in matrices[2:]
-    )
-    return 50 * size >= capacity > 0 and not is_deterministic
+    if n > 4 and all(matrix.size <= n and matrix.size == len(matrix.rows) for matrix in matrices):
+        return False  # deterministic: a sparse vector never grows
+    size = sum(matrix.size for matrix in matrices)
+    return size > thresholds.DENSE_EVALUATION_SHARE * n * n * len(matrices)
+
+
+def _cleared_rows(matrix: Matrix) -> Cleared:
+    """Rows of Python integers where the denominators allow it."""
+    rows, common = matrix.rows, 1
+    if not (matrix.is_symbolic or have_unrelated_denominators(x for _, _, x in matrix.entries())):
+        common = math.lcm(*{int(x.q) for _, _, x in matrix.entries()})
+        rows = {i: {j: int((x * common).p) for j, x in row.items()} for i, row in rows.items()}
+    return rows, common
+
+
+def _cleared_dense(matrix: Matrix) -> Cleared:
+    height, width = matrix.shape
+    if type(matrix.cleared[0]) is fmpz_mat or height != width or 2 * matrix.size < height * width:
+        return matrix.cleared
+    rows = [fmpq_mat([row]).numer_denom() for row in matrix.lists()]
+    common, scales = math.lcm(*(int(q) for _, q in rows)), fmpz_mat(height, height)
+    for i, (_, q) in enumerate(rows):
+        scales[i, i] = common // q
+    return _Factored(scales, fmpz_mat([row.entries() for row, _ in rows])), common
+
+
+class _Factored:
+    """A long diagonal times short integers. Where each row has a denominator of its own, as after
+    normalizing counts, their product would be long in every entry."""
+
+    def __init__(self, diagonal: fmpz_mat, integers: fmpz_mat) -> None:
+        self._diagonal, self._integers = diagonal, integers
+
+    def __mul__(self, right: Numerators) -> fmpz_mat:
+        return self._diagonal * (self._integers * right)
+
+    def __rmul__(self, left: Numerators) -> fmpz_mat:
+        return left * self._diagonal * self._integers

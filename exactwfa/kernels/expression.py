@@ -5,14 +5,12 @@ from __future__ import annotations
 import operator
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.arithmetic.scanner import Scanner
 from exactwfa.arithmetic.weight_syntax import parse_weight
-from exactwfa.arithmetic.weights import ONE
-from exactwfa.collector import without_collector
+from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.errors import InputError
 from exactwfa.kernels.algebra import concatenation, linear, pairings
 from exactwfa.kernels.analysis.parameters import parameters as used_parameters
@@ -23,6 +21,7 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Symbol, letter_range, to_alphabet, to_symbol
 from exactwfa.limits import Allowance
 from exactwfa.linalg.matrix import Entry
+from exactwfa.types import AlphabetLike
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = _SUPERSCRIPTS + "ᵗᶜ"  # Vcsn prints its postfix operators so
@@ -39,21 +38,19 @@ _REPEAT = re.compile(
     rf"|([{_SUPERSCRIPTS}]{{1,9}})(?![{_SUPERSCRIPTS}])",
     re.ASCII,
 )
-_NAMED_REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
+_NAMED_REPEATS = {"*": "0,", "+": "1,", "?": "0,1"}
 _FACTOR_START = re.compile(r"(?=[(\[<⟨ε∅]|\\[ez])|" + f"(?={_LETTER.pattern})")
 
 
-@without_collector
 def from_expression(
-    text: str, alphabet: Any = (), parameters: Iterable[Any] = ()
+    text: str, alphabet: AlphabetLike = (), parameters: Iterable[object] = ()
 ) -> Representation:
     named = {str(name): name for name in items(parameters)}
     parser = _Parser(text, to_alphabet(alphabet), list(named))
     f = parser.sum()
     parser.scanner.expect_end()
-    if symbols := {
-        name: named[name] for name in used_parameters(f) if type(named[name]) is not str
-    }:
+    symbols = {name: named[name] for name in used_parameters(f) if type(named[name]) is not str}
+    if symbols:
         f = substitute(f, symbols)  # the user's own symbols, with their assumptions
     return linear.with_symbols(f, parser.alphabet)
 
@@ -111,7 +108,7 @@ class _Parser:
             else:
                 return f if weight == 1 else linear.scale(weight, f)
 
-    def _weights(self) -> Any:
+    def _weights(self) -> Scalar:
         weights = [ONE]
         while self.scanner.match(_WEIGHT_START):
             place = self.scanner.place()
@@ -137,26 +134,36 @@ class _Parser:
         if word := scanner.match(_WORD):
             return _path([[_symbol(letter)] for letter in _LETTER.finditer(word[0])])
         if scanner.take("["):
-            letters = _letter_class(scanner, self._known)
+            letters = self._letter_class()
             self._allowance.spend(_STEP * len(letters))
             return _path([letters])
-        return _path([[_read_letter(scanner)]])
+        return _path([[self._letter()]])
 
-    def _known(self) -> Sequence[Symbol]:
-        if not self.alphabet:
-            raise self.scanner.error("a negated class needs the alphabet to be given")
-        return self.alphabet
+    def _letter(self) -> Symbol:
+        """One character, an escaped one, or a longer symbol in single quotes."""
+        if not (letter := self.scanner.match(_LETTER)):
+            raise self.scanner.error("expected a letter, \\e, \\z or '('")
+        return _symbol(letter)
+
+    def _letter_class(self) -> list[Symbol]:
+        """The rest of `[abx-z]` or `[^a]`, after the opening bracket."""
+        scanner, letters = self.scanner, []
+        if (is_negated := scanner.take("^")) and not self.alphabet:
+            raise scanner.error("a negated class needs the alphabet to be given")
+        while not scanner.take("]"):
+            letters.append(self._letter())
+            if scanner.take("-"):
+                last = self._letter()
+                with scanner.blaming(scanner.place()):
+                    letters += letter_range(str(letters[-1]), str(last))
+        listed = dict.fromkeys(letters)
+        return [a for a in self.alphabet if a not in listed] if is_negated else list(listed)
 
     def _repeated(self, f: Representation, repeat: re.Match[str]) -> Representation:
-        exactly, low, high, raised = repeat.groups()
-        exactly = exactly or unicodedata.normalize("NFKC", raised or "")
-        most: int | None
-        if exactly:
-            least, most = int(exactly), int(exactly)
-        elif low is not None:
-            least, most = int(low or 0), int(high) if high else None
-        else:
-            least, most = _NAMED_REPEATS[repeat[0].strip("{}")]
+        counts = unicodedata.normalize("NFKC", repeat[0]).strip("{}").replace(" ", "")
+        low, comma, high = _NAMED_REPEATS.get(counts, counts).partition(",")
+        least = int(low or 0)
+        most = least if not comma else int(high) if high else None
         if most is not None and most < least:
             raise InputError(f"the range {repeat[0]} is empty")
         self._allowance.spend((f.n_states + 1) * (most or least))
@@ -203,27 +210,6 @@ def _path(steps: Sequence[Sequence[Symbol]]) -> Representation:
     return from_entries(len(steps) + 1, [(0, ONE)], arcs, [(len(steps), 0, ONE)])
 
 
-def _read_letter(scanner: Scanner) -> Symbol:
-    """One character, an escaped one, or a longer symbol in single quotes."""
-    if not (letter := scanner.match(_LETTER)):
-        raise scanner.error("expected a letter, \\e, \\z or '('")
-    return _symbol(letter)
-
-
 def _symbol(letter: re.Match[str]) -> Symbol:
     quoted, escaped, plain = letter.groups()
     return to_symbol(re.sub(r"\\(.)", r"\1", quoted) if quoted else escaped or plain)
-
-
-def _letter_class(scanner: Scanner, alphabet: Callable[[], Sequence[Symbol]]) -> list[Symbol]:
-    """The rest of `[abx-z]` or `[^a]`, after the opening bracket."""
-    is_negated = scanner.take("^")
-    letters: list[Symbol] = []
-    while not scanner.take("]"):
-        letters.append(_read_letter(scanner))
-        if scanner.take("-"):
-            last = _read_letter(scanner)
-            with scanner.blaming(scanner.place()):
-                letters += letter_range(str(letters[-1]), str(last))
-    listed = dict.fromkeys(letters)
-    return [a for a in alphabet() if a not in listed] if is_negated else list(listed)

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import Symbol, symbol_order
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.matrix import Matrix
-
-_LARGE = 100
 
 
 class Representation(NamedTuple):
@@ -55,7 +54,7 @@ class Representation(NamedTuple):
     @property
     def is_large_and_sparse(self) -> bool:
         """Then a search of its graph is cheap beside any linear algebra."""
-        return self.n_states > _LARGE and self.is_sparse
+        return self.n_states > thresholds.LARGE_AUTOMATON and self.is_sparse
 
     @property
     def is_nonnegative(self) -> bool:
@@ -74,15 +73,15 @@ class Representation(NamedTuple):
     def transposed(self) -> Representation:
         """The dual, with d initial rows. For a scalar function it computes the reversal."""
         transitions = {symbol: matrix.T for symbol, matrix in self.transitions.items()}
-        return Representation(self.final.T, transitions, self.initial.T, *self[3:])
+        return self._replace(initial=self.final.T, transitions=transitions, final=self.initial.T)
 
     def mapped(self, function: Callable[[Matrix], Matrix]) -> Representation:
         return self.with_parts(map(function, self.parts))
 
     def with_parts(self, parts: Iterable[Matrix]) -> Representation:
         initial, *matrices, final = parts
-        transitions = dict(zip(self.transitions, matrices))  # noqa: B905 - a keyword slows tiny jobs
-        return Representation(initial, transitions, final, *self[3:])
+        transitions = dict(zip(self.transitions, matrices, strict=True))
+        return self._replace(initial=initial, transitions=transitions, final=final)
 
     def assuming(self, conditions: Iterable[Matrix]) -> Representation:
         """With these conditions after its own, each of them once."""

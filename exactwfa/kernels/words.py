@@ -7,15 +7,15 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
 from exactwfa.arithmetic.foreign_arrays import as_numpy, is_zero_dimensional
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_LETTERS, MAX_RANGE, MAX_WORDS, require_at_most
 from exactwfa.linalg.closure.subspace import ROOT, Step
-
-Symbol: TypeAlias = str | int
-Word: TypeAlias = tuple[Symbol, ...]
+from exactwfa.types import AlphabetLike
+from exactwfa.types import Symbol as Symbol
+from exactwfa.types import Word as Word
 
 EMPTY_WORD = "\\e"
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,599}")
@@ -28,14 +28,14 @@ def to_symbol(symbol: Any) -> Symbol:
     if isinstance(symbol, str) and symbol:
         return int(symbol) if _INTEGER.fullmatch(symbol) else str(symbol)
     is_integer = isinstance(symbol, numbers.Integral) and not isinstance(symbol, bool)
-    if is_integer and abs(int(symbol)) < 10**600:
-        return int(symbol)
+    if is_integer and abs(number := int(symbol)) < 10**600:
+        return number
     if is_zero_dimensional(symbol) and not is_zero_dimensional(item := as_numpy(symbol)):
         return to_symbol(item)
     raise InputError(f"{brief(symbol)} is not a symbol: a symbol is an int or a nonempty string")
 
 
-def to_alphabet(symbols: Iterable[Any]) -> tuple[Symbol, ...]:
+def to_alphabet(symbols: object) -> tuple[Symbol, ...]:
     """Sorted: numbers first, by value."""
     distinct = set(map(to_symbol, _as_tuple(symbols, "an alphabet", ordered=False)))
     return tuple(sorted(distinct, key=symbol_order))
@@ -57,11 +57,11 @@ def shortlex(word: Word) -> tuple[int, list[tuple[bool, Symbol]]]:
     return len(word), list(map(symbol_order, word))
 
 
-def to_word(word: Any) -> Word:
+def to_word(word: object) -> Word:
     return tuple(map(to_symbol, _as_tuple(word, "a word")))
 
 
-def to_words(words: Any) -> list[Word]:
+def to_words(words: object) -> list[Word]:
     """Convert each distinct symbol once."""
     if isinstance(words, str):
         raise InputError(f"expected a list of words, got the one string {brief(words)}")
@@ -108,8 +108,29 @@ def require_known(words: Iterable[Word], alphabet: Iterable[Symbol]) -> None:
         raise InputError(f"the symbol {brief(symbol)} is not in the alphabet {brief(list(known))}")
 
 
-def words_up_to(alphabet: Iterable[Any], length: int) -> list[Word]:
-    """All words of at most this length, in shortlex order."""
+def words_up_to(alphabet: AlphabetLike, length: int) -> list[Word]:
+    """List all words up to a length: shorter ones first, and then in the order of the alphabet.
+
+    Parameters
+    ----------
+    alphabet : iterable of symbols
+    length : int
+        The length of the longest words.
+
+    Returns
+    -------
+    list of tuples
+
+    Raises
+    ------
+    LimitError
+        If there would be more than five million words.
+
+    Examples
+    --------
+    >>> words_up_to("ab", 1)
+    [(), ('a',), ('b',)]
+    """
     symbols = to_alphabet(alphabet)
     lengths = range(to_count(length, "a length") + 1 if symbols else 1)
     count = letters = 0

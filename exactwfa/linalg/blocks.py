@@ -9,6 +9,7 @@ from math import prod
 
 from exactwfa.arithmetic.weights import ONE, ZERO
 from exactwfa.linalg.matrix import Matrix, Rows, add_multiple, positions
+from exactwfa.linalg.thresholds import FULL_SHARE
 
 Placed = tuple[int, int, Matrix]  # with its top left corner
 
@@ -16,15 +17,14 @@ Placed = tuple[int, int, Matrix]  # with its top left corner
 def from_blocks(shape: tuple[int, int], blocks: Sequence[Placed]) -> Matrix:
     """The blocks do not overlap."""
     height, width = shape
-    held = sum([prod(block.shape) for _, _, block in blocks if block.is_only_dense])
-    if 4 * held > height * width:
-        flat = [ZERO] * (height * width)
+    enough, parts = FULL_SHARE * height * width, [block for _, _, block in blocks]
+    could_be_full = min(shape) > 4 and sum(prod(part.shape) for part in parts) > enough
+    if could_be_full and sum(part.size for part in parts if part.is_full) > enough:
+        lists = [[ZERO] * width for _ in range(height)]
         for top, left, block in blocks:
-            place = top * width + left
-            for values in block.lists():
-                flat[place : place + len(values)] = values
-                place += width
-        return Matrix.from_flat(shape, flat)
+            for i, values in enumerate(block.lists(), top):
+                lists[i][left : left + len(values)] = values
+        return Matrix.from_lists(lists, width)
     rows: Rows = {}
     for top, left, block in blocks:
         for i, row in block.rows.items():
@@ -36,26 +36,30 @@ def from_blocks(shape: tuple[int, int], blocks: Sequence[Placed]) -> Matrix:
     return Matrix(shape, rows)
 
 
+def _offsets(parts: Sequence[Matrix], axis: int) -> list[int]:
+    """Where each part starts along an axis, and then where the last one ends."""
+    return [0, *accumulate(part.shape[axis] for part in parts)]
+
+
 def vstack(parts: Sequence[Matrix], width: int) -> Matrix:
-    blocks, top = [], 0
-    for part in parts:
-        blocks.append((top, 0, part))
-        top += part.shape[0]
-    return from_blocks((top, width), blocks)
+    tops = _offsets(parts, 0)
+    return from_blocks((tops[-1], width), [(tops[i], 0, part) for i, part in enumerate(parts)])
 
 
 def hstack(parts: Sequence[Matrix], height: int) -> Matrix:
-    blocks, left = [], 0
-    for part in parts:
-        blocks.append((0, left, part))
-        left += part.shape[1]
-    return from_blocks((height, left), blocks)
+    lefts = _offsets(parts, 1)
+    return from_blocks((height, lefts[-1]), [(0, lefts[i], part) for i, part in enumerate(parts)])
+
+
+def block_diagonal(parts: Sequence[Matrix]) -> Matrix:
+    tops, lefts = _offsets(parts, 0), _offsets(parts, 1)
+    return from_blocks((tops[-1], lefts[-1]), list(zip(tops, lefts, parts, strict=False)))
 
 
 def hsplit(matrix: Matrix, widths: Sequence[int]) -> list[Matrix]:
     """The inverse of `hstack`."""
     lefts = [0, *accumulate(widths)]
-    if matrix.is_only_dense:
+    if matrix.is_full:
         spans = map(range, lefts, lefts[1:])
         return [matrix.select(columns=positions(span)) for span in spans]
     parts: list[Rows] = [{} for _ in widths]
@@ -63,14 +67,6 @@ def hsplit(matrix: Matrix, widths: Sequence[int]) -> list[Matrix]:
         part = bisect_right(lefts, j) - 1
         parts[part].setdefault(i, {})[j - lefts[part]] = x
     return [Matrix((matrix.shape[0], w), rows) for w, rows in zip(widths, parts, strict=True)]
-
-
-def block_diagonal(parts: Sequence[Matrix]) -> Matrix:
-    blocks, top, left = [], 0, 0
-    for part in parts:
-        blocks.append((top, left, part))
-        top, left = top + part.shape[0], left + part.shape[1]
-    return from_blocks((top, left), blocks)
 
 
 def matrix_sum(terms: Sequence[Matrix], shape: tuple[int, int]) -> Matrix:

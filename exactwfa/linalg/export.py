@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactwfa.arithmetic.weights import Weight, to_float, to_weight
 from exactwfa.linalg.matrix import Matrix
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 def weight_rows(matrix: Matrix) -> tuple[tuple[Weight, ...], ...]:
     return tuple(tuple(map(to_weight, row)) for row in matrix.lists())
 
 
-def float_array(matrix: Matrix) -> Any:
+def float_array(matrix: Matrix) -> NDArray[np.float64]:
     import numpy as np
 
-    if matrix.is_only_dense:
+    if matrix.is_full:
         return np.array(list(map(to_float, matrix.dense.entries()))).reshape(matrix.shape)
     array = np.zeros(matrix.shape)
     for i, row in matrix.rows.items():

@@ -13,10 +13,7 @@ def successors(matrices: Iterable[Matrix]) -> dict[int, list[int]]:
     graph: dict[int, list[int]] = {}
     for matrix in matrices:
         for i, row in matrix.rows.items():
-            if i in graph:
-                graph[i] += row
-            else:
-                graph[i] = list(row)
+            graph.setdefault(i, []).extend(row)
     return graph
 
 
@@ -25,10 +22,7 @@ def rows_by_source(matrices: Iterable[Matrix]) -> dict[int, Rows]:
     leaving: dict[int, Rows] = {}
     for a, matrix in enumerate(matrices):
         for i, row in matrix.rows.items():
-            if i in leaving:
-                leaving[i][a] = row
-            else:
-                leaving[i] = {a: row}
+            leaving.setdefault(i, {})[a] = row
     return leaving
 
 

@@ -8,7 +8,9 @@ from exactwfa import progress
 from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, require_at_most
-from exactwfa.linalg.closure.elimination import Echelon, OverBudget
+from exactwfa.linalg import thresholds
+from exactwfa.linalg.closure.elimination import Echelon, last_budget
+from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.graph import postorder
 from exactwfa.linalg.matrix import Matrix, add_multiple, vector_times
 
@@ -21,10 +23,11 @@ def solve(square: Matrix, right: Matrix) -> Matrix:
     is_symbolic = square.is_symbolic or right.is_symbolic
     if is_symbolic or not square.is_full:
         fits = not is_symbolic and n * n <= MAX_ENTRIES
-        budget = 1000 + 2 * n * (n + right.shape[1]) if fits else 5e7 + 100 * square.size
+        dense_cost = thresholds.BUDGET_BASE + thresholds.BUDGET_PER_ENTRY * n * (n + right.shape[1])
+        budget = dense_cost if fits else last_budget(square.size)
         try:
             return _solve_sparse(square, right, math.inf if is_symbolic else budget)
-        except OverBudget:
+        except GaveUp:
             if not fits:
                 raise LimitError(f"a sparse system of {n:,} equations fills in too far") from None
     progress.report(f"solving {n:,} equations exactly")

@@ -11,11 +11,10 @@ from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import ONE, Scalar, binary_value, to_float
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_SIGNED_CYCLE, require_at_most
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import geometric_sum
-
-_SMALL = 64
 
 
 def has_radius_below_one(matrix: Matrix) -> bool:
@@ -33,8 +32,7 @@ def plainly_has_radius_below_one(matrix: Matrix) -> bool:
 
 def symbolic_cycles(matrix: Matrix) -> list[Matrix]:
     """The blocks that the tests above pass over: a sum of their powers is formal."""
-    blocks = _irreducible_blocks(matrix) if matrix.is_symbolic else []
-    return [block for block in blocks if block.is_symbolic]
+    return [block for block in _irreducible_blocks(matrix) if block.is_symbolic]
 
 
 def _cyclic_blocks(matrix: Matrix) -> list[Matrix]:
@@ -51,7 +49,7 @@ def _quick_verdict(block: Matrix) -> bool | None:
     """The radius is at most that of the absolute values, which is easier to bound."""
     sizes = block.map(abs)
     verdict = _verdict_of_vector(sizes, [ONE] * block.shape[0])
-    is_sparse = block.shape[0] > _SMALL and not block.is_full
+    is_sparse = block.shape[0] > thresholds.SMALL_CYCLE and not block.is_full
     if verdict is None and is_sparse:
         verdict = _verdict_of_vector(sizes, _near_perron_vector(sizes))
         verdict = _is_m_matrix(sizes) if verdict is None else verdict

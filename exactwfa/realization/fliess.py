@@ -10,7 +10,7 @@ from exactwfa.kernels.construct import items, to_matrix
 from exactwfa.kernels.reduction.equivalence import some_difference
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import word_text
-from exactwfa.linalg.closure.independent import basis_steps
+from exactwfa.linalg.closure.chooser import basis_steps
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
 from exactwfa.realization.black_box import BlackBox

@@ -20,7 +20,7 @@ from exactwfa.kernels.words import (
     to_word,
     to_words,
 )
-from exactwfa.linalg.closure.independent import basis_steps
+from exactwfa.linalg.closure.chooser import basis_steps
 from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.exact_block import ExactBlock

@@ -10,7 +10,6 @@ import sympy
 
 import exactwfa as ew
 from exactwfa import verifier
-from exactwfa.automata.wfa import record, wrap
 from exactwfa.formats import att, daut, native
 from proofs_checks import naive
 from tests.differential.draws import POINT, Draws, Plain, at_point
@@ -35,7 +34,7 @@ def values(f, words):
 
 
 def require_well_formed(f):
-    n, parts = f.n_states, record(f).parts
+    n, parts = f.n_states, f.representation.parts
     assert [part.shape for part in parts] == [(1, n), *[(n, n)] * len(f.alphabet), (n, f.n_outputs)]
     assert list(f.alphabet) == sorted(f.alphabet)
     for part in parts:
@@ -361,7 +360,7 @@ def files(draw):
     if not draw.outputs and draw.family != "symbolic":
         kinds.append(lambda g: daut.read(daut.write(g), None))
         kinds.append(lambda g: att.read(att.write(g, "plain"), "plain", False, None))
-    agrees(draw, wrap(draw.choice(kinds)(record(f))), plain, plain)
+    agrees(draw, ew.WFA.from_representation(draw.choice(kinds)(f.representation)), plain, plain)
 
 
 @check(1)

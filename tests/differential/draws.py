@@ -135,6 +135,7 @@ class Draws(random.Random):
         if self.family == "symbolic":
             initial, ends = plain(initial), plain(ends)
             matrices = {a: plain(matrix) for a, matrix in matrices.items()}
+        ends = list(map(tuple, ends)) if d else ends
         return Pair(wfa, Plain([Fraction(x) for x in initial], matrices, ends, d or 1, bool(d)))
 
     def word(self, plain, most):

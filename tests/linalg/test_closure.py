@@ -1,6 +1,7 @@
 """Each method is checked exactly and has another behind it, so a broken one would only be slow.
 Here each must do its job alone."""
 
+import math
 import random
 from itertools import islice
 
@@ -9,11 +10,11 @@ import sympy
 from flint import fmpq
 
 import exactwfa as ew
-from exactwfa.automata.wfa import record
 from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.closure import chooser as closure
-from exactwfa.linalg.closure import independent, lifting, modular
-from exactwfa.linalg.closure.elimination import Echelon, OverBudget, independent_products
+from exactwfa.linalg.closure import lifting, modular
+from exactwfa.linalg.closure.elimination import Elimination
+from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.closure.subspace import ROOT
 from exactwfa.linalg.matrix import Matrix
 from tests.cases import dense, disguised, sparse
@@ -36,7 +37,7 @@ def test_chinese_remainders_find_the_basis_with_the_fewest_primes(bits, monkeypa
 
 
 def test_a_long_basis_is_solved_for_after_a_few_primes():
-    rows = record(dense(12, 0, "a", weight=lambda rng: rng.getrandbits(200))).matrices[0]
+    rows = dense(12, 0, "a", weight=lambda rng: rng.getrandbits(200)).representation.matrices[0]
     rows = rows.select(rows={i: i for i in range(8)})
     assert lifting.lifted(rows, [], islice(modular.closures(rows, []), 6)).dimension == 8
 
@@ -45,43 +46,57 @@ def test_one_point_settles_a_space_that_no_parameter_moves():
     p = sympy.Symbol("p")
     f = ew.WFA([1, p], {"a": [[p, 1], [2, 1 / p]]}, [1, 1])
     for g, dimension in ((f, 2), (disguised(f + f, ew.WFA.zero(), 0), 2)):
-        assert closure.quick_closure(record(g).initial, record(g).matrices).dimension == dimension
-    moving = record(ew.WFA([1, p], {"a": [[2, 0], [0, 2]]}, [1, 1]))
-    assert closure.quick_closure(moving.initial, moving.matrices) is None
+        assert (
+            closure.AtOnePoint(g.representation.initial, g.representation.matrices)
+            .space()
+            .dimension
+            == dimension
+        )
+    moving = ew.WFA([1, p], {"a": [[2, 0], [0, 2]]}, [1, 1]).representation
+    with pytest.raises(GaveUp):
+        closure.AtOnePoint(moving.initial, moving.matrices).space()
 
 
 def test_elimination_takes_products_in_the_order_of_the_letters():
-    f = record(ew.WFA.from_arcs({0: 1, 1: 1}, [(0, "b", 2, 1), (1, "a", 3, 1)], {2: 1, 3: 1}))
-    steps = [step for step, _ in independent_products(f.initial, f.matrices, Echelon())]
+    f = ew.WFA.from_arcs(
+        {0: 1, 1: 1}, [(0, "b", 2, 1), (1, "a", 3, 1)], {2: 1, 3: 1}
+    ).representation
+    steps = Elimination(f.initial, f.matrices, math.inf).basis_steps(3, True)
     assert steps == [(ROOT, 0), (0, 0), (0, 1)]
 
 
-def test_elimination_keeps_a_corpus_and_gives_up_a_random_graph():
-    def run(f):
-        echelon = closure.affordable_echelon(f.initial, f.matrices)
-        return sum(1 for _ in independent_products(f.initial, f.matrices, echelon))
+def first_engine(f):
+    return next(closure.engines(f.initial, f.matrices))
 
+
+def test_elimination_finishes_a_corpus_within_its_budget():
     corpus = ew.WFA.from_words({format(i**3, "b"): 1 + i % 5 for i in range(300)})
-    assert run(record(corpus).transposed()) == corpus.rank()
-    with pytest.raises(OverBudget):
-        run(record(sparse(300, 0, arcs_per_state=2)))
-    f = record(dense(20, 0))
-    assert closure.affordable_echelon(f.initial, f.matrices) is None
+    engine = first_engine(corpus.representation.transposed())
+    assert (type(engine), engine.space().dimension) == (Elimination, corpus.rank())
+
+
+def test_elimination_gives_up_on_a_random_graph():
+    with pytest.raises(GaveUp):
+        first_engine(sparse(300, 0, arcs_per_state=2).representation).space()
+
+
+def test_a_dense_automaton_goes_straight_to_the_primes():
+    assert type(first_engine(dense(20, 0).representation)) is lifting.Lifting
 
 
 def test_the_first_of_several_nonzero_products_is_taken(engine):
     start, ends = Matrix.identity(4), to_matrix([[0], [1], [1], [1]], 4, 1)
-    assert independent.nonzero_product(start, [], ends, least=True).steps[-1] == (ROOT, 1)
+    assert closure.nonzero_product(start, [], ends, least=True).steps[-1] == (ROOT, 1)
 
 
 def test_each_search_refuses_fill_in_past_the_dense_limit(monkeypatch):
     monkeypatch.setattr(closure, "MAX_DENSE_STATES", 50)
     monkeypatch.setattr("exactwfa.linalg.closure.elimination.MAX_FILL", 100)
-    f = record(sparse(200, 0, arcs_per_state=2))
+    f = sparse(200, 0, arcs_per_state=2).representation
     with pytest.raises(ew.LimitError, match="fills in"):
-        independent.basis_steps(f.initial, f.matrices, 200, least=False)
+        closure.basis_steps(f.initial, f.matrices, 200, least=False)
     with pytest.raises(ew.LimitError, match="fills in"):
-        independent.nonzero_product(f.initial, f.matrices, Matrix.zeros(200, 1), least=False)
+        closure.nonzero_product(f.initial, f.matrices, Matrix.zeros(200, 1), least=False)
 
 
 def test_a_prime_that_divides_a_denominator_of_the_outputs_shows_nothing():

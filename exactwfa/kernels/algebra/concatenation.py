@@ -6,10 +6,9 @@ from exactwfa.arithmetic.weights import ONE
 from exactwfa.errors import DivergenceError
 from exactwfa.kernels.algebra.linear import components, output_pairs, stack
 from exactwfa.kernels.representation import Representation, joint_alphabet, product_of
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import from_blocks, vstack
 from exactwfa.linalg.matrix import Matrix
-
-_FEW_COPIES = 1000
 
 
 def concat(f: Representation, g: Representation) -> Representation:
@@ -17,7 +16,7 @@ def concat(f: Representation, g: Representation) -> Representation:
     if f.n_outputs > 1:
         lefts, rights = components(f), components(g)
         return stack([concat(lefts[i], rights[j]) for i, j in output_pairs(f, g)])
-    f = _funnelled(f, g)
+    f = _with_few_final_states(f, g)
     n, size = f.n_states, f.n_states + g.n_states
     transitions = {}
     for symbol in joint_alphabet([f, g]):
@@ -40,7 +39,7 @@ def star(f: Representation) -> Representation:
             f"the star diverges: the value on the empty word is {constant}, "
             "and it must lie strictly between -1 and 1"
         )
-    f = _funnelled(f, f)
+    f = _with_few_final_states(f, f)
     size = f.n_states + 1
     # The weight of finishing a factor and passing any number of empty ones.
     restart = vstack([Matrix.identity(1), f.final], 1).scaled(ONE / (1 - constant))
@@ -55,12 +54,12 @@ def star(f: Representation) -> Representation:
     return starred.assuming([loop] if loop.is_symbolic else [])
 
 
-def _funnelled(f: Representation, g: Representation) -> Representation:
+def _with_few_final_states(f: Representation, g: Representation) -> Representation:
     """Going on to g gives each final state of f a copy of each first arc of g. Where those would
     about outnumber all other arcs, all paths of f are first led to one new final state."""
     first_arcs = sum((g.initial @ matrix).size for matrix in g.matrices)
     copies = f.final.size * first_arcs
-    if copies <= _FEW_COPIES or 4 * copies <= 3 * (f.n_arcs + g.n_arcs):
+    if copies <= thresholds.FEW_COPIES or 4 * copies <= 3 * (f.n_arcs + g.n_arcs):
         return f
     n = f.n_states
     initial, *matrices = (

@@ -9,16 +9,15 @@ from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.representation import Representation, joint_alphabet, product_of
 from exactwfa.kernels.words import Symbol
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_STATES, require_at_most
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import vstack
 from exactwfa.linalg.graph import rows_by_source
 from exactwfa.linalg.matrix import Entry, Matrix, positions
 
-_MOST_FOR_ALL_PAIRS = 30
-
 
 def hadamard(f: Representation, g: Representation) -> Representation:
     """w -> f(w) g(w)."""
-    if min(f.n_states, g.n_states) > _MOST_FOR_ALL_PAIRS and f.is_sparse and g.is_sparse:
+    if min(f.n_states, g.n_states) > thresholds.ALL_PAIRS and f.is_sparse and g.is_sparse:
         return _on_accessible_pairs(f, g)
     arcs = sum(f.matrix(a).size * matrix.size for a, matrix in g.transitions.items())
     initial, final = _paired_ends(f, g, arcs)
@@ -62,9 +61,8 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
             ]
         ours, theirs = left.get(i, {}), right.get(j, {})
         for a in sorted(ours.keys() & theirs.keys()):
-            require_at_most(
-                MAX_FILL, held := held + len(ours[a]) * len(theirs[a]), "arcs in a product"
-            )
+            held += len(ours[a]) * len(theirs[a])
+            require_at_most(MAX_FILL, held, "arcs in a product")
             for (p, x), (q, y) in product(sorted(ours[a].items()), sorted(theirs[a].items())):
                 if (target := number.setdefault((p, q), len(pairs))) == len(pairs):
                     pairs.append((p, q))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from flint import fmpq_mpoly_ctx
+from flint import fmpq_mpoly_ctx, fmpz_mpoly
 
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, to_scalar
@@ -31,7 +31,7 @@ def parameters(f: Representation) -> dict[str, RationalFunction]:
     return {name: RationalFunction.variable(name, found[name]) for name in sorted(found)}
 
 
-def substitute(f: Representation, values: Mapping[Any, Any]) -> Representation:
+def substitute(f: Representation, values: Mapping[Any, object]) -> Representation:
     point = {str(name): to_scalar(value) for name, value in values.items()}
     if unknown := sorted(set(point).difference(known := parameters(f))):
         raise InputError(f"there is no parameter {brief(unknown[0])}: there are {list(known)}")
@@ -76,7 +76,7 @@ def rank_condition(f: Representation, minimal: Representation) -> list[RationalF
     return list(dict.fromkeys(factors))
 
 
-def _irreducible_factors(polynomial: Any) -> list[Any]:
+def _irreducible_factors(polynomial: fmpz_mpoly) -> list[fmpz_mpoly]:
     """Over Q: python-flint 0.9 overflows when it sorts the factors of an integer polynomial."""
     ring = polynomial.context()
     rational = fmpq_mpoly_ctx.get(ring.names()).from_dict(polynomial.to_dict())
@@ -84,7 +84,7 @@ def _irreducible_factors(polynomial: Any) -> list[Any]:
     return [ring.from_dict({powers: x.p for powers, x in terms.items()}) for terms in factors]
 
 
-def generating_functions(f: Representation, variable: Any) -> list[Scalar]:
+def generating_functions(f: Representation, variable: object) -> list[Scalar]:
     """For each output, the sum of f(w) z^|w| as a rational function."""
     if isinstance(variable, str):
         z = RationalFunction.variable(variable)

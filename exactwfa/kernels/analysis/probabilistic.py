@@ -9,12 +9,10 @@ from collections import deque
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
-from typing import Any
 
 from flint import fmpq
 
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
-from exactwfa.collector import without_collector
 from exactwfa.errors import DivergenceError, InputError
 from exactwfa.kernels.reduction.trim import accessible_states, on_states, trim
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
@@ -43,7 +41,6 @@ def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
     )
 
 
-@without_collector
 def normalize(f: Representation) -> Representation:
     """The probabilistic automaton for f over its total, by pushing weights to the front."""
     require_scalar(f, "a distribution over words")
@@ -69,7 +66,7 @@ def normalize(f: Representation) -> Representation:
     )
 
 
-def sample(f: Representation, count: int, seed: Any) -> list[Word]:
+def sample(f: Representation, count: int, seed: int) -> list[Word]:
     """Independent words, each with exactly its value over the total as its probability."""
     require_at_most(MAX_WORDS, count, "words to sample")
     f, draw = normalize(f), random.Random(seed).randrange
@@ -103,7 +100,6 @@ def sample(f: Representation, count: int, seed: Any) -> list[Word]:
     return words
 
 
-@without_collector
 def find_negative(f: Representation, max_length: int) -> Word | None:
     """The shortlex-least word up to the given length on which some output is negative."""
     require_rational(f, "the search for a negative value")

@@ -136,11 +136,15 @@ def _bracketed(label: _Sum) -> _Product:
     return _Product(f"({_written(label)})", depth, is_atom=True)
 
 
+def _weighted(text: str, weight: Scalar) -> str:
+    return text if weight == 1 else f"<{weight}>{text}"
+
+
 def _written(label: _Sum) -> str:
     if len(label) == 1:
         [(term, weight)] = label.items()
         if weight == 1 and term.is_atom and term.depth:
             return term.text[1:-1]
     terms = sorted(label, key=lambda term: (len(term.text), term.text))
-    weighted = (f"<{label[term]}>" * (label[term] != 1) + (term.text or r"\e") for term in terms)
+    weighted = (_weighted(term.text or r"\e", label[term]) for term in terms)
     return "+".join(weighted) or r"\z"

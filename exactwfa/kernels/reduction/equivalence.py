@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import zlib
-from itertools import compress
 
 from exactwfa.arithmetic.weights import ONE
-from exactwfa.collector import without_collector
 from exactwfa.kernels.algebra.linear import subtract
-from exactwfa.kernels.evaluation import PathProducts
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, joint_alphabet
-from exactwfa.kernels.words import Word, last_step_word, words_up_to
+from exactwfa.kernels.words import Word, last_step_word
 from exactwfa.linalg.blocks import matrix_sum
-from exactwfa.linalg.closure.independent import nonzero_product
+from exactwfa.linalg.closure.chooser import nonzero_product
 
 _HASHED_LENGTHS = 6
 
 
-@without_collector
 def _nonzero_word(f: Representation, *, least: bool) -> tuple[Word | None, bool]:
     """A word with a nonzero value, and whether it is known to be the least."""
     if f.is_large_and_sparse:
@@ -32,13 +28,7 @@ def _nonzero_word(f: Representation, *, least: bool) -> tuple[Word | None, bool]
 def first_nonzero_word(f: Representation) -> Word | None:
     """The shortlex-least word with a nonzero value."""
     word, is_least = _nonzero_word(f, least=False)
-    if is_least or not word:
-        return word
-    if len(f.alphabet) ** len(word) * len(word) > 64 * f.n_states:  # too many earlier words to try
-        return _nonzero_word(minimize(f), least=True)[0]
-    words = words_up_to(f.alphabet, len(word))
-    values = PathProducts(f.initial, f.transitions, f.final)(words[: words.index(word) + 1])
-    return next(compress(words, map(any, values)))
+    return word if is_least else _nonzero_word(minimize(f), least=True)[0]
 
 
 def some_difference(f: Representation, g: Representation) -> Word | None:

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from exactwfa.arithmetic.weights import ONE
-from exactwfa.collector import without_collector
 from exactwfa.kernels.reduction.trim import accessible_states, on_states
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.closure.chooser import closure
@@ -32,7 +31,6 @@ class Reduction(NamedTuple):
 _Restriction = tuple[Matrix, Representation] | None
 
 
-@without_collector
 def reductions(f: Representation) -> list[Reduction]:
     """A chain that ends at a minimal automaton. It is empty if f is minimal."""
     stages: list[Callable[[Representation], _Restriction]] = [_to_reachable_space]

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from exactwfa.arithmetic.weights import ONE
-from exactwfa.collector import without_collector
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Word, step_words
 from exactwfa.linalg.blocks import vstack
-from exactwfa.linalg.closure.independent import basis_steps
+from exactwfa.linalg.closure.chooser import basis_steps
 from exactwfa.linalg.closure.subspace import ROOT, Step, step_vectors
 from exactwfa.linalg.matrix import Matrix, Rows, positions
 from exactwfa.linalg.solve import solve
 
 
-@without_collector
 def steps_to_states(minimal: Representation, *, least: bool = True) -> list[Step]:
     return basis_steps(minimal.initial, minimal.matrices, minimal.n_states, least=least)
 
@@ -29,7 +27,6 @@ def suffix_basis(minimal: Representation) -> list[Word]:
     return list(dict.fromkeys(word[::-1] for word in mirrored))
 
 
-@without_collector
 def canonical(minimal: Representation) -> Representation:
     """The automaton whose state i is the i-th word of `prefix_basis`."""
     n, matrices = minimal.n_states, minimal.matrices
@@ -43,7 +40,7 @@ def canonical(minimal: Representation) -> Representation:
     leaving, images = [], []
     for a, matrix in enumerate(matrices):
         image = vectors @ matrix
-        rows = [i for i in (range(n) if image.is_only_dense else image.rows) if i not in moves[a]]
+        rows = [i for i in (range(n) if vectors.is_full else image.rows) if i not in moves[a]]
         leaving += [(i, a) for i in rows]
         images.append(image.select(rows=positions(rows)))
     for row, coordinates in solve(vectors.T, vstack(images, n).T).T.rows.items():

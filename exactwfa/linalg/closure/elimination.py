@@ -1,7 +1,7 @@
 """Exact sparse elimination over any field.
 
 It wins on sparse matrices that stay sparse, and is the general way with symbolic
-weights. On dense rational matrices its entries swell, and `modular` wins.
+weights. On dense rational matrices its entries swell, and `lifting` wins.
 """
 
 from __future__ import annotations
@@ -13,13 +13,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from exactwfa import progress
 from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.limits import MAX_FILL
-from exactwfa.linalg.closure.subspace import ROOT, Step
-from exactwfa.linalg.graph import images, rows_by_source
-from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple
+from exactwfa.linalg import thresholds
+from exactwfa.linalg.closure.engine import Engine, GaveUp, Witness
+from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace
+from exactwfa.linalg.graph import images, path_counts, rows_by_source
+from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple, vector_times
 
 
-class OverBudget(Exception):
-    """Elimination has filled in, or its entries have swollen, past what the caller allows."""
+def last_budget(size: int) -> int:
+    """The budget for matrices with this many entries, when no other method is left."""
+    return thresholds.LAST_BUDGET_BASE + thresholds.LAST_BUDGET_PER_ENTRY * size
 
 
 class Echelon:
@@ -70,44 +73,57 @@ class Echelon:
         self.tails[pivot] = tail
         self._held += len(tail)
         if self._held > MAX_FILL:
-            raise OverBudget
+            raise GaveUp
         return {pivot: ONE, **tail}
 
     def _subtract(self, target: Vector, factor: Scalar, tail: Vector) -> None:
         self._budget -= (1 + len(tail)) * (1 + factor.height_bits() // 24)
         if self._budget < 0:
-            raise OverBudget
+            raise GaveUp
         add_multiple(target, -factor, tail)
 
-    def basis(self, width: int) -> tuple[Matrix, list[int]]:
-        """The basis, ordered by pivot, and the pivots."""
-        pivots = sorted(self.tails)
-        return Matrix.from_vectors([{j: ONE, **self.tails[j]} for j in pivots], width), pivots
 
+class Elimination(Engine):
+    def __init__(self, start: Matrix, matrices: Sequence[Matrix], budget: float) -> None:
+        super().__init__(start, matrices)
+        is_large = start.shape[1] > thresholds.ORDERED_SPACE
+        self._echelon = Echelon(path_counts(start, matrices) if is_large else None, budget)
 
-def independent_products(
-    start: Matrix, matrices: Sequence[Matrix], echelon: Echelon
-) -> Iterator[tuple[Step, Vector]]:
-    """Close the start rows under the matrices, breadth first, adding to `echelon`.
+    def space(self) -> Subspace:
+        for _ in self._independent_products():
+            pass
+        tails = self._echelon.tails
+        pivots = sorted(tails)
+        basis = Matrix.from_vectors([{j: ONE, **tails[j]} for j in pivots], self.start.shape[1])
+        return Subspace(self.start, self.matrices, basis, pivots)
 
-    Yields each product that is independent of the earlier ones, with a vector that equals
-    a nonzero multiple of it modulo those.
-    """
-    width, leaving = start.shape[1], rows_by_source(matrices)
-    parent, products = ROOT, start.rows
-    waiting: deque[Vector] = deque()
-    while True:
-        for a in sorted(products):
-            if residual := echelon.residual(products[a]):
-                vector = echelon.add(residual)
-                if len(vector) > len(products[a]):
-                    vector = products[a]
-                yield (parent, a), vector
-                if len(echelon.tails) == width:
-                    return
-                waiting.append(vector)
-        if not waiting:
-            return
-        parent, products = parent + 1, images(waiting.popleft(), leaving)
-        if parent % 1024 == 1023:
-            progress.report(f"sparse elimination: dimension {len(echelon.tails):,} of {width:,}")
+    def basis_steps(self, dimension: int, least: bool) -> list[Step]:
+        return [step for step, _ in self._independent_products()]
+
+    def witness(self, right: Matrix, least: bool) -> Witness | None:
+        steps = []
+        for step, vector in self._independent_products():
+            steps.append(step)
+            if vector_times(vector, right.rows):
+                return Witness(steps, True)
+        return None
+
+    def _independent_products(self) -> Iterator[tuple[Step, Vector]]:
+        """Breadth first, each product that is independent of the earlier ones, with a vector
+        that equals a nonzero multiple of it modulo those."""
+        echelon, width, leaving = self._echelon, self.start.shape[1], rows_by_source(self.matrices)
+        parent, products = ROOT, self.start.rows
+        waiting: deque[Vector] = deque()
+        while True:
+            for a in sorted(products):
+                if residual := echelon.residual(products[a]):
+                    vector = min(echelon.add(residual), products[a], key=len)
+                    yield (parent, a), vector
+                    if len(echelon.tails) == width:
+                        return
+                    waiting.append(vector)
+            if not waiting:
+                return
+            parent, products = parent + 1, images(waiting.popleft(), leaving)
+            if parent % 1024 == 1023:
+                progress.report(f"elimination: dimension {len(echelon.tails):,} of {width:,}")

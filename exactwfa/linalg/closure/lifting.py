@@ -2,12 +2,16 @@
 
 The dimension modulo a prime is a lower bound. A lifted basis of that dimension which passes
 the exact check `Subspace.is_closed` is an upper bound. So an unlucky prime costs only time.
+
+A prime can also hide a product without changing any dimension. What is independent modulo a prime
+is independent, so only the products that the prime passed over need an exact check.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import chain, product
 
 import numpy as np
 from flint import fmpq
@@ -15,20 +19,71 @@ from flint import fmpq
 from exactwfa import progress
 from exactwfa.arithmetic.weights import ONE
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.closure.modular import Array, ClosureModP
-from exactwfa.linalg.closure.subspace import Subspace, depth, step_vectors
-from exactwfa.linalg.matrix import Matrix, is_ragged, positions
+from exactwfa.linalg import thresholds
+from exactwfa.linalg.closure.engine import Engine, Witness
+from exactwfa.linalg.closure.modular import Array, ClosureModP, closures
+from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace, depth, step_vectors
+from exactwfa.linalg.matrix import Matrix, have_unrelated_denominators, positions
+
+
+class Lifting(Engine):
+    def space(self) -> Subspace:
+        return lifted(self.start, self.matrices, closures(self.start, self.matrices))
+
+    def basis_steps(self, dimension: int, least: bool) -> list[Step]:
+        return next(
+            image.steps
+            for image in closures(self.start, self.matrices)
+            if len(image.steps) == dimension and (not least or self._are_earliest(image.steps))
+        )
+
+    def witness(self, right: Matrix, least: bool) -> Witness | None:
+        images = closures(self.start, self.matrices)
+        first = next(images)
+        if right.is_symbolic or not first.shows_nonzero_product(right):
+            space = lifted(self.start, self.matrices, chain([first], images))
+            if (space.basis @ right).is_zero():
+                return None
+        for image in chain([first], images):
+            steps = self._up_to_nonzero(right, image.steps)
+            confirms = least or len(steps) <= thresholds.FEW_STEPS
+            if steps and (not confirms or self._are_earliest(steps)):
+                break
+        return Witness(steps, confirms)
+
+    def _up_to_nonzero(self, right: Matrix, steps: list[Step]) -> list[Step]:
+        count = 4  # exact products are expensive, and the answer is usually early
+        while not (values := (step_vectors(self.start, self.matrices, steps[:count]) @ right).rows):
+            if count >= len(steps):
+                return []
+            count *= 4
+        return steps[: min(values) + 1]
+
+    def _are_earliest(self, steps: list[Step]) -> bool:
+        """Whether each product passed over before the last step depends on the steps before it."""
+        roots = product([ROOT], range(self.start.shape[0]))
+        every, kept = (
+            chain(roots, product(range(len(steps)), range(len(self.matrices)))),
+            set(steps),
+        )
+        skipped = [step for step in every if step < steps[-1] and step not in kept]
+        if not skipped:
+            return True
+        named = steps + skipped
+        order = sorted(range(len(named)), key=named.__getitem__)
+        columns = step_vectors(self.start, self.matrices, named).select(rows=positions(order)).T
+        echelon = Matrix.from_dense(columns.dense.rref()[0])
+        return [named[order[min(row)]] for row in echelon.rows.values()] == steps
 
 
 def lifted(start: Matrix, matrices: Sequence[Matrix], images: Iterable[ClosureModP]) -> Subspace:
-    width = start.shape[1]
     lift: _Lift | None = None
     for image in images:
-        if len(image.steps) == width:
+        if len(image.steps) == start.shape[1]:
             return Subspace.everything(start, matrices)
-        if lift is None or _luck(image) < lift.luck:
+        if lift is None or _pivot_pattern(image) < lift.pattern:
             lift = _Lift(image)
-        if _luck(image) == lift.luck and not lift.is_refuted:
+        if _pivot_pattern(image) == lift.pattern and not lift.is_refuted:
             lift.include(image)
             basis = lift.reconstructed()
             if basis is None and lift.has_outgrown_products(matrices):
@@ -42,7 +97,7 @@ def lifted(start: Matrix, matrices: Sequence[Matrix], images: Iterable[ClosureMo
     raise AssertionError("the images end only by raising an error")
 
 
-def _luck(image: ClosureModP) -> tuple[int, list[int]]:
+def _pivot_pattern(image: ClosureModP) -> tuple[int, list[int]]:
     """Least for a lucky prime: an unlucky one loses dimensions or moves pivots to the right."""
     return -len(image.steps), sorted(image.span.pivots.tolist())
 
@@ -51,8 +106,8 @@ class _Lift:
     """The Chinese remainder of the echelon forms modulo primes that agree on the pivots."""
 
     def __init__(self, image: ClosureModP) -> None:
-        self.luck, self.steps = _luck(image), image.steps
-        self.pivots, self._free = self.luck[1], image.span.free
+        self.pattern, self.steps = _pivot_pattern(image), image.steps
+        self.pivots, self._free = self.pattern[1], image.span.free
         self.is_refuted = False
         self._modulus, self._count = 1, 0
         self._product_bits: int | None = None
@@ -98,7 +153,7 @@ def _growth_bits(matrix: Matrix) -> int:
     """Roughly how much longer the entries of a vector get in a product with the matrix."""
     column = list(matrix.T.row(min(matrix.T.rows, default=0)).values())
     lengths = [x.height_bits() for x in column]
-    return sum(lengths) if is_ragged(column) else max(lengths, default=0) + 8
+    return sum(lengths) if have_unrelated_denominators(column) else max(lengths, default=0) + 8
 
 
 def _solved_basis(products: Matrix, pivots: Sequence[int]) -> Matrix:

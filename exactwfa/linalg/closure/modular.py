@@ -14,12 +14,12 @@ from flint import fmpz, fmpz_mat
 
 from exactwfa import progress
 from exactwfa.errors import LimitError
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.subspace import ROOT, Step
 from exactwfa.linalg.matrix import Matrix
 
-Array: TypeAlias = Any
+Array: TypeAlias = Any  # of NumPy or SciPy, with floats, int64 or Python integers
 
-_LEAF_ROWS = 32  # below this, a loop over pivots beats recursion
 _BATCH_ENTRIES = 1 << 23
 
 
@@ -43,7 +43,7 @@ class Residues:
     def __init__(self, matrix: Matrix) -> None:
         self._shape = matrix.shape
         self._places = self._denominators = None
-        if matrix.is_full and isinstance(cleared := matrix.cleared()[0], fmpz_mat):
+        if matrix.is_full and isinstance(cleared := matrix.cleared[0], fmpz_mat):
             self._numerators = _integer_array(list(map(int, cleared.entries())))
             return
         rows = matrix.rows
@@ -110,7 +110,7 @@ class EchelonModP(NamedTuple):
 
 def echelon(rows: Array, p: int) -> tuple[EchelonModP, Array]:
     """The reduced echelon form, and which rows are independent of all before them."""
-    if len(rows) > _LEAF_ROWS:
+    if len(rows) > thresholds.LEAF_ROWS:
         half = len(rows) // 2
         top, kept = echelon(rows[:half], p)
         both, more = top.extended(rows[half:], p)
@@ -127,9 +127,7 @@ def echelon(rows: Array, p: int) -> tuple[EchelonModP, Array]:
             work[i] = row
             kept.append(i)
             pivots.append(j)
-    is_free = np.ones(work.shape[1], bool)
-    is_free[pivots] = False
-    free = is_free.nonzero()[0]
+    free = np.delete(np.arange(work.shape[1]), pivots)
     tails = reduced(work[kept].take(free, 1) % p, p)
     return EchelonModP(np.array(pivots, np.intp), free, tails), np.array(kept, np.intp)
 
@@ -177,15 +175,14 @@ def _closure(start: Array, matrices: list[Array], p: int) -> ClosureModP:
     levels, names = [start], [(ROOT, i) for i in range(len(start))]
     waiting = start[:0]  # kept, and not yet multiplied
     waiting_serials: list[int] = []
-    most_rows = max(k, _LEAF_ROWS, min(width, _BATCH_ENTRIES // (width + 1)))
+    most_rows = max(k, thresholds.LEAF_ROWS, min(width, _BATCH_ENTRIES // (width + 1)))
 
     def products(rows: Array) -> Array:
-        return reduced(np.stack([rows @ matrix for matrix in matrices], 1), p).reshape(
-            k * len(rows), width
-        )
+        images = np.stack([rows @ matrix for matrix in matrices], axis=1)
+        return reduced(images, p).reshape(k * len(rows), width)
 
     while True:
-        wanted = min(most_rows, max(_LEAF_ROWS, len(steps)))
+        wanted = min(most_rows, max(thresholds.LEAF_ROWS, len(steps)))
         while k and not waiting_serials and len(names) + k * len(levels[-1]) <= wanted:
             last = range(serial + len(names) - len(levels[-1]), serial + len(names))
             levels.append(products(levels[-1]))

@@ -26,26 +26,16 @@ class Subspace:
     """
 
     def __init__(
-        self,
-        start: Matrix,
-        matrices: Sequence[Matrix],
-        basis: Matrix,
-        pivots: Sequence[int],
-        restricted: list[Matrix] | None = None,
+        self, start: Matrix, matrices: Sequence[Matrix], basis: Matrix, pivots: Sequence[int]
     ) -> None:
         self._start, self._matrices, self.basis, self.pivots = start, matrices, basis, pivots
         self.dimension = len(pivots)
         self.is_everything = self.dimension == start.shape[1]
-        self._restricted = restricted or []
+        self._restricted: list[Matrix] = []
 
     @staticmethod
     def everything(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
         return Subspace(start, matrices, Matrix.identity(start.shape[1]), range(start.shape[1]))
-
-    @staticmethod
-    def nothing(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
-        restricted = [Matrix.zeros(start.shape[0], 0), *[Matrix.zeros(0, 0)] * len(matrices)]
-        return Subspace(start, matrices, Matrix.zeros(0, start.shape[1]), (), restricted)
 
     def restricted(self) -> list[Matrix]:
         """The start rows, and then each matrix, in the coordinates of the basis."""
@@ -58,8 +48,8 @@ class Subspace:
     def is_closed(self) -> bool:
         """Check exactly that the space holds the start rows and is invariant."""
         basis, scale = self.basis, ONE
-        if basis.is_full:  # with long entries, reducing each product to lowest terms is dear
-            numerators, denominator = basis.cleared()
+        if basis.is_full:  # with long entries, reducing each product to lowest terms is slow
+            numerators, denominator = basis.cleared
             basis, scale = Matrix.from_dense(fmpq_mat(numerators)), ONE * denominator
         columns, restricted = positions(self.pivots), []
         free = positions(j for j in range(basis.shape[1]) if j not in columns)
@@ -83,15 +73,14 @@ def depth(steps: Sequence[Step]) -> int:
 
 def step_vectors(start: Matrix, matrices: Sequence[Matrix], steps: Sequence[Step]) -> Matrix:
     """The exact vectors that the steps name, one a row."""
-    width = start.shape[1]
-    if width > 8 and matrices and all(matrix.is_full for matrix in matrices):
+    if matrices and all(matrix.is_full for matrix in matrices):
         return _step_vectors_by_blocks(start, matrices, steps)
     vectors: list[Vector] = []
     for parent, a in steps:
         vectors.append(
             start.row(a) if parent == ROOT else vector_times(vectors[parent], matrices[a].rows)
         )
-    return Matrix.from_vectors(vectors, width)
+    return Matrix.from_vectors(vectors, start.shape[1])
 
 
 def _step_vectors_by_blocks(

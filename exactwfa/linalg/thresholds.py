@@ -1,0 +1,33 @@
+"""The sizes at which one method gives way to another.
+
+They are read at each call, so that tests can send
+small inputs down the routes that are meant for large ones.
+"""
+
+# Storage
+SMALL_MATRIX = 64  # entries, up to which a rational matrix is stored dense whatever it holds
+FULL_SHARE = 1 / 4  # of nonzero entries, above which a matrix counts as full
+
+# The time of a matrix product, in multiplications inside FLINT
+PYTHON_PRODUCT_COST = 300  # to multiply two entries in Python
+CONVERSION_COST = 100  # to move an entry into FLINT or out of it
+
+# Closures. A budget counts operations on short numbers.
+SMALL_SPACE = 6  # dimensions, up to which exact elimination wins even on full matrices
+ORDERED_SPACE = 100  # dimensions, above which it pays to choose pivots by counting paths
+BUDGET_BASE = 1000  # with the next three, about the time of a closure modulo primes
+BUDGET_PER_DIMENSION = 20
+BUDGET_PER_ENTRY = 2
+BUDGET_PER_CELL = 1 / 16
+LAST_BUDGET_BASE = 50_000_000  # with the next, the budget when no other method is left
+LAST_BUDGET_PER_ENTRY = 100
+LEAF_ROWS = 32  # up to which a loop over pivots modulo a prime beats recursion
+FEW_STEPS = 32  # products, up to which it is cheap to confirm exactly that they are the earliest
+
+# Automata
+LARGE_AUTOMATON = 100  # states, above which a search of a sparse graph is cheap beside algebra
+ALL_PAIRS = 30  # states of a factor, up to which a Hadamard product keeps every pair of states
+FEW_COPIES = 1000  # arcs that a concatenation may copy before it adds a state to save them
+SMALL_CYCLE = 64  # states, up to which convergence is decided by squaring the matrix
+LONG_WORD = 64  # letters, above which the factors along a word are multiplied in a tree
+DENSE_EVALUATION_SHARE = 1 / 50  # of nonzero entries, from which FLINT evaluates words sooner
