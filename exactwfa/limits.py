@@ -17,6 +17,7 @@ MAX_WORDS = 5_000_000  # listed by length
 MAX_LETTERS = 120_000_000  # in those words together
 MAX_DISTANCE_STATES = 1_000  # of a difference, where floating point finds the l2 distance
 MAX_SIGNED_CYCLE = 2_000  # states, where only the characteristic polynomial decides convergence
+MAX_CHAIN_STATES = 12_000_000  # over all positions of a Chain: about 3 GB
 MAX_SINGULAR_VALUES = 300
 MAX_NUMBERED_SYMBOLS = 100_000  # in a PAutomaC model, which implies all the lower ones
 MAX_PRINTED_ENTRIES = 1_000_000

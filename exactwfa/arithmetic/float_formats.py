@@ -13,6 +13,7 @@ class FloatFormat(NamedTuple):
     name: str
     digits: int  # binary, the hidden one included
     max_exponent: int  # of the largest power of two
+    flushes: bool = False  # whether subnormal numbers may be replaced by zero
 
     @property
     def unit_roundoff(self) -> float:
@@ -20,8 +21,12 @@ class FloatFormat(NamedTuple):
 
     @property
     def least_exponent(self) -> int:
-        """Of the smallest subnormal number."""
-        return 2 - self.max_exponent - self.digits
+        """Of the smallest subnormal number: twice the most that one underflow can lose."""
+        return 2 - self.max_exponent - (0 if self.flushes else self.digits)
+
+    def flushing(self) -> FloatFormat:
+        """As XLA and many GPU kernels compute. They keep the subnormals of float16."""
+        return self._replace(flushes=self.name != "float16")
 
     @property
     def least_normal_exponent(self) -> int:

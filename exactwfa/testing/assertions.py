@@ -19,7 +19,9 @@ from exactwfa.kernels.algebra.linear import with_symbols
 from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.testing.actual import Actual, called, is_model, read_values, to_model
 from exactwfa.testing.bounds.scaled import quietly
-from exactwfa.testing.chains.expected import Expected, allowed_errors, compare_expected, is_expected
+from exactwfa.testing.chains.chain import Chain
+from exactwfa.testing.chains.expected import Expected
+from exactwfa.testing.chains.judging import allowed_errors, compare_expected, is_expected
 from exactwfa.testing.chains.models import References
 from exactwfa.testing.comparison import Comparison, conclude, rounded_up
 from exactwfa.testing.evidence import (
@@ -156,6 +158,8 @@ def _compare(
     allow_unchecked: bool,
 ) -> Comparison:
     __tracebackhide__ = True
+    if isinstance(model, Chain) or (is_expected(actual) and not is_expected(model)):
+        raise InputError("give your result first, and then a chain's attribute such as log_value")
     if is_expected(model):
         if words is not None or batched or lengths != length_range(0, None):
             raise InputError("a chain has no words, so no option for words applies to it")
@@ -277,6 +281,8 @@ def error_bounds(
     """
     if isinstance(reference, Expected):
         return allowed_errors(reference, float_format(dtype))
+    if isinstance(reference, Chain) or is_expected(reference):
+        raise InputError("give one array of a chain, such as log_value or gradient[0]")
     f, listed = as_automaton(reference), to_words(words)
     require_known(listed, f.alphabet)
     exact = Reference(f.representation)

@@ -81,7 +81,10 @@ def check_evaluator(
     >>> check_evaluator(evaluate, cases=20)
     """
     __tracebackhide__ = True
-    subject, tolerance = Subject(function, timeout), Tolerance(float_format(dtype), None, log)
+    subject, tolerance = (
+        Subject(function, timeout),
+        Tolerance(float_format(dtype), None, log, may_flush=False),
+    )
     lengths = length_range(min_length, to_count(max_length, "max_length"))
     letters = None if letters is None else to_count(letters, "the number of letters", 1)
     longest_tried, longest_checked = [0], [-1]  # of each case

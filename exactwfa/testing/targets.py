@@ -31,6 +31,7 @@ class Tolerance(NamedTuple):
     dtype: FloatFormat
     explicit: tuple[fmpq, fmpq] | None = None
     is_log: bool = False
+    may_flush: bool = True  # an error that flushing subnormals explains is unchecked, not wrong
 
     @staticmethod
     def of(dtype: object, rtol: object = None, atol: object = None, log: bool = False) -> Tolerance:

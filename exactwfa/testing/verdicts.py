@@ -42,6 +42,8 @@ class Verdicts:
             is_near = are_equal | self._is_near()
             self.is_excused = self._is_excused() & ~(is_near & bool(tolerance.explicit))
             self.is_wrong = ~is_near & ~self.is_excused
+            self.is_excused |= self._explained_by_flushing()
+            self.is_wrong &= ~self.is_excused
             self.is_tree = self._explained_by_a_tree()
             self.is_wrong &= ~self.is_tree
             self.is_checkable = goal.is_checkable & ~self.is_excused
@@ -81,6 +83,16 @@ class Verdicts:
             is_tiny = (abs(self.actual.center) <= least) & (abs(goal.center) <= least)
             is_excused |= self.actual.is_float & goal.is_out_of_range & is_tiny
         return is_excused
+
+    def _explained_by_flushing(self) -> Flags:
+        """Tiny errors that code makes if it replaces subnormal numbers by zero."""
+        form, is_flushed = self.tolerance.dtype, np.zeros(len(self.places), bool)
+        if self.tolerance.may_flush and not (self.tolerance.explicit or self.tolerance.is_log):
+            is_tiny = self.error <= Scaled.of(1 / form.unit_roundoff, form.least_normal_exponent)
+            suspects = (self.is_wrong & self.actual.is_float & is_tiny).nonzero()[0]
+            balls = self.reference.balls(pick(self.places, suspects), form.flushing())
+            is_flushed[suspects] = self.error[suspects] <= balls.allowed
+        return is_flushed
 
     def _explained_by_a_tree(self) -> Flags:
         """The floats beyond the stepwise bound, if a product tree explains every one of them."""

@@ -276,3 +276,74 @@ def test_bad_input_is_named(build, message):
 def test_a_result_of_another_shape_fails():
     with pytest.raises(AssertionError, match=r"\(2, 3\), not \(3, 2\)"):
         assert_close(np.ones((3, 2)), Chain.scan(0, np.ones((2, 3))).states)
+
+
+def test_a_mask_on_every_path_leaves_the_marginals_unchecked():
+    marginals = Chain.crf([[0, 0], [-1e30, -1e30]], np.zeros((2, 2))).marginals
+    for value in (0.5, 1.0):
+        assert (compare(np.full((2, 2), value), marginals).verdict == "unchecked").all()
+
+
+def test_the_least_number_of_a_format_may_be_a_mask():
+    least = np.finfo(float).min
+    assert compare([[0, least]], Chain.crf([[0, least]], np.zeros((2, 2))).log_states)
+    least = np.finfo("float32").min
+    states = Chain.crf([[0, 0], [0, least]], [[0, least], [0, least]]).log_states
+    assert compare([[0, 0], [math.log(2), -np.inf]], states, dtype="float32").n_failed == 0
+
+
+def test_a_good_part_does_not_hide_one_in_which_zero_would_pass():
+    log_probs = np.tile(np.float32([-1e-6, -30]), (400, 1))
+    log_probs[5] = -30, -1e-6
+    chain = Chain.ctc(log_probs, [1])
+    results = 0.0, np.asarray(chain.gradient)
+    assert not compare(results, (chain.log_value, chain.gradient), dtype="float32")
+
+
+def test_a_signal_may_die_away_and_be_flushed_to_zero():
+    states = 0.5 ** np.arange(200)
+    flushed = np.where(states < np.finfo("float32").tiny, 0, states)
+    assert compare(flushed, Chain.scan(0.5, np.eye(200)[0]).states, dtype="float32")
+
+
+def test_overflow_in_one_channel_excuses_no_other():
+    reference = Chain.scan([1.1, 0.5], np.ones((1000, 2))).states
+    states = np.array(reference)
+    states[5, 1] = np.nan
+    assert compare(states, reference, dtype="float32", allow_unchecked=True).n_failed == 1
+
+
+def test_an_accurate_parallel_scan_of_matrices_passes(rng):
+    a, b, c, d = scipy.signal.tf2ss(*scipy.signal.butter(4, 0.1))
+    inputs = rng.normal(size=256)
+    powers, h = np.tile(a, (256, 1, 1)), inputs[:, None] * b.T
+    for k in 2 ** np.arange(8):
+        h[k:] += np.einsum("tij,tj->ti", powers[k:], h[:-k])
+        powers[k:] = powers[k:] @ powers[:-k]
+    reference = Chain.linear_system(a, b, c, d, inputs).states[1:]
+    assert compare(h[:-1], reference)
+    assert not compare(h[:-1].astype("float32"), reference)
+
+
+@pytest.mark.parametrize("shape", [(), (3,), (5, 1, 3)])
+def test_the_gradient_of_a_shared_complex_decay_and_real_inputs(rng, shape):
+    a, b = np.asarray(rng.normal(size=shape) + 0.5j), rng.normal(size=(5, 2, 3))
+
+    def loss(a, b):
+        return sequential_scan(np.broadcast_to(a, b.shape), b + 0j).sum().real
+
+    assert_is_gradient(Chain.scan(a, b).gradient, loss, [a, b])
+
+
+def test_a_result_may_be_rounded_to_a_narrower_format(rng):
+    a, b = np.full(256, 0.99, "float32"), rng.normal(size=256).astype("float32")
+    states, reference = sequential_scan(a, b), Chain.scan(a, b).states
+    assert compare(states.astype("float16"), reference.rounded_to("float16"), dtype="float32")
+    assert not compare(states * 1.01, reference.rounded_to("float16"), dtype="float32")
+    assert "is in float32" in str(compare(states, reference))
+
+
+def test_a_mean_loss():
+    chain = Chain.ctc(np.log([[0.5, 0.5]] * 2), [1])
+    assert compare(-math.log(0.75) / 3, -chain.log_value / 3)
+    assert not compare(-math.log(0.75), -chain.log_value / 3)

@@ -266,3 +266,8 @@ def test_overflow_that_begins_in_the_initial_vector_is_excused():
     f = ew.WFA(["1e30"], {"a": [[-100]]}, ["1e-9"])
     result = compare({"aaa": math.inf, "aaaaa": math.inf}, f, dtype="float32")
     assert result.verdict.tolist() == ["wrong", "unchecked"]
+
+
+def test_flushing_subnormal_numbers_is_unchecked_and_not_wrong():
+    result = compare({"a" * 130: 0.0, "a" * 120: 0.0}, powers("1/2"), dtype="float32")
+    assert result.verdict.tolist() == ["unchecked", "wrong"]

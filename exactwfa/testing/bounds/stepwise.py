@@ -51,7 +51,7 @@ class Step(NamedTuple):
             return Step(ours, ours, Scaled.of(0.0), sizes)
         if not factors.are_numbers_of(form):
             roundings += WEIGHT_ROUNDINGS
-            least_normal = Scaled.of(1.0, form.least_normal_exponent)
+            least_normal = Scaled.of(0.5 / form.unit_roundoff, form.least_exponent)
             is_subnormal = (sizes.weights <= least_normal) & ~sizes.weights.is_zero
             if is_subnormal.any():  # these round as the least normal number does
                 sizes = sizes.with_weights(sizes.weights.where(~is_subnormal, least_normal))

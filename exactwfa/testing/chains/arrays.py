@@ -17,7 +17,7 @@ def to_array(value: object, name: str) -> NDArray[Any]:
         array = np.asarray(_plain(value))
         if array.dtype.kind not in "SU":
             return array.astype(complex if array.dtype.kind == "c" else float)
-    except (TypeError, ValueError, OverflowError):
+    except (TypeError, ValueError, OverflowError, RuntimeError):
         pass
     raise InputError(f"{name} is not an array of numbers: {brief(value)}")
 

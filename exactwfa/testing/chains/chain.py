@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactwfa.errors import InputError, to_count
-from exactwfa.testing.bounds.scaled import Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Scaled
 from exactwfa.testing.chains import recurrences
 from exactwfa.testing.chains.arrays import (
     require_finite,
@@ -20,6 +21,10 @@ from exactwfa.testing.chains.arrays import (
 from exactwfa.testing.chains.expected import Expected
 from exactwfa.testing.chains.models import References, Tagger, general, named
 from exactwfa.types import ArrayLike, ValueLike
+
+
+class _AbsentReferenceError(InputError, AttributeError):
+    """So that `hasattr` works."""
 
 
 class Chain:
@@ -67,7 +72,9 @@ class Chain:
 
     def _reference(self, name: str) -> References:
         if name not in self._references:
-            raise InputError(f"this chain has no {name}; it has {', '.join(self._references)}")
+            raise _AbsentReferenceError(
+                f"this chain has no {name}; it has {', '.join(self._references)}"
+            )
         return self._references[name]
 
     @property
@@ -253,8 +260,8 @@ class Chain:
         a, b : real or complex arrays
             Time is the first axis of b, and a is broadcast to its shape.
         cotangent : array_like, optional
-            The gradient is that of the real part of `sum(conj(cotangent) * h)`. Its parts have
-            the shape of b and follow PyTorch's convention for complex numbers.
+            The gradient is that of the real part of `sum(conj(cotangent) * h)`. It follows
+            PyTorch's convention for complex numbers.
 
         Returns
         -------
@@ -299,7 +306,7 @@ class Chain:
         if not below[0]:
             raise InputError("a[0] cannot be zero")
         signal = to_floats(x, "x", None)
-        weights = to_floats(_like(cotangent, "cotangent", signal.shape), "cotangent", None)
+        weights = _real_cotangent(cotangent, signal.shape)
         return cls._of_recurrence(recurrences.digital_filter(above, below, signal, weights))
 
     @classmethod
@@ -338,8 +345,7 @@ class Chain:
         out_of = to_floats(C, "C", None, n)
         matrices = to_floats(A, "A", n, n), into, out_of, to_floats(D, "D", len(out_of), m)
         signal = to_floats(signal[:, None] if signal.ndim == 1 else signal, "inputs", None, m)
-        shape = len(signal), len(out_of)
-        weights = to_floats(_like(cotangent, "cotangent", shape), "cotangent", *shape)
+        weights = _real_cotangent(cotangent, (len(signal), len(out_of)))
         return cls._of_recurrence(recurrences.linear_system(*matrices, signal, weights))
 
     @classmethod
@@ -357,11 +363,17 @@ def _probabilities(value: object, name: str, *shape: int | None) -> Scaled:
     return Scaled.of(array)
 
 
-def _like(value: object, name: str, shape: tuple[int, ...]) -> Any:
+def _real_cotangent(value: object, shape: tuple[int, ...]) -> Doubles:
+    return to_floats(np.broadcast_to(_like(value, "cotangent", shape), shape), "cotangent", *shape)
+
+
+def _like(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
+    """An array that can be broadcast to this shape."""
     array = require_finite(to_array(value, name), name)
     try:
-        return np.broadcast_to(array, shape)
+        np.broadcast_to(array, shape)
     except ValueError:
         raise InputError(
             f"{name} has the shape {array.shape}, which does not fit {shape}"
         ) from None
+    return array

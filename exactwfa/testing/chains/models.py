@@ -67,7 +67,7 @@ def general(initial: object, factors: Any, final: object, log: bool) -> dict[str
     return {
         "value": trellis.value(),
         "log_value": trellis.log_value,
-        "states": by_position(trellis.states(lambda array: array[0, 1:-1])),
+        "states": by_position(trellis.states(lambda array: array[0, 1:-1], allows_trees=True)),
         "log_states": by_position(trellis.log_states(lambda array: array[0, 1:-1])),
         "marginals": by_position(marginals),
         "gradient": named(gradient),

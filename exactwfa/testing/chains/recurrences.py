@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.limits import MAX_CHAIN_STATES, MAX_ENTRIES, require_at_most
 from exactwfa.testing.bounds.scaled import Doubles, Flags, Indices, Scaled
 from exactwfa.testing.chains.expected import Expected
 from exactwfa.testing.chains.trellis import Block, Trellis, to_factors
@@ -60,7 +60,7 @@ def _trellis(
         [numbers[:paths], numbers[paths:-paths].reshape(paths, length), numbers[-paths:]]
     )
     factors = to_factors([start, middle, end], size + 2, parts=1)
-    return Trellis(factors, steps, is_log=False, is_diagonal=is_diagonal)
+    return Trellis(factors, steps, has_inputs=True, is_diagonal=is_diagonal)
 
 
 def _side_by_side(parts: list[Scaled]) -> Scaled:
@@ -69,10 +69,14 @@ def _side_by_side(parts: list[Scaled]) -> Scaled:
 
 
 def scan(a: NDArray[Any], b: NDArray[Any], cotangent: NDArray[Any]) -> Recurrence:
-    """All have one shape. A complex number is a pair of states, and its product a rotation."""
+    """A complex number is a pair of states, and its product is a rotation."""
+    given = {"a": a, "b": b}
     is_complex = any(x.dtype.kind == "c" for x in (a, b, cotangent))
     shape, size = b.shape, 1 + is_complex
-    a, b, cotangent = (x.reshape(len(x), -1).T for x in (a, b, cotangent))
+    require_at_most(
+        MAX_CHAIN_STATES, b.size * (size + 2), "states along a chain (check fewer channels)"
+    )
+    a, b, cotangent = (np.broadcast_to(x, shape).reshape(len(b), -1).T for x in (a, b, cotangent))
 
     def block(rows: list[int], columns: list[int], *weights: Doubles) -> Block:
         count = len(rows) if is_complex else 1
@@ -96,13 +100,20 @@ def scan(a: NDArray[Any], b: NDArray[Any], cotangent: NDArray[Any]) -> Recurrenc
         product = adjoints * h[..., :1]
         if is_complex:
             product += adjoints[..., ::-1] * h[..., 1:] * sign(Scaled.of(np.array([1.0, -1])))
-        return Scaled(in_time_order(product.mantissa), in_time_order(product.exponent))
+        product = Scaled(in_time_order(product.mantissa), in_time_order(product.exponent))
+        padded = (1,) * (len(shape) - given["a"].ndim) + given["a"].shape
+        for axis in reversed([k for k, length in enumerate(padded) if length == 1]):
+            product = product.sum(axis)  # over the places that share an entry of a
+        return product.reshape(*given["a"].shape, *[2] * is_complex)
 
-    states = trellis.states(lambda array: in_time_order(array[:, 1:-1, :size]), is_complex)
-    gradient = {
-        name: trellis.polynomial(f"gradient.{name}", formula, size, is_complex)
-        for name, formula in (("a", of_a), ("b", of_b))
-    }
+    states = trellis.states(
+        lambda array: in_time_order(array[:, 1:-1, :size]), is_complex=is_complex
+    )
+    gradient = {}
+    for name, formula in (("a", of_a), ("b", of_b)):
+        terms = size * b.size // given[name].size
+        part = trellis.polynomial(f"gradient.{name}", formula, terms, is_complex)
+        gradient[name] = part if given[name].dtype.kind == "c" else part.real
     return Recurrence(states, states, gradient)
 
 
@@ -152,9 +163,11 @@ def linear_system(
     places = {"A": (x, x), "B": (x, u), "C": (y, x), "D": (y, u)}
     gradient = {name: of_matrix(name, *place) for name, place in places.items()}
     gradient["inputs"] = trellis.polynomial("gradient.inputs", lambda v, b, _: b[0, :-2, u], 1)
-    states = trellis.states(lambda array: array[0, :-2, x])
+    states = trellis.states(lambda array: array[0, :-2, x], allows_trees=True)
     return Recurrence(
-        states, trellis.states(lambda array: array[0, 1:-1, y], name="output"), gradient
+        states,
+        trellis.states(lambda array: array[0, 1:-1, y], "output", allows_trees=True),
+        gradient,
     )
 
 

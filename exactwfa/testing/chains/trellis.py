@@ -7,7 +7,6 @@ value at the true sizes.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple, TypeAlias
@@ -16,13 +15,13 @@ import numpy as np
 
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.errors import InputError
-from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.limits import MAX_CHAIN_STATES, require_at_most
 from exactwfa.testing.bounds.factors import Factors
 from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS, enclose_logs, raised
 from exactwfa.testing.bounds.products import Products
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Flags, Indices, Scaled
 from exactwfa.testing.bounds.stepwise import MARGIN, Drift, Step, enclose, gamma, may_overflow
-from exactwfa.testing.bounds.trees import tree_errors
+from exactwfa.testing.bounds.trees import tree_drift, tree_errors
 from exactwfa.testing.chains.expected import EXACT, Expected, Goal
 from exactwfa.testing.targets import WIDEST, WIDEST_IN_NATS, widest_in_logs
 from exactwfa.testing.verdicts import accurate_error
@@ -70,15 +69,23 @@ class Trellis:
     """Paths of one length, whose numbers of matrices are the rows of `steps`.
 
     `is_log` says that code computes in logarithms, so that underflow along the way is no excuse.
+    `has_inputs` says that the states are signals, so that one which dies away counts as checked.
     `is_diagonal` says that no two paths between two states can cancel, which spares the Gramians.
     """
 
     def __init__(
-        self, factors: Factors, steps: Indices, *, is_log: bool, is_diagonal: bool = False
+        self,
+        factors: Factors,
+        steps: Indices,
+        *,
+        is_log: bool = False,
+        has_inputs: bool = False,
+        is_diagonal: bool = False,
     ) -> None:
-        require_at_most(MAX_ENTRIES, steps.size * factors.size, "states along a chain")
+        require_at_most(MAX_CHAIN_STATES, steps.size * factors.size, "states along a chain")
         self._products = Products(factors, steps.ravel(), np.full(len(steps), steps.shape[1]))
-        self._shape, self._is_log, self._is_diagonal = steps.shape, is_log, is_diagonal
+        self._shape, self._is_log = steps.shape, is_log
+        self._has_inputs, self._is_diagonal = has_inputs, is_diagonal
         self._drift, self._raised = cache(self._find_drift), cache(self._find_raised)
 
     def _forward(self, of_node: Scaled) -> Scaled:
@@ -89,12 +96,13 @@ class Trellis:
 
     @cached_property
     def _vectors(self) -> tuple[Scaled, Scaled]:
-        return self._forward(self._products.vectors), self._backward(
-            self._products.mirrored.vectors
-        )
+        products = self._products
+        return self._forward(products.vectors), self._backward(products.mirrored.vectors)
 
-    def _may_overflow(self, form: FloatFormat) -> bool:
-        return bool(may_overflow(self._products, form).any())
+    def _may_overflow(self, form: FloatFormat) -> Doubles:
+        """1 on the paths that may overflow, for each position and state."""
+        flags = may_overflow(self._products, form).astype(float)
+        return np.broadcast_to(flags[:, None, None], (*self._shape, self._products.factors.size))
 
     # Plain weights
 
@@ -102,18 +110,17 @@ class Trellis:
         """How far the code's vectors can be from ours, and the size of the signal around each."""
         products = self._products.mirrored if is_backward else self._products
         arranged = self._backward if is_backward else self._forward
-        drift, sizes = (
-            Drift(products, step := Step.of(products.factors, form)),
-            abs(products.vectors),
-        )
-        if products.factors.is_nonnegative:
-            return arranged(drift.bounds), arranged(sizes)
-        if not self._is_diagonal:
-            drift.improve(np.ones(self._shape[0], bool))
-        terms = drift.first_order * (1 / step.relative)  # the size of an exact zero
-        return arranged(drift.bounds), _envelope(arranged(sizes)).maximum(
-            arranged(terms.where(sizes.is_zero))
-        )
+        drift = Drift(products, step := Step.of(products.factors, form))
+        sizes = arranged(abs(products.vectors))
+        if not products.factors.is_nonnegative:
+            if not self._is_diagonal:
+                drift.improve(np.ones(self._shape[0], bool))
+            terms = arranged(drift.first_order) * (1 / step.relative)  # the size of an exact zero
+            sizes = _envelope(sizes).maximum(terms.where(sizes.is_zero))
+        if self._has_inputs:
+            peaks = Scaled.exp(sizes.log().max(axis=1, keepdims=True))
+            sizes = sizes.maximum(peaks * form.unit_roundoff**2)
+        return arranged(drift.bounds), sizes
 
     def value(self) -> Expected:
         if self._is_log:
@@ -125,21 +132,29 @@ class Trellis:
             allowed = allowed.maximum(trees) + radius
             return _plain_goal(center, allowed, abs(center)).mapped(lambda array: array[0])
 
-        return Expected("value", goal, self._may_overflow)
+        return Expected("value", goal, lambda form: self._may_overflow(form)[0, 0, 0])
 
     def states(
-        self, select: Callable[[Doubles], Doubles], is_complex: bool = False, name: str = "states"
+        self,
+        select: Callable[[Doubles], Doubles],
+        name: str = "states",
+        *,
+        is_complex: bool = False,
+        allows_trees: bool = False,
     ) -> Expected:
         """`select` picks them from an array (paths, positions, states)."""
         if self._is_log:
-            return _exponential("states", self.log_states(select))
+            return _exponential(name, self.log_states(select))
 
         def goal(form: FloatFormat) -> Goal:
-            vectors = self._forward(self._products.vectors)
-            center, allowed, size = Goal(vectors, *self._drift(form, False)).mapped(select)
-            return _plain_goal(center, allowed * MARGIN, size, is_complex)
+            allowed, size = self._drift(form, False)
+            if allows_trees and form is not EXACT:
+                trees = self._forward(tree_drift(self._products, form))
+                allowed = trees.minimum(accurate_error(size, form)).maximum(allowed)
+            found = Goal(self._forward(self._products.vectors), allowed * MARGIN, size)
+            return _plain_goal(*found.mapped(select), is_complex)
 
-        return Expected(name, goal, self._may_overflow, is_complex)
+        return Expected(name, goal, lambda form: select(self._may_overflow(form)), is_complex)
 
     def polynomial(
         self, name: str, formula: Formula, terms: int, is_complex: bool = False
@@ -147,21 +162,20 @@ class Trellis:
         """A sum of at most so many products of a forward and a backward entry."""
 
         def goal(form: FloatFormat) -> Goal:
-            (forward, backward), drifts = (
-                self._vectors,
-                [self._drift(form, x) for x in (False, True)],
-            )
-            upper = formula(abs(forward) + drifts[0][0], abs(backward) + drifts[1][0], abs)
+            forward, backward = self._vectors
+            drifts, sizes = zip(self._drift(form, False), self._drift(form, True), strict=True)
+            upper = formula(abs(forward) + drifts[0], abs(backward) + drifts[1], abs)
             rounding = gamma(terms + 3, form.unit_roundoff) + gamma(4 * terms + 12, UNIT_ROUNDOFF)
             underflow = Scaled.of(float(terms), form.least_exponent).where(~upper.is_zero)
             allowed = upper * (1 + rounding) - formula(abs(forward), abs(backward), abs) + underflow
-            center, size = (
-                formula(forward, backward, lambda x: x),
-                formula(drifts[0][1], drifts[1][1], abs),
-            )
+            center, size = formula(forward, backward, lambda x: x), formula(sizes[0], sizes[1], abs)
             return _plain_goal(center, allowed * MARGIN, size, is_complex)
 
-        return Expected(name, goal, self._may_overflow, is_complex)
+        def overflows(form: FloatFormat) -> Doubles:
+            flags = Scaled.of(self._may_overflow(form))
+            return formula(flags, flags, abs).mantissa
+
+        return Expected(name, goal, overflows, is_complex)
 
     # Logarithms
 
@@ -199,10 +213,8 @@ class Trellis:
             if (value := products.values[0]).is_zero:
                 raise InputError(f"the value of the chain is zero, so it has no {name}")
             # Automatic differentiation takes the forward pass's errors into the backward vectors.
-            (forward, added), at_least = (
-                self._raised(form),
-                np.zeros(products.mirrored.vectors.mantissa.shape),
-            )
+            forward, added = self._raised(form)
+            at_least = np.zeros_like(products.mirrored.vectors.mantissa)
             at_least[products.suffix_after] = added[products.node_at]
             backward = raised(products.mirrored, form, at_least)[0]
             of_value = (backward[products.mirrored.ends[0], 0] / value).log() + added[-1, 0]
@@ -213,15 +225,18 @@ class Trellis:
             center = formula(*self._vectors, abs) / value
             floor = Scaled.of(_ABSOLUTE_ROUNDINGS * form.unit_roundoff)
             allowed, size = (upper - center) * MARGIN + floor, center + floor * (2 / WIDEST)
+            is_narrow = allowed <= size * WIDEST
+            if is_narrow.all() or not self._has_sharp_logarithm(form):
+                return Goal(center, allowed, allowed.where(is_narrow, _NO_LIMIT))
             # The bounds of two long passes add up, though most of their errors cancel.
-            near = (
-                size * _NEAR_PROBABILITY
-                if self.log_value.goal(form).limit.mantissa >= 0
-                else _NO_LIMIT
-            )
-            return Goal(center, allowed, allowed.where(allowed <= size * WIDEST, near))
+            return Goal(center, allowed, allowed.where(is_narrow, size * _NEAR_PROBABILITY))
 
         return Expected(name, goal)
+
+    def _has_sharp_logarithm(self, form: FloatFormat) -> bool:
+        """Whether `log_value` can be checked, and our own error in it is negligible."""
+        is_checkable = self.log_value.goal(form).limit.mantissa >= 0
+        return bool(is_checkable and self.log_value.goal(EXACT).allowed <= Scaled.of(2.0**-14))
 
 
 _NO_LIMIT = Scaled.of(-1.0)
@@ -259,10 +274,7 @@ def _exponential(name: str, logs: Expected) -> Expected:
         allowed = values * np.expm1(allowed.doubles() + rounding) + underflow
         return _plain_goal(values, allowed, values)
 
-    def may_overflow(form: FloatFormat) -> bool:
-        return bool((logs.goal(EXACT).center.doubles() > form.max_exponent * math.log(2)).any())
-
-    return Expected(name, goal, may_overflow)
+    return Expected(name, goal)
 
 
 def _envelope(sizes: Scaled) -> Scaled:
