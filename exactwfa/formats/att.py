@@ -110,7 +110,7 @@ def read(
         raise FormatError("as plain weights, all final weights are zero; they seem to be costs")
     if weights == "costs" and any(weight_of(*x) not in (ZERO, ONE) for x in given):
         message = "each weight exp(-cost) is rounded to 17 significant digits"
-        warnings.warn(message, RoundingWarning, stacklevel=6)
+        warnings.warn(message, RoundingWarning, stacklevel=5)
     return graph.automaton()
 
 
@@ -218,7 +218,7 @@ def write(f: Representation, weights: str | None, dialect: str | None = None) ->
     text = "".join(f"{line}\t{text_of(x)}\n" for line, x in lines)
     if weights == "costs" and is_weighted:
         message = "each cost -ln(weight) is rounded to 17 significant digits"
-        warnings.warn(message, RoundingWarning, stacklevel=5)
+        warnings.warn(message, RoundingWarning, stacklevel=4)
     return text
 
 

@@ -18,5 +18,5 @@ ARRAYS = ("initial", "transitions", "final")
 def rounded_arrays(f: Representation) -> "tuple[NDArray[float64], ...]":
     arrays = wrap(f).to_numpy()
     if any(binary_value(to_float(x)) != x for part in f.parts for _, _, x in part.entries()):
-        warnings.warn("the weights are rounded to float64", RoundingWarning, stacklevel=7)
+        warnings.warn("the weights are rounded to float64", RoundingWarning, stacklevel=6)
     return arrays

@@ -14,6 +14,7 @@ CONVERSION_COST = 100  # to move an entry into FLINT or out of it
 
 # Closures. A budget counts operations on short numbers.
 SMALL_SPACE = 6  # dimensions, up to which exact elimination wins even on full matrices
+TEXTBOOK_SPACE = 12  # dimensions, up to which pivots are leftmost, as in a calculation by hand
 ORDERED_SPACE = 100  # dimensions, above which it pays to choose pivots by counting paths
 BUDGET_BASE = 1000  # with the next three, about the time of a closure modulo primes
 BUDGET_PER_DIMENSION = 20

@@ -86,8 +86,12 @@ class Echelon:
 class Elimination(Engine):
     def __init__(self, start: Matrix, matrices: Sequence[Matrix], budget: float) -> None:
         super().__init__(start, matrices)
-        is_large = start.shape[1] > thresholds.ORDERED_SPACE
-        self._echelon = Echelon(path_counts(start, matrices) if is_large else None, budget)
+        n, crowding = start.shape[1], None
+        if n > thresholds.ORDERED_SPACE:
+            crowding = path_counts(start, matrices)
+        elif n <= thresholds.TEXTBOOK_SPACE and not any(x.is_symbolic for x in (start, *matrices)):
+            crowding = {j: j for j in range(n)}
+        self._echelon = Echelon(crowding, budget)
 
     def space(self) -> Subspace:
         for _ in self._independent_products():
