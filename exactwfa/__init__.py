@@ -12,8 +12,9 @@ from exactwfa.automata.compare import (
 )
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA
-from exactwfa.classroom.exercises import Exercise, Feedback, check_answer, exercise
+from exactwfa.classroom.exercises import Exercise, exercise
 from exactwfa.classroom.explanations import explain
+from exactwfa.classroom.feedback import Feedback, check_answer
 from exactwfa.display.diagrams import draw
 from exactwfa.display.document import Document
 from exactwfa.errors import (

@@ -107,7 +107,7 @@ def test_in_python(attempt, advice, remedy):
             "convert --to-weights",
             ["learn w.txt -o m.json", "convert m.json -o m.att --to-weights plain"],
         ),
-        ("exercise rank -o p.pdf", ".tex", ["exercise rank -o p.tex"]),
+        ("exercise rank -o p.docx", ".tex", ["exercise rank -o p.tex"]),
     ],
 )
 def test_on_the_command_line(run, attempt, advice, remedies):

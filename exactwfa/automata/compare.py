@@ -42,10 +42,10 @@ class Counterexample:
         values = f"left={weight_text(self.left)}, right={weight_text(self.right)}"
         return f"Counterexample(word={self.word}, {values})"
 
-    def _repr_html_(self) -> str:
+    def _repr_markdown_(self) -> str:
         from exactwfa.display.views import counterexample_view
 
-        return counterexample_view(self).html()
+        return counterexample_view(self).markdown()
 
 
 def counterexample(f: WFA, g: WFA) -> Counterexample | None:

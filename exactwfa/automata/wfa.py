@@ -460,7 +460,7 @@ class WFA:
         A^{a} = \left(\begin{array}{c} \frac{1}{2} \end{array}\right),\quad
         \omega = \left(\begin{array}{c} 3 \end{array}\right)
         """
-        from exactwfa.display.latex_matrices import latex_matrices
+        from exactwfa.display.notation import latex_matrices
 
         return latex_matrices(self.representation)
 
@@ -474,10 +474,10 @@ class WFA:
 
         return automaton_view(self).text()
 
-    def _repr_html_(self) -> str:
-        from exactwfa.display.diagrams import notebook_html
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from exactwfa.display.diagrams import notebook_bundle
 
-        return notebook_html(self)
+        return notebook_bundle(self)
 
     # Values
 

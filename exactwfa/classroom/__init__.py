@@ -1,1 +1,1 @@
-"""Worked explanations and exercises."""
+"""Worked explanations, exercises and sheets."""

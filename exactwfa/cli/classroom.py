@@ -1,4 +1,4 @@
-"""Commands for teaching: diagrams, explanations and exercises."""
+"""Commands for teaching: diagrams, explanations, exercises and sheets."""
 
 import sys
 from pathlib import Path
@@ -7,36 +7,51 @@ from typing import Any
 import click
 
 import exactwfa as ew
-from exactwfa.classroom.exercises import KINDS
+from exactwfa.classroom import marking
+from exactwfa.classroom.class_tables import csv_text, read_class_list
+from exactwfa.classroom.exercises import ASKS_FOR_AUTOMATON, DIFFICULTIES, KINDS
+from exactwfa.classroom.sheets import EVERYONE, Sheet
 from exactwfa.cli import options
-from exactwfa.cli.options import choice_option, count_option, json_option, output_option
-from exactwfa.cli.output import show, write
+from exactwfa.cli.options import PATH, choice_option, count_option, json_option, output_option
+from exactwfa.cli.output import note, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.diagrams import DIAGRAMS
 from exactwfa.display.document import STYLES
 
 _style_option = choice_option("--style", STYLES, "By default as the output's suffix says")
-_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}
+_difficulty_option = choice_option(
+    "--difficulty", DIFFICULTIES, "Of the problems", default="medium"
+)
+_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html", ".pdf": "pdf"}
 _SUFFIXES |= {"": "text", ".txt": "text", ".log": "text"}
 _TASKS = ("minimize", "realize", "equiv", "quantize")
 
 
-def _deliver_text(text: str, output: Path | None, as_json: bool) -> None:
-    if output is None:
-        show(as_json, {"content": text}, text.removesuffix("\n"))
-    else:
-        write([(output, text.removesuffix("\n") + "\n")])
+def _deliver(content: str | bytes, output: Path | None, as_json: bool) -> None:
+    if output is not None:
+        write([(output, content)])
         show(as_json, {"output": str(output)}, "")
+    elif isinstance(content, bytes):
+        raise ew.InputError("this format is binary: name a file with -o")
+    else:
+        show(as_json, {"content": content}, content.removesuffix("\n"))
 
 
-def _deliver_document(
-    document: ew.Document[object], style: str | None, output: Path | None, as_json: bool
-) -> None:
+def _style_of(output: Path | None, style: str | None = None) -> str:
     suffix = output.suffix.lower() if output else ""
     if not (style := style or _SUFFIXES.get(suffix)):
-        advice = "use .txt, .md, .html, or .tex and then pdflatex"
+        advice = "use .pdf, .tex, .html, .md or .txt"
         raise ew.InputError(f"{output}: a document cannot be written as {suffix}: {advice}")
-    _deliver_text(getattr(document, style)(), output, as_json)
+    if style == "pdf" and _SUFFIXES.get(suffix) != "pdf" and suffix:
+        raise ew.InputError(f"{output}: the suffix does not fit a PDF")
+    return style
+
+
+def _content(document: ew.Document[object], style: str) -> str | bytes:
+    if style == "pdf":
+        return document.pdf()
+    text = document.html(standalone=True) if style == "html" else getattr(document, style)()
+    return f"{text}\n"
 
 
 @click.command()
@@ -46,10 +61,12 @@ def _deliver_document(
 @reading_options
 @json_option
 def draw(model: str, output: Path | None, to: str | None, read: Reader, as_json: bool) -> None:
-    """Draw the state diagram."""
+    """Draw the state diagram. Every format but dot needs Graphviz."""
     suffix = output.suffix.lower().lstrip(".") if output else "dot"
     kind = to or {"tex": "tikz", "gv": "dot"}.get(suffix, suffix)
-    _deliver_text(ew.draw(read(model), kind), output, as_json)
+    if output and kind != suffix and suffix in DIAGRAMS:
+        raise ew.InputError(f"{output}: the suffix does not fit the format {kind}")
+    _deliver(ew.draw(read(model), kind), output, as_json)
 
 
 @click.command()
@@ -93,20 +110,22 @@ def explain(
         subjects = [read(inputs[0]), *map(read.second, inputs[1:])]
     if task == "realize":
         subjects = [ew.hankel(subjects[0], *options.hankel_sides(subjects[0], length))]
-    _deliver_document(ew.explain(*subjects), style, output, as_json)
+    _deliver(_content(ew.explain(*subjects), _style_of(output, style)), output, as_json)
 
 
 @click.command()
 @click.argument("kind", type=click.Choice(list(KINDS)), metavar="KIND")
 @options.seed_option
+@_difficulty_option
 @click.option("--solution", is_flag=True, help="Print the worked solution.")
-@click.option("--check", "answer", help="An answer: a model, a number, a word or fractions.")
+@click.option("--check", "answer", help="An answer as a student types it, or a model's file.")
 @_style_option
 @output_option()
 @json_option
 def exercise(
     kind: str,
     seed: int,
+    difficulty: str,
     solution: bool,
     answer: str | None,
     style: str | None,
@@ -115,14 +134,82 @@ def exercise(
 ) -> None:
     """Set a problem, solve it, or check an answer to it. Exit 1 if the answer is wrong.
 
-    KIND: rank, minimize, realize, equiv or quantize.
+    KIND: evaluate, build, rank, minimize, realize, equiv or quantize.
     """
     options.require_apart("--check", "--solution", "--style", "--output")
-    task = ew.exercise(kind, seed)
+    task = ew.exercise(kind, seed, difficulty)
     if answer is None:
-        _deliver_document(task.solution if solution else task.problem, style, output, as_json)
+        document = task.solution if solution else task.problem
+        _deliver(_content(document, _style_of(output, style)), output, as_json)
         return
-    feedback = task.check(Reader()(answer) if kind in ("minimize", "realize") else answer)
+    feedback = task.check(answer)
+    if kind in ASKS_FOR_AUTOMATON and not feedback.is_understood:
+        try:
+            feedback = task.check(Reader()(answer))
+        except ew.InputError:
+            if Path(answer).suffix[1:].isalpha():  # a file that is missing or damaged is no answer
+                raise
     data = {"right": feedback.is_right, "message": feedback.message, "word": feedback.word}
     show(as_json, data, feedback.message)
     sys.exit(int(not feedback))
+
+
+@click.command()
+@click.option("-o", "--output", type=PATH, required=True, help="A .pdf, .tex, .html, .md or .txt.")
+@click.option(
+    "--kinds",
+    default="evaluate,build,rank,realize,equiv",
+    help="The problems, in order. A kind may name its difficulty, as in rank:hard.",
+)
+@_difficulty_option
+@click.option("--students", type=PATH, help="A class list, to set a variant for each name.")
+@click.option("--title", default="Weighted automata", help="At the top of each sheet.")
+@options.seed_option
+@json_option
+def sheet(
+    output: Path,
+    kinds: str,
+    difficulty: str,
+    students: Path | None,
+    title: str,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Set a sheet of numbered problems, with a key and a file for `exactwfa mark`.
+
+    The kinds are evaluate, build, rank, minimize, realize, equiv and quantize. For -o sheet.pdf,
+    the other files are sheet-key.pdf and sheet-marking.json. Both give the answers away.
+    """
+    style = _style_of(output)
+    named = [name.partition(":") for name in kinds.replace(",", " ").split()]
+    if not named:
+        raise ew.InputError("--kinds names no problem")
+    problems = [(kind, level or difficulty) for kind, _, level in named]
+    plan = Sheet(problems, read_class_list(students) if students else [EVERYONE], seed)
+    key = output.parent / f"{output.stem}-key{output.suffix}"
+    record = output.parent / f"{output.stem}-marking.json"
+    pages = _content(plan.handout(title), style), _content(plan.key(title), style)
+    write([(output, pages[0]), (key, pages[1]), (record, marking.sheet_text(plan))])
+    files = {"sheet": str(output), "key": str(key), "marking": str(record)}
+    show(as_json, files, "\n".join(f"{role}: {name}" for role, name in files.items()))
+
+
+@click.command()
+@click.argument("record", type=PATH, metavar="MARKING")
+@click.argument("answers", type=PATH)
+@output_option("The CSV file of marks; else standard output.")
+@json_option
+def mark(record: Path, answers: Path, output: Path | None, as_json: bool) -> None:
+    """Mark a table of answers, and write a table of marks with feedback.
+
+    MARKING: the .json file that `exactwfa sheet` wrote. ANSWERS: a CSV file with the columns
+    name, 1, 2, ...
+    """
+    plan = marking.read_sheet(record)
+    marks = marking.mark(plan, answers)
+    table = csv_text(marking.marks_table(marks, len(plan.problems)))
+    # Excel needs the byte order mark to read a file as UTF-8.
+    _deliver(f"\ufeff{table}" if output else table, output, as_json)
+    verdicts = [verdict for row in marks.values() for verdict in row]
+    right, unread = sum(map(bool, verdicts)), sum(not x.is_understood for x in verdicts)
+    note(f"{right} of {len(verdicts)} answers are right; {unread} could not be read")

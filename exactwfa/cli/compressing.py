@@ -22,8 +22,8 @@ from exactwfa.cli.options import (
     total_option,
 )
 from exactwfa.cli.output import model_file, require_output, show, write
-from exactwfa.display.document import aligned
 from exactwfa.display.plots import Panel, plot, require_plotting
+from exactwfa.display.writers import aligned
 from exactwfa.formats.counts import load_counts, split_words
 from exactwfa.formats.tables import Layout
 

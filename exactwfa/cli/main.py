@@ -58,7 +58,7 @@ for command in (
     *(models.info, models.rank, models.equiv, models.evaluate, models.total, models.hankel),
     *(writing.minimize, writing.convert, writing.verify, checking.vectors, checking.check),
     *(compressing.compress, quantizing.quantize, learning.learn),
-    *(classroom.draw, classroom.explain, classroom.exercise),
+    *(classroom.draw, classroom.explain, classroom.exercise, classroom.sheet, classroom.mark),
 ):
     program.add_command(command)
 

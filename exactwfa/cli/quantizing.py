@@ -29,8 +29,8 @@ from exactwfa.cli.options import (
 )
 from exactwfa.cli.output import model_file, note, require_output, show, write
 from exactwfa.cli.reading import Reader, reading_options
-from exactwfa.display.document import aligned
 from exactwfa.display.plots import Panel, plot, require_plotting
+from exactwfa.display.writers import aligned
 
 
 @click.command()

@@ -1,51 +1,52 @@
-"""A short document of headings, paragraphs and tables, written as text, Markdown, LaTeX or HTML."""
+"""A document of prose, formulas and tables, and the files that it can become."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import shutil
+import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Generic, TypeVar
 
-from exactwfa.display.escaping import for_html, for_latex, for_markdown, printable
+from exactwfa.display.blocks import Block
+from exactwfa.display.writers import HtmlWriter, LatexWriter, MarkdownWriter, TextWriter
+from exactwfa.errors import InputError
 
 Result = TypeVar("Result", covariant=True)
 
-STYLES = ("text", "markdown", "latex", "html")
-_PREAMBLE = r"""\documentclass{article}
-\usepackage[T1]{fontenc}
-\usepackage[margin=2cm]{geometry}
-\usepackage{adjustbox}
-\setlength{\parindent}{0pt}
-\setlength{\parskip}{1ex}
-\begin{document}
+STYLES = ("text", "markdown", "latex", "html", "pdf")
+LATEX_FONTS = r"""\usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 """
-
-
-class Heading(NamedTuple):
-    text: str
-
-
-class Table(NamedTuple):
-    """Row 0 and column 0 are labels. `marked` cells are highlighted."""
-
-    rows: Sequence[Sequence[str]]
-    marked: frozenset[tuple[int, int]] = frozenset()
-    is_prose: bool = False  # cells go to the left
-
-    def written(self, style: str, escape: Callable[[str], str], mark: str) -> str:
-        """In one of tabulate's styles. `mark` is a format string for the marked cells."""
-        cells = [list(map(escape, row)) for row in self.rows]
-        for i, j in self.marked:
-            cells[i][j] = mark.format(cells[i][j])
-        return aligned(cells, style, to_left=self.is_prose)
-
-
-Block = Heading | Table | str
+_LATEX_OPENING = rf"""\documentclass{{article}}
+{LATEX_FONTS}\usepackage[a4paper, margin=2cm]{{geometry}}
+\usepackage{{graphicx}}
+\setlength{{\parindent}}{{0pt}}
+\setlength{{\parskip}}{{1ex}}
+\makeatletter
+\renewcommand{{\paragraph}}{{\@startsection{{paragraph}}{{4}}{{0pt}}{{0.5ex}}{{-0.7em}}{{\bfseries}}}}
+\makeatother
+\pagestyle{{empty}}
+\raggedbottom
+\begin{{document}}
+"""
+_HTML_OPENING = """<!DOCTYPE html>
+<meta charset="utf-8">
+<style>
+body { max-width: 48em; margin: 2em auto; padding: 0 1em; font-family: serif; line-height: 1.4 }
+table { margin: 1em auto; border-collapse: collapse }
+th, td { padding: 0.15em 0.7em; text-align: left; font-weight: normal }
+th { border-bottom: 1px solid }
+tr > :first-child { border-right: 1px solid }
+</style>
+"""
 
 
 @dataclass(frozen=True, repr=False)
 class Document(Generic[Result]):
-    """A page of working that prints as text and shows itself in a notebook.
+    """A page of working. It prints as plain text, and is typeset in a notebook.
 
     Attributes
     ----------
@@ -63,56 +64,54 @@ class Document(Generic[Result]):
     result: Result | None = None
 
     def text(self) -> str:
-        """Write the document as plain text."""
-        return self._written(printable, _underlined, "{}", "plain", "{}", "[{}]")
+        """Write the document as plain text, for a terminal."""
+        return TextWriter().document(self.blocks)
 
     def markdown(self) -> str:
-        """Write the document as Markdown."""
-        return self._written(for_markdown, "### {}".format, "{}", "pipe", "{}", "**{}**")
+        """Write the document as Markdown, with its formulas between dollar signs."""
+        return MarkdownWriter().document(self.blocks)
 
     def latex(self, *, standalone: bool = True) -> str:
-        """Write a whole LaTeX file, or else its body, which needs T1 fonts and adjustbox."""
-        heading, table = r"\subsection*{{{}}}", r"\adjustbox{{max width=\linewidth}}{{{}}}"
-        body = self._written(for_latex, heading.format, "{}", "latex_raw", table, r"\textbf{{{}}}")
-        return f"{_PREAMBLE}{body}\n\\end{{document}}" if standalone else body
+        """Write the document as LaTeX.
 
-    def html(self) -> str:
-        """Write the document as HTML."""
-        return self._written(
-            for_html, "<h4>{}</h4>".format, "<p>{}</p>", "unsafehtml", "{}", "<mark>{}</mark>"
-        )
+        Parameters
+        ----------
+        standalone : bool
+            Whether to give a whole file. The body alone needs T1 fonts and the package graphicx.
+        """
+        body = LatexWriter().document(self.blocks)
+        return f"{_LATEX_OPENING}{body}\n\\end{{document}}" if standalone else body
 
-    def _written(
-        self,
-        escape: Callable[[str], str],
-        heading: Callable[[str], str],
-        paragraph: str,
-        table_style: str,
-        table: str,
-        mark: str,
-    ) -> str:
-        def written(block: Block) -> str:
-            if isinstance(block, Table):
-                return table.format(block.written(table_style, escape, mark))
-            if isinstance(block, Heading):
-                return heading(escape(block.text))
-            return paragraph.format(escape(block))
+    def html(self, *, standalone: bool = False) -> str:
+        """Write the document as HTML. Its formulas are MathML, which needs no script.
 
-        return "\n\n".join(map(written, self.blocks))
+        Parameters
+        ----------
+        standalone : bool
+            Whether to give a whole page, with a style sheet.
+        """
+        body = HtmlWriter().document(self.blocks)
+        return _HTML_OPENING + body if standalone else body
+
+    def pdf(self) -> bytes:
+        """Typeset the document with pdfLaTeX, and return the bytes of the file.
+
+        Raises
+        ------
+        InputError
+            If pdfLaTeX is not installed, or fails.
+        """
+        if not (program := shutil.which("pdflatex")):
+            raise InputError("a PDF needs pdflatex; without it, write a .tex or an .html file")
+        with TemporaryDirectory() as folder:
+            source = Path(folder, "document.tex")
+            source.write_text(self.latex(), encoding="utf-8")
+            command = [program, "-interaction=nonstopmode", "-halt-on-error", source.name]
+            done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+            if done.returncode:
+                cause = done.stdout.partition("\n! ")[2].partition("\n")[0]
+                raise InputError(f"pdflatex failed: {cause}")
+            return source.with_suffix(".pdf").read_bytes()
 
     __str__ = __repr__ = text
-    _repr_html_ = html
-
-
-def _underlined(text: str) -> str:
-    return f"{text}\n{'-' * len(text)}"
-
-
-def aligned(rows: Iterable[Sequence[str]], style: str = "plain", *, to_left: bool = False) -> str:
-    """A table with the first column to the left, and by default the others to the right."""
-    from tabulate import tabulate
-
-    rows = list(rows)
-    sides = ["left"] + ["left" if to_left else "right"] * (len(rows[0]) - 1)
-    header = () if style == "plain" else "firstrow"  # tabulate pads the columns under a header
-    return tabulate(rows, header, style, disable_numparse=True, colalign=sides)
+    _repr_markdown_ = markdown

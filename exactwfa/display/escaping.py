@@ -7,6 +7,16 @@ import re
 _LATEX_PUNCTUATION = {c: f"{{{c}}}" for c in "[]*-`',!?"} | {'"': r"\textquotedbl{}"}
 # Its commands for most other characters need further packages or fonts.
 _IN_STANDARD_FONTS = re.compile(r"[ -~\xc0-\u0148\u014a-\u017e\u0391-\u03c9]")
+# MathJax and KaTeX agree on few commands inside \textrm, and Markdown would act on these signs.
+_MARKDOWN_MATH = {c: f"\\{c}" for c in "#$%&_{}"} | {
+    "<": r"\lt",
+    ">": r"\gt",
+    "|": r"\vert",
+    "*": r"\ast",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    "\\": r"\backslash",
+}
 
 
 def printable(text: str) -> str:
@@ -15,8 +25,7 @@ def printable(text: str) -> str:
 
 
 def for_html(text: str) -> str:
-    """A dollar sign gets an element of its own, or a notebook would pair it with the next."""
-    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(printable(text)))
+    return html.escape(printable(text))
 
 
 def for_dot(text: str) -> str:
@@ -28,6 +37,19 @@ def for_dot(text: str) -> str:
 
 def for_markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&$~#]", r"\\\g<0>", printable(text))
+
+
+def for_markdown_math(text: str) -> str:
+    def piece(part: str) -> str:
+        if part in _MARKDOWN_MATH:
+            return f"{{{_MARKDOWN_MATH[part]}}}"
+        return rf"\textrm{{{_code_point(part) if part in '^~`' else part}}}"
+
+    return "".join(map(piece, filter(None, re.split(r"([#$%&_{}<>|*\[\]\\^~`])", text))))
+
+
+def _code_point(c: str) -> str:
+    return f"(U+{ord(c):04X})"
 
 
 def for_latex(text: str) -> str:
@@ -42,4 +64,4 @@ def _latex_character(c: str) -> str:
         latex = _LATEX_PUNCTUATION.get(c) or unicode_to_latex(c, unknown_char_warning=False)
         if latex.isascii():
             return str(latex)
-    return f"{{[}}U+{ord(c):04X}{{]}}"
+    return _code_point(c)

@@ -1,99 +1,75 @@
-"""Automata and Hankel blocks as tables. Large objects are summarized at once."""
+"""Automata, Hankel blocks and counterexamples as documents. A large object is only summarized."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
 
-from exactwfa.arithmetic.rational_functions import RationalFunction
-from exactwfa.arithmetic.weights import Scalar, rounded_text, weight_text
+from exactwfa.arithmetic.weights import Scalar, to_scalar
 from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.wfa import WFA
 from exactwfa.display.as_code import summary
-from exactwfa.display.document import Block, Document, Table
-from exactwfa.kernels.words import word_text
-from exactwfa.linalg.blocks import vstack
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.display.blocks import Block, Formulas, Line, Table
+from exactwfa.display.document import Document
+from exactwfa.display.mathematics import Math, formula, short_weight, symbol, vector, weight, word
+from exactwfa.display.notation import FIRST
 from exactwfa.realization.hankel import HankelBlock
+from exactwfa.types import Value
 
 _MOST_STATES, _MOST_SYMBOLS, _MOST_BLOCK_SIDE = 12, 8, 32
 _SAMPLE_ARCS = 6
 
 
-def short(weight: Scalar) -> str:
-    """A long weight is rounded, and marked so."""
-    if type(weight) is RationalFunction:
-        return text if len(text := str(weight)) <= 60 else text[:57] + "..."
-    return str(weight) if weight.height_bits() <= 34 else "~" + rounded_text(weight, 6)
+def value(x: Value) -> Math:
+    return vector(map(value, x)) if isinstance(x, tuple) else weight(to_scalar(x))
 
 
-def matrix_table(
-    corner: str,
-    matrix: Matrix,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    text: Callable[[Scalar], str] = str,
-) -> Table:
-    body = [[name, *map(text, row)] for name, row in zip(rows, matrix.lists(), strict=True)]
-    return Table([[corner, *columns], *body])
-
-
-def automaton_tables(automaton: WFA, text: Callable[[Scalar], str] = str) -> list[Block]:
+def automaton_view(automaton: WFA) -> Document[None]:
     f = automaton.representation
-    if not f.n_states:
-        return ["There are no states: this is the zero function."]
-    states = [f"q{i}" for i in range(f.n_states)]
-    outputs = [f"final[{i}]" for i in range(f.n_outputs)] if f.is_vector_valued else ["final"]
-    ends = vstack([f.initial, f.final.T], f.n_states)
-    moves = [matrix_table(f"A({a})", m, states, states, text) for a, m in f.transitions.items()]
-    return [matrix_table("", ends, ["initial", *outputs], states, text), *moves]
+    ends = max(f.initial.shape[0], f.n_outputs)
+    if f.n_states <= _MOST_STATES and max(len(f.alphabet), ends) <= _MOST_SYMBOLS:
+        return Document([summary(f), Formulas(FIRST.matrices(f, short_weight))])
+    arcs = (
+        [FIRST.state(i), symbol(a), FIRST.state(j), short_weight(x)]
+        for a, matrix in f.transitions.items()
+        for i, j, x in matrix.some_entries(_SAMPLE_ARCS)
+    )
+    table = Table([["from", "symbol", "to", "weight"], *islice(arcs, _SAMPLE_ARCS)])
+    return Document([f"{summary(f)}. Some of its arcs:", table])
 
 
-def automaton_view(f: WFA) -> Document[None]:
-    title = summary(f.representation)
-    if f.n_states <= _MOST_STATES and max(len(f.alphabet), f.n_outputs) <= _MOST_SYMBOLS:
-        return Document([title, *automaton_tables(f, short)])
-    matrices = f.representation.transitions.items()
-    arcs = ((a, *entry) for a, matrix in matrices for entry in matrix.some_entries(_SAMPLE_ARCS))
-    rows = [[f"q{i}", str(a), f"q{j}", short(x)] for a, i, j, x in islice(arcs, _SAMPLE_ARCS)]
-    table = Table([["from", "symbol", "to", "weight"], *rows])
-    return Document([f"{title}. Some of its arcs:", table])
+def row_names(block: HankelBlock) -> list[Math]:
+    return [word(u, block.alphabet) for u in block.prefixes]
 
 
-def column_names(block: HankelBlock) -> list[str]:
-    outputs = [f"[{i}]" for i in range(block.n_outputs)] if block.is_vector_valued else [""]
-    return [word_text(v, block.alphabet) + output for output in outputs for v in block.suffixes]
+def column_names(block: HankelBlock) -> Sequence[Math]:
+    suffixes = [word(v, block.alphabet) for v in block.suffixes]
+    if not block.is_vector_valued:
+        return suffixes
+    return [formula(f"@[{i}]", v) for i in range(block.n_outputs) for v in suffixes]
 
 
-def row_names(block: HankelBlock) -> list[str]:
-    return [word_text(word, block.alphabet) for word in block.prefixes]
-
-
-def block_table(
-    block: HankelBlock, text: Callable[[Scalar], str] = str, *, is_marked: bool = False
-) -> Table:
-    table = matrix_table("", block.exact.flat, row_names(block), column_names(block), text)
-    if not is_marked:
-        return table
-    prefixes, columns = block.basis()
-    down = [1 + block.prefixes.index(u) for u in prefixes]
-    across = [1 + i * len(block.suffixes) + block.suffixes.index(v) for v, i in columns]
-    return table._replace(marked=frozenset((i, j) for i in down for j in across))
-
-
-def shift_tables(block: HankelBlock) -> list[Block]:
-    names = row_names(block), column_names(block)
-    return [matrix_table(f"H({a})", block.exact.shifted(a), *names) for a in block.alphabet]
+def block_table(block: HankelBlock, entry: Callable[[Scalar], Line] = str) -> Table:
+    rows = zip(row_names(block), block.exact.flat.lists(), strict=True)
+    return Table([["", *column_names(block)], *([u, *map(entry, row)] for u, row in rows)])
 
 
 def block_view(block: HankelBlock) -> Document[None]:
-    if max(block.shape) > _MOST_BLOCK_SIDE or block.n_outputs > _MOST_BLOCK_SIDE:
+    if max(*block.shape, block.n_outputs) > _MOST_BLOCK_SIDE:
         return Document([f"{repr(block)[1:-1]}: too large to show."])
+    prefixes, columns = block.basis()
+    down = [1 + block.prefixes.index(u) for u in prefixes]
+    across = [1 + i * len(block.suffixes) + block.suffixes.index(v) for v, i in columns]
+    minor = frozenset((i, j) for i in down for j in across)
     caption = f"Rank {block.rank()}; the marked entries are a largest nonsingular minor."
-    return Document([block_table(block, short, is_marked=True), caption])
+    return Document([replace(block_table(block, short_weight), marked=minor), caption])
 
 
 def counterexample_view(found: Counterexample) -> Document[None]:
-    row = [word_text(found.word), weight_text(found.left), weight_text(found.right)]
-    table = Table([["word", "left", "right"], row])
-    return Document(["The functions differ; this is a shortest word on which they do.", table])
+    row = [word(found.word), value(found.left), value(found.right)]
+    blocks: list[Block] = [
+        "The functions differ; this is a shortest word on which they do.",
+        Table([["word", "left", "right"], row]),
+    ]
+    return Document(blocks)

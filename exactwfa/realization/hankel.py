@@ -187,10 +187,10 @@ class HankelBlock:
 
         return block_view(self).text()
 
-    def _repr_html_(self) -> str:
+    def _repr_markdown_(self) -> str:
         from exactwfa.display.views import block_view
 
-        return block_view(self).html()
+        return block_view(self).markdown()
 
     def __getitem__(self, place: tuple[WordLike, WordLike]) -> Value:
         """`block[u, v]` is f(uv)."""

@@ -67,10 +67,12 @@ def test_a_model_can_be_minimized_in_place(run, inputs):
 @pytest.mark.parametrize(
     "command",
     [
-        "exercise rank -o p.pdf",
+        "exercise rank -o p.docx",
         "exercise rank --style latex -o p.PDF",
         "explain minimize m.json -o m.json",
         "draw m.json --to dot -o p.png",
+        "draw m.json --to pdf -o p.png",
+        "exercise rank --style pdf -o p.tex",
         "minimize m.json -o p.xlsx",
     ],
 )

@@ -1,10 +1,8 @@
-import shutil
-import subprocess
-
 import pytest
 import sympy
 
 import exactwfa as ew
+from tests.pages import compiled, needs
 
 AWKWARD = ew.WFA([1], {symbol: [[1]] for symbol in [r"\input{x}", "$", "%", "}", "_", "ő"]}, [1])
 
@@ -27,8 +25,8 @@ def test_a_large_automaton_is_refused():
         ew.WFA.from_expression("a{2000}").to_latex()
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_it_compiles_without_packages(file, tmp_path):
+@needs("pdflatex")
+def test_it_compiles_without_packages(tmp_path):
     weights = [1 / (1 - x) for x in sympy.symbols("theta p_1 a_b_c _x x__y")]
     automata = [
         AWKWARD,
@@ -37,7 +35,4 @@ def test_it_compiles_without_packages(file, tmp_path):
         ew.WFA(weights, {}, weights),
     ]
     body = "\n".join(rf"\[{f.to_latex()}\]" for f in automata)
-    page = file(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "page.tex")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", page]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0, done.stdout[-600:]
+    compiled(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", tmp_path)

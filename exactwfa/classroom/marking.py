@@ -1,0 +1,78 @@
+"""The file that records a sheet, and the marks for a table of answers to it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+
+from exactwfa.classroom.class_tables import read_answers
+from exactwfa.classroom.feedback import Feedback
+from exactwfa.classroom.sheets import EVERYONE, Sheet
+from exactwfa.errors import FormatError, brief
+from exactwfa.formats.text_files import in_file, read_text
+from exactwfa.types import FilePath
+
+Marks = Mapping[str, Sequence[Feedback]]
+
+
+def _record(sheet: Sheet) -> dict[str, object]:
+    return {
+        "format": "exactwfa-sheet",
+        "version": 1,
+        "seed": sheet.seed,
+        "problems": list(map(list, sheet.problems)),
+        "answers": {name: [x.answer for x in tasks] for name, tasks in sheet.variants.items()},
+    }
+
+
+def sheet_text(sheet: Sheet) -> str:
+    return json.dumps(_record(sheet), indent=1, ensure_ascii=False) + "\n"
+
+
+def read_sheet(path: FilePath) -> Sheet:
+    """The problems are set again. The stored answers show that they are the ones handed out."""
+    with in_file(path):
+        text = read_text(path)
+        try:
+            stored = json.loads(text)
+            problems = [(kind, difficulty) for kind, difficulty in stored["problems"]]
+            sheet = Sheet(problems, list(stored["answers"].keys()), stored["seed"])
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            raise FormatError("this is not the marking file that `exactwfa sheet` writes") from None
+        if _record(sheet) != stored:
+            raise FormatError(
+                "its answers are not those of its problems: the file was edited, or written by "
+                "another version"
+            )
+    return sheet
+
+
+def mark(sheet: Sheet, path: FilePath) -> Marks:
+    """In the order of the class list. A student without a row has given no answers."""
+    rows = read_answers(path, len(sheet.problems))
+    variants = sheet.variants
+    if EVERYONE in variants:
+        variants = {row.student: variants[EVERYONE] for row in rows}
+    known = {student.casefold() for student in variants}
+    for line, student, _ in rows:
+        if student.casefold() not in known:
+            raise FormatError(
+                f"no sheet was set for {brief(student)}; check the spelling", line, str(path)
+            )
+    given = {row.student.casefold(): row.answers for row in rows}
+    return {
+        student: [
+            task.check(given.get(student.casefold(), {}).get(n)) for n, task in enumerate(tasks, 1)
+        ]
+        for student, tasks in variants.items()
+    }
+
+
+def marks_table(marks: Marks, n_problems: int) -> list[list[str]]:
+    numbers = range(1, n_problems + 1)
+    rows = [["name", "total", *map(str, numbers), "to review", *(f"feedback {n}" for n in numbers)]]
+    for student, verdicts in marks.items():
+        points = [int(verdict.is_right) for verdict in verdicts]
+        unread = " ".join(str(n) for n in numbers if not verdicts[n - 1].is_understood)
+        rows.append([student, str(sum(points)), *map(str, points), unread, *map(str, verdicts)])
+    return rows

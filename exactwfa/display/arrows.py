@@ -1,0 +1,88 @@
+"""The arrows of a state diagram with their labels, and the graph that Graphviz lays out."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from exactwfa.arithmetic.weights import Scalar
+from exactwfa.display.escaping import for_dot
+from exactwfa.display.mathematics import Math, short_weight, symbol, vector
+from exactwfa.errors import InputError
+from exactwfa.kernels.representation import Representation
+from exactwfa.linalg.matrix import Matrix
+
+if TYPE_CHECKING:
+    import graphviz
+
+_MOST_ARCS_PLACED_WELL = 200
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class Arrow(NamedTuple):
+    """State i is the node `qi`. The loose ends of its arrows are the nodes `ini` and `outi`."""
+
+    source: str
+    target: str
+    lines: list[Math]
+
+
+def arrows(f: Representation) -> list[Arrow]:
+    """Every weight is written, even 1: a bare symbol such as 0 would be read as a weight."""
+    arcs = defaultdict(list)
+    for a, matrix in f.transitions.items():
+        for i, j, x in matrix.entries():
+            name, size = symbol(a), _weight(x)
+            arcs[i, j].append(Math(f"{name.text} | {size.text}", rf"{name.tex} \mid {size.tex}"))
+    starts = _ends(f.initial.T, as_tuples=f.initial.shape[0] > 1)
+    stops = _ends(f.final, as_tuples=f.is_vector_valued)
+    return [
+        *(Arrow(f"in{i}", f"q{i}", [label]) for i, label in starts),
+        *(Arrow(f"q{i}", f"q{j}", arcs[i, j]) for i, j in sorted(arcs)),
+        *(Arrow(f"q{i}", f"out{i}", [label]) for i, label in stops),
+    ]
+
+
+def _weight(x: Scalar) -> Math:
+    return short_weight(x, digits=3)
+
+
+def _ends(weights: Matrix, *, as_tuples: bool) -> Iterator[tuple[int, Math]]:
+    for state, row in enumerate(weights.lists()):
+        if any(row):
+            yield state, vector(map(_weight, row)) if as_tuples else _weight(row[0])
+
+
+def graph(f: Representation) -> graphviz.Digraph:
+    import graphviz
+
+    result = graphviz.Digraph()
+    result.attr(rankdir="LR", ranksep="0.35", nodesep="0.35", pad="0.1")
+    if f.n_arcs > _MOST_ARCS_PLACED_WELL:
+        result.attr(nslimit="2")  # the curves are less smooth, and come five times sooner
+    result.attr("node", shape="circle", fontname="Helvetica", fontsize="13", margin="0.02")
+    result.attr("edge", fontname="Helvetica", fontsize="11", arrowsize="0.7")
+    starts = {j for _, j, _ in f.initial.entries()}
+    for i in sorted(range(f.n_states), key=lambda i: i not in starts):  # the first go to the left
+        result.node(f"q{i}", "q" + str(i).translate(_SUBSCRIPTS))
+    result.attr("node", shape="point", style="invis")
+    for source, target, lines in arrows(f):
+        label = r"\n".join(f" {for_dot(line.text)} " for line in lines)
+        # A heavy edge stays short and level, clear of the loop on top of its state.
+        is_loose = source.startswith("in") or target.startswith("out")
+        result.edge(source, target, label, weight="10" if is_loose else None)
+    return result
+
+
+def rendered(diagram: graphviz.Digraph, format: str) -> bytes:
+    import graphviz
+
+    try:
+        return bytes(diagram.pipe(format=format, quiet=True))
+    except graphviz.ExecutableNotFound:
+        raise InputError(
+            "this needs the program dot: install Graphviz, or write the format dot"
+        ) from None
+    except graphviz.CalledProcessError as error:
+        raise InputError(f"Graphviz failed: {error.stderr.decode(errors='replace')}") from None

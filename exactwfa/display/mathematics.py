@@ -1,0 +1,136 @@
+"""Formulas, each as plain text and as TeX, from which every other style is derived."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from exactwfa.arithmetic.rational_functions import RationalFunction
+from exactwfa.arithmetic.weights import Scalar, rounded_text
+from exactwfa.display.escaping import for_html, for_latex, for_markdown_math, printable
+from exactwfa.kernels.words import is_spelled_by_characters, word_text
+from exactwfa.types import Symbol, Word
+
+# Each style escapes a user's symbol in its own way, so the TeX holds it in hexadecimal until then.
+_HIDDEN_SYMBOL = "@([0-9a-f]+)@"
+_LONGEST_SYMBOLIC_WEIGHT = 60
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula. The text of a matrix has several lines."""
+
+    text: str
+    tex: str
+
+    @property
+    def width(self) -> int:
+        return max(map(len, self.text.split("\n")))
+
+    def latex(self) -> str:
+        return _revealed(self.tex, _HIDDEN_SYMBOL, for_latex)
+
+    def markdown(self) -> str:
+        return _revealed(self.tex, rf"\\textrm\{{{_HIDDEN_SYMBOL}\}}", for_markdown_math)
+
+    def mathml(self) -> str:
+        from latex2mathml.converter import convert
+
+        return _revealed(convert(self.tex), _HIDDEN_SYMBOL, for_html)
+
+
+def _revealed(source: str, pattern: str, escape: Callable[[str], str]) -> str:
+    return re.sub(pattern, lambda hidden: escape(bytes.fromhex(hidden[1]).decode()), source)
+
+
+def formula(template: str, *parts: Math) -> Math:
+    """Our own TeX, with the parts in the places marked @. It must hold no text of a user's."""
+    texts = _interleaved(_plain_text(template).split("@"), [part.text for part in parts])
+    tex = _interleaved(template.split("@"), [part.tex for part in parts])
+    return Math(side_by_side(texts), "".join(tex))
+
+
+def _interleaved(outer: Sequence[str], inner: Sequence[str]) -> list[str]:
+    return [piece for pair in zip(outer, [*inner, ""], strict=True) for piece in pair]
+
+
+@cache
+def _plain_text(template: str) -> str:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    template = template.replace(r"\top", "T").replace(r"\varepsilon", r"\textbackslash{}e")
+    return str(LatexNodes2Text(strict_latex_spaces=False).latex_to_text(template))
+
+
+def side_by_side(texts: Sequence[str]) -> str:
+    """Blocks of lines, centered on one another."""
+    blocks = [text.split("\n") for text in texts]
+    lines = [""] * max(map(len, blocks))
+    for block in blocks:
+        padded = [""] * ((len(lines) - len(block)) // 2) + block + [""] * len(lines)
+        width = max(map(len, block))
+        lines = [line + piece.ljust(width) for line, piece in zip(lines, padded, strict=False)]
+    return "\n".join(lines)
+
+
+def joined(parts: Iterable[Math], separator: str = ", ") -> Math:
+    parts = list(parts)
+    return Math(separator.join(x.text for x in parts), separator.join(x.tex for x in parts))
+
+
+def symbol(a: Symbol) -> Math:
+    text = printable(str(a))
+    is_mathematical = isinstance(a, int) or re.fullmatch("[A-Za-z]", text)
+    return Math(text, text if is_mathematical else rf"\textrm{{@{text.encode().hex()}@}}")
+
+
+def word(w: Word, alphabet: Iterable[Symbol] = ()) -> Math:
+    alphabet = list(alphabet)
+    space = "" if is_spelled_by_characters([*w, *alphabet]) else r"\;"
+    tex = space.join(symbol(a).tex for a in w) or r"\varepsilon"
+    return Math(printable(word_text(w, alphabet)), f"{{{tex}}}")
+
+
+def weight(x: Scalar) -> Math:
+    if isinstance(x, RationalFunction):
+        import sympy
+
+        return Math(str(x), sympy.latex(x.to_sympy()))
+    sign = "-" if x < 0 else ""
+    return Math(str(x), str(x) if x.q == 1 else rf"{sign}\frac{{{abs(x.p)}}}{{{x.q}}}")
+
+
+def short_weight(x: Scalar, digits: int = 6) -> Math:
+    """A long weight is rounded to so many digits, and marked as approximate."""
+    if isinstance(x, RationalFunction):
+        if len(text := str(x)) <= _LONGEST_SYMBOLIC_WEIGHT:
+            return weight(x)
+        return symbol(text[: _LONGEST_SYMBOLIC_WEIGHT - 3] + "...")
+    if max(abs(x.p), x.q) < 10 ** (digits + 1):
+        return weight(x)
+    return approximately(rounded_text(x, digits))
+
+
+def approximately(decimal: str) -> Math:
+    tex = re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", decimal)
+    return Math(f"\N{ALMOST EQUAL TO}{decimal}", rf"{{\approx}}{tex}")
+
+
+def vector(entries: Iterable[Math]) -> Math:
+    inside = joined(entries)
+    return Math(f"({inside.text})", rf"\left({inside.tex}\right)")
+
+
+def matrix(rows: Sequence[Sequence[Math]]) -> Math:
+    """An array, because amsmath's pmatrix stops at ten columns."""
+    if not (rows and rows[0]):
+        return Math("[]", "()")
+    widths = [max(x.width for x in column) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.rjust, (x.text for x in row), widths)) for row in rows]
+    cells = [" & ".join(x.tex for x in row) for row in rows]
+    # Without the extra space, fractions in neighbouring rows touch.
+    row_break = r" \\[2pt] " if any(r"\frac" in row for row in cells) else r" \\ "
+    array = rf"\begin{{array}}{{{'c' * len(widths)}}} {row_break.join(cells)} \end{{array}}"
+    return Math("\n".join(f"[{line}]" for line in lines), rf"\left({array}\right)")

@@ -1,0 +1,65 @@
+"""A state diagram in TikZ, with every state, curve and label where Graphviz puts it."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from exactwfa.display.arrows import arrows, graph, rendered
+from exactwfa.display.document import LATEX_FONTS
+from exactwfa.display.notation import FIRST
+from exactwfa.kernels.representation import Representation
+
+_LARGEST_PAGE = 5_000  # points; TeX cannot compute with much more
+_MARGIN = 10
+
+
+def tikz(f: Representation) -> str:
+    """A whole LaTeX file, with a page that fits the picture."""
+    layout = json.loads(rendered(graph(f), "json0"))
+    _, _, width, height = map(float, layout["bb"].split(","))
+    scale = _LARGEST_PAGE / max(width, height, _LARGEST_PAGE)
+    page = ",".join(f"{max(side * scale, _MARGIN) + 2 * _MARGIN:.0f}bp" for side in (width, height))
+    nodes = layout.get("objects", [])
+    labels = {(arrow.source, arrow.target): arrow.lines for arrow in arrows(f)}
+    body = [rf"\useasboundingbox (0,0) rectangle ({width},{height});"]
+    for node in nodes[: f.n_states]:
+        radius, name = float(node["width"]) * 36, FIRST.state(int(node["name"][1:])).latex()
+        body.append(rf"\draw ({node['pos']}) circle[radius={radius:.1f}] node {{${name}$}};")
+    for edge in layout.get("edges", []):
+        lines = labels[nodes[edge["tail"]]["name"], nodes[edge["head"]]["name"]]
+        text = r" \\ ".join(f"${_flat(line.latex())}$" for line in lines)
+        body += [
+            rf"\draw[->] {' '.join(_path(edge['pos']))};",
+            rf"\node at ({edge['lp']}) {{{text}}};",
+        ]
+    units = f"x={scale:.4f}bp, y={scale:.4f}bp, every node/.style={{scale={scale:.4f}}}"
+    return "\n".join(
+        [
+            r"\documentclass{article}",
+            LATEX_FONTS + r"\usepackage{tikz}",
+            rf"\usepackage[papersize={{{page}}}, margin={_MARGIN - 2}bp]{{geometry}}",
+            r"\pagestyle{empty}",
+            r"\begin{document}",
+            rf"\noindent\begin{{tikzpicture}}[>=stealth, align=center, {units}]",
+            *(f"  {line}" for line in body),
+            r"\end{tikzpicture}",
+            r"\end{document}",
+            "",
+        ]
+    )
+
+
+def _flat(latex: str) -> str:
+    """Graphviz left room for one line of text, and not for a stacked fraction."""
+    return re.sub(r"\\frac\{(\d+)\}\{(\d+)\}", r"\1/\2", latex)
+
+
+def _path(spline: str) -> Iterator[str]:
+    """Graphviz gives the tip of the arrow, the start, and three points for each Bezier curve."""
+    tip, start, *points = re.findall(r"[-\d.e+]+,[-\d.e+]+", spline.removeprefix("e,"))
+    yield f"({start})"
+    for i in range(0, len(points), 3):
+        yield ".. controls ({}) and ({}) .. ({})".format(*points[i : i + 3])
+    yield f"-- ({tip})"

@@ -1,0 +1,202 @@
+"""One class for each style in which a document can be written."""
+
+from __future__ import annotations
+
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+from exactwfa.display.blocks import Block, Formulas, Heading, Line, PageBreak, Prose, Table
+from exactwfa.display.escaping import for_html, for_latex, for_markdown, printable
+from exactwfa.display.mathematics import Math, formula, side_by_side
+
+_LINE_WIDTH = 88  # in characters of plain text
+_ROWS_ON_A_PAGE = 30
+
+
+def aligned(rows: Iterable[Sequence[str]], style: str = "plain", *, to_left: bool = False) -> str:
+    """A table with the first column to the left, and by default the others to the right."""
+    from tabulate import tabulate
+
+    rows = list(rows)
+    sides = ["left"] + ["left" if to_left else "right"] * (len(rows[0]) - 1)
+    header = () if style == "plain" else "firstrow"  # tabulate pads the columns under a header
+    return tabulate(rows, header, style, disable_numparse=True, colalign=sides)
+
+
+def _in_lines(items: Sequence[Math]) -> Iterator[list[Math]]:
+    line: list[Math] = []
+    for item in items:
+        if line and sum(x.width + 4 for x in [*line, item]) > _LINE_WIDTH:
+            yield line
+            line = []
+        line.append(item)
+    yield line
+
+
+class Writer(ABC):
+    page_break: str
+
+    def document(self, blocks: Iterable[Block]) -> str:
+        return "\n\n".join(map(self.block, blocks))
+
+    def block(self, block: Block) -> str:
+        match block:
+            case Heading():
+                return self.heading(self.plain(block.text), block.level)
+            case Formulas():
+                return self.formulas(block.items)
+            case Table():
+                cells = [list(map(self.line, row)) for row in block.rows]
+                for i, j in block.marked:
+                    cells[i][j] = self.marked(block.rows[i][j])
+                return self.table(cells, block.is_prose)
+            case PageBreak():
+                return self.page_break
+        return self.paragraph(self.line(block))
+
+    def line(self, line: Line) -> str:
+        if isinstance(line, Prose):
+            return "".join(map(self.line, line.pieces))
+        return self.math(line) if isinstance(line, Math) else self.plain(line)
+
+    def paragraph(self, text: str) -> str:
+        return text
+
+    @abstractmethod
+    def plain(self, text: str) -> str: ...
+
+    @abstractmethod
+    def math(self, math: Math) -> str: ...
+
+    @abstractmethod
+    def marked(self, cell: Line) -> str: ...
+
+    @abstractmethod
+    def heading(self, text: str, level: int) -> str: ...
+
+    @abstractmethod
+    def formulas(self, items: Sequence[Math]) -> str: ...
+
+    @abstractmethod
+    def table(self, cells: list[list[str]], to_left: bool) -> str: ...
+
+
+class TextWriter(Writer):
+    page_break = "\f"
+
+    def plain(self, text: str) -> str:
+        return printable(text)
+
+    def math(self, math: Math) -> str:
+        return math.text
+
+    def marked(self, cell: Line) -> str:
+        return f"[{self.line(cell)}]"
+
+    def paragraph(self, text: str) -> str:
+        return textwrap.fill(text, _LINE_WIDTH, break_long_words=False, break_on_hyphens=False)
+
+    def heading(self, text: str, level: int) -> str:
+        return f"{text}\n{'#=-'[level - 1] * len(text)}"
+
+    def formulas(self, items: Sequence[Math]) -> str:
+        lines = [
+            side_by_side([y for x in line for y in ("    ", x.text)]) for line in _in_lines(items)
+        ]
+        return "\n".join(map(str.rstrip, "\n\n".join(lines).split("\n")))
+
+    def table(self, cells: list[list[str]], to_left: bool) -> str:
+        return aligned(cells, to_left=to_left)
+
+
+class MarkdownWriter(Writer):
+    page_break = "---"
+
+    def plain(self, text: str) -> str:
+        return for_markdown(text)
+
+    def math(self, math: Math) -> str:
+        return f"${math.markdown()}$"
+
+    def marked(self, cell: Line) -> str:
+        if isinstance(cell, Math):
+            return self.math(formula(r"\boxed{@}", cell))
+        return f"**{self.line(cell)}**"
+
+    def heading(self, text: str, level: int) -> str:
+        return f"{'#' * level} {text}" if level < 3 else f"**{text}**"
+
+    def formulas(self, items: Sequence[Math]) -> str:
+        lines = (r" \qquad ".join(map(Math.markdown, line)) for line in _in_lines(items))
+        return "\n\n".join(f"$$\n{line}\n$$" for line in lines)
+
+    def table(self, cells: list[list[str]], to_left: bool) -> str:
+        return aligned(cells, "pipe", to_left=to_left)
+
+
+class LatexWriter(Writer):
+    page_break = r"\clearpage"
+
+    def plain(self, text: str) -> str:
+        return for_latex(text)
+
+    def math(self, math: Math) -> str:
+        return f"${math.latex()}$"
+
+    def marked(self, cell: Line) -> str:
+        return rf"\fbox{{{self.line(cell)}}}"
+
+    def heading(self, text: str, level: int) -> str:
+        return rf"\{('section', 'subsection', 'paragraph')[level - 1]}*{{{text}}}"
+
+    def formulas(self, items: Sequence[Math]) -> str:
+        boxes = (self._fitted(self.math(item)) for item in items)
+        return self._centered("\\hskip 2em\n".join(boxes))
+
+    def table(self, cells: list[list[str]], to_left: bool) -> str:
+        header, *rows = (" & ".join(row) + r" \\" for row in cells)
+        columns = "l|" + ("l" if to_left else "r") * (len(cells[0]) - 1)
+        opening = rf"\def\arraystretch{{1.2}}\begin{{tabular}}{{{columns}}}"
+        pages = (
+            [opening, header + r" \hline", *rows[start : start + _ROWS_ON_A_PAGE], r"\end{tabular}"]
+            for start in range(0, len(rows) or 1, _ROWS_ON_A_PAGE)
+        )
+        return self._centered("\n\n".join(self._fitted("\n".join(page)) for page in pages))
+
+    @staticmethod
+    def _fitted(content: str) -> str:
+        """Shrunk if it is wider than the page."""
+        return rf"\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{{content}}}"
+
+    @staticmethod
+    def _centered(content: str) -> str:
+        return f"\\nopagebreak{{\\centering\\lineskip=1ex\\lineskiplimit=1ex\n{content}\\par}}"
+
+
+class HtmlWriter(Writer):
+    page_break = '<hr style="break-after: page">'
+
+    def plain(self, text: str) -> str:
+        return for_html(text)
+
+    def math(self, math: Math) -> str:
+        return math.mathml()
+
+    def marked(self, cell: Line) -> str:
+        return f"<mark>{self.line(cell)}</mark>"
+
+    def paragraph(self, text: str) -> str:
+        return f"<p>{text}</p>"
+
+    def heading(self, text: str, level: int) -> str:
+        return f"<h{level}>{text}</h{level}>"
+
+    def formulas(self, items: Sequence[Math]) -> str:
+        style = (
+            "display:flex; flex-wrap:wrap; gap:1em 2em; place-content:center; place-items:center"
+        )
+        return f'<p style="{style}">{"".join(map(self.math, items))}</p>'
+
+    def table(self, cells: list[list[str]], to_left: bool) -> str:
+        return aligned(cells, "unsafehtml", to_left=to_left)

@@ -1,0 +1,151 @@
+from fractions import Fraction
+
+import pytest
+
+import exactwfa as ew
+from exactwfa.classroom.answers import read_automaton, read_number, read_numbers, read_witness
+
+EPSILON, MINUS = "\N{GREEK SMALL LETTER EPSILON}", "\N{MINUS SIGN}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3",
+        " 3.",
+        "3.0",
+        "Rank = 3",
+        "The rank is three.",
+        "$3$",
+        "3 states",
+        "f(ab) = 1 + 2 = 3",
+        "(3)",
+        "6/2",
+    ],
+)
+def test_a_number(text):
+    assert read_number(text) == 3
+
+
+@pytest.mark.parametrize("text", ["-3", f"{MINUS}3", "- 3", "f(abba) is -3"])
+def test_a_negative_number(text):
+    assert read_number(text) == -3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2 or 3",
+        "not 3",
+        "3,5",
+        "1/0",
+        "3²",
+        "1½",
+        "at least 3",
+        "rank <= 3",
+        "rank != 3",
+        "?",
+        "01-Feb",
+    ],
+)
+def test_what_is_not_one_number(text):
+    with pytest.raises(ew.InputError):
+        read_number(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1/4 3/4",
+        "[1/4, 3/4]",
+        "(0.25; .75).",
+        "q = (¼, ¾)",
+        r"\frac{1}{4} and \frac{3}{4}",
+        "q(ab) = 3/4, q(a) = 1/4",
+        "a: 1/4, ab: 3/4",
+    ],
+)
+def test_a_list(text):
+    assert list(map(str, read_numbers(text, ["a", "ab"]))) == ["1/4", "3/4"]
+
+
+@pytest.mark.parametrize("text", ["1/4", "0,25 0,75", "a = 1/4, a = 3/4"])
+def test_what_is_not_the_list(text):
+    with pytest.raises(ew.InputError):
+        read_numbers(text, ["a", "ab"])
+
+
+@pytest.mark.parametrize(
+    "text", ["equivalent", "Equivalent.", "Yes", "Yes, they are equivalent!", "f = g"]
+)
+def test_a_claim_of_equivalence(text):
+    assert read_witness(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "aab",
+        "AAB",
+        "[a, a, b]",
+        "'aab'",
+        "a a b",
+        "a²b",
+        "w = aab",
+        "Not equivalent: aab",
+        "No, a counterexample is aab.",
+        "f(aab) != g(aab)",
+        "They differ on aab: 3 and 5",
+    ],
+)
+def test_a_witness(text):
+    assert read_witness(text) == ("a", "a", "b")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [EPSILON, "\N{GREEK LUNATE EPSILON SYMBOL}", "λ", "\\e", r"$\varepsilon$", "the empty word"],
+)
+def test_the_empty_word(text):
+    assert read_witness(text) == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "not equivalent",
+        "They aren't equivalent",
+        "inequivalent",
+        "ab or ba",
+        "equivalent, aab",
+        "abc",
+        "equivalent?? maybe",
+    ],
+)
+def test_what_settles_no_equivalence(text):
+    with pytest.raises(ew.InputError):
+        read_witness(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "initial = (1, 0); a = ((1, 1/2), (0, 1)); b = ((1, 0), (-1, 1)); final = (0, 1)",
+        "alpha=[1 0] A^a=[1 .5; 0 1] A^b=[1 0; -1 1] omega=[0 1]^T",
+        f"ω = (0,1)\nA_b = [[1,0],[{MINUS}1,1]]\nA(a) = [[1,1/2],[0,1]]\nβ^T = (1,0)",
+        '{"initial": [1, 0], "a": [[1, "1/2"], [0, 1]], "b": [[1, 0], [-1, 1]], "final": [0, 1]}',
+    ],
+)
+def test_an_automaton(text):
+    f = read_automaton(text)
+    assert (f.initial, f.final) == ((1, 0), (0, 1))
+    assert f.transitions == {"a": ((1, Fraction(1, 2)), (0, 1)), "b": ((1, 0), (-1, 1))}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["initial = 1; a = 1; final = 1", "initial = 1 0; a = 1; b = 1; final = 1 0", "see attached"],
+)
+def test_what_is_no_automaton(text):
+    with pytest.raises(ew.InputError):
+        read_automaton(text)

@@ -1,0 +1,122 @@
+import re
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import exactwfa as ew
+from exactwfa.classroom.exercises import DIFFICULTIES, KINDS
+from proofs_checks import naive
+from tests.cases import invertible
+
+every_kind = pytest.mark.parametrize("kind", KINDS)
+every_difficulty = pytest.mark.parametrize("difficulty", DIFFICULTIES)
+
+
+@every_kind
+def test_the_seed_fixes_the_problem(kind):
+    assert repr(ew.exercise(kind, 1)) == repr(ew.exercise(kind, 1)) != repr(ew.exercise(kind, 2))
+
+
+def test_a_seed_that_was_handed_out_keeps_its_problem():
+    assert ew.exercise("minimize", 7).answer == (
+        "initial = (0, -1, 0); a = ((0, 0, 0), (1, 0, 2), (0, 1, 0)); "
+        "b = ((1, -4, 2), (0, 1, 1), (0, 2, 1)); final = (1, 0, 0)"
+    )
+
+
+@every_kind
+@every_difficulty
+def test_the_numbers_are_small_and_the_key_is_right(kind, difficulty):
+    for seed in range(4):
+        task = ew.exercise(kind, seed, difficulty)
+        assert not re.search(r"\d{3}|\d/\d", repr(task))
+        assert task.check(task.answer)
+
+
+@every_kind
+def test_a_solution_restates_its_question_and_ends_with_the_answer(kind):
+    task = ew.exercise(kind)
+    solution = task.solution.text()
+    headings = re.findall(r"(.*)\n---+\n", solution)
+    assert repr(task) in solution
+    assert (headings[0], *headings[-2:]) == ("Question.", "Check.", "Answer.")
+
+
+@every_kind
+def test_any_text_is_marked(kind):
+    task = ew.exercise(kind)
+    pieces = [
+        "a",
+        "b",
+        "1",
+        "0",
+        "/",
+        "-",
+        ".",
+        " ",
+        "=",
+        "(",
+        "^",
+        "initial=",
+        "final=",
+        "a=",
+        "b=",
+        "٣",
+    ]
+
+    @given(st.text() | st.lists(st.sampled_from(pieces)).map("".join))
+    def is_marked(text):
+        assert task.check(text).message.endswith(".")
+
+    is_marked()
+
+
+@every_kind
+def test_a_blank_is_wrong(kind):
+    assert ew.exercise(kind).check(" ") == ew.Feedback(False, "No answer was given.")
+
+
+def test_guessing_the_rank_does_not_pay():
+    tasks = [ew.exercise("rank", seed) for seed in range(60)]
+    ranks = Counter(naive.rank(task.automaton) for task in tasks)
+    assert ranks == Counter(int(task.answer) for task in tasks)
+    assert sorted(ranks) == [1, 2, 3, 4]
+    assert max(ranks.values()) < 24
+
+
+def test_the_value_is_that_of_the_word_in_the_question():
+    task = ew.exercise("evaluate", 3)
+    right = task.automaton(re.search(r"Compute f\((\w+)\)", repr(task))[1])
+    assert task.check(right)
+    assert not task.check(right + 1)
+
+
+@pytest.mark.parametrize("kind", ["minimize", "realize"])
+def test_a_minimal_automaton_is_accepted_in_any_basis_and_no_other(kind):
+    task = ew.exercise(kind, 5)
+    right = task.automaton.minimize()
+    assert task.check(right.change_basis(invertible(right.n_states, 0)))
+    assert "fewer" in task.check((right + right) / 2).message
+    assert task.check(right + ew.WFA.from_words({"ba": 1})).word == ("b", "a")
+
+
+def test_a_built_automaton_need_not_be_minimal():
+    task = ew.exercise("build")
+    assert task.check((task.automaton + task.automaton) / 2)
+    assert not task.check(2 * task.automaton)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_equivalence_is_marked_by_the_two_automata(seed):
+    task = ew.exercise("equiv", seed)
+    witness = naive.first_nonzero_word(task.automaton - task.other)
+    assert bool(task.check("equivalent")) == (witness is None)
+    assert not task.check("a")
+    assert witness is None or task.check(witness)
+
+
+def test_a_wrong_probability_is_named():
+    task = ew.exercise("quantize")
+    assert task.check([*task.answer.split(", ")[:3], 1]).word == ("b", "a")
