@@ -151,7 +151,7 @@ def _conclude(parts: list[_Part], tolerance: Tolerance, excused: bool) -> Compar
     if n_limited := by_value(lambda x: x.is_limited).sum():
         lines.append(
             f"For {n_limited} of them that bound is wide, so they were held to half a nat or, for "
-            "probabilities, to a sixteenth. A shorter sequence or float64 would show smaller faults."
+            "probabilities, to a sixteenth. A shorter sequence or float64 shows smaller faults."
         )
     if n_unchecked:
         part = next(x for x in parts if (~x.is_right & ~x.is_wrong).any())
