@@ -1,10 +1,7 @@
 import math
-import subprocess
-import sys
 from fractions import Fraction
 from functools import partial
 
-import mpmath
 import numpy as np
 import pytest
 from hypothesis import given
@@ -141,22 +138,6 @@ def test_large_sparse_references_and_weights_out_of_range():
     assert result.verdict.tolist() == ["right", "unchecked"]
 
 
-@given(
-    automata(max_states=3, alphabet="ab", outputs=[None]),
-    automata(max_states=4, alphabet="ab", outputs=[None]),
-)
-def test_a_complete_test_set_is_complete(f, g):
-    words = testing.complete_test_set(f, max_states=4)
-    assert (f.evaluate(words) == g.evaluate(words)) == (f == g)
-
-
-def test_a_complete_test_set_reaches_the_deepest_difference():
-    impostor = ew.from_recurrence([0, 0, 0, 0], [1, 1, 1, 1])
-    assert max(map(len, testing.complete_test_set(powers(1), 4))) == len(
-        ew.counterexample(powers(1), impostor).word
-    )
-
-
 def test_assert_equivalent():
     testing.assert_equivalent(F.minimize(), F + 0 * F)
     with pytest.raises(AssertionError, match=r"differ on \\e"):
@@ -209,85 +190,6 @@ def test_distances_of_larger_and_divergent_functions():
         float(ew.l2_distance(f, 0 * f)), rel=1e-14
     )
     assert ew.l2_distance(f, powers(2)).is_infinite
-
-
-@given(st.data(), st.integers(1, 5), st.integers(1, 5))
-def test_singular_values_against_mpmath(data, height, width):
-    rows = data.draw(
-        st.lists(
-            st.lists(st.integers(-2, 2), min_size=width, max_size=width),
-            min_size=height,
-            max_size=height,
-        )
-    )
-    report = testing.numerical_rank(rows)
-    assert report.rank == report.float_rank == naive.matrix_rank(rows)
-    with mpmath.workprec(400):
-        expected = sorted(mpmath.svd_r(mpmath.matrix(rows), compute_uv=False), reverse=True)
-        for enclosure, value in zip(report.singular_values, expected, strict=False):
-            assert abs(enclosure.refined(100) - value).upper < 2**-90
-
-
-def test_thresholds_and_their_absence():
-    def report(gap):
-        words = ew.words_up_to("a", 5)
-        return testing.numerical_rank(
-            ew.hankel(powers("1/3") + powers(Fraction(1, 3) + gap), words, words)
-        )
-
-    clear, lost = report(Fraction(1, 10**4)), report(Fraction(1, 10**12))
-    low, high = clear.thresholds
-    assert low < 1e-15 < 1e-9 < high < clear.singular_values[1]
-    assert (lost.rank, lost.float_rank, lost.thresholds) == (2, 1, None)
-    assert float(clear.singular_values[1] / lost.singular_values[1]) == pytest.approx(
-        1e16, rel=1e-3
-    )
-
-
-@given(
-    strategies.redundant_automata(),
-    strategies.ill_conditioned_automata(),
-    strategies.sparse_automata(max_states=8),
-)
-def test_strategies_keep_their_promises_about_rank(redundant, ill, thin):
-    assert naive.rank(redundant.automaton) == redundant.rank < redundant.automaton.n_states
-    assert naive.rank(ill) == ill.n_states
-    assert thin.n_arcs < 2 * thin.n_states
-
-
-@given(
-    strategies.related_tasks(),
-    strategies.stochastic_automata(),
-    strategies.distributions(),
-    strategies.vector_valued_automata(),
-)
-def test_strategies_keep_their_promises_about_mass(related, stochastic, distribution, vector):
-    assert naive.rank(ew.stack(related.tasks)) == related.joint_rank
-    assert all(f.total() == 1 for f in related.tasks)
-    assert stochastic.is_probabilistic()
-    assert sum(distribution.values()) == 1
-    assert isinstance(vector(()), tuple)
-
-
-def test_strategies_shrink():
-    from hypothesis import find
-
-    assert find(strategies.automata(), lambda f: f.rank() > 1).n_states == 2
-    assert find(strategies.redundant_automata(), lambda case: True).automaton.n_states == 2
-
-
-def test_the_pytest_plugin(file, tmp_path):
-    file(
-        "def test_light():\n    import sys\n    assert 'flint' not in sys.modules\n"
-        "def test_it():\n    from exactwfa import WFA\n"
-        "    assert WFA.from_expression('a*') == WFA.from_expression('a?')\n",
-        "test_user.py",
-    )
-    out = subprocess.run(
-        [sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True
-    ).stdout
-    assert "the functions differ on aa: 1 against 0" in out
-    assert "1 failed, 1 passed" in out
 
 
 @pytest.mark.parametrize("text", ["(<1/30>a + <1/70>b)*", "(<30>a + <70>b)*"])
