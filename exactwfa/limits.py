@@ -1,10 +1,15 @@
 """Sizes past which a job is refused, and not left to exhaust the memory."""
 
+from collections.abc import Collection
+from typing import Protocol
+
 from exactwfa.errors import LimitError, brief
 
 MAX_STATES = 10_000_000
 MAX_OUTPUTS = 100_000
 MAX_ENTRIES = 30_000_000  # weights held at once by a matrix, a product or a Hankel block
+MAX_BITS = 16_000_000_000  # of memory for the weights of one result
+MAX_SOLVING_WORK = 5_000_000_000  # entries of a sparse system times bits of its solution
 MAX_FILL = 10_000_000  # weights that sparse elimination or a search may come to hold
 MAX_DENSE_STATES = 16_000  # for elimination that fills in: about 4 GB of residues
 MAX_EXPONENT = 10_000  # in a decimal such as 1e-5
@@ -38,6 +43,36 @@ def require_at_most(limit: int, amount: int, what: str) -> None:
     if amount > limit:
         size = f"{amount:,}" if amount < 10**30 else brief(amount)
         raise LimitError(f"too many {what}: {size}, and the limit is {limit:,}")
+
+
+def require_room(count: int, bits: int, what: str) -> None:
+    """For so many weights of this length. FLINT ends the process if it runs out of memory."""
+    require_at_most(MAX_ENTRIES, count, what)
+    require_at_most(MAX_BITS, count * _bits_in_memory(bits), f"bits in the {what}")
+
+
+def _bits_in_memory(bits: int) -> int:
+    """With what Python and FLINT add, which is more for numbers that outgrow a machine word."""
+    return bits + (400 if bits <= 124 else 1500)
+
+
+class Measurable(Protocol):
+    def height_bits(self) -> int: ...
+
+
+class Room:
+    """For a result whose size is not known beforehand: its weights are counted as they come."""
+
+    def __init__(self, most_weights: int, what: str) -> None:
+        self._most_weights, self._what, self._weights, self._bits = most_weights, what, 0, 0
+
+    def take(self, weights: Collection[Measurable]) -> None:
+        self._weights += len(weights)
+        for weight in weights:
+            self._bits += _bits_in_memory(2 * weight.height_bits())
+        if self._weights > self._most_weights or self._bits > MAX_BITS:
+            require_at_most(self._most_weights, self._weights, self._what)
+            require_at_most(MAX_BITS, self._bits, f"bits in the {self._what}")
 
 
 class Allowance:

@@ -18,6 +18,8 @@ _AS_IF_LARGE = {
     "FEW_COPIES": 0,
     "FEW_STEPS": 0,
     "LARGE_AUTOMATON": 0,
+    "LARGE_SYSTEM": 1,
+    "CELLS_PER_ENTRY": 0,
     "LEAF_ROWS": 2,
     "LONG_WORD": 1,
     "ORDERED_SPACE": 0,

@@ -22,9 +22,9 @@ from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.reduction.trim import accessible_states, on_states
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.kernels.words import Symbol
+from exactwfa.linalg.geometric import geometric_sum
 from exactwfa.linalg.graph import rows_by_source
 from exactwfa.linalg.matrix import Entry, Matrix
-from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.spectral_radius import has_radius_below_one
 
 _START = "start"  # chooses the initial state

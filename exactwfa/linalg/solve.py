@@ -1,35 +1,49 @@
-"""Exact solutions of square linear systems."""
+"""Exact solutions of square linear systems, by elimination."""
 
 from __future__ import annotations
 
+import heapq
 import math
+from collections import defaultdict
+from contextlib import suppress
 
 from exactwfa import progress
 from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.errors import InputError, LimitError
-from exactwfa.limits import MAX_ENTRIES, MAX_FILL, require_at_most
+from exactwfa.limits import MAX_ENTRIES, MAX_FILL, Room, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.elimination import Echelon, last_budget
 from exactwfa.linalg.closure.engine import GaveUp
-from exactwfa.linalg.graph import postorder
-from exactwfa.linalg.matrix import Matrix, add_multiple, vector_times
+from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple
 
 _SINGULAR = "the matrix is singular"
+_WEIGHTS = "weights in the solution of a linear system"
 
 
 def solve(square: Matrix, right: Matrix) -> Matrix:
     """The X with square * X = right."""
-    n = square.shape[0]
-    is_symbolic = square.is_symbolic or right.is_symbolic
-    if is_symbolic or not square.is_full:
-        fits = not is_symbolic and n * n <= MAX_ENTRIES
-        dense_cost = thresholds.BUDGET_BASE + thresholds.BUDGET_PER_ENTRY * n * (n + right.shape[1])
-        budget = dense_cost if fits else last_budget(square.size)
-        try:
-            return _solve_sparse(square, right, math.inf if is_symbolic else budget)
-        except GaveUp:
-            if not fits:
-                raise LimitError(f"a sparse system of {n:,} equations fills in too far") from None
+    with suppress(GaveUp):
+        return solve_without_fill(square, right)
+    return solve_with_fill(square, right)
+
+
+def solve_without_fill(square: Matrix, right: Matrix) -> Matrix:
+    """For symbolic systems, and those shaped like bands or trees. On others it soon gives up."""
+    if square.is_symbolic or right.is_symbolic:
+        return _eliminate(square, right, math.inf)
+    if square.is_full:
+        raise GaveUp
+    return _eliminate(square, right, thresholds.SOLVE_BUDGET_PER_ENTRY * square.size)
+
+
+def solve_with_fill(square: Matrix, right: Matrix) -> Matrix:
+    n, width = right.shape
+    if n * max(n, width) > MAX_ENTRIES:
+        with suppress(GaveUp):
+            return _eliminate(square, right, last_budget(square.size))
+        raise LimitError(f"a sparse system of {n:,} equations fills in too far")
+    if n > thresholds.LARGE_SYSTEM:
+        require_room(n * width, solution_bits(square), _WEIGHTS)
     progress.report(f"solving {n:,} equations exactly")
     try:
         return Matrix.from_dense(square.dense.solve(right.dense))
@@ -37,46 +51,52 @@ def solve(square: Matrix, right: Matrix) -> Matrix:
         raise InputError(_SINGULAR) from None
 
 
-def _solve_sparse(square: Matrix, right: Matrix, budget: float) -> Matrix:
-    n, width = right.shape
-    crowding: dict[int, float] = {j: len(column) for j, column in square.T.rows.items()}
-    crowding.update(dict.fromkeys(range(n, n + width), math.inf))  # never a pivot
-    echelon = Echelon(crowding, budget)
-    for i in postorder(square.rows, range(n)):  # back substitution, where there is no cycle
-        residual = echelon.residual(square.row(i) | {n + j: x for j, x in right.row(i).items()})
-        if min(residual, default=n) >= n:
+def solution_bits(square: Matrix) -> int:
+    """About the length of a typical solution: by Cramer's rule, that of two determinants."""
+    return 2 * sum(max(x.height_bits() for x in row.values()) for row in square.rows.values())
+
+
+def _eliminate(square: Matrix, right: Matrix, budget: float) -> Matrix:
+    """Gaussian elimination. The shortest row goes first, with its rarest column as the pivot."""
+    n, room = square.shape[0], Room(MAX_FILL + right.size + square.size, _WEIGHTS)
+    rows = {i: dict(square.row(i)) for i in range(n)}
+    sides = {i: dict(right.row(i)) for i in range(n)}
+    holders = defaultdict(set, {j: set(column) for j, column in square.T.rows.items()})
+    waiting = sorted((len(row), i) for i, row in rows.items())
+    eliminated: list[tuple[int, Scalar, Vector, Vector]] = []
+    while waiting:
+        length, i = heapq.heappop(waiting)
+        if i not in rows or length != len(rows[i]):
+            continue  # the row has changed since it was listed
+        if not length:
             raise InputError(_SINGULAR)
-        echelon.add(residual)
-    rows = [{j - n: x for j, x in echelon.tails[i].items()} for i in range(n)]
-    return Matrix.from_vectors(rows, width)
+        row, side = rows.pop(i), sides.pop(i)
+        for j in row:
+            holders[j].discard(i)
+        pivot = min(row, key=lambda j: (len(holders[j]), j))
+        scale = ONE / row.pop(pivot)
+        eliminated.append((pivot, scale, row, side))
+        room.take([*row.values(), *side.values()])
+        for k in holders.pop(pivot):
+            if (budget := budget - length) < 0:
+                raise GaveUp
+            if entry := rows.get(k, {}).pop(pivot, None):  # it may have cancelled since
+                add_multiple(rows[k], -entry * scale, row)
+                add_multiple(sides[k], -entry * scale, side)
+                for j in row:
+                    holders[j].add(k)
+                heapq.heappush(waiting, (len(rows[k]), k))
+    solution: Rows = {}
+    for pivot, scale, row, side in reversed(eliminated):
+        for j, x in row.items():
+            add_multiple(side, -x, solution[j])
+        solution[pivot] = {j: scale * x for j, x in side.items()}
+        room.take(solution[pivot].values())
+    return Matrix.from_vectors([solution[i] for i in range(n)], right.shape[1])
 
 
 def inverse(square: Matrix) -> Matrix:
     return solve(square, Matrix.identity(square.shape[0]))
-
-
-def geometric_sum(ratio: Matrix, right: Matrix) -> Matrix:
-    """(I + M + M^2 + ...) * right, for an M whose powers are known to tend to zero."""
-    if not ratio.is_full and (result := _back_substituted(ratio, right)):
-        return result
-    return solve(Matrix.identity(ratio.shape[0]) - ratio, right)
-
-
-def _back_substituted(ratio: Matrix, right: Matrix) -> Matrix | None:
-    """X = right + ratio * X, a row at a time; None if there is a cycle."""
-    rows, steps, held = dict(right.rows), ratio.rows, -right.size
-    done: set[int] = set()
-    for i in postorder(steps, steps):
-        if i in steps:
-            if not done.issuperset(steps[i]):
-                return None
-            row = vector_times(steps[i], rows)
-            add_multiple(row, ONE, rows.pop(i, {}))
-            if row:
-                rows[i] = row
-            require_at_most(MAX_FILL, held := held + len(row), "weights in a sum over paths")
-        done.add(i)
-    return Matrix(right.shape, rows)
 
 
 def determinant_up_to_sign(square: Matrix) -> Scalar:

@@ -12,9 +12,9 @@ from exactwfa.arithmetic.weights import ONE, Scalar, binary_value, to_float
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_SIGNED_CYCLE, require_at_most
 from exactwfa.linalg import thresholds
+from exactwfa.linalg.geometric import geometric_sum
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix, positions
-from exactwfa.linalg.solve import geometric_sum
 
 
 def has_radius_below_one(matrix: Matrix) -> bool:

@@ -25,6 +25,14 @@ LAST_BUDGET_PER_ENTRY = 100
 LEAF_ROWS = 32  # up to which a loop over pivots modulo a prime beats recursion
 FEW_STEPS = 32  # products, up to which it is cheap to confirm exactly that they are the earliest
 
+# Linear systems
+SOLVE_BUDGET_PER_ENTRY = 4  # operations, within which elimination counts as free of fill
+LARGE_SYSTEM = 300  # equations, above which refinement from floating point beats a dense solve
+FEW_COLUMNS = 16  # on the right side, up to which each is refined by itself
+SHORT_STEPS = 6  # of refinement, within which a solution counts as short
+CELLS_PER_ENTRY = 200  # below which a dense solve finds a long solution sooner than refinement
+LAST_REFINEMENT = 1_000_000  # entries times steps, tried before a long solution is refused
+
 # Automata
 LARGE_AUTOMATON = 100  # states, above which a search of a sparse graph is cheap beside algebra
 ALL_PAIRS = 30  # states of a factor, up to which a Hadamard product keeps every pair of states

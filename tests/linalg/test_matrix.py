@@ -82,3 +82,10 @@ def test_a_sum_of_a_sparse_symbolic_and_a_dense_matrix_and_unequal_shapes():
     symbolic, ones = to_matrix([[sympy.Symbol("p")]], 1, 1), to_matrix([[1]], 1, 1)
     assert (ones + symbolic) - symbolic == ones
     assert Matrix.zeros(1, 2) != Matrix.zeros(2, 1)
+
+
+def test_a_sparse_product_that_fills_in_is_refused(monkeypatch):
+    monkeypatch.setattr("exactwfa.linalg.matrix.MAX_ENTRIES", 100)
+    column = to_matrix([[sympy.Symbol("p")]] * 11, 11, 1)
+    with pytest.raises(ew.LimitError, match="in a product"):
+        column @ column.T

@@ -1,13 +1,15 @@
+import random
+
 import pytest
 import sympy
 from flint import fmpq
 
 import exactwfa as ew
-from exactwfa.arithmetic.weights import to_scalar
 from exactwfa.kernels.construct import to_matrix
+from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import solve
+from exactwfa.linalg.solve import solve, solve_without_fill
 
 
 @pytest.mark.parametrize("last", [[0, 0, 0, 0, 1], [0] * 5])
@@ -25,18 +27,35 @@ def test_a_symbolic_matrix_beside_a_dense_one():
     assert weight_rows(square + symbolic) == ((p + 1, 3), (4, p + 4))
 
 
-def test_sparse_products_and_systems_that_fill_in(monkeypatch):
-    n = 40
-    arrow = Matrix.from_entries((n, n), [(i, j, fmpq(i + 2)) for i in range(n) for j in {0, i}])
-    cycle = Matrix.from_entries(
-        (n, n), [(i, j % n, fmpq(j)) for i in range(n) for j in (i + 1, 7 * i + 3)]
-    )
-    monkeypatch.setattr("exactwfa.linalg.closure.elimination.MAX_FILL", 5)
-    assert cycle @ solve(cycle, arrow) == arrow
+def tangled(n):
+    rng = random.Random(n)
+    entries = [(i, rng.randrange(n), fmpq(rng.randint(1, 9))) for i in range(n) for _ in range(5)]
+    return Matrix.from_entries((n, n), entries) + Matrix.identity(n).scaled(fmpq(50))
+
+
+def test_a_band_is_solved_without_fill():
+    n = 200
+    entries = [
+        (i, j, fmpq(3 if i == j else i % 3 - 1)) for i in range(n) for j in (i - 1, i, i + 1)
+    ]
+    band = Matrix.from_entries((n, n), [x for x in entries if 0 <= x[1] < n])
+    right = Matrix.from_lists([[fmpq(i)] for i in range(n)], 1)
+    assert band @ solve_without_fill(band, right) == right
+
+
+def test_a_system_that_fills_in_is_solved_densely():
+    with pytest.raises(GaveUp):
+        solve_without_fill(tangled(40), Matrix.identity(40))
+    assert tangled(40) @ solve(tangled(40), Matrix.identity(40)) == Matrix.identity(40)
+
+
+def test_a_system_too_large_to_be_dense_is_eliminated(monkeypatch):
     monkeypatch.setattr("exactwfa.linalg.solve.MAX_ENTRIES", 100)
+    assert tangled(40) @ solve(tangled(40), Matrix.identity(40)) == Matrix.identity(40)
+
+
+def test_a_system_too_large_to_be_dense_is_refused_past_the_budget(monkeypatch):
+    monkeypatch.setattr("exactwfa.linalg.solve.MAX_ENTRIES", 100)
+    monkeypatch.setattr("exactwfa.linalg.solve.last_budget", lambda size: size)
     with pytest.raises(ew.LimitError, match="fills in"):
-        solve(cycle, arrow)
-    monkeypatch.setattr("exactwfa.linalg.matrix.MAX_ENTRIES", 100)
-    symbolic = arrow.scaled(to_scalar(sympy.Symbol("p")))
-    with pytest.raises(ew.LimitError, match="in a product"):
-        symbolic @ symbolic.T
+        solve(tangled(40), Matrix.identity(40))

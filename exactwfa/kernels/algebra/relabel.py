@@ -10,9 +10,9 @@ from exactwfa.kernels.reduction.trim import useful_states
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Symbol, require_known, symbol_order, to_symbol
 from exactwfa.linalg.blocks import hsplit, hstack, matrix_sum
+from exactwfa.linalg.geometric import geometric_sum
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.spectral_radius import has_radius_below_one, symbolic_cycles
 
 

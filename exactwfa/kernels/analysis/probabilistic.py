@@ -18,9 +18,9 @@ from exactwfa.kernels.reduction.trim import accessible_states, on_states, trim
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
 from exactwfa.kernels.words import Symbol, Word
 from exactwfa.limits import MAX_FILL, MAX_LETTERS, MAX_WORDS, require_at_most
+from exactwfa.linalg.geometric import geometric_sum
 from exactwfa.linalg.graph import images, rows_by_source
 from exactwfa.linalg.matrix import Matrix, vector_times
-from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.spectral_radius import has_radius_below_one
 
 

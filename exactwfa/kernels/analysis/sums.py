@@ -12,8 +12,8 @@ from exactwfa.kernels.algebra.pairings import hadamard
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.linalg.geometric import geometric_sum, geometric_sum_between
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import geometric_sum
 from exactwfa.linalg.spectral_radius import has_radius_below_one, plainly_has_radius_below_one
 
 
@@ -37,8 +37,8 @@ def convergent(f: Representation) -> tuple[Representation, Matrix]:
 
 
 def total(f: Representation) -> Matrix:
-    g = prefix_version(f)
-    return g.initial @ g.final
+    f, ratio = convergent(f)
+    return geometric_sum_between(f.initial, ratio, f.final)
 
 
 def prefix_version(f: Representation) -> Representation:
@@ -62,8 +62,8 @@ def expected_length(f: Representation) -> list[Scalar]:
     """The sum of |w| f(w) over the sum of f(w), for each output."""
     # A word has |w| + 1 prefixes.
     f, ratio = convergent(f)
-    once = geometric_sum(ratio, f.final)
-    masses, with_prefixes = ((f.initial @ x).lists()[0] for x in (once, geometric_sum(ratio, once)))
+    ahead, visits = geometric_sum(ratio, f.final), geometric_sum(ratio.T, f.initial.T).T
+    masses, with_prefixes = ((x @ ahead).lists()[0] for x in (f.initial, visits))
     if not all(masses):
         raise InputError("there is no expected length: the values add up to 0")
     return [count / mass - 1 for count, mass in zip(with_prefixes, masses, strict=True)]

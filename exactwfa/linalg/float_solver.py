@@ -1,0 +1,67 @@
+"""Approximate solutions of one sparse system for many right sides. Nothing here is proven."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import LinearOperator, gmres, spilu
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from exactwfa.types import FloatArray
+
+_ENOUGH_BITS = 30
+_SOLVES_BEFORE_FACTORING = 16
+_MOST_FILL = 50  # entries in the factors for each entry of the matrix
+
+
+class FloatSolver:
+    """GMRES alone suits graphs that mix quickly, such as those of n-grams, whose factors fill in.
+    On others, and where many solves follow, an incomplete LU factorization helps it."""
+
+    def __init__(
+        self, entries: FloatArray, columns: NDArray[np.intp], starts: NDArray[np.intp]
+    ) -> None:
+        """The nonzero entries row after row, their columns, and where each row starts."""
+        n = len(starts)
+        self._matrix = csr_array((entries, columns, np.append(starts, len(entries))), (n, n))
+        self._inverse: LinearOperator | None = None
+        self._solves = 0
+
+    def solve(self, right: FloatArray) -> tuple[FloatArray, int]:
+        """A solution, and by how many bits its residual is smaller than the right side."""
+        self._solves += 1
+        if self._inverse is None and self._solves <= _SOLVES_BEFORE_FACTORING:
+            solution, bits = self._iterated(right, None)
+            if bits >= _ENOUGH_BITS:
+                return solution, bits
+        if self._inverse is None:
+            self._inverse = self._factored()
+        direct = self._inverse @ right
+        bits = self._accuracy(direct, right)
+        return (direct, bits) if bits >= _ENOUGH_BITS else self._iterated(right, self._inverse)
+
+    def _iterated(
+        self, right: FloatArray, inverse: LinearOperator | None
+    ) -> tuple[FloatArray, int]:
+        with np.errstate(all="ignore"):
+            solution, _ = gmres(self._matrix, right, rtol=1e-13, restart=40, maxiter=3, M=inverse)
+        return solution, self._accuracy(solution, right)
+
+    def _factored(self) -> LinearOperator:
+        solve = np.asarray
+        with suppress(RuntimeError):  # singular in floating point
+            solve = spilu(self._matrix.tocsc(), drop_tol=1e-14, fill_factor=_MOST_FILL).solve
+        return LinearOperator(self._matrix.shape, solve, dtype=float)
+
+    def _accuracy(self, solution: FloatArray, right: FloatArray) -> int:
+        with np.errstate(all="ignore"):
+            # The second term is the rounding error of the first.
+            error = abs(right - self._matrix @ solution).max() + abs(solution).max() * 2.0**-52
+            share = error / abs(right).max() if error else 2.0**-53
+        return -math.ceil(math.log2(share)) if 0 < share < 1 else 0

@@ -1,0 +1,118 @@
+"""Exact sums of the powers of a matrix M, for an M whose powers are known to tend to zero.
+
+The methods are tried in the order of their cost: substitution where there is no cycle;
+a few steps of refinement, which find a short solution; elimination, where nothing fills in;
+refinement to the end; and a dense solve.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice, zip_longest
+from typing import TypeAlias
+
+from exactwfa.arithmetic.weights import ONE
+from exactwfa.errors import LimitError
+from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_SOLVING_WORK, Room
+from exactwfa.linalg import thresholds
+from exactwfa.linalg.closure.engine import GaveUp
+from exactwfa.linalg.graph import postorder
+from exactwfa.linalg.matrix import Matrix, add_multiple, vector_times
+from exactwfa.linalg.solve import solution_bits, solve_with_fill, solve_without_fill
+
+System: TypeAlias = tuple[Matrix, Matrix]  # a ratio M and a right side
+
+
+def geometric_sum(ratio: Matrix, right: Matrix) -> Matrix:
+    """(I + M + M^2 + ...) * right."""
+    return _solve_one_of([(ratio, right)])[1]
+
+
+def geometric_sum_between(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix:
+    """left * (I + M + M^2 + ...) * right, from the side whose solution is short, if one is."""
+    if (solution := _substituted(ratio, right)) is not None:
+        return left @ solution
+    side, solution = _solve_one_of([(ratio, right), (ratio.T, left.T)])
+    return solution.T @ right if side else left @ solution
+
+
+def short_geometric_sum(ratio: Matrix, right: Matrix) -> Matrix | None:
+    """The geometric sum of rational matrices if its entries are short, and soon None otherwise."""
+    if (solution := _substituted(ratio, right)) is not None:
+        return solution
+    return _found(_attempts(ratio, right), thresholds.SHORT_STEPS)
+
+
+def _solve_one_of(systems: Sequence[System]) -> tuple[int, Matrix]:
+    """The number of the system that was solved, and its solution."""
+    ratio, right = systems[0]
+    if (solution := _substituted(ratio, right)) is not None:
+        return 0, solution
+    searches = [
+        _attempts(*system) if _suits_refinement(*system) else iter([]) for system in systems
+    ]
+    for side, search in enumerate(searches):
+        if solution := _found(search, thresholds.SHORT_STEPS):
+            return side, solution
+    square = Matrix.identity(ratio.shape[0]) - ratio
+    with suppress(GaveUp):
+        return 0, solve_without_fill(square, right)
+    n, bits = ratio.shape[0], solution_bits(square)
+    dense_is_quicker = n * n <= min(MAX_ENTRIES, thresholds.CELLS_PER_ENTRY * square.size)
+    if _suits_refinement(ratio, right) and not dense_is_quicker:
+        work_per_bit = square.size * right.shape[1]
+        is_within_limit = bits * work_per_bit <= MAX_SOLVING_WORK
+        steps = None if is_within_limit else thresholds.LAST_REFINEMENT // work_per_bit
+        if solution := _found(searches[0], steps):
+            return 0, solution
+        if not is_within_limit:
+            raise LimitError(
+                f"the exact solution of these {n:,} equations is too long: "
+                f"each entry may have {bits:,} bits"
+            )
+    return 0, solve_with_fill(square, right)
+
+
+def _found(search: Iterator[Matrix | None], steps: int | None) -> Matrix | None:
+    return next(filter(None, islice(search, steps)), None)
+
+
+def _suits_refinement(ratio: Matrix, right: Matrix) -> bool:
+    n, width = right.shape
+    is_rational = not (ratio.is_symbolic or right.is_symbolic)
+    is_large = n > thresholds.LARGE_SYSTEM and 0 < width <= thresholds.FEW_COLUMNS
+    return is_large and is_rational and not ratio.is_full
+
+
+def _attempts(ratio: Matrix, right: Matrix) -> Iterator[Matrix | None]:
+    """None after each step of refinement, and at last the solution, unless floats fail."""
+    from exactwfa.linalg.refinement import Refinement  # small jobs need not load SciPy
+
+    n, solved = ratio.shape[0], {}
+    square = Matrix.identity(n) - ratio
+    searches = [Refinement(square, column).attempts() for column in right.T.lists()]
+    for results in zip_longest(*searches):
+        solved.update({j: column for j, column in enumerate(results) if column})
+        is_done = len(solved) == len(searches)
+        yield Matrix.from_lists([solved[j] for j in sorted(solved)], n).T if is_done else None
+
+
+def _substituted(ratio: Matrix, right: Matrix) -> Matrix | None:
+    """X = right + ratio * X, a row at a time; None if there is a cycle."""
+    if ratio.is_full:
+        return None
+    rows, steps = dict(right.rows), ratio.rows
+    room = Room(MAX_FILL + right.size, "weights in a sum over paths")
+    done: set[int] = set()
+    for i in postorder(steps, steps):
+        if i in steps:
+            if not done.issuperset(steps[i]):
+                return None
+            row = vector_times(steps[i], rows)
+            add_multiple(row, ONE, rows.pop(i, {}))
+            if row:
+                rows[i] = row
+            room.take(row.values())
+        done.add(i)
+    return Matrix(right.shape, rows)
