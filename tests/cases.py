@@ -86,3 +86,10 @@ def matrices_of(f):
 
 def powers(ratio, symbol="a"):
     return ew.WFA([1], {symbol: [[ratio]]}, [1])
+
+
+def on_the_edge_of_divergence(n=17):
+    """The squares add up to 1 at each length, in a basis that hides it."""
+    arcs = [(i, "a", (i + 1) % n, "3/5") for i in range(n)]
+    arcs += [(i, "b", i, "4/5" if i else "-4/5") for i in range(n)]
+    return ew.WFA.from_arcs({0: 1}, arcs, {0: 1}).change_basis(invertible(n, 0))

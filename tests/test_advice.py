@@ -9,11 +9,12 @@ import sympy
 
 import exactwfa as ew
 from exactwfa import compression, learning
+from tests.cases import on_the_edge_of_divergence
 
 F = ew.WFA.from_expression("<1/2>(<1/2>a)*")
 SYMBOLIC, PAIR = F * sympy.Symbol("z"), ew.stack([F, F])
 LONG = ["ab" * 3 + "c" * i for i in range(30)]
-SIGNED = ew.WFA.from_expression("+".join(f"(<1e30>a{{{i}}}b)*" for i in range(1, 7)))
+SIGNED = on_the_edge_of_divergence()
 
 
 def spectral(**settings):

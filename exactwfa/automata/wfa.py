@@ -12,7 +12,7 @@ from exactwfa.arithmetic.weights import ONE, Scalar, binary_value, converter, to
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.kernels import construct, expression
 from exactwfa.kernels.algebra import concatenation, linear, pairings, quotients, relabel
-from exactwfa.kernels.analysis import parameters, probabilistic, state_elimination, sums
+from exactwfa.kernels.analysis import norms, parameters, probabilistic, state_elimination, sums
 from exactwfa.kernels.evaluation import PathProducts
 from exactwfa.kernels.reduction import equivalence, minimize, word_basis
 from exactwfa.kernels.reduction.minimize import Reduction
@@ -1037,7 +1037,7 @@ class WFA:
         >>> WFA.from_expression("(<1/2>a)*").norm()
         Enclosure(1.15470053837925)
         """
-        return Enclosure.of(self.inner(self)).sqrt()
+        return norms.norm(self.representation)
 
     def prefix_version(self) -> WFA:
         """The function whose value on u is the sum of f(uv) over all v.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar
 from exactwfa.automata.wfa import WFA, exact_values
@@ -48,6 +48,14 @@ class BlackBox:
             asked = "".join(map(str, word)) if self._as_strings else word
             self.known[word] = self._row(word, self._function(asked))
         return self.known[word]
+
+    def ask_all(self, words: Iterable[Word]) -> None:
+        """Ask ahead for many values, which an automaton computes faster together."""
+        missing = [word for word in dict.fromkeys(words) if word not in self.known]
+        if isinstance(self._function, WFA):
+            self.known.update(zip(missing, exact_values(self._function, missing), strict=True))
+        for word in missing:
+            self(word)
 
     def _remedy(self, missing: Word) -> str:
         if len(missing) > (longest := max(map(len, self.known), default=0)):

@@ -1,33 +1,26 @@
 """Exact learning of a minimal automaton from value queries and counterexamples.
 
-The learner keeps a nonsingular Hankel minor and its inverse. Each counterexample yields, by
-bisection, one row and one column that border the minor, and the inverse is updated to match.
+Each counterexample adds one row and one column to a nonsingular Hankel minor.
 """
 
 from __future__ import annotations
 
-import operator
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
-from itertools import accumulate
 
 from flint import fmpz
 
-from exactwfa import progress
-from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.automata.compare import Counterexample
-from exactwfa.automata.wfa import WFA, exact_values
-from exactwfa.errors import InputError, LimitError, brief, to_count
+from exactwfa.automata.wfa import WFA
+from exactwfa.errors import InputError, brief, to_count
 from exactwfa.kernels.reduction.equivalence import some_difference
-from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import require_known, shortlex, to_word, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most
-from exactwfa.linalg.blocks import from_blocks, hstack, vstack
-from exactwfa.linalg.matrix import Matrix, Vector
 from exactwfa.realization.black_box import BlackBox
-from exactwfa.types import AlphabetLike, Symbol, ValueLike, Word, WordKey, WordLike
+from exactwfa.realization.minor import Minor
+from exactwfa.types import AlphabetLike, ValueLike, Word, WordKey, WordLike
 
 Oracle = Callable[[WFA], WordLike | Counterexample | None]
 
@@ -108,27 +101,33 @@ def learn_from_queries(
     >>> learn_from_queries(lambda word: word.count("ab"), "ab").automaton.n_states
     3
     """
-    if isinstance(f, WFA):
-        alphabet = f.alphabet if alphabet is None else alphabet
-        equivalence = equivalence or (
-            lambda candidate: some_difference(candidate.representation, f.representation)
-        )
+    if isinstance(f, WFA) and alphabet is None:
+        alphabet = f.alphabet
     if equivalence is not None and not callable(equivalence):
         raise InputError(f"the equivalence oracle must be callable, not {brief(equivalence)}")
     box = BlackBox(f, alphabet, as_strings=isinstance(alphabet, str))
+    if isinstance(f, WFA) and equivalence is None:
+        require_known([f.alphabet], box.alphabet)
+        return _accepted(f, box, *_learn_automaton(box, f, max_states))
     tests = [] if equivalence and max_length is None else _test_words(box, max_length)
     automaton, fitted = _learn(box, tests, equivalence, max_states)
-    if equivalence is None and box.alphabet:
+    if equivalence is not None:
+        return _accepted(f, box, automaton, fitted)
+    if box.alphabet:
         _require_longer_words(box, automaton, max(map(len, fitted)), max(map(len, tests)))
     confirmed = len(box.known) - len(fitted)
-    if equivalence is None:
-        tested = "the table" if box.is_table else f"all words up to length {len(tests[-1])}"
-        return Learned(automaton, False, _evidence(tested, confirmed), len(box.known), confirmed)
-    if isinstance(f, WFA):
-        automaton = WFA.from_representation(
-            automaton.representation.assuming(f.representation.conditions)
-        )
-    return Learned(automaton, True, "accepted by the equivalence oracle", len(box.known), confirmed)
+    tested = "the table" if box.is_table else f"all words up to length {len(tests[-1])}"
+    return Learned(automaton, False, _evidence(tested, confirmed), len(box.known), confirmed)
+
+
+def _accepted(target: object, box: BlackBox, automaton: WFA, fitted: set[Word]) -> Learned:
+    if isinstance(target, WFA):
+        conditions = target.representation.conditions
+        automaton = WFA.from_representation(automaton.representation.assuming(conditions))
+    asked = len(box.known)
+    return Learned(
+        automaton, True, "accepted by the equivalence oracle", asked, asked - len(fitted)
+    )
 
 
 def _test_words(box: BlackBox, max_length: int | None) -> list[Word]:
@@ -263,27 +262,33 @@ def _learn(
     box: BlackBox, tests: Sequence[Word], equivalence: Oracle | None, max_states: int
 ) -> tuple[WFA, set[Word]]:
     """The automaton, and the words whose values determine it."""
-    box(())  # tells the number of outputs
-    minor, wrong = _Minor(box), None
+    minor = Minor(box, to_count(max_states, "max_states"))
     while True:
+        if tests or box.is_table:
+            minor.absorb(tests)
+        else:
+            minor.explore()
         candidate = minor.automaton()
-        progress.report(f"{candidate.n_states} states after {len(box.known):,} queries")
-        if wrong is not None:  # one counterexample is often good for several states
-            wrong = box.first_disagreement(candidate, [wrong])
-        if wrong is None:
-            wrong = box.first_disagreement(candidate, tests)
+        wrong = box.first_disagreement(candidate, tests)
         if wrong is None and equivalence is not None:
             wrong = _ask(equivalence, candidate, box)
         if wrong is None:
             wrong = box.first_disagreement(candidate, sorted(box.known, key=len))
         if wrong is None:
             return candidate, minor.words()
-        if candidate.n_states >= to_count(max_states, "max_states"):
-            raise LimitError(
-                f"the function has rank above {max_states}, and perhaps no finite rank; "
-                "raise max_states to go on"
-            )
-        minor.grow(candidate, wrong)
+        minor.correct(wrong)
+
+
+def _learn_automaton(box: BlackBox, f: WFA, max_states: int) -> tuple[WFA, set[Word]]:
+    """Once the minor has the rank of f, its automaton is f by Fliess's theorem."""
+    minor = Minor(box, to_count(max_states, "max_states"))
+    minor.explore()
+    while minor.size < f.rank():
+        wrong = some_difference(minor.automaton().representation, f.representation)
+        assert wrong is not None
+        minor.correct(wrong)
+        minor.explore()
+    return minor.automaton(), minor.words()
 
 
 def _ask(equivalence: Oracle, candidate: WFA, box: BlackBox) -> Word | None:
@@ -294,84 +299,3 @@ def _ask(equivalence: Oracle, candidate: WFA, box: BlackBox) -> Word | None:
     if box.first_disagreement(candidate, [word]) is None:
         raise InputError(f"the oracle gave {box.text(word)}, but the candidate is right on it")
     return word
-
-
-class _Minor:
-    """Prefix-closed rows and as many columns (suffix, output), with a nonsingular Hankel minor."""
-
-    def __init__(self, box: BlackBox) -> None:
-        self._box = box
-        self._prefixes: list[Word] = []
-        self._columns: list[tuple[Word, int]] = []
-        self._inverse = Matrix.zeros(0, 0)
-        self._shifts: dict[Symbol, list[list[Scalar]]] = {a: [] for a in box.alphabet}
-
-    def automaton(self) -> WFA:
-        """State i stands for prefix i."""
-        box, n = self._box, len(self._prefixes)
-        transitions = {
-            a: Matrix.from_lists(rows, n) @ self._inverse for a, rows in self._shifts.items()
-        }
-        final = Matrix.from_lists(list(map(box, self._prefixes)), box.n_outputs)
-        initial = Matrix.from_vectors([{0: ONE} if n else {}], n)
-        return WFA.from_representation(
-            Representation(initial, transitions, final, box.is_vector_valued)
-        )
-
-    def words(self) -> set[Word]:
-        """Those whose values `automaton` uses."""
-        middles = [(), *((a,) for a in self._box.alphabet)]
-        entries = (u + a + v for u in self._prefixes for a in middles for v, _ in self._columns)
-        return {(), *self._prefixes, *entries}
-
-    def grow(self, candidate: WFA, wrong: Word) -> None:
-        values = zip(exact_values(candidate, [wrong])[0], self._box(wrong), strict=True)
-        output = next(i for i, (ours, theirs) in enumerate(values) if ours != theirs)
-        if self._prefixes:
-            self._border(*self._breakpoint(candidate.representation, wrong, output), output)
-        else:
-            self._border((), wrong, output)
-
-    def _breakpoint(self, f: Representation, word: Word, output: int) -> tuple[Word, Word]:
-        """A new row and column, from a word on which f is wrong.
-
-        Run f on a prefix of the word, and ask the box about the rest. That is right for the empty
-        prefix and wrong for the whole word, so bisection finds a symbol at which it goes wrong.
-        """
-        box, prefixes = self._box, self._prefixes
-
-        def continued(state: Vector, rest: Word) -> Scalar:
-            return sum((x * box(prefixes[i] + rest)[output] for i, x in state.items()), ZERO)
-
-        states = list(
-            accumulate((f.transitions[a] for a in word), operator.matmul, initial=f.initial)
-        )
-        low, high = 0, len(word)
-        while high - low > 1:
-            middle = (low + high) // 2
-            is_right = continued(states[middle].row(0), word[middle:]) == box(word)[output]
-            low, high = (middle, high) if is_right else (low, middle)
-        symbol, rest = word[low], word[high:]
-        return next(
-            ((*prefixes[i], symbol), rest)
-            for i in sorted(states[low].row(0))
-            if box((*prefixes[i], symbol, *rest))[output]
-            != continued(f.transitions[symbol].row(i), rest)
-        )
-
-    def _border(self, prefix: Word, suffix: Word, output: int) -> None:
-        """The inverse of a bordered matrix, by its Schur complement."""
-        box, n = self._box, len(self._prefixes)
-        row = Matrix.from_lists([[box(prefix + v)[i] for v, i in self._columns]], n)
-        column = Matrix.from_lists([[box(u + suffix)[output]] for u in self._prefixes], 1)
-        left, minus_one = self._inverse @ column, Matrix.identity(1).scaled(-ONE)
-        complement = box(prefix + suffix)[output] - (row @ left)[0, 0]
-        update = vstack([left, minus_one], 1) @ hstack([row @ self._inverse, minus_one], 1)
-        padded = from_blocks((n + 1, n + 1), [(0, 0, self._inverse)])
-        self._inverse = padded + update.scaled(1 / complement)
-        self._columns.append((suffix, output))
-        for a, rows in self._shifts.items():
-            for u, values in zip(self._prefixes, rows, strict=True):
-                values.append(box((*u, a, *suffix))[output])
-            rows.append([box((*prefix, a, *v))[i] for v, i in self._columns])
-        self._prefixes.append(prefix)

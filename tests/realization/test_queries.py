@@ -1,5 +1,6 @@
 import math
 import random
+from fractions import Fraction
 
 import pytest
 import sympy
@@ -120,3 +121,24 @@ def test_a_table_of_terms_gives_the_rank_of_its_sequence():
         ew.hankel(cubes, cubes.keys(), cubes.keys(), "a")
     block = ew.hankel(cubes, ew.words_up_to("a", 12), ew.words_up_to("a", 11), "a")
     assert ew.realize(block).n_states == 4
+
+
+FIRST_PRIME = 2**61 - 1
+
+
+@pytest.mark.parametrize("weight", [FIRST_PRIME, Fraction(1, FIRST_PRIME), FIRST_PRIME + 1])
+def test_weights_that_the_first_prime_hides_or_cannot_hold(weight):
+    f = powers(weight) + powers(1) + ew.WFA.from_words({"aa": weight})
+    assert ew.learn_from_queries(f).automaton == f
+    assert ew.learn_from_queries(f.__call__, "a").automaton == f
+
+
+def test_an_oracle_is_asked_far_less_than_once_for_each_state():
+    f, asked = dense(12, 0), []
+
+    def oracle(candidate):
+        asked.append(candidate)
+        return ew.counterexample(candidate, f)
+
+    assert ew.learn_from_queries(f.__call__, "ab", equivalence=oracle).automaton == f
+    assert len(asked) <= 3

@@ -206,9 +206,3 @@ def test_values_outside_the_range_of_doubles_under_explicit_tolerances(text):
 def test_distances_of_finite_languages_and_ties():
     assert float(ew.l2_distance(ew.WFA.from_expression("(<3>a){17}"), ew.WFA.zero())) == 3**17
     assert ew.l2_distance(powers("3/5"), ew.WFA.zero()) == Fraction(5, 4)
-
-
-def test_a_distance_on_the_edge_of_divergence_is_left_undecided():
-    cycle = ew.WFA.from_arcs({0: 1}, [(i, "a", (i + 1) % 17, 1) for i in range(17)], {0: 1})
-    with pytest.raises(ew.UndecidedError, match="max_length"):
-        ew.l2_distance(cycle, ew.WFA.zero())

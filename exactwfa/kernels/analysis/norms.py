@@ -1,0 +1,135 @@
+"""The l2 norm of a function, over all words or up to a length.
+
+Its square is the trace of I X I', for the initial rows I and the Gramian X of the final columns.
+"""
+
+from __future__ import annotations
+
+from flint import arb, arb_mat
+
+from exactwfa import progress
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.precision import working_bits, working_precision
+from exactwfa.arithmetic.weights import ONE, ZERO
+from exactwfa.errors import DivergenceError, UndecidedError
+from exactwfa.kernels.algebra.pairings import hadamard
+from exactwfa.kernels.analysis.sums import inner_product
+from exactwfa.kernels.reduction.equivalence import first_nonzero_word
+from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.reduction.trim import trim
+from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.limits import MAX_DISTANCE_STATES, require_at_most
+from exactwfa.linalg import balls
+from exactwfa.linalg.graph import strong_components, successors
+from exactwfa.linalg.matrix import Matrix
+
+_FEW_STATES = 16  # are cheap to minimize, and bearable to sum exactly
+_TINY_STATES, _SHORT_LENGTH = 4, 100  # are summed exactly, so that a tie can be decided
+_FEW_PAIRS_OF_ARCS = 20_000
+_CANCELLED_BITS = 128  # are allowed for at first, as between a model and its rounded copy
+
+
+def norm(f: Representation) -> Enclosure:
+    """It raises DivergenceError if the norm is infinite."""
+    require_rational(f, "a norm")
+    f = trim(f)
+    is_too_large = f.n_states > MAX_DISTANCE_STATES
+    if f.is_large_and_sparse and (is_too_large or f.is_deterministic or is_acyclic(f)):
+        return exact_norm(f)
+    return enclosed_norm(f)
+
+
+def is_acyclic(f: Representation) -> bool:
+    arcs = {i: dict.fromkeys(targets, ONE) for i, targets in successors(f.matrices).items()}
+    return not strong_components(Matrix((f.n_states, f.n_states), arcs))
+
+
+def exact_norm(f: Representation, max_length: int | None = None) -> Enclosure:
+    """From the automaton on pairs of states, which suits small or nearly deterministic ones."""
+    if max_length is None:
+        return Enclosure.of(inner_product(f, f)).sqrt()
+    squares = hadamard(f, f)
+    vector, step, square = squares.initial, squares.any_symbol(), ZERO
+    for _ in range(max_length + 1):
+        square += sum(x for _, _, x in (vector @ squares.final).entries())
+        if (vector := vector @ step).is_zero():
+            break
+    return Enclosure.of(square).sqrt()
+
+
+def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure:
+    """A minimal automaton can have very long weights, so f is minimized only where it must be."""
+    is_finite = is_acyclic(f)
+    if not _FEW_STATES < f.n_states <= MAX_DISTANCE_STATES or (is_finite and f.is_large_and_sparse):
+        f = minimize(f)
+    require_at_most(MAX_DISTANCE_STATES, f.n_states, "states to sum squared values over")
+    if is_finite and max_length is not None:
+        max_length = min(max_length, f.n_states)  # no word of its support is as long as its rank
+    first = first_nonzero_word(f)
+    if first is None or (max_length is not None and len(first) > max_length):
+        return Enclosure.of(0)
+    if f.n_states <= _TINY_STATES and (max_length or 0) <= _SHORT_LENGTH:
+        return exact_norm(f, max_length)
+    if is_finite and _has_few_pairs_of_arcs(f):
+        return exact_norm(f, max_length)
+    if max_length is not None:
+        return Enclosure(lambda: _square_up_to(f, max_length).nonnegative_part().sqrt())
+    try:
+        return _over_all_words(f)
+    except (DivergenceError, UndecidedError) as error:
+        # Only for a minimal automaton does the function diverge when its Gramian does.
+        if (minimal := minimize(f)).n_states < f.n_states:
+            return enclosed_norm(minimal)
+        if type(error) is UndecidedError and (
+            f.n_states <= _FEW_STATES or _has_few_pairs_of_arcs(f)
+        ):
+            return exact_norm(f)
+        raise
+
+
+def _has_few_pairs_of_arcs(f: Representation) -> bool:
+    return sum(matrix.size**2 for matrix in f.matrices) <= _FEW_PAIRS_OF_ARCS
+
+
+def _over_all_words(f: Representation) -> Enclosure:
+    from exactwfa.linalg.gramian import gramian  # which imports NumPy
+
+    of_outputs = gramian(f.matrices, f.final)
+
+    def square(x: arb_mat) -> arb:
+        return balls.congruence(arb_mat(f.initial.dense), x).trace()
+
+    def root() -> arb:
+        goal = working_bits() - 32
+        with working_precision(working_bits() + _CANCELLED_BITS):
+            enclosure = of_outputs.enclosure(lambda x: square(x).rel_accuracy_bits() >= goal)
+            return square(enclosure).nonnegative_part().sqrt()
+
+    return Enclosure(root)
+
+
+def _square_up_to(f: Representation, max_length: int) -> arb:
+    """Carry the vectors of the words of one length while they are few, then their Gram matrix."""
+    from exactwfa.linalg.gramian import spread
+
+    # Values may cancel, and each product widens the balls by up to the norm of a matrix.
+    norms = sum(balls.norm_bound(arb_mat(matrix.dense)) ** 2 for matrix in f.matrices) + arb(2)
+    widening = min(int(max_length * float(norms.log()) * 1.5), 8 * working_bits())
+    with working_precision(working_bits() + _CANCELLED_BITS + widening):
+        initial, *matrices, final = (arb_mat(part.dense) for part in f.parts)
+        vectors, gram, square = initial, None, arb(0)
+        for length in range(max_length + 1):
+            progress.report(f"summing over the words of length {length}")
+            if gram is None:
+                square += sum(x * x for x in (vectors * final).entries())
+            else:
+                square += balls.congruence(final.transpose(), gram).trace()
+            if length == max_length or not matrices:
+                break
+            if gram is not None:
+                gram = spread([matrix.transpose() for matrix in matrices], gram)
+                continue
+            vectors = arb_mat([row for matrix in matrices for row in (vectors * matrix).tolist()])
+            if vectors.nrows() > f.n_states:
+                gram = vectors.transpose() * vectors
+        return square

@@ -1,0 +1,224 @@
+"""Gramians, the sums of A_w F F' A_w' over all words w, in proven balls.
+
+Let T(X) be the sum of A X A' over the matrices A. The Gramian solves X = F F' + T(X), and it exists
+for every F exactly if T has a spectral radius below 1.
+
+A symmetric Y with Y - T(Y) >= I/2 decides that. If Y is positive semidefinite, then
+I + T(I) + T(T(I)) + ... <= 2Y, so a guess at X whose residual has the norm r is within 2rY of X.
+If it is not, the radius is at least 1. Floating point finds X and Y, and balls check them.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from flint import arb, arb_mat, fmpq
+
+from exactwfa import progress
+from exactwfa.arithmetic.enclosure import MAX_BITS, dyadic
+from exactwfa.arithmetic.precision import working_bits, working_precision
+from exactwfa.errors import DivergenceError, InputError, UndecidedError
+from exactwfa.linalg import balls, gramian_guesses
+from exactwfa.linalg.blocks import matrix_sum
+from exactwfa.linalg.gramian_guesses import Solver
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solve import inverse
+from exactwfa.linalg.spectral_radius import has_radius_below_one
+from exactwfa.types import FloatArray
+
+_GOOD_RESIDUAL = 2.0**-8  # of Y. The proof needs 1/2; a solver that does no better is too slow.
+_WELL_SCALED = 1e5  # the largest ratio between diagonal entries of Y that is left as it is
+_RESCALINGS = 3
+_FAINT_BITS = 40
+_MOST_PRODUCTS_FOR_A_BASIS = 10**9  # of single numbers: several seconds
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """The matrices B^-1 A B and the factor B^-1 F, in a basis B that suits floating point."""
+
+    matrices: Sequence[Matrix]
+    factor: Matrix
+    basis: Matrix
+
+    @property
+    def size(self) -> int:
+        return self.basis.shape[0]
+
+    def changed(self, basis: Matrix) -> _Frame:
+        back = inverse(basis)
+        matrices = [back @ a @ basis for a in self.matrices]
+        return _Frame(matrices, back @ self.factor, self.basis @ basis)
+
+    def scaled(self, exponents: FloatArray) -> _Frame:
+        scales = [(i, i, fmpq(2) ** int(exponent)) for i, exponent in enumerate(exponents)]
+        return self.changed(Matrix.from_entries(self.basis.shape, scales))
+
+    def balls(self) -> list[arb_mat]:
+        return [arb_mat(a.dense) for a in self.matrices]
+
+
+@dataclass(frozen=True)
+class Gramian:
+    """A Gramian that is proven to exist, and can be enclosed to any precision."""
+
+    _frame: _Frame
+    _guess: Solver
+    _y: arb_mat
+    _guard_bits: int = 32
+
+    def enclosure(self, is_enough: Callable[[arb_mat], bool] | None = None) -> arb_mat:
+        """Balls, refined up to the working precision or until it is enough."""
+        frame, goal = self._frame, working_bits()
+        with working_precision(goal + self._guard_bits + balls.magnitude(self._y.trace())):
+            matrices, start = frame.balls(), arb_mat(frame.factor.dense)
+            is_plain = frame.basis == Matrix.identity(frame.size)
+            basis = None if is_plain else arb_mat(frame.basis.dense)
+            # |E| <= Y in the order of symmetric matrices gives |E[i, j]| <= sqrt(Y[i, i] Y[j, j]).
+            roots = arb_mat([[y.sqrt()] for y in balls.diagonal(self._y)])
+            unit_error = roots * roots.transpose() * arb(0, 2)
+            x, residual = arb_mat(frame.size, frame.size), start * start.transpose()
+            size = balls.norm_bound(residual)
+            negligible = size * arb(2) ** -goal
+            while not size.is_zero():
+                scale, previous = arb(2) ** balls.magnitude(size), size
+                step = self._guess(residual / scale) * scale
+                x, residual = x + step, residual + spread(matrices, step) - step
+                size = balls.norm_bound(residual)
+                progress.report(f"refining a Gramian: residual {size.str(2, radius=False)}")
+                enclosure = x + unit_error * size
+                if basis is not None:
+                    enclosure = balls.congruence(basis, enclosure)
+                if not negligible < size < previous / 2 or (is_enough and is_enough(enclosure)):
+                    return enclosure
+            return x
+
+
+def spread(matrices: Sequence[arb_mat], x: arb_mat) -> arb_mat:
+    """T(x)."""
+    return sum((balls.congruence(a, x) for a in matrices), arb_mat(x.nrows(), x.nrows()))
+
+
+def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian:
+    """Prove that T has a radius below 1, for rational n x n matrices with n >= 1.
+
+    It raises DivergenceError if the radius is proven to be 1 or more, and else UndecidedError.
+    """
+    n = factor.shape[0]
+    matrices = [a for a in matrices if not a.is_zero()] or [Matrix.zeros(n, n)]
+    _check_trace(matrices, n)
+    frame = _with_faint_states_raised(_Frame(matrices, factor, Matrix.identity(n)))
+    if found := _in_floats(frame):
+        return found
+    _check_mixture(matrices, n)
+    if found := _by_precise_doubling(frame) if len(matrices) == 1 else _in_better_basis(frame):
+        return found
+    raise UndecidedError("the sum over all words diverges, or is too ill conditioned to enclose")
+
+
+def _diverges() -> DivergenceError:
+    return DivergenceError("the sum of the squared values diverges: the l2 norm is infinite")
+
+
+def _check_trace(matrices: Sequence[Matrix], n: int) -> None:
+    """The trace of T is the sum of the squared traces of the A, and T has n^2 eigenvalues."""
+    if sum(sum(a[i, i] for i in range(n)) ** 2 for a in matrices) >= n * n:
+        raise _diverges()
+
+
+def _check_mixture(matrices: Sequence[Matrix], n: int) -> None:
+    """The mean M of k matrices has k M X M' <= T(X), so T has at least k times its squared radius.
+
+    For one matrix this decides the question. For several it finds a huge weight on a cycle.
+    """
+    root = fmpq(math.isqrt(len(matrices) << 40), 1 << 20)  # of k, rounded down
+    if not has_radius_below_one(matrix_sum(matrices, (n, n)).scaled(root / len(matrices))):
+        raise _diverges()
+
+
+def _with_faint_states_raised(frame: _Frame) -> _Frame:
+    """Scale each state by its heaviest path to F, or its entries would drown in the error bound."""
+    if len(frame.factor.rows) in (0, n := frame.size):
+        return frame
+    from scipy.sparse.csgraph import dijkstra
+
+    costs = np.full((n + 1, n + 1), np.inf)  # in bits, backwards from a node n that stands for F
+    arcs = [entry for a in frame.matrices for entry in a.entries()]
+    for i, j, x in arcs + [(i, n, x) for i, _, x in frame.factor.entries()]:
+        costs[j, i] = min(costs[j, i], max(x.q.bit_length() - x.p.bit_length(), 0.01))
+    depths = np.nan_to_num(dijkstra(costs, indices=n)[:n], posinf=0)
+    return frame.scaled(-depths) if np.ptp(depths) > _FAINT_BITS else frame
+
+
+def _is_good(frame: _Frame, y: arb_mat) -> bool:
+    residual = balls.identity(frame.size) + spread(frame.balls(), y) - y
+    return bool(balls.norm_bound(residual) < _GOOD_RESIDUAL)
+
+
+def _in_floats(frame: _Frame) -> Gramian | None:
+    """Scale the states by powers of two until Y is moderate, and try the proof."""
+    for remaining in reversed(range(_RESCALINGS + 1)):
+        try:
+            solve = gramian_guesses.in_floats(frame.matrices)
+        except InputError:  # a weight is too large for a float
+            return None
+        y = solve(np.eye(frame.size), _GOOD_RESIDUAL / math.sqrt(4 * frame.size))
+        sizes = y.diagonal().clip(min=1)
+        if not remaining or sizes.max() < _WELL_SCALED * sizes.min():
+            break
+        frame = frame.scaled(np.log2(sizes) / 2)
+    return _proven(frame, gramian_guesses.on_balls(solve), y)
+
+
+def _proven(frame: _Frame, guess: Solver, rough: FloatArray) -> Gramian | None:
+    """Y is rebuilt as V S V' with signs S, so that its definiteness is plain to see."""
+    values, vectors = np.linalg.eigh(rough)
+    if not np.isfinite(values).all():
+        return None
+    with working_precision(64):
+        factor = arb_mat((vectors * np.sqrt(abs(values))).tolist())
+        y = (
+            arb_mat((vectors * np.sqrt(abs(values)) * np.sign(values)).tolist())
+            * factor.transpose()
+        )
+        if not _is_good(frame, y):
+            return None
+        if values[0] >= 0:
+            return Gramian(frame, guess, y)
+        if balls.congruence(arb_mat([vectors[:, 0].tolist()]), y)[0, 0] < 0:
+            raise _diverges()
+    return None
+
+
+def _by_precise_doubling(frame: _Frame) -> Gramian | None:
+    """For one matrix with a radius known to be below 1, any Y with a small residual is positive."""
+    for bits in 256, 1024, MAX_BITS:
+        guess = gramian_guesses.by_precise_doubling(frame.matrices[0], bits)
+        with working_precision(bits):
+            if _is_good(frame, y := guess(balls.identity(frame.size))):
+                return Gramian(frame, guess, y, bits // 2)
+    return None
+
+
+def _in_better_basis(frame: _Frame) -> Gramian | None:
+    """With B B' = I + T(I) + ... over the paths through all states, the basis B evens them out."""
+    n, k = frame.size, len(frame.matrices)
+    for bits in 256, 1024, MAX_BITS:
+        if k * n**4 * (bits // 256) ** 2 > _MOST_PRODUCTS_FOR_A_BASIS:
+            break
+        with working_precision(bits):
+            matrices, partial_sum = frame.balls(), balls.identity(n)
+            for length in range(n):
+                progress.report(f"looking for a better basis: words of length {length}")
+                partial_sum = (balls.identity(n) + spread(matrices, partial_sum)).mid()
+            factor = balls.approximate_cholesky(partial_sum)
+        if factor is not None:
+            basis = Matrix.from_lists([list(map(dyadic, row)) for row in factor.tolist()], n)
+            if found := _in_floats(frame.changed(basis)):
+                return replace(found, _guard_bits=bits // 2)
+            if max(map(balls.magnitude, balls.diagonal(partial_sum))) < bits // 2:
+                break  # the precision was not what it lacked
+    return None

@@ -1,0 +1,121 @@
+"""Approximate solutions of X = C + T(X), where T(X) is the sum of A X A' over some matrices A.
+
+Nothing here is proven. `gramian.py` checks each guess against its residual.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from flint import arb_mat
+
+from exactwfa.arithmetic.precision import working_precision
+from exactwfa.linalg.balls import congruence, norm_bound, to_floats
+from exactwfa.linalg.export import float_array
+from exactwfa.linalg.graph import postorder, successors
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.types import FloatArray
+
+Solver: TypeAlias = Callable[[arb_mat], arb_mat]  # from C to X, both symmetric
+FloatSolver: TypeAlias = Callable[[FloatArray, float], FloatArray]
+LinearMap: TypeAlias = Callable[[FloatArray], FloatArray]
+
+_MOST_SQUARINGS_IN_FLOATS = 50
+_FEW_ARCS_PER_STATE = 4  # up to which the equation on pairs of states is worth writing out
+_MOST_STATES_TO_PAIR = 500
+
+
+def in_floats(matrices: Sequence[Matrix]) -> FloatSolver:
+    """A function from C, and the relative residual that would do, to X."""
+    arrays = [float_array(matrix) for matrix in matrices]
+    with np.errstate(all="ignore"):
+        solve = _by_doubling(arrays[0]) if len(arrays) == 1 else _by_gmres(matrices, arrays)
+
+    def symmetric_solution(constant: FloatArray, tolerance: float) -> FloatArray:
+        with np.errstate(all="ignore"):
+            x = solve(constant, tolerance)
+            return np.nan_to_num((x + x.T) / 2, posinf=0, neginf=0)
+
+    return symmetric_solution
+
+
+def on_balls(solve: FloatSolver) -> Solver:
+    return lambda constant: arb_mat(solve(to_floats(constant), 2.0**-38).tolist())
+
+
+def _by_doubling(a: FloatArray) -> FloatSolver:
+    """Smith's method: each power A^(2^j) doubles the number of terms of C + A C A' + ..."""
+    powers = [a]
+    while len(powers) < _MOST_SQUARINGS_IN_FLOATS and 1e-9 < np.linalg.norm(powers[-1]) < np.inf:
+        powers.append(powers[-1] @ powers[-1])
+
+    def solve(x: FloatArray, tolerance: float) -> FloatArray:
+        for power in powers:
+            x = x + power @ x @ power.T
+        return x
+
+    return solve
+
+
+def by_precise_doubling(a: Matrix, bits: int) -> Solver:
+    """Smith's method with longer numbers, for a matrix that is too ill conditioned for floats."""
+    with working_precision(bits):
+        powers = [arb_mat(a.dense).mid()]
+        while len(powers) < bits and 2.0**-64 < norm_bound(powers[-1]) < 2**bits:
+            powers.append((powers[-1] * powers[-1]).mid())
+
+    def solve(x: arb_mat) -> arb_mat:
+        with working_precision(bits):
+            for power in powers:
+                x = (x + congruence(power, x)).mid()
+            return (x + x.transpose()).mid() / 2
+
+    return solve
+
+
+def _by_gmres(matrices: Sequence[Matrix], arrays: list[FloatArray]) -> FloatSolver:
+    from scipy.sparse.linalg import LinearOperator, gmres
+
+    n, sweep = len(arrays[0]), None
+    if n <= _MOST_STATES_TO_PAIR and np.any(arrays, axis=0).sum() <= _FEW_ARCS_PER_STATE * n:
+        order = postorder({i: sorted(js) for i, js in successors(matrices).items()}, range(n))
+        ordered = [a[np.ix_(order, order)] for a in arrays]
+        sweep = _by_substitution([np.tril(a) for a in ordered], order)
+        if sweep and not np.triu(ordered, 1).any():  # the only cycles are loops
+            return lambda constant, tolerance: sweep(constant)
+
+    def operator(function: LinearMap) -> LinearOperator:
+        return LinearOperator((n * n, n * n), lambda x: function(x.reshape(n, n)), dtype=float)
+
+    equation = operator(lambda x: x - sum(a @ x @ a.T for a in arrays))
+    preconditioner = operator(sweep) if sweep else None
+
+    def solve(constant: FloatArray, tolerance: float) -> FloatArray:
+        x, _ = gmres(
+            equation, constant.ravel(), rtol=tolerance, restart=100, maxiter=4, M=preconditioner
+        )
+        return np.reshape(x, (n, n))
+
+    return solve
+
+
+def _by_substitution(triangular: list[FloatArray], order: list[int]) -> LinearMap | None:
+    """For matrices that are triangular in this order of states. None if it is singular."""
+    from scipy import sparse
+    from scipy.sparse.linalg import splu
+
+    n, places = len(order), np.ix_(order, order)
+    pairs = sum(sparse.kron(a, a, "csc") for a in map(sparse.csc_matrix, triangular))
+    try:
+        factors = splu(sparse.identity(n * n, format="csc") - pairs, "NATURAL", diag_pivot_thresh=0)
+    except RuntimeError:
+        return None
+
+    def solve(constant: FloatArray) -> FloatArray:
+        x = np.empty((n, n))
+        x[places] = factors.solve(constant[places].ravel()).reshape(n, n)
+        return x
+
+    return solve

@@ -1,0 +1,67 @@
+from fractions import Fraction
+
+import pytest
+import scipy.signal
+from flint import arb
+
+import exactwfa as ew
+from exactwfa.arithmetic.precision import working_precision
+from exactwfa.linalg.gramian import gramian
+from tests.cases import dense, invertible
+
+
+def small(rng):
+    return Fraction(rng.randint(-9, 9), 30)
+
+
+def chain(n, step):
+    arcs = [(i, "a", i, "9/10") for i in range(n)] + [(i, "b", i + 1, step) for i in range(n - 1)]
+    return ew.WFA.from_arcs({0: 1}, arcs, {n - 1: 1})
+
+
+def butterworth(order):
+    a, b, c, _ = scipy.signal.tf2ss(*scipy.signal.butter(order, 0.5))
+    slow = ew.WFA.from_floats(c[0], [a], b[:, 0])
+    return slow.change_basis(invertible(order, 0, size=10**4))
+
+
+def birth_and_death(n):
+    arcs = [(i, "u", i + 1, "1/2") for i in range(n - 1)]
+    return ew.WFA.from_arcs({0: 1}, arcs + [(j, "d", i, "2/3") for i, _, j, _ in arcs], {0: 1})
+
+
+MODELS = {
+    "dense": dense(5, 0, outputs=2, weight=small),
+    "one letter": dense(6, 0, "a", weight=small),
+    "no letter": dense(3, 0, ""),
+    "growing chain": chain(9, 1000),
+    "fading chain": chain(9, "1e-30"),
+    "birth and death": birth_and_death(8),
+    "one letter in a bad basis": butterworth(6),
+    "two letters in a bad basis": dense(5, 0, weight=small).change_basis(
+        invertible(5, 0, size=10**4)
+    ),
+}
+
+
+@pytest.mark.parametrize("f", MODELS.values(), ids=MODELS)
+@pytest.mark.parametrize("bits", [20, 200])
+def test_the_balls_hold_the_exact_sums(f, bits):
+    n, record = f.n_states, f.representation
+    from_state = [ew.WFA([int(i == j) for j in range(n)], f.transitions, f.final) for i in range(n)]
+    with working_precision(bits):
+        found = gramian(record.matrices, record.final).enclosure()
+    with working_precision(2000):
+        for i, j in (0, 0), (0, n - 1), (1, 2), (n - 1, n - 1):
+            exact = from_state[i].inner(from_state[j])
+            assert found[i, j].contains(arb(exact.numerator) / exact.denominator) or (
+                found[i, j] == exact.numerator / arb(exact.denominator)
+            )
+    assert found[0, 0].rel_accuracy_bits() > bits - 40
+
+
+@pytest.mark.parametrize("scale", ["3/2", 4, "1e100"])
+def test_divergence_is_proved(scale):
+    f = dense(8, 1, weight=lambda rng: Fraction(rng.randint(-9, 9), 20) * Fraction(scale))
+    with pytest.raises(ew.DivergenceError):
+        gramian(f.representation.matrices, f.representation.final)
