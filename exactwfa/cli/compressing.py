@@ -1,11 +1,11 @@
 """The command that finds the shortest description of a table of counts."""
 
-import math
 import textwrap
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -24,10 +24,14 @@ from exactwfa.cli.options import (
 from exactwfa.cli.output import model_file, require_output, show, write
 from exactwfa.display.plots import Panel, plot, require_plotting
 from exactwfa.display.writers import aligned
-from exactwfa.formats.counts import load_counts, split_words
+from exactwfa.formats.counts import load_counts, split_words, usual_separator
 from exactwfa.formats.tables import Layout
 
-_MOST_WORDS_TO_SEARCH = 500
+if TYPE_CHECKING:
+    from exactwfa.compression import Noise
+    from exactwfa.compression.transforms import Row
+
+_COSTS = ("strings", "arcs", "residual", "total")
 
 
 @click.command()
@@ -35,15 +39,8 @@ _MOST_WORDS_TO_SEARCH = 500
 @click.option("--separator", help="What splits a word into symbols; '' for characters.")
 @max_bits_option
 @cutoff_option
-@click.option(
-    "--conventions", default="bits", help="bits, or kornai2013 for the tables of the slides."
-)
-@click.option(
-    "--search/--no-search",
-    "searching",
-    default=None,
-    help="Search the transforms; by default up to 500 words.",
-)
+@click.option("--conventions", default="bits", help="bits, or kornai2013 for the slides' tables.")
+@click.option("--search/--no-search", default=None, help="For transforms; by default to 500 words.")
 @output_option("Save the winning automaton.")
 @plot_option
 @seed_option
@@ -56,7 +53,7 @@ def compress(
     max_bits: int,
     cutoff: str,
     conventions: str,
-    searching: bool | None,
+    search: bool | None,
     output: Path | None,
     picture: Path | None,
     seed: int,
@@ -68,104 +65,64 @@ def compress(
 
     It tabulates description lengths over bits and models.
     """
-    from exactwfa import compression
-    from exactwfa.compression import transforms
+    from exactwfa.compression import internal_noise
     from exactwfa.compression.description import Corpus
+    from exactwfa.compression.transforms import error_bounds, sweep
 
     if picture:
         require_plotting(picture.suffix)
     require_output(output)
     table = load_counts(counts, total=total, **layout._asdict())
-    if separator is None:
-        separator = next((s for s in " #" if 2 * sum(s in word for word in table) > len(table)), "")
+    separator = usual_separator(table) if separator is None else separator
     table = split_words(table, separator) if separator else table
     corpus, bits = Corpus(table, conventions, cutoff), list(range(1, max_bits + 1))
-    is_searched = len(table) <= _MOST_WORDS_TO_SEARCH if searching is None else searching
-    rows, shortest = [], None
-    for description in transforms.sweep(corpus, bits, is_searched=is_searched):
-        rows.append(row := _row(description))
-        if shortest is None or row["total"] < shortest[0]["total"]:
-            shortest = row, description  # each holds a whole model, so the others are let go
-    assert shortest is not None
-    winner, best = shortest
-    noise = None
+    rows, best = sweep(corpus, bits, search)
+    winner, noise = min(rows, key=lambda row: row.total), None
     with suppress(ew.InputError):  # probabilities, or a tiny sample, have no internal noise
-        noise = compression.internal_noise(table, seed=seed)
-    floor = float(noise.kl) if noise else None
+        noise = internal_noise(table, seed=seed)
 
-    files: list[tuple[Path, str | bytes]] = []
-    if output:
-        files.append(model_file(best.automaton, output))
+    files = [model_file(best.automaton, output)] if output else []
     if picture:
-        files.append(
-            (picture, plot("bits", bits, _panels(corpus, rows, bits, floor), picture.suffix))
-        )
+        errors = _curves(rows, "kl") | error_bounds(corpus, bits)
+        panels = [
+            Panel("KL (bits)", errors, {"internal noise": float(noise.kl)} if noise else {}),
+            Panel("M + E (bits)", _curves(rows, "total")),
+        ]
+        files.append((picture, plot("bits", bits, panels, picture.suffix)))
     write(files)
-    measured = noise and {
-        "kl": floor,
-        "singular_mass": float(noise.singular_mass),
-        "singular_splits": noise.singular_splits,
-        "splits": noise.splits,
-    }
     data = {
         "words": len(table),
         "separator": separator,
-        "rows": rows,
-        "winner": winner,
-        "noise": measured,
+        "rows": [row._asdict() for row in rows],
+        "winner": winner._asdict(),
+        "noise": noise and {k: x if type(x) is int else float(x) for k, x in vars(noise).items()},
     }
-    show(as_json, data, lambda: _compress_text(data))
+    split = f"at {separator!r}" if separator else "into characters"
+    top = f"{len(table)} words, split {split}. Costs are in bits, rounded from proven enclosures."
+    show(as_json, data, lambda: "\n\n".join([top, *_paragraphs(rows, winner, noise)]))
 
 
-def _row(description: Any) -> dict[str, Any]:
-    names = ("strings", "arcs", "residual", "total", "kl")
-    costs = {name: float(getattr(description, name)) for name in names}
-    return {"model": str(description.model), "bits": description.bits, **costs}
-
-
-def _compress_text(data: dict[str, Any]) -> str:
-    noise, winner = data["noise"], data["winner"]
-    split = f"at {data['separator']!r}" if data["separator"] else "into characters"
-    lines = [
-        f"{data['words']} words, split {split}. Costs are in bits, rounded from proven enclosures."
-    ]
-    for model, group in groupby(data["rows"], key=lambda row: row["model"]):
-        cells = [["bits", "strings", "arcs", "residual", "total", "KL", ""]]
+def _paragraphs(rows: "list[Row]", winner: "Row", noise: "Noise | None") -> Iterator[str]:
+    for model, group in groupby(rows, key=lambda row: row.model):
+        cells = [["bits", *_COSTS, "KL", ""]]
         for row in group:
-            marks = ["shortest"] * (row is winner) + ["under the noise"] * bool(
-                noise and row["kl"] <= noise["kl"]
-            )
-            costs = [f"{row[name]:.1f}" for name in ("strings", "arcs", "residual", "total")]
-            cells.append([str(row["bits"]), *costs, f"{row['kl']:.3e}", ", ".join(marks)])
-        lines += ["", model, aligned(cells)]
-    lines += [
-        "",
-        "Shortest: {model}, with {bits} bits a weight: {total:.1f} bits.".format(**winner),
-    ]
+            is_quiet = noise and row.kl <= float(noise.kl)
+            marks = {"shortest": row is winner, "under the noise": is_quiet}
+            costs = [f"{getattr(row, name):.1f}" for name in _COSTS]
+            remark = ", ".join(mark for mark, applies in marks.items() if applies)
+            cells.append([str(row.bits), *costs, f"{row.kl:.3e}", remark])
+        yield f"{model}\n{aligned(cells)}"
+    last = "No internal noise: that needs whole counts, and words that repeat."
     if noise:
-        lines.append(
-            "Internal noise: {kl:.2e} bits on the common words of the median split, "
-            "which leaves out a mass of {singular_mass:.1e}; "
-            "{singular_splits} of {splits} splits are singular.".format(**noise)
+        last = (
+            f"Internal noise: {float(noise.kl):.2e} bits on the common words of the median split, "
+            f"which leaves out a mass of {float(noise.singular_mass):.1e}; "
+            f"{noise.singular_splits} of {noise.splits} splits are singular."
         )
-    else:
-        lines.append("No internal noise: that needs whole counts, and words that repeat.")
-    return "\n".join(lines)
+    shortest = f"{winner.model}, with {winner.bits} bits a weight: {winner.total:.1f} bits"
+    yield f"Shortest: {shortest}.\n{last}"
 
 
-def _panels(
-    corpus: Any, rows: list[dict[str, Any]], bits: list[int], floor: float | None
-) -> list[Panel]:
-    def curves(key: str) -> dict[str, list[float]]:
-        groups = groupby(rows, key=lambda row: row["model"])
-        return {textwrap.shorten(model, 44): [row[key] for row in group] for model, group in groups}
-
-    errors, bounds = curves("kl"), [corpus.quantizer(b).bounds(corpus.p) for b in bits]
-    for i, first in enumerate(bounds[0]):
-        errors[f"bound for the list: {first.name}"] = [
-            float(x[i].value) if x[i].condition_holds else math.nan for x in bounds
-        ]
-    return [
-        Panel("KL (bits)", errors, {"internal noise": floor} if floor else {}),
-        Panel("M + E (bits)", curves("total")),
-    ]
+def _curves(rows: "list[Row]", name: str) -> dict[str, list[float]]:
+    groups = groupby(rows, key=lambda row: textwrap.shorten(row.model, 44))
+    return {model: [getattr(row, name) for row in group] for model, group in groups}

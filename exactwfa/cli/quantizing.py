@@ -2,16 +2,12 @@
 
 import sys
 from collections import Counter
-from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import click
 
 import exactwfa as ew
-from exactwfa import progress
-from exactwfa.automata.wfa import record
 from exactwfa.cli.options import (
     PATH,
     count_option,
@@ -65,8 +61,7 @@ def quantize(
     as_json: bool,
 ) -> None:
     """Tabulate the error of a quantized automaton on all words. Exit 1 if no row is enough."""
-    from exactwfa import compression
-    from exactwfa.compression.automata import quantizing
+    from exactwfa.compression import internal_noise, precision
 
     require_apart("--max-error", "--sample")
     require_apart("--bits", "--max-bits")
@@ -76,76 +71,35 @@ def quantize(
     if picture:
         require_plotting(picture.suffix)
     f = read(model).normalize() if normalize else read(model)
-    quantized, results = quantizing(f), {}
-    for b in [bits] if bits else range(1, max_bits + 1):
-        progress.report(f"quantizing to {b} bits")
-        results[b] = quantized(quantizer_of(quantizer, b, cutoff))
-    measure = next(iter(results.values())).measure
+    tried = [bits] if bits else range(1, max_bits + 1)
+    trials = precision.trials(f, {b: quantizer_of(quantizer, b, cutoff) for b in tried})
+    if (measure := trials[0].result.measure) == "l2":
+        if sample:
+            raise ew.InputError(f"the noise of a sample is a KL, and {precision.why_no_kl(f)}")
+        note(f"note: the error is an l2 distance, since {precision.why_no_kl(f)}")
     target = None if max_error is None else ew.Enclosure.of(max_error)
     if sample:
-        if measure == "l2":
-            raise ew.InputError(f"the noise of a sample is a KL, and {_why_no_kl(f)}")
-        words = read.words(sample, words_format, f)
-        target = compression.internal_noise(Counter(words), seed=seed).kl
-    elif measure == "l2":
-        note(f"note: the error is an l2 distance, since {_why_no_kl(f)}")
-    errors = {b: _error_or_none(result) for b, result in results.items()}
-    chosen = (
-        bits
-        if target is None
-        else next((b for b, x in errors.items() if x is not None and x.upper <= target.lower), None)
-    )
-    table = _Table(measure, sum(part.size for part in record(f).parts), errors, chosen, target)
+        target = internal_noise(Counter(read.words(sample, words_format, f)), seed=seed).kl
+    chosen = precision.first_within(trials, target) if target is not None else None
+    chosen = trials[0] if bits and target is None else chosen
 
-    files: list[tuple[Path, str | bytes]] = []
-    if output and chosen:
-        files.append(model_file(results[chosen].automaton, output, read.weights))
+    files = [model_file(chosen.result.automaton, output, read.weights)] if output and chosen else []
     if picture:
-        files.append((picture, plot("bits", list(errors), table.panels(), picture.suffix)))
+        errors = {measure: [float(_for_json(x.error)) for x in trials]}
+        panels = [
+            Panel("error", errors, {"target": float(target)} if target else {}),
+            Panel("cost (bits)", {"cost": [x.cost for x in trials]}, is_logarithmic=False),
+        ]
+        files.append((picture, plot("bits", list(tried), panels, picture.suffix)))
     write(files)
-    show(as_json, table.data(), table.text)
+    cells = [["bits", "cost", measure, ""]]
+    for x in trials:
+        error = "undecided" if x.error is None else f"{x.error:.3e}"
+        cells.append([str(x.bits), str(x.cost), error, "chosen" if x is chosen else ""])
+    rows = [{"bits": x.bits, "cost": x.cost, "error": _for_json(x.error)} for x in trials]
+    text = aligned(cells) + ("" if target is None else f"\nTarget: {target:.3e}")
+    show(as_json, {"measure": measure, "rows": rows, "chosen": chosen and chosen.bits}, text)
     sys.exit(int(target is not None and chosen is None))
-
-
-class _Table(NamedTuple):
-    measure: str
-    n_weights: int
-    errors: dict[int, ew.Enclosure | None]  # by bits; None where undecided
-    chosen: int | None
-    target: ew.Enclosure | None
-
-    def text(self) -> str:
-        cells = [["bits", "cost", self.measure, ""]]
-        for b, x in self.errors.items():
-            error = "undecided" if x is None else f"{x:.3e}"
-            cells.append([str(b), str(b * self.n_weights), error, "chosen" * (b == self.chosen)])
-        return aligned(cells) + ("" if self.target is None else f"\nTarget: {self.target:.3e}")
-
-    def data(self) -> dict[str, Any]:
-        rows = [
-            {"bits": b, "cost": b * self.n_weights, "error": _for_json(x)}
-            for b, x in self.errors.items()
-        ]
-        return {"measure": self.measure, "rows": rows, "chosen": self.chosen}
-
-    def panels(self) -> list[Panel]:
-        levels = {"target": float(self.target)} if self.target else {}
-        costs = {"cost": [b * self.n_weights for b in self.errors]}
-        return [
-            Panel(
-                "error", {self.measure: [float(_for_json(x)) for x in self.errors.values()]}, levels
-            ),
-            Panel("cost (bits)", costs, is_logarithmic=False),
-        ]
-
-
-def _why_no_kl(f: ew.WFA) -> str:
-    cause = "these weights are not a probabilistic automaton"
-    try:
-        f.normalize()
-    except ew.InputError as error:
-        return f"{cause}, and cannot be made one: {error}"
-    return f"{cause}; --normalize makes them one"
 
 
 def _for_json(error: ew.Enclosure | None) -> float | str:
@@ -154,10 +108,3 @@ def _for_json(error: ew.Enclosure | None) -> float | str:
         return "nan"
     is_in_range = error.upper == 0 or sys.float_info.min < error.upper < sys.float_info.max
     return float(error) if is_in_range else f"{error:.14e}"
-
-
-def _error_or_none(result: Any) -> ew.Enclosure | None:
-    with suppress(ew.UndecidedError):
-        error: ew.Enclosure = result.error
-        return error.refined(56)
-    return None

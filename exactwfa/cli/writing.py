@@ -8,7 +8,6 @@ import click
 
 import exactwfa as ew
 from exactwfa import verifier
-from exactwfa.automata.wfa import record
 from exactwfa.cli.options import (
     PATH,
     choice_option,
@@ -98,7 +97,7 @@ def convert(
         to,
         to_weights or read.weights,
         to_dialect or (None if to_symbols is None else "openfst"),
-        [] if to_symbols is None else [(to_symbols, att.write_symbols(record(f)))],
+        [] if to_symbols is None else [(to_symbols, att.write_symbols(f.representation))],
         as_json,
         {"states": f.n_states},
         f"{f.n_states} states",
@@ -148,7 +147,7 @@ def verify(
     """
     readers = read, read._replace(format=None, symbols=None)
     models = [
-        None if name is None else native.to_document(record(reader(name)))
+        None if name is None else native.to_document(reader(name).representation)
         for name, reader in zip((given_input, given_output), readers, strict=True)
     ]
     try:

@@ -1,10 +1,11 @@
 """Quantization and description length of weighted languages, with proven error bounds."""
 
 from exactwfa.compression.automata import QuantizedAutomaton, quantize
-from exactwfa.compression.description import Description, Model, describe
+from exactwfa.compression.description import Description, describe
 from exactwfa.compression.distribution import Distribution
 from exactwfa.compression.information import cross_entropy, entropy, escape_cost, kl, singular_mass
 from exactwfa.compression.log_quantizer import LogQuantizer
+from exactwfa.compression.models import Model
 from exactwfa.compression.noise import Noise, internal_noise
 from exactwfa.compression.precision import fewest_bits
 from exactwfa.compression.quantizers import (

@@ -1,40 +1,28 @@
-"""Weighted languages: finite, exact distributions over words."""
+"""Weighted languages as users give and get them: finite, exact distributions over words."""
 
 from __future__ import annotations
 
-import operator
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
-from flint import arb, fmpq
-from numpy.typing import ArrayLike
+from flint import fmpq
 
-from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.arithmetic.halving import by_halves
-from exactwfa.arithmetic.precision import working_bits, working_precision
-from exactwfa.arithmetic.weights import (
-    ONE,
-    ZERO,
-    Convert,
-    Floats,
-    Weight,
-    binary_value,
-    converter,
-    to_scalar,
-    to_weight,
-)
+from exactwfa.arithmetic.weights import ONE, Convert, binary_value, converter, to_scalar
+from exactwfa.compression.table import Table, fraction, summed
 from exactwfa.errors import InputError, brief
 from exactwfa.kernels.construct import is_listlike, items
-from exactwfa.kernels.words import to_words
+from exactwfa.kernels.words import to_word, to_words
+from exactwfa.types import ArrayLike, Floats, WeightLike, Word
 
-Weights: TypeAlias = Mapping[Any, Weight] | ArrayLike
+Weights: TypeAlias = Mapping[Hashable, WeightLike] | ArrayLike
 
 
-class Distribution(Mapping[Any, Fraction]):
+class Distribution(Mapping[Hashable, Fraction]):
     """An immutable mapping from words to positive Fractions that add up to 1.
 
     Parameters
@@ -58,126 +46,107 @@ class Distribution(Mapping[Any, Fraction]):
     """
 
     def __init__(self, weights: Weights, *, floats: Floats = None) -> None:
-        self._fill(*read_levels(weights, converter(floats)))
+        self._table = as_given(weights, converter(floats)).normalized()
 
     @staticmethod
     def from_floats(weights: Weights) -> Distribution:
-        """The same as `Distribution(weights, floats="binary")`."""
+        """Take floats at their binary values, as `Distribution(weights, floats="binary")` does.
+
+        Examples
+        --------
+        >>> Distribution.from_floats({"a": 0.1, "b": 0.1})["a"]
+        Fraction(1, 2)
+        """
         return Distribution(weights, floats="binary")
 
-    def _fill(self, words: list[Any], index: Any, levels: list[fmpq]) -> None:
-        """Words that share a weight share one level, so most work is done once for each level."""
-        if not all(levels):
-            is_positive = np.array(list(map(bool, levels)))
-            kept = is_positive[index].nonzero()[0]
-            words, index = (
-                [words[i] for i in kept.tolist()],
-                (is_positive.cumsum() - 1)[index[kept]],
-            )
-            levels = list(filter(None, levels))
-        if not words:
-            raise InputError("a distribution needs a word of positive weight")
-        self._words, self._index, self._levels = words, index, levels
-        self._counts: list[int] = np.bincount(index, minlength=len(levels)).tolist()
-        self._total = exact_sum([x * count for x, count in zip(levels, self._counts, strict=True)])
-
     @cached_property
-    def _place(self) -> dict[Any, int]:
-        return dict(zip(self._words, self._index.tolist(), strict=True))
+    def _probabilities(self) -> dict[Hashable, fmpq]:
+        return dict(self._table.items())
 
-    @cached_property
-    def _probabilities(self) -> list[fmpq]:
-        return [x / self._total for x in self._levels]
+    def __getitem__(self, word: Hashable) -> Fraction:
+        return fraction(self._probabilities[word])
 
-    def __getitem__(self, word: Any) -> Fraction:
-        return to_weight(self._levels[self._place[word]] / self._total)  # type: ignore[no-any-return]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._words)
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._table.words)
 
     def __len__(self) -> int:
-        return len(self._words)
+        return len(self._table.words)
 
     def __repr__(self) -> str:
         return f"<Distribution: {len(self)} words>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return from_levels, (self._words, self._index, self._levels)
+    def __reduce__(self) -> tuple[object, ...]:
+        return Distribution, (dict(self),)
 
-    def _exact_items(self) -> Iterator[tuple[Any, fmpq]]:
-        return zip(
-            self._words, map(self._probabilities.__getitem__, self._index.tolist()), strict=True
-        )
+    def merged(
+        self, categories: Mapping[Hashable, Hashable] | Callable[[Hashable], Hashable]
+    ) -> Distribution:
+        """Add up the words of each category.
 
-    @cached_property
-    def _entropy_in_nats(self) -> Enclosure:
-        masses = [x * count for x, count in zip(self._levels, self._counts, strict=True)]
-        return mean_surprise(masses, self._total, self._levels, self._total)
+        Parameters
+        ----------
+        categories : mapping or function
+            The category of each word. A word that a mapping lacks is its own category.
 
-    def merged(self, categories: Mapping[Any, Any] | Callable[[Any], Hashable]) -> Distribution:
-        """Add up the words of each category. A word that a mapping lacks is its own category."""
+        Returns
+        -------
+        Distribution
+
+        Examples
+        --------
+        >>> dict(Distribution({"a": 1, "b": 1, "c": 2}).merged({"b": "a"}))
+        {'a': Fraction(1, 2), 'c': Fraction(1, 2)}
+        """
         if not (callable(categories) or isinstance(categories, Mapping)):
             raise InputError(f"the categories are a mapping or a function, not {brief(categories)}")
         rename = categories if callable(categories) else lambda word: categories.get(word, word)
-        return summed((rename(word), x) for word, x in self._exact_items())
+        return from_table(summed((rename(word), x) for word, x in self._table.items()))
 
 
-def as_distribution(weights: Any) -> Distribution:
-    return weights if isinstance(weights, Distribution) else from_levels(*read_levels(weights))
-
-
-def from_levels(words: list[Any], index: Any, levels: list[fmpq]) -> Distribution:
+def from_table(table: Table[Hashable]) -> Distribution:
     p = object.__new__(Distribution)
-    p._fill(words, index, levels)
+    p._table = table
     return p
 
 
-def summed(pairs: Iterable[tuple[Hashable, fmpq]]) -> Distribution:
-    sums = add_up(pairs)
-    return from_levels(list(sums), np.arange(len(sums)), list(sums.values()))
+def to_table(weights: Weights) -> Table[Hashable]:
+    """The distribution that a user's counts or probabilities stand for."""
+    return weights._table if isinstance(weights, Distribution) else as_given(weights).normalized()
 
 
-def add_up(pairs: Iterable[tuple[Hashable, fmpq]]) -> dict[Any, fmpq]:
-    sums: dict[Any, fmpq] = {}
-    for key, x in pairs:
-        sums[key] = sums.get(key, ZERO) + x
-    return sums
+def as_distribution(weights: Weights) -> Distribution:
+    return from_table(to_table(weights))
 
 
-def over_words(weights: Any) -> Distribution:
+def over_words(weights: Weights) -> Table[Word]:
     """With tuples of symbols as keys, so that "ab" and ("a", "b") are one word."""
-    p = as_distribution(weights)
-    words = to_words(p._words)
-    return (
-        p
-        if words == p._words
-        else summed(zip(words, (x for _, x in p._exact_items()), strict=True))
-    )
+    p = to_table(weights)
+    return summed(zip(to_words(p.words), (x for _, x in p.items()), strict=True))
 
 
-def is_positional(weights: Weights) -> bool:
+def is_positional(weights: object) -> bool:
     """Whether it is a list or an array. A pandas Series has labels, as a mapping does."""
-    return not hasattr(weights, "items")
+    return not hasattr(weights, "items") and is_listlike(weights)
 
 
-def read_levels(weights: Any, convert: Convert | None = None) -> tuple[list[Any], Any, list[fmpq]]:
-    """By default an array's floats have their binary values, as the arrays of a model do."""
-    if is_positional(weights) and is_listlike(weights):
-        values = list(items(weights))
-        words, convert = list(range(len(values))), convert or binary_value
-    elif isinstance(weights, Mapping):
-        words, values = list(weights), list(weights.values())
-    elif getattr(weights, "ndim", None) == 1:
-        words, values, convert = list(weights.keys()), list(items(weights)), convert or binary_value
+def as_given(weights: Any, convert: Convert | None = None) -> Table[Hashable]:
+    """Not normalized. By default an array's floats have their binary values, as a model's do."""
+    if isinstance(weights, Mapping):
+        words, values, convert = list(weights), list(weights.values()), convert or _mapped_weight
+    elif is_positional(weights) or getattr(weights, "ndim", None) == 1:
+        values, convert = list(items(weights)), convert or binary_value
+        words = list(range(len(values)) if is_positional(weights) else weights.keys())
         if len(set(words)) < len(words):
             raise InputError("the labels of the weights repeat a word")
     else:
         raise InputError(f"expected weights in a mapping, a list or an array, got {brief(weights)}")
-    convert = convert or _mapped_weight
-    _require_one_spelling(words)
+    if tuple in set(map(type, words)):
+        [(word, spellings)] = Counter(map(one_spelling, words)).most_common(1)
+        if spellings > 1:
+            raise InputError(f"the word {brief(word)} is given in two spellings")
     if set(map(type, values)) == {int} and min(values) >= 0 and max(values) < 2**63:
         distinct, index = np.unique(np.array(values, np.int64), return_inverse=True)
-        return words, index, list(map(fmpq, distinct.tolist()))
+        return Table(words, index, list(map(fmpq, distinct.tolist())), ONE)
     levels = []
     for word, value in zip(words, values, strict=True):
         try:
@@ -186,43 +155,19 @@ def read_levels(weights: Any, convert: Convert | None = None) -> tuple[list[Any]
                 raise InputError("it must be a number from 0 up")
         except InputError as error:
             raise InputError(f"the weight of {brief(word)}: {error}") from None
-    return words, np.arange(len(words)), levels
+    return Table(words, np.arange(len(words)), levels, ONE)
 
 
-def _mapped_weight(value: Any) -> fmpq:
+def one_spelling(key: Any) -> Any:
+    """A key that is a word, as a tuple of symbols. Any other key stays as it is."""
+    with suppress(InputError):
+        return to_word(key)
+    return key
+
+
+def _mapped_weight(value: WeightLike) -> fmpq:
     try:
         return to_scalar(value)
     except InputError as error:
         binary_value(value)  # which raises too, unless the fault is an ambiguous float
         raise InputError(f"{error}; Distribution.from_floats takes a table of floats") from None
-
-
-def _require_one_spelling(keys: list[Any]) -> None:
-    if tuple not in set(map(type, keys)):
-        return
-    try:
-        words = to_words(keys)
-    except InputError:  # the keys need not be words
-        return
-    if len(set(words)) < len(words):
-        [(word, _)] = Counter(words).most_common(1)
-        raise InputError(f"the word {brief(word)} is given in two spellings")
-
-
-def exact_sum(terms: Sequence[fmpq]) -> fmpq:
-    return by_halves(operator.add, terms, 32) if terms else ZERO
-
-
-def mean_surprise(
-    masses: Sequence[fmpq], mass: fmpq, levels: Sequence[fmpq], total: fmpq = ONE
-) -> Enclosure:
-    """The sum of (masses / mass) * -ln(levels / total)."""
-
-    def compute() -> Any:
-        with working_precision(
-            working_bits() + 64
-        ):  # a divergence is a small difference of two of these
-            logs = sum((arb(x).log() * m for m, x in zip(masses, levels, strict=True)), arb(0))
-            return (arb(total).log() * exact_sum(masses) - logs) / mass
-
-    return Enclosure(compute)

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
 
 from exactwfa.arithmetic.weights import ONE, ZERO, binary_value, to_float
-from exactwfa.compression.distribution import Distribution, add_up, summed
+from exactwfa.compression.table import Table, add_up, summed
 from exactwfa.errors import InputError
-from exactwfa.kernels.words import Word, word_text
+from exactwfa.kernels.words import word_text
+from exactwfa.types import FloatArray, Word
 
 
 class State(NamedTuple):
@@ -23,120 +24,93 @@ class State(NamedTuple):
 
 
 START, HUB, END = State("start"), State("hub"), State("end")
+Path = list[State]
 
 
 class Machine(NamedTuple):
-    """Each state's choice of the next; `paths` lists the paths that may spell a word."""
+    """Each state's choice of the next. The start is a state, and the end is not."""
 
-    rows: Mapping[State, Distribution]
-    only: Mapping[State, State]  # the states that have one arc
-    paths: Callable[[Word], Sequence[Sequence[State]]]
+    rows: Mapping[State, Table[State]]  # the states that have several arcs
+    only: Mapping[State, State]  # those that have one
+    paths: Callable[[Word], list[Path]]  # the paths that may spell a word
 
     def states(self) -> list[State]:
-        """The start is counted, and the end is not."""
         return [*self.rows, *self.only]
 
     def arcs(self) -> Iterator[tuple[State, State, fmpq]]:
         for state, row in self.rows.items():
-            yield from ((state, target, x) for target, x in row._exact_items())
+            yield from ((state, target, x) for target, x in row.items())
         yield from ((state, target, ONE) for state, target in self.only.items())
 
-    def probabilities(self, words: Sequence[Word]) -> list[fmpq]:
+    def probabilities(self, words: Iterable[Word]) -> list[fmpq]:
         weights = {(state, target): x for state, target, x in self.arcs()}
-        return [
-            sum(
-                (
-                    math.prod(weights.get(arc, ZERO) for arc in pairwise(path))
-                    for path in self.paths(word)
-                ),
-                ZERO,
-            )
-            for word in words
-        ]
+
+        def weight_of(path: Path) -> fmpq:
+            return math.prod(weights.get(arc, ZERO) for arc in pairwise(path))
+
+        return [sum(map(weight_of, self.paths(word)), ZERO) for word in words]
 
 
-def _machine(counts: Mapping[tuple[State, State], fmpq], paths: Callable[[Word], Any]) -> Machine:
-    """Relative frequencies, which maximize the likelihood once the paths are known."""
-    leaving: dict[State, list[tuple[Hashable, fmpq]]] = {}
-    for (state, target), x in counts.items():
+def fit(kind: str, p: Table[Word], outliers: Sequence[Word]) -> Machine:
+    """By relative frequencies, which maximize the likelihood once the paths are known."""
+    paths = {"list": _list_paths, "chain": _chain_paths, "hub": partial(_hub_paths, outliers)}
+    spell: Callable[[Word], list[Path]] = paths[kind]  # type: ignore[assignment]
+    skipping = _mass_past_the_hub(dict(p.items()), outliers) if outliers else {}
+    flows = [(spell(word)[0], x - skipping.get(word, ZERO)) for word, x in p.items()]
+    flows += [(spell(word)[1], x) for word, x in skipping.items()]
+    leaving: dict[State, list[tuple[State, fmpq]]] = {}
+    for (state, target), x in add_up((a, x) for path, x in flows for a in pairwise(path)).items():
         if x:
             leaving.setdefault(state, []).append((target, x))
     rows = {state: summed(arcs) for state, arcs in leaving.items() if len(arcs) > 1}
-    only: Any = {state: arcs[0][0] for state, arcs in leaving.items() if len(arcs) == 1}
-    return Machine(rows, only, paths)
+    only = {state: arcs[0][0] for state, arcs in leaving.items() if len(arcs) == 1}
+    return Machine(rows, only, spell)
 
 
-def _from_single_paths(p: Distribution, paths: Callable[[Word], list[list[State]]]) -> Machine:
-    counts = add_up((arc, x) for word, x in p._exact_items() for arc in pairwise(paths(word)[0]))
-    return _machine(counts, paths)
-
-
-def fit_list(p: Distribution) -> Machine:
-    """One state a word."""
-    return _from_single_paths(p, _list_paths)
-
-
-def _list_paths(word: Word) -> list[list[State]]:
+def _list_paths(word: Word) -> list[Path]:
+    """One state for each word."""
     return [[START, State("word", word), END]]
 
 
-def fit_chain(p: Distribution) -> Machine:
-    """One state a symbol: a Markov chain."""
-    return _from_single_paths(p, _chain_paths)
-
-
-def _chain_paths(word: Word) -> list[list[State]]:
+def _chain_paths(word: Word) -> list[Path]:
+    """One state for each symbol: a Markov chain."""
     return [[START, *(State("symbol", (a,)) for a in word), END]]
 
 
-def fit_hub(p: Distribution, outliers: Sequence[Word]) -> Machine:
+def _hub_paths(outliers: Sequence[Word], word: Word) -> list[Path]:
     """A prefix, and independently the last symbol. An outlier has an arc that skips the hub."""
-    probability = dict(p._exact_items())
-    for word in outliers:
-        if word not in probability:
-            raise InputError(f"the outlier {word_text(word)} is not a word of the data")
-
-    paths = partial(_hub_paths, outliers)
-    skipping = _mass_past_the_hub(probability, outliers)
-    flows = [(paths(word)[0], x - skipping.get(word, ZERO)) for word, x in probability.items()]
-    flows += [(paths(word)[1], x) for word, x in skipping.items()]
-    return _machine(add_up((arc, x) for path, x in flows for arc in pairwise(path)), paths)
-
-
-def _hub_paths(outliers: Sequence[Word], word: Word) -> list[list[State]]:
     prefix, suffix = State("prefix", word[:-1]), State("suffix", word[-1:])
-    direct = [START, prefix, suffix, END] if word[:-1] else [START, suffix, END]
-    paths = [[START, prefix, HUB, suffix, END], direct][: 1 + (word in outliers)]
-    # If the data has the empty word, the hub has an empty suffix, which may follow any prefix.
-    return paths + [[START, State("prefix", word), HUB, State("suffix"), END]] * bool(word)
+    paths = [[START, prefix, HUB, suffix, END]]
+    if word in outliers:
+        paths.append([START, prefix, suffix, END] if word[:-1] else [START, suffix, END])
+    if word:  # if the data has the empty word, the hub has an empty suffix for any prefix
+        paths.append([START, State("prefix", word), HUB, State("suffix"), END])
+    return paths
 
 
-def _mass_past_the_hub(
-    probability: Mapping[Word, fmpq], outliers: Sequence[Word]
-) -> dict[Word, fmpq]:
-    """By expectation maximization in floating point: the hub takes of each outlier what
-    independence predicts for it. The weights are then quantized, and judged exactly."""
-    if not outliers:
-        return {}
-    rows = add_up((word[:-1], x) for word, x in probability.items() if word not in outliers)
-    columns = add_up((word[-1:], x) for word, x in probability.items() if word not in outliers)
-    rest = to_float(sum(rows.values(), ZERO))
-    whole = np.array([to_float(probability[word]) for word in outliers])
-    sides = [
-        (
-            np.array([to_float(sums.get(part, ZERO)) for part in parts]),
-            np.array([[a == b for b in parts] for a in parts]),
-        )
-        for sums, parts in (
-            (rows, [w[:-1] for w in outliers]),
-            (columns, [w[-1:] for w in outliers]),
-        )
-    ]
-    through = whole
+def _mass_past_the_hub(p: Mapping[Word, fmpq], outliers: Sequence[Word]) -> dict[Word, fmpq]:
+    """The hub takes of each outlier what independence predicts for it, and the arc takes the rest.
+
+    This is expectation maximization in floating point. The result is quantized and judged exactly.
+    """
+    if unknown := [word for word in outliers if word not in p]:
+        raise InputError(f"the outlier {word_text(unknown[0])} is not a word of the data")
+    others = [(word, x) for word, x in p.items() if word not in outliers]
+
+    def marginal(part: slice) -> Callable[[FloatArray], FloatArray]:
+        """From what each outlier sends through the hub, to the mass of its prefix or suffix."""
+        sums = add_up((word[part], x) for word, x in others)
+        fixed = np.array([to_float(sums.get(word[part], ZERO)) for word in outliers])
+        is_shared = np.array([[u[part] == v[part] for v in outliers] for u in outliers])
+        return lambda through: fixed + is_shared @ through
+
+    of_prefix, of_suffix = marginal(slice(-1)), marginal(slice(-1, None))
+    rest = to_float(sum((x for _, x in others), ZERO))
+    through = whole = np.array([to_float(p[word]) for word in outliers])
     for _ in range(5000):
-        row, column = (others + shared @ through for others, shared in sides)
-        last, through = through, np.minimum(whole, row * column / (rest + through.sum() or 1))
+        predicted = of_prefix(through) * of_suffix(through) / (rest + through.sum() or 1)
+        last, through = through, np.minimum(whole, predicted)
         if (last - through <= 1e-15 * whole).all():
             break
-    shares = (binary_value(float(share)) for share in 1 - through / whole)
-    return {word: probability[word] * share for word, share in zip(outliers, shares, strict=True)}
+    shares = map(binary_value, (1 - through / whole).tolist())
+    return {word: p[word] * share for word, share in zip(outliers, shares, strict=True)}

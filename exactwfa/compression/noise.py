@@ -2,45 +2,80 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import binary_value
-from exactwfa.compression.distribution import Distribution, read_levels
+from exactwfa.compression.distribution import Distribution, Weights, as_given
 from exactwfa.compression.information import kl, singular_mass
+from exactwfa.compression.table import Index
 from exactwfa.errors import InputError, to_count
 
 
 @dataclass(frozen=True)
 class Noise:
-    """Of the median split: the KL in bits on the common words, and the mass left out."""
+    """The result of `internal_noise`.
+
+    Attributes
+    ----------
+    kl : Enclosure
+        The KL in bits between the halves of the median split, on their common words.
+    singular_mass : Fraction
+        The mass of the words that this leaves out of the first half.
+    singular_splits, splits : int
+        How many splits had an infinite KL on all words, and how many there were.
+
+    Examples
+    --------
+    >>> internal_noise({"a": 500, "b": 300}).singular_splits
+    0
+    """
 
     kl: Enclosure
     singular_mass: Fraction
-    singular_splits: int  # those whose raw KL is infinite
+    singular_splits: int
     splits: int
 
 
-def internal_noise(counts: Mapping[Any, Any], *, splits: int = 51, seed: int = 0) -> Noise:
-    """Toss each token into one of two halves, `splits` times. The counts are whole numbers."""
-    _, index, levels = read_levels(counts, binary_value)
-    if isinstance(counts, Distribution) or any(x.q != 1 or x >= 2**62 for x in levels):
-        raise InputError(
-            "the internal noise needs whole counts: probabilities do not tell the sample size"
-        )
-    whole, seed = np.array([int(x.p) for x in levels], np.int64)[index], to_count(seed, "a seed")
+def internal_noise(counts: Weights, *, splits: int = 51, seed: int = 0) -> Noise:
+    """Measure how far two random halves of a sample are from each other.
 
-    def halves(number: int) -> tuple[Any, Any]:
+    Parameters
+    ----------
+    counts : mapping or array_like
+        Whole numbers.
+    splits : int
+        How many times each token is tossed into one of two halves.
+    seed : int
+
+    Returns
+    -------
+    Noise
+
+    Raises
+    ------
+    InputError
+        If the counts are not whole, or most splits have no word in common.
+
+    Examples
+    --------
+    >>> 0 < internal_noise({"a": 500, "b": 300}).kl < 0.01
+    True
+    """
+    table, seed = as_given(counts, binary_value), to_count(seed, "a seed")
+    if isinstance(counts, Distribution) or any(x.q != 1 or x >= 2**62 for x in table.levels):
+        cause = "probabilities do not tell the sample size"
+        raise InputError(f"the internal noise needs whole counts: {cause}")
+    whole = np.array([int(x.p) for x in table.levels], np.int64)[table.index]
+
+    def halves(number: int) -> tuple[Index, Index]:
         first = np.random.default_rng([seed, number]).binomial(whole, 0.5)
         return first, whole - first
 
-    # Floating point only ranks the splits.
-    ranked, singular = [], 0
+    ranked, singular = [], 0  # floating point only ranks the splits
     for number in range(to_count(splits, "the number of splits", 1)):
         first, second = halves(number)
         singular += bool(((first > 0) & (second == 0)).any())
@@ -48,11 +83,8 @@ def internal_noise(counts: Mapping[Any, Any], *, splits: int = 51, seed: int = 0
             p, q = (half[common] / half[common].sum(dtype=float) for half in (first, second))
             ranked.append((float(p @ np.log(p / q)), number))
     if 2 * len(ranked) <= splits:
-        raise InputError(
-            "the sample is too small for its noise: most splits have no word in common"
-        )
-    left, right = (
-        Distribution(dict(enumerate(half.tolist())))
-        for half in halves(sorted(ranked)[len(ranked) // 2][1])
-    )
+        cause = "most splits have no word in common"
+        raise InputError(f"the sample is too small for its noise: {cause}")
+    _, median = sorted(ranked)[len(ranked) // 2]
+    left, right = (Distribution(half.tolist()) for half in halves(median))
     return Noise(kl(left, right, singular="censor"), singular_mass(left, right), singular, splits)

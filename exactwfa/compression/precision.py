@@ -2,41 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 from exactwfa import progress
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.automata.wfa import WFA
-from exactwfa.compression.automata import quantizing
-from exactwfa.compression.distribution import as_distribution
+from exactwfa.compression.automata import QuantizedAutomaton, quantizing
+from exactwfa.compression.distribution import Weights, to_table
 from exactwfa.compression.log_quantizer import LogQuantizer
 from exactwfa.compression.noise import internal_noise
-from exactwfa.compression.quantizers import Quantizer, checked_quantizer
+from exactwfa.compression.quantizers import Quantizer, quantization_error
 from exactwfa.errors import InputError, UndecidedError, to_count
-
-
-def _error_by_quantizer(source: Any) -> Callable[[Quantizer], Enclosure]:
-    """For a distribution or an automaton; what all quantizers share is done once."""
-    if isinstance(source, WFA):
-        quantized = quantizing(source)
-        return lambda quantizer: quantized(quantizer).error
-    p = as_distribution(source)
-    return lambda quantizer: checked_quantizer(quantizer).error(p)
+from exactwfa.types import WeightLike
 
 
 def fewest_bits(
-    source: Any,
-    max_error: Any = None,
+    source: Weights | WFA,
+    max_error: WeightLike | Enclosure | None = None,
     *,
     quantizer: Callable[[int], Quantizer] = LogQuantizer,
     max_bits: int = 64,
 ) -> int | None:
-    """The fewest bits with which the error is proved to be at most `max_error`, or None.
+    """Find the fewest bits with which the error is proved to be at most `max_error`.
 
-    `source` is a mapping of counts or probabilities, or an automaton. For counts, `max_error` is by
-    default their internal noise. The error need not fall with each further bit.
+    Each number of bits is tried, since the error need not fall with each further bit.
+
+    Parameters
+    ----------
+    source : mapping, array_like or WFA
+        Counts or probabilities, or an automaton.
+    max_error : weight or Enclosure, optional
+        For counts, it is by default their internal noise.
+    quantizer : function
+        From a number of bits to a quantizer.
+    max_bits : int
+
+    Returns
+    -------
+    int or None
+        None if no number up to `max_bits` is enough.
+
+    Raises
+    ------
+    InputError
+        If `max_error` is missing, and the source is not a table of whole counts.
+
+    Examples
+    --------
+    >>> fewest_bits({"a": 5, "b": 3, "c": 1}, "1e-4")
+    9
     """
     if max_error is None:
         if isinstance(source, WFA):
@@ -49,3 +66,44 @@ def fewest_bits(
             if error(quantizer(bits)) <= limit:
                 return bits
     return None
+
+
+def _error_by_quantizer(source: Weights | WFA) -> Callable[[Quantizer], Enclosure]:
+    if not isinstance(source, WFA):
+        return partial(quantization_error, p=to_table(source))
+    quantized = quantizing(source)
+    return lambda quantizer: quantized(quantizer).error
+
+
+class Trial(NamedTuple):
+    bits: int
+    cost: int
+    result: QuantizedAutomaton
+    error: Enclosure | None  # None if it could not be decided
+
+
+def trials(f: WFA, quantizers: Mapping[int, Quantizer]) -> list[Trial]:
+    """The automaton under each of these quantizers, which are given by their bits."""
+    quantized, found = quantizing(f), []
+    for bits, quantizer in quantizers.items():
+        progress.report(f"quantizing to {bits} bits")
+        result, error = quantized(quantizer), None
+        with suppress(UndecidedError):
+            error = result.error.refined(56)
+        found.append(
+            Trial(bits, bits * sum(part.size for part in f.representation.parts), result, error)
+        )
+    return found
+
+
+def first_within(found: list[Trial], target: Enclosure) -> Trial | None:
+    return next((x for x in found if x.error is not None and x.error.upper <= target.lower), None)
+
+
+def why_no_kl(f: WFA) -> str:
+    cause = "these weights are not a probabilistic automaton"
+    try:
+        f.normalize()
+    except InputError as error:
+        return f"{cause}, and cannot be made one: {error}"
+    return f"{cause}; --normalize makes them one"

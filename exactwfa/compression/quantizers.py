@@ -6,92 +6,190 @@ docs/compression.md proves the guarantees.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
+from numpy.typing import DTypeLike
 
-from exactwfa.arithmetic.enclosure import Enclosure, dyadic
+from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import float_format, floor_log2
 from exactwfa.arithmetic.precision import working_bits, working_precision
-from exactwfa.arithmetic.weights import ONE, to_scalar, to_weight
-from exactwfa.compression.distribution import Distribution, as_distribution, from_levels
-from exactwfa.compression.information import INFINITY, LN_2, kl
+from exactwfa.arithmetic.weights import ONE, ZERO, to_scalar
+from exactwfa.compression.distribution import Distribution, Weights, from_table, to_table
+from exactwfa.compression.information import INFINITY, LN_2, table_kl
+from exactwfa.compression.table import Key, Table, fraction
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_QUANTIZER_BITS, require_at_most
+from exactwfa.types import WeightLike
 
 
 @dataclass(frozen=True)
 class Bound:
-    """A bound on the KL in bits. Rely on it only if `is_guarantee`."""
+    """A bound on the KL in bits, from `Quantizer.bounds`.
+
+    Attributes
+    ----------
+    name : str
+    value : Enclosure
+    condition : str
+        What its source assumes.
+    condition_holds : bool
+    is_guarantee : bool
+        Whether the bound is proved for this distribution. Rely on no other.
+
+    Examples
+    --------
+    >>> bound = UniformQuantizer(4).bounds([1, 2])[0]
+    >>> bound.name, bound.is_guarantee
+    ('spread', True)
+    """
 
     name: str
     value: Enclosure
-    condition: str
-    condition_holds: bool
-    is_guarantee: bool
+    condition: str = "none"
+    condition_holds: bool = True
+    is_guarantee: bool = True
 
 
 class Quantizer(ABC):
-    """Call it on counts or probabilities to get the distribution that the receiver rebuilds."""
+    """What all quantizers can do.
 
-    def __call__(self, p: Any) -> Distribution:
-        if (q := self._received(as_distribution(p))) is None:
+    Call one on counts or probabilities to get the `Distribution` that the receiver rebuilds. The
+    call raises `InputError` if every probability is rounded to 0.
+
+    Examples
+    --------
+    >>> dict(UniformQuantizer(2)({"a": 1, "b": 9}))
+    {'a': Fraction(1, 8), 'b': Fraction(7, 8)}
+    """
+
+    def __call__(self, p: Weights) -> Distribution:
+        if not any((sent := quantized(self, to_table(p))).levels):
             raise InputError(f"{self} rounds every probability to 0")
-        return q
+        return from_table(sent.normalized())
 
-    def _received(self, p: Distribution) -> Distribution | None:
-        codes, levels = self._quantized(p._levels, p._total)
-        return from_levels(p._words, codes[p._index], levels) if any(levels) else None
+    def representative(self, probability: WeightLike) -> Fraction:
+        """What one probability is sent as, before the receiver renormalizes.
 
-    def representative(self, probability: Any) -> Fraction:
-        """What one probability is sent as, before the receiver renormalizes."""
+        Parameters
+        ----------
+        probability : weight
+            A number from 0 to 1.
+
+        Returns
+        -------
+        Fraction
+
+        Examples
+        --------
+        >>> UniformQuantizer(2).representative("0.3")
+        Fraction(3, 8)
+        """
         if type(x := to_scalar(probability)) is not fmpq or not 0 <= x <= 1:
             raise InputError(f"{brief(probability)} is not a probability")
-        return to_weight(self._quantized([x], ONE)[1][0] if x else x)  # type: ignore[no-any-return]
+        return fraction(self._level(*self._bins([x], ONE)) if x else x)
 
-    def error(self, p: Any) -> Enclosure:
-        """The true error: `kl(p, self(p))`."""
-        p = as_distribution(p)
-        return kl(p, self._received(p) or {})
+    def error(self, p: Weights) -> Enclosure:
+        """The true error in bits: `kl(p, self(p))`.
 
-    def guarantee(self, p: Any) -> Enclosure:
-        """The sharpest bound on the error that we can prove from the bins of p alone."""
-        return min(self._proven(as_distribution(p)).values(), key=lambda x: x.upper)
+        Parameters
+        ----------
+        p : mapping or array_like
+            Counts or probabilities.
 
-    def bounds(self, p: Any) -> list[Bound]:
-        """Our bounds, and then those of the slides with their conditions checked."""
-        p = as_distribution(p)
-        proven = [Bound(name, value, "none", True, True) for name, value in self._proven(p).items()]
-        return proven + self._from_slides(p)
+        Returns
+        -------
+        Enclosure
+
+        Examples
+        --------
+        >>> round(UniformQuantizer(2).error([1, 9]), 4)
+        0.0044
+        """
+        return quantization_error(self, to_table(p))
+
+    def guarantee(self, p: Weights) -> Enclosure:
+        """The sharpest bound on the error that we can prove from the bins of p alone.
+
+        Parameters
+        ----------
+        p : mapping or array_like
+            Counts or probabilities.
+
+        Returns
+        -------
+        Enclosure
+
+        Examples
+        --------
+        >>> round(UniformQuantizer(2).guarantee([1, 9]), 4)
+        0.2061
+        """
+        return min((bound.value for bound in self._proven(to_table(p))), key=lambda x: x.upper)
+
+    def bounds(self, p: Weights) -> list[Bound]:
+        """Our bounds on the error, and then those of the slides with their conditions checked.
+
+        Parameters
+        ----------
+        p : mapping or array_like
+            Counts or probabilities.
+
+        Returns
+        -------
+        list of Bound
+
+        Examples
+        --------
+        >>> [bound.name for bound in FixedPointQuantizer(4).bounds([1, 9])]
+        ['spread', 'chi-square']
+        """
+        return self._proven(table := to_table(p)) + self._from_slides(table)
 
     @abstractmethod
-    def _quantized(self, levels: Sequence[fmpq], total: fmpq) -> tuple[Any, list[fmpq]]:
-        """For the probabilities `levels / total`: their places in a list of representatives."""
+    def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
+        """The number of the bin of each positive probability `weight / total`."""
 
     @abstractmethod
-    def _proven(self, p: Distribution) -> dict[str, Enclosure]: ...
+    def _level(self, number: int) -> fmpq:
+        """The representative of a bin."""
 
-    def _from_slides(self, p: Distribution) -> list[Bound]:
+    @abstractmethod
+    def _proven(self, p: Table[Hashable]) -> list[Bound]: ...
+
+    def _from_slides(self, p: Table[Hashable]) -> list[Bound]:
         return []
 
 
-def checked_quantizer(quantizer: Any) -> Quantizer:
+def quantized(quantizer: Quantizer, p: Table[Key]) -> Table[Key]:
+    """The representative of each word, not yet renormalized."""
+    place: dict[int, int] = {}
+    numbers = checked_quantizer(quantizer)._bins(p.levels, p.total)
+    places = np.array([place.setdefault(number, len(place)) for number in numbers], int)
+    return Table(p.words, places[p.index], list(map(quantizer._level, place)), ONE)
+
+
+def quantization_error(quantizer: Quantizer, p: Table[Key]) -> Enclosure:
+    sent = quantized(quantizer, p)
+    return table_kl(p, sent.normalized()) if all(sent.levels) else INFINITY
+
+
+def checked_quantizer(quantizer: object) -> Quantizer:
     if not isinstance(quantizer, Quantizer):
         raise InputError(f"expected a quantizer such as LogQuantizer(8), got {brief(quantizer)}")
     return quantizer
 
 
-def spread_bound(width: Enclosure) -> Enclosure:
-    """The largest KL, in bits, when the ln(p / representative) span at most `width`."""
+def spread_bound(width: Callable[[], arb], rough_width: fmpq) -> Enclosure:
+    """The largest KL, in bits, when the values of ln(p / representative) span `width()`."""
 
-    def compute() -> Any:
-        lost = max(0, -floor_log2(dyadic(width._current().mid())))  # the result is near width^2 / 8
-        with working_precision(working_bits() + 2 * lost + 16):
-            ratio = width._current() / width._current().expm1()
+    def compute() -> arb:
+        cancelled = 2 * max(0, -floor_log2(rough_width))  # the result is near width^2 / 8
+        with working_precision(working_bits() + cancelled + 16):
+            ratio = width() / width().expm1()
             return (ratio - 1 - ratio.log()) / arb.const_log2()
 
     return Enclosure(compute)
@@ -101,29 +199,22 @@ def check_bits(bits: int) -> None:
     require_at_most(MAX_QUANTIZER_BITS, to_count(bits, "the number of bits", 1), "bits")
 
 
-def distinct(codes: Sequence[Any]) -> tuple[Any, list[Any]]:
-    place: dict[Any, int] = {}
-    return np.array([place.setdefault(code, len(place)) for code in codes], int), list(place)
-
-
 class _Rounding(Quantizer):
     """Quantizers whose bins are intervals around their representatives."""
 
     @abstractmethod
-    def _half_width(self, representative: fmpq) -> fmpq: ...
+    def _width(self, level: fmpq) -> fmpq: ...
 
-    def _proven(self, p: Distribution) -> dict[str, Enclosure]:
-        codes, levels = self._quantized(p._levels, p._total)
-        if not all(levels):
-            return {"spread": INFINITY}
-        halves, counts = list(map(self._half_width, levels)), np.bincount(codes[p._index]).tolist()
-        slack = max(half / x for half, x in zip(halves, levels, strict=True))
-        width = Enclosure(lambda: arb(2 * slack / (1 - slack)).log1p())
-        terms = [
-            count * half * half / x for count, half, x in zip(counts, halves, levels, strict=True)
-        ]
+    def _proven(self, p: Table[Hashable]) -> list[Bound]:
+        if not all((sent := quantized(self, p)).levels):
+            return [Bound("spread", INFINITY)]
+        slacks = [self._width(x) / (2 * x) for x in sent.levels]  # the largest relative errors
+        terms = [mass * slack**2 for mass, slack in zip(sent.masses, slacks, strict=True)]
+        spread, slack = INFINITY, max(slacks)
+        if slack < 1:
+            spread = spread_bound(lambda: arb(2 * slack / (1 - slack)).log1p(), slack)
         chi_square = Enclosure(lambda: sum(map(arb, terms))) / LN_2
-        return {"spread": spread_bound(width) if slack < 1 else INFINITY, "chi-square": chi_square}
+        return [Bound("spread", spread), Bound("chi-square", chi_square)]
 
 
 @dataclass(frozen=True)
@@ -135,51 +226,99 @@ class _EvenBins(_Rounding):
     def __post_init__(self) -> None:
         check_bits(self.bits)
 
-    def _half_width(self, representative: fmpq) -> fmpq:
-        return fmpq(1, 2 ** (int(self.bits) + 1))
+    def _width(self, level: fmpq = ZERO) -> fmpq:
+        return fmpq(1, 2 ** int(self.bits))
 
 
-@dataclass(frozen=True)
 class UniformQuantizer(_EvenBins):
-    """The midpoint of the bin [i / n, (i + 1) / n), for n = 2^bits. The last bin holds 1 too."""
+    """Send a probability as the midpoint of its bin [i / n, (i + 1) / n). The last bin holds 1 too.
 
-    def _quantized(self, levels: Sequence[fmpq], total: fmpq) -> tuple[Any, list[fmpq]]:
-        n = 2 ** int(self.bits)
-        scale = n / total
-        codes, bins = distinct([min(int((x * scale).floor()), n - 1) for x in levels])
-        return codes, [fmpq(2 * i + 1, 2 * n) for i in bins]
+    Parameters
+    ----------
+    bits : int
+        There are n = 2^bits bins.
 
-    def _from_slides(self, p: Distribution) -> list[Bound]:
+    Examples
+    --------
+    >>> UniformQuantizer(3).representative("1/3")
+    Fraction(5, 16)
+    """
+
+    def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
+        last, width = 2 ** int(self.bits) - 1, total * self._width()
+        return [min(int((x / width).floor()), last) for x in weights]
+
+    def _level(self, number: int) -> fmpq:
+        return fmpq(2 * number + 1, 2) * self._width()
+
+    def _from_slides(self, p: Table[Hashable]) -> list[Bound]:
         n, condition = 2 ** int(self.bits), "the first four bins are empty"
-        holds = n > 4 and min(p._levels) * n >= 4 * p._total
+        holds = n > 4 and min(p.levels) * n >= 4 * p.total
         return [
             Bound("slides, worst case", 1 / (8 * LN_2), condition, holds, holds),
             Bound("slides, expected", 1 / (8 * n * LN_2), condition, holds, False),
         ]
 
 
-@dataclass(frozen=True)
 class FixedPointQuantizer(_EvenBins):
-    """The nearest multiple of 2^-bits, ties to even. A word that is rounded to 0 is lost."""
+    """Send a probability as the nearest multiple of 2^-bits, with ties to even.
 
-    def _quantized(self, levels: Sequence[fmpq], total: fmpq) -> tuple[Any, list[fmpq]]:
-        n = 2 ** int(self.bits)
-        codes, multiples = distinct([int(round(x * n / total)) for x in levels])  # noqa: RUF046
-        return codes, [fmpq(i, n) for i in multiples]
+    A word whose probability is rounded to 0 is lost, and the error is then infinite.
+
+    Parameters
+    ----------
+    bits : int
+
+    Examples
+    --------
+    >>> FixedPointQuantizer(3).representative("1/3")
+    Fraction(3, 8)
+    """
+
+    def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
+        width = total * self._width()
+        return [int((x / width).round()) for x in weights]
+
+    def _level(self, number: int) -> fmpq:
+        return number * self._width()
 
 
 @dataclass(frozen=True)
 class FloatQuantizer(_Rounding):
-    """The nearest float32, float16, bfloat16 or float64. A word that is rounded to 0 is lost."""
+    """Send a probability as the nearest floating-point number.
 
-    dtype: Any
+    A word whose probability is rounded to 0 is lost, and the error is then infinite.
+
+    Parameters
+    ----------
+    dtype : str or type
+        "float64", "float32", "float16" or "bfloat16", or the type in NumPy, PyTorch or JAX.
+
+    Examples
+    --------
+    >>> FloatQuantizer("bfloat16").representative("1/3")
+    Fraction(171, 512)
+    """
+
+    dtype: DTypeLike
 
     def __post_init__(self) -> None:
         float_format(self.dtype)
 
-    def _quantized(self, levels: Sequence[fmpq], total: fmpq) -> tuple[Any, list[fmpq]]:
-        form = float_format(self.dtype)
-        return np.arange(len(levels)), [form.rounded(x / total) for x in levels]
+    def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
+        """The floats are numbered from 0 up, as their bit patterns are."""
+        form, numbers = float_format(self.dtype), []
+        for x in weights:
+            ulp = form.ulp(x / total)
+            binade = floor_log2(ulp) - form.least_exponent
+            numbers.append(binade * 2 ** (form.digits - 1) + int((x / total / ulp).round()))
+        return numbers
 
-    def _half_width(self, representative: fmpq) -> fmpq:
-        return float_format(self.dtype).ulp(representative) / 2
+    def _level(self, number: int) -> fmpq:
+        form = float_format(self.dtype)
+        binade = max(0, number // 2 ** (form.digits - 1) - 1)
+        mantissa = number - binade * 2 ** (form.digits - 1)
+        return mantissa * fmpq(2) ** (binade + form.least_exponent)
+
+    def _width(self, level: fmpq) -> fmpq:
+        return float_format(self.dtype).ulp(level)

@@ -3,130 +3,202 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from itertools import product
+from typing import NamedTuple, TypedDict, Unpack
 
 from exactwfa import progress
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import to_float
-from exactwfa.compression.description import KINDS, Corpus, Description, Fitted, Model
+from exactwfa.compression.description import Corpus, Description, Fitted
+from exactwfa.compression.distribution import Weights
+from exactwfa.compression.models import KINDS, Model
 from exactwfa.errors import InputError, UndecidedError
 from exactwfa.kernels.construct import items
+from exactwfa.types import WeightLike
 
 BITS = range(1, 17)
 _CANDIDATES = 6
+_MOST_WORDS_TO_SEARCH = 500
+
+Change = Callable[[Model], Model]
+
+
+class Costs(TypedDict, total=False):
+    conventions: str
+    cutoff: WeightLike
+    residual_weight: WeightLike | None
 
 
 def is_learnable(
-    p: Any,
+    p: Weights,
     model: Model | str,
     transformed: Model | str,
     *,
     bits: Iterable[int] = BITS,
-    margin: Any = 0,
-    **costs: Any,
+    margin: WeightLike = 0,
+    **costs: Unpack[Costs],
 ) -> bool:
-    """Learnable in principle: the transform is proved to save more than `margin` bits.
+    """Decide whether a transform is learnable in principle: it is proved to shorten the total.
 
-    Each model is taken at its best precision among `bits`. `costs` are as for `describe`.
+    Parameters
+    ----------
+    p : mapping
+        Counts or probabilities of words.
+    model, transformed : Model or str
+        Each is taken at its best precision among `bits`.
+    bits : iterable of int
+    margin : weight
+        The transform must save more than so many bits.
+    **costs
+        `conventions`, `cutoff` and `residual_weight`, as for `describe`.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> is_learnable({"ax": 1, "ay": 1, "bx": 1, "by": 1}, "hub", Model("hub").with_arc("ax"))
+    False
     """
     corpus, bits = Corpus(p, **costs), list(items(bits))
     before, after = (_best(Fitted(corpus, m), bits).total for m in (model, transformed))
     with suppress(UndecidedError):
-        return bool(after + margin < before)
+        return after + margin < before
     return False
 
 
 def search(
-    p: Any, *, kinds: Iterable[str] | None = None, bits: Iterable[int] = BITS, **costs: Any
+    p: Weights,
+    *,
+    kinds: Iterable[str] | None = None,
+    bits: Iterable[int] = BITS,
+    **costs: Unpack[Costs],
 ) -> list[Description]:
-    """Each family and each improvement found for it, at its best precision; shortest first.
+    """Search greedily for the shortest description of a table of counts.
 
     A round tries extra arcs for the six words that are furthest above the hub, and discarding or
     merging the six rarest symbols. It applies those that pay, best first, until none does.
+
+    Parameters
+    ----------
+    p : mapping
+        Counts or probabilities of words.
+    kinds : iterable of {"list", "hub", "chain"}, optional
+    bits : iterable of int
+        The precisions to try.
+    **costs
+        `conventions`, `cutoff` and `residual_weight`, as for `describe`.
+
+    Returns
+    -------
+    list of Description
+        Each family and each improvement found for it, at its best precision, shortest first.
+
+    Examples
+    --------
+    >>> search({"abracadabra": 900, "hocuspocus": 100})[0].model.kind
+    'list'
     """
-    return _search(Corpus(p, **costs), kinds, list(items(bits)))
+    corpus, bits = Corpus(p, **costs), list(items(bits))
+    kinds = _kinds_for(corpus) if kinds is None else kinds
+    return sorted((x for kind in kinds for x in _improvements(corpus, kind, bits)), key=_length)
 
 
-def _search(corpus: Corpus, kinds: Iterable[str] | None, bits: list[int]) -> list[Description]:
-    found = []
-    for kind in _kinds_for(corpus) if kinds is None else kinds:
-        found.append(best := _best(fitted := Fitted(corpus, kind), bits))
-        while True:
-            progress.report(f"searching the {kind} models: {best.total:.1f} bits so far")
-            trials = [
-                (_total(other, best.bits), change)
-                for change in _changes(fitted)
-                if (other := _changed(fitted, change))
-            ]
-            least = before = float(best.total)
-            # Most of the changes that pay alone pay together, so one round applies many.
-            for _, change in sorted((t for t in trials if t[0] < before), key=lambda t: t[0]):
-                if (other := _changed(fitted, change)) and (
-                    total := _total(other, best.bits)
-                ) < least:
-                    fitted, least = other, total
-            if least == before:
-                break
-            found.append(best := _best(fitted, bits))
-    return sorted(found, key=lambda description: float(description.total))
+class Row(NamedTuple):
+    """The costs of a description, without the model that it holds."""
+
+    model: str
+    bits: int
+    strings: float
+    arcs: float
+    residual: float
+    total: float
+    kl: float
 
 
-def sweep(corpus: Corpus, bits: list[int], *, is_searched: bool) -> Iterator[Description]:
-    """Each family, and on request the best that a search makes of it, at each precision."""
+def sweep(
+    corpus: Corpus, bits: list[int], is_searched: bool | None
+) -> tuple[list[Row], Description]:
+    """Each family, and the best that a search makes of it, at each precision.
+
+    The shortest of them is returned too. By default only a small corpus is searched.
+    """
     models = [Model(kind) for kind in _kinds_for(corpus)]
-    if is_searched:
-        found = _search(corpus, None, bits)
-        models += [next(x.model for x in found if x.model.kind == plain.kind) for plain in models]
+    if len(corpus.p.words) <= _MOST_WORDS_TO_SEARCH if is_searched is None else is_searched:
+        models += [min(_improvements(corpus, x.kind, bits), key=_length).model for x in models]
+    rows: list[Row] = []
+    bests: list[Description] = []
     for fitted in (Fitted(corpus, model) for model in dict.fromkeys(models)):
-        for b in bits:
-            progress.report(f"a {fitted.model.kind} model at {b} bits")
-            yield fitted.described(b)
+        for x in map(fitted.described, bits):
+            progress.report(f"a {fitted.model.kind} model at {x.bits} bits")
+            costs = map(float, (x.strings, x.arcs, x.residual, x.total, x.kl))
+            rows.append(Row(str(x.model), x.bits, *costs))
+            bests = [min([*bests, x], key=_length)]
+    return rows, bests[0]
+
+
+def error_bounds(corpus: Corpus, bits: list[int]) -> dict[str, list[float]]:
+    """Each bound on the KL of the list at each precision; NaN where its condition fails."""
+    curves: dict[str, list[float]] = {}
+    for bound in (x for b in bits for x in corpus.quantizer(b).bounds(dict(corpus.p.items()))):
+        value = float(bound.value if bound.condition_holds else "nan")
+        curves.setdefault(f"bound for the list: {bound.name}", []).append(value)
+    return curves
+
+
+def _improvements(corpus: Corpus, kind: str, bits: list[int]) -> Iterator[Description]:
+    """The plain model, and then the result of each round, at their best precisions."""
+    fitted = Fitted(corpus, kind)
+    while True:
+        yield (best := _best(fitted, bits))
+        progress.report(f"searching the {kind} models: {best.total:.1f} bits so far")
+        alone = {change: _tried(fitted, change, best.bits)[0] for change in _changes(fitted)}
+        least = _length(best)
+        if not (paying := sorted((x for x in alone if alone[x] < least), key=alone.__getitem__)):
+            return
+        for change in paying:  # most changes that pay alone pay together
+            total, changed = _tried(fitted, change, best.bits)
+            if total < least:
+                fitted, least = changed, total
 
 
 def _kinds_for(corpus: Corpus) -> tuple[str, ...]:
-    return KINDS[:2] if corpus.follows_slides else KINDS
+    return ("list", "hub") if corpus.follows_slides else KINDS
+
+
+def _length(description: Description) -> float:
+    return float(description.total)
 
 
 def _best(fitted: Fitted, bits: list[int]) -> Description:
     if not bits:
         raise InputError("give at least one number of bits")
-    return min(map(fitted.described, bits), key=lambda description: float(description.total))
+    return min(map(fitted.described, bits), key=_length)
 
 
-def _total(fitted: Fitted, bits: int) -> float:
-    return float(fitted.described(bits).total)
-
-
-def _changed(fitted: Fitted, change: Any) -> Fitted | None:
-    transform, *arguments = change
+def _tried(fitted: Fitted, change: Change, bits: int) -> tuple[float, Fitted]:
     with suppress(InputError):  # such as discarding the symbol of an outlier
-        return Fitted(fitted.corpus, transform(fitted.model, *arguments))
-    return None
+        fitted = Fitted(fitted.corpus, change(fitted.model))
+        return _length(fitted.described(bits)), fitted
+    return float("inf"), fitted
 
 
-def _changes(fitted: Fitted) -> list[Any]:
-    model, corpus = fitted.model, fitted.corpus
-    changes: list[Any] = []
-    if model.kind == "hub":
-        pairs = zip(
-            fitted.data._exact_items(), fitted.machine.probabilities(list(fitted.data)), strict=True
-        )
+def _changes(fitted: Fitted) -> Iterator[Change]:
+    corpus, data = fitted.corpus, fitted.data
+    if fitted.model.kind == "hub":
+        pairs = zip(data.items(), fitted.machine.probabilities(data.words), strict=True)
         excess = {
-            word: to_float(x) * float(Enclosure.of(x / y).log())
-            for (word, x), y in pairs
-            if x > y > 0
+            w: to_float(x) * float(Enclosure.of(x / y).log()) for (w, x), y in pairs if x > y > 0
         }
-        changes += [
-            (Model.with_arc, word)
-            for word in heapq.nlargest(_CANDIDATES, excess, key=excess.__getitem__)
-        ]
+        for word in heapq.nlargest(_CANDIDATES, excess, key=excess.__getitem__):
+            yield partial(Model.with_arc, word=word)
     if not corpus.follows_slides:
         live = [a for a in corpus.alphabet if a not in fitted.into and a not in fitted.discarded]
         live.sort(key=corpus.symbol_masses.__getitem__)
-        changes += [(Model.discarding, a) for a in live[:_CANDIDATES]]
-        changes += [
-            (Model.merging, a, b) for a in live[:_CANDIDATES] for b in live[-_CANDIDATES:] if a != b
-        ]
-    return changes
+        rare, common = live[:_CANDIDATES], live[-_CANDIDATES:]
+        yield from (partial(Model.discarding, symbol=a) for a in rare)
+        yield from (partial(Model.merging, symbol=a, into=b) for a, b in product(rare, common))

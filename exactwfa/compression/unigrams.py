@@ -3,42 +3,90 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from flint import fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.arithmetic.weights import ZERO, to_weight
-from exactwfa.compression.distribution import add_up, exact_sum, over_words
+from exactwfa.compression.distribution import Weights, over_words
 from exactwfa.compression.information import cross_entropy
-from exactwfa.kernels.words import Symbol, symbol_order, to_alphabet
+from exactwfa.compression.table import add_up, exact_sum, fraction
+from exactwfa.kernels.words import to_alphabet
+from exactwfa.types import AlphabetLike, Symbol
 
 
 class Unigram(NamedTuple):
-    """A letter's share of all letters, the mass of the words with it, and its `discard_cost`."""
+    """One row of `unigram_table`.
+
+    Attributes
+    ----------
+    frequency : Fraction
+        The letter's share of all letters.
+    mass : Fraction
+        The probability of the words that have it.
+    discard_cost : Enclosure
+        See `discard_cost`.
+
+    Examples
+    --------
+    >>> unigram_table({"a": 1, "ab": 1})["b"]
+    Unigram(frequency=Fraction(1, 3), mass=Fraction(1, 2), discard_cost=Enclosure(1))
+    """
 
     frequency: Fraction
     mass: Fraction
     discard_cost: Enclosure
 
 
-def unigram_table(p: Any) -> dict[Symbol, Unigram]:
-    """For each letter of a distribution over words."""
-    items = list(over_words(p)._exact_items())
+def unigram_table(p: Weights) -> dict[Symbol, Unigram]:
+    """Tabulate what each letter contributes to a distribution over words.
+
+    Parameters
+    ----------
+    p : mapping
+        Counts or probabilities of words.
+
+    Returns
+    -------
+    dict of Unigram
+
+    Examples
+    --------
+    >>> unigram_table({"a": 1, "ab": 1})["a"].frequency
+    Fraction(2, 3)
+    """
+    items = list(over_words(p).items())
     uses = add_up((a, x) for word, x in items for a in word)
     masses = add_up((a, x) for word, x in items for a in set(word))
-    letters = sum(uses.values(), ZERO)
+    letters = sum(uses.values())
     return {
-        a: Unigram(to_weight(uses[a] / letters), to_weight(masses[a]), _surprise(1 - masses[a]))
-        for a in sorted(uses, key=symbol_order)
+        a: Unigram(fraction(uses[a] / letters), fraction(masses[a]), _surprise(1 - masses[a]))
+        for a in to_alphabet(uses)
     }
 
 
-def discard_cost(p: Any, symbols: Any) -> Enclosure:
-    """-log2 of the mass of the words without these symbols: the KL from what remains to p."""
+def discard_cost(p: Weights, symbols: AlphabetLike) -> Enclosure:
+    """The KL in bits to p from what remains of it without the words that have these symbols.
+
+    Parameters
+    ----------
+    p : mapping
+        Counts or probabilities of words.
+    symbols : iterable of symbols
+
+    Returns
+    -------
+    Enclosure
+        -log2 of the mass that remains.
+
+    Examples
+    --------
+    >>> discard_cost({"a": 1, "ab": 3}, "b")
+    Enclosure(2)
+    """
     gone = set(to_alphabet(symbols))
-    return _surprise(
-        exact_sum([x for word, x in over_words(p)._exact_items() if gone.isdisjoint(word)])
-    )
+    return _surprise(exact_sum([x for word, x in over_words(p).items() if gone.isdisjoint(word)]))
 
 
-def _surprise(probability: Any) -> Enclosure:
+def _surprise(probability: fmpq) -> Enclosure:
     return cross_entropy({(): 1}, {(): probability})

@@ -78,6 +78,11 @@ def load_counts(
     return split_words(counts, separator) if separator else counts
 
 
+def usual_separator(counts: Counts) -> str:
+    """A space or # that most words have. Otherwise "", for words of characters."""
+    return next((x for x in " #" if 2 * sum(x in word for word in counts) > len(counts)), "")
+
+
 def split_words(counts: Mapping[str | Word, int | Fraction], separator: str) -> Counts:
     split: Counts = {}
     words = to_words([list(filter(None, str(word).split(separator))) for word in counts])

@@ -4,7 +4,7 @@ import warnings
 from typing import TYPE_CHECKING
 
 from exactwfa.arithmetic.weights import binary_value, to_float
-from exactwfa.automata.wfa import wrap
+from exactwfa.automata.wfa import WFA
 from exactwfa.errors import RoundingWarning
 from exactwfa.kernels.representation import Representation
 
@@ -16,7 +16,7 @@ ARRAYS = ("initial", "transitions", "final")
 
 
 def rounded_arrays(f: Representation) -> "tuple[NDArray[float64], ...]":
-    arrays = wrap(f).to_numpy()
+    arrays = WFA.from_representation(f).to_numpy()
     if any(binary_value(to_float(x)) != x for part in f.parts for _, _, x in part.entries()):
         warnings.warn("the weights are rounded to float64", RoundingWarning, stacklevel=6)
     return arrays

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from exactwfa.automata.wfa import WFA, record, wrap
+from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import FormatError, allow_choice, brief, require_choice
 from exactwfa.formats import att, daut, native, npz, pautomac, samples, splearn, walnut, word_files
 from exactwfa.formats.tables import Layout
@@ -127,9 +127,11 @@ def read_model(source: Source, format: str | None) -> WFA:
     att.require_options(source.weights, source.dialect)
     with in_file(source.path):
         if (format or format_of_suffix(source.path)) == "npz":
-            return wrap(FORMATS["npz"].read(source))
+            return WFA.from_representation(FORMATS["npz"].read(source))
         source = source._replace(text=read_text(source.path))
-        return wrap(FORMATS[format or _format_of(Path(source.path), source.text)].read(source))
+        return WFA.from_representation(
+            FORMATS[format or _format_of(Path(source.path), source.text)].read(source)
+        )
 
 
 def _format_of(path: Path, text: str) -> str:
@@ -191,7 +193,9 @@ def save(
     with in_file(path):
         dialect = "openfst" if dialect is None and symbols is not None else dialect
         contents = [(path, serialized(f, format or format_to_write(path), weights, dialect))]
-        contents += [] if symbols is None else [(symbols, att.write_symbols(record(f)))]
+        contents += (
+            [] if symbols is None else [(symbols, att.write_symbols(checked(f).representation))]
+        )
     write_files(contents)
 
 
@@ -210,7 +214,7 @@ def serialized(
     require_choice(format, WRITABLE_FORMATS, "format to write")
     att.require_options(weights, dialect)
     for require in FORMATS[format].requires:
-        require(record(f), f"the format {format}")
+        require(checked(f).representation, f"the format {format}")
     write = FORMATS[format].write
     assert write is not None
-    return write(record(f), weights, dialect)
+    return write(checked(f).representation, weights, dialect)

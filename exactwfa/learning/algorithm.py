@@ -23,12 +23,8 @@ class Truncation(NamedTuple):
 
     def leading(self, rank: int) -> Truncation:
         """A lower rank needs no second decomposition."""
-        return Truncation(
-            self.basis[:, :rank],
-            self.coordinates[:rank],
-            self.solved[:, :rank],
-            self.singular_values,
-        )
+        basis, coordinates, solved, values = self
+        return Truncation(basis[:, :rank], coordinates[:rank], solved[:, :rank], values)
 
 
 class Arrays(NamedTuple):
@@ -70,11 +66,6 @@ def gram_truncation(matrix: Array, rank: int) -> Truncation:
     """Several times quicker, and good to half the digits: plenty for counts from a sample."""
     squares, vectors = np.linalg.eigh(matrix @ matrix.T)
     squares, basis = squares[::-1].clip(0), vectors[:, ::-1][:, :rank]
-    is_real = squares[:rank] > squares[0] * 1e-12
-    inverses = np.divide(1, squares[:rank], out=np.zeros(len(is_real)), where=is_real)
-    return Truncation(
-        basis,
-        basis.T,
-        matrix.T @ (basis * inverses),
-        np.sqrt(squares * (squares > squares[0] * 1e-12)),
-    )
+    squares[squares <= squares[0] * 1e-12] = 0
+    inverses = np.divide(1, squares[:rank], out=np.zeros(basis.shape[1]), where=squares[:rank] > 0)
+    return Truncation(basis, basis.T, matrix.T @ (basis * inverses), np.sqrt(squares))

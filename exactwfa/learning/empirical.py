@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array, kron
 
 from exactwfa.errors import InputError, require_choice, to_count
-from exactwfa.kernels.words import Symbol, Word, to_words
+from exactwfa.kernels.words import to_words
 from exactwfa.learning.contexts import Contexts, Side, frequent_contexts
-from exactwfa.learning.samples import Array, Sample, alphabet_of, count_tasks
+from exactwfa.learning.samples import Array, Sample, Words, alphabet_of, count_tasks
 from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.types import FloatArray, Symbol, Word, WordLike
 
 # Whether the left and the right contexts are anchored at the edges of the word.
 STATISTICS = {
@@ -56,9 +57,20 @@ def count_pairs(sample: Sample, rows: Contexts, columns: Contexts) -> Counts:
 
 @dataclass(frozen=True)
 class EmpiricalHankel:
-    """Integer counts on one basis: `counts[i]` is task i's block, `shifted[i][symbol]` a shift.
+    """Integer counts on one basis, from `empirical_hankel`.
 
-    Divided by `sizes[i]`, they estimate the task's function for the statistic.
+    Attributes
+    ----------
+    statistic, alphabet, prefixes, suffixes
+    sizes : tuple of int
+        The number of words of each task. Divided by it, the counts estimate the task's function.
+    counts, shifted : tuple
+        `counts[i]` is the sparse block of task i, and `shifted[i][symbol]` is one of its shifts.
+
+    Examples
+    --------
+    >>> empirical_hankel(["a", "a", ""]).counts[0].toarray().tolist()
+    [[1, 2], [2, 0]]
     """
 
     statistic: str
@@ -69,33 +81,61 @@ class EmpiricalHankel:
     counts: tuple[csr_array, ...]
     shifted: tuple[dict[Symbol, csr_array], ...]
 
-    def to_numpy(self) -> tuple[Array, Array]:
-        """The frequencies in float64, in the shapes (P, tasks, S) and (k, P, tasks, S)."""
+    def to_numpy(self) -> tuple[FloatArray, FloatArray]:
+        """The frequencies in float64, in the shapes (P, tasks, S) and (k, P, tasks, S).
+
+        Examples
+        --------
+        >>> [x.shape for x in empirical_hankel(["a"]).to_numpy()]
+        [(2, 1, 2), (1, 2, 1, 2)]
+        """
         shape = (len(self.alphabet), len(self.prefixes), len(self.sizes), len(self.suffixes))
-        require_at_most(
-            MAX_ENTRIES, (shape[0] + 1) * math.prod(shape[1:]), "entries in full blocks"
+        require_at_most(MAX_ENTRIES, (shape[0] + 1) * math.prod(shape[1:]), "entries in blocks")
+        block, sizes = (
+            np.stack([x.toarray() for x in self.counts], 1),
+            np.array(self.sizes)[:, None],
         )
-        sizes = np.array(self.sizes)[:, None]
         shifts = [np.stack([task[a].toarray() for task in self.shifted], 1) for a in self.alphabet]
-        return np.stack([x.toarray() for x in self.counts], 1) / sizes, np.reshape(
-            shifts, shape
-        ) / sizes
+        return block / sizes, np.reshape(shifts, shape) / sizes
 
 
 def empirical_hankel(
-    words: Any,
-    related: Any = (),
+    words: Words,
+    related: Iterable[Words] = (),
     *,
     statistic: str = "string",
-    prefixes: Any = None,
-    suffixes: Any = None,
+    prefixes: Iterable[WordLike] | None = None,
+    suffixes: Iterable[WordLike] | None = None,
     basis_size: int = 200,
     max_length: int = 4,
 ) -> EmpiricalHankel:
-    """Count, for each task, how often uv is a word, a "prefix", a "suffix" or a "substring" of one.
+    """Count, for each task, how often each prefix followed by each suffix occurs.
 
-    A side that is not given has the `basis_size` commonest words of up to `max_length` letters,
-    with each task weighing the same, and the empty word first. Tasks may differ in their alphabets.
+    Parameters
+    ----------
+    words : iterable of words, or mapping from words to counts
+    related : iterable of samples
+        Further tasks, which may differ in their alphabets.
+    statistic : {"string", "prefix", "suffix", "substring"}
+        Whether uv is counted as a whole word, or as that part of one.
+    prefixes, suffixes : iterable of words, optional
+    basis_size, max_length : int
+        A side that is not given has the `basis_size` commonest words of up to `max_length` letters,
+        with each task weighing the same, and the empty word first.
+
+    Returns
+    -------
+    EmpiricalHankel
+
+    Raises
+    ------
+    InputError
+        If a sample is empty, or a side lists a word twice.
+
+    Examples
+    --------
+    >>> empirical_hankel(["ab", "a"]).prefixes
+    ((), ('a',), ('a', 'b'))
     """
     counts = count_tasks(words, related)
     given = [None if side is None else to_words(side) for side in (prefixes, suffixes)]
@@ -114,25 +154,17 @@ def empirical_hankel(
         {symbol: task.shifted[a * height : (a + 1) * height] for a, symbol in enumerate(alphabet)}
         for task in tasks
     )
-    basis = (
+    left, right = (
         tuple(tuple(alphabet[a] for a in path[:: x.side.step]) for path in x.paths)
         for x in (rows, columns)
     )
-    return EmpiricalHankel(
-        statistic,
-        alphabet,
-        next(basis),
-        next(basis),
-        tuple(t.size for t in tasks),
-        tuple(t.block for t in tasks),
-        tuple(shifts),
-    )
+    sizes, blocks = tuple(task.size for task in tasks), tuple(task.block for task in tasks)
+    return EmpiricalHankel(statistic, alphabet, left, right, sizes, blocks, tuple(shifts))
 
 
 def _given(side: Side, words: Sequence[Word], alphabet: Sequence[Symbol]) -> Contexts:
     if len(set(words)) < len(words):
         raise InputError("a basis lists a word twice")
     number = {symbol: a for a, symbol in enumerate(alphabet)}
-    return Contexts(
-        side, len(alphabet), [tuple(number[a] for a in word[:: side.step]) for word in words]
-    )
+    paths = [tuple(number[a] for a in word[:: side.step]) for word in words]
+    return Contexts(side, len(alphabet), paths)

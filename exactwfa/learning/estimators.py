@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Real
-from typing import Any, Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
@@ -14,13 +14,11 @@ from exactwfa.automata.compare import stack
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, NotFittedError, brief, to_count
 from exactwfa.kernels.construct import is_listlike, items
-from exactwfa.kernels.words import Symbol
 from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.measures import Measures, measured, word_values
-from exactwfa.learning.samples import Array, Sample, alphabet_of, count_tasks, count_words
+from exactwfa.learning.samples import Sample, Words, alphabet_of, count_tasks, count_words
 from exactwfa.learning.selection import Choice, Problem
-
-Words: TypeAlias = Iterable[Iterable[Symbol]] | Mapping[Any, int]
+from exactwfa.types import AlphabetLike, FloatArray
 
 _RELATED_WEIGHTS = (0.3, 1, 3)
 
@@ -29,12 +27,27 @@ _RELATED_WEIGHTS = (0.3, 1, 3)
 class SpectralLearner:
     """Learn a WFA for the probability of whole words from a list of them, or from their counts.
 
-    `rank=None` chooses the rank on held-out words. The basis has the `basis_size` commonest
-    contexts of up to `max_length` letters on each side, for the `statistic` "substring", "prefix",
-    "suffix" or "string". `max_length` is by default the median word length, at least 8,
-    and enough for each word that occurs five times.
-    By default the basis also holds all of each longer word that makes up 5% of the sample.
-    `alphabet` adds symbols that the sample may lack. `seed=None` draws a new held-out split.
+    Parameters
+    ----------
+    rank : int, optional
+        The number of states. By default it is chosen on held-out words.
+    statistic : {"substring", "prefix", "suffix", "string"}
+    basis_size : int
+        The basis has so many of the commonest contexts on each side.
+    max_length : int, optional
+        Of a context. By default it is the median word length, at least 8, and enough for each word
+        that occurs five times; the basis then also holds all of each longer word that makes up 5%
+        of the sample.
+    alphabet : iterable of symbols, optional
+        Symbols that the sample may lack.
+    seed : int or None
+        Of the held-out split. None draws a new one each time.
+
+    Examples
+    --------
+    >>> learner = SpectralLearner().fit(["ab"] * 10)
+    >>> round(float(learner.model_("ab")), 6)
+    1.0
     """
 
     rank: int | None = None
@@ -42,7 +55,7 @@ class SpectralLearner:
     statistic: str = "substring"
     basis_size: int = 300
     max_length: int | None = None
-    alphabet: Any = None
+    alphabet: AlphabetLike | None = None
     seed: int | None = 0
 
     def fit(self, X: Words, y: object = None) -> Self:
@@ -69,9 +82,7 @@ class SpectralLearner:
         """
         counts = count_words(X)
         problem = Problem(self, [counts], alphabet_of([counts], self.alphabet), self._drawn_seed())
-        rank = (
-            self.rank if self.rank is not None else problem.best(problem.single_choices())[0].rank
-        )
+        rank = problem.best(problem.single_choices())[0].rank if self.rank is None else self.rank
         return self._keep(problem, Choice(0, to_count(rank, "the rank", 1)))
 
     def _drawn_seed(self) -> int:
@@ -80,9 +91,8 @@ class SpectralLearner:
     def _keep(self, problem: Problem, choice: Choice) -> Self:
         self._choice, self._symbols = choice, problem.alphabet
         self._model: WFA | None = None
-        self._decomposition = problem.decomposition(
-            problem.tasks[0], choice.related_weight, max(choice.rank, choice.task_rank or 0)
-        )
+        rank = max(choice.rank, choice.task_rank or 0)
+        self._decomposition = problem.decomposition(problem.tasks[0], choice.related_weight, rank)
         self._weights = self._decomposition.of_task(0, *choice[1:])
         self.rank_, self.singular_values_ = choice.rank, self._decomposition.singular_values
         return self
@@ -103,27 +113,88 @@ class SpectralLearner:
         self._model = self._model or self._automaton(weights)
         return self._model
 
-    def predict(self, X: Words) -> Array:
-        """The model's values. They estimate probabilities, and some may be negative."""
+    def predict(self, X: Words) -> FloatArray:
+        """The model's values. They estimate probabilities, and some may be negative.
+
+        Parameters
+        ----------
+        X : iterable of words
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> learner = SpectralLearner().fit(["ab"] * 10)
+        >>> learner.predict(["ab"]).round(6).tolist()
+        [1.0]
+        """
         return word_values(self._fitted(), self._symbols, X)
 
     def measure(self, words: Words) -> Measures:
+        """Measure how well the model predicts each next symbol.
+
+        Parameters
+        ----------
+        words : iterable of words, or mapping from words to counts
+
+        Returns
+        -------
+        Measures
+
+        Examples
+        --------
+        >>> learner = SpectralLearner().fit(["ab"] * 10)
+        >>> learner.measure(["ab"]).wer
+        0.0
+        """
         return measured(self._fitted(), Sample.of(count_words(words), self._symbols))
 
     def score(self, X: Words, y: object = None) -> float:
-        """The mean log2 probability of a word, by the next-symbol distributions."""
+        """The mean log2 probability of a word, by the next-symbol distributions.
+
+        Parameters
+        ----------
+        X : iterable of words, or mapping from words to counts
+        y : ignored
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> learner = SpectralLearner().fit(["ab"] * 10)
+        >>> -0.01 < learner.score(["ab"]) < 0
+        True
+        """
         return -self.measure(X).bits_per_word
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
+    def get_params(self, deep: bool = True) -> dict[str, object]:
+        """The parameters by name, as scikit-learn asks for them.
+
+        Examples
+        --------
+        >>> SpectralLearner(3).get_params()["rank"]
+        3
+        """
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def set_params(self, **parameters: Any) -> Self:
+    def set_params(self, **parameters: object) -> Self:
+        """Set parameters by name, and return the learner.
+
+        Examples
+        --------
+        >>> SpectralLearner().set_params(rank=3).rank
+        3
+        """
         if unknown := sorted(set(parameters).difference(self.get_params())):
             raise InputError(f"there is no parameter {brief(unknown[0])}")
         vars(self).update(parameters)
         return self
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> object:
         from sklearn.utils import Tags, TargetTags
 
         return Tags("density_estimator", TargetTags(required=False))
@@ -149,9 +220,24 @@ def _holds_tasks(y: object, X: Words) -> bool:
 class MultitaskSpectralLearner(SpectralLearner):
     """Learn one task with the help of related ones, through a joint vector-valued automaton.
 
-    `rank` is the joint rank. With `project`, each task's model is then projected to `task_rank`.
-    The related tasks together weigh `related_weight` times the target. What is None is chosen on
-    held-out words of the target, and the weight is then 0 where related data does not help.
+    What is None is chosen on held-out words of the target.
+
+    Parameters
+    ----------
+    rank : int, optional
+        The joint rank.
+    project, task_rank : bool, and int or None
+        Whether each task's model is then projected, and to what rank.
+    related_weight : float, optional
+        What the related tasks weigh together, against 1 for the target. If it is chosen, it is 0
+        where related data does not help.
+    statistic, basis_size, max_length, alphabet, seed
+        As for `SpectralLearner`.
+
+    Examples
+    --------
+    >>> len(MultitaskSpectralLearner().fit(["ab"] * 10, related=[["ab", "b"]]).models_)
+    2
     """
 
     task_rank: int | None = None
@@ -196,16 +282,13 @@ class MultitaskSpectralLearner(SpectralLearner):
             raise InputError(f"related_weight is a number from 0 up, not {self.related_weight}")
         choice, loss = alone.best(singles)
         if len(counts) > 1 and self.related_weight != 0:
-            joint, joint_loss = together.best(
-                list(self._joint_choices(choice.rank, together.most_states))
-            )
+            choices = list(self._joint_choices(choice.rank, together.most_states))
+            joint, joint_loss = together.best(choices)
             choice = joint if joint_loss < loss or self.related_weight else choice
         self._tasks = counts
         self._models: list[WFA] | None = None
-        self.related_weight_, self.task_rank_ = (
-            choice.related_weight,
-            choice.task_rank or choice.rank,
-        )
+        self.related_weight_ = choice.related_weight
+        self.task_rank_ = choice.task_rank or choice.rank
         return self._keep(together if choice.related_weight else alone, choice)
 
     def set_fit_request(self, *, related: bool | str | None = True) -> Self:
@@ -251,10 +334,7 @@ class MultitaskSpectralLearner(SpectralLearner):
                 elif self.task_rank is not None:
                     yield Choice(weight, rank, to_count(self.task_rank, "task_rank", 1))
                 else:
-                    lower = {
-                        min(rank, own),
-                        *(max(1, round(rank / factor)) for factor in (1, 1.4, 2)),
-                    }
+                    lower = {min(rank, own), *(max(1, round(rank / x)) for x in (1, 1.4, 2))}
                     yield from (Choice(weight, rank, task_rank) for task_rank in sorted(lower))
 
     @property

@@ -7,13 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import diags_array, hstack
 
-from exactwfa.learning.algorithm import (
-    Arrays,
-    Truncation,
-    gram_truncation,
-    joint_automaton,
-    projected,
-)
+from exactwfa.learning import algorithm
+from exactwfa.learning.algorithm import Arrays, Truncation, gram_truncation
 from exactwfa.learning.empirical import Counts
 from exactwfa.learning.samples import Array
 
@@ -27,33 +22,20 @@ class Decomposition:
     """
 
     def __init__(self, tasks: Sequence[Counts], shares: Sequence[float], max_rank: int) -> None:
-        weights = np.array(shares) / sum(shares)
-        frequencies = sum(
-            w * task.of_rows / task.size for w, task in zip(weights, tasks, strict=True)
-        )
+        weighted = list(zip(np.array(shares) / sum(shares), tasks, strict=True))
+        frequencies = sum(w * task.of_rows / task.size for w, task in weighted)
         down = (frequencies + _PRIOR_COUNT / tasks[0].size) ** -0.5
-        across = [
-            np.sqrt(w / (float(task.size) * (task.of_columns + _PRIOR_COUNT)))
-            for w, task in zip(weights, tasks, strict=True)
-        ]
+        across = [np.sqrt(w / (float(x.size) * (x.of_columns + _PRIOR_COUNT))) for w, x in weighted]
         blocks = [down[:, None] * task.block.toarray() for task in tasks]
-        ends = np.stack(
-            [block[:, 0] / task.size for block, task in zip(blocks, tasks, strict=True)], 1
-        )
+        ends = np.stack([block[:, 0] for block in blocks], 1) / [task.size for task in tasks]
         self._slices = [block * scale for block, scale in zip(blocks, across, strict=True)]
-        shifted = hstack([task.shifted for task in tasks], "csr") @ diags_array(
-            np.concatenate(across)
-        )
+        shifted = hstack([task.shifted for task in tasks], "csr") @ diags_array(np.hstack(across))
         shifted = diags_array(np.resize(down, shifted.shape[0])) @ shifted
         self._whole = gram_truncation(np.hstack(self._slices), max_rank)
-        joint = joint_automaton(self._whole, shifted, ends)
+        joint = algorithm.joint_automaton(self._whole, shifted, ends)
         self._joint = joint._replace(initial=joint.initial / down[0])
         self._own: dict[int, Truncation] = {}
-        self._max_rank = max_rank
-
-    @property
-    def singular_values(self) -> Array:
-        return self._whole.singular_values
+        self._max_rank, self.singular_values = max_rank, self._whole.singular_values
 
     def joint(self, rank: int) -> Arrays:
         return self._joint.leading(rank)
@@ -64,9 +46,8 @@ class Decomposition:
             return self.joint(rank).component(task)
         if task not in self._own:
             self._own[task] = gram_truncation(self._slices[task], self._max_rank)
-        return projected(
-            self.joint(rank), self._whole.leading(rank), self._own[task].leading(task_rank), task
-        )
+        whole, own = self._whole.leading(rank), self._own[task].leading(task_rank)
+        return algorithm.projected(self.joint(rank), whole, own, task)
 
 
 def nearness(tasks: Sequence[Counts]) -> Array:

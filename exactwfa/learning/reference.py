@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import mpmath
 import numpy as np
@@ -18,23 +17,34 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, inside, to_count
 from exactwfa.kernels.construct import items, to_matrix
 from exactwfa.kernels.words import to_word
-from exactwfa.learning.algorithm import (
-    Arrays,
-    Truncation,
-    float_truncation,
-    joint_automaton,
-    projected,
-)
+from exactwfa.learning import algorithm
+from exactwfa.learning.algorithm import Arrays, Truncation
 from exactwfa.learning.samples import Array
 from exactwfa.linalg.closure.chooser import row_space
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.solve import solve
+from exactwfa.types import AlphabetLike, ArrayLike, ModelLike, Symbol
 
 
 @dataclass(frozen=True)
 class SpectralResult:
-    """The automaton of all tasks, that of each, and the singular values of the flattening,
-    which exact arithmetic does not compute."""
+    """The result of `spectral_algorithm`.
+
+    Attributes
+    ----------
+    joint : WFA
+        The automaton of all tasks.
+    models : list of WFA
+        That of each task.
+    singular_values : tuple of float
+        Those of the flattened block. Exact arithmetic does not compute them.
+
+    Examples
+    --------
+    >>> block, shifted = [[4, 2], [2, 1]], [[[2, 1], [1, 0.5]]]
+    >>> spectral_algorithm(block, shifted, 1).joint.n_states
+    1
+    """
 
     joint: WFA
     models: list[WFA]
@@ -42,100 +52,107 @@ class SpectralResult:
 
 
 def spectral_algorithm(
-    block: Any,
-    shifted: Any,
+    block: ArrayLike,
+    shifted: ArrayLike,
     rank: int,
     task_ranks: Sequence[int] | None = None,
     *,
     precision: int | str = "float64",
-    alphabet: Any = None,
+    alphabet: AlphabetLike | None = None,
 ) -> SpectralResult:
-    """For blocks of the shapes (P, S) and (k, P, S), or (P, tasks, S) and (k, P, tasks, S).
+    """Run the multitask spectral algorithm on given Hankel blocks.
 
-    Row and column 0 are the empty word. With `task_ranks`, each task's model is projected.
-    `precision` is "float64", a number of bits for mpmath, or "exact". Exact arithmetic is for
-    blocks without noise: it refuses ranks that they do not have, and slices that are incomplete.
+    Parameters
+    ----------
+    block, shifted : array_like
+        Of the shapes (P, S) and (k, P, S), or (P, tasks, S) and (k, P, tasks, S). Row and column 0
+        belong to the empty word.
+    rank : int
+    task_ranks : sequence of int, optional
+        The rank to which each task's model is projected.
+    precision : "float64", "exact" or int
+        An int is a number of bits for mpmath. Exact arithmetic is for blocks without noise.
+    alphabet : iterable of symbols, optional
+        By default 0, 1, ...
+
+    Returns
+    -------
+    SpectralResult
+
+    Raises
+    ------
+    InputError
+        If the shapes do not fit, or an exact block has another rank or is incomplete.
+
+    Examples
+    --------
+    >>> block, shifted = [[4, 2], [2, 1]], [[[2, 1], [1, 0.5]]]
+    >>> spectral_algorithm(block, shifted, 1, precision="exact").joint([0] * 4)
+    Fraction(1, 4)
     """
-    with mpmath_precision(
-        53 if isinstance(precision, str) else to_count(precision, "the precision", 53)
-    ):
-        convert, truncate = _arithmetic(precision)
+    bits = 53 if isinstance(precision, str) else to_count(precision, "the precision", 53)
+    with mpmath_precision(bits):
         with inside("block"):
-            tensor = convert(block)
+            given = _numbers(block, precision)
         with inside("shifted"):
-            shifts = convert(shifted)
-        if tensor.ndim not in (2, 3) or not tensor.size or shifts.shape[1:] != tensor.shape:
-            raise InputError(
-                f"the shapes {tensor.shape} and {shifts.shape} are not a block and its shifts"
-            )
-        is_vector_valued, tensor = (
-            tensor.ndim == 3,
-            tensor.reshape(len(tensor), -1, tensor.shape[-1]),
-        )
-        flat, tasks = tensor.reshape(len(tensor), -1), range(tensor.shape[1])
-        whole = truncate(flat, _checked_rank(rank, flat))
-        joint = joint_automaton(whole, shifts.reshape(-1, flat.shape[1]), tensor[:, :, 0])
+            shifts = _numbers(shifted, precision)
+        if given.ndim not in (2, 3) or not given.size or shifts.shape[1:] != given.shape:
+            shapes = f"{given.shape} and {shifts.shape}"
+            raise InputError(f"the shapes {shapes} are not a block and its shifts")
+        tensor = given.reshape(len(given), -1, given.shape[-1])
+        flat, tasks = given.reshape(len(given), -1), range(tensor.shape[1])
+        whole = _truncation(flat, rank, precision)
+        joint = algorithm.joint_automaton(whole, shifts.reshape(-1, flat.shape[1]), tensor[:, :, 0])
         parts = [joint.component(i) for i in tasks]
         if task_ranks is not None:
             if len(items(task_ranks)) != len(tasks):
                 raise InputError(f"expected {len(tasks)} task ranks")
-            own = (
-                truncate(tensor[:, i], _checked_rank(task_ranks[i], tensor[:, i])) for i in tasks
-            )
-            parts = [projected(joint, whole, truncation, i) for i, truncation in enumerate(own)]
+            own = [_truncation(tensor[:, i], task_ranks[i], precision) for i in tasks]
+            parts = [algorithm.projected(joint, whole, own[i], i) for i in tasks]
     symbols = range(len(shifts)) if alphabet is None else to_word(alphabet)
     if len(set(symbols)) != len(shifts):
         raise InputError(f"expected {len(shifts)} different symbols, one for each shift")
     models = [_automaton(part, symbols) for part in parts]
-    result = _automaton(joint if is_vector_valued else joint.component(0), symbols)
+    result = _automaton(joint if given.ndim == 3 else joint.component(0), symbols)
     if precision == "exact":
-        if (
-            whole.basis @ joint.transitions @ (whole.coordinates @ flat)
-            != shifts.reshape(-1, *flat.shape)
-        ).any():
+        rebuilt = whole.basis @ joint.transitions @ (whole.coordinates @ flat)
+        if (rebuilt != shifts.reshape(-1, *flat.shape)).any():
             raise InputError("the block is not complete: its shifts leave its row or column space")
         if wrong := [i for i, model in enumerate(models) if model != result.component(i)]:
             raise InputError(f"the slice of task {wrong[0]} is not complete: add suffixes")
     return SpectralResult(result, models, tuple(map(float, whole.singular_values)))
 
 
-def _checked_rank(rank: int, matrix: Array) -> int:
+def _automaton(weights: Arrays, symbols: Sequence[Symbol]) -> WFA:
+    initial, transitions, final = weights
+    return WFA.from_floats(initial, dict(zip(symbols, transitions, strict=True)), final)
+
+
+def _numbers(values: ArrayLike, precision: int | str) -> Array:
+    """An array of floats, of Fractions or of mpmath numbers."""
+    if isinstance(precision, str) and precision not in ("float64", "exact"):
+        raise InputError('the precision is "float64", "exact" or a number of bits')
+
+    def number(value: object) -> object:
+        x = to_weight(real_value(value))
+        return x if isinstance(precision, str) else mpmath.mpf(x.numerator) / x.denominator
+
+    entries = np.frompyfunc(number, 1, 1)(np.array(values, object))
+    return np.array(entries, float if precision == "float64" else object)
+
+
+def _truncation(matrix: Array, rank: int, precision: int | str) -> Truncation:
     if to_count(rank, "a rank", 1) > min(matrix.shape):
         raise InputError(f"a block of the shape {matrix.shape} cannot have the rank {rank}")
-    return rank
-
-
-def _automaton(weights: Arrays, symbols: Any) -> WFA:
-    return WFA.from_floats(
-        weights.initial, dict(zip(symbols, weights.transitions, strict=True)), weights.final
-    )
-
-
-def _arithmetic(
-    precision: int | str,
-) -> tuple[Callable[[Any], Array], Callable[[Array, int], Truncation]]:
-    def entrywise(function: Callable[[Any], Any], dtype: Any) -> Callable[[Any], Array]:
-        each = np.frompyfunc(lambda x: function(to_weight(real_value(x))), 1, 1)
-        return lambda array: np.array(each(np.array(array, object)), dtype)
-
     if precision == "float64":
-        return entrywise(float, float), float_truncation
-    if precision == "exact":
-        return entrywise(lambda x: x, object), _exact_truncation
-    if isinstance(precision, str):
-        raise InputError(
-            f'the precision is "float64", "exact" or a number of bits, not {precision!r}'
-        )
-    return entrywise(lambda x: mpmath.mpf(x.numerator) / x.denominator, object), _precise_truncation
+        return algorithm.float_truncation(matrix, rank)
+    return (_exact_truncation if precision == "exact" else _precise_truncation)(matrix, rank)
 
 
 def _precise_truncation(matrix: Array, rank: int) -> Truncation:
-    u, values, vt = mpmath.svd_r(mpmath.matrix(matrix.tolist()))
-    basis, values, rows = (
-        np.array(u.tolist(), object)[:, :rank],
-        list(values),
-        np.array(vt.tolist(), object),
-    )
+    parts = mpmath.svd_r(mpmath.matrix(matrix.tolist()))
+    u, values, rows = (np.array(part.tolist(), object) for part in parts)
+    basis, values = u[:, :rank], values.ravel()
     floor = values[0] * max(matrix.shape) * mpmath.mp.eps
     inverses = np.array([1 / x if x > floor else mpmath.mpf(0) for x in values[:rank]], object)
     return Truncation(basis, basis.T, rows[:rank].T * inverses, values)
@@ -144,22 +161,35 @@ def _precise_truncation(matrix: Array, rank: int) -> Truncation:
 def _exact_truncation(matrix: Array, rank: int) -> Truncation:
     """Any basis of the column space will do for U; an orthonormal one would not be rational."""
     space = row_space(to_matrix(matrix, None, None))
-    if space.dimension != rank:
-        raise InputError(
-            f"the rank {rank} is asked of a block whose exact rank is {space.dimension}"
-        )
+    if (found := space.dimension) != rank:
+        raise InputError(f"the rank {rank} is asked of a block whose exact rank is {found}")
     left, right = space.restricted()[0], space.basis
     parts = left, solve(left.T @ left, left.T), solve(right @ right.T, right).T
     basis, coordinates, solved = (np.array(weight_rows(part), object) for part in parts)
-    return Truncation(basis, coordinates, solved, ())
+    return Truncation(basis, coordinates, solved, np.empty(0))
 
 
 @dataclass(frozen=True)
 class LearnerReport:
-    """`distance` is the l2 distance to `reference` on the words up to the given length.
+    """The result of `compare_learner`.
 
-    `gap` is (s_r - s_(r+1)) / s_1. Expect an error of about 1e-16 / gap from float64. Where the gap
-    is near 0, the truncation is not well defined, and correct learners may differ.
+    Attributes
+    ----------
+    reference : WFA
+        What the algorithm gives at high precision.
+    distance : Enclosure
+        The l2 distance to it, on the words up to the given length.
+    gap : float
+        (s_r - s_(r+1)) / s_1. Expect an error of about 1e-16 / gap from float64.
+    is_well_defined : bool
+        False where the gap is near 0, so that correct learners may differ.
+
+    Examples
+    --------
+    >>> block, shifted = [[4, 2], [2, 1]], [[[2, 1], [1, 0.5]]]
+    >>> report = compare_learner(block, shifted, ([4], [[[0.5]]], [1]))
+    >>> report.is_well_defined
+    True
     """
 
     reference: WFA
@@ -169,20 +199,43 @@ class LearnerReport:
 
 
 def compare_learner(
-    block: Any,
-    shifted: Any,
-    result: Any,
+    block: ArrayLike,
+    shifted: ArrayLike,
+    result: ModelLike,
     *,
     rank: int | None = None,
     max_length: int = 6,
     bits: int = 160,
 ) -> LearnerReport:
-    """Compare someone's (initial, transitions, final) with Algorithm 1 at high precision."""
+    """Compare someone's learned model with the spectral algorithm at high precision.
+
+    Parameters
+    ----------
+    block, shifted : array_like
+        As for `spectral_algorithm`.
+    result : WFA, or arrays (initial, transitions, final)
+    rank : int, optional
+        By default the number of states of `result`.
+    max_length : int
+        Of the words that are compared.
+    bits : int
+        The precision of the reference.
+
+    Returns
+    -------
+    LearnerReport
+
+    Examples
+    --------
+    >>> block, shifted = [[4, 2], [2, 1]], [[[2, 1], [1, 0.5]]]
+    >>> report = compare_learner(block, shifted, ([4], [[[0.5]]], [1]))
+    >>> report.distance < 1e-30
+    True
+    """
     theirs = as_automaton(result)
     rank = theirs.n_states if rank is None else rank
     ours = spectral_algorithm(block, shifted, rank, precision=bits, alphabet=theirs.alphabet)
     values = (*ours.singular_values, 0.0)
     gap = (values[rank - 1] - values[rank]) / (values[0] or 1)
-    return LearnerReport(
-        ours.joint, l2_distance(theirs, ours.joint, max_length=max_length), gap, gap > 2.0**-40
-    )
+    distance = l2_distance(theirs, ours.joint, max_length=max_length)
+    return LearnerReport(ours.joint, distance, gap, gap > 2.0**-40)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
@@ -12,8 +13,15 @@ from exactwfa.errors import InputError, to_count
 from exactwfa.kernels.construct import items, to_matrix
 from exactwfa.learning.algorithm import float_truncation
 from exactwfa.learning.empirical import empirical_hankel
-from exactwfa.learning.samples import Array
+from exactwfa.learning.samples import Array, Words
 from exactwfa.linalg.export import float_array
+from exactwfa.types import ArrayLike, FloatArray
+
+
+class _Options(TypedDict, total=False):
+    rank: int
+    statistic: str
+    basis_size: int
 
 
 def _projector(matrix: Array, rank: int) -> Array:
@@ -24,31 +32,88 @@ def _projector(matrix: Array, rank: int) -> Array:
 
 
 def subspace_distances(
-    samples: Any, *, rank: int = 50, statistic: str = "substring", basis_size: int = 300
-) -> Array:
-    """The Frobenius distances between the projectors of the tasks' Hankel blocks, as a matrix."""
+    samples: Iterable[Words], *, rank: int = 50, statistic: str = "substring", basis_size: int = 300
+) -> FloatArray:
+    """Measure how far apart tasks are, by the leading subspaces of their Hankel blocks.
+
+    Parameters
+    ----------
+    samples : iterable of samples
+    rank : int
+        The dimension of the subspaces.
+    statistic, basis_size
+        As for `empirical_hankel`.
+
+    Returns
+    -------
+    ndarray
+        The Frobenius distances between the projectors, as a square matrix.
+
+    Raises
+    ------
+    InputError
+        If there is no sample, or one is empty.
+
+    Examples
+    --------
+    >>> subspace_distances([["ab"], ["ab", "ab"]]).round(6).tolist()
+    [[0.0, 0.0], [0.0, 0.0]]
+    """
     if not (tasks := items(samples)):
         raise InputError("give at least one sample")
-    counts = empirical_hankel(
-        tasks[0], tasks[1:], statistic=statistic, basis_size=basis_size
-    ).counts
-    projectors = [_projector(block.toarray().astype(float), rank) for block in counts]
+    hankel = empirical_hankel(tasks[0], tasks[1:], statistic=statistic, basis_size=basis_size)
+    projectors = [_projector(block.toarray().astype(float), rank) for block in hankel.counts]
     return np.array([[np.linalg.norm(a - b) for b in projectors] for a in projectors])
 
 
-def closest_tasks(words: Any, related: Any, count: int, **options: Any) -> list[int]:
-    """The places in `related` of the nearest tasks, nearest first, by `subspace_distances`."""
+def closest_tasks(
+    words: Words, related: Iterable[Words], count: int, **options: Unpack[_Options]
+) -> list[int]:
+    """Find the related tasks that are nearest to a target.
+
+    Parameters
+    ----------
+    words : iterable of words, or mapping from words to counts
+    related : iterable of samples
+    count : int
+    **options
+        As for `subspace_distances`.
+
+    Returns
+    -------
+    list of int
+        Places in `related`, nearest first.
+
+    Examples
+    --------
+    >>> closest_tasks(["ab"], [["cc"], ["ab"]], 1)
+    [1]
+    """
     distances = subspace_distances([words, *items(related)], **options)[0, 1:]
-    return [
-        int(i)
-        for i in np.argsort(distances, kind="stable")[: to_count(count, "the number of tasks")]
-    ]
+    nearest: list[int] = np.argsort(distances, kind="stable").tolist()
+    return nearest[: to_count(count, "the number of tasks")]
 
 
 class Perturbation(NamedTuple):
-    """`error` is between the projectors of M and M + E, in the Frobenius norm. `bound` is the
-    poster's, for noise with no preferred direction. `guarantee` holds for any noise: it is
-    2 sqrt(2) times `relative_noise`, which is |E| / s_R."""
+    """How far a noise E moves the leading singular subspace of a matrix M of rank R.
+
+    Attributes
+    ----------
+    error : float
+        The Frobenius distance between the projectors of M and M + E.
+    bound : float
+        The poster's bound, for noise with no preferred direction.
+    guarantee : float
+        A bound for any noise: 2 sqrt(2) times `relative_noise`.
+    relative_noise : float
+        The norm of E over singular value R of M.
+
+    Examples
+    --------
+    >>> result = perturbation_bound([[1, 0], [0, 0]], [[0, 0], [0.01, 0]], 1)
+    >>> result.relative_noise
+    0.01
+    """
 
     error: float
     bound: float
@@ -56,23 +121,47 @@ class Perturbation(NamedTuple):
     relative_noise: float
 
 
-def perturbation_bound(matrix: Any, noise: Any, rank: int, delta: float = 0.05) -> Perturbation:
-    """The poster's bound for a matrix of this rank, at confidence 1 - delta, and the error."""
+def perturbation_bound(
+    matrix: ArrayLike, noise: ArrayLike, rank: int, delta: float = 0.05
+) -> Perturbation:
+    """Compare the poster's bound with the true error of a singular subspace, in float64.
+
+    Parameters
+    ----------
+    matrix, noise : array_like
+    rank : int
+        That of the matrix.
+    delta : float
+        The bound is for the confidence 1 - delta.
+
+    Returns
+    -------
+    Perturbation
+
+    Raises
+    ------
+    InputError
+        If the shapes differ, or the matrix has another numerical rank.
+
+    Examples
+    --------
+    >>> result = perturbation_bound([[1, 0], [0, 0]], [[0, 0], [0.01, 0]], 1)
+    >>> result.error < result.guarantee
+    True
+    """
     matrix, noise = (_floats(x) for x in (matrix, noise))
     if matrix.shape != noise.shape or not matrix.size or not 0 < real_value(delta) < 1:
         raise InputError("expected two finite matrices of one shape, and a delta between 0 and 1")
-    if np.linalg.matrix_rank(matrix) != to_count(rank, "the rank", 1):
-        raise InputError(
-            f"the matrix has the numerical rank {np.linalg.matrix_rank(matrix)}, not {rank}"
-        )
+    if (found := np.linalg.matrix_rank(matrix)) != to_count(rank, "the rank", 1):
+        raise InputError(f"the matrix has the numerical rank {found}, not {rank}")
     ratio = float(np.linalg.norm(noise) / np.linalg.svd(matrix, compute_uv=False)[rank - 1])
     spread = math.sqrt(((len(matrix) - rank) * rank + 2 * math.log(1 / delta)) / matrix.size)
     error = float(np.linalg.norm(_projector(matrix, rank) - _projector(matrix + noise, rank)))
     return Perturbation(error, 4 * (spread * ratio + ratio**2), math.sqrt(8) * ratio, ratio)
 
 
-def _floats(matrix: Any) -> Array:
-    is_ready = type(matrix) is np.ndarray and matrix.dtype == float and matrix.ndim == 2
-    if is_ready and np.isfinite(matrix).all():
-        return matrix
+def _floats(matrix: ArrayLike) -> Array:
+    if type(matrix) is np.ndarray and matrix.dtype == float and matrix.ndim == 2:  # noqa: SIM102
+        if np.isfinite(matrix).all():
+            return matrix
     return float_array(to_matrix(matrix, None, None, real_value))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,13 +11,15 @@ import numpy as np
 
 from exactwfa.errors import InputError, to_count
 from exactwfa.kernels.construct import items
-from exactwfa.kernels.words import Symbol, Word, to_alphabet, to_words
+from exactwfa.kernels.words import to_alphabet, to_words
 from exactwfa.limits import MAX_SAMPLE, require_at_most
+from exactwfa.types import AlphabetLike, Symbol, Word, WordLike
 
-Array: TypeAlias = Any
+Array: TypeAlias = Any  # of any shape and type; public signatures say FloatArray
+Words: TypeAlias = Iterable[WordLike] | Mapping[WordLike, int]  # a list, or words with counts
 
 
-def count_words(words: Any) -> Counter[Word]:
+def count_words(words: Words) -> Counter[Word]:
     """From a list of words, or a mapping from words to their counts."""
     if not isinstance(words, Mapping):
         counts = Counter(to_words(words))
@@ -32,13 +34,13 @@ def count_words(words: Any) -> Counter[Word]:
     return counts
 
 
-def count_tasks(target: Any, related: Any) -> list[Counter[Word]]:
+def count_tasks(target: Words, related: Iterable[Words]) -> list[Counter[Word]]:
     if hasattr(related, "columns"):
         raise InputError("related is a list of samples: put the data frame in a list")
     return [count_words(task) for task in (target, *items(related))]
 
 
-def alphabet_of(samples: Sequence[Counter[Word]], more: Any = None) -> tuple[Symbol, ...]:
+def alphabet_of(samples: Sequence[Counter[Word]], more: AlphabetLike | None = None) -> Word:
     return to_alphabet(set(chain(to_alphabet(() if more is None else more), *chain(*samples))))
 
 
@@ -54,15 +56,14 @@ class Sample(NamedTuple):
     k: int
 
     @staticmethod
-    def of(counts: Mapping[Word, Any], alphabet: Sequence[Symbol]) -> Sample:
+    def of(counts: Mapping[Word, int], alphabet: Sequence[Symbol]) -> Sample:
         k = len(alphabet)
         number = defaultdict(lambda: k + 1, zip(alphabet, range(k), strict=True))
         places = np.fromiter(map(len, counts), np.intp, len(counts)) + 1
-        letters, is_letter = np.full(places.sum() + 1, k, np.int32), np.ones(places.sum() + 1, bool)
+        letters = np.full(places.sum() + 1, k, np.int32)
+        is_letter = np.ones(len(letters), bool)
         is_letter[0] = is_letter[places.cumsum()] = False
-        letters[is_letter] = np.fromiter(
-            map(number.__getitem__, chain.from_iterable(counts)), np.int32
-        )
+        letters[is_letter] = np.fromiter(map(number.__getitem__, chain(*counts)), np.int32)
         return Sample(letters, np.repeat(np.array(list(counts.values())), places), k)
 
     @staticmethod

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from exactwfa import progress
 from exactwfa.errors import InputError, LimitError, to_count
-from exactwfa.kernels.words import Word
 from exactwfa.learning.contexts import frequent_contexts, with_whole_words
 from exactwfa.learning.empirical import Counts, count_pairs, sides_of
 from exactwfa.learning.fitting import Decomposition, nearness
 from exactwfa.learning.measures import measured
-from exactwfa.learning.samples import Sample
+from exactwfa.learning.samples import Array, Sample
 from exactwfa.limits import MAX_BASIS, MAX_ENTRIES, MAX_REPEATED_LETTERS, require_at_most
+from exactwfa.types import Word
 
 _RANKS = (*range(1, 13), 14, 17, 20, 24, 29, 35, 42, 50, 60, 75, 100)
 _NEGLIGIBLE = 5e-4  # a simpler model wins if its loss is larger by no more than this share
@@ -56,7 +57,7 @@ class Problem:
     """The counts of some tasks on one basis, and the folds on which choices are compared."""
 
     def __init__(
-        self, learner: Settings, counts: Sequence[Counter[Word]], alphabet: Any, seed: int
+        self, learner: Settings, counts: list[Counter[Word]], alphabet: Word, seed: int
     ) -> None:
         self.alphabet, self._target, self._seed = alphabet, counts[0], seed
         size, length = to_count(learner.basis_size, "basis_size", 1), learner.max_length
@@ -83,19 +84,13 @@ class Problem:
         self.most_states = len(self._basis[0].paths)
 
     def decomposition(self, target: Counts, related_weight: float, rank: int) -> Decomposition:
-        if rank > self.most_states:
-            raise InputError(
-                f"the rank {rank} is more than the {self.most_states} rows of the basis"
-            )
-        require_at_most(
-            MAX_ENTRIES,
-            len(self.alphabet) * self.most_states * rank,
-            "weights for this alphabet and rank",
-        )
+        if rank > (rows := self.most_states):
+            raise InputError(f"the rank {rank} is more than the {rows} rows of the basis")
+        size = len(self.alphabet) * rows * rank
+        require_at_most(MAX_ENTRIES, size, "weights for this alphabet and rank")
         tasks = [target, *self.tasks[1:]]
-        return Decomposition(
-            tasks, [1, *related_weight * nearness(tasks)] if related_weight else [1], rank
-        )
+        shares = [1, *related_weight * nearness(tasks)] if related_weight else [1]
+        return Decomposition(tasks, shares, rank)
 
     def single_choices(self) -> list[Choice]:
         if (letters := self._repeated_letters) > MAX_REPEATED_LETTERS:
@@ -104,11 +99,8 @@ class Problem:
                 f"{MAX_REPEATED_LETTERS:,}: WFA.from_words(counts).normalize() fits them, "
                 "and a given rank yields a smaller model that does not"
             )
-        most = min(
-            self.most_states,
-            len(self._basis[1].paths),
-            MAX_ENTRIES // (self.most_states * len(self.alphabet) + 1),
-        )
+        fitting = MAX_ENTRIES // (self.most_states * len(self.alphabet) + 1)
+        most = min(self.most_states, len(self._basis[1].paths), fitting)
         ranks = {rank for rank in _RANKS if rank <= max(1, most)}
         longest = max(map(len, self._basis[0].paths))
         if letters or longest > _RANKS[-1]:  # a state for each letter, and some for other words
@@ -125,9 +117,8 @@ class Problem:
                 progress.report(f"fold {fold}: comparing ranks with the related weight {weight}")
                 decomposition = self.decomposition(target, weight, largest)
                 for choice in (choice for choice in choices if choice.related_weight == weight):
-                    losses[choice] += measured(
-                        decomposition.of_task(0, *choice[1:]), held_out
-                    ).bits_per_word
+                    weights = decomposition.of_task(0, choice.rank, choice.task_rank)
+                    losses[choice] += measured(weights, held_out).bits_per_word
         least = min(losses.values())
         best = next(choice for choice in choices if losses[choice] <= least * (1 + _NEGLIGIBLE))
         return best, losses[best]
@@ -136,20 +127,19 @@ class Problem:
         """A small sample is cross-validated; of a large one, a few thousand words are enough."""
         words, counts = list(self._target), np.array(list(self._target.values()))
         total, rng = int(counts.sum()), np.random.default_rng(self._seed)
+
+        def sample_of(part: Array) -> Sample:
+            return Sample.of({words[i]: part[i] for i in part.nonzero()[0].tolist()}, self.alphabet)
+
         if total < 2:
-            yield (whole := Sample.of(self._target, self.alphabet)), whole
+            yield sample_of(counts), sample_of(counts)
             return
         folds = min(_FOLDS, total)
         size, rest = min(total // folds, _ENOUGH_HELD_OUT), counts
-        for _ in range(min(folds, -(-_ENOUGH_HELD_OUT // (2 * size)))):
-            held = (
-                rng.multivariate_hypergeometric(rest, size)
-                if total < 10**9
-                else np.minimum(rest, rng.multinomial(size, counts / total))
-            )
+        for _ in range(min(folds, math.ceil(_ENOUGH_HELD_OUT / (2 * size)))):
+            if total < 10**9:
+                held = rng.multivariate_hypergeometric(rest, size)
+            else:  # beyond what NumPy draws without replacement
+                held = np.minimum(rest, rng.multinomial(size, counts / total))
             rest = rest - held
-            kept, held_out = (
-                {words[i]: part[i] for i in part.nonzero()[0].tolist()}
-                for part in (counts - held, held)
-            )
-            yield Sample.of(kept, self.alphabet), Sample.of(held_out, self.alphabet)
+            yield sample_of(counts - held), sample_of(held)

@@ -5,23 +5,45 @@ from __future__ import annotations
 import random
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
 
 from exactwfa.automata.compare import joint_rank
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, to_count
-from exactwfa.kernels.words import Symbol, to_alphabet
+from exactwfa.kernels.words import to_alphabet
+from exactwfa.types import AlphabetLike, Symbol
 
 _GRID = 1000
 
 
 def related_tasks(
-    count: int, shared: int, own: int, alphabet: Any = range(4), *, seed: int = 0
+    count: int, shared: int, own: int, alphabet: AlphabetLike = range(4), *, seed: int = 0
 ) -> list[WFA]:
-    """Distributions of rank `shared + own` each, and `shared + count * own` together.
+    """Draw distributions over words that share part of their state space.
 
     Each mixes a random probabilistic automaton of its own with one that is common to all, which
     it reads out through its own final weights. The ranks are checked exactly.
+
+    Parameters
+    ----------
+    count : int
+    shared, own : int
+        Each task has the rank `shared + own`, and together they have `shared + count * own`.
+    alphabet : iterable of symbols
+    seed : int
+
+    Returns
+    -------
+    list of WFA
+
+    Raises
+    ------
+    InputError
+        If there is no symbol or no dimension.
+
+    Examples
+    --------
+    >>> joint_rank(related_tasks(3, shared=2, own=1))
+    5
     """
     symbols, rng = to_alphabet(alphabet), random.Random(to_count(seed, "a seed"))
     shared, own = to_count(shared, "the shared dimension"), to_count(own, "a task's own dimension")
@@ -31,10 +53,8 @@ def related_tasks(
         common = _probabilistic(rng, shared, symbols)
         parts = [(_read_out(rng, common), _probabilistic(rng, own, symbols)) for _ in range(count)]
         tasks = [(shared * f + own * g) / (shared + own) for f, g in parts]
-        if (
-            all(f.rank() == shared + own for f in tasks)
-            and joint_rank(tasks) == shared + count * own
-        ):
+        have_ranks = all(f.rank() == shared + own for f in tasks)
+        if have_ranks and joint_rank(tasks) == shared + count * own:
             return tasks
 
 
@@ -45,11 +65,8 @@ def _probabilistic(rng: random.Random, n: int, symbols: tuple[Symbol, ...]) -> W
         emitted = rng.sample(symbols, rng.randint((len(symbols) + 1) // 2, len(symbols)))
         moves = {(a, rng.randrange(n)) for a in emitted} | {(emitted[0], (state + 1) % n)}
         final[state] = Fraction(rng.randint(_GRID // 20, _GRID // 3), _GRID)
-        shares = _shares(rng, len(moves))
-        arcs += [
-            (state, a, target, (1 - final[state]) * x)
-            for (a, target), x in zip(sorted(moves, key=str), shares, strict=True)
-        ]
+        for (a, j), x in zip(sorted(moves, key=str), _shares(rng, len(moves)), strict=True):
+            arcs.append((state, a, j, (1 - final[state]) * x))
     return WFA.from_arcs({0: 1} if n else {}, arcs, final, symbols)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from exactwfa import compression
 from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.compression.log_quantizer import bin_width
 from exactwfa.compression.quantizers import checked_quantizer
 from exactwfa.errors import to_count
 from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS
@@ -117,7 +118,7 @@ def _quantizer_fault(subject: Subject, reference: compression.Quantizer, p: Arra
     depth = -math.log(expected[expected > 0].min()) + math.log(len(p)) + 1
     allowed = 4 * _U * (len(p) + 2 * EXP_LOG_ULPS * (1 + depth))
     if isinstance(reference, compression.LogQuantizer) and reference.bits > 36:
-        allowed += 4 * float(reference._step)  # a neighbouring bin
+        allowed += 4 * bin_width(reference)  # a neighbouring bin
     with suppress(TypeError, ValueError):
         actual = np.asarray(result, float)
         if actual.shape == p.shape and (abs(actual - expected) <= allowed * expected).all():

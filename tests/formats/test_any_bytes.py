@@ -136,9 +136,9 @@ def test_a_value_or_our_error(name, file):
         for _ in range(8 * settings().max_examples):
             data = damaged(rng.choice(samples), rng)
             try:
-                read(file(data))
+                read(path := file(data))
             except ew.ExactWFAError as error:
-                assert str(error)
+                assert str(error).startswith(str(path.parent)), f"no file is named, on {data!r}"
             except Exception as error:
                 error.add_note(f"on {data!r}")
                 raise

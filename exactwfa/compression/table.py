@@ -1,0 +1,105 @@
+"""Finite tables of exact probabilities, on which entropies and quantizers work."""
+
+from __future__ import annotations
+
+import operator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Generic, TypeAlias, TypeVar, cast
+
+import numpy as np
+from flint import arb, fmpq
+from numpy.typing import NDArray
+
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.halving import by_halves
+from exactwfa.arithmetic.precision import working_bits, working_precision
+from exactwfa.arithmetic.weights import ZERO, to_weight
+from exactwfa.errors import InputError
+
+Key = TypeVar("Key", bound=Hashable)
+Index: TypeAlias = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Generic[Key]):
+    """Word i has the probability `levels[index[i]] / total`.
+
+    A million counts have only thousands of different values, so most work is done once a level.
+    """
+
+    words: list[Key]
+    index: Index
+    levels: list[fmpq]
+    total: fmpq
+
+    @cached_property
+    def counts(self) -> list[int]:
+        """How many words each level has."""
+        return list(np.bincount(self.index, minlength=len(self.levels)).tolist())
+
+    @cached_property
+    def masses(self) -> list[fmpq]:
+        """What the words of each level weigh together."""
+        return list(map(operator.mul, self.levels, self.counts))
+
+    def items(self) -> Iterator[tuple[Key, fmpq]]:
+        """Each word with its probability, computed only when it is reached."""
+        return zip(self.words, (self.levels[i] / self.total for i in self.index), strict=True)
+
+    def where(self, is_kept: NDArray[np.bool_]) -> Table[Key]:
+        """Some of the words, with the probabilities that they have now."""
+        words = [self.words[i] for i in is_kept.nonzero()[0].tolist()]
+        return Table(words, self.index[is_kept], self.levels, self.total)
+
+    def is_positive(self) -> NDArray[np.bool_]:
+        return np.array(list(map(bool, self.levels)), bool)[self.index]
+
+    def normalized(self) -> Table[Key]:
+        """The words of positive weight, with probabilities that add up to 1."""
+        if not all(self.levels):
+            kept = self.where(self.is_positive())
+            used, index = np.unique(kept.index, return_inverse=True)
+            return Table(kept.words, index, [self.levels[i] for i in used], ZERO).normalized()
+        if not self.words:
+            raise InputError("a distribution needs a word of positive weight")
+        return Table(self.words, self.index, self.levels, exact_sum(self.masses))
+
+    @cached_property
+    def entropy_in_nats(self) -> Enclosure:
+        return self.mean_surprise(self.masses)
+
+    def mean_surprise(self, masses: Sequence[fmpq]) -> Enclosure:
+        """The mean of -ln(probability), where level j is drawn in proportion to `masses[j]`."""
+
+        def compute() -> arb:
+            # A divergence is a small difference of two of these, so it needs further bits.
+            with working_precision(working_bits() + 64):
+                logs = sum(arb(x).log() * m for m, x in zip(masses, self.levels, strict=True) if m)
+                return arb(self.total).log() - logs / exact_sum(masses)
+
+        return Enclosure(compute)
+
+
+def summed(pairs: Iterable[tuple[Key, fmpq]]) -> Table[Key]:
+    """The distribution with these weights. Those of a repeated word add up."""
+    sums = add_up(pairs)
+    return Table(list(sums), np.arange(len(sums)), list(sums.values()), ZERO).normalized()
+
+
+def add_up(pairs: Iterable[tuple[Key, fmpq]]) -> dict[Key, fmpq]:
+    sums: dict[Key, fmpq] = defaultdict(fmpq)
+    for key, x in pairs:
+        sums[key] += x
+    return dict(sums)
+
+
+def fraction(x: fmpq) -> Fraction:
+    return cast(Fraction, to_weight(x))
+
+
+def exact_sum(terms: Sequence[fmpq]) -> fmpq:
+    return by_halves(operator.add, terms, 32) if terms else ZERO
