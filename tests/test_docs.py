@@ -1,15 +1,18 @@
 """Every example of the manual runs, and prints what the manual shows."""
 
-import ast
+import copy
 import doctest
 import importlib
-import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
-import matplotlib
+import nbformat
 import pytest
+from jupyter_client import AsyncKernelManager
+from jupyter_core.utils import run_sync
+from nbclient import NotebookClient
 
 import exactwfa as ew
 
@@ -17,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda p: p.name
 )
 def test_page(page, run, tmp_path):
     (tmp_path / "docs").symlink_to(ROOT / "docs")
@@ -26,10 +29,10 @@ def test_page(page, run, tmp_path):
         assert (page.parent / link).exists()
     for block in re.findall(r"```console\n(.*?)```", text, re.DOTALL):
         for line, shown in re.findall(r"\$ exactwfa (.*)\n((?:(?!\$ ).*\n)*)", block):
-            status, printed, errors = run(*shlex.split(line, comments=True))
+            status, out, errors = run(*shlex.split(line, comments=True))
             stated = re.search(r"# exit status (\d+)", line)
             assert status == (int(stated[1]) if stated else 0), (line, errors)
-            assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+            assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), out
     result = doctest.testfile(
         str(page), module_relative=False, encoding="utf-8", optionflags=doctest.ELLIPSIS
     )
@@ -37,23 +40,43 @@ def test_page(page, run, tmp_path):
     assert result.attempted >= text.count("```python")
 
 
+@pytest.fixture(scope="module")
+def kernel():
+    """The lessons share one kernel, which saves each of them the time of its imports."""
+    manager = AsyncKernelManager()
+    run_sync(manager.start_kernel)(cwd=str(ROOT))
+    yield manager
+    run_sync(manager.shutdown_kernel)(now=True)
+
+
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+def printed(notebook):
+    """Without floats and their exact fractions, whose last digits depend on the machine."""
+    texts = (output.get("text") or output.data["text/plain"] for output in outputs(notebook))
+    return re.sub(r"-?\d+\.\d*(e[-+]?\d+)?|-?\d{9,}", "#", " ".join(texts)).split()
+
+
+def has_picture(notebook):
+    return any("image/png" in output.get("data", {}) for output in outputs(notebook))
+
+
 @pytest.mark.parametrize("path", sorted(ROOT.glob("docs/examples/*.ipynb")), ids=lambda p: p.stem)
-def test_lesson(path, monkeypatch):
-    """The lessons assert their own morals. Each must also show a picture."""
-    matplotlib.use("agg")
-    pictures, names = [], {}
-    monkeypatch.setattr(
-        "matplotlib.pyplot.show", lambda: pictures.append(matplotlib.pyplot.close())
-    )
-    for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
-        if cell["cell_type"] == "code":
-            *body, last = ast.parse("".join(cell["source"])).body
-            if isinstance(last, ast.Expr):
-                last = ast.parse(f"shown = {ast.unparse(last)}").body[0]
-            exec(ast.unparse(ast.Module([*body, last], [])), names)
-            if isinstance(shown := names.pop("shown", None), ew.WFA):
-                pictures.append(ew.draw(shown, "dot"))
-    assert pictures
+def test_lesson(path, kernel):
+    """After a change, store the new outputs with `jupyter execute --inplace LESSON`."""
+    stored = nbformat.read(path, as_version=4)
+    fresh = copy.deepcopy(stored)
+    fresh.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
+    client = NotebookClient(fresh, km=kernel, timeout=120)
+    try:
+        client.execute()
+    finally:
+        client.kc.stop_channels()
+    assert printed(fresh) == printed(stored)
+    assert has_picture(stored)
+    assert has_picture(fresh) or not shutil.which("dot")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from exactwfa.types import ModelLike
 
 
 def l2_distance(f: ModelLike, g: ModelLike, *, max_length: int | None = None) -> Enclosure:
-    """The root of the sum of |f(w) - g(w)|^2 over all words.
+    """The root of the sum of `|f(w) - g(w)|^2` over all words.
 
     Parameters
     ----------

@@ -976,7 +976,7 @@ class WFA:
         return values if self.is_vector_valued else values[0]
 
     def expected_length(self) -> Value:
-        """The sum of |w| f(w) over all words, divided by the total.
+        """The sum of `|w| f(w)` over all words, divided by the total.
 
         Returns
         -------

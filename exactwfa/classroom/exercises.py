@@ -129,9 +129,10 @@ def _exercise(
 
 
 def _evaluate(rng: Random, level: int) -> Exercise:
-    f = minimal(rng, (2, 3, 4)[level])
-    candidates = [tuple(rng.choices(ALPHABET, k=3 + level)) for _ in range(20)]
-    w = max(candidates, key=lambda w: (f(w) != 0, len(set(w))))  # 0 would be the best guess
+    while True:
+        f, w = minimal(rng, (2, 3, 4)[level]), tuple(rng.choices(ALPHABET, k=3 + level))
+        if f(w) != 0 and set(w) == set(ALPHABET):  # otherwise 0 would be a good guess
+            break
     given, shown = f.representation, word(w)
     column, columns = given.final, []
     for start in reversed(range(len(w))):

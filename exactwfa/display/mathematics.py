@@ -61,7 +61,8 @@ def _plain_text(template: str) -> str:
     from pylatexenc.latex2text import LatexNodes2Text
 
     template = template.replace(r"\top", "T").replace(r"\varepsilon", r"\textbackslash{}e")
-    return str(LatexNodes2Text(strict_latex_spaces=False).latex_to_text(template))
+    template = re.sub(r"(\\[A-Za-z]+) ", r"\1{} ", template)  # or the space would be dropped
+    return str(LatexNodes2Text().latex_to_text(template))
 
 
 def side_by_side(texts: Sequence[str]) -> str:
