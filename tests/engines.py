@@ -15,6 +15,10 @@ from exactwfa.linalg.closure.lifting import Lifting
 ENGINES = ["default", "elimination", "modular", "unlucky primes"]
 _AS_IF_LARGE = {
     "ALL_PAIRS": 0,
+    "DEEP_AUTOMATON": 0,
+    "LONG_RECURRENCE": 0,
+    "BUDGET_BASE": 0,
+    "BUDGET_PER_DIMENSION": 0,
     "FEW_COPIES": 0,
     "FEW_STEPS": 0,
     "LARGE_AUTOMATON": 0,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple
@@ -60,6 +61,36 @@ def postorder(graph: Graph, roots: Iterable[int], seen: set[int] | None = None) 
         else:
             order.append(path.pop()[0])
     return order[:-1]
+
+
+def heights(graph: Graph, nodes: Iterable[int]) -> dict[int, int] | None:
+    """The longest path from each node, listed after its successors; None if there is a cycle."""
+    found: dict[int, int] = {}
+    try:
+        for node in postorder(graph, nodes):
+            found[node] = 1 + max(map(found.__getitem__, graph.get(node, ())), default=-1)
+    except KeyError:
+        return None
+    return found
+
+
+def words_lead_to_few(matrices: Sequence[Matrix], length: int, few: int) -> bool:
+    """Whether each word of this length has a prefix that leads from all nodes to only a few.
+
+    It may also say no because the search took long.
+    """
+    leaving, budget = rows_by_source(matrices), 2 * length * sum(x.size for x in matrices)
+    waiting = [(set(leaving), 0)]
+    while waiting:
+        group, depth = waiting.pop()
+        if depth == length or (budget := budget - len(group)) < 0:
+            return False
+        reached = defaultdict[int, set[int]](set)
+        for node in group:
+            for a, row in leaving.get(node, {}).items():
+                reached[a].update(row)
+        waiting += [(x, depth + 1) for x in sorted(reached.values(), key=len) if len(x) > few]
+    return True
 
 
 def strong_components(matrix: Matrix) -> list[list[int]]:

@@ -20,8 +20,10 @@ BUDGET_BASE = 1000  # with the next three, about the time of a closure modulo pr
 BUDGET_PER_DIMENSION = 20
 BUDGET_PER_ENTRY = 2
 BUDGET_PER_CELL = 1 / 16
-LAST_BUDGET_BASE = 50_000_000  # with the next, the budget when no other method is left
+LAST_BUDGET_BASE = 2_000_000  # with the next, the budget when no other method is left
 LAST_BUDGET_PER_ENTRY = 100
+LONG_RECURRENCE = 1500  # dimensions, above which a search for a recurrence beats elimination
+RECURRENCE_WORK = 20_000_000_000  # dimensions times entries, up to which it is tried: a minute
 LEAF_ROWS = 32  # up to which a loop over pivots modulo a prime beats recursion
 FEW_STEPS = 32  # products, up to which it is cheap to confirm exactly that they are the earliest
 
@@ -35,6 +37,9 @@ LAST_REFINEMENT = 1_000_000  # entries times steps, tried before a long solution
 
 # Automata
 LARGE_AUTOMATON = 100  # states, above which a search of a sparse graph is cheap beside algebra
+DEEP_AUTOMATON = 300  # arcs on a path with no cycle, above which a sweep beats a closure
+MEMORY = 7  # symbols, after which a model like an n-gram model has forgotten where it started
+FEW_STATES = 4  # that such a model may then be in, as a sum of a few of them may
 ALL_PAIRS = 30  # states of a factor, up to which a Hadamard product keeps every pair of states
 FEW_COPIES = 1000  # arcs that a concatenation may copy before it adds a state to save them
 SMALL_CYCLE = 64  # states, up to which convergence is decided by squaring the matrix

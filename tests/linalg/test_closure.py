@@ -13,7 +13,7 @@ import exactwfa as ew
 from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.closure import chooser as closure
 from exactwfa.linalg.closure import lifting, modular
-from exactwfa.linalg.closure.elimination import Elimination
+from exactwfa.linalg.closure.elimination import Differences, Elimination
 from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.closure.subspace import ROOT
 from exactwfa.linalg.matrix import Matrix
@@ -103,3 +103,21 @@ def test_a_prime_that_divides_a_denominator_of_the_outputs_shows_nothing():
     start = Matrix.identity(2).select(rows={0: 0})
     image = next(modular.closures(start, []))
     assert not image.shows_nonzero_product(to_matrix([[0], [f"1/{image.prime}"]], 2, 1))
+
+
+@pytest.mark.parametrize(("up", "dimension"), [("1/3", 30), ("1/2", 60)])
+def test_a_walk_with_constant_rates_is_closed_through_its_differences(up, dimension):
+    arcs = [arc for i in range(59) for arc in ((i, "a", i + 1, up), (i + 1, "a", i, "1/3"))]
+    f = ew.WFA.from_arcs({0: 1}, arcs, dict.fromkeys(range(60), 1)).representation.transposed()
+    space = Differences(f.initial, f.matrices).space()
+    assert (space.dimension, space.is_closed()) == (dimension, True)
+
+
+def test_elimination_goes_on_where_it_gave_up():
+    f = sparse(40, 0, arcs_per_state=2).representation
+    engine = Elimination(f.initial, f.matrices, 50)
+    with pytest.raises(GaveUp):
+        engine.space()
+    engine.budget = math.inf
+    at_once = Elimination(f.initial, f.matrices, math.inf)
+    assert engine.basis_steps(40, True) == at_once.basis_steps(40, True)

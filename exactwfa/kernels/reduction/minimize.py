@@ -6,13 +6,15 @@ The result is in the echelon bases of those spaces, whose entries are usually sh
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from exactwfa.arithmetic.weights import ONE
+from exactwfa.kernels.reduction.dependent_states import sweeps
 from exactwfa.kernels.reduction.trim import accessible_states, on_states
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.closure.chooser import closure
+from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.matrix import Matrix
 
 
@@ -28,22 +30,22 @@ class Reduction(NamedTuple):
     result: Representation
 
 
-_Restriction = tuple[Matrix, Representation] | None
+_Restrictions = Iterator[tuple[Matrix, Representation]]
 
 
 def reductions(f: Representation) -> list[Reduction]:
     """A chain that ends at a minimal automaton. It is empty if f is minimal."""
-    stages: list[Callable[[Representation], _Restriction]] = [_to_reachable_space]
+    stages: list[Callable[[Representation], _Restrictions]] = [_to_reachable_space]
     if f.is_large_and_sparse:
-        stages.insert(0, _to_accessible_states)
+        stages = [_to_accessible_states, _by_structure]
     chain = []
     for restrict in stages:
-        if smaller := restrict(f):
-            f = smaller[1]
-            chain.append(Reduction(True, smaller[0], f))
-        if f.n_states and (smaller := restrict(f.transposed())):
-            f = smaller[1].transposed()
-            chain.append(Reduction(False, smaller[0], f))
+        for basis, smaller in restrict(f):
+            f = smaller
+            chain.append(Reduction(True, basis, f))
+        for basis, smaller in restrict(f.transposed()) if f.n_states else ():
+            f = smaller.transposed()
+            chain.append(Reduction(False, basis, f))
     return chain
 
 
@@ -51,15 +53,25 @@ def minimize(f: Representation) -> Representation:
     return chain[-1].result if (chain := reductions(f)) else f
 
 
-def _to_reachable_space(f: Representation) -> _Restriction:
+def _to_reachable_space(f: Representation) -> _Restrictions:
     space = closure(f.initial, f.matrices)
-    if space.is_everything:
-        return None
-    return space.basis, f.with_parts([*space.restricted(), space.basis @ f.final])
+    if not space.is_everything:
+        yield space.basis, f.with_parts([*space.restricted(), space.basis @ f.final])
 
 
-def _to_accessible_states(f: Representation) -> _Restriction:
+def _to_accessible_states(f: Representation) -> _Restrictions:
     states = accessible_states(f)
-    if len(states) == f.n_states:
-        return None
-    return Matrix.from_vectors([{i: ONE} for i in states], f.n_states), on_states(f, states)
+    if len(states) < f.n_states:
+        yield Matrix.from_vectors([{i: ONE} for i in states], f.n_states), on_states(f, states)
+
+
+def _by_structure(f: Representation) -> _Restrictions:
+    """To the reachable space of a large sparse automaton, with no closure where that can be."""
+    if f.is_deterministic and len(accessible_states(f)) == f.n_states:
+        return  # each state has a word that leads to it alone
+    try:
+        for in_new, dual in sweeps(f.transposed()):
+            f = dual.transposed()
+            yield in_new.T, f
+    except GaveUp:
+        yield from _to_reachable_space(f)

@@ -1,10 +1,12 @@
 """The smallest subspace that holds some rows and is invariant under some matrices.
 
-Rank, minimization and equivalence are all this one closure. Three engines compute it, and
+Rank, minimization and equivalence are all this one closure. Several engines compute it, and
 `engines` chooses among them:
 
 - `Elimination` wins in small spaces and on sparse matrices that stay sparse. It gives up once it
   has spent about what the next engine would cost.
+- `Differences` keeps elimination sparse on a chain with constant rates and many final states.
+- `Recurrence` proves that a long cycle or band spans the whole space, where elimination fills in.
 - `Lifting` works modulo primes, and wins on all other rational matrices.
 - `AtOnePoint` settles most symbolic matrices at one value of their parameters.
 """
@@ -20,7 +22,7 @@ from exactwfa.arithmetic.rational_functions import at_some_point
 from exactwfa.errors import LimitError
 from exactwfa.limits import MAX_DENSE_STATES
 from exactwfa.linalg import thresholds
-from exactwfa.linalg.closure.elimination import Elimination, last_budget
+from exactwfa.linalg.closure.elimination import Differences, Elimination, last_budget, linear_budget
 from exactwfa.linalg.closure.engine import Engine, GaveUp, Witness
 from exactwfa.linalg.closure.subspace import Step, Subspace
 from exactwfa.linalg.matrix import Matrix
@@ -66,12 +68,18 @@ def engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
         yield Elimination(start, matrices, math.inf)
         return
     size, cells = sum(part.size for part in parts), n * (height + n * len(matrices))
-    if n > MAX_DENSE_STATES:
-        yield Elimination(start, matrices, last_budget(size))
-    elif n <= thresholds.SMALL_SPACE or size <= thresholds.FULL_SHARE * cells:
-        budget = thresholds.BUDGET_BASE + thresholds.BUDGET_PER_DIMENSION * n
-        budget += thresholds.BUDGET_PER_ENTRY * size
-        yield Elimination(start, matrices, budget + thresholds.BUDGET_PER_CELL * n * n)
+    if n <= thresholds.SMALL_SPACE or size <= thresholds.FULL_SHARE * cells:
+        elimination = Elimination(start, matrices, linear_budget(n, size))
+        yield elimination
+        if height == 1 and start.size > thresholds.LONG_RECURRENCE:
+            yield Differences(start, matrices)
+        if n > thresholds.LONG_RECURRENCE and n * size <= thresholds.RECURRENCE_WORK and matrices:
+            from exactwfa.linalg.closure.recurrence import Recurrence  # which loads SciPy
+
+            yield Recurrence(start, matrices)
+        is_last = n > MAX_DENSE_STATES
+        elimination.budget += last_budget(size) if is_last else thresholds.BUDGET_PER_CELL * n * n
+        yield elimination
     if n * max(n, height) <= MAX_DENSE_STATES**2:
         from exactwfa.linalg.closure.lifting import Lifting  # small jobs need not load NumPy
 

@@ -6,7 +6,6 @@ weights. On dense rational matrices its entries swell, and `lifting` wins.
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -14,10 +13,17 @@ from exactwfa import progress
 from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.limits import MAX_FILL
 from exactwfa.linalg import thresholds
+from exactwfa.linalg.blocks import vstack
 from exactwfa.linalg.closure.engine import Engine, GaveUp, Witness
 from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace
 from exactwfa.linalg.graph import images, path_counts, rows_by_source
 from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple, vector_times
+
+
+def linear_budget(n: int, size: int) -> int:
+    """The budget for n dimensions and this many entries that is enough if nothing fills in."""
+    per_dimension, per_entry = thresholds.BUDGET_PER_DIMENSION, thresholds.BUDGET_PER_ENTRY
+    return thresholds.BUDGET_BASE + per_dimension * n + per_entry * size
 
 
 def last_budget(size: int) -> int:
@@ -25,20 +31,24 @@ def last_budget(size: int) -> int:
     return thresholds.LAST_BUDGET_BASE + thresholds.LAST_BUDGET_PER_ENTRY * size
 
 
+def operations(count: int, factor: Scalar) -> int:
+    """What so many products with this factor take from a budget."""
+    return count * (1 + int(factor.height_bits()) // 24)
+
+
 class Echelon:
     """A growing basis in reduced echelon form, with pivots chosen to keep it sparse.
 
     `crowding` estimates how many vectors will meet each column. A pivot that no later vector
-    meets causes no fill-in, so the least crowded column is taken. `budget` counts operations
-    on small numbers.
+    meets causes no fill-in, so the least crowded column is taken.
     """
 
-    def __init__(self, crowding: Mapping[int, float] | None = None, budget: float = math.inf):
+    def __init__(self, crowding: Mapping[int, float] | None = None) -> None:
         self.tails: Rows = {}  # pivot -> the rest of its row, which avoids all pivots
         self._holders: defaultdict[int, set[int]] = defaultdict(set)  # column -> pivots
         self._crowding = crowding or {}
-        self._budget = budget
-        self._held = 0
+        self.held = 0  # entries in the tails
+        self.spent = 0  # operations
 
     def residual(self, vector: Vector) -> Vector:
         """What is left of a vector after the basis is taken out; empty if it is in the span."""
@@ -62,28 +72,26 @@ class Echelon:
             tail = {j: scale * x for j, x in residual.items() if j != pivot}
         for holder in holders.pop(pivot, ()):
             row = self.tails[holder]
-            self._held -= len(row)
+            self.held -= len(row)
             if factor := row.pop(pivot, None):  # an entry may have cancelled since it was noted
                 self._subtract(row, factor, tail)
                 for j in tail:
                     holders[j].add(holder)
-            self._held += len(row)
+            self.held += len(row)
         for j in tail:
             holders[j].add(pivot)
         self.tails[pivot] = tail
-        self._held += len(tail)
-        if self._held > MAX_FILL:
-            raise GaveUp
+        self.held += len(tail)
         return {pivot: ONE, **tail}
 
     def _subtract(self, target: Vector, factor: Scalar, tail: Vector) -> None:
-        self._budget -= (1 + len(tail)) * (1 + factor.height_bits() // 24)
-        if self._budget < 0:
-            raise GaveUp
+        self.spent += operations(1 + len(tail), factor)
         add_multiple(target, -factor, tail)
 
 
 class Elimination(Engine):
+    """Breadth first. If it gives up, it can go on from there with a larger `budget`."""
+
     def __init__(self, start: Matrix, matrices: Sequence[Matrix], budget: float) -> None:
         super().__init__(start, matrices)
         n, crowding = start.shape[1], None
@@ -91,43 +99,69 @@ class Elimination(Engine):
             crowding = path_counts(start, matrices)
         elif n <= thresholds.TEXTBOOK_SPACE and not any(x.is_symbolic for x in (start, *matrices)):
             crowding = {j: j for j in range(n)}
-        self._echelon = Echelon(crowding, budget)
+        self.budget, self._echelon, self._leaving = (
+            budget,
+            Echelon(crowding),
+            rows_by_source(matrices),
+        )
+        self._steps: list[Step] = []
+        self._products = deque(((ROOT, i), row) for i, row in sorted(start.rows.items()))
+        self._unmultiplied: deque[Vector] = deque()
 
     def space(self) -> Subspace:
-        for _ in self._independent_products():
-            pass
+        self.basis_steps(self.start.shape[1], least=True)
         tails = self._echelon.tails
         pivots = sorted(tails)
         basis = Matrix.from_vectors([{j: ONE, **tails[j]} for j in pivots], self.start.shape[1])
         return Subspace(self.start, self.matrices, basis, pivots)
 
     def basis_steps(self, dimension: int, least: bool) -> list[Step]:
-        return [step for step, _ in self._independent_products()]
+        for _ in self._independent_products():
+            pass
+        return self._steps
 
     def witness(self, right: Matrix, least: bool) -> Witness | None:
-        steps = []
-        for step, vector in self._independent_products():
-            steps.append(step)
+        for vector in self._independent_products():
             if vector_times(vector, right.rows):
-                return Witness(steps, True)
+                return Witness(self._steps, True)
         return None
 
-    def _independent_products(self) -> Iterator[tuple[Step, Vector]]:
-        """Breadth first, each product that is independent of the earlier ones, with a vector
+    def _independent_products(self) -> Iterator[Vector]:
+        """Note the step of each product that is independent of the earlier ones, and give a vector
         that equals a nonzero multiple of it modulo those."""
-        echelon, width, leaving = self._echelon, self.start.shape[1], rows_by_source(self.matrices)
-        parent, products = ROOT, self.start.rows
-        waiting: deque[Vector] = deque()
-        while True:
-            for a in sorted(products):
-                if residual := echelon.residual(products[a]):
-                    vector = min(echelon.add(residual), products[a], key=len)
-                    yield (parent, a), vector
-                    if len(echelon.tails) == width:
-                        return
-                    waiting.append(vector)
-            if not waiting:
-                return
-            parent, products = parent + 1, images(waiting.popleft(), leaving)
-            if parent % 1024 == 1023:
-                progress.report(f"elimination: dimension {len(echelon.tails):,} of {width:,}")
+        echelon, steps, width = self._echelon, self._steps, self.start.shape[1]
+        while len(steps) < width and (self._products or self._unmultiplied):
+            if echelon.spent > self.budget or echelon.held > MAX_FILL:
+                raise GaveUp
+            if not self._products:
+                parent = len(steps) - len(self._unmultiplied)
+                products = sorted(images(self._unmultiplied.popleft(), self._leaving).items())
+                self._products.extend([((parent, a), product) for a, product in products])
+                continue
+            step, product = self._products.popleft()
+            if residual := echelon.residual(product):
+                vector = min(echelon.add(residual), product, key=len)
+                steps.append(step)
+                self._unmultiplied.append(vector)
+                if len(steps) % 1024 == 0:
+                    progress.report(f"elimination: dimension {len(steps):,} of {width:,}")
+                yield vector
+
+
+class Differences(Engine):
+    """For a long start row v that each matrix only scales, except in a few places, as in a chain
+    with constant rates. The closure is spanned by v and that of the short rows v M - c v."""
+
+    def space(self) -> Subspace:
+        start, n, v = self.start, self.start.shape[1], self.start.row(0)
+        differences = []
+        for matrix in self.matrices:
+            image = start @ matrix
+            ratios = sorted(image[0, j] / v[j] for j in sorted(v)[:: 1 + len(v) // 9])
+            differences.append(image - start.scaled(ratios[len(ratios) // 2]))
+            if differences[-1].size > thresholds.FULL_SHARE * len(v):
+                raise GaveUp
+        size = sum(matrix.size for matrix in self.matrices)
+        inner = Elimination(vstack(differences, n), self.matrices, linear_budget(n, size)).space()
+        whole = Elimination(vstack([inner.basis, start], n), [], last_budget(size)).space()
+        return Subspace(start, self.matrices, whole.basis, whole.pivots)
