@@ -20,7 +20,7 @@ from exactwfa.cli.options import (
     table_options,
 )
 from exactwfa.cli.output import model_file, require_output, show, write
-from exactwfa.cli.reading import load_sample
+from exactwfa.cli.reading import word_options
 from exactwfa.formats.tables import Layout
 from exactwfa.formats.word_files import WORD_FORMATS
 
@@ -36,7 +36,9 @@ class _WithListOfRelated(click.Command):
         return super().parse_args(ctx, spelled)
 
 
-def _matching_files(context: Any, option: Any, patterns: tuple[Path, ...]) -> tuple[Path, ...]:
+def _matching_files(
+    context: object, option: object, patterns: tuple[Path, ...]
+) -> tuple[Path, ...]:
     """The shells of Windows leave a pattern such as *.txt to the program."""
     matches = (
         [x] if os.path.exists(x) else sorted(glob.glob(x)) or [x] for x in map(str, patterns)
@@ -89,12 +91,14 @@ def learn(
         if output.exists():
             raise ew.InputError(f"{output} exists: name the file to write with -o")
     require_output(output)
-    words, *others = (load_sample(path, format, column, layout) for path in (train, *related))
-    samples = {"train": words} | (
-        {"test": load_sample(test, format, column, layout)} if test else {}
-    )
+    given: dict[str, Any] = {"format": format} | word_options(column, layout)
+    samples = {
+        name: ew.load_words(path, **given)
+        for name, path in (("train", train), ("test", test))
+        if path
+    }
     learner = MultitaskSpectralLearner(rank, statistic=statistic, basis_size=basis_size, seed=seed)
-    learner.fit(words, related=others)
+    learner.fit(samples["train"], related=[ew.load_words(path, **given) for path in related])
     write([model_file(learner.model_, output)])
     data: dict[str, Any] = {
         "output": str(output),
@@ -102,11 +106,9 @@ def learn(
         "related_weight": learner.related_weight_,
     }
     lines = [f"{learner.task_rank_} states, saved to {output}"]
-    if others:
-        lines.append(
-            f"related tasks: weight {learner.related_weight_}"
-            + " (they did not help)" * (not learner.related_weight_)
-        )
+    if related:
+        remark = "" if learner.related_weight_ else " (they did not help)"
+        lines.append(f"related tasks: weight {learner.related_weight_}{remark}")
     for name, sample in samples.items():
         data[name] = asdict(m := learner.measure(sample))
         lines.append(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from exactwfa.formats.att import DIALECTS, WEIGHT_KINDS
 from exactwfa.formats.files import FORMATS, Source, format_of_suffix, read_model
 from exactwfa.formats.tables import Layout
 from exactwfa.formats.word_files import load_words
-from exactwfa.kernels.words import Symbol, Word
+from exactwfa.types import Word
 
 _OPERATOR = re.compile(r"[<*+(\[&?{]|^\\[ez]$")
 _FILE_NAME = re.compile(r"/|[\w)\]]\.[A-Za-z]+$|^\w+ ?[(\[]\d+[)\]]$")
@@ -51,30 +51,19 @@ class Reader(NamedTuple):
 
     def words(self, path: Path, format: str | None, f: WFA) -> list[Word]:
         """A file of words over the alphabet of f."""
-        return load_sample(path, format, self.column, self.layout, f.alphabet)
+        return load_words(
+            path, format, alphabet=f.alphabet, **word_options(self.column, self.layout)
+        )
 
     def second(self, argument: str) -> WFA:
         """A second model has the format of the first, unless its suffix names one."""
         return (self._replace(format=None) if format_of_suffix(argument) else self)(argument)
 
 
-def load_sample(
-    path: Path,
-    format: str | None,
-    column: str,
-    layout: Layout,
-    alphabet: Sequence[Symbol] | None = None,
-) -> list[Word]:
+def word_options(column: str, layout: Layout) -> dict[str, Any]:
+    """For `load_words`, which has no use for a decimal mark."""
     header, columns, delimiter, _ = layout
-    return load_words(
-        path,
-        format,
-        alphabet=alphabet,
-        column=column,
-        header=header,
-        columns=columns,
-        delimiter=delimiter,
-    )
+    return {"column": column, "header": header, "columns": columns, "delimiter": delimiter}
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:

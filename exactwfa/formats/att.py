@@ -16,7 +16,6 @@ from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, parse_rational
 from exactwfa.errors import FormatError, InputError, RoundingWarning, allow_choice, brief
 from exactwfa.formats.named_states import NamedStates
 from exactwfa.formats.text_files import (
-    FilePath,
     in_file,
     naming_lines,
     numbered_lines,
@@ -24,8 +23,9 @@ from exactwfa.formats.text_files import (
     whole_number,
 )
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Symbol, Word, to_symbol
+from exactwfa.kernels.words import to_symbol
 from exactwfa.limits import MAX_EXPONENT, require_at_most
+from exactwfa.types import FilePath, Symbol, Word
 
 WEIGHT_KINDS = ("costs", "plain")
 DIALECTS = ("openfst", "hfst", "foma")

@@ -7,8 +7,9 @@ from fractions import Fraction
 from exactwfa.arithmetic.weights import ZERO, Scalar, parse_rational, to_weight
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.tables import ASK_COLUMNS, Layout, Row, Wanted, counts_up, log, read_table
-from exactwfa.formats.text_files import FilePath, composed, in_file, naming_lines, read_text
-from exactwfa.kernels.words import EMPTY_WORD, Word, to_words
+from exactwfa.formats.text_files import composed, in_file, naming_lines, read_text
+from exactwfa.kernels.words import EMPTY_WORD, to_words
+from exactwfa.types import FilePath, Word
 
 Counts = dict[str | Word, int | Fraction]
 

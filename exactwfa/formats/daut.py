@@ -1,7 +1,7 @@
 """Vcsn's daut format, with lines like `0 -> 1 <1/2>a, b`, and its DOT, which says the same."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Collection
 from functools import cache, partial
 
 from exactwfa.arithmetic.weights import ONE, Scalar, parse_rational
@@ -9,8 +9,9 @@ from exactwfa.errors import FormatError, InputError, brief, on_line
 from exactwfa.formats.named_states import NamedStates
 from exactwfa.formats.text_files import naming_lines, numbered_lines
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Symbol, Word, letter_range, require_known, to_symbol
+from exactwfa.kernels.words import letter_range, require_known, to_symbol
 from exactwfa.limits import Allowance
+from exactwfa.types import Symbol, Word
 
 _CONTEXT = re.compile(r'(?:vcsn_)?(?:context|ctx)\s*+=\s*+("?)(.*?)\1(?:(?<!\s)\s*+//.*)?')
 _LABELSET = re.compile(  # lal_char(ab), q or letterset<char_letters(ab)>, q or [ab]? → q
@@ -32,6 +33,8 @@ _DOT_LAYOUT = re.compile(r"digraph( \w+)?\s*\{?|[{}]?|(node|edge)\s*\[.*\];?|ran
 _DOT_LINE = re.compile(r"(\w+)(?:\s*->\s*(\w+))?\s*(?:\[(.*)\])?;?")
 _DOT_LABEL = re.compile(r'\blabel\s*=\s*(?:"((?:[^"\\]|\\.)*)"|(\w+))')
 _ASK = "to count the accepting paths of each word, use weights='plain' or --weights plain"
+
+Term = tuple[Word | None, Scalar]
 
 
 def looks_like(lines: list[str]) -> bool:
@@ -73,10 +76,10 @@ def read(text: str, weights: str | None) -> Representation:
     alphabet, has_words = None, False
     if context := _CONTEXT.fullmatch(lines[0][1]):
         with on_line(lines.pop(0)[0]):
-            alphabet, has_words = _read_context(context[2], bool(context[1]), weights)
-    graph = NamedStates(alphabet or ())
-    read_label = cache(partial(_labels, alphabet and dict.fromkeys(alphabet), has_words))
-    read_entry, state = cache(lambda entry: list(_terms(entry, read_label))), cache(_state)
+            spelled = context[2].replace("\\\\", "\\") if context[1] else context[2]
+            alphabet, has_words = _read_context(spelled, weights)
+    graph, state = NamedStates(alphabet or ()), cache(_state)
+    read_entry = cache(partial(_terms, set(alphabet) if alphabet else None, has_words))
     has_weights, allowance = False, Allowance(text, "arcs from classes")
     with naming_lines(lines) as each:
         for line in each:
@@ -88,20 +91,17 @@ def read(text: str, weights: str | None) -> Representation:
             has_weights = has_weights or "<" in parts[3].replace("\\<", "")
             terms = read_entry(re.sub(r"(?<!\\)\\$", r"\\ ", parts[3].rstrip()))  # may end in `\ `
             allowance.spend(len(terms))
-            source, target = state(parts[1]), state(parts[2])
             for word, weight in terms:
-                _add(graph, source, word, target, weight)
+                _add(graph, state(parts[1]), state(parts[2]), word, weight)
     if not (context or has_weights or weights == "plain"):
         cause = "with no context and no weights, Vcsn reads this as Boolean"
         raise FormatError(f'{cause}; {_ASK}, or add context = "lal, qmp"', lines[0][0])
     return graph.automaton()
 
 
-def _read_context(
-    text: str, is_quoted: bool, weights: str | None
-) -> tuple[list[Symbol] | None, bool]:
+def _read_context(text: str, weights: str | None) -> tuple[list[Symbol] | None, bool]:
     """The alphabet, if the context fixes one, and whether labels may be words."""
-    parts = _LABELSET.fullmatch(text.replace("\\\\", "\\") if is_quoted else text)
+    parts = _LABELSET.fullmatch(text)
     if not parts or "\u00d7 [" in text:  # a product of alphabets
         raise InputError(f'expected a context like "lal_char(ab), qmp", got {brief(text)}')
     kind, listed, bracketed, star, weightset = parts.groups("")
@@ -137,41 +137,24 @@ def _unquoted(letter: str) -> str:
     return re.sub(_CHARACTER, character, letter[1:-1] if letter.startswith("'") else letter)
 
 
-def _terms(
-    entry: str, read_label: Callable[..., list[Word | None]]
-) -> Iterator[tuple[Word | None, Scalar]]:
-    """Each label with its weight; None where the label is missing."""
+def _terms(alphabet: Collection[Symbol] | None, has_words: bool, entry: str) -> list[Term]:
+    """Each label with its weight. The label is None where it is missing."""
     entry = entry[1:-1] if len(entry) > 1 and entry[0] == entry[-1] == '"' else entry
-    place, has_more = 0, True
-    while has_more:
+    terms: list[Term] = []
+    place, comma = 0, ","
+    while comma:
         if not (term := _TERM.match(entry, place)):
             raise InputError(f"expected labels like <1/2>a, b, got {brief(entry[place:])}")
-        weight = ONE if term[1] is None else parse_rational(term[1])
-        for word in read_label(*term.group(2, 3, 4)):
-            yield word, weight
-        place, has_more = term.end(), bool(term[5])
-
-
-def _labels(
-    alphabet: Collection[Symbol] | None,
-    has_words: bool,
-    empty: str | None,
-    letter_class: str | None,
-    spelled: str | None,
-) -> list[Word | None]:
-    words: list[Word | None]
-    if letter_class:
-        words = [(a,) for a in _class(letter_class, alphabet)]
-    else:
-        word = tuple(to_symbol(_unquoted(x)) for x in re.findall(_LETTER, spelled or ""))
+        place, (factor, empty, letter_class, spelled, comma) = term.end(), term.groups("")
+        word = tuple(to_symbol(_unquoted(x)) for x in re.findall(_LETTER, spelled))
         if len(word) > 1 and not has_words:
-            raise InputError(
-                f"the label {brief(spelled)} is not one letter: put a long symbol in '...'"
-            )
-        words = [word if word or empty else None]
-    if alphabet is not None:
-        require_known(filter(None, words), alphabet)
-    return words
+            raise InputError(f"the label {brief(spelled)} is not one letter: put it in '...'")
+        words = [(a,) for a in _class(letter_class, alphabet)] if letter_class else [word]
+        if alphabet is not None and not all(a in alphabet for x in words for a in x):
+            require_known(words, alphabet)
+        weight = ONE if term[1] is None else parse_rational(factor)
+        terms += [(x if x or empty else None, weight) for x in words]
+    return terms
 
 
 def _class(text: str, alphabet: Collection[Symbol] | None) -> list[Symbol]:
@@ -179,29 +162,26 @@ def _class(text: str, alphabet: Collection[Symbol] | None) -> list[Symbol]:
         return _letters(text)
     if alphabet is None:
         raise InputError("a negated class needs a context that lists the alphabet")
-    excluded = set(_letters(text[1:]))
-    return [a for a in alphabet if a not in excluded]
+    return list(set(alphabet).difference(_letters(text[1:])))
 
 
-def _state(name: str) -> Hashable:
+def _state(name: str) -> Symbol:
     if not name.isdigit():
         name = re.sub(r"\\(.)", r"\1", name[1:-1] if name.startswith('"') else name)
     return to_symbol(name)
 
 
-def _add(
-    graph: NamedStates, source: Hashable, word: Word | None, target: Hashable, weight: Scalar
-) -> None:
+def _add(graph: NamedStates, source: Symbol, target: Symbol, word: Word | None, x: Scalar) -> None:
     if "$" not in (source, target):
         if word is None:
             raise InputError("this arc has no label; the empty word is \\e")
-        graph.add_path(source, word, target, weight)
+        graph.add_path(source, word, target, x)
     elif word or source == target:
         raise InputError("$ joins one state, and takes only a weight such as <1/2>")
     elif source == "$":
-        graph.initial.append((target, weight))
+        graph.initial.append((target, x))
     else:
-        graph.final.append((source, weight))
+        graph.final.append((source, x))
 
 
 def write(f: Representation) -> str:

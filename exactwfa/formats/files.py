@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,14 +13,17 @@ from typing import NamedTuple
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import FormatError, allow_choice, brief, require_choice
 from exactwfa.formats import att, daut, native, npz, pautomac, samples, splearn, walnut, word_files
-from exactwfa.formats.tables import Layout
-from exactwfa.formats.text_files import FilePath, in_file, numbered_lines, read_text, write_files
+from exactwfa.formats.tables import UNSPECIFIED, Layout
+from exactwfa.formats.text_files import in_file, numbered_lines, read_text, write_files
+from exactwfa.formats.word_files import WORD_FORMATS
 from exactwfa.kernels.construct import prefix_tree
 from exactwfa.kernels.expression import from_expression
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
+from exactwfa.types import FilePath
 
 
-class Source(NamedTuple):
+@dataclass
+class Source:
     """A file to read, and what the user has said about it."""
 
     path: FilePath
@@ -28,21 +32,29 @@ class Source(NamedTuple):
     acceptor: bool | None = None
     symbols: FilePath | None = None
     column: str = "upos"
-    layout: Layout = Layout()
-    text: str = ""
+    layout: Layout = UNSPECIFIED
+
+    @cached_property
+    def text(self) -> str:
+        return read_text(self.path)
 
 
 class Format(NamedTuple):
     read: Callable[[Source], Representation]
     looks_like: Callable[[list[str]], bool] | None = None  # given the first lines
-    suffixes: tuple[str, ...] = ()
-    write: Callable[[Representation, str | None, str | None], str | bytes] | None = None
-    requires: tuple[Callable[[Representation, str], None], ...] = (require_rational, require_scalar)
+    suffix: str = ""  # several are separated by spaces
+    write: Callable[..., str | bytes] | None = None
 
 
 def _read_att(s: Source) -> Representation:
     names = None if s.symbols is None else att.load_symbols(s.symbols)
     return att.read(s.text, s.weights, s.acceptor, names, s.dialect)
+
+
+def _read_json(s: Source) -> Representation:
+    """scikit-splearn's files have the same suffix as ours."""
+    is_splearn = re.match(r'\s*{\s*"automaton"', s.text)
+    return splearn.read(s.text) if is_splearn else native.read(s.text)
 
 
 def _count_words(format: str, s: Source) -> Representation:
@@ -53,32 +65,16 @@ def _count_words(format: str, s: Source) -> Representation:
 
 
 FORMATS = {  # in the order in which they are tried
-    "json": Format(
-        lambda s: native.read(s.text),
-        lambda lines: lines[0].startswith("{"),
-        (".json",),
-        lambda f, *_: native.write(f),
-        requires=(),
-    ),
-    "splearn": Format(lambda s: splearn.read(s.text), write=lambda f, *_: splearn.write(f)),
-    "npz": Format(
-        lambda s: npz.read(s.path), None, (".npz",), lambda f, *_: npz.write(f), (require_rational,)
-    ),
+    "json": Format(_read_json, lambda lines: lines[0][0] == "{", ".json", native.write),
+    "splearn": Format(lambda s: splearn.read(s.text), None, "", splearn.write),
+    "npz": Format(lambda s: npz.read(s.path), None, ".npz", npz.write),
     "pautomac": Format(lambda s: pautomac.read(s.text), pautomac.looks_like),
-    "walnut": Format(lambda s: walnut.read(s.text), walnut.looks_like, (".mpl", ".sage")),
+    "walnut": Format(lambda s: walnut.read(s.text), walnut.looks_like, ".mpl .sage"),
     "dot": Format(lambda s: daut.read(daut.from_dot(s.text), s.weights), daut.looks_like_dot),
-    "daut": Format(
-        lambda s: daut.read(s.text, s.weights),
-        daut.looks_like,
-        (".daut",),
-        lambda f, *_: daut.write(f),
-    ),
-    "att": Format(_read_att, att.looks_like, (".att",), att.write),
-    "expression": Format(lambda s: from_expression(s.text), suffixes=(".expr",)),
-} | {
-    name: Format(partial(_count_words, name), suffixes=suffixes)
-    for name, suffixes in word_files.WORD_FORMATS.items()
-}
+    "daut": Format(lambda s: daut.read(s.text, s.weights), daut.looks_like, ".daut", daut.write),
+    "att": Format(_read_att, att.looks_like, ".att", att.write),
+    "expression": Format(lambda s: from_expression(s.text), None, ".expr"),
+} | {name: Format(partial(_count_words, name), None, x) for name, x in WORD_FORMATS.items()}
 WRITABLE_FORMATS = [name for name, format in FORMATS.items() if format.write]
 
 
@@ -126,23 +122,18 @@ def read_model(source: Source, format: str | None) -> WFA:
     allow_choice(format, FORMATS, "format")
     att.require_options(source.weights, source.dialect)
     with in_file(source.path):
-        if (format or format_of_suffix(source.path)) == "npz":
-            return WFA.from_representation(FORMATS["npz"].read(source))
-        source = source._replace(text=read_text(source.path))
-        return WFA.from_representation(
-            FORMATS[format or _format_of(Path(source.path), source.text)].read(source)
-        )
+        return WFA.from_representation(FORMATS[format or _format_of(source)].read(source))
 
 
-def _format_of(path: Path, text: str) -> str:
-    if not (lines := [line for _, line in islice(numbered_lines(text[:100_000]), 50)]):
+def _format_of(source: Source) -> str:
+    if found := format_of_suffix(source.path):
+        return found
+    if not (lines := [line for _, line in islice(numbered_lines(source.text[:100_000]), 50)]):
         raise FormatError("the file is empty")
-    if splearn.looks_like(lines):  # it shares the suffix .json
-        return "splearn"
     fits = (name for name, x in FORMATS.items() if x.looks_like and x.looks_like(lines))
     fitting = next(fits, None)
-    fitting = None if fitting == "att" and samples.format_of(text) else fitting
-    if found := format_of_suffix(path) or word_files.format_of(path, text) or fitting:
+    fitting = None if fitting == "att" and samples.format_of(source.text) else fitting
+    if found := word_files.format_of(Path(source.path), source.text) or fitting:
         return found
     advice = f"name one with format= or --format: {', '.join(FORMATS)}"
     raise FormatError(f"the format cannot be told from {brief(lines[0])}; {advice}", 1)
@@ -151,7 +142,7 @@ def _format_of(path: Path, text: str) -> str:
 def holds_model(path: FilePath) -> bool:
     """Whether this is a model and not a table. The two look alike as AT&T text without a suffix."""
     with suppress(FormatError), in_file(path):
-        return bool(format_of_suffix(path)) or _format_of(Path(path), read_text(path)) != "att"
+        return bool(format_of_suffix(path)) or _format_of(Source(path)) != "att"
     return False
 
 
@@ -193,15 +184,14 @@ def save(
     with in_file(path):
         dialect = "openfst" if dialect is None and symbols is not None else dialect
         contents = [(path, serialized(f, format or format_to_write(path), weights, dialect))]
-        contents += (
-            [] if symbols is None else [(symbols, att.write_symbols(checked(f).representation))]
-        )
+        if symbols is not None:
+            contents.append((symbols, att.write_symbols(f.representation)))
     write_files(contents)
 
 
 def format_of_suffix(path: FilePath) -> str | None:
     suffix = Path(path).suffix.lower()
-    return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
+    return next((name for name, format in FORMATS.items() if suffix in format.suffix.split()), None)
 
 
 def format_to_write(path: FilePath) -> str:
@@ -213,8 +203,10 @@ def serialized(
 ) -> str | bytes:
     require_choice(format, WRITABLE_FORMATS, "format to write")
     att.require_options(weights, dialect)
-    for require in FORMATS[format].requires:
-        require(checked(f).representation, f"the format {format}")
-    write = FORMATS[format].write
+    g, write = checked(f).representation, FORMATS[format].write
+    if format != "json":
+        require_rational(g, f"the format {format}")
+    if format not in ("json", "npz"):
+        require_scalar(g, f"the format {format}")
     assert write is not None
-    return write(checked(f).representation, weights, dialect)
+    return write(g, weights, dialect) if format == "att" else write(g)

@@ -6,8 +6,10 @@ from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.kernels.algebra.relabel import with_empty_transitions
 from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Symbol
-from exactwfa.linalg.matrix import Entry, Matrix
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.types import Symbol
+
+Arc = tuple[Hashable, Hashable, Scalar]
 
 
 class NamedStates:
@@ -15,8 +17,8 @@ class NamedStates:
         self.states: dict[Hashable, None] = {}
         self.initial: list[tuple[Hashable, Scalar]] = []
         self.final: list[tuple[Hashable, Scalar]] = []
-        self._arcs: dict[Symbol | None, list[tuple[Hashable, Hashable, Scalar]]]
-        self._arcs = {symbol: [] for symbol in (None, *alphabet)}
+        self._arcs: dict[Symbol, list[Arc]] = {symbol: [] for symbol in alphabet}
+        self._empty: list[Arc] = []
 
     def add_path(
         self, source: Hashable, word: Sequence[Symbol], target: Hashable, weight: Scalar
@@ -27,21 +29,16 @@ class NamedStates:
             self.states[between := object()] = None
             self._arcs.setdefault(symbol, []).append((source, between, ONE))
             source = between
-        self._arcs.setdefault(word[-1] if word else None, []).append((source, target, weight))
+        group = self._arcs.setdefault(word[-1], []) if word else self._empty
+        group.append((source, target, weight))
 
     def automaton(self) -> Representation:
         """Numbered states come first, in order; then the others as they appear."""
         names = [*self.states, *(name for name, _ in self.initial + self.final)]
         ordered = sorted(dict.fromkeys(names), key=lambda x: (0, x) if type(x) is int else (1, 0))
         number = {name: i for i, name in enumerate(ordered)}
-        arcs: dict[Symbol, list[Entry]] = {}
-        empty: list[Entry] = []
-        for symbol, listed in self._arcs.items():
-            group = empty if symbol is None else arcs.setdefault(symbol, [])
-            group += [(number[source], number[target], x) for source, target, x in listed]
-        initial = [(number[name], x) for name, x in self.initial]
-        final = [(number[name], 0, x) for name, x in self.final]
-        n = len(number)
-        return with_empty_transitions(
-            from_entries(n, initial, arcs, final), Matrix.from_entries((n, n), empty)
-        )
+        n, initial = len(number), [(number[i], x) for i, x in self.initial]
+        arcs = {a: [(number[i], number[j], x) for i, j, x in xs] for a, xs in self._arcs.items()}
+        f = from_entries(n, initial, arcs, [(number[i], 0, x) for i, x in self.final])
+        empty = [(number[i], number[j], x) for i, j, x in self._empty]
+        return with_empty_transitions(f, Matrix.from_entries((n, n), empty))

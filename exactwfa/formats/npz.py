@@ -6,10 +6,10 @@ import zipfile
 from exactwfa.arithmetic.weights import binary_value
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.doubles import ARRAYS, rounded_arrays
-from exactwfa.formats.text_files import FilePath
 from exactwfa.kernels.construct import from_arrays
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.types import FilePath
 
 
 def read(path: FilePath) -> Representation:
@@ -43,12 +43,9 @@ def read(path: FilePath) -> Representation:
 def write(f: Representation) -> bytes:
     import numpy as np
 
-    alphabet = np.array(list(map(str, f.alphabet)), dtype=str)
-    if alphabet.tolist() != list(map(str, f.alphabet)):
+    names = list(map(str, f.alphabet))
+    if np.array(names, str).tolist() != names:
         raise FormatError("NumPy cannot hold a symbol that ends in NUL: rename it")
-    initial, transitions, final = rounded_arrays(f)
-    stream = io.BytesIO()
-    np.savez_compressed(
-        stream, alphabet=alphabet, initial=initial, transitions=transitions, final=final
-    )
+    stream, arrays = io.BytesIO(), dict(zip(ARRAYS, rounded_arrays(f), strict=True))
+    np.savez_compressed(stream, alphabet=np.array(names, str), **arrays)  # type: ignore[arg-type]
     return stream.getvalue()

@@ -7,9 +7,9 @@ from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.text_files import naming_lines, numbered_lines, whole_number
 from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Symbol
 from exactwfa.limits import MAX_NUMBERED_SYMBOLS, require_at_most
 from exactwfa.linalg.matrix import Entry
+from exactwfa.types import Symbol
 
 _INDICES = {"I": 1, "F": 1, "S": 2, "T": 3}
 _HEADING = re.compile(r"([IFST]) *:\s*(\([a-z, ]*\))?")

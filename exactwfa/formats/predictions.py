@@ -6,15 +6,13 @@ from contextlib import suppress
 
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.tables import UNSPECIFIED, Layout, Wanted, read_table
-from exactwfa.formats.text_files import FilePath, in_file, naming_lines, numbered_lines, read_text
-from exactwfa.kernels.words import Symbol, Word, parse_word
+from exactwfa.formats.text_files import in_file, naming_lines, numbered_lines, read_text
+from exactwfa.kernels.words import parse_word
+from exactwfa.types import FilePath, Symbol, Word
 
 
 def load_predictions(
-    path: FilePath,
-    alphabet: Sequence[Symbol],
-    n_outputs: int,
-    layout: Layout = UNSPECIFIED,
+    path: FilePath, alphabet: Sequence[Symbol], n_outputs: int, layout: Layout = UNSPECIFIED
 ) -> tuple[list[Word], list[list[float]]]:
     def is_word(text: str) -> bool:
         """Its row is never a header, or a lost prediction could pass unseen."""

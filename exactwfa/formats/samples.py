@@ -9,7 +9,8 @@ from exactwfa.errors import FormatError, InputError
 from exactwfa.formats.text_files import naming_lines, numbered_lines, whole_number
 from exactwfa.kernels.construct import prefix_tree
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Word, to_words
+from exactwfa.kernels.words import to_words
+from exactwfa.types import Word
 
 _ATTRIBUTES = re.compile(r"(?<=\S)[:/]\S+")  # FlexFringe's, as in a:0.5/data
 

@@ -1,6 +1,7 @@
 """The JSON of scikit-splearn."""
 
 import json
+from contextlib import suppress
 
 from exactwfa.arithmetic.weights import Scalar, binary_value
 from exactwfa.errors import FormatError, InputError, brief, inside, require_choice
@@ -8,12 +9,9 @@ from exactwfa.formats import json_text
 from exactwfa.formats.doubles import ARRAYS, rounded_arrays
 from exactwfa.kernels.construct import from_arrays
 from exactwfa.kernels.representation import Representation, require_scalar
+from exactwfa.types import FloatArray
 
 _KEYS = ("nbL", "nbS", "type", *ARRAYS)
-
-
-def looks_like(lines: list[str]) -> bool:
-    return "".join("".join(lines[:2]).split()).startswith('{"automaton"')
 
 
 def read(text: str) -> Representation:
@@ -47,24 +45,20 @@ def _values(array: object) -> object:
 
 
 def _double(number: object) -> Scalar:
-    try:
-        nearest = float(str(number))
-    except ValueError:
-        raise InputError(f"{brief(number)} is not a number") from None
-    return binary_value(nearest)
+    with suppress(ValueError):
+        return binary_value(float(str(number)))
+    raise InputError(f"{brief(number)} is not a number that float64 can hold")
 
 
 def write(f: Representation) -> str:
     if f.alphabet != tuple(range(len(f.alphabet))):
         raise FormatError("scikit-splearn's letters are 0, 1, 2, ...: rename the symbols first")
-    initial, transitions, final = (
-        array.tolist() for array in rounded_arrays(f._replace(is_vector_valued=False))
-    )
+    initial, transitions, final = rounded_arrays(f._replace(is_vector_valued=False))
     fields = {"nbL": len(f.alphabet), "nbS": f.n_states, "type": "classic"}
     fields |= {"initial": _wrapped(initial), "final": _wrapped(final)}
     fields["transitions"] = list(map(_wrapped, transitions))
     return json.dumps({"automaton": fields}) + "\n"
 
 
-def _wrapped(values: object) -> object:
-    return {"numpy.ndarray": {"values": values, "dtype": "float64"}}
+def _wrapped(array: FloatArray) -> object:
+    return {"numpy.ndarray": {"values": array.tolist(), "dtype": "float64"}}

@@ -21,6 +21,7 @@ _INDEX_NAME = re.compile(r"(?i)|id|index|rank|unnamed: 0")
 _MISSING = r"(?i:nan(\(.*)?|inf(inity)?|n/?a|null|none)|#N/A|#[A-Z/0]+[!?]"
 _NUMBER = re.compile(rf"[-+\u2212]?([.,]?\d\S*|{_MISSING})")
 _PHRASE = re.compile(r"# .*|.* (.*[^\d\t,;]|.* \d{4})")  # ends in no count, and in no empty cell
+_COUNT_FIRST = re.compile(r"(?!0\d)\d+([./]\d+)?([eE]-?\d+)?( .*)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\s]\d{3})+")
 ASK_HEADER = "say which with header=True or False (--header or --no-header)"
 _ASK_DECIMAL = "name the decimal mark with decimal= or --decimal"
@@ -174,13 +175,21 @@ def _join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted)
                 cells[:-n] = [joined]
         return
     numeric, width = _numeric_columns(body), len(body[0][1])
-    has_columns = layout.columns or (len(first) == width and any(map(WORD_NAME.fullmatch, first)))
+    chosen = [str(x) for x in items(layout.columns or ())]
+    # Among whole numbers alone, the columns 1 and 2 only say on which side the word is.
+    is_side = sorted(chosen) == ["1", "2"] and "".join(first).isdigit()
+    is_named = len(first) == width and any(map(WORD_NAME.fullmatch, first))
+    has_columns = is_named or (chosen and not is_side and len(first) <= width)
     is_mixed = n < len(numeric) < width and not wanted.is_word(" ".join(body[0][1][:-n]))
     if (has_columns or is_mixed) and all(len(cells) == width for _, cells in body):
         return
     starts = [cells[0] for _, cells in rows if len(cells) > n + 1 and cells[0].isdigit()]
-    word = slice(int(wanted.are_counts and len(starts) >= len(body) and counts_up(starts)), -n)
-    if 0 in numeric and not _numeric_columns([(line, cells[-1:]) for line, cells in body]):
+    word = slice(
+        int(wanted.are_counts and not is_side and len(starts) >= len(body) and counts_up(starts)),
+        -n,
+    )
+    ends_in_number = _numeric_columns([(line, cells[-1:]) for line, cells in body])
+    if 0 in numeric and (not ends_in_number or chosen == ["2", "1"]):
         word = slice(n, None)
     for line, cells in rows:
         if len(parts := cells[word]) > 1:
@@ -245,6 +254,10 @@ def _columns(
         values = [i for i in free if i in numeric and i not in words]
     if wanted.words and not words:
         words = [i for i in free if i not in values]
+    # A line that starts with a count and ends with one may have its word on either side.
+    is_reversible = wanted.are_counts and all(_COUNT_FIRST.fullmatch(row[0]) for _, row in rows)
+    if not names and is_reversible and 1 in numeric:
+        raise FormatError(f"the words are numbers, and may come first or last; {ASK_COLUMNS}")
     if (len(words), len(values)) == wanted[:2]:
         return labels, words + values
     is_word_first = words == free[:1] or wanted.is_word(rows[0][1][0])

@@ -1,21 +1,18 @@
 """Text in and out: UTF-8, numbered lines, and writes that are all or nothing."""
 
-from __future__ import annotations
-
 import os
 import shutil
-import stat
 import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from exactwfa.errors import FormatError, InputError, brief, on_line
+from exactwfa.types import FilePath
 
 Row = TypeVar("Row")
-FilePath = str | os.PathLike[str]
 _BINARY_SUFFIXES = ".pdf .png .jpg .jpeg .docx .xlsx .zip .gz .npy .npz .pkl .pt .mat .fst".split()  # noqa: SIM905
 
 
@@ -64,8 +61,7 @@ def naming_lines(rows: Iterable[tuple[int, Row]]) -> Iterator[Iterator[Row]]:
 
     def each() -> Iterator[Row]:
         nonlocal reached
-        for number, row in rows:
-            reached = number
+        for reached, row in rows:  # noqa: B007
             yield row
 
     try:
@@ -109,20 +105,20 @@ def write_files(contents: Iterable[tuple[FilePath, str | bytes]]) -> None:
                 draft.replace(target)
     finally:
         for draft in drafts:
-            if draft.exists():
+            with suppress(OSError):  # it was renamed, or could never be made
                 draft.unlink()
 
 
 def _stream(path: Path) -> Path | int | None:
     """A device, a pipe or an open descriptor, which is written to and never replaced."""
     try:
-        mode = path.stat().st_mode
+        path.stat()  # which refuses a loop of links
     except FileNotFoundError:
         return None
     link = path
     while link.parent.resolve() != Path("/dev/fd").resolve():  # where /dev/stdout leads
         if not link.is_symlink():
-            return None if stat.S_ISREG(mode) else path
+            return None if path.is_file() else path
         link = link.parent / link.readlink()
     return int(link.name)
 

@@ -7,26 +7,13 @@ from pathlib import Path
 
 from exactwfa.errors import FormatError, allow_choice, brief
 from exactwfa.formats import conllu, samples, tables
-from exactwfa.formats.text_files import (
-    FilePath,
-    composed,
-    in_file,
-    naming_lines,
-    numbered_lines,
-    read_text,
-)
-from exactwfa.kernels.words import (
-    EMPTY_WORD,
-    Symbol,
-    Word,
-    parse_word,
-    require_known,
-    to_alphabet,
-    to_words,
-)
+from exactwfa.formats.tables import UNSPECIFIED, Layout
+from exactwfa.formats.text_files import composed, in_file, naming_lines, numbered_lines, read_text
+from exactwfa.kernels.words import EMPTY_WORD, parse_word, require_known, to_alphabet, to_words
+from exactwfa.types import FilePath, Symbol, Word
 
-WORD_FORMATS: dict[str, tuple[str, ...]] = {"conllu": (".conllu", ".conllup")}  # with suffixes
-WORD_FORMATS |= dict.fromkeys(["tokens", "characters", "pautomac-sample", "spice", "abbadingo"], ())
+WORD_FORMATS = {"conllu": ".conllu .conllup"}  # with their suffixes
+WORD_FORMATS |= dict.fromkeys(["tokens", "characters", "pautomac-sample", "spice", "abbadingo"], "")
 _ASK = "say which with format= or --format: tokens (separated by spaces) or characters"
 _SIGNS_OF_A_TABLE = {
     r".*[^\d\s.,;][\s,;]+[-+]?[\d.][\d.,/eE+-]*": "end in a number, as in a table of counts",
@@ -80,7 +67,7 @@ def load_words(
     allow_choice(format, WORD_FORMATS, "format")
     with in_file(path):
         symbols = None if alphabet is None else to_alphabet(alphabet)
-        layout = tables.Layout(header, columns, delimiter)
+        layout = Layout(header, columns, delimiter)
         words = read_words(Path(path), read_text(path), format, column, layout, symbols)
         if symbols is not None:
             require_known(words, symbols)
@@ -89,7 +76,7 @@ def load_words(
 
 def format_of(path: Path, text: str) -> str | None:
     """The format of a file of words, where the name or the text leaves no doubt."""
-    if path.suffix.lower() in WORD_FORMATS["conllu"] or conllu.looks_like(text):
+    if path.suffix.lower() in WORD_FORMATS["conllu"].split() or conllu.looks_like(text):
         return "conllu"
     if re.search(r"(?i)\.(pautomac|spice)\.(\w+\.)?(train|test)$", path.name):
         return samples.format_of(text) or ("spice" if "spice" in path.name else "pautomac-sample")
@@ -101,8 +88,8 @@ def read_words(
     text: str,
     format: str | None,
     column: str,
-    layout: tables.Layout,
-    alphabet: Sequence[Symbol] | None = None,
+    layout: Layout,
+    alphabet: Word | None = None,
 ) -> list[Word]:
     if not text.strip():
         raise FormatError("the file is empty")
@@ -111,7 +98,7 @@ def read_words(
     if format not in (None, "tokens", "characters"):
         words, labels = samples.read(composed(text), format)
         return to_words(zip(labels)) if labels and column == "label" else words
-    if format or layout != tables.Layout():
+    if format or layout != UNSPECIFIED:
         return _split(_lines(path, text, layout), format, alphabet)
     listed = None
     with suppress(FormatError):
@@ -130,12 +117,12 @@ def read_words(
     return words
 
 
-def _lines(path: Path, text: str, layout: tables.Layout) -> list[tuple[int, str]]:
+def _lines(path: Path, text: str, layout: Layout) -> list[tuple[int, str]]:
     """The lines of a list, or one column of a table."""
     lines = list(numbered_lines(text))
     tops = (re.split(r'"?[,;\t]"?', line.strip('"')) for _, line in lines[:3] if " " not in line)
     has_header = any(cells[1:] and any(map(tables.WORD_NAME.fullmatch, cells)) for cells in tops)
-    if has_header or path.suffix.lower() in (".csv", ".tsv") or layout != tables.Layout():
+    if has_header or path.suffix.lower() in (".csv", ".tsv") or layout != UNSPECIFIED:
         lines = [(n, word) for n, [word] in tables.read_table(text, layout, tables.Wanted(1, 0))]
     elif tables.WORD_NAME.fullmatch(lines[0][1]):
         raise FormatError(f"this may be a header or a word; {tables.ASK_HEADER}", lines[0][0])
@@ -144,9 +131,7 @@ def _lines(path: Path, text: str, layout: tables.Layout) -> list[tuple[int, str]
     return lines
 
 
-def _split(
-    lines: list[tuple[int, str]], format: str | None, alphabet: Sequence[Symbol] | None
-) -> list[Word]:
+def _split(lines: list[tuple[int, str]], format: str | None, alphabet: Word | None) -> list[Word]:
     if format is None and alphabet is not None:
         with naming_lines(lines) as each:
             return [parse_word(line, alphabet) for line in each]

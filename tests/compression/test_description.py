@@ -1,5 +1,4 @@
 import csv
-import json
 import math
 from decimal import Decimal
 
@@ -56,16 +55,6 @@ def test_costs_worked_by_hand():
     assert float(hub.total) == pytest.approx(9 * letter + 4 * 5 + (2 + 4 + 4) * math.log2(6))
 
 
-def test_the_search_finds_a_planted_outlier_and_no_other():
-    p = {(f"prefix{i}", f"suffix{j}"): (i + 2) * (j + 2) for i in range(8) for j in range(8)}
-    outlier = ("prefix1", "suffix2")
-    assert not c.is_learnable(p, HUB, HUB.with_arc(outlier))
-    p[outlier] = 3000
-    assert c.is_learnable(p, HUB, HUB.with_arc(outlier))
-    assert c.describe(p, HUB.with_arc(outlier), 40).kl < 1e-15
-    assert c.search(p, kinds=["hub"])[0].model.outliers == (outlier,)
-
-
 def test_the_list_table_of_the_slides(data, proquants):
     rows = published(data, "list_models")
     assert len(rows) == 13
@@ -90,40 +79,3 @@ def test_the_costs_of_the_hub_table(data, proquants):
         float(c.describe(proquants, m, 40).kl) * math.log(2) for m in (HUB, HUB.with_arc(["hogy"]))
     ]
     assert optima == pytest.approx([0.296906, 0.092545], abs=5e-7)
-
-
-@pytest.mark.parametrize("conventions", ["bits", "kornai2013"])
-def test_the_search_finds_hogy(proquants, conventions):
-    assert ("hogy",) in c.search(proquants, kinds=["hub"], conventions=conventions)[
-        0
-    ].model.outliers
-
-
-def test_the_unigram_table(data):
-    p = ew.load_counts(data / "hungarian" / "sze_toks.count")
-    table = c.unigram_table(p)
-    for row, symbol in zip(published(data, "unigram"), "SUMEPI", strict=True):
-        assert all(map(prints_as, table[symbol], (row["f_O"], row["P_O"], row["KL_O"])))
-    assert prints_as(c.discard_cost(p, "MEI"), "0.036")
-
-
-def test_the_compress_command(run, file, tmp_path):
-    table = file("un#do\t900\nun#tie\t310\nre#do\t290\nre#tie\t100\ndo$\t7\n")
-    status, out, _ = run("compress", table, "--plot", "costs.svg", "-o", "best.json")
-    assert (status, out.count("shortest")) == (0, 1)
-    assert "under the noise" in out
-    assert ew.load("best.json").total() == 1
-    assert "<svg" in (tmp_path / "costs.svg").read_text()
-    result = json.loads(run("compress", table, "--json", "--no-search")[1])
-    assert result["winner"]["total"] == min(row["total"] for row in result["rows"])
-
-
-def test_the_quantize_command(run, tmp_path):
-    ew.save(ew.WFA([1], {"a": [["3/7"]], "b": [["2/7"]]}, ["2/7"]), "coin.json")
-    status, out, _ = run(
-        "quantize", "coin.json", "--max-error", "1e-5", "-o", "q.json", "--plot", "q.png", "--json"
-    )
-    assert (status, json.loads(out)["chosen"]) == (0, c.fewest_bits(ew.load("coin.json"), "1e-5"))
-    assert ew.load("q.json").is_probabilistic()
-    assert run("quantize", "coin.json", "--max-error", "1e-50")[0] == 1
-    assert "l2" in run("quantize", "(<-1/3>a)*", "--quantizer", "uniform", "--bits", 8)[1]

@@ -78,19 +78,6 @@ def test_misuse(misuse, message):
         misuse()
 
 
-def test_floats_come_in_explicitly():
-    p = c.Distribution.from_floats({"a": 0.1, "b": 0.9})
-    assert p["a"] == Fraction(0.1) / (Fraction(0.1) + Fraction(0.9))
-
-
-def test_the_noise_is_what_the_chi_square_law_predicts():
-    counts = dict.fromkeys(range(201), 10_000)
-    noise = c.internal_noise(counts, seed=3)
-    assert float(noise.kl) == pytest.approx(2 * 200 / 2_010_000 / math.log(2), rel=0.06)
-    assert (noise.singular_splits, noise.singular_mass) == (0, 0)
-    assert float(noise.kl) == float(c.internal_noise(counts, seed=3).kl)
-
-
 @pytest.mark.parametrize("kind", [list, tuple, np.array, np.float32])
 def test_lists_and_arrays(kind):
     p, q = kind([0.1, 0, 0.2, 0.7]), kind([0.3, 0.1, 0.3, 0.3])

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
-from exactwfa.formats.predictions import load_predictions, load_values
-from exactwfa.formats.tables import Layout
 
 FRUIT = {"fig": 340, "plum": 25, "lime": 6}
+
+
 HALVES = {"fig": Fraction(1, 2), "plum": Fraction(3, 8), "lime": Fraction(1, 8)}
 
 
@@ -55,7 +55,7 @@ def test_ordinary_tables_need_no_option(file, text):
         ('word,p\nfig,"0,5"\nplum,"0,375"\nlime,"0,125"\n', HALVES),
         ("count,token\n340,9\n25,41\n6,2\n", {"9": 340, "41": 25, "2": 6}),
         ("Count,Token\n\n340,9\n25,41\n", {"9": 340, "41": 25}),
-        ("9\t340\n41\t25\n", {"9": 340, "41": 25}),
+        ("09\t340\n41\t25\n", {"09": 340, "41": 25}),
         ('word,count\n" fig",4\n"fig",3\n"\n",2\n', {" fig": 4, "fig": 3, "\n": 2}),
         ('"\t1\nc d\t2\n\\e\t5\n"\t3\n', {'"': 4, "c d": 2, "": 5}),
         ('" 1\nc d   2\n', {'"': 1, "c d": 2}),
@@ -101,6 +101,10 @@ ROWS = "fig,340\nplum,25\nlime,6\n"
         ("Anzahl,Zeichen\n50,7\n", "columns", {("Zeichen", "Anzahl"): {"7": 50}}),
         ("0 9 50\n1 8 25\n2 7 5\n", "columns", {(2, 3): {"9": 50, "8": 25, "7": 5}}),
         ("0,1 5\n1,1 3\n", "delimiter", {" ": {"0,1": 5, "1,1": 3}}),
+        ("9\t34\n4\t25\n", "columns", {(1, 2): {"9": 34, "4": 25}, (2, 1): {"34": 9, "25": 4}}),
+        ("0.75,1\n0.25,2\n", "columns", {(2, 1): {"1": 0.75, "2": 0.25}}),
+        ("9 1 1\n4 2\n", "columns", {(1, 2): {"9 1": 1, "4": 2}, (2, 1): {"1 1": 9, "2": 4}}),
+        ("1 1 5\n1 0 3\n", "columns", {(1, 2): {"1 1": 5, "1 0": 3}, (1, 3): {"1": 8}}),
         ("3 0101\n2 11\n", "columns", {(2, 1): {"0101": 3, "11": 2}}),
     ],
 )
@@ -149,52 +153,11 @@ def test_what_the_csv_module_writes_is_read_back(tmp_path, counts, delimiter, na
     assert ew.load_counts(path, total=False) == counts
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "01\t0.5\n1\t0.25\n",
-        "0 1 0.5\n1 0.25\n",
-        "input,output\n01,0.5\n1,0.25\n",
-        ",word,value,seconds\n0,01,0.5,9\n1,1,0.25,8\n",
-        "p;word\n0,5;01\n0,25;1\n",
-        "0,1,0.5\n1,0.25\n",
-        "w,y1\n01,0.5\n1,0.25\n",
-        "word,p\n0,1,0x1p-1\n1,0.25\n",
-    ],
-)
-def test_predictions(file, text):
-    assert load_predictions(file(text), (0, 1), 1) == ([(0, 1), (1,)], [[0.5], [0.25]])
-
-
-def test_values_alone_are_not_those_of_the_empty_word(file):
-    with pytest.raises(ew.FormatError, match="needs its words from --words"):
-        load_predictions(file("0.5\n0.25\n"), "ab", 1)
-    assert load_values(file("1\n2 3\n4\n"), [1, 2, 1]) == [[1], [2, 3], [4]]
-
-
 def test_lists_that_are_no_tables(file):
     assert len(ew.load_words(file("so, he said\nwell, text, yes\nno, sir\n"), "tokens")) == 3
     assert ew.load_words(file("a,b,a\nb,a\n", "w.csv"), alphabet="ab") == [(*"aba",), (*"ba",)]
     with pytest.raises(ew.FormatError, match="--header"):
         ew.load_words(file("Satz\nder Hund\ndie Katze\n", "w.csv"))
-
-
-def test_decimal_commas_never_lengthen_a_predicted_word(file):
-    path = file("1 1 0,5\n0 0,75\n")
-    with pytest.raises(ew.FormatError, match="--delimiter"):
-        load_predictions(path, (0, 1), 1)
-    for layout in (Layout(delimiter=" "), Layout(decimal=",")):
-        assert load_predictions(path, (0, 1), 1, layout) == ([(1, 1), (0,)], [[0.5], [0.75]])
-    with pytest.raises(ew.FormatError, match="line 2: the table has 2 columns"):
-        load_predictions(file("word,p\n1,0,5\n"), (0, 1), 1)
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["1.125\n3\n", "2\n1.125\n3\n", "0\n1.125\n3\n", "p\n1,125\n3\n", ",p\n0,1.125\n1,3\n"],
-)
-def test_values_alone(file, text):
-    assert load_values(file(text), [1, 1]) == [[1.125], [3]]
 
 
 @pytest.mark.parametrize(

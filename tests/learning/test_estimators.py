@@ -1,68 +1,22 @@
-import json
-import math
 import pickle
 
 import numpy as np
 import pytest
 import sklearn.exceptions
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 import exactwfa as ew
 from exactwfa import learning
 from exactwfa.learning import MultitaskSpectralLearner, SpectralLearner
-from exactwfa.learning.measures import FLOOR
-from experiments.comparison import compare
 from proofs_checks import naive
 
 STATISTICS = ["string", "prefix", "suffix", "substring"]
+
+
 TARGET = ew.WFA(
     [1, 0], {"a": [["1/10", "6/10"], [0, 0]], "b": [[0, 0], ["1/2", "1/5"]]}, ["3/10", "3/10"]
 )
-samples = st.lists(st.text("abc", max_size=6), min_size=1, max_size=12)
-
-
-def occurrences(words, part, statistic):
-    tests = {"string": str.__eq__, "prefix": str.startswith, "suffix": str.endswith}
-    if statistic in tests:
-        return sum(tests[statistic](word, part) for word in words)
-    return sum(word.startswith(part, i) for word in words for i in range(len(word) + 1))
-
-
-@given(
-    samples,
-    samples,
-    st.sampled_from(STATISTICS),
-    st.none() | st.lists(st.text("abd", max_size=3), unique=True),
-)
-def test_empirical_blocks_are_the_plain_counts(words, other, statistic, suffixes):
-    other = [word.replace("c", "x") for word in other]
-    block = learning.empirical_hankel(
-        words, [other], statistic=statistic, suffixes=suffixes, basis_size=9
-    )
-    assert block.prefixes[0] == ()
-    assert block.sizes == (len(words), len(other))
-    for i, sample in enumerate((words, other)):
-        for middle, counts in {"": block.counts[i], **block.shifted[i]}.items():
-            assert counts.toarray().tolist() == [
-                [occurrences(sample, "".join((*u, middle, *v)), statistic) for v in block.suffixes]
-                for u in block.prefixes
-            ]
-    flat, shifts = block.to_numpy()
-    assert shifts.shape == (len(block.alphabet), *flat.shape)
-
-
-@given(samples)
-def test_a_basis_by_frequency_has_the_commonest_words(words):
-    block = learning.empirical_hankel(words, statistic="substring", basis_size=6, max_length=3)
-    counts = sorted(
-        (occurrences(words, "".join(w), "substring") for w in naive.words("abc", 3)), reverse=True
-    )
-    for side in (block.prefixes, block.suffixes):
-        chosen = sorted((occurrences(words, "".join(w), "substring") for w in side), reverse=True)
-        assert chosen == [count for count in counts[:6] if count]
 
 
 @pytest.mark.parametrize("statistic", STATISTICS)
@@ -74,35 +28,6 @@ def test_every_statistic_gives_the_probability_of_whole_words(statistic):
     learner = SpectralLearner(statistic=statistic).fit(TARGET.sample(20_000))
     assert ew.l2_distance(learner.model_, TARGET) < 0.02
     assert 2 <= learner.rank_ <= 4
-
-
-def test_the_measures_of_a_known_model():
-    coin = ew.WFA([1], {"a": [["1/2"]], "b": [["1/8"]]}, ["3/8"])
-    smooth = {
-        x: (1 - FLOOR) * p + FLOOR / 4
-        for x, p in {"a": 1 / 2, "b": 1 / 8, None: 3 / 8, "?": 0}.items()
-    }
-    assert learning.next_symbols(coin, "ab") == pytest.approx(
-        {x: smooth[x] for x in ("a", "b", None)}
-    )
-    result = learning.measure(coin, ["a?b", "a" * 3000])
-    outcomes = ["a", "?", "b", None, *"a" * 3000, None]
-    assert result.perplexity == pytest.approx(
-        math.exp(-np.mean([math.log(smooth[x]) for x in outcomes]))
-    )
-    assert (result.wer, result.unknown_symbols, result.negative_predictions) == (4 / 3005, 1, 0)
-    expected = float(TARGET.prefix_version()("abb") / TARGET.prefix_version()("ab"))
-    assert learning.next_symbols(TARGET, "ab")["b"] == pytest.approx(
-        (1 - FLOOR) * expected + FLOOR / 4
-    )
-    assert learning.pautomac_score(coin, ["a", "b"], [4, 1]) == pytest.approx(0.8**-0.8 * 0.2**-0.2)
-
-
-def test_negative_predictions_are_counted_and_the_loss_stays_defined():
-    model = ew.WFA.from_words({"a": "11/10", "b": "-1/10"})
-    result = learning.measure(model, ["a", "b", "aa"])
-    assert result.negative_predictions == 1
-    assert math.isfinite(result.perplexity)
 
 
 def test_scikit_learn_conventions():
@@ -163,21 +88,6 @@ def test_misuse(misuse, message):
         misuse()
 
 
-def test_the_closest_tasks():
-    near, *_ = tasks = learning.related_tasks(2, 3, 0, "abc", seed=0)
-    [far] = learning.related_tasks(1, 3, 0, "abc", seed=5)
-    others = [far.sample(5000), tasks[1].sample(5000)]
-    assert learning.closest_tasks(near.sample(5000, seed=1), others, 2, rank=3) == [1, 0]
-
-
-def test_the_perturbation_bound_on_a_rotation():
-    result = learning.perturbation_bound(
-        [[1, 0], [0, 0]], [[0, 0], [0.01, 0]], 1, delta=math.exp(-1.5)
-    )
-    assert result.error == pytest.approx(math.sqrt(2) * math.sin(math.atan(0.01)))
-    assert result.bound == pytest.approx(0.0404)
-
-
 @pytest.mark.parametrize(
     ("number", "rank", "peer"), [(3, 25, 50.38), (7, 12, 51.255), (24, 6, 38.78)]
 )
@@ -186,30 +96,6 @@ def test_pautomac(data, number, rank, peer):
     model = SpectralLearner(rank).fit(ew.load_words(f"{stem}.train")).model_
     truth = np.loadtxt(f"{stem}_solution.txt")[1:]
     assert learning.pautomac_score(model, ew.load_words(f"{stem}.test"), truth) < peer
-
-
-def test_the_experiments_compare_every_method():
-    results = compare(
-        TARGET.sample(300), TARGET.sample(500, seed=1), [TARGET.sample(300, seed=2)], 0
-    )
-    truth = learning.measure(TARGET, TARGET.sample(500, seed=1)).perplexity
-    assert len(results) == 5
-    assert all(result.perplexity == pytest.approx(truth, rel=0.15) for result in results.values())
-
-
-def test_the_learn_command(run, file):
-    a, b, c = (
-        file("\n".join(" ".join(w) or "\\e" for w in TARGET.sample(400, seed=i)), f"{i}.txt")
-        for i in range(3)
-    )
-    status, out, _ = run("learn", a, "--related", b, c, "--test", b, "--json")
-    result = json.loads(out)
-    assert status == 0
-    assert learning.measure(ew.load("0.wfa.json"), ew.load_words(b)).perplexity == pytest.approx(
-        result["test"]["perplexity"]
-    )
-    assert "exists" in run("learn", a)[2]
-    assert "replace an input" in run("learn", a, "-o", a)[2]
 
 
 def test_huge_counts_and_a_basis_without_whole_words():

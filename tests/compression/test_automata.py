@@ -1,0 +1,61 @@
+import math
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import exactwfa as ew
+from exactwfa import compression as c
+from exactwfa.testing import strategies
+from proofs_checks import naive
+from tests.cases import dense
+
+bits = st.one_of(st.integers(1, 12), st.integers(1, 70))
+
+
+@given(
+    strategies.stochastic_automata(alphabet="ab", max_states=3), st.integers(2, 8), st.booleans()
+)
+def test_the_kl_of_an_automaton_against_a_sum_over_words(f, bits, is_deterministic):
+    arcs = [(i, a, 0 if is_deterministic and a == "a" else j, x / 20) for i, a, j, x in f.arcs()]
+    arcs = [
+        (i, a, (i + 1) % f.n_states if is_deterministic and a == "b" else j, x)
+        for i, a, j, x in arcs
+    ]
+    stops = {i: 1 - sum(x for source, *_, x in arcs if source == i) for i in range(f.n_states)}
+    f = ew.WFA.from_arcs({0: 1}, arcs, stops, "ab")  # words past 7 letters have a mass below 4e-11
+    result = c.quantize(f, c.LogQuantizer(bits))
+    assert result.automaton.is_probabilistic()
+    words = naive.words("ab", 7)
+    pairs = zip(f.evaluate(words), result.automaton.evaluate(words), strict=True)
+    summed = math.fsum(float(x) * math.log2(x / y) for x, y in pairs if x)
+    assert summed <= float(result.error) + 1e-8
+    if is_deterministic:
+        assert result.measure == "KL"
+        assert summed == pytest.approx(float(result.error), abs=1e-8)
+
+
+def test_signed_weights_are_judged_in_l2():
+    f = 5 * dense(3, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 23))
+    result = c.quantize(f, c.FixedPointQuantizer(10))
+    difference = result.automaton - f
+    assert result.measure == "l2"
+    assert float(result.error) == pytest.approx(float(difference.norm()), rel=1e-13)
+    assert 0 < abs(result.word_error("ab")) == abs(difference("ab")) < result.error < 0.02
+
+
+def test_a_pautomac_target_counts_as_probabilistic(data):
+    f = ew.load(data / "pautomac" / "3.pautomac_model.txt")
+    assert not f.is_probabilistic()
+    result = c.quantize(f, c.LogQuantizer(10))
+    assert result.measure == "KL bound"
+    assert 0 < result.error < 1e-3
+
+
+def test_automata_at_the_edges_of_being_probabilistic():
+    heavy = ew.WFA([1], {"a": [["0.9999999"]]}, ["0.0000005"])  # its total is 5
+    assert c.quantize(heavy, c.LogQuantizer(30)).measure == "l2"
+    even = ew.WFA([1], {a: [["1/5"]] for a in "abcd"}, ["1/5"])
+    assert c.quantize(even, c.FixedPointQuantizer(1)).error.is_infinite
+    assert c.fewest_bits(even, "1e-2", quantizer=c.FixedPointQuantizer) == 2

@@ -1,0 +1,25 @@
+import json
+
+import pytest
+
+import exactwfa as ew
+from exactwfa import learning
+
+TARGET = ew.WFA(
+    [1, 0], {"a": [["1/10", "6/10"], [0, 0]], "b": [[0, 0], ["1/2", "1/5"]]}, ["3/10", "3/10"]
+)
+
+
+def test_the_learn_command(run, file):
+    a, b, c = (
+        file("\n".join(" ".join(w) or "\\e" for w in TARGET.sample(400, seed=i)), f"{i}.txt")
+        for i in range(3)
+    )
+    status, out, _ = run("learn", a, "--related", b, c, "--test", b, "--json")
+    result = json.loads(out)
+    assert status == 0
+    assert learning.measure(ew.load("0.wfa.json"), ew.load_words(b)).perplexity == pytest.approx(
+        result["test"]["perplexity"]
+    )
+    assert "exists" in run("learn", a)[2]
+    assert "replace an input" in run("learn", a, "-o", a)[2]
