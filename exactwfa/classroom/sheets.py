@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from random import Random
 
 from exactwfa import progress
 from exactwfa.classroom.answers import AUTOMATON_FORM
@@ -50,15 +50,12 @@ class Sheet:
         progress.report(f"setting the problems for {student or 'the class'}")
         distinct: dict[str, Exercise] = {}
         for number, (kind, difficulty) in enumerate(self.problems):
-            drawn = (exercise(kind, seed, difficulty) for seed in self._seeds(student, number))
-            task = next(task for task in drawn if repr(task) not in distinct)
+            rng = Random(f"{self.seed} {number} {student}")
+            drawn = (exercise(kind, rng.getrandbits(64), difficulty) for _ in count())
+            with progress.listening(lambda _: None):  # its tiny steps are not worth reporting
+                task = next(task for task in drawn if repr(task) not in distinct)
             distinct[repr(task)] = task
         return list(distinct.values())
-
-    def _seeds(self, student: str, number: int) -> Iterator[int]:
-        for attempt in count():
-            digest = hashlib.sha256(f"{self.seed} {number} {attempt} {student}".encode()).digest()
-            yield int.from_bytes(digest[:8])
 
     def handout(self, title: str) -> Document[None]:
         kinds = {kind for kind, _ in self.problems}

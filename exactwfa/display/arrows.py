@@ -58,7 +58,11 @@ def graph(f: Representation) -> graphviz.Digraph:
     import graphviz
 
     result = graphviz.Digraph()
-    result.attr(rankdir="LR", ranksep="0.35", nodesep="0.35", pad="0.1")
+    labelled = arrows(f)
+    # Graphviz leaves no room beside a state for the label of its loop. The gap is in inches.
+    widths = [x.width for arrow in labelled if arrow.source == arrow.target for x in arrow.lines]
+    gap = max(0.35, 0.09 * max(widths, default=0) - 0.3)
+    result.attr(rankdir="LR", ranksep=f"{gap:.2f}", nodesep="0.35", pad="0.1")
     if f.n_arcs > _MOST_ARCS_PLACED_WELL:
         result.attr(nslimit="2")  # the curves are less smooth, and come five times sooner
     result.attr("node", shape="circle", fontname="Helvetica", fontsize="13", margin="0.02")
@@ -67,11 +71,11 @@ def graph(f: Representation) -> graphviz.Digraph:
     for i in sorted(range(f.n_states), key=lambda i: i not in starts):  # the first go to the left
         result.node(f"q{i}", "q" + str(i).translate(_SUBSCRIPTS))
     result.attr("node", shape="point", style="invis")
-    for source, target, lines in arrows(f):
+    for source, target, lines in labelled:
         label = r"\n".join(f" {for_dot(line.text)} " for line in lines)
-        # A heavy edge stays short and level, clear of the loop on top of its state.
+        # A heavy edge stays level, and clear of its state's loop. Two states do better without.
         is_loose = source.startswith("in") or target.startswith("out")
-        result.edge(source, target, label, weight="10" if is_loose else None)
+        result.edge(source, target, label, weight="10" if is_loose and f.n_states > 2 else None)
     return result
 
 

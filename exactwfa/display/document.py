@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import shutil
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Generic, TypeVar
 
 from exactwfa.display.blocks import Block
@@ -101,6 +99,9 @@ class Document(Generic[Result]):
         InputError
             If pdfLaTeX is not installed, or fails.
         """
+        import subprocess
+        from tempfile import TemporaryDirectory
+
         if not (program := shutil.which("pdflatex")):
             raise InputError("a PDF needs pdflatex; without it, write a .tex or an .html file")
         with TemporaryDirectory() as folder:

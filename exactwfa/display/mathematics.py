@@ -116,7 +116,7 @@ def short_weight(x: Scalar, digits: int = 6) -> Math:
 
 def approximately(decimal: str) -> Math:
     tex = re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", decimal)
-    return Math(f"\N{ALMOST EQUAL TO}{decimal}", rf"{{\approx}}{tex}")
+    return Math(f"\N{ALMOST EQUAL TO}{decimal}", rf"{{\approx}}{{{tex}}}")
 
 
 def vector(entries: Iterable[Math]) -> Math:
