@@ -1,53 +1,155 @@
-"""Proven enclosures of the singular values of a rational matrix."""
+"""Proven singular values, each to a relative accuracy, from two positive definite matrices.
+
+If H = F B has full inner rank, its squared singular values are the eigenvalues of P Q, where
+P = F'F and Q = B B'. These grow with P and with Q in the order of symmetric matrices. So if P lies
+between (1 - e) R R' and (1 + e) R R', then R R' may stand in for it at a relative error of e, however
+small an eigenvalue is. The same holds for Q, and for a matrix that is that close to its diagonal.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
-from flint import acb_mat, arb_mat
+from flint import arb, arb_mat
 
+from exactwfa import progress
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.precision import working_bits, working_precision
+from exactwfa.errors import UndecidedError
 from exactwfa.limits import MAX_SINGULAR_VALUES, require_at_most
+from exactwfa.linalg import balls
 from exactwfa.linalg.closure.chooser import row_space
 from exactwfa.linalg.matrix import Matrix
 
+Definite: TypeAlias = Callable[[], arb_mat]  # encloses a matrix at the working precision
+
+_SPARED_BITS = 30  # an Enclosure asks for about this many more bits than it needs
+_FIRST_EXTRA_BITS, _MOST_EXTRA_BITS = 48, 1 << 15  # for the condition number
+
+
+class Spectrum(NamedTuple):
+    values: list[arb]  # descending
+    basis: arb_mat  # points X with X X' near Q, and X' P X near the diagonal of the squared values
+    bits: int  # the precision that the basis needs
+
+
+class _Root(NamedTuple):
+    """Points L and a bound e, with the matrix between (1 - e) L L' and (1 + e) L L'."""
+
+    factor: arb_mat
+    error: arb
+    condition_bits: int
+
+
+class SingularValues:
+    """The roots of the eigenvalues of P Q, for positive definite n x n matrices."""
+
+    def __init__(self, p: Definite, q: Definite, n: int) -> None:
+        require_at_most(MAX_SINGULAR_VALUES, n, "singular values to enclose")
+        self.at = cache(partial(_spectrum, p, q))
+        self.enclosures = [Enclosure(partial(self._ball, i)) for i in range(n)]
+
+    def _ball(self, i: int) -> arb:
+        return self.at(working_bits()).values[i]
+
 
 def nonzero_singular_values(matrix: Matrix) -> list[Enclosure]:
-    """In descending order. With H = P S of rank r, their squares are the eigenvalues of the
-    r x r matrix P'P S S', so a small one is as sharp as a large one."""
+    """Of a rational matrix, in descending order."""
     space = row_space(matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T)
-    require_at_most(MAX_SINGULAR_VALUES, space.dimension, "singular values to enclose")
-    left, right = space.restricted()[0].dense, space.basis.dense
 
-    @cache
-    def at_precision(bits: int) -> list[Any]:
-        with working_precision(bits):
-            return _descending_roots(_eigenvalues(left, right))
+    def gram(rows: Matrix) -> arb_mat:
+        return arb_mat(rows.dense) * arb_mat(rows.T.dense)
 
-    def singular_value(i: int) -> Any:
-        return at_precision(working_bits())[i]
-
-    return [Enclosure(partial(singular_value, i)) for i in range(space.dimension)]
+    p, q = partial(gram, space.restricted()[0].T), partial(gram, space.basis)
+    return SingularValues(p, q, space.dimension).enclosures
 
 
-def _eigenvalues(left: Any, right: Any) -> list[Any]:
-    for extra in (32, working_bits(), 4 * working_bits() + 4 * left.ncols()):
-        with working_precision(working_bits() + extra):
-            p, s = arb_mat(left), arb_mat(right)
-            found = acb_mat(p.transpose() * p * (s * s.transpose())).eig(
-                multiple=True, nonstop=True
-            )
-        if all(value.is_finite() for value in found):
-            return [value.real for value in found]
-    # Repeated values can defeat the numerical method, but not the characteristic polynomial.
-    polynomial = (left.transpose() * left * (right * right.transpose())).charpoly()
-    return [root.real for root, count in polynomial.complex_roots() for _ in range(count)]
+def _spectrum(p: Definite, q: Definite, bits: int) -> Spectrum:
+    goal = bits - _SPARED_BITS
+    left, right = _root(p, goal), _root(q, goal)
+    bits += left.condition_bits + right.condition_bits
+    with working_precision(bits):
+        product = left.factor.transpose() * right.factor
+        vectors, squares, error = _diagonalized(product.transpose() * product, goal)
+        relative = arb(1, left.error) * arb(1, right.error) * error
+        values = [(square * relative).sqrt() for square in squares]
+        return Spectrum(values, (right.factor * vectors).mid(), bits)
 
 
-def _descending_roots(squares: list[Any]) -> list[Any]:
-    """Balls may overlap, but the i-th largest value lies between the i-th largest ends."""
-    lowers = sorted((ball.lower() for ball in squares), reverse=True)
-    uppers = sorted((ball.upper() for ball in squares), reverse=True)
-    return [a.union(b).nonnegative_part().sqrt() for a, b in zip(lowers, uppers, strict=True)]
+def _root(definite: Definite, goal: int) -> _Root:
+    extra = _FIRST_EXTRA_BITS
+    while extra <= _MOST_EXTRA_BITS:
+        with working_precision(goal + extra):
+            matrix = definite()
+        with working_precision(goal + extra + 64):
+            n, factor = matrix.nrows(), balls.approximate_cholesky(matrix)
+            error = arb("inf")
+            if factor is not None:
+                back = factor.solve(balls.identity(n), nonstop=True)
+                error = balls.norm_bound(balls.congruence(back, matrix) - balls.identity(n))
+            if error < arb(2) ** -goal:
+                return _Root(factor, error, extra)
+            # Once the error is below 1, it tells how many bits are missing.
+            extra += balls.magnitude(error) + goal + 16 if error < 1 else extra + goal
+    raise UndecidedError("the singular values are too far apart to enclose")
+
+
+def _diagonalized(matrix: arb_mat, goal: int) -> tuple[arb_mat, list[arb], arb]:
+    """Eigenvectors, descending eigenvalues, and a ball around 1 that bounds their relative error.
+
+    The eigenvalues of V' S V are those of S, up to factors within |V'V - I| of 1 (Ostrowski).
+    """
+    n = matrix.nrows()
+    vectors = balls.identity(n)
+    for round_ in range(n + 4 * working_bits().bit_length() + goal // 16):
+        progress.report(f"separating singular values: round {round_ + 1}")
+        s, gram = balls.congruence(vectors.transpose(), matrix), vectors.transpose() * vectors
+        squares = [x.mid() for x in balls.diagonal(s)]
+        scales = balls.diagonal_matrix([x.rsqrt() for x in squares])
+        errors = [balls.norm_bound(x - balls.identity(n)) for x in (scales * s * scales, gram)]
+        if all(error < arb(2) ** -goal for error in errors):
+            order = sorted(range(n), key=squares.__getitem__, reverse=True)
+            vectors = arb_mat([[row[j] for j in order] for row in vectors.tolist()])
+            return vectors, [squares[j] for j in order], arb(1, errors[0]) / arb(1, errors[1])
+        vectors = (vectors * _improvement(s.mid().tolist(), gram.mid().tolist(), goal)).mid()
+    raise UndecidedError("the singular values could not be separated")
+
+
+def _improvement(s: list[list[arb]], gram: list[list[arb]], goal: int) -> arb_mat:
+    """One step towards a diagonal V' S V with V'V = I, after Ogita and Aishima.
+
+    Newton's method parts the values that are far apart, and floating point each cluster of others.
+    """
+    import numpy as np
+    from scipy.sparse.csgraph import connected_components
+
+    n, negligible = len(s), arb(2) ** -(goal + 16)
+    values = [(s[i][i] / gram[i][i]).mid() for i in range(n)]
+    step = [[-x / 2 for x in row] for row in gram]
+    is_close, newton = np.zeros((n, n), bool), {}
+    for i in range(n):
+        step[i][i] += 1.5
+        for j in range(i):
+            coupling = s[i][j] - (values[i] + values[j]) / 2 * gram[i][j]
+            gap = values[j] - values[i]
+            if abs(coupling) * 64 < abs(gap):
+                newton[i, j] = coupling / gap
+            else:
+                is_close[i, j] = abs(coupling) > negligible * abs(values[i])
+    count, cluster = connected_components(is_close, directed=False)
+    for (i, j), angle in newton.items():
+        if cluster[i] != cluster[j]:
+            step[i][j] += angle
+            step[j][i] -= angle
+    if count == n:
+        return arb_mat(step).mid()
+    rotation = np.eye(n)
+    for members in (np.flatnonzero(cluster == c) for c in range(count)):
+        if len(members) > 1:
+            shift = min(values[i] for i in members)
+            block = arb_mat([[s[i][j] - shift * gram[i][j] for j in members] for i in members])
+            scaled = balls.to_floats(block / balls.norm_bound(block))
+            rotation[np.ix_(members, members)] = np.linalg.eigh(scaled)[1][:, ::-1]
+    return arb_mat(step).mid() * arb_mat(rotation.tolist())
