@@ -33,6 +33,8 @@ Row: TypeAlias = tuple[Weight, ...]
 Grid: TypeAlias = tuple[Row, ...]
 # The value on a word: a row if there are several outputs, and a grid if there are several inputs.
 Value: TypeAlias = Weight | Row | Grid
+Item = TypeVar("Item")
+Shaped: TypeAlias = Item | tuple[Item, ...] | tuple[tuple[Item, ...], ...]  # as a value is
 
 Symbol: TypeAlias = str | int
 Word: TypeAlias = tuple[Symbol, ...]

@@ -9,7 +9,7 @@ Same function. A forward step from (I, A, F) to (J, B, G) gives a matrix M with 
 M A_x = B_x M and M F = G. Then I A_w F = J M A_w F = J B_w M F = J B_w G for each word w.
 A backward step is a forward step between the transposed automata.
 
-Minimal. If the output has r states, the words give r rows J B_u and r columns of the B_v G.
+Minimal. If the output has r states, the words give r rows of the J B_u and r columns of the B_v G.
 Both sets are independent, so their product, an r x r minor of the Hankel matrix, is nonsingular.
 The Hankel matrix factors through the states of any automaton for f, which so has at least r.
 """
@@ -33,7 +33,7 @@ Matrix = dict[int, dict[int, Any]]  # row -> column -> entry; zeros and zero row
 Residues = dict[int, int]  # a vector modulo p, without its zeros
 
 NUMBER = re.compile(r"[+-]?(\d++/0*+\d++|(\d++\.?\d*+|\.\d++)([eE][+-]?\d{1,4})?)", re.ASCII)
-MODEL_KEYS = {"initial", "transitions", "final", "states", "outputs", "parameters"}
+MODEL_KEYS = {"initial", "transitions", "final", "states", "inputs", "outputs", "parameters"}
 MODEL_KEYS |= {"format", "version", "comment"}
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 
@@ -52,6 +52,7 @@ class NotInvertible(Exception):
 
 class Automaton(NamedTuple):
     states: int
+    inputs: int
     outputs: int
     initial: Matrix
     transitions: dict[str, Matrix]
@@ -69,8 +70,8 @@ def verify(
     """Return the statements that are proved, or raise Rejected. The arguments are parsed JSON."""
     if not isinstance(certificate, dict) or certificate.get("format") != "exactwfa-certificate":
         raise Unreadable("this is not an exactwfa certificate")
-    if type(certificate.get("version")) is not int or certificate["version"] != 1:
-        raise Unreadable("this verifier reads only certificates whose version is the number 1")
+    if type(certificate.get("version")) is not int or certificate["version"] not in (1, 2):
+        raise Unreadable("this verifier reads only certificates whose version is the number 1 or 2")
     try:
         first = last = read_automaton(certificate["input"])
         for step in certificate["steps"]:
@@ -94,6 +95,7 @@ def verify(
 
 def check_step(old: Automaton, new: Automaton, direction: str, listed_map: Any) -> None:
     require(direction in ("forward", "backward"), "a step has an unknown direction")
+    require(old.inputs == new.inputs, "a step changes the number of inputs")
     require(old.outputs == new.outputs, "a step changes the number of outputs")
     require(old.transitions.keys() == new.transitions.keys(), "a step changes the alphabet")
     if direction == "backward":
@@ -127,7 +129,7 @@ def vectors_of(f: Automaton, words: Any, p: int) -> list[Residues]:
     vectors: list[Residues] = []
     for parent, x in words:
         if parent is None:
-            vectors.append(initial.get(index(x, max(f.outputs, 1)), {}))
+            vectors.append(initial.get(index(x, f.inputs), {}))
         else:
             vector, a = vectors[index(parent, len(vectors))], transitions[x]
             vectors.append(reduced(combination((y, a.get(i, {})) for i, y in vector.items()), p))
@@ -210,7 +212,9 @@ def transpose(a: Matrix) -> Matrix:
 
 def transposed(f: Automaton) -> Automaton:
     transitions = {x: transpose(a) for x, a in f.transitions.items()}
-    return Automaton(f.states, f.outputs, transpose(f.final), transitions, transpose(f.initial))
+    return Automaton(
+        f.states, f.outputs, f.inputs, transpose(f.final), transitions, transpose(f.initial)
+    )
 
 
 def read_given(model: Any, name: str) -> Automaton:
@@ -225,17 +229,28 @@ def read_given(model: Any, name: str) -> Automaton:
 def read_automaton(model: Any) -> Automaton:
     is_ours = model.keys() <= MODEL_KEYS and model.get("format", "exactwfa") == "exactwfa"
     require(is_ours, "a model has keys of another format")
-    require(model.get("version", 1) == 1, "a model's version is not 1")
+    require(model.get("version", 1) in (1, 2), "a model's version is not 1 or 2")
     require(not model.get("parameters"), "a model has symbolic weights")
-    n = index(model["states"] if "states" in model else len(model["initial"]), sys.maxsize)
-    transitions = {x: read_matrix(a, n, n) for x, a in model["transitions"].items()}
-    has_final_rows = n > 0 and type(model["final"]) is list and type(model["final"][0]) is list
-    if "outputs" in model or has_final_rows:
-        d = index(model["outputs"] if "outputs" in model else len(model["final"][0]), sys.maxsize)
-        final = read_matrix(model["final"], n, d)
+    start, end = model["initial"], model["final"]
+    if "inputs" in model or has_rows(start):
+        require(model.get("version", 2) == 2, "a model with several inputs is not of version 2")
+        m = index(model["inputs"] if "inputs" in model else len(start), sys.maxsize)
+        n = index(model["states"] if "states" in model else len(start[0]), sys.maxsize)
+        initial = read_matrix(start, m, n)
     else:
-        d, final = 1, transpose(read_vector(model["final"], n))
-    return Automaton(n, d, read_vector(model["initial"], n), transitions, final)
+        m, n = 1, index(model["states"] if "states" in model else len(start), sys.maxsize)
+        initial = read_vector(start, n)
+    if "outputs" in model or has_rows(end):
+        d = index(model["outputs"] if "outputs" in model else len(end[0]), sys.maxsize)
+        final = read_matrix(end, n, d)
+    else:
+        d, final = 1, transpose(read_vector(end, n))
+    transitions = {x: read_matrix(a, n, n) for x, a in model["transitions"].items()}
+    return Automaton(n, m, d, initial, transitions, final)
+
+
+def has_rows(listed: Any) -> bool:
+    return type(listed) is list and len(listed) > 0 and type(listed[0]) is list
 
 
 def read_vector(listed: Any, n: int) -> Matrix:

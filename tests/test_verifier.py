@@ -74,7 +74,7 @@ def test_changing_any_one_weight_is_rejected():
         (("input", "initial", 0), "1e999999999"),
         (("input", "initial", 0), "1/0"),
         (("input",), None),
-        (("input", "version"), 2),
+        (("input", "version"), 3),
         (("input", "parameters"), ["p"]),
         (("input", "initial"), [*PROOF["input"]["initial"], 0]),
         (("input", "initial"), PROOF["input"]["initial"][:-1]),
@@ -184,7 +184,7 @@ def test_the_statuses_of_the_script(file, tmp_path, monkeypatch, capsys):
         ("null", "holds nothing"),
         ("[]", "not an exactwfa certificate"),
         (json.dumps(PROOF | {"format": "exactwfa"}), "not an exactwfa certificate"),
-        (json.dumps(PROOF | {"version": 2}), "version"),
+        (json.dumps(PROOF | {"version": 3}), "version"),
         (json.dumps(PROOF | {"version": True}), "version"),
         (text[:-1] + ', "steps": []}', "repeats a key"),
     ):

@@ -63,7 +63,7 @@ def counterexample(f: WFA, g: WFA) -> Counterexample | None:
     Raises
     ------
     InputError
-        If they differ in their number of outputs.
+        If they differ in their number of inputs or of outputs.
 
     Examples
     --------

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, NoReturn
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import ONE, Scalar, binary_value, converter, to_scalar, to_weight
+from exactwfa.automata.shapes import shaped
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.kernels import construct, expression
 from exactwfa.kernels.algebra import concatenation, linear, pairings, quotients, relabel
 from exactwfa.kernels.analysis import norms, parameters, probabilistic, state_elimination, sums
+from exactwfa.kernels.analysis.balancing import Balancing
 from exactwfa.kernels.evaluation import PathProducts
 from exactwfa.kernels.reduction import equivalence, minimize, word_basis
 from exactwfa.kernels.reduction.minimize import Reduction
@@ -20,7 +22,8 @@ from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import require_known, to_alphabet, to_word, to_words
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.export import float_array, weight_rows
+from exactwfa.linalg.export import flat_entries, float_array, weight_rows
+from exactwfa.linalg.matrix import Matrix
 from exactwfa.types import (
     AlphabetLike,
     ArrayLike,
@@ -28,6 +31,7 @@ from exactwfa.types import (
     Floats,
     Grid,
     Row,
+    Shaped,
     State,
     Symbol,
     SymbolKey,
@@ -53,7 +57,8 @@ class WFA:
 
     Parameters
     ----------
-    initial : array_like of n weights
+    initial : array_like of n weights, or m x n
+        With a matrix there are m inputs, and values are m x d matrices, as tuples of rows.
     transitions : mapping or array_like
         An n x n matrix for each symbol. A list of matrices has the symbols 0, 1, ...
     final : array_like of n weights, or n x d
@@ -256,7 +261,9 @@ class WFA:
         return wrap(expression.from_expression(text, alphabet, parameters))
 
     @staticmethod
-    def zero(alphabet: AlphabetLike = (), n_outputs: int | None = None) -> WFA:
+    def zero(
+        alphabet: AlphabetLike = (), n_outputs: int | None = None, n_inputs: int | None = None
+    ) -> WFA:
         """The automaton with no states, whose value is 0 on every word.
 
         Parameters
@@ -264,6 +271,8 @@ class WFA:
         alphabet : iterable of symbols, optional
         n_outputs : int, optional
             With it, the values are tuples.
+        n_inputs : int, optional
+            With it, the values are matrices.
 
         Returns
         -------
@@ -275,7 +284,11 @@ class WFA:
         (Fraction(0, 1), Fraction(0, 1))
         """
         d = None if n_outputs is None else to_count(n_outputs, "the number of outputs", 1)
-        return wrap(construct.from_entries(0, [], dict.fromkeys(to_alphabet(alphabet), ()), [], d))
+        f = construct.from_entries(0, [], dict.fromkeys(to_alphabet(alphabet), ()), [], d)
+        if n_inputs is None:
+            return wrap(f)
+        initial = Matrix.zeros(to_count(n_inputs, "the number of inputs", 1), 0)
+        return wrap(f._replace(initial=initial, is_vector_valued=True, is_matrix_valued=True))
 
     # The matrices
 
@@ -289,6 +302,28 @@ class WFA:
         2
         """
         return self.representation.n_states
+
+    @property
+    def n_inputs(self) -> int:
+        """The number of rows of `initial`, which is 1 if it is a vector.
+
+        Examples
+        --------
+        >>> WFA([[1], [2]], {}, [1]).n_inputs
+        2
+        """
+        return self.representation.n_inputs
+
+    @property
+    def is_matrix_valued(self) -> bool:
+        """Whether the values are tuples of rows, as they are when `initial` is a matrix.
+
+        Examples
+        --------
+        >>> WFA([[1], [2]], {}, [1]).is_matrix_valued
+        True
+        """
+        return self.representation.is_matrix_valued
 
     @property
     def n_outputs(self) -> int:
@@ -324,15 +359,16 @@ class WFA:
         return self.representation.alphabet
 
     @property
-    def initial(self) -> Row:
-        """The initial weights.
+    def initial(self) -> Row | Grid:
+        """The initial weights: a weight for each state, or one such row for each input.
 
         Examples
         --------
         >>> WFA(["1/2"], {}, [3]).initial
         (Fraction(1, 2),)
         """
-        return weight_rows(self.representation.initial)[0]
+        rows = weight_rows(self.representation.initial)
+        return rows if self.is_matrix_valued else rows[0]
 
     @property
     def transitions(self) -> dict[Symbol, Grid]:
@@ -390,7 +426,7 @@ class WFA:
 
         Returns
         -------
-        initial : ndarray, (n,)
+        initial : ndarray, (n,) or (m, n)
         transitions : ndarray, (k, n, n)
             In the order of the alphabet.
         final : ndarray, (n,) or (n, d)
@@ -410,7 +446,11 @@ class WFA:
         self._require_room_for_full_matrices()
         initial, *matrices, final = map(float_array, self.representation.parts)
         transitions = np.array(matrices).reshape(len(matrices), self.n_states, self.n_states)
-        return initial[0], transitions, final if self.is_vector_valued else final[:, 0]
+        return (
+            initial if self.is_matrix_valued else initial[0],
+            transitions,
+            final if self.is_vector_valued else final[:, 0],
+        )
 
     def _require_room_for_full_matrices(self) -> None:
         count = len(self.representation.transitions) * self.n_states**2
@@ -491,7 +531,8 @@ class WFA:
 
         Returns
         -------
-        weight, or a tuple with one for each output
+        value
+            A weight, a tuple with one for each output, or a tuple of those for each input.
 
         Raises
         ------
@@ -528,7 +569,7 @@ class WFA:
         """
         return list(map(self._value, exact_values(self, to_words(words))))
 
-    def log_value(self, word: WordLike) -> Enclosure | tuple[Enclosure, ...]:
+    def log_value(self, word: WordLike) -> Shaped[Enclosure]:
         """The natural logarithm of the value on a word, however small or large the value is.
 
         Parameters
@@ -551,8 +592,7 @@ class WFA:
         -1386.294
         """
         values = map(Enclosure.of, exact_values(self, [to_word(word)])[0])
-        logs = tuple(x.log() if x else Enclosure.of(-math.inf) for x in values)
-        return logs if self.is_vector_valued else logs[0]
+        return shaped([x.log() if x else Enclosure.of(-math.inf) for x in values], self)
 
     @cached_property
     def _path_products(self) -> PathProducts:
@@ -560,13 +600,9 @@ class WFA:
         return PathProducts(f.initial, f.transitions, f.final)
 
     def _value(self, row: Sequence[Scalar]) -> Value:
-        return (
-            tuple(map(to_weight, row))
-            if self.representation.is_vector_valued
-            else to_weight(row[0])
-        )
+        return shaped(list(map(to_weight, row)), self)
 
-    def features(self, word: WordLike) -> Row:
+    def features(self, word: WordLike) -> Row | Grid:
         """The vector of state weights after a word: initial * transitions[w_1] * ...
 
         Parameters
@@ -575,7 +611,7 @@ class WFA:
 
         Returns
         -------
-        tuple of n weights
+        tuple of n weights, or one such row for each input
 
         Examples
         --------
@@ -657,7 +693,7 @@ class WFA:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, WFA):
             return NotImplemented
-        if self.n_outputs != other.n_outputs:
+        if (self.n_inputs, self.n_outputs) != (other.n_inputs, other.n_outputs):
             return False
         return equivalence.some_difference(self.representation, other.representation) is None
 
@@ -700,7 +736,7 @@ class WFA:
         return wrap(linear.scale(ONE / divisor, self.representation))
 
     def component(self, index: int) -> WFA:
-        """One output, as a scalar function on the same states.
+        """One output, on the same states. With one input, it is a scalar function.
 
         Parameters
         ----------
@@ -721,6 +757,29 @@ class WFA:
         Fraction(7, 1)
         """
         return wrap(linear.component(self.representation, index))
+
+    def select_input(self, index: int) -> WFA:
+        """One input, on the same states. Its values are one row of the values of f.
+
+        Parameters
+        ----------
+        index : int
+
+        Returns
+        -------
+        WFA
+
+        Raises
+        ------
+        InputError
+            If there is no such input.
+
+        Examples
+        --------
+        >>> WFA([[1], [2]], {}, [[5, 7]]).select_input(1)("")
+        (Fraction(10, 1), Fraction(14, 1))
+        """
+        return wrap(linear.select_input(self.representation, index))
 
     def reverse(self) -> WFA:
         """The function that reads each word backwards.
@@ -919,7 +978,8 @@ class WFA:
 
         Returns
         -------
-        weight, or a tuple with one for each output
+        value
+            A weight, a tuple with one for each output, or a tuple of those for each input.
 
         Raises
         ------
@@ -932,7 +992,7 @@ class WFA:
         >>> WFA.from_expression("(<1/2>a)*").total()
         Fraction(2, 1)
         """
-        return self._value(sums.total(self.representation).lists()[0])
+        return self._value(flat_entries(sums.total(self.representation)))
 
     def total_of_length(self, length: int) -> Value:
         """The sum of the values on the words of one length.
@@ -943,7 +1003,8 @@ class WFA:
 
         Returns
         -------
-        weight, or a tuple with one for each output
+        value
+            A weight, a tuple with one for each output, or a tuple of those for each input.
 
         Examples
         --------
@@ -953,7 +1014,7 @@ class WFA:
         require_at_most(MAX_ENTRIES, length := to_count(length, "a length"), "symbols in a word")
         return wrap(sums.by_length(self.representation))((0,) * length)
 
-    def generating_function(self, variable: str | Expr = "z") -> Expr | tuple[Expr, ...]:
+    def generating_function(self, variable: str | Expr = "z") -> Shaped[Expr]:
         """The sum of f(w) z^|w| over all words, as a rational function of z.
 
         Parameters
@@ -972,15 +1033,15 @@ class WFA:
         import sympy
 
         functions = parameters.generating_functions(self.representation, variable)
-        values = tuple(sympy.S.One * to_weight(x) for x in functions)
-        return values if self.is_vector_valued else values[0]
+        return shaped([sympy.S.One * to_weight(x) for x in functions], self)
 
     def expected_length(self) -> Value:
         """The sum of `|w| f(w)` over all words, divided by the total.
 
         Returns
         -------
-        weight, or a tuple with one for each output
+        value
+            A weight, a tuple with one for each output, or a tuple of those for each input.
 
         Raises
         ------
@@ -1021,11 +1082,12 @@ class WFA:
         return to_weight(sums.inner_product(self.representation, checked(other).representation))
 
     def norm(self) -> Enclosure:
-        """The l2 norm: the square root of `f.inner(f)`.
+        """The l2 norm: the root of the sum of the squared values, over all words.
 
         Returns
         -------
         Enclosure
+            Its square is `f.inner(f)`, which is exact but can take far longer.
 
         Raises
         ------
@@ -1038,6 +1100,32 @@ class WFA:
         Enclosure(1.15470053837925)
         """
         return norms.norm(self.representation)
+
+    def singular_values(self) -> list[Enclosure]:
+        """The nonzero singular values of the infinite Hankel matrix, in descending order.
+
+        Returns
+        -------
+        list of Enclosure
+            There are `rank()` of them. Each has the same relative accuracy, however small it is.
+
+        Raises
+        ------
+        DivergenceError
+            If the l2 norm is infinite.
+        InputError
+            If a weight is symbolic.
+
+        Examples
+        --------
+        >>> WFA.from_expression("(<1/2>a)*").singular_values()
+        [Enclosure(1.33333333333333)]
+        """
+        return list(self._balancing.values)
+
+    @cached_property
+    def _balancing(self) -> Balancing:
+        return Balancing(self._minimal)
 
     def prefix_version(self) -> WFA:
         """The function whose value on u is the sum of f(uv) over all v.
@@ -1272,7 +1360,7 @@ def record(f: WFA) -> Representation:
 
 
 def exact_values(f: WFA, words: Sequence[Word]) -> list[list[Scalar]]:
-    """For each word, the outputs as FLINT holds them."""
+    """For each word, the entries of the value, row after row, as FLINT holds them."""
     try:
         return f._path_products(words)
     except KeyError:
@@ -1283,6 +1371,11 @@ def exact_values(f: WFA, words: Sequence[Word]) -> list[list[Scalar]]:
 def reductions(f: WFA) -> list[Reduction]:
     """The steps that lead from f to its minimal automaton."""
     return checked(f)._reductions
+
+
+def balancing(f: WFA) -> Balancing:
+    """Of `f.minimize()`."""
+    return f._balancing
 
 
 def _divisor(by: WordLike | WFA) -> Word | Representation:

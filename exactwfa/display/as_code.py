@@ -16,7 +16,8 @@ _MOST_STATES_IN_FULL = 8  # beyond which only the nonzero weights are listed
 
 def summary(f: Representation) -> str:
     outputs = f", {f.n_outputs} outputs" * f.is_vector_valued
-    return f"WFA: {f.n_states} states{outputs}, alphabet {brief(list(f.alphabet))}"
+    inputs = f", {f.n_inputs} inputs" if f.is_matrix_valued else ""
+    return f"WFA: {f.n_states} states{inputs}{outputs}, alphabet {brief(list(f.alphabet))}"
 
 
 def as_code(f: Representation) -> str:
@@ -29,9 +30,11 @@ def as_code(f: Representation) -> str:
 
 def _is_small(f: Representation) -> bool:
     """A quick test, so that nothing large is written out only to be thrown away."""
-    if max(f.n_states * f.n_outputs, len(f.alphabet)) > _MOST_WEIGHTS:
+    if max(f.n_states * f.n_outputs, f.n_states * f.n_inputs, len(f.alphabet)) > _MOST_WEIGHTS:
         return False
     if sum(part.size for part in f.parts) > _MOST_WEIGHTS:
+        return False
+    if f.is_matrix_valued and len(f.alphabet) * f.n_states**2 > _MOST_CHARACTERS:
         return False
     bits = sum(x.height_bits() for part in f.parts for _, _, x in part.entries())
     return bits <= 4 * _MOST_CHARACTERS
@@ -40,12 +43,14 @@ def _is_small(f: Representation) -> bool:
 def _constructor_call(f: Representation) -> str:
     if not f.n_states:
         outputs = f", {f.n_outputs}" * f.is_vector_valued
-        return f"WFA.zero({list(f.alphabet)}{outputs})"
+        inputs = f", {f.n_inputs}" if f.is_matrix_valued else ""
+        return f"WFA.zero({list(f.alphabet)}{outputs}{inputs})"
     final = [_row(row) if f.is_vector_valued else _weight(row[0]) for row in f.final.lists()]
-    if f.n_states > _MOST_STATES_IN_FULL:
+    if f.n_states > _MOST_STATES_IN_FULL and not f.is_matrix_valued:
         return _from_arcs_call(f, final)
     transitions = _dict((a, _list(map(_row, m.lists()))) for a, m in f.transitions.items())
-    return f"WFA({_row(f.initial.lists()[0])}, {transitions}, {_list(final)})"
+    rows = list(map(_row, f.initial.lists()))
+    return f"WFA({_list(rows) if f.is_matrix_valued else rows[0]}, {transitions}, {_list(final)})"
 
 
 def _from_arcs_call(f: Representation, final: list[str]) -> str:

@@ -40,7 +40,10 @@ def automaton_view(automaton: WFA) -> Document[None]:
 
 
 def row_names(block: HankelBlock) -> list[Math]:
-    return [word(u, block.alphabet) for u in block.prefixes]
+    prefixes = [word(u, block.alphabet) for u in block.prefixes]
+    if not block.is_matrix_valued:
+        return prefixes
+    return [formula(f"@[{i}]", u) for i in range(block.n_inputs) for u in prefixes]
 
 
 def column_names(block: HankelBlock) -> Sequence[Math]:
@@ -58,10 +61,8 @@ def block_table(block: HankelBlock, entry: Callable[[Scalar], Line] = str) -> Ta
 def block_view(block: HankelBlock) -> Document[None]:
     if max(*block.shape, block.n_outputs) > _MOST_BLOCK_SIDE:
         return Document([f"{repr(block)[1:-1]}: too large to show."])
-    prefixes, columns = block.basis()
-    down = [1 + block.prefixes.index(u) for u in prefixes]
-    across = [1 + i * len(block.suffixes) + block.suffixes.index(v) for v, i in columns]
-    minor = frozenset((i, j) for i in down for j in across)
+    down, across = block.exact.basis()
+    minor = frozenset((1 + i, 1 + j) for i in down for j in across)
     caption = f"Rank {block.rank()}; the marked entries are a largest nonsingular minor."
     return Document([replace(block_table(block, short_weight), marked=minor), caption])
 

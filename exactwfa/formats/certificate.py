@@ -1,12 +1,10 @@
 """Write the proof of a minimization. `exactwfa/verifier.py` states it and checks it."""
 
 from exactwfa.automata.wfa import WFA, checked, reductions
-from exactwfa.formats.native import listed_matrix, to_document
+from exactwfa.formats.native import listed_matrix, to_document, version
 from exactwfa.kernels.reduction.word_basis import steps_to_states
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.linalg.closure.subspace import ROOT
-
-VERSION = 1
 
 
 def certificate(f: WFA) -> dict[str, object]:
@@ -43,7 +41,7 @@ def certificate(f: WFA) -> dict[str, object]:
     ]
     return {
         "format": "exactwfa-certificate",
-        "version": VERSION,
+        "version": version(f.representation),
         "input": to_document(f.representation),
         "steps": steps,
         "prefixes": _independent_words(minimal := f.minimize().representation),

@@ -12,9 +12,18 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_DEGREE, MAX_OUTPUTS, MAX_STATES, Allowance, require_at_most
 from exactwfa.linalg.matrix import Entry, Matrix
 
-VERSION = 1
+VERSIONS = (1, 2)
 _REQUIRED = ("initial", "transitions", "final")
-_OPTIONAL = ("format", "version", "states", "outputs", "parameters", "conditions", "comment")
+_OPTIONAL = (
+    "format",
+    "version",
+    "states",
+    "inputs",
+    "outputs",
+    "parameters",
+    "conditions",
+    "comment",
+)
 
 
 def write(f: Representation) -> str:
@@ -23,7 +32,13 @@ def write(f: Representation) -> str:
 
 def to_document(f: Representation) -> dict[str, object]:
     _require_readable(f)
-    document: dict[str, object] = {"format": "exactwfa", "version": VERSION, "states": f.n_states}
+    document: dict[str, object] = {
+        "format": "exactwfa",
+        "version": version(f),
+        "states": f.n_states,
+    }
+    if f.is_matrix_valued:
+        document["inputs"] = f.n_inputs
     if f.is_vector_valued:
         document["outputs"] = f.n_outputs
     if names := list(parameters(f)):
@@ -33,15 +48,21 @@ def to_document(f: Representation) -> dict[str, object]:
             [list(map(_listed_weight, row)) for row in m.lists()] for m in f.conditions
         ]
     return document | {
-        "initial": _listed_vector(f.initial),
+        "initial": listed_matrix(f.initial) if f.is_matrix_valued else _listed_vector(f.initial),
         "transitions": {str(a): listed_matrix(matrix) for a, matrix in f.transitions.items()},
         "final": listed_matrix(f.final) if f.is_vector_valued else _listed_vector(f.final.T),
     }
 
 
+def version(f: Representation) -> int:
+    """The earliest that can hold f, so that earlier releases read what they can."""
+    return 2 if f.is_matrix_valued else 1
+
+
 def _require_readable(f: Representation) -> None:
     """Operations can take an automaton past the limits of the reader."""
     require_at_most(MAX_STATES, f.n_states, "states to save")
+    require_at_most(MAX_OUTPUTS, f.n_inputs, "inputs to save")
     require_at_most(MAX_OUTPUTS, f.n_outputs, "outputs to save")
     for x in symbolic_weights(f):
         degree = max(*x.numerator.degrees(), *x.denominator.degrees())
@@ -87,12 +108,18 @@ def from_document(parsed: object, text: str) -> Representation:
         return parse(x) if type(x) is str else to_scalar(x)
 
     initial, transitions, final = (document[key] for key in _REQUIRED)
-    n = _size(document, "states", len(initial) if type(initial) is list else None, 0)
-    top = final[0] if type(final) is list and final else None
-    is_vector_valued = "outputs" in document or type(top) is list
-    d = _size(document, "outputs", len(top) if type(top) is list else 1, 1)
+    first, top = _first_row(initial), _first_row(final)
+    is_matrix_valued = "inputs" in document or first is not None
+    is_vector_valued = "outputs" in document or top is not None
+    n = _size(document, "states", _length(first if is_matrix_valued else initial), 0)
+    m = _size(document, "inputs", _length(initial) if is_matrix_valued else 1, 1)
+    d = _size(document, "outputs", 1 if top is None else len(top), 1)
     with inside("initial"):
-        start = _vector(initial, n, convert)
+        if is_matrix_valued and document.get("version") == 1:
+            raise InputError("a matrix of initial weights, for several inputs, needs version 2")
+        start = (
+            _matrix(initial, m, n, convert) if is_matrix_valued else _vector(initial, n, convert)
+        )
     with inside("transitions"):
         if type(transitions) is not dict:
             raise InputError("expected an object with a matrix for each symbol")
@@ -102,7 +129,17 @@ def from_document(parsed: object, text: str) -> Representation:
     with inside("conditions"):
         squares = map(construct.items, construct.items(document.get("conditions", [])))
         conditions = [construct.to_matrix(m, len(m), len(m), convert) for m in squares]
-    return Representation(start, matrices, end, is_vector_valued).assuming(conditions)
+    is_vector_valued = is_vector_valued or is_matrix_valued
+    f = Representation(start, matrices, end, is_vector_valued, (), is_matrix_valued)
+    return f.assuming(conditions)
+
+
+def _first_row(listed: object) -> list[object] | None:
+    return listed[0] if type(listed) is list and listed and type(listed[0]) is list else None
+
+
+def _length(listed: object) -> int | None:
+    return len(listed) if type(listed) is list else None
 
 
 def _with_known_keys(document: object) -> dict[str, object]:
@@ -111,9 +148,9 @@ def _with_known_keys(document: object) -> dict[str, object]:
     if (name := document.get("format", "exactwfa")) != "exactwfa":
         with inside("format"):
             raise InputError(f"this file holds {brief(name)}, not an exactwfa model")
-    if type(version := document.get("version", VERSION)) is not int or version != VERSION:
+    if type(given := document.get("version", 1)) is not int or given not in VERSIONS:
         with inside("version"):
-            raise InputError(f"this release reads version {VERSION}, not {brief(version)}")
+            raise InputError(f"this release reads versions 1 and 2, not {brief(given)}")
     for key in document:
         if key not in _REQUIRED + _OPTIONAL:
             with inside(key):

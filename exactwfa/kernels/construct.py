@@ -28,8 +28,11 @@ def from_arrays(
     initial: object, transitions: object, final: object, convert: Convert = to_scalar
 ) -> Representation:
     with inside("initial"):
-        start = to_row(initial, None, convert)
-    n = len(start)
+        if is_matrix_valued := _is_matrix(initial, rows := items(initial)):
+            start = to_matrix(rows, to_count(len(rows), "the number of inputs", 1), None, convert)
+        else:
+            start = Matrix.from_lists([to_row(rows, None, convert)], len(rows))
+    n = start.shape[1]
     with inside("transitions"):
         if not isinstance(transitions, Mapping):
             transitions = dict(enumerate(items(transitions)))
@@ -37,13 +40,18 @@ def from_arrays(
     with inside("final"):
         shape: Any = getattr(final, "shape", ())
         rows = items(final)
-        is_vector_valued = len(shape) == 2 or (len(rows) > 0 and is_listlike(rows[0]))
-        if is_vector_valued:
+        if is_vector_valued := _is_matrix(final, rows):
             d = to_count(len(items(rows[0])) if rows else shape[1], "the number of outputs", 1)
             end = to_matrix(rows, n, d, convert)
         else:
             end = Matrix.from_lists([to_row(rows, n, convert)], n).T
-    return Representation(Matrix.from_lists([start], n), matrices, end, is_vector_valued)
+    return Representation(
+        start, matrices, end, is_vector_valued or is_matrix_valued, (), is_matrix_valued
+    )
+
+
+def _is_matrix(given: object, rows: Sequence[object]) -> bool:
+    return len(getattr(given, "shape", ())) == 2 or (len(rows) > 0 and is_listlike(rows[0]))
 
 
 def float_converter(max_denominator: int | None) -> Convert:

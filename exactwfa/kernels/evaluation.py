@@ -33,13 +33,14 @@ _BATCH = 20_000
 class PathProducts:
     def __init__(self, start: Matrix, factors: Mapping[Symbol, Matrix], end: Matrix) -> None:
         self._matrices, (self._n, self._width) = factors, end.shape
+        self._height = start.shape[0]
         self._is_dense = _suits_flint(start, list(factors.values()), end)
         clear = _cleared_dense if self._is_dense else _cleared_rows
         self._start, self._end = clear(start), clear(end)
         self._factor = cache(lambda name: clear(factors[name]))
 
     def __call__(self, paths: Sequence[Word]) -> list[list[Scalar]]:
-        """The row that each path gives. An unknown name raises KeyError."""
+        """The entries that each path gives, row after row. An unknown name raises KeyError."""
         multiply = self._dense_rows if self._is_dense else self._sparse_rows
         rows: list[list[Scalar]] = []
         for done in range(0, len(paths), _BATCH):
@@ -59,9 +60,13 @@ class PathProducts:
 
     def _sparse_rows(self, paths: Sequence[Word]) -> Iterable[list[Scalar]]:
         (start, start_scale), (end, end_scale) = self._start, self._end
-        for vector, scale in self._walk((start.get(0, {}), start_scale), paths, vector_times):
-            row, denominator = vector_times(vector, end), fmpq(scale * end_scale)
-            yield [row[j] / denominator if j in row else ZERO for j in range(self._width)]
+        rows: list[list[Scalar]] = [[] for _ in paths]
+        for i in range(self._height):
+            walked = self._walk((start.get(i, {}), start_scale), paths, vector_times)
+            for row, (vector, scale) in zip(rows, walked, strict=True):
+                sums, denominator = vector_times(vector, end), fmpq(scale * end_scale)
+                row += [sums[j] / denominator if j in sums else ZERO for j in range(self._width)]
+        return rows
 
     def _walk(self, start: Cleared, paths: Sequence[Word], times: Times) -> list[Cleared]:
         """Depth first through the tree of the paths, so that only forks are remembered."""

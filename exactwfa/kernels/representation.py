@@ -15,17 +15,23 @@ from exactwfa.linalg.matrix import Matrix
 class Representation(NamedTuple):
     """f(w) = initial * transitions[w_1] * ... * transitions[w_k] * final."""
 
-    initial: Matrix  # 1 x n
+    initial: Matrix  # m x n
     transitions: Mapping[Symbol, Matrix]  # n x n each, in alphabet order
     final: Matrix  # n x d
     is_vector_valued: bool = False  # whether values are shown as tuples, as they must be for d > 1
     # Symbolic matrices M for which I + M + M^2 + ... was summed formally, innermost sums first.
     # The weights are right only for parameters that give each a spectral radius below 1.
     conditions: tuple[Matrix, ...] = ()
+    # Whether values are shown as m tuples, as they must be for m > 1. It implies is_vector_valued.
+    is_matrix_valued: bool = False
 
     @property
     def n_states(self) -> int:
         return self.final.shape[0]
+
+    @property
+    def n_inputs(self) -> int:
+        return self.initial.shape[0]
 
     @property
     def n_outputs(self) -> int:
@@ -108,7 +114,10 @@ def product_of(
 ) -> Representation:
     """An automaton with these matrices, and with all else that it inherits from two factors."""
     is_vector_valued = f.is_vector_valued or g.is_vector_valued
-    product = Representation(initial, transitions, final, is_vector_valued, f.conditions)
+    is_matrix_valued = f.is_matrix_valued or g.is_matrix_valued
+    product = Representation(
+        initial, transitions, final, is_vector_valued, f.conditions, is_matrix_valued
+    )
     return product.assuming(g.conditions)
 
 
@@ -123,7 +132,15 @@ def require_rational(f: Representation, job: str, remedy: str = "") -> None:
         )
 
 
+def require_one_input(f: Representation, job: str) -> None:
+    if f.n_inputs != 1:
+        raise InputError(
+            f"{job} needs one input, not {f.n_inputs}: choose one with select_input, in Python"
+        )
+
+
 def require_scalar(f: Representation, job: str) -> None:
+    require_one_input(f, job)
     if f.n_outputs != 1:
         raise InputError(
             f"{job} needs one output, not {f.n_outputs}: choose one with component, in Python"

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from exactwfa.arithmetic.weights import Weight, to_float, to_weight
+from exactwfa.arithmetic.weights import Scalar, Weight, to_float, to_weight
 from exactwfa.linalg.matrix import Matrix
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+
+def flat_entries(matrix: Matrix) -> list[Scalar]:
+    """Row after row."""
+    return [x for row in matrix.lists() for x in row]
 
 
 def weight_rows(matrix: Matrix) -> tuple[tuple[Weight, ...], ...]:

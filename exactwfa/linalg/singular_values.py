@@ -2,8 +2,8 @@
 
 If H = F B has full inner rank, its squared singular values are the eigenvalues of P Q, where
 P = F'F and Q = B B'. These grow with P and with Q in the order of symmetric matrices. So if P lies
-between (1 - e) R R' and (1 + e) R R', then R R' may stand in for it at a relative error of e, however
-small an eigenvalue is. The same holds for Q, and for a matrix that is that close to its diagonal.
+between (1 - e) R R' and (1 + e) R R', then R R' may stand in for it at a relative error of e,
+however small an eigenvalue is. The same holds for Q, and for a matrix that is near its diagonal.
 """
 
 from __future__ import annotations

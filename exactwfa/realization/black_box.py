@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar
 from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.errors import InputError, brief
-from exactwfa.kernels.construct import is_listlike, to_row
+from exactwfa.kernels.construct import is_listlike, items, to_matrix, to_row
 from exactwfa.kernels.words import require_known, to_alphabet, to_words, word_text
+from exactwfa.linalg.export import flat_entries
 from exactwfa.types import AlphabetLike, Symbol, Word
 
 
 class BlackBox:
-    """Asks for each value once, and keeps the answers in `known`."""
+    """Asks for each value once, and keeps the entries of the answers in `known`, row after row."""
 
     def __init__(
         self,
@@ -29,7 +30,8 @@ class BlackBox:
             raise InputError("a callable or a table needs its alphabet: pass alphabet=...")
         self.alphabet: tuple[Symbol, ...] = to_alphabet(alphabet)
         self.known: dict[Word, list[Scalar]] = {}
-        self.n_outputs, self.is_vector_valued = 1, False
+        self.n_inputs = self.n_outputs = 1
+        self.is_vector_valued = self.is_matrix_valued = False
         self._function, self._as_strings, self._convert = function, as_strings, convert
         self.is_table = isinstance(function, Mapping)
         if isinstance(function, Mapping):
@@ -72,13 +74,28 @@ class BlackBox:
     def _row(self, word: Word, value: object) -> list[Scalar]:
         is_vector_valued = is_listlike(value)
         try:
-            row = to_row(value, None, self._convert) if is_vector_valued else [self._convert(value)]
+            rows = items(value) if is_vector_valued else [value]
+            is_matrix_valued = is_vector_valued and any(map(is_listlike, rows[:1]))
+            if is_matrix_valued:
+                matrix = to_matrix(rows, None, None, self._convert)
+                row, shape = flat_entries(matrix), matrix.shape
+            else:
+                row = (
+                    to_row(rows, None, self._convert)
+                    if is_vector_valued
+                    else [self._convert(value)]
+                )
+                shape = 1, len(row)
         except InputError as error:
             raise InputError(f"the value on {self.text(word)}: {error}") from None
         if not self.known and row:
-            self.n_outputs, self.is_vector_valued = len(row), is_vector_valued
-        if len(row) != self.n_outputs:
-            raise InputError(f"{len(row)} outputs on {self.text(word)}, not {self.n_outputs}")
+            self.n_inputs, self.n_outputs = shape
+            self.is_vector_valued, self.is_matrix_valued = is_vector_valued, is_matrix_valued
+        for size, expected, what in zip(
+            shape, (self.n_inputs, self.n_outputs), ("inputs", "outputs"), strict=True
+        ):
+            if size != expected:
+                raise InputError(f"{size} {what} on {self.text(word)}, not {expected}")
         return row
 
     def first_disagreement(self, f: WFA, words: Sequence[Word]) -> Word | None:

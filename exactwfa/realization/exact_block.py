@@ -9,7 +9,7 @@ from functools import cached_property
 from exactwfa.automata.wfa import WFA
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.closure.chooser import matrix_rank, row_space
+from exactwfa.linalg.closure.chooser import basis_steps, matrix_rank, row_space
 from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace, step_vectors
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.realization.black_box import BlackBox
@@ -24,11 +24,11 @@ class ExactBlock:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self.prefixes), self.source.n_outputs * len(self.suffixes)
+        return self.source.n_inputs * len(self.prefixes), self.source.n_outputs * len(self.suffixes)
 
     @cached_property
     def flat(self) -> Matrix:
-        """The values f(uv), with the slices of the outputs side by side."""
+        """The values f(uv), with the outputs side by side, and the inputs one below another."""
         return self._values(())
 
     def shifted(self, symbol: Symbol) -> Matrix:
@@ -48,6 +48,19 @@ class ExactBlock:
             forward, backward = self._features
             return matrix_rank(row_space(forward).basis @ backward)
         return matrix_rank(self.flat)
+
+    def basis(self) -> tuple[list[int], list[int]]:
+        """The earliest independent rows and columns."""
+        rank = self.rank()
+        rows, columns = (
+            basis_steps(side, [], rank, least=True) for side in (self.flat, self.flat.T)
+        )
+        return [i for _, i in rows], [j for _, j in columns]
+
+    def row(self, i: int) -> tuple[Word, int]:
+        """The prefix and the input of a row."""
+        input_, place = divmod(i, len(self.prefixes))
+        return self.prefixes[place], input_
 
     def column(self, j: int) -> tuple[Word, int]:
         """The suffix and the output of a column."""
@@ -75,7 +88,12 @@ class ExactBlock:
         self.require_room()
         values = [[source(u + middle + v) for v in self.suffixes] for u in self.prefixes]
         self.require_room()  # again, now that the number of outputs is known
-        rows = [[value[i] for i in range(source.n_outputs) for value in row] for row in values]
+        d = source.n_outputs
+        rows = [
+            [value[i * d + j] for j in range(d) for value in row]
+            for i in range(source.n_inputs)
+            for row in values
+        ]
         return Matrix.from_lists(rows, self.shape[1])
 
 

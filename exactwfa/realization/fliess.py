@@ -55,12 +55,13 @@ def realize(block: HankelBlock, factorization: tuple[ArrayLike, ArrayLike] | Non
     rows = positions(i for _, i in basis_steps(left, [], left.shape[1], least=False))
     empty_columns = range(block.suffixes.index(()), block.shape[1], len(block.suffixes))
     transitions = {a: _transition(block, left, right, rows, a) for a in block.alphabet}
-    initial = left.select(rows={block.prefixes.index(()): 0})
+    empty_rows = range(block.prefixes.index(()), block.shape[0], len(block.prefixes))
+    initial = left.select(rows=positions(empty_rows))
     final = right.select(columns=positions(empty_columns))
-    f, source = (
-        Representation(initial, transitions, final, block.is_vector_valued),
-        block.exact.source,
+    f = Representation(
+        initial, transitions, final, block.is_vector_valued, (), block.is_matrix_valued
     )
+    source = block.exact.source
     if not _has_rank(source, f.n_states):  # or else Fliess's theorem leaves nothing to check
         for symbol, matrix in transitions.items():
             _require_shift(block, left @ matrix @ right, symbol)
@@ -106,7 +107,7 @@ def _require_shift(block: HankelBlock, rebuilt: Matrix, symbol: Symbol) -> None:
     if rebuilt == shift:
         return
     if outside := (shift.select(columns=columns) @ space.basis - shift).rows:
-        word = (*block.prefixes[min(outside)], symbol)
+        word = (*block.exact.row(min(outside))[0], symbol)
         raise _incomplete(block, "a shifted row is independent of the block's", word, "prefix")
     # On the pivot columns the two sides differ only where a column is outside the block's span.
     j = min(j for j in (rebuilt - shift).T.rows if j in columns)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Set
+from itertools import product
 
 from exactwfa.arithmetic.weights import converter, to_weight
+from exactwfa.automata.shapes import shaped
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import InputError
 from exactwfa.kernels.algebra import linear
@@ -20,7 +22,6 @@ from exactwfa.kernels.words import (
     to_word,
     to_words,
 )
-from exactwfa.linalg.closure.chooser import basis_steps
 from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.exact_block import ExactBlock
@@ -145,6 +146,28 @@ class HankelBlock:
         return self.exact.source.alphabet
 
     @property
+    def n_inputs(self) -> int:
+        """The number of inputs of the function.
+
+        Examples
+        --------
+        >>> hankel({"": [[1], [2]]}, [""], [""], alphabet="a").n_inputs
+        2
+        """
+        return self.exact.source.n_inputs
+
+    @property
+    def is_matrix_valued(self) -> bool:
+        """Whether the values of the function are matrices.
+
+        Examples
+        --------
+        >>> hankel({"": [[1], [2]]}, [""], [""], alphabet="a").is_matrix_valued
+        True
+        """
+        return self.exact.source.is_matrix_valued
+
+    @property
     def n_outputs(self) -> int:
         """The number of outputs of the function.
 
@@ -179,8 +202,9 @@ class HankelBlock:
 
     def __repr__(self) -> str:
         outputs = f", {self.n_outputs} outputs" if self.is_vector_valued else ""
+        inputs = f", {self.n_inputs} inputs" if self.is_matrix_valued else ""
         sides = f"{len(self.prefixes)} prefixes, {len(self.suffixes)} suffixes"
-        return f"<HankelBlock: {sides}{outputs}>"
+        return f"<HankelBlock: {sides}{inputs}{outputs}>"
 
     def __str__(self) -> str:
         from exactwfa.display.views import block_view
@@ -201,11 +225,13 @@ class HankelBlock:
             raise InputError(f"the block has no entry at prefix {prefix} and suffix {suffix}")
         i, j = self.prefixes.index(prefix), self.suffixes.index(suffix)
         columns = range(j, self.shape[1], len(self.suffixes))
-        values = tuple(to_weight(self.exact.flat[i, column]) for column in columns)
-        return values if self.is_vector_valued else values[0]
+        rows = range(i, self.shape[0], len(self.prefixes))
+        return shaped([to_weight(self.exact.flat[place]) for place in product(rows, columns)], self)
 
     def flatten(self) -> Grid:
         """The matrix with a row for each prefix, and the slices of the outputs side by side.
+
+        With several inputs, all the rows of the first come before those of the second.
 
         Returns
         -------
@@ -219,7 +245,7 @@ class HankelBlock:
         return weight_rows(self.exact.flat)
 
     def tensor(self) -> tuple[Grid, ...]:
-        """The values, indexed by prefix, output and suffix.
+        """The values, indexed by row of `flatten`, by output and by suffix.
 
         Returns
         -------
@@ -309,12 +335,12 @@ class HankelBlock:
         left, right = self.exact.factors()
         return weight_rows(left), weight_rows(right)
 
-    def basis(self) -> tuple[list[Word], list[tuple[Word, int]]]:
+    def basis(self) -> tuple[list[Word] | list[tuple[Word, int]], list[tuple[Word, int]]]:
         """The earliest independent rows and columns.
 
         Returns
         -------
-        rows : list of prefixes
+        rows : list of prefixes, or of (prefix, input) if the values are matrices
         columns : list of (suffix, output)
 
         Examples
@@ -322,11 +348,10 @@ class HankelBlock:
         >>> hankel(len, [""], ["", "a"], alphabet="a").basis()
         ([()], [(('a',), 0)])
         """
-        rank = self.rank()
-        rows, columns = (
-            basis_steps(side, [], rank, least=True) for side in (self.exact.flat, self.exact.flat.T)
-        )
-        return [self.prefixes[i] for _, i in rows], [self.exact.column(j) for _, j in columns]
+        rows, columns = self.exact.basis()
+        places = [self.exact.row(i) for i in rows]
+        prefixes = places if self.is_matrix_valued else [prefix for prefix, _ in places]
+        return prefixes, [self.exact.column(j) for j in columns]
 
 
 def complete_basis(f: WFA, *, per_output: bool = False) -> tuple[list[Word], list[Word]]:
@@ -342,7 +367,8 @@ def complete_basis(f: WFA, *, per_output: bool = False) -> tuple[list[Word], lis
     -------
     prefixes, suffixes : lists of words
         The empty word comes first. There are `rank()` prefixes, the fewest possible, and as many
-        suffixes for one output. With several outputs, a suffix is taken only if it raises the rank.
+        suffixes for one output. With several inputs or outputs, a word is taken only if
+        it raises the rank.
 
     Examples
     --------

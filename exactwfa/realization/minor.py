@@ -15,7 +15,7 @@ from flint import fmpq, fmpz, nmod, nmod_mat
 from exactwfa import progress
 from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.automata.wfa import WFA
-from exactwfa.errors import LimitError
+from exactwfa.errors import InputError, LimitError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.blocks import hsplit
 from exactwfa.linalg.matrix import Matrix
@@ -39,6 +39,11 @@ class Minor:
 
     def __init__(self, box: BlackBox, max_states: int) -> None:
         box(())  # tells the number of outputs
+        if box.is_matrix_valued:
+            raise InputError(
+                "learning from queries needs values that are weights or vectors: "
+                "for matrices, use hankel and realize"
+            )
         self._box, self._max_states = box, max_states
         self._prefixes: list[Word] = []
         self._columns: list[tuple[Word, int]] = []

@@ -5,7 +5,12 @@ from __future__ import annotations
 from exactwfa.arithmetic.weights import ONE
 from exactwfa.errors import DivergenceError
 from exactwfa.kernels.algebra.linear import components, output_pairs, stack
-from exactwfa.kernels.representation import Representation, joint_alphabet, product_of
+from exactwfa.kernels.representation import (
+    Representation,
+    joint_alphabet,
+    product_of,
+    require_one_input,
+)
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import from_blocks, vstack
 from exactwfa.linalg.matrix import Matrix
@@ -13,6 +18,8 @@ from exactwfa.linalg.matrix import Matrix
 
 def concat(f: Representation, g: Representation) -> Representation:
     """w -> the sum of f(u) g(v) over all uv = w."""
+    for factor in f, g:
+        require_one_input(factor, "a concatenation")
     if f.n_outputs > 1:
         lefts, rights = components(f), components(g)
         return stack([concat(lefts[i], rights[j]) for i, j in output_pairs(f, g)])
@@ -30,6 +37,7 @@ def concat(f: Representation, g: Representation) -> Representation:
 
 def star(f: Representation) -> Representation:
     """The sum of all concatenation powers of f. State 0 of the result is new."""
+    require_one_input(f, "a star")
     if f.n_outputs > 1:
         return stack([star(g) for g in components(f)])
     loop = f.initial @ f.final

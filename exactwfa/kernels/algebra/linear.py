@@ -17,6 +17,16 @@ from exactwfa.linalg.solve import inverse
 def _side_by_side(
     automata: Sequence[Representation], final: Matrix, is_vector_valued: bool
 ) -> Representation:
+    for f in automata:
+        require_same_inputs(automata[0], f)
+    initial = hstack([f.initial for f in automata], automata[0].n_inputs)
+    return _joined(automata, initial, final, is_vector_valued)
+
+
+def _joined(
+    automata: Sequence[Representation], initial: Matrix, final: Matrix, is_vector_valued: bool
+) -> Representation:
+    """On the union of the states."""
     blocks: dict[Symbol, list[Placed]] = {symbol: [] for symbol in joint_alphabet(automata)}
     size = 0
     for f in automata:
@@ -24,9 +34,9 @@ def _side_by_side(
             blocks[symbol].append((size, size, matrix))
         size += f.n_states
     transitions = {symbol: from_blocks((size, size), placed) for symbol, placed in blocks.items()}
-    return Representation(
-        hstack([f.initial for f in automata], 1), transitions, final, is_vector_valued
-    ).assuming([loop for f in automata for loop in f.conditions])
+    is_matrix_valued = any(f.is_matrix_valued for f in automata)
+    joined = Representation(initial, transitions, final, is_vector_valued, (), is_matrix_valued)
+    return joined.assuming([loop for f in automata for loop in f.conditions])
 
 
 def add(automata: Sequence[Representation]) -> Representation:
@@ -34,6 +44,11 @@ def add(automata: Sequence[Representation]) -> Representation:
         require_same_outputs(automata[0], f)
     final = vstack([f.final for f in automata], automata[0].n_outputs)
     return _side_by_side(automata, final, any(f.is_vector_valued for f in automata))
+
+
+def require_same_inputs(f: Representation, g: Representation) -> None:
+    if (m := f.n_inputs) != (k := g.n_inputs):
+        raise InputError(f"the functions differ in their number of inputs: {m} and {k}")
 
 
 def require_same_outputs(f: Representation, g: Representation) -> None:
@@ -72,16 +87,37 @@ def component(f: Representation, index: int) -> Representation:
     d = f.n_outputs
     if not isinstance(index, Integral) or not -d <= index < d:
         raise InputError(f"there is no output {brief(index)}: the outputs are 0 to {d - 1}")
-    return f._replace(final=f.final.select(columns={int(index) % d: 0}), is_vector_valued=False)
+    final = f.final.select(columns={int(index) % d: 0})
+    return f._replace(final=final, is_vector_valued=f.is_matrix_valued)
 
 
 def components(f: Representation) -> list[Representation]:
     finals = hsplit(f.final, [1] * f.n_outputs)
-    return [f._replace(final=final, is_vector_valued=False) for final in finals]
+    return [f._replace(final=final, is_vector_valued=f.is_matrix_valued) for final in finals]
+
+
+def select_input(f: Representation, index: int) -> Representation:
+    m = f.n_inputs
+    if not isinstance(index, Integral) or not -m <= index < m:
+        raise InputError(f"there is no input {brief(index)}: the inputs are 0 to {m - 1}")
+    return f._replace(initial=f.initial.select(rows={int(index) % m: 0}), is_matrix_valued=False)
+
+
+def inputs(f: Representation) -> list[Representation]:
+    return [select_input(f, i) for i in range(f.n_inputs)]
+
+
+def stack_inputs(automata: Sequence[Representation]) -> Representation:
+    """The inverse of `inputs`, with a copy of the states for each."""
+    initial = block_diagonal([f.initial for f in automata])
+    final = vstack([f.final for f in automata], automata[0].n_outputs)
+    return _joined(automata, initial, final, True)._replace(is_matrix_valued=True)
 
 
 def reverse(f: Representation) -> Representation:
-    """An automaton has one initial vector, so each output needs its own copy of the states."""
+    """The transpose would swap inputs and outputs, so each needs its own copy of the states."""
+    if f.is_matrix_valued:
+        return stack_inputs([reverse(g) for g in inputs(f)])
     return f.transposed() if f.n_outputs == 1 else stack([g.transposed() for g in components(f)])
 
 

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from itertools import product
 
-from exactwfa.kernels.algebra.linear import output_pairs
+from exactwfa.kernels.algebra.linear import inputs, output_pairs, require_same_inputs, stack_inputs
 from exactwfa.kernels.construct import from_entries
-from exactwfa.kernels.representation import Representation, joint_alphabet, product_of
+from exactwfa.kernels.representation import (
+    Representation,
+    joint_alphabet,
+    product_of,
+    require_one_input,
+)
 from exactwfa.kernels.words import Symbol
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_STATES, require_at_most
 from exactwfa.linalg import thresholds
@@ -16,7 +21,15 @@ from exactwfa.linalg.matrix import Entry, Matrix, positions
 
 
 def hadamard(f: Representation, g: Representation) -> Representation:
-    """w -> f(w) g(w)."""
+    """w -> f(w) g(w), entry by entry. A function with one input goes with each input."""
+    if f.is_matrix_valued or g.is_matrix_valued:
+        if min(f.n_inputs, g.n_inputs) > 1:
+            require_same_inputs(f, g)
+        lefts, rights = inputs(f), inputs(g)
+        count = max(len(lefts), len(rights))
+        return stack_inputs(
+            [hadamard(lefts[i % len(lefts)], rights[i % len(rights)]) for i in range(count)]
+        )
     if min(f.n_states, g.n_states) > thresholds.ALL_PAIRS and f.is_sparse and g.is_sparse:
         return _on_accessible_pairs(f, g)
     arcs = sum(f.matrix(a).size * matrix.size for a, matrix in g.transitions.items())
@@ -27,6 +40,8 @@ def hadamard(f: Representation, g: Representation) -> Representation:
 
 def shuffle(f: Representation, g: Representation) -> Representation:
     """w -> the sum of f(u) g(v) over all ways to interleave u and v into w."""
+    for factor in f, g:
+        require_one_input(factor, "a shuffle")
     initial, final = _paired_ends(f, g, f.n_arcs * g.n_states + f.n_states * g.n_arcs)
     left, right = Matrix.identity(f.n_states), Matrix.identity(g.n_states)
     transitions = {

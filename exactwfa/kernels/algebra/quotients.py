@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from exactwfa.kernels.algebra.linear import components, stack, with_symbols
+from exactwfa.kernels.algebra.linear import components, inputs, stack, stack_inputs, with_symbols
 from exactwfa.kernels.algebra.pairings import hadamard
 from exactwfa.kernels.analysis.sums import total
 from exactwfa.kernels.reduction.minimize import minimize
@@ -15,6 +15,8 @@ def left_quotient(f: Representation, by: Word | Representation) -> Representatio
     """w -> f(uw) for a word u, or the sum of g(u) f(uw) over all u for a function g."""
     if isinstance(by, Representation):
         require_scalar(by, "the divisor of a quotient")
+        if f.is_matrix_valued:
+            return stack_inputs([left_quotient(g, by) for g in inputs(f)])
         # Minimal, or a sum could diverge in states that f does not need.
         f = minimize(with_symbols(f, by.alphabet))
         features = f._replace(final=Matrix.identity(f.n_states), is_vector_valued=True)
@@ -32,6 +34,8 @@ def right_quotient(f: Representation, by: Word | Representation) -> Representati
     if not isinstance(by, Representation):
         return left_quotient(f.transposed(), by[::-1]).transposed()
     require_scalar(by, "the divisor of a quotient")  # its transpose would hide its outputs
+    if f.is_matrix_valued:
+        return stack_inputs([right_quotient(g, by) for g in inputs(f)])
     if f.n_outputs > 1:
         return stack([right_quotient(g, by) for g in components(f)])
     return left_quotient(f.transposed(), by.transposed()).transposed()

@@ -1,15 +1,14 @@
 """The singular values of an infinite Hankel matrix, and the singular value automaton.
 
-Let P be the Gramian of the prefixes and Q that of the suffixes, in a minimal automaton. The singular
-values are the roots of the eigenvalues of P Q. In the balanced basis, P and Q are both the diagonal
-matrix of those values, and the last states matter least (Balle, Panangaden and Precup).
+Let P be the Gramian of the prefixes and Q that of the suffixes, in a minimal automaton. The
+singular values are the roots of the eigenvalues of P Q. In the balanced basis, P and Q are both the
+diagonal matrix of those values, and the last states matter least (Balle, Panangaden and Precup).
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cache
 
 from flint import arb, arb_mat, fmpq
 
@@ -75,4 +74,6 @@ def _rounded(matrices: list[list[list[arb]]], width: int, digits: int) -> list[M
     def rounded(x: arb) -> fmpq:
         return (x * scale + half).mid().floor().unique_fmpz() * unit
 
-    return [Matrix.from_lists([list(map(rounded, row)) for row in rows], width) for rows in matrices]
+    return [
+        Matrix.from_lists([list(map(rounded, row)) for row in rows], width) for rows in matrices
+    ]

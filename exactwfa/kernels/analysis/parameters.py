@@ -10,7 +10,7 @@ from flint import fmpq_mpoly_ctx, fmpz_mpoly
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, to_scalar
 from exactwfa.errors import DivergenceError, InputError, brief
-from exactwfa.kernels.algebra.linear import components
+from exactwfa.kernels.algebra.linear import components, inputs
 from exactwfa.kernels.analysis.sums import by_length
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.word_basis import canonical, steps_to_states
@@ -85,7 +85,7 @@ def _irreducible_factors(polynomial: fmpz_mpoly) -> list[fmpz_mpoly]:
 
 
 def generating_functions(f: Representation, variable: object) -> list[Scalar]:
-    """For each output, the sum of f(w) z^|w| as a rational function."""
+    """For each input and output, the sum of f(w) z^|w| as a rational function."""
     if isinstance(variable, str):
         z = RationalFunction.variable(variable)
     elif getattr(variable, "is_Symbol", False):
@@ -94,7 +94,11 @@ def generating_functions(f: Representation, variable: object) -> list[Scalar]:
         raise InputError(f"the variable is a name or a sympy Symbol, not {brief(variable)}")
     if str(z) in parameters(f):
         raise InputError(f"{z} is a parameter of the automaton: choose another variable")
-    return [_generating_function(minimize(g), z) for g in components(by_length(f))]
+    return [
+        _generating_function(minimize(g), z)
+        for row in inputs(by_length(f))
+        for g in components(row)
+    ]
 
 
 def _generating_function(minimal: Representation, z: RationalFunction) -> Scalar:

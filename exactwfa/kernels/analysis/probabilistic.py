@@ -14,9 +14,10 @@ from flint import fmpq
 
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.errors import DivergenceError, InputError
+from exactwfa.kernels.algebra.linear import inputs
 from exactwfa.kernels.reduction.trim import accessible_states, on_states, trim
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
-from exactwfa.kernels.words import Symbol, Word
+from exactwfa.kernels.words import Symbol, Word, shortlex
 from exactwfa.limits import MAX_FILL, MAX_LETTERS, MAX_WORDS, require_at_most
 from exactwfa.linalg.geometric import geometric_sum
 from exactwfa.linalg.graph import images, rows_by_source
@@ -29,7 +30,7 @@ def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
     require_rational(f, "the test for a probabilistic automaton")
     if type(tolerance) is not fmpq:
         raise InputError("the tolerance must be a number")
-    if f.n_outputs != 1 or abs(sum(f.initial.row(0).values()) - 1) > tolerance:
+    if (f.n_inputs, f.n_outputs) != (1, 1) or abs(sum(f.initial.row(0).values()) - 1) > tolerance:
         return False
     f = on_states(f, accessible_states(f))
     leaving = f.any_symbol()
@@ -103,6 +104,9 @@ def sample(f: Representation, count: int, seed: int) -> list[Word]:
 def find_negative(f: Representation, max_length: int) -> Word | None:
     """The shortlex-least word up to the given length on which some output is negative."""
     require_rational(f, "the search for a negative value")
+    if f.n_inputs > 1:
+        words = (word for g in inputs(f) if (word := find_negative(g, max_length)) is not None)
+        return min(words, key=shortlex, default=None)
     f = trim(f)
     if f.is_nonnegative:
         return None

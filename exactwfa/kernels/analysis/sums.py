@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.errors import DivergenceError, InputError
-from exactwfa.kernels.algebra.linear import require_same_outputs
+from exactwfa.kernels.algebra.linear import require_same_inputs, require_same_outputs
 from exactwfa.kernels.algebra.pairings import hadamard
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.linalg.export import flat_entries
 from exactwfa.linalg.geometric import geometric_sum, geometric_sum_between
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.spectral_radius import has_radius_below_one, plainly_has_radius_below_one
@@ -63,7 +64,7 @@ def expected_length(f: Representation) -> list[Scalar]:
     # A word has |w| + 1 prefixes.
     f, ratio = convergent(f)
     ahead, visits = geometric_sum(ratio, f.final), geometric_sum(ratio.T, f.initial.T).T
-    masses, with_prefixes = ((x @ ahead).lists()[0] for x in (f.initial, visits))
+    masses, with_prefixes = (flat_entries(x @ ahead) for x in (f.initial, visits))
     if not all(masses):
         raise InputError("there is no expected length: the values add up to 0")
     return [count / mass - 1 for count, mass in zip(with_prefixes, masses, strict=True)]
@@ -71,10 +72,11 @@ def expected_length(f: Representation) -> list[Scalar]:
 
 def inner_product(f: Representation, g: Representation) -> Scalar:
     """The sum of f(w) . g(w) over all words."""
+    require_same_inputs(f, g)
     require_same_outputs(f, g)
     product = trim(hadamard(_smaller(f), _smaller(g)))
     summed = product.final @ Matrix.from_lists([[ONE]] * f.n_outputs, 1)
-    return total(_smaller(product._replace(final=summed)))[0, 0]
+    return sum(flat_entries(total(_smaller(product._replace(final=summed)))))
 
 
 def _smaller(f: Representation) -> Representation:

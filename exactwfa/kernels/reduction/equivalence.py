@@ -5,11 +5,11 @@ from __future__ import annotations
 import zlib
 
 from exactwfa.arithmetic.weights import ONE
-from exactwfa.kernels.algebra.linear import subtract
+from exactwfa.kernels.algebra.linear import inputs, subtract
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, joint_alphabet
-from exactwfa.kernels.words import Word, last_step_word
+from exactwfa.kernels.words import Word, last_step_word, shortlex
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.closure.chooser import nonzero_product
 
@@ -27,6 +27,9 @@ def _nonzero_word(f: Representation, *, least: bool) -> tuple[Word | None, bool]
 
 def first_nonzero_word(f: Representation) -> Word | None:
     """The shortlex-least word with a nonzero value."""
+    if f.n_inputs > 1:
+        words = (word for g in inputs(f) if (word := first_nonzero_word(g)) is not None)
+        return min(words, key=shortlex, default=None)
     word, is_least = _nonzero_word(f, least=False)
     return word if is_least else _nonzero_word(minimize(f), least=True)[0]
 
@@ -44,7 +47,7 @@ def fingerprint(f: Representation) -> int:
     """A hash of the function alone, from exact weighted sums of its values on short words."""
     vector, sums = f.initial, []
     for length in range(_HASHED_LENGTHS):
-        sums.append(sorted((vector @ f.final).row(0).items()))
+        sums.append(sorted((vector @ f.final).entries()))
         if length + 1 < _HASHED_LENGTHS:
             terms = [
                 (vector @ matrix).scaled(ONE + zlib.crc32(ascii((length, symbol)).encode()))

@@ -18,7 +18,7 @@ def steps_to_states(minimal: Representation, *, least: bool = True) -> list[Step
 
 def prefix_basis(minimal: Representation) -> list[Word]:
     """The shortlex-least words whose Hankel rows are a basis. They are closed under prefixes."""
-    return step_words(steps_to_states(minimal), minimal.alphabet)
+    return list(dict.fromkeys(step_words(steps_to_states(minimal), minimal.alphabet)))
 
 
 def suffix_basis(minimal: Representation) -> list[Word]:
@@ -46,6 +46,9 @@ def canonical(minimal: Representation) -> Representation:
     for row, coordinates in solve(vectors.T, vstack(images, n).T).T.rows.items():
         i, a = leaving[row]
         moves[a][i] = coordinates
-    initial = Matrix.from_vectors([{0: ONE} if n else {}], n)
+    if minimal.n_inputs == 1:
+        initial = Matrix.from_vectors([{0: ONE} if n else {}], n)
+    else:
+        initial = solve(vectors.T, minimal.initial.T).T
     transitions = (Matrix((n, n), rows) for rows in moves)
     return minimal.with_parts([initial, *transitions, vectors @ minimal.final])
