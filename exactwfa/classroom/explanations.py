@@ -51,6 +51,8 @@ def explain(
     >>> explain(WFA.from_expression("a* + a*")).result.n_states
     1
     """
+    if isinstance(subject, WFA | HankelBlock) and subject.is_matrix_valued:
+        raise InputError("an explanation needs one input: choose one with select_input, in Python")
     if isinstance(subject, WFA):
         if other is None:
             return minimization(subject).document()

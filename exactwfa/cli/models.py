@@ -7,6 +7,8 @@ import click
 
 import exactwfa as ew
 from exactwfa.arithmetic.weights import rounded_text, weight_text
+from exactwfa.automata.shapes import flattened, shaped
+from exactwfa.automata.wfa import exact_values
 from exactwfa.cli.options import (
     count_option,
     hankel_sides,
@@ -35,6 +37,7 @@ def info(model: str, read: Reader, as_json: bool) -> None:
     facts = {
         "states": f.n_states,
         "arcs": f.n_arcs,
+        **({"inputs": f.n_inputs} if f.is_matrix_valued else {}),
         "outputs": f.n_outputs,
         "alphabet": list(f.alphabet),
         "parameters": list(map(str, f.parameters)),
@@ -104,11 +107,8 @@ def evaluate(
     if words_file is not None:
         parsed += read.words(words_file, words_format, f)
     text_of, key = (rounded_text, "rounded") if as_float else (weight_text, "value")
-    rows = [list(map(text_of, x if isinstance(x, tuple) else [x])) for x in f.evaluate(parsed)]
-    data = [
-        {"word": word, key: row if f.is_vector_valued else row[0]}
-        for word, row in zip(parsed, rows, strict=True)
-    ]
+    rows = [list(map(text_of, row)) for row in exact_values(f, parsed)]
+    data = [{"word": word, key: shaped(row, f)} for word, row in zip(parsed, rows, strict=True)]
     show(as_json, data, lambda: "\n".join(map("\t".join, rows)))
 
 
@@ -119,13 +119,12 @@ def evaluate(
 @json_option
 def total(model: str, as_float: bool, read: Reader, as_json: bool) -> None:
     """Print the exact sum of the values on all words."""
-    result = read(model).total()
+    result = (f := read(model)).total()
     if not as_float:
         show(as_json, {"total": exact(result)}, weight_text(result))
-    elif isinstance(result, tuple):
-        show(as_json, {"rounded": (row := list(map(rounded_text, result)))}, "\t".join(row))
     else:
-        show(as_json, {"rounded": rounded_text(result)}, rounded_text(result))
+        row = list(map(rounded_text, flattened(result)))
+        show(as_json, {"rounded": shaped(row, f)}, "\t".join(row))
 
 
 @click.command()

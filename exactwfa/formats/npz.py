@@ -27,7 +27,7 @@ def read(path: FilePath) -> Representation:
         raise FormatError(f"this is not an .npz file of plain arrays ({error})") from None
     if not set(ARRAYS) <= set(arrays):
         raise FormatError(f"expected the arrays {', '.join(ARRAYS)}; found {brief(list(arrays))}")
-    for name, dimensions in zip(ARRAYS, ([1], [3], [1, 2]), strict=True):
+    for name, dimensions in zip(ARRAYS, ([1, 2], [3], [1, 2]), strict=True):
         if (array := arrays[name]).dtype.kind not in "biuf" or array.ndim not in dimensions:
             raise FormatError(f"{name} is not an array of real numbers with {dimensions[0]} axes")
         require_at_most(MAX_ENTRIES, max(array.size, *array.shape), f"entries in {name}")

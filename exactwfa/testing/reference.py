@@ -13,7 +13,7 @@ from exactwfa.arithmetic.enclosure import dyadic
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.kernels.evaluation import PathProducts
-from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.kernels.representation import Representation, require_one_input, require_rational
 from exactwfa.kernels.words import Word
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.testing.bounds.factors import Factors
@@ -40,6 +40,7 @@ class Reference:
 
     def __init__(self, f: Representation) -> None:
         require_rational(f, "a comparison with floating point")
+        require_one_input(f, "a comparison with floating point")
         self.f = f
         self._number = {symbol: a for a, symbol in enumerate(f.alphabet, 1)}
         self._exact = PathProducts(f.initial, f.transitions, f.final)

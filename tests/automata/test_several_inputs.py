@@ -201,6 +201,7 @@ COLUMN = ew.WFA([[1], [2]], {"a": [["1/2"]]}, ["1/4"])
     "job",
     [
         COLUMN.star,
+        lambda: ew.explain(COLUMN),
         COLUMN.normalize,
         COLUMN.to_expression,
         lambda: COLUMN.sample(1),
@@ -217,3 +218,19 @@ COLUMN = ew.WFA([[1], [2]], {"a": [["1/2"]]}, ["1/4"])
 def test_an_operation_without_a_meaning_says_so(job):
     with pytest.raises(ew.InputError, match="input"):
         job()
+
+
+def test_npz_keeps_the_inputs(tmp_path):
+    ew.save(COLUMN, path := tmp_path / "model.npz")
+    assert ew.load(path) == COLUMN
+
+
+def test_the_commands_print_matrices(run):
+    ew.save(COLUMN, "model.json")
+    assert run("eval", "model.json", "a")[1] == "1/8\t1/4\n"
+    assert json.loads(run("eval", "model.json", "a", "--json")[1])[0]["value"] == [["1/8"], ["1/4"]]
+    assert json.loads(run("total", "model.json", "--float", "--json")[1])["rounded"] == [
+        ["0.5"],
+        ["1"],
+    ]
+    assert "inputs      2" in run("info", "model.json")[1]
