@@ -48,7 +48,8 @@ def require_at_most(limit: int, amount: int, what: str) -> None:
 def require_room(count: int, bits: int, what: str) -> None:
     """For so many weights of this length. FLINT ends the process if it runs out of memory."""
     require_at_most(MAX_ENTRIES, count, what)
-    require_at_most(MAX_BITS, count * _bits_in_memory(bits), f"bits in the {what}")
+    if (needed := count * _bits_in_memory(bits)) > MAX_BITS:
+        require_at_most(MAX_BITS, needed, f"bits in the {what}")
 
 
 def _bits_in_memory(bits: int) -> int:
@@ -63,7 +64,7 @@ class Measurable(Protocol):
 class Room:
     """For a result whose size is not known beforehand: its weights are counted as they come."""
 
-    def __init__(self, most_weights: int, what: str) -> None:
+    def __init__(self, what: str, most_weights: int = MAX_ENTRIES) -> None:
         self._most_weights, self._what, self._weights, self._bits = most_weights, what, 0, 0
 
     def take(self, weights: Collection[Measurable]) -> None:

@@ -103,6 +103,10 @@ def _chain(n, weight=1):
     return ew.WFA.from_arcs({0: 1}, [(i, "a", i + 1, weight) for i in range(n - 1)], {n - 1: 1})
 
 
+def _full(n, weight):
+    return ew.WFA([1] * n, {"a": [[weight] * n] * n}, [1] * n)
+
+
 def _fan(n):
     """Every state leads to state 0 on a, and state 0 to every state on b."""
     arcs = [arc for i in range(n) for arc in ((i, "a", 0, 1), (0, "b", i, 1))]
@@ -151,6 +155,13 @@ LOWERED = [
     ("MAX_ENTRIES", 200, lambda n: _fan(5).hadamard(_fan(n)), 20, 21),
     ("MAX_ENTRIES", 199, lambda n: _chain(10).shuffle(_chain(n)), 11, 12),
     ("MAX_ENTRIES", 400, lambda n: ew.hankel(_HALVES, ["a"] * n, ["a"] * n).flatten(), 20, 21),
+    ("MAX_BITS", 10**7, lambda n: _full(6, 2**n).hadamard(_full(6, 2**n)), 100, 5000),
+    ("MAX_BITS", 10**7, lambda n: _chain(40, 2**n).hadamard(_chain(40, 2**n)), 100, 100_000),
+    ("MAX_BITS", 10**7, lambda n: _chain(n, 3**50).total(), 100, 1000),
+    ("MAX_BITS", 10**7, lambda n: _chain(n, 3**50).canonical(), 100, 1000),
+    ("MAX_BITS", 10**7, lambda n: _full(10, 3**50)("a" * n), 100, 10_000),
+    ("MAX_BITS", 10**7, lambda n: _full(10, 3**50).evaluate(["a" * 50] * n), 100, 10_000),
+    ("MAX_BITS", 10**7, lambda n: _full(40, 3) * 2**n, 1000, 1_000_000),
     ("MAX_FILL", 3000, lambda n: _fan(40).hadamard(_fan(n)), 36, 40),
     ("MAX_FILL", 500, _optional, 30, 40),
     ("MAX_FILL", 500, lambda n: dense(2, 0).hadamard(dense(2, 0)).find_negative(n), 4, 7),
@@ -195,6 +206,16 @@ def test_a_lowered_limit(name, value, job, fitting, excessive, monkeypatch):
     job(fitting)
     with pytest.raises(ew.LimitError):
         job(excessive)
+
+
+def test_capped_an_inner_product_of_dense_models_is_refused_and_does_not_abort():
+    code = (
+        "import exactwfa as ew; from benchmarks.models import random_signed; "
+        "f = ew.WFA.from_floats(*random_signed(50, 4)); f.inner(f)"
+    )
+    line, root = [sys.executable, "-c", code], Path(__file__).parents[1]
+    done = subprocess.run(line, capture_output=True, text=True, preexec_fn=_cap, cwd=root)
+    assert "LimitError: too many bits" in done.stderr
 
 
 def test_the_manual_states_every_limit():

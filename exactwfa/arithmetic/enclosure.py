@@ -20,7 +20,7 @@ from exactwfa.types import WeightLike
 Real: TypeAlias = "Enclosure | WeightLike"
 
 MAX_BITS = 1 << 12
-_FIRST_BITS = 96
+FIRST_BITS = 96
 _SHOWN_BITS, _MOST_BITS_TO_SHOW = 56, 1536
 
 
@@ -47,7 +47,7 @@ class Enclosure:
         self._compute, self._exact = compute, exact
         # One ball for each precision, so that no answer depends on what was asked before.
         self._balls: dict[int, arb] = {}
-        self._first_bits = _FIRST_BITS
+        self._first_bits = FIRST_BITS
         self._infinity: float | None = None
         self._operands: tuple[Enclosure, ...] = ()
 
@@ -211,7 +211,7 @@ class Enclosure:
         if self._exact is not None and self._exact.height_bits() < 40:
             return str(self._exact)
         ball = self._shown()
-        with working_precision(_FIRST_BITS):
+        with working_precision(FIRST_BITS):
             return str(ball.str(15, radius=ball.rel_accuracy_bits() < _SHOWN_BITS))
 
     def __repr__(self) -> str:

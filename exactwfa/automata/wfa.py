@@ -15,6 +15,7 @@ from exactwfa.kernels import construct, expression
 from exactwfa.kernels.algebra import concatenation, linear, pairings, quotients, relabel
 from exactwfa.kernels.analysis import norms, parameters, probabilistic, state_elimination, sums
 from exactwfa.kernels.analysis.balancing import Balancing
+from exactwfa.kernels.ball_evaluation import enclosed_logs
 from exactwfa.kernels.evaluation import PathProducts
 from exactwfa.kernels.reduction import equivalence, minimize, word_basis
 from exactwfa.kernels.reduction.minimize import Reduction
@@ -591,7 +592,9 @@ class WFA:
         >>> round(WFA([1], {"a": [["1/2"]]}, [1]).log_value("a" * 2000), 3)
         -1386.294
         """
-        values = map(Enclosure.of, exact_values(self, [to_word(word)])[0])
+        if logs := enclosed_logs(self.representation, word := to_word(word)):
+            return shaped(logs, self)
+        values = map(Enclosure.of, exact_values(self, [word])[0])
         return shaped([x.log() if x else Enclosure.of(-math.inf) for x in values], self)
 
     @cached_property

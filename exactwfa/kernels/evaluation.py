@@ -19,7 +19,7 @@ from exactwfa import progress
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.arithmetic.weights import ZERO, Scalar
 from exactwfa.kernels.words import Symbol, Word
-from exactwfa.limits import MAX_VALUE_BITS, require_at_most
+from exactwfa.limits import MAX_BITS, MAX_VALUE_BITS, require_at_most, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.matrix import Matrix, have_unrelated_denominators, vector_times
 
@@ -43,10 +43,21 @@ class PathProducts:
         """The entries that each path gives, row after row. An unknown name raises KeyError."""
         multiply = self._dense_rows if self._is_dense else self._sparse_rows
         rows: list[list[Scalar]] = []
-        for done in range(0, len(paths), _BATCH):
+        batch = self._dense_batch(paths) if self._is_dense and len(paths) > 1 else _BATCH
+        for done in range(0, len(paths), batch):
             progress.report(f"evaluated {done:,} of {len(paths):,} words")
-            rows += multiply(paths[done : done + _BATCH])
+            rows += multiply(paths[done : done + batch])
         return rows
+
+    def _dense_batch(self, paths: Sequence[Word]) -> int:
+        """How many paths to take at once, so that their vectors fit in a part of the memory."""
+        bits, lengths = (
+            max(matrix.bits for matrix in self._matrices.values()),
+            list(map(len, paths)),
+        )
+        values = len(paths) * self._height * self._width
+        require_room(values, bits * sum(lengths) // len(paths), "values of the words")
+        return min(_BATCH, 1 + MAX_BITS // (1 + 4 * self._n * bits * max(lengths)))
 
     def _dense_rows(self, paths: Sequence[Word]) -> Iterable[list[Scalar]]:
         """From both ends: halves have shorter entries than wholes, and more of them are shared."""
@@ -95,12 +106,14 @@ class PathProducts:
             return vector, scale
         # Factor by factor, the time would grow as the square of the length.
         uses = Counter(path).items()
-        bits = sum(count * _typical_bits(self._matrices[name]) for name, count in uses)
+        bits = sum(count * self._matrices[name].bits // 2 for name, count in uses)
         require_at_most(MAX_VALUE_BITS, bits, "bits in the weights along a word")
         scale *= math.prod(fmpz(self._factor(name)[1]) ** count for name, count in uses)
         chain = [self._factor(name)[0] for name in path]
         if not self._is_dense:
             return _along_sparse(vector, chain), scale
+        held = self._n**2 if len(chain) > 4 * self._n else self._n
+        require_room(held, bits, "weights along a word")
         while len(chain) > 4 * self._n:  # products of matrices cost n times those of vectors
             chain = _multiplied_in_pairs(chain, times)
         return reduce(times, chain, vector), scale
@@ -126,10 +139,6 @@ def _along_sparse(vector: Numerators, chain: list[Numerators]) -> Numerators:
             vector = {state: 1}
     common = by_halves(operator.mul, aside, 16)
     return {state: weight * common for state, weight in vector.items()}
-
-
-def _typical_bits(matrix: Matrix) -> int:
-    return max((x.height_bits() for _, _, x in matrix.some_entries(8)), default=0)
 
 
 def _suits_flint(start: Matrix, matrices: Sequence[Matrix], end: Matrix) -> bool:

@@ -54,6 +54,11 @@ class Representation(NamedTuple):
         return sum(matrix.size for matrix in self.transitions.values())
 
     @property
+    def bits(self) -> int:
+        """About the length of a weight on an arc."""
+        return max((matrix.bits for matrix in self.transitions.values()), default=0)
+
+    @property
     def is_sparse(self) -> bool:
         return not any(matrix.is_full for matrix in self.transitions.values())
 

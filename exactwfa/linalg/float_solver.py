@@ -7,8 +7,13 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
+from flint import fmpq
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, gmres, spilu
+
+from exactwfa.arithmetic.weights import Scalar, to_float
+from exactwfa.errors import InputError
+from exactwfa.linalg.matrix import Matrix
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -65,3 +70,23 @@ class FloatSolver:
             error = abs(right - self._matrix @ solution).max() + abs(solution).max() * 2.0**-52
             share = error / abs(right).max() if error else 2.0**-53
         return -math.ceil(math.log2(share)) if 0 < share < 1 else 0
+
+
+def inflated_solution(square: Matrix, right: Matrix) -> list[Scalar] | None:
+    """Short positive rationals near the h with square * h = right + x / 2^26, where x solves the
+    system itself. So each equation has room for rounding, in proportion to its unknown."""
+    rows = [sorted(square.row(i).items()) for i in range(square.shape[0])]
+    try:
+        entries = np.array([to_float(x) for row in rows for _, x in row])
+        side = np.array(list(map(to_float, right.T.lists()[0])))
+    except InputError:  # too large for a float
+        return None
+    columns = np.array([j for row in rows for j, _ in row], np.intp)
+    solver = FloatSolver(entries, columns, np.cumsum([0, *map(len, rows[:-1])]))
+    solution = solver.solve(side)[0]
+    inflated = solution + solver.solve(solution)[0] * 2.0**-26
+    if not ((inflated > 0) & (inflated < math.inf)).all():
+        return None
+    # Odd numerators, so that the denominators do not depend on the last bits of a float.
+    parts = map(math.frexp, inflated.tolist())
+    return [(int(mantissa * 2**44) | 1) * fmpq(2) ** (power - 44) for mantissa, power in parts]

@@ -12,7 +12,7 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import TypeAlias
 
-from exactwfa.arithmetic.weights import ONE
+from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.errors import LimitError
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_SOLVING_WORK, Room
 from exactwfa.linalg import thresholds
@@ -42,6 +42,21 @@ def short_geometric_sum(ratio: Matrix, right: Matrix) -> Matrix | None:
     if (solution := _substituted(ratio, right)) is not None:
         return solution
     return _found(_attempts(ratio, right), thresholds.SHORT_STEPS)
+
+
+def bound_on_geometric_sum(ratio: Matrix, right: Matrix) -> list[Scalar] | None:
+    """For M >= 0 and a column b >= 0, a short h > 0 with b + M h <= h, or None if floats find none.
+
+    That proves that the sum converges and is at most h. It is usually within a millionth of h.
+    """
+    from exactwfa.linalg.float_solver import inflated_solution
+
+    n = ratio.shape[0]
+    if (bound := inflated_solution(Matrix.identity(n) - ratio, right)) is None:
+        return None
+    column = Matrix.from_lists([bound], n).T
+    slack = column - right - ratio @ column
+    return bound if all(x > 0 for _, _, x in slack.entries()) else None
 
 
 def _solve_one_of(systems: Sequence[System]) -> tuple[int, Matrix]:
@@ -103,7 +118,7 @@ def _substituted(ratio: Matrix, right: Matrix) -> Matrix | None:
     if ratio.is_full:
         return None
     rows, steps = dict(right.rows), ratio.rows
-    room = Room(MAX_FILL + right.size, "weights in a sum over paths")
+    room = Room("weights in a sum over paths", MAX_FILL + right.size)
     done: set[int] = set()
     for i in postorder(steps, steps):
         if i in steps:

@@ -17,7 +17,7 @@ from flint import fmpq_mat, fmpz, fmpz_mat
 
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import ONE, Scalar
-from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.limits import MAX_ENTRIES, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.dense import Dense, nonzero_rows
 from exactwfa.linalg.sparse import Positions, Sparse
@@ -128,6 +128,16 @@ class Matrix:
         """Whether it is rational, with so few zeros that dense algorithms suit it."""
         return self.size > thresholds.FULL_SHARE * math.prod(self.shape) and not self.is_symbolic
 
+    @cached_property
+    def bits(self) -> int:
+        """About the length of an entry, numerator and denominator together, judged by a few."""
+        return 2 * max((int(x.height_bits()) for _, _, x in self.some_entries(8)), default=0)
+
+    def _require_room(self, count: int, other: Matrix) -> None:
+        """For so many products of entries of the two."""
+        if count > thresholds.FEW_PRODUCTS:
+            require_room(count, self.bits + other.bits, "entries in a product")
+
     def is_zero(self) -> bool:
         return self == Matrix.zeros(*self.shape)
 
@@ -154,17 +164,18 @@ class Matrix:
     def __matmul__(self, other: Matrix) -> Matrix:
         shape = self.shape[0], other.shape[1]
         if self._multiplies_sooner_in_flint(other):
-            require_at_most(MAX_ENTRIES, math.prod(shape), "entries in a product")
+            self._require_room(math.prod(shape), other)
             return Matrix(shape, self.dense * other.dense)
         left, right = self.rows, other.rows
         if 8 * len(right) < len(left):  # visit only the rows that meet the other factor
             left = {i: left[i] for j in right for i in self.T.row(j)}
-        rows, held = {}, 0
+        rows, held, checked = {}, 0, thresholds.FEW_PRODUCTS
         for i, row in left.items():
             if image := vector_times(row, right):
                 rows[i] = image
-                if (held := held + len(image)) > MAX_ENTRIES:
-                    require_at_most(MAX_ENTRIES, held, "entries in a product")
+                if (held := held + len(image)) > checked:
+                    self._require_room(held, other)
+                    checked = held + held // 16
         return Matrix(shape, rows)
 
     def _multiplies_sooner_in_flint(self, other: Matrix) -> bool:
@@ -194,6 +205,8 @@ class Matrix:
         return self + other.scaled(-ONE)
 
     def scaled(self, factor: Scalar) -> Matrix:
+        if factor.height_bits() > 64:
+            require_room(self.size, 2 * factor.height_bits(), "entries in a product")
         if self._is_dense and type(factor) is not RationalFunction:
             return Matrix(self.shape, self.dense * factor)
         return self if factor == 1 else self.map(lambda x: factor * x)
@@ -209,7 +222,7 @@ class Matrix:
 
     def kron(self, other: Matrix) -> Matrix:
         height, width = other.shape
-        require_at_most(MAX_ENTRIES, self.size * other.size, "entries in a product")
+        self._require_room(self.size * other.size, other)
         rows = {
             i * height + k: {
                 j * width + m: x * y for j, x in left.items() for m, y in right.items()

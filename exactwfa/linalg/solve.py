@@ -42,7 +42,7 @@ def solve_with_fill(square: Matrix, right: Matrix) -> Matrix:
         with suppress(GaveUp):
             return _eliminate(square, right, last_budget(square.size))
         raise LimitError(f"a sparse system of {n:,} equations fills in too far")
-    if n > thresholds.LARGE_SYSTEM:
+    if n * width > thresholds.FEW_PRODUCTS:
         require_room(n * width, solution_bits(square), _WEIGHTS)
     progress.report(f"solving {n:,} equations exactly")
     try:
@@ -58,7 +58,7 @@ def solution_bits(square: Matrix) -> int:
 
 def _eliminate(square: Matrix, right: Matrix, budget: float) -> Matrix:
     """Gaussian elimination. The shortest row goes first, with its rarest column as the pivot."""
-    n, room = square.shape[0], Room(MAX_FILL + right.size + square.size, _WEIGHTS)
+    n, room = square.shape[0], Room(_WEIGHTS, MAX_FILL + right.size + square.size)
     rows = {i: dict(square.row(i)) for i in range(n)}
     sides = {i: dict(right.row(i)) for i in range(n)}
     holders = defaultdict(set, {j: set(column) for j, column in square.T.rows.items()})

@@ -7,6 +7,7 @@ small inputs down the routes that are meant for large ones.
 # Storage
 SMALL_MATRIX = 64  # entries, up to which a rational matrix is stored dense whatever it holds
 FULL_SHARE = 1 / 4  # of nonzero entries, above which a matrix counts as full
+FEW_PRODUCTS = 1000  # of entries, up to which their memory is not estimated beforehand
 
 # The time of a matrix product, in multiplications inside FLINT
 PYTHON_PRODUCT_COST = 300  # to multiply two entries in Python
@@ -32,6 +33,7 @@ SOLVE_BUDGET_PER_ENTRY = 4  # operations, within which elimination counts as fre
 LARGE_SYSTEM = 300  # equations, above which refinement from floating point beats a dense solve
 FEW_COLUMNS = 16  # on the right side, up to which each is refined by itself
 SHORT_STEPS = 6  # of refinement, within which a solution counts as short
+SHORT_WEIGHT = 256  # bits, up to which a solution is as good a right side as any other
 CELLS_PER_ENTRY = 200  # below which a dense solve finds a long solution sooner than refinement
 LAST_REFINEMENT = 1_000_000  # entries times steps, tried before a long solution is refused
 
@@ -42,6 +44,8 @@ MEMORY = 7  # symbols, after which a model like an n-gram model has forgotten wh
 FEW_STATES = 4  # that such a model may then be in, as a sum of a few of them may
 ALL_PAIRS = 30  # states of a factor, up to which a Hadamard product keeps every pair of states
 FEW_COPIES = 1000  # arcs that a concatenation may copy before it adds a state to save them
+EXACT_SAMPLING = 30  # states, up to which words are drawn from the exact normalization
 SMALL_CYCLE = 64  # states, up to which convergence is decided by squaring the matrix
 LONG_WORD = 64  # letters, above which the factors along a word are multiplied in a tree
+EXACT_LOGARITHM = 10_000  # letters times states, up to which a logarithm starts from the value
 DENSE_EVALUATION_SHARE = 1 / 50  # of nonzero entries, from which FLINT evaluates words sooner

@@ -7,11 +7,12 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-from flint import arb_mat, fmpq
+from flint import fmpq
 
 from exactwfa.arithmetic.enclosure import dyadic
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.precision import working_precision
+from exactwfa.kernels.ball_evaluation import ball_values
 from exactwfa.kernels.evaluation import PathProducts
 from exactwfa.kernels.representation import Representation, require_one_input, require_rational
 from exactwfa.kernels.words import Word
@@ -110,11 +111,7 @@ class Reference:
         word, output = place
         for bits in (2 * PRECISE_BITS, 2 * PRECISE_BITS + 8 * len(word)):
             with working_precision(bits):
-                matrices = {a: arb_mat(self.f.transitions[a].dense) for a in set(word)}
-                vector = arb_mat(self.f.initial.dense)
-                for a in word:
-                    vector *= matrices[a]
-                value = (vector * arb_mat(self.f.final.dense))[0, output]
+                value = ball_values(self.f, word)[0, output]
                 if value.rel_accuracy_bits() >= PRECISE_BITS:
                     return dyadic(value.mid())
         return None

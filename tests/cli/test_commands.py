@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -124,10 +125,11 @@ def test_ctrl_c_while_writing_leaves_the_old_files(run, file, tmp_path, monkeypa
 
 def test_long_work_shows_progress_and_stops_on_ctrl_c(file, tmp_path):
     old = file("precious", "old.json")
-    ew.save(sparse(9000, 0, arcs_per_state=2), tmp_path / "hard.json")
+    f = sparse(4500, 0, arcs_per_state=2)
+    ew.save(f + f.reverse() + f, tmp_path / "hard.json")  # not minimal, so it needs elimination
     command = [sys.executable, "-m", "exactwfa", "minimize", "hard.json", "-o", old]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        assert "dimension" in process.stderr.readline()
+        assert re.search("dimension|recurrence", process.stderr.readline())
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == -signal.SIGINT

@@ -85,7 +85,7 @@ def test_a_sum_of_a_sparse_symbolic_and_a_dense_matrix_and_unequal_shapes():
 
 
 def test_a_sparse_product_that_fills_in_is_refused(monkeypatch):
-    monkeypatch.setattr("exactwfa.linalg.matrix.MAX_ENTRIES", 100)
-    column = to_matrix([[sympy.Symbol("p")]] * 11, 11, 1)
+    monkeypatch.setattr("exactwfa.limits.MAX_ENTRIES", 1000)
+    column = to_matrix([[sympy.Symbol("p")]] * 40, 40, 1)
     with pytest.raises(ew.LimitError, match="in a product"):
         column @ column.T

@@ -13,7 +13,7 @@ from exactwfa.kernels.representation import (
     require_one_input,
 )
 from exactwfa.kernels.words import Symbol
-from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_STATES, require_at_most
+from exactwfa.limits import MAX_FILL, MAX_STATES, require_at_most, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import vstack
 from exactwfa.linalg.graph import rows_by_source
@@ -33,7 +33,7 @@ def hadamard(f: Representation, g: Representation) -> Representation:
     if min(f.n_states, g.n_states) > thresholds.ALL_PAIRS and f.is_sparse and g.is_sparse:
         return _on_accessible_pairs(f, g)
     arcs = sum(f.matrix(a).size * matrix.size for a, matrix in g.transitions.items())
-    initial, final = _paired_ends(f, g, arcs)
+    initial, final = _paired_ends(f, g, arcs, f.bits + g.bits)
     transitions = {a: f.matrix(a).kron(g.matrix(a)) for a in joint_alphabet([f, g])}
     return product_of(f, g, initial, transitions, final)
 
@@ -42,7 +42,8 @@ def shuffle(f: Representation, g: Representation) -> Representation:
     """w -> the sum of f(u) g(v) over all ways to interleave u and v into w."""
     for factor in f, g:
         require_one_input(factor, "a shuffle")
-    initial, final = _paired_ends(f, g, f.n_arcs * g.n_states + f.n_states * g.n_arcs)
+    arcs = f.n_arcs * g.n_states + f.n_states * g.n_arcs
+    initial, final = _paired_ends(f, g, arcs, max(f.bits, g.bits))
     left, right = Matrix.identity(f.n_states), Matrix.identity(g.n_states)
     transitions = {
         a: f.matrix(a).kron(right) + left.kron(g.matrix(a)) for a in joint_alphabet([f, g])
@@ -50,10 +51,12 @@ def shuffle(f: Representation, g: Representation) -> Representation:
     return product_of(f, g, initial, transitions, final)
 
 
-def _paired_ends(f: Representation, g: Representation, arcs: int) -> tuple[Matrix, Matrix]:
+def _paired_ends(
+    f: Representation, g: Representation, arcs: int, bits: int
+) -> tuple[Matrix, Matrix]:
     size, outputs = f.n_states * g.n_states, output_pairs(f, g)
     require_at_most(MAX_STATES, size, "states in a product")
-    require_at_most(MAX_ENTRIES, arcs, "arcs in a product")
+    require_room(arcs, bits, "arcs in a product")
     left, right = f.final.T, g.final.T
     ends = [left.select(rows={i: 0}).kron(right.select(rows={j: 0})) for i, j in outputs]
     return f.initial.kron(g.initial), vstack(ends, size).T
@@ -66,7 +69,7 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
     require_at_most(MAX_FILL, held := f.initial.size * g.initial.size, "arcs in a product")
     pairs = list(product(sorted(f.initial.row(0)), sorted(g.initial.row(0))))
     initial = [(s, f.initial[0, i] * g.initial[0, j]) for s, (i, j) in enumerate(pairs)]
-    number = positions(pairs)
+    number, bits = positions(pairs), f.bits + g.bits
     arcs: dict[Symbol, list[Entry]] = {symbol: [] for symbol in alphabet}
     final: list[Entry] = []
     for source, (i, j) in enumerate(pairs):
@@ -78,6 +81,7 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
         for a in sorted(ours.keys() & theirs.keys()):
             held += len(ours[a]) * len(theirs[a])
             require_at_most(MAX_FILL, held, "arcs in a product")
+            require_room(held, bits, "arcs in a product")
             for (p, x), (q, y) in product(sorted(ours[a].items()), sorted(theirs[a].items())):
                 if (target := number.setdefault((p, q), len(pairs))) == len(pairs):
                     pairs.append((p, q))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from flint import fmpq_mpoly_ctx, fmpz_mpoly
+from flint import fmpq_mpoly_ctx, fmpz_mat, fmpz_mpoly
 
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, to_scalar
@@ -103,29 +103,28 @@ def generating_functions(f: Representation, variable: object) -> list[Scalar]:
 
 def _generating_function(minimal: Representation, z: RationalFunction) -> Scalar:
     """Times the polynomial of its recurrence, the series of n states ends before z^n."""
-    n = minimal.n_states
-    terms, below = (_by_traces if minimal.is_symbolic else _by_canonical_form)(minimal)
+    n, terms, vector = minimal.n_states, [], minimal.initial
+    for _ in range(n):
+        terms.append((vector @ minimal.final)[0, 0])
+        vector @= minimal.matrices[0]
+    below = _recurrence(minimal)
     above = [sum((x * terms[k - i] for i, x in below.items() if i <= k), ZERO) for k in range(n)]
     return _polynomial(above, z) / _polynomial([below.get(i, ZERO) for i in range(n + 1)], z)
 
 
-def _by_canonical_form(minimal: Representation) -> tuple[list[Scalar], dict[int, Scalar]]:
-    """On one letter it holds the first n terms and, in its last row, their recurrence."""
-    n, companion = minimal.n_states, canonical(minimal)
-    below = {0: ONE} | {n - j: -x for j, x in companion.matrices[0].row(n - 1).items()}
-    return companion.final.T.lists()[0], below
-
-
-def _by_traces(minimal: Representation) -> tuple[list[Scalar], dict[int, Scalar]]:
-    """Faddeev and LeVerrier's det(I - zM), which never divides by a polynomial."""
+def _recurrence(minimal: Representation) -> dict[int, Scalar]:
+    """The coefficients of det(I - zM), by degree."""
     n, [matrix] = minimal.n_states, minimal.matrices
-    terms, below, vector, partial = [], {0: ONE}, minimal.initial, Matrix.zeros(n, n)
+    if matrix.is_full and type(matrix.cleared[0]) is fmpz_mat:
+        return dict(enumerate(matrix.dense.charpoly().coeffs()[::-1]))
+    below = {0: ONE}
+    if not minimal.is_symbolic:  # on one letter, the canonical form is a companion matrix
+        return below | {n - j: -x for j, x in canonical(minimal).matrices[0].row(n - 1).items()}
+    partial = Matrix.zeros(n, n)  # Faddeev and LeVerrier's method never divides by a polynomial
     for k in range(1, n + 1):
-        terms.append((vector @ minimal.final)[0, 0])
-        vector @= matrix
         partial = matrix @ (partial + Matrix.identity(n).scaled(below[k - 1]))
         below[k] = -sum((partial[i, i] for i in range(n)), ZERO) / k
-    return terms, below
+    return below
 
 
 def _polynomial(coefficients: list[Scalar], z: RationalFunction) -> Scalar:

@@ -18,11 +18,14 @@ from exactwfa.kernels.algebra.linear import inputs
 from exactwfa.kernels.reduction.trim import accessible_states, on_states, trim
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
 from exactwfa.kernels.words import Symbol, Word, shortlex
-from exactwfa.limits import MAX_FILL, MAX_LETTERS, MAX_WORDS, require_at_most
-from exactwfa.linalg.geometric import geometric_sum
-from exactwfa.linalg.graph import images, rows_by_source
+from exactwfa.limits import MAX_FILL, MAX_LETTERS, MAX_WORDS, require_at_most, require_room
+from exactwfa.linalg import thresholds
+from exactwfa.linalg.geometric import bound_on_geometric_sum, geometric_sum
+from exactwfa.linalg.graph import images, rows_by_source, strong_components
 from exactwfa.linalg.matrix import Matrix, vector_times
 from exactwfa.linalg.spectral_radius import has_radius_below_one
+
+_START, _STOP = -1, -2  # as states of a walk
 
 
 def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
@@ -45,16 +48,24 @@ def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
 def normalize(f: Representation) -> Representation:
     """The probabilistic automaton for f over its total, by pushing weights to the front."""
     require_scalar(f, "a distribution over words")
-    if is_probabilistic(f):
-        return f
+    return f if is_probabilistic(f) else _pushed(_nonnegative(f))
+
+
+def _nonnegative(f: Representation) -> Representation:
     f = trim(f)
     if not f.is_nonnegative or not f.n_states:
         raise InputError(
             "a distribution needs nonnegative weights, and some word of positive value"
         )
+    return f
+
+
+def _pushed(f: Representation) -> Representation:
     if not has_radius_below_one(ratio := f.any_symbol()):
         raise DivergenceError("the values cannot be normalized: their sum diverges")
-    [ahead] = geometric_sum(ratio, f.final).T.lists()
+    masses = geometric_sum(ratio, f.final)
+    require_room(f.n_arcs, f.bits + masses.bits, "weights of the normalized automaton")
+    [ahead] = masses.T.lists()
 
     def pushed(part: Matrix, before: Sequence[Scalar], after: Sequence[Scalar]) -> Matrix:
         entries = ((i, j, x * after[j] / before[i]) for i, j, x in part.entries())
@@ -68,37 +79,62 @@ def normalize(f: Representation) -> Representation:
 
 
 def sample(f: Representation, count: int, seed: int) -> list[Word]:
-    """Independent words, each with exactly its value over the total as its probability."""
+    """Independent words, each with exactly its value over the total as its probability.
+
+    From state i, a walk takes an arc of weight x to state j with probability x h[j] / h[i], and
+    stops with probability final[i] / h[i]. With the probability that is left, it starts again.
+    Along a path the h cancel, so it is drawn in proportion to its weight.
+    """
     require_at_most(MAX_WORDS, count, "words to sample")
-    f, draw = normalize(f), random.Random(seed).randrange
-    leaving, alphabet = rows_by_source(f.matrices), f.alphabet
+    f, h = _with_bound_on_masses(f)
+    leaving, alphabet, draw = rows_by_source(f.matrices), f.alphabet, random.Random(seed).randrange
 
     @cache
-    def choices(state: int | None) -> tuple[list[int], list[tuple[Symbol | None, int | None]]]:
-        options: dict[tuple[Symbol | None, int | None], Scalar]
-        if state is None:
-            options = {(None, j): x for j, x in sorted(f.initial.row(0).items())}
+    def choices(state: int) -> tuple[list[int], list[tuple[Symbol | None, int]]]:
+        options: dict[tuple[Symbol | None, int], Scalar]
+        if state == _START:
+            options = {(None, j): x * h[j] for j, x in sorted(f.initial.row(0).items())}
         else:
             rows = leaving.get(state, {}).items()
-            options = {(alphabet[a], j): x for a, row in rows for j, x in sorted(row.items())}
-            options[None, None] = f.final[state, 0]
+            options = {
+                (alphabet[a], j): x * h[j] for a, row in rows for j, x in sorted(row.items())
+            }
+            options[None, _STOP] = f.final[state, 0]
+            options[None, _START] = h[state] - sum(options.values())
         common = math.lcm(*(int(x.q) for x in options.values()))
         return list(accumulate(int((x * common).p) for x in options.values())), list(options)
 
     words, drawn = [], 0
     for _ in range(count):
-        word, state = [], None
-        while True:
+        word: list[Symbol] = []
+        state = _START
+        while state != _STOP:
             bounds, moves = choices(state)
             symbol, state = moves[bisect_right(bounds, draw(bounds[-1]))]
-            if state is None:
-                break
-            if symbol is not None:
+            if state == _START:
+                word = []
+            elif symbol is not None:
                 word.append(symbol)
-            if (drawn := drawn + 1) > MAX_LETTERS:
+            if state != _STOP and (drawn := drawn + 1) > MAX_LETTERS:
                 require_at_most(MAX_LETTERS, drawn, "symbols in a sample")
         words.append(tuple(word))
     return words
+
+
+def _with_bound_on_masses(f: Representation) -> tuple[Representation, list[Scalar]]:
+    """An automaton for a multiple of f, and an h with final + (the sum of its matrices) h <= h.
+
+    The least such h, which normalizes, can be very long. One from floating point is short.
+    """
+    require_scalar(f, "a distribution over words")
+    if not is_probabilistic(f):
+        f = _nonnegative(f)
+        ratio = f.any_symbol()
+        could_be_long = f.n_states > thresholds.EXACT_SAMPLING and strong_components(ratio)
+        if could_be_long and (bound := bound_on_geometric_sum(ratio, f.final)):
+            return f, bound
+        f = _pushed(f)
+    return f, [ONE] * f.n_states
 
 
 def find_negative(f: Representation, max_length: int) -> Word | None:

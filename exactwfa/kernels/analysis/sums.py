@@ -12,6 +12,7 @@ from exactwfa.kernels.algebra.pairings import hadamard
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.export import flat_entries
 from exactwfa.linalg.geometric import geometric_sum, geometric_sum_between
 from exactwfa.linalg.matrix import Matrix
@@ -63,8 +64,12 @@ def expected_length(f: Representation) -> list[Scalar]:
     """The sum of |w| f(w) over the sum of f(w), for each output."""
     # A word has |w| + 1 prefixes.
     f, ratio = convergent(f)
-    ahead, visits = geometric_sum(ratio, f.final), geometric_sum(ratio.T, f.initial.T).T
-    masses, with_prefixes = (flat_entries(x @ ahead) for x in (f.initial, visits))
+    ahead = geometric_sum(ratio, f.final)
+    if ahead.bits <= thresholds.SHORT_WEIGHT:
+        twice = geometric_sum_between(f.initial, ratio, ahead)
+    else:  # a second sum on the same side would be twice as long
+        twice = geometric_sum(ratio.T, f.initial.T).T @ ahead
+    masses, with_prefixes = flat_entries(f.initial @ ahead), flat_entries(twice)
     if not all(masses):
         raise InputError("there is no expected length: the values add up to 0")
     return [count / mass - 1 for count, mass in zip(with_prefixes, masses, strict=True)]

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from exactwfa import progress
 from exactwfa.arithmetic.weights import ONE, Scalar
-from exactwfa.limits import MAX_FILL
+from exactwfa.limits import MAX_FILL, Room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import vstack
 from exactwfa.linalg.closure.engine import Engine, GaveUp, Witness
@@ -49,6 +49,7 @@ class Echelon:
         self._crowding = crowding or {}
         self.held = 0  # entries in the tails
         self.spent = 0  # operations
+        self._room = Room("weights in the basis of a subspace")
 
     def residual(self, vector: Vector) -> Vector:
         """What is left of a vector after the basis is taken out; empty if it is in the span."""
@@ -70,6 +71,7 @@ class Echelon:
             pivot = min(residual, key=lambda j: (crowding.get(j, 0), len(holders.get(j, ())), j))
             scale = 1 / residual[pivot]
             tail = {j: scale * x for j, x in residual.items() if j != pivot}
+            self._room.take(tail.values())
         for holder in holders.pop(pivot, ()):
             row = self.tails[holder]
             self.held -= len(row)

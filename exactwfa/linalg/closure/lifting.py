@@ -18,7 +18,7 @@ from flint import fmpq
 
 from exactwfa import progress
 from exactwfa.arithmetic.weights import ONE
-from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.limits import require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.engine import Engine, Witness
 from exactwfa.linalg.closure.modular import Array, ClosureModP, closures
@@ -120,7 +120,7 @@ class _Lift:
         is_used = tails != 0
         is_used[self._places] = True
         places = is_used.nonzero()[0]
-        require_at_most(MAX_ENTRIES, len(places), "entries in the basis of a subspace")
+        require_room(len(places), self._modulus.bit_length(), "entries in the basis of a subspace")
         values = np.zeros(len(places), np.int64 if self._modulus * p < 2**62 else object)
         values[np.searchsorted(places, self._places)] = self._values
         gaps = (tails[places].astype(np.int64) - (values % p).astype(np.int64)) % p

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from flint import fmpq_mat
 
 from exactwfa.arithmetic.weights import ONE
+from exactwfa.limits import Room, require_room
 from exactwfa.linalg.matrix import Matrix, Vector, positions, vector_times
 
 Step: TypeAlias = tuple[int, int]
@@ -16,6 +17,7 @@ Step: TypeAlias = tuple[int, int]
 at position `parent` times matrix number a."""
 
 ROOT = -1
+_WEIGHTS = "weights in the vectors of a basis of words"
 
 
 class Subspace:
@@ -74,12 +76,16 @@ def depth(steps: Sequence[Step]) -> int:
 def step_vectors(start: Matrix, matrices: Sequence[Matrix], steps: Sequence[Step]) -> Matrix:
     """The exact vectors that the steps name, one a row."""
     if matrices and all(matrix.is_full for matrix in matrices):
+        bits = depth(steps) * max(matrix.bits for matrix in matrices) // 2  # of an average step
+        require_room(len(steps) * start.shape[1], bits, _WEIGHTS)
         return _step_vectors_by_blocks(start, matrices, steps)
     vectors: list[Vector] = []
+    room = Room(_WEIGHTS)
     for parent, a in steps:
         vectors.append(
             start.row(a) if parent == ROOT else vector_times(vectors[parent], matrices[a].rows)
         )
+        room.take(vectors[-1].values())
     return Matrix.from_vectors(vectors, start.shape[1])
 
 
