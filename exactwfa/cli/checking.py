@@ -12,6 +12,7 @@ import click
 import exactwfa as ew
 from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
 from exactwfa.arithmetic.weights import rounded_text
+from exactwfa.automata.shapes import shaped
 from exactwfa.cli.options import (
     choice_option,
     count_option,
@@ -145,7 +146,7 @@ def check(
         if words_file or max_distance is not None:
             raise ew.InputError("golden vectors bring their own words, and are not a model")
         stored, stored_dtype = golden.load_vectors(model)
-        rows = load_values(result, [f.n_outputs for f, words in stored for _ in words], layout)
+        rows = load_values(result, [_width(f) for f, words in stored for _ in words], layout)
         tolerance = Tolerance.of(dtype or stored_dtype, rtol, atol, log)
         found = golden.judge_cases(stored, chain(*rows), tolerance, stored_dtype, allow_unchecked)
         _conclude(*found, as_json)
@@ -160,17 +161,24 @@ def check(
     if read_result.is_expression(result) or holds_model(result):
         actual = _other_model(read_result, result, f)
     elif words is None:
-        words, actual = load_predictions(result, f.alphabet, f.n_outputs, layout)
+        words, actual = load_predictions(result, f.alphabet, _width(f), layout)
     else:
-        actual = load_values(result, [f.n_outputs] * len(words), layout)
+        actual = load_values(result, [_width(f)] * len(words), layout)
+    if isinstance(actual, list):  # a row of the file holds a matrix row after row
+        actual = [shaped(row, f) for row in actual]
     outcome = compare(actual, f, words, dtype=dtype or "float64", **options)
     _conclude(outcome.passed, [outcome], as_json)
 
 
+def _width(f: ew.WFA) -> int:
+    return f.n_inputs * f.n_outputs
+
+
 def _other_model(read: Reader, argument: str, f: ew.WFA) -> ew.WFA:
     g = read(argument)
-    if g.n_outputs != f.n_outputs:
-        raise ew.InputError(f"{argument} has {g.n_outputs} outputs, and the model {f.n_outputs}")
+    if (g.n_inputs, g.n_outputs) != (f.n_inputs, f.n_outputs):
+        found, wanted = (f"{h.n_inputs} input(s) and {h.n_outputs} output(s)" for h in (g, f))
+        raise ew.InputError(f"{argument} has {found}, and the model {wanted}")
     is_numbered = g.alphabet == tuple(range(len(f.alphabet)))  # arrays come in alphabet order
     if is_numbered and set(g.alphabet).isdisjoint(f.alphabet):
         return g.rename(dict(enumerate(f.alphabet)))

@@ -56,8 +56,13 @@ def is_model(actual: object) -> bool:
     """Whether this is a WFA or (initial, transitions, final), and not three values."""
     if not isinstance(actual, tuple | list) or len(actual) != 3 or not is_listlike(actual[0]):
         return isinstance(actual, WFA)
-    return isinstance(actual[1], Mapping) or (
-        is_listlike(actual[1]) and all(map(is_listlike, actual[1]))
+    return isinstance(actual[1], Mapping) or _has_depth(actual[1], 3)
+
+
+def _has_depth(value: object, depth: int) -> bool:
+    """Whether lists are nested at least so deep, as far as their first items show."""
+    return not depth or (
+        is_listlike(value) and all(_has_depth(x, depth - 1) for x in items(value)[:1])
     )
 
 
@@ -69,9 +74,15 @@ def to_model(model: Any, reference: WFA) -> Representation | None:
         if any(x.dtype.kind == "f" and not np.isfinite(x).all() for x in arrays):
             return None
     g = as_automaton(model, reference.alphabet)
-    if g.n_outputs != reference.n_outputs:
-        raise AssertionError(f"The model has {g.n_outputs} outputs, not {reference.n_outputs}.")
+    require_same_shape(g, reference)
     return with_symbols(g.representation, reference.alphabet)
+
+
+def require_same_shape(g: WFA, reference: WFA) -> None:
+    __tracebackhide__ = True
+    for name in ("inputs", "outputs"):
+        if (found := getattr(g, f"n_{name}")) != (wanted := getattr(reference, f"n_{name}")):
+            raise AssertionError(f"The model has {found} {name}, not {wanted}.")
 
 
 def called(function: Callable[..., object], words: list[Any], batched: bool) -> object:
@@ -103,11 +114,13 @@ def _copied(value: Any) -> Any:
 def _row(value: Any, word: Word, f: Representation) -> list[Number]:
     __tracebackhide__ = True
     try:
-        row = [_real(x) for x in items(value)] if is_listlike(value) else [_real(value)]
+        rows = items(value) if f.is_matrix_valued else [value]
+        row = [_real(x) for part in rows for x in (items(part) if is_listlike(part) else [part])]
     except (TypeError, ValueError, OverflowError):
-        row = []
-    if len(row) != f.n_outputs:
-        expected = f"{f.n_outputs} real numbers" if f.is_vector_valued else "a real number"
+        rows, row = [], []
+    if (len(rows), len(row)) != (f.n_inputs, f.n_inputs * f.n_outputs):
+        size = f"{f.n_inputs} x " * f.is_matrix_valued + str(f.n_outputs)
+        expected = f"{size} real numbers" if f.is_vector_valued else "a real number"
         raise AssertionError(f"On {word_text(word)} the result is {brief(value)}, not {expected}.")
     return row
 

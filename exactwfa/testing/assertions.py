@@ -17,7 +17,14 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, to_count
 from exactwfa.kernels.algebra.linear import with_symbols
 from exactwfa.kernels.words import Word, require_known, to_words
-from exactwfa.testing.actual import Actual, called, is_model, read_values, to_model
+from exactwfa.testing.actual import (
+    Actual,
+    called,
+    is_model,
+    read_values,
+    require_same_shape,
+    to_model,
+)
 from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.chains.chain import Chain
 from exactwfa.testing.chains.expected import Expected
@@ -242,8 +249,7 @@ def assert_equivalent(actual: ModelLike, reference: ModelLike) -> None:
     """
     __tracebackhide__ = True
     f, g = as_pair(actual, reference)
-    if f.n_outputs != g.n_outputs:
-        raise AssertionError(f"The numbers of outputs differ: {f.n_outputs} against {g.n_outputs}.")
+    require_same_shape(f, g)
     if found := counterexample(f, g):
         raise AssertionError(f"Not equivalent: {found}.")
 
@@ -270,7 +276,7 @@ def error_bounds(
     Returns
     -------
     array of float
-        Rounded up. It has one entry for each word, or one row if the reference is vector-valued.
+        Rounded up. It has one entry, row or matrix for each word, as the reference has.
 
     Examples
     --------
@@ -289,4 +295,4 @@ def error_bounds(
     with quietly():
         goal = targets(exact, exact.places(listed), Tolerance.of(dtype, None, None, log))
         bounds = rounded_up(goal.allowed)
-    return bounds.reshape(len(listed), f.n_outputs) if f.is_vector_valued else bounds
+    return bounds.reshape(len(listed), *exact.value_shape)

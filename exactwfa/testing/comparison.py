@@ -22,7 +22,7 @@ _SHOWN_LETTERS = 60
 class Comparison:
     """What `compare` found. It is true if it passed, and `str` gives its report.
 
-    The arrays have one entry for each word, or one row if the reference is vector-valued.
+    The arrays have one entry, row or matrix for each word, as the reference has.
 
     Attributes
     ----------
@@ -94,8 +94,8 @@ class Comparison:
 @quietly()
 def conclude(verdicts: Verdicts, words: list[Word], doubt: str | None) -> Comparison:
     """`doubt` is the reason, if there is one, why values that are not wrong are no pass."""
-    f, places = verdicts.reference.f, verdicts.places
-    shape = (len(words), f.n_outputs) if f.is_vector_valued else (len(words),)
+    places = verdicts.places
+    shape = (len(words), *verdicts.reference.value_shape)
     wrong = verdicts.is_wrong.nonzero()[0].tolist()
     excess = np.nan_to_num(verdicts.error.log() - verdicts.targets.allowed.log(), nan=np.inf)
     shortest = min(wrong, key=lambda i: shortlex(places[i][0]), default=None)
@@ -186,10 +186,11 @@ def unchecked_note(verdicts: Verdicts, is_unchecked: Flags) -> str:
 
 def _described(title: str, index: int, verdicts: Verdicts) -> Sequence[str]:
     f, (word, output) = verdicts.reference.f, verdicts.places[index]
+    entry = verdicts.reference.entry_name(output)
     [(actual, expected)] = verdicts.precise([index])
     shown = word_text(word[:_SHOWN_LETTERS], f.alphabet) + "..." * (len(word) > _SHOWN_LETTERS)
     lines = [
-        f"  {title}: {shown} (length {len(word)}{f', output {output}' * f.is_vector_valued})",
+        f"  {title}: {shown} (length {len(word)}{f', {entry}' * bool(entry)})",
         f"    actual    {actual if type(actual) is float else rounded_text(actual)}",
         f"    expected  {'-inf' if expected is None else rounded_text(expected)}",
     ]

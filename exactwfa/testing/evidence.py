@@ -60,7 +60,7 @@ def _needed_word(verdicts: Verdicts, core: Sequence[Split]) -> Word | None:
     reference, is_zero = verdicts.reference, verdicts.targets.is_zero
     checked = set(pick(verdicts.places, verdicts.is_right.nonzero()[0]))
     telling = pick(verdicts.places, (verdicts.is_right & ~is_zero).nonzero()[0])
-    for output in range(reference.f.n_outputs):
+    for output in range(reference.width):
         lost = [(u, a, v) for u, a, v in core if (u + a + v, output) not in checked]
         values = reference.approximate([(u + a + v, output) for u, a, v in lost])
         lost = list(compress(lost, ~values.is_zero))
@@ -85,15 +85,17 @@ def _doubt_on_zero(verdicts: Verdicts) -> str | None:
     """Code that gives zero must fail, and so must code that gives zero for just one output."""
     f, is_blind = verdicts.reference.f, verdicts.would_pass_zero() | ~verdicts.is_right
     is_zero_everywhere = True
-    for output in range(f.n_outputs):
-        indices = np.arange(output, len(is_blind), f.n_outputs)
+    for output in range(verdicts.reference.width):
+        indices = np.arange(output, len(is_blind), verdicts.reference.width)
         if not is_blind[indices].all():
             is_zero_everywhere = False
             continue
         checked = indices[verdicts.is_right[indices]].tolist()
         values = [(i, x) for i, (_, x) in zip(checked, verdicts.precise(checked), strict=True) if x]
         if values and all(abs(x) <= verdicts.allowed_error(i, x) for i, x in values):
-            return _ZERO_PASSES.format(f" in output {output}" * f.is_vector_valued)
+            return _ZERO_PASSES.format(
+                f" in {verdicts.reference.entry_name(output)}" * f.is_vector_valued
+            )
         is_zero_everywhere &= not values
     is_blind_to_f = is_zero_everywhere and first_nonzero_word(f) is not None
     return _ZERO_PASSES.format("") if is_blind_to_f else None

@@ -155,17 +155,17 @@ def _largest_of_each_length(reference: Reference, suffixes: set[Word]) -> Iterat
     """By a beam search on the rows of the Hankel matrix. These words are the last to underflow."""
     f = reference.f
     k, n = len(f.alphabet), f.n_states
-    if not n or f.is_large_and_sparse or max(k + f.n_outputs, n) * n**2 > _MOST_BEAM_ENTRIES:
+    if not n or f.is_large_and_sparse or max(k + reference.width, n) * n**2 > _MOST_BEAM_ENTRIES:
         return
     matrices, exponents = reference.factors.normalized
-    exponents = exponents[1 : k + 1, None, None]
-    moves = matrices[1 : k + 1] * np.exp2(exponents - exponents.max())
-    final, number = matrices[k + 1 :, :, 0].T, {a: i for i, a in enumerate(f.alphabet)}
+    moves = matrices[:k] * np.exp2(exponents[:k] - exponents[:k].max())[:, None, None]
+    initial, final = matrices[k : k + f.n_inputs, 0], matrices[k + f.n_inputs :, :, 0].T
+    number = {a: i for i, a in enumerate(f.alphabet)}
     columns = {Word(): final}
     for suffix in sorted({v[i:] for v in suffixes for i in range(len(v))}, key=shortlex):
         columns[suffix] = moves[number[suffix[0]]] @ columns[suffix[1:]]
     future = np.hstack(list(columns.values()))
-    words, vectors = [Word()], matrices[0, :1]
+    words, vectors = [Word()] * len(initial), initial
     for _ in range(_BEAM_LENGTH):
         vectors = (vectors @ moves).reshape(-1, n)
         words = [(*word, a) for a in f.alphabet for word in words]

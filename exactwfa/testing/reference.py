@@ -14,7 +14,7 @@ from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.kernels.ball_evaluation import ball_values
 from exactwfa.kernels.evaluation import PathProducts
-from exactwfa.kernels.representation import Representation, require_one_input, require_rational
+from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.kernels.words import Word
 from exactwfa.linalg.matrix import Entry, Matrix
 from exactwfa.testing.bounds.factors import Factors
@@ -24,7 +24,7 @@ from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Indices, Scaled
 from exactwfa.testing.bounds.stepwise import Balls, enclose, may_overflow
 from exactwfa.testing.bounds.trees import tree_errors
 
-Place = tuple[Word, int]  # a word and an output
+Place = tuple[Word, int]  # a word, and an entry of its value: input * outputs + output
 
 PRECISE_BITS = 128
 _LONG_WORD = 64  # past this, exact values of a dense automaton are slower than balls
@@ -37,28 +37,34 @@ def pick(places: Sequence[Place], indices: Indices | Sequence[int]) -> list[Plac
 
 
 class Reference:
-    """The matrices of f are numbered: the initial row, the transitions, and the final columns."""
+    """The matrices of f are numbered: the transitions, the initial rows, and the final columns."""
 
     def __init__(self, f: Representation) -> None:
         require_rational(f, "a comparison with floating point")
-        require_one_input(f, "a comparison with floating point")
-        self.f = f
-        self._number = {symbol: a for a, symbol in enumerate(f.alphabet, 1)}
+        self.f, self.width = f, f.n_inputs * f.n_outputs
+        self.value_shape = (f.n_inputs,) * f.is_matrix_valued + (f.n_outputs,) * f.is_vector_valued
+        self._number = {symbol: a for a, symbol in enumerate(f.alphabet)}
         self._exact = PathProducts(f.initial, f.transitions, f.final)
 
     def places(self, words: Iterable[Word]) -> list[Place]:
-        return [(word, j) for word in words for j in range(self.f.n_outputs)]
+        return [(word, j) for word in words for j in range(self.width)]
 
     def any_output(self, flags: Flags) -> Flags:
         """From a flag for each place to one for each word."""
-        return np.asarray(flags.reshape(-1, self.f.n_outputs).any(axis=1))
+        return np.asarray(flags.reshape(-1, self.width).any(axis=1))
+
+    def entry_name(self, entry: int) -> str:
+        """Empty for a scalar function."""
+        i, j = divmod(entry, self.f.n_outputs)
+        return f"input {i}, " * self.f.is_matrix_valued + f"output {j}" * self.f.is_vector_valued
 
     def products(self, places: Sequence[Place]) -> Iterator[Products]:
         """One path for each place, in batches."""
         if not places:
             return
-        number, first_output = self._number.__getitem__, len(self._number) + 1
-        paths = [[0, *map(number, word), first_output + j] for word, j in places]
+        number, k, d = self._number.__getitem__, len(self._number), self.f.n_outputs
+        first_column = k + self.f.n_inputs
+        paths = [[k + j // d, *map(number, word), first_column + j % d] for word, j in places]
         cut = self.f.n_states > _SMALL and self.f.is_sparse and _cut_down(self._matrices, paths)
         factors, paths = cut or (self.factors, paths)
         lengths = np.array(list(map(len, paths)))
@@ -108,10 +114,10 @@ class Reference:
 
     def _by_balls(self, place: Place) -> fmpq | None:
         """Balls widen by a few bits for each letter, unless the weights are positive."""
-        word, output = place
+        word, entry = place
         for bits in (2 * PRECISE_BITS, 2 * PRECISE_BITS + 8 * len(word)):
             with working_precision(bits):
-                value = ball_values(self.f, word)[0, output]
+                value = ball_values(self.f, word)[divmod(entry, self.f.n_outputs)]
                 if value.rel_accuracy_bits() >= PRECISE_BITS:
                     return dyadic(value.mid())
         return None
@@ -124,7 +130,8 @@ class Reference:
     @cached_property
     def _matrices(self) -> list[Matrix]:
         columns = (self.f.final.select(columns={j: 0}) for j in range(self.f.n_outputs))
-        return [self.f.initial, *self.f.matrices, *columns]
+        rows = (self.f.initial.select(rows={i: 0}) for i in range(self.f.n_inputs))
+        return [*self.f.matrices, *rows, *columns]
 
     @cached_property
     def factors(self) -> Factors:

@@ -30,7 +30,7 @@ from exactwfa.testing.targets import Tolerance, precise_targets, targets
 from exactwfa.testing.verdicts import Verdicts, accurate_error
 from exactwfa.testing.walks import Walks
 
-FORMAT, VERSION = "exactwfa-vectors", 1
+FORMAT, VERSIONS = "exactwfa-vectors", (1, 2)  # version 2 is for models with several inputs
 USUAL_MAX_LENGTH = 64
 
 Case = tuple[WFA, Sequence[Word]]
@@ -94,7 +94,10 @@ def judge_cases(
     values = iter(values)
     outcomes = [
         _outcome(
-            (f, words), list(islice(values, len(words) * f.n_outputs)), tolerance, allow_unchecked
+            (f, words),
+            list(islice(values, len(words) * f.n_inputs * f.n_outputs)),
+            tolerance,
+            allow_unchecked,
         )
         for f, words in cases
     ]
@@ -125,7 +128,7 @@ def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
     ]
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": max(native.version(f.representation) for f, _ in cases),
         "dtype": float_format(dtype).name,
         "cases": listed,
     }
@@ -139,12 +142,12 @@ def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
         is_lost = ~goal.is_checkable | reference.may_overflow(places, tolerance.dtype)
         trees = reference.tree_errors(places, tolerance.dtype)
         allowance = trees.minimum(accurate_error(goal.size, tolerance.dtype)).maximum(goal.allowed)
-        bounds = rounded_up(allowance).reshape(len(words), f.n_outputs)
+        bounds = rounded_up(allowance).reshape(len(words), reference.width)
     entries, index = [], {symbol: a for a, symbol in enumerate(f.alphabet)}
     kept = (~reference.any_output(is_lost)).nonzero()[0].tolist()
     exact = iter(reference.exact(reference.places(words[i] for i in kept)))
     for i in kept:
-        row = list(islice(exact, f.n_outputs))
+        row = list(islice(exact, reference.width))
         doubles = list(map(to_float, row))
         # The distance is taken to the double, which is itself half a spacing off at most.
         allowed = np.nextafter(bounds[i] + np.spacing(np.abs(doubles)), np.inf).tolist()
@@ -153,7 +156,10 @@ def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
             "double": doubles,
             "allowed_error": allowed,
         }
-        shown = values if f.is_vector_valued else {key: x[0] for key, x in values.items()}
+        shown = {
+            key: np.reshape(np.array(x, object), reference.value_shape).tolist()
+            for key, x in values.items()
+        }
         entries.append({"word": [index[symbol] for symbol in words[i]], **shown})
     return entries
 
@@ -164,16 +170,14 @@ def load_vectors(path: Any) -> tuple[list[Case], str]:
         text = read_text(path)
         document = json_text.parse(text)
         with json_text.locating(text):
-            if type(document) is not dict or [document.get("format"), document.get("version")] != [
-                FORMAT,
-                VERSION,
-            ]:
-                raise InputError(f"this release reads version {VERSION} of {FORMAT}")
+            header = document if type(document) is dict else {}
+            if header.get("format") != FORMAT or header.get("version") not in VERSIONS:
+                raise InputError(f"this release reads versions 1 and 2 of {FORMAT}")
             cases = []
-            for i, case in enumerate(items(document.get("cases"))):
+            for i, case in enumerate(items(header.get("cases"))):
                 with inside("cases", i):
                     cases.append(_case(case, text))
-            return cases, float_format(document.get("dtype")).name
+            return cases, float_format(header.get("dtype")).name
 
 
 def _case(case: Any, text: str) -> Case:

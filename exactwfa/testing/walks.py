@@ -32,7 +32,7 @@ _MOST_PARTS, _MOST_PART_STATES, _MOST_LETTERS = 24, 64, 24
 class Walks:
     def __init__(self, f: Representation) -> None:
         self._f = f = trim(f)
-        self._starts = sorted(f.initial.row(0))
+        self._starts = sorted(f.initial.T.rows)
         self._leaving: Arcs = {}
         entering: Arcs = {}
         for symbol, matrix in f.transitions.items():

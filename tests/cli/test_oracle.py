@@ -176,3 +176,15 @@ def test_a_narrower_dtype_cannot_pass_on_a_few_golden_cases(run, file):
         values = [np.float32(x) for x, _ in predictions(json.loads(golden.read_text()))]
     command = "check", golden, file("\n".join(map(str, values))), "--dtype", "float32"
     assert (run(*command)[0], run(*command, "--allow-unchecked")[0]) == (1, 0)
+
+
+def test_a_model_with_several_inputs(run, file, tmp_path):
+    f = ew.WFA([[1, 0], [0, 1]], {"a": [["1/3", 1], [0, "1/2"]]}, [[1, 2], [0, 1]])
+    ew.save(f, tmp_path / "f.json")
+    document = json.loads(text := run("vectors", "f.json")[1])
+    rows = [np.ravel(entry["double"]) for entry in document["cases"][0]["words"]]
+    assert (document["version"], len(rows[0])) == (2, 4)
+    for change, status in (([1, 1, 1, 1], 0), ([1, 1, 1, 2], 1)):
+        values = file("\n".join("\t".join(map(str, row * change)) for row in rows))
+        assert run("check", file(text, "golden.json"), values)[0] == status
+    assert [run("check", "f.json", file(f"\\e\t1\t2\t0\t{x}"))[0] for x in (1, 3)] == [0, 1]

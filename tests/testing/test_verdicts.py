@@ -271,3 +271,19 @@ def test_overflow_that_begins_in_the_initial_vector_is_excused():
 def test_flushing_subnormal_numbers_is_unchecked_and_not_wrong():
     result = compare({"a" * 130: 0.0, "a" * 120: 0.0}, powers("1/2"), dtype="float32")
     assert result.verdict.tolist() == ["unchecked", "wrong"]
+
+
+@pytest.mark.parametrize("n", [3, 120])
+def test_every_input_is_checked(n):
+    rng = np.random.default_rng(0)
+    shifts = np.array([np.eye(n, k=1) / 3 - np.eye(n) / 2, np.eye(n, k=-1) / 2])
+    arrays = np.eye(n)[[0, -1]], shifts, rng.normal(size=(n, 3))
+    right = evaluator(arrays)
+    assert compare(right, arrays, max_length=300).verdict.shape[1:] == (2, 3)
+    result = compare(lambda word: right(word) * [[1], [1 + 1e-9]], arrays, max_length=300)
+    assert "input 1, output" in str(result)
+    assert (result.verdict[:, 0] != "wrong").all()
+    words = [(), (0,), (0, 1) * 40]
+    assert compare(list(map(right, words)), arrays, words).error.max() < 1e-15
+    with pytest.raises(AssertionError, match="not 2 x 3"):
+        compare(lambda word: right(word).T, arrays, words)
