@@ -1,12 +1,18 @@
 """Norms, distances, singular values, approximation, linear systems and recurrences."""
 
+import json
 import random
 from fractions import Fraction
 
+import scipy.io
+import scipy.sparse
+import sympy
+
 import exactwfa as ew
 from benchmarks import models
-from benchmarks.timing import DATA, best, heading, row, seconds
+from benchmarks.timing import DATA, best, heading, row, seconds, times
 from exactwfa.learning import SpectralLearner
+from exactwfa.systems import LinearSystem
 
 
 def _pautomac(number):
@@ -80,4 +86,58 @@ def _dfa(n):
     return ew.from_dfa(0, moves, rng.sample(range(n), n // 2))
 
 
-TABLES = [norms, learning_from_queries]
+def _approximated(f):
+    result = ew.approximate(f, states=f.rank() // 2)
+    return f"{result.automaton.n_states} of {f.rank()} states, error {result.error:.3g}"
+
+
+def approximation():
+    heading("Approximation with half the states", "Model", "Time", "Result")
+    numbers = [int(path.name.split(".")[0]) for path in (DATA / "pautomac").glob("*_model.txt")]
+    timed = {i: best(_approximated, lambda i=i: _pautomac(i), budget=0) for i in numbers}
+    ranked = sorted(timed, key=timed.get)
+    for name, i in ("median", ranked[len(ranked) // 2]), ("slowest", ranked[-1]):
+        row(f"the {name} of {len(ranked)} PAutomaC targets: {i}", seconds(timed[i][0]), timed[i][1])
+    _time("200 dense states on 2 letters", _approximated, lambda: _dense(200, 2))
+
+
+def _system(name):
+    if name != "cd_player":
+        given = json.loads((DATA / "systems" / f"{name}.json").read_text())
+        return LinearSystem(*(given[key] for key in "ABC"), continuous=True)
+    given = scipy.io.loadmat(DATA / "systems" / "cd_player.mat")
+    arrays = (scipy.sparse.coo_array(given[key]).toarray() for key in "ABC")
+    return LinearSystem(*arrays, continuous=True, floats="binary")
+
+
+def systems():
+    heading("Linear systems", "Job", "Time", "Result")
+    _time("the order of the B767", LinearSystem.order, lambda: _system("b767_flutter"))
+    for name in "j100_jet_engine", "cd_player":
+        _time(
+            f"all singular values of {name}",
+            lambda system: f"down to {system.singular_values()[-1]}",
+            lambda name=name: _system(name),
+        )
+        _time(
+            f"{name} with 10 states",
+            lambda system: f"H2 error {system.approximate(10).error:.3g}",
+            lambda name=name: _system(name),
+        )
+
+
+def recurrences():
+    heading("Finding a recurrence", "Order", "Terms", "Time", "sympy", "Ratio")
+    for order, count in (4, 1000), (10, 200), (20, 200), (30, 100):
+        rng = random.Random(order)
+        weights, terms = ([rng.randint(1, 3) for _ in range(order)] for _ in range(2))
+        while len(terms) < count:
+            terms.append(sum(c * x for c, x in zip(weights, reversed(terms), strict=False)))
+        ours, found = best(ew.guess_recurrence, terms.copy)
+        sequence = sympy.SeqPer(tuple(terms), (sympy.Symbol("n"), 0, count))
+        theirs, answer = best(sequence.find_linear_recurrence, lambda count=count: count)
+        assert list(found.coefficients) == answer
+        row(order, count, seconds(ours), seconds(theirs), times(theirs / ours))
+
+
+TABLES = [norms, learning_from_queries, approximation, systems, recurrences]

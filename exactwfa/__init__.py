@@ -2,7 +2,8 @@
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import weight_text
-from exactwfa.automata.builders import constant, count, from_dfa, from_hmm, from_recurrence, length
+from exactwfa.automata.approximation import Approximation, approximate
+from exactwfa.automata.builders import constant, count, from_dfa, from_hmm, length
 from exactwfa.automata.compare import (
     Counterexample,
     counterexample,
@@ -11,6 +12,7 @@ from exactwfa.automata.compare import (
     stack,
 )
 from exactwfa.automata.distance import l2_distance
+from exactwfa.automata.recurrences import from_recurrence
 from exactwfa.automata.wfa import WFA
 from exactwfa.classroom.exercises import Exercise, exercise
 from exactwfa.classroom.explanations import explain
@@ -36,11 +38,13 @@ from exactwfa.kernels.words import words_up_to
 from exactwfa.realization.fliess import realize
 from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.realization.queries import Learned, digits, guess_regular_sequence, learn_from_queries
+from exactwfa.realization.recurrence import Recurrence, guess_recurrence
 
 __version__ = "0.1.0"
 
 __all__ = [
     "WFA",
+    "Approximation",
     "Counterexample",
     "DivergenceError",
     "Document",
@@ -55,8 +59,10 @@ __all__ = [
     "Learned",
     "LimitError",
     "NotFittedError",
+    "Recurrence",
     "RoundingWarning",
     "UndecidedError",
+    "approximate",
     "certificate",
     "check_answer",
     "complete_basis",
@@ -70,6 +76,7 @@ __all__ = [
     "from_dfa",
     "from_hmm",
     "from_recurrence",
+    "guess_recurrence",
     "guess_regular_sequence",
     "hankel",
     "joint_rank",

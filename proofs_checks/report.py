@@ -19,6 +19,7 @@ The P claims are from the poster *Multitask Spectral Learning of Weighted Finite
 G. Rabusseau, B. Balle and J. Pineau (2017). The S claims are from A. Kornai's lecture slides on the
 algorithmic compression of weighted languages (2024). We worked from machine transcriptions and have not
 read the papers behind them, which may state conditions that the poster and the slides leave out.
+V1 is our own, and X1 comes from outside both sources.
 Below, each refuted claim has its correction. To test a claim of your own, see [conjectures](conjectures.md).
 
 | Verdict | Means |

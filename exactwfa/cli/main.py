@@ -12,7 +12,16 @@ from contextlib import contextmanager
 import click
 
 from exactwfa import __version__
-from exactwfa.cli import checking, classroom, compressing, learning, models, quantizing, writing
+from exactwfa.cli import (
+    approximating,
+    checking,
+    classroom,
+    compressing,
+    learning,
+    models,
+    quantizing,
+    writing,
+)
 from exactwfa.cli.output import interrupts, note, showing_progress
 from exactwfa.errors import ExactWFAError, RoundingWarning
 
@@ -57,6 +66,7 @@ def program() -> None:
 for command in (
     *(models.info, models.rank, models.equiv, models.evaluate, models.total, models.hankel),
     *(writing.minimize, writing.convert, writing.verify, checking.vectors, checking.check),
+    *(approximating.approximate, approximating.distance),
     *(compressing.compress, quantizing.quantize, learning.learn),
     *(classroom.draw, classroom.explain, classroom.exercise, classroom.sheet, classroom.mark),
 ):

@@ -69,13 +69,21 @@ def nonzero_singular_values(matrix: Matrix) -> list[Enclosure]:
 def _spectrum(p: Definite, q: Definite, bits: int) -> Spectrum:
     goal = bits - _SPARED_BITS
     left, right = _root(p, goal), _root(q, goal)
-    bits += left.condition_bits + right.condition_bits
-    with working_precision(bits):
-        product = left.factor.transpose() * right.factor
-        vectors, squares, error = _diagonalized(product.transpose() * product, goal)
-        relative = arb(1, left.error) * arb(1, right.error) * error
-        values = [(square * relative).sqrt() for square in squares]
-        return Spectrum(values, (right.factor * vectors).mid(), bits)
+    enough, extra = bits + left.condition_bits + right.condition_bits + 64, _FIRST_EXTRA_BITS
+    # The columns of both factors are graded, so far fewer bits than are sure to be enough often do.
+    while True:
+        extra *= 3
+        with working_precision(min(bits + extra, enough)):
+            product = left.factor.transpose() * right.factor
+            if found := _diagonalized(product.transpose() * product, goal):
+                vectors, squares, error = found
+                relative = arb(1, left.error) * arb(1, right.error) * error
+                values = [(square * relative).sqrt() for square in squares]
+                break
+        if bits + extra >= enough:
+            raise UndecidedError("the singular values could not be separated")
+    with working_precision(enough):
+        return Spectrum(values, (right.factor * vectors).mid(), enough)
 
 
 def _root(definite: Definite, goal: int) -> _Root:
@@ -90,31 +98,45 @@ def _root(definite: Definite, goal: int) -> _Root:
                 back = factor.solve(balls.identity(n), nonstop=True)
                 error = balls.norm_bound(balls.congruence(back, matrix) - balls.identity(n))
             if error < arb(2) ** -goal:
-                return _Root(factor, error, extra)
+                condition = balls.norm_bound(factor) * balls.norm_bound(back)
+                return _Root(factor, error, 2 * balls.magnitude(condition))
             # Once the error is below 1, it tells how many bits are missing.
             extra += balls.magnitude(error) + goal + 16 if error < 1 else extra + goal
     raise UndecidedError("the singular values are too far apart to enclose")
 
 
-def _diagonalized(matrix: arb_mat, goal: int) -> tuple[arb_mat, list[arb], arb]:
+def _diagonalized(matrix: arb_mat, goal: int) -> tuple[arb_mat, list[arb], arb] | None:
     """Eigenvectors, descending eigenvalues, and a ball around 1 that bounds their relative error.
 
     The eigenvalues of V' S V are those of S, up to factors within |V'V - I| of 1 (Ostrowski).
+    It gives None if the working precision is too low.
     """
-    n = matrix.nrows()
-    vectors = balls.identity(n)
+    n, vectors = matrix.nrows(), _first_vectors(matrix)
     for round_ in range(n + 4 * working_bits().bit_length() + goal // 16):
         progress.report(f"separating singular values: round {round_ + 1}")
         s, gram = balls.congruence(vectors.transpose(), matrix), vectors.transpose() * vectors
         squares = [x.mid() for x in balls.diagonal(s)]
-        scales = balls.diagonal_matrix([x.rsqrt() for x in squares])
-        errors = [balls.norm_bound(x - balls.identity(n)) for x in (scales * s * scales, gram)]
+        scales = [x.rsqrt() for x in squares]
+        rows = zip(scales, s.tolist(), strict=True)
+        scaled = arb_mat([[a * x * b for x, b in zip(row, scales, strict=True)] for a, row in rows])
+        if not balls.norm_bound(scaled - scaled.mid()) < arb(2) ** -(goal + 4):
+            return None
+        errors = [balls.norm_bound(x - balls.identity(n)) for x in (scaled, gram)]
         if all(error < arb(2) ** -goal for error in errors):
             order = sorted(range(n), key=squares.__getitem__, reverse=True)
             vectors = arb_mat([[row[j] for j in order] for row in vectors.tolist()])
             return vectors, [squares[j] for j in order], arb(1, errors[0]) / arb(1, errors[1])
         vectors = (vectors * _improvement(s.mid().tolist(), gram.mid().tolist(), goal)).mid()
-    raise UndecidedError("the singular values could not be separated")
+    return None
+
+
+def _first_vectors(matrix: arb_mat) -> arb_mat:
+    """The orthonormalized Cholesky factor. It parts values of very different sizes at once."""
+    if (factor := balls.approximate_cholesky(matrix)) is not None:
+        gram = factor.transpose() * factor
+        if (second := balls.approximate_cholesky(gram)) is not None:
+            return second.solve(factor.transpose(), algorithm="approx").transpose().mid()
+    return balls.identity(matrix.nrows())
 
 
 def _improvement(s: list[list[arb]], gram: list[list[arb]], goal: int) -> arb_mat:

@@ -7,13 +7,13 @@ prime, which proves it nonsingular, and the exact automaton is computed only whe
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Sequence
-from itertools import count, product
+from collections.abc import Sequence
+from itertools import product
 
-from flint import fmpq, fmpz, nmod, nmod_mat
+from flint import nmod, nmod_mat
 
 from exactwfa import progress
-from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.arithmetic.weights import ONE
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, LimitError
 from exactwfa.kernels.representation import Representation
@@ -21,17 +21,10 @@ from exactwfa.linalg.blocks import hsplit
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solve import solve
 from exactwfa.realization.black_box import BlackBox
+from exactwfa.realization.residues import BadPrime, primes, residue
 from exactwfa.types import Word
 
 _QUIET_ROUNDS = 4  # of exploring without growth, after which it stops
-
-
-class _BadPrime(Exception):
-    """The prime divides a denominator, or the determinant of the minor."""
-
-
-def _primes() -> Iterator[int]:
-    return (p for p in count(2**61 - 1, -2) if fmpz(p).is_prime())
 
 
 class Minor:
@@ -48,7 +41,7 @@ class Minor:
         self._prefixes: list[Word] = []
         self._columns: list[tuple[Word, int]] = []
         self._middles: list[Word] = [(), *((a,) for a in box.alphabet)]
-        self._primes = _primes()
+        self._primes = primes()
         self._change_prime()
 
     @property
@@ -115,14 +108,14 @@ class Minor:
 
     def _value(self, word: Word) -> list[nmod]:
         if word not in self._residues:
-            self._residues[word] = [_residue(x, self._prime) for x in self._box(word)]
+            self._residues[word] = [residue(x, self._prime) for x in self._box(word)]
         return self._residues[word]
 
     def _grow_by(self, word: Word) -> bool:
         """Whether the word showed an error, or the prime had to change."""
         try:
             border = self._border_for(word)
-        except _BadPrime:
+        except BadPrime:
             self._change_prime()
             return True
         if border is None:
@@ -154,7 +147,7 @@ class Minor:
             try:
                 inverse = blocks[()].inv()
             except ZeroDivisionError:
-                raise _BadPrime from None
+                raise BadPrime from None
             self._final = nmod_mat(list(map(self._value, self._prefixes)), self._prime)
             self._modular = {middle: block * inverse for middle, block in blocks.items()}
         return self._modular
@@ -193,13 +186,3 @@ class Minor:
                 if self._value(prefixes[i] + step + rest)[output] != continued(moved, rest, output):
                     return prefixes[i] + step, rest, output
         raise AssertionError("the state after the symbol is a combination of these moves")
-
-
-def _residue(x: Scalar, prime: int) -> nmod:
-    """A parameter takes a value that depends on its name and on the prime."""
-    if type(x) is not fmpq:
-        point = {name: random.Random(f"{name} {prime}").randrange(prime) for name in x.symbols}
-        x = x.substitute({name: fmpq(value) for name, value in point.items()})
-    if not x.q % prime:
-        raise _BadPrime
-    return nmod(x.p, prime) / nmod(x.q, prime)

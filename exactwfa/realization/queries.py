@@ -8,25 +8,26 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, partial, reduce
 
 from flint import fmpz
 
 from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief, to_count
+from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction.equivalence import some_difference
 from exactwfa.kernels.words import require_known, shortlex, to_word, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.minor import Minor
-from exactwfa.types import AlphabetLike, ValueLike, Word, WordKey, WordLike
+from exactwfa.types import AlphabetLike, ArrayLike, ValueLike, Word, WordKey, WordLike
 
 Oracle = Callable[[WFA], WordLike | Counterexample | None]
 
 _DEFAULT_TEST_WORDS = 1000
 # An automaton can be fitted to any values. These say how many more it must then predict.
-_FRESH_TERMS = 64
+_FRESH_TERMS, _FRESH_LISTED_TERMS = 64, 8
 _FRESH_LENGTHS, _WORDS_PER_FRESH_LENGTH = 4, 16
 
 
@@ -168,18 +169,23 @@ def _no_evidence(guess: WFA, cause: str, advice: str) -> InputError:
 
 
 def guess_regular_sequence(
-    sequence: Callable[[int], ValueLike], base: int = 2, *, terms: int = 256, max_states: int = 200
+    sequence: Callable[[int], ValueLike] | ArrayLike,
+    base: int = 2,
+    *,
+    terms: int = 256,
+    max_states: int = 200,
 ) -> Learned:
     """Guess an automaton with `automaton(digits(n, base)) == sequence(n)`.
 
     Parameters
     ----------
-    sequence : callable
-        It gives term n. It may be asked for terms beyond `terms`.
+    sequence : callable, or list of terms
+        A callable gives term n, and may be asked for terms beyond `terms`. A list starts at n = 0.
+        The guess is tested on all of it, and must predict at least its last 8 terms.
     base : int
     terms : int
-        The guess is tested on each n below this, and on the 64 terms after the last that it was
-        fitted to.
+        For a callable, the guess is tested on each n below this, and on the 64 terms after the last
+        that it was fitted to.
     max_states : int
 
     Returns
@@ -200,10 +206,16 @@ def guess_regular_sequence(
     Fraction(1000000, 1)
     """
     base, terms = to_count(base, "the base", 2), to_count(terms, "the number of terms", 1)
+    if callable(sequence):
+        term, n_fresh = cache(sequence), _FRESH_TERMS
+    else:
+        listed = items(sequence)
+        term, n_fresh, terms = (
+            cache(partial(_listed_term, listed)),
+            _FRESH_LISTED_TERMS,
+            len(listed),
+        )
     require_at_most(MAX_WORDS, terms, "terms to verify")
-    if not callable(sequence):
-        raise InputError("the sequence must be a function of n: the learner chooses what to ask")
-    term = cache(sequence)
 
     def number(word: Word) -> int:
         return reduce(lambda n, digit: n * base + int(digit), reversed(word), 0)
@@ -219,13 +231,22 @@ def guess_regular_sequence(
     tests = [digits(n, base) for n in range(terms)]
     automaton, words = _learn(box, tests, padding_matters, max_states)
     fitted = set(map(number, words))
-    fresh = [digits(max(fitted) + 1 + i, base) for i in range(_FRESH_TERMS)]
+    fresh = [digits(max(fitted) + 1 + i, base) for i in range(n_fresh)]
     if (wrong := box.first_disagreement(automaton, fresh)) is not None:
         cause = f"absorbs {len(fitted):,} terms, and is wrong at n = {number(wrong)}"
         raise _no_evidence(automaton, cause, "if the sequence is regular, raise terms")
     asked = term.cache_info().currsize
     confirmed = asked - len(fitted)
     return Learned(automaton, False, _evidence(f"all n below {terms}", confirmed), asked, confirmed)
+
+
+def _listed_term(terms: Sequence[ValueLike], n: int) -> ValueLike:
+    if n >= len(terms):
+        raise InputError(
+            f"there is no evidence for a guess: it needs term {n:,}, and the list has "
+            f"{len(terms):,}; if the sequence is regular, give more terms"
+        )
+    return terms[n]
 
 
 def digits(n: int, base: int = 2) -> Word:

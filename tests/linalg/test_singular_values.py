@@ -1,20 +1,42 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
-from flint import acb
+import sympy
 
 from exactwfa.kernels.construct import to_matrix
-from exactwfa.linalg import singular_values
+from exactwfa.linalg.singular_values import nonzero_singular_values
 
 
-def test_singular_values_by_the_characteristic_polynomial(monkeypatch):
-    class Failing:
-        def __init__(self, matrix):
-            pass
-
-        def eig(self, **options):
-            return [acb(1), acb("nan")]
-
-    monkeypatch.setattr(singular_values, "acb_mat", Failing)
+def test_a_singular_matrix_has_only_its_nonzero_values():
     rows = [[1, 2, 3], [4, 5, 7], [5, 7, 10]]
-    found = singular_values.nonzero_singular_values(to_matrix(rows, 3, 3))
+    found = nonzero_singular_values(to_matrix(rows, 3, 3))
     assert list(map(float, found)) == pytest.approx(np.linalg.svd(rows, compute_uv=False)[:2])
+
+
+TINY = Fraction(1, 10**25)
+
+
+def reflection(n, seed):
+    v = sympy.Matrix([(seed * i * i + 1) % 7 + 1 for i in range(n)])
+    return sympy.eye(n) - 2 * v * v.T / v.dot(v)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [5, 5, 5, 2, 2, 1],
+        [1 + 3 * TINY, 1 + TINY + TINY**2, 1 + TINY, 1, TINY, TINY],
+        [TINY**i for i in range(-3, 17)],
+        [1 + Fraction(i, 1000) for i in range(30, 0, -1)],
+    ],
+    ids=["repeated", "nested clusters", "500 decades", "close"],
+)
+@pytest.mark.parametrize("bits", [56, 300])
+def test_known_values_are_enclosed_to_a_relative_accuracy(values, bits):
+    n = len(values)
+    matrix = reflection(n, 1) * sympy.diag(*values) * reflection(n, 2)
+    found = nonzero_singular_values(to_matrix(matrix, n, n))
+    for value, enclosure in zip(values, found, strict=True):
+        narrow = enclosure.refined(bits)
+        assert narrow.lower <= value <= narrow.upper < narrow.lower * (1 + Fraction(1, 2**bits))

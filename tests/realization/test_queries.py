@@ -142,3 +142,18 @@ def test_an_oracle_is_asked_far_less_than_once_for_each_state():
 
     assert ew.learn_from_queries(f.__call__, "ab", equivalence=oracle).automaton == f
     assert len(asked) <= 3
+
+
+def test_a_regular_sequence_from_a_list():
+    stern = [0, 1]
+    for i in range(2, 2000):
+        stern.append(stern[i // 2] + (stern[i // 2 + 1] if i % 2 else 0))
+    learned = ew.guess_regular_sequence(stern[:40])
+    assert (learned.automaton.n_states, learned.n_queries) == (2, 40)
+    assert learned.automaton(ew.digits(1999)) == stern[1999]
+
+
+@pytest.mark.parametrize("terms", [[], [0, 1, 4, 9, 16], list(sympy.primerange(500))])
+def test_a_list_that_is_too_short_or_not_regular_is_refused(terms):
+    with pytest.raises(ew.InputError, match="give more terms"):
+        ew.guess_regular_sequence(terms)

@@ -9,17 +9,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
 
-from flint import arb, arb_mat, fmpq
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.precision import working_precision
+from exactwfa.errors import DivergenceError, UndecidedError
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.limits import MAX_SINGULAR_VALUES, require_at_most
 from exactwfa.linalg import balls
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.singular_values import SingularValues
 
+Distance = Callable[[Representation, Representation], Enclosure]
+
+_GUARD_DIGITS, _EXTRA_DIGITS = 5, (0, 3, 8, 20, 50)
+_NEGLIGIBLE = Fraction(1, 1000)
 _BITS = 96  # at which an Enclosure starts, so that one spectrum serves the values and the basis
 
 
@@ -41,39 +48,57 @@ class Balancing:
         """The root of the sum of the squares of the values after the first few."""
         return sum((s * s for s in self.values[states:]), Enclosure.of(0)).sqrt()
 
-    def truncations(self, f: Representation) -> Callable[[int, int], Representation]:
-        """A function from numbers of states and of digits to f, balanced, cut and rounded.
+    def truncation(
+        self, f: Representation, states: int, distance: Distance, bound: Enclosure | None = None
+    ) -> tuple[Representation, Enclosure]:
+        """The first states of f in the balanced basis, with short weights, and its distance from f.
 
-        f is the minimal automaton, or has other matrices on the same states.
+        f is the minimal automaton, or has other matrices on the same states. Digits are added
+        until rounding moves the result by a negligible share of its error, and keeps the bound.
         """
-        spectrum = self._spectra.at(_BITS)
+        truncated = self._truncations(f, states)
+        first = _GUARD_DIGITS + math.ceil(
+            float((self.values[0] / self.values[states]).log()) / math.log(10)
+        )
+        for extra in _EXTRA_DIGITS:
+            short, long = truncated(first + extra), truncated(first + extra + _GUARD_DIGITS)
+            with suppress(DivergenceError, UndecidedError):  # rounding can spoil convergence
+                drift, error = distance(short, long), distance(f, short)
+                if drift.upper <= error.lower * _NEGLIGIBLE and (
+                    bound is None or error.lower <= bound.upper
+                ):
+                    return short, error
+        raise UndecidedError(
+            f"the first {states} states have no finite error that can be proven, as happens "
+            "between equal singular values: choose another number of states"
+        )
+
+    def _truncations(self, f: Representation, states: int) -> Callable[[int], Representation]:
+        """A function of the number of digits."""
+        spectrum, n = self._spectra.at(_BITS), f.n_states
         with working_precision(spectrum.bits + 64):
             scales = balls.diagonal_matrix([s.rsqrt() for s in spectrum.values])
             basis = (spectrum.basis * scales).mid()
-            back = basis.solve(balls.identity(f.n_states), algorithm="approx")
-            initial, *matrices, final = (arb_mat(part.dense).mid() for part in f.parts)
-            parts = [initial * basis, *((back * a).mid() * basis for a in matrices), back * final]
-        first, *middle, last = (part.mid().tolist() for part in parts)
+            kept = arb_mat(n, states, 1)  # the first columns of the identity
+            into = basis * kept
+            back = kept.transpose() * basis.solve(balls.identity(n), algorithm="approx")
+            initial, *matrices, final = (arb_mat(part.dense) for part in f.parts)
+            groups = [[initial * into], [back * a * into for a in matrices], [back * final]]
 
-        def truncated(states: int, digits: int) -> Representation:
-            corners = [[row[:states] for row in a[:states]] for a in middle]
+        def truncated(digits: int) -> Representation:
             with working_precision(spectrum.bits + 4 * digits):
-                (start,) = _rounded([[row[:states] for row in first]], states, digits)
-                (end,) = _rounded([last[:states]], f.n_outputs, digits)
-                return f.with_parts([start, *_rounded(corners, states, digits), end])
+                return f.with_parts(part for group in groups for part in _rounded(group, digits))
 
         return truncated
 
 
-def _rounded(matrices: list[list[list[arb]]], width: int, digits: int) -> list[Matrix]:
-    """To one decimal place, at which the largest entry has this many digits."""
-    largest = max((abs(x) for rows in matrices for row in rows for x in row), default=arb(0))
-    unit = fmpq(10) ** (math.ceil(balls.magnitude(largest) * math.log10(2)) - digits)
-    scale, half = arb(1 / unit), arb(0.5)
+def _rounded(matrices: list[arb_mat], digits: int) -> list[Matrix]:
+    """All to the decimal place at which their largest entry has about this many digits."""
+    largest = max((abs(x).mid() for a in matrices for x in a.entries()), default=arb(0))
+    unit = fmpq(10) ** (math.floor((balls.magnitude(largest) - 1) * math.log10(2)) + 1 - digits)
 
-    def rounded(x: arb) -> fmpq:
-        return (x * scale + half).mid().floor().unique_fmpz() * unit
+    def rounded(a: arb_mat) -> Matrix:
+        nearest = [(x + 0.5).mid().floor().unique_fmpz() for x in (a / arb(unit)).entries()]
+        return Matrix.from_dense(fmpq_mat(a.nrows(), a.ncols(), nearest) * unit)
 
-    return [
-        Matrix.from_lists([list(map(rounded, row)) for row in rows], width) for rows in matrices
-    ]
+    return list(map(rounded, matrices))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,14 +32,16 @@ def parameters(f: Representation) -> dict[str, RationalFunction]:
     return {name: RationalFunction.variable(name, found[name]) for name in sorted(found)}
 
 
+def substituted(x: Scalar, point: Mapping[str, Scalar]) -> Scalar:
+    return x.substitute(point) if type(x) is RationalFunction else x
+
+
 def substitute(f: Representation, values: Mapping[Any, object]) -> Representation:
     point = {str(name): to_scalar(value) for name, value in values.items()}
     if unknown := sorted(set(point).difference(known := parameters(f))):
         raise InputError(f"there is no parameter {brief(unknown[0])}: there are {list(known)}")
 
-    def value_of(x: Scalar) -> Scalar:
-        return x.substitute(point) if type(x) is RationalFunction else x
-
+    value_of = functools.partial(substituted, point=point)
     still_open = []
     for loop in f.conditions:
         if not has_radius_below_one(special := loop.map(value_of)):

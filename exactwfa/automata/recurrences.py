@@ -1,0 +1,152 @@
+"""Sequences as functions of one letter: linear recurrences, and closed forms that force them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from exactwfa.arithmetic.weights import ONE, Convert, Scalar, converter, to_weight
+from exactwfa.automata.wfa import WFA
+from exactwfa.errors import InputError, brief, inside
+from exactwfa.kernels.algebra.linear import add
+from exactwfa.kernels.algebra.quotients import left_quotient
+from exactwfa.kernels.analysis.parameters import parameters
+from exactwfa.kernels.construct import from_entries, to_row
+from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.representation import Representation, require_scalar
+from exactwfa.kernels.words import to_symbol
+from exactwfa.limits import MAX_DEGREE, require_at_most
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.types import ArrayLike, Floats, Symbol, WeightLike
+
+if TYPE_CHECKING:
+    from sympy import Expr
+
+
+def from_recurrence(
+    coefficients: ArrayLike,
+    first_terms: ArrayLike,
+    symbol: Symbol = "a",
+    *,
+    forcing: WeightLike | WFA | None = None,
+    floats: Floats = None,
+) -> WFA:
+    """The function whose value on n copies of a symbol is term n of a linear recurrence.
+
+    Parameters
+    ----------
+    coefficients : array_like, k
+        From n = k on, u(n) = coefficients[0] u(n - 1) + coefficients[1] u(n - 2) + ... + forcing.
+    first_terms : array_like, k
+        u(0), ..., u(k - 1).
+    symbol : str or int
+    forcing : weight, sympy expression or WFA, optional
+        An expression is a sum of terms c * n**d * r**n, in a symbol named n. An automaton has one
+        letter. With no coefficients, the result is the forcing term itself.
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Returns
+    -------
+    WFA
+
+    Raises
+    ------
+    InputError
+        If a weight or the forcing term is not valid, or the sizes do not fit.
+
+    Examples
+    --------
+    >>> from_recurrence([1, 1], [0, 1])("a" * 10)
+    Fraction(55, 1)
+    >>> from sympy.abc import n
+    >>> from_recurrence([1], [0], forcing=n) == from_recurrence([], [], forcing=n * (n + 1) / 2)
+    True
+    """
+    convert, symbol = converter(floats), to_symbol(symbol)
+    with inside("coefficients"):
+        weights = to_row(coefficients, None, convert)
+    with inside("first_terms"):
+        terms = to_row(first_terms, len(weights), convert)
+    f = companion(weights, terms, symbol)
+    if forcing is None:
+        return WFA.from_representation(f)
+    with inside("forcing"):
+        g = _sequence(forcing, symbol, convert, parameters(f))
+    return WFA.from_representation(_forced(f, g, symbol))
+
+
+def companion(weights: list[Scalar], terms: list[Scalar], symbol: Symbol) -> Representation:
+    """State i holds the term that is i places ahead, and the last state applies the recurrence."""
+    n = len(weights)
+    arcs = [(i, i + 1, ONE) for i in range(n - 1)]
+    arcs += [(n - 1, n - 1 - k, x) for k, x in enumerate(weights)]
+    ends = [(i, 0, x) for i, x in enumerate(terms)]
+    return from_entries(n, [(0, ONE)] if n else [], {symbol: arcs}, ends)
+
+
+def _forced(f: Representation, g: Representation, symbol: Symbol) -> Representation:
+    """The last of the k states of f also leads into the sequence g, k places ahead."""
+    if not (k := f.n_states):
+        return g
+    ahead = left_quotient(g, (symbol,) * k).initial
+    both = add([f, g._replace(initial=Matrix.zeros(1, g.n_states))])
+    step = both.transitions[symbol]
+    leads = Matrix.from_entries(step.shape, [(k - 1, k + j, x) for _, j, x in ahead.entries()])
+    return both._replace(transitions={symbol: step + leads})
+
+
+def _sequence(
+    given: WeightLike | WFA, symbol: Symbol, convert: Convert, known: Iterable[str]
+) -> Representation:
+    if isinstance(given, WFA):
+        require_scalar(g := given.representation, "a forcing term")
+        if len(g.alphabet) != 1:
+            raise InputError(f"expected an automaton on one letter, not on {brief(g.alphabet)}")
+        return g._replace(
+            transitions={symbol: g.matrices[0]}, is_vector_valued=False, is_matrix_valued=False
+        )
+    variables = {str(x): x for x in getattr(given, "free_symbols", ())}
+    if "n" in variables:
+        return _closed_form(given, variables["n"], symbol, convert)
+    if unknown := sorted(set(variables).difference(known)):
+        raise InputError(f"the index must be a sympy symbol named n, not {unknown[0]}")
+    return _monomial(convert(given), 0, ONE, symbol)
+
+
+def _closed_form(expression: Expr, n: Expr, symbol: Symbol, convert: Convert) -> Representation:
+    import sympy
+
+    monomials = []
+    for term in sympy.Add.make_args(sympy.expand(with_exact_numbers(expression, convert))):
+        constant, varying = term.as_independent(n, as_Add=False)
+        degree, ratio = 0, ONE
+        for factor in sympy.Mul.make_args(varying):
+            base, exponent = factor.as_base_exp()
+            if base == n and exponent.is_Integer and exponent > 0:
+                degree += int(exponent)
+            elif not base.has(n) and (exponent / n).is_Integer:
+                ratio *= convert(base ** (exponent / n))
+            elif factor != 1:
+                raise InputError(
+                    f"expected a sum of terms c * n**d * r**n, and {factor} is not one"
+                )
+        monomials.append(_monomial(convert(constant), degree, ratio, symbol))
+    return minimize(add(monomials))
+
+
+def with_exact_numbers(expression: Expr, convert: Convert) -> Expr:
+    """Before sympy can calculate with its floats, and so round them."""
+    import sympy
+
+    floats = expression.atoms(sympy.Float)
+    return expression.xreplace({x: sympy.Rational(to_weight(convert(x))) for x in floats})
+
+
+def _monomial(constant: Scalar, degree: int, ratio: Scalar, symbol: Symbol) -> Representation:
+    """constant * n^degree * ratio^n. State j holds n^j ratio^n, by the binomial theorem."""
+    require_at_most(MAX_DEGREE, degree, "degrees in a closed form")
+    arcs = [(i, j, ratio * math.comb(j, i)) for j in range(degree + 1) for i in range(j + 1)]
+    return from_entries(degree + 1, [(0, ONE)], {symbol: arcs}, [(degree, 0, constant)])

@@ -1,0 +1,124 @@
+"""The shortest linear recurrence of a list of terms."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from operator import mul
+
+from flint import fmpz_mod_poly_ctx
+
+from exactwfa.arithmetic.weights import Scalar, converter, to_weight, weight_text
+from exactwfa.automata.recurrences import companion
+from exactwfa.automata.wfa import WFA
+from exactwfa.errors import InputError, inside
+from exactwfa.kernels.construct import to_row
+from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.linalg.export import flat_entries
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solve import solve
+from exactwfa.realization.residues import BadPrime, primes, residue
+from exactwfa.types import ArrayLike, Floats, Row
+
+_LEAST_CONFIRMED = 3
+_PRIMES_TO_TRY = 3
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """A linear recurrence that holds for all the given terms. No shorter one does.
+
+    Attributes
+    ----------
+    automaton : WFA
+        Its value on n copies of "a" is term n.
+    coefficients, first_terms : tuple of weights
+        As `from_recurrence` takes them.
+    n_confirmed : int
+        A recurrence of order k is fitted to 2k terms. This counts the others, which are the
+        evidence.
+
+    Examples
+    --------
+    >>> print(guess_recurrence([1, 2, 4, 8, 16]))
+    u(n) = (2) u(n-1) for n >= 1, confirmed by 3 terms beyond the fit
+    """
+
+    automaton: WFA
+    coefficients: Row
+    first_terms: Row
+    n_confirmed: int
+
+    def __str__(self) -> str:
+        terms = [f"({weight_text(c)}) u(n-{i})" for i, c in enumerate(self.coefficients, 1) if c]
+        return (
+            f"u(n) = {' + '.join(terms) or 0} for n >= {len(self.coefficients)}, "
+            f"confirmed by {self.n_confirmed:,} terms beyond the fit"
+        )
+
+
+def guess_recurrence(terms: ArrayLike, *, floats: Floats = None) -> Recurrence:
+    """Find the shortest linear recurrence with constant coefficients that a list of terms obeys.
+
+    Parameters
+    ----------
+    terms : array_like
+        u(0), u(1), ..., exactly. Rounded terms obey no short recurrence.
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Returns
+    -------
+    Recurrence
+
+    Raises
+    ------
+    InputError
+        If no recurrence is confirmed by at least three terms beyond its fit.
+
+    Examples
+    --------
+    >>> found = guess_recurrence([0, 1, 1, 2, 3, 5, 8, 13])
+    >>> found.coefficients, found.n_confirmed
+    ((Fraction(1, 1), Fraction(1, 1)), 4)
+    """
+    with inside("terms"):
+        values = to_row(terms, None, converter(floats))
+    for prime in islice(primes(), _PRIMES_TO_TRY):
+        with suppress(BadPrime):
+            order = _order_modulo(values, prime)
+            confirmed = len(values) - 2 * order
+            if confirmed >= _LEAST_CONFIRMED and (found := _fitted(values, order)) is not None:
+                first = values[:order]
+                automaton = WFA.from_representation(companion(found, first, "a"))
+                return Recurrence(
+                    automaton, tuple(map(to_weight, found)), tuple(map(to_weight, first)), confirmed
+                )
+    raise InputError(
+        f"there is no evidence for a recurrence in {len(values):,} terms: one of order k fits "
+        f"almost any 2k terms, and none was confirmed by {_LEAST_CONFIRMED} more; "
+        "if the sequence has one, give more terms"
+    )
+
+
+def _order_modulo(values: list[Scalar], prime: int) -> int:
+    """By Berlekamp and Massey's algorithm."""
+    residues = [int(residue(x, prime)) for x in values]
+    return int(fmpz_mod_poly_ctx(prime).minpoly(residues).degree()) if any(residues) else 0
+
+
+def _fitted(values: list[Scalar], order: int) -> list[Scalar] | None:
+    """Coefficients that hold for all the terms. A nonsingular minor rules out any lower order."""
+    require_at_most(MAX_ENTRIES, order * order, "entries in a Hankel block")
+    minor = Matrix.from_lists([values[i : i + order] for i in range(order)], order)
+    following = Matrix.from_lists([values[order : 2 * order]], order).T
+    try:
+        weights = flat_entries(solve(minor, following))
+    except InputError:  # the minor is singular
+        return None
+    later = range(2 * order, len(values))
+    if all(sum(map(mul, weights, values[n - order : n])) == values[n] for n in later):
+        return weights[::-1]
+    return None

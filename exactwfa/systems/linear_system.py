@@ -1,0 +1,454 @@
+"""A linear system, as a thin layer over the automaton of its Markov parameters."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.weights import ONE, converter, to_scalar, to_weight
+from exactwfa.automata.wfa import WFA
+from exactwfa.errors import DivergenceError, InputError, brief, to_count
+from exactwfa.kernels.algebra.linear import subtract
+from exactwfa.kernels.analysis.balancing import Balancing
+from exactwfa.kernels.analysis.norms import enclosed_norm
+from exactwfa.kernels.analysis.parameters import generating_functions, substituted
+from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.linalg.blocks import from_blocks, vstack
+from exactwfa.linalg.export import float_array, weight_rows
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.systems import realizations, stability
+from exactwfa.systems.realizations import LETTER, StateSpace
+from exactwfa.types import ArrayLike, FloatArray, Floats, Grid, ValueLike
+
+if TYPE_CHECKING:
+    from sympy import Expr, ImmutableMatrix
+
+
+class LinearSystem:
+    """The system x[k+1] = A x[k] + B u[k], y = C x + D u, or x' = A x + B u in continuous time.
+
+    Two systems are equal if they have the same transfer function and the same kind of time.
+
+    Parameters
+    ----------
+    A : array_like, n x n
+    B : array_like, n x m
+        A vector is one input.
+    C : array_like, d x n
+        A vector is one output.
+    D : array_like, d x m, optional
+        By default it is zero.
+    continuous : bool
+    floats : {"binary", "decimal"}, optional
+        Whether a float stands for its exact binary value or for the decimal that it prints as.
+        Without it, a float is accepted only if the two are equal.
+
+    Raises
+    ------
+    InputError
+        If a weight is not valid, or the sizes do not fit.
+
+    Examples
+    --------
+    >>> LinearSystem([[-1, 0], [0, -1]], [1, 1], [1, 2], continuous=True).order()
+    1
+    """
+
+    def __init__(
+        self,
+        A: ArrayLike,
+        B: ArrayLike,
+        C: ArrayLike,
+        D: ValueLike | None = None,
+        continuous: bool = False,
+        floats: Floats = None,
+    ) -> None:
+        self._hold(realizations.from_matrices(A, B, C, D, converter(floats)), continuous)
+
+    def _hold(self, form: StateSpace, continuous: bool) -> None:
+        if continuous not in (True, False):
+            raise InputError(f"continuous is True or False, not {brief(continuous)}")
+        self._markov = WFA.from_representation(form.markov)
+        self._direct, self._continuous = form.direct, bool(continuous)
+
+    @staticmethod
+    def _of(form: StateSpace, continuous: bool) -> LinearSystem:
+        system = object.__new__(LinearSystem)
+        system._hold(form, continuous)
+        return system
+
+    def _with(self, markov: Representation) -> LinearSystem:
+        return self._of(StateSpace(markov, self._direct), self._continuous)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self._of, (StateSpace(self._markov.representation, self._direct), self._continuous)
+
+    @staticmethod
+    def from_filter(b: ValueLike, a: ValueLike, floats: Floats = None) -> LinearSystem:
+        """The digital filter that `scipy.signal.lfilter(b, a, ...)` applies.
+
+        Parameters
+        ----------
+        b, a : array_like
+            The coefficients of 1, 1/z, 1/z^2, ... in the numerator and in the denominator.
+        floats : {"binary", "decimal"}, optional
+            Whether a float stands for its exact binary value or for the decimal that it prints as.
+            Without it, a float is accepted only if the two are equal.
+
+        Returns
+        -------
+        LinearSystem
+            In discrete time, with any common factors of b and a still in it.
+
+        Raises
+        ------
+        InputError
+            If a coefficient is not valid, or a[0] is 0.
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1, 1], [1, 0, -1]).order()
+        1
+        """
+        return LinearSystem._of(realizations.from_filter(b, a, converter(floats)), False)
+
+    @staticmethod
+    def from_transfer_function(
+        function: ValueLike, variable: Expr, *, continuous: bool, floats: Floats = None
+    ) -> LinearSystem:
+        """A minimal realization of a transfer function or a transfer matrix.
+
+        Parameters
+        ----------
+        function : sympy expression, sympy Matrix, or nested list
+            A row for each output and a column for each input. Other symbols are parameters.
+        variable : sympy Symbol
+        continuous : bool
+        floats : {"binary", "decimal"}, optional
+            Whether a float stands for its exact binary value or for the decimal that it prints as.
+            Without it, a float is accepted only if the two are equal.
+
+        Returns
+        -------
+        LinearSystem
+
+        Raises
+        ------
+        InputError
+            If an entry is not a proper rational function of the variable.
+
+        Examples
+        --------
+        >>> from sympy.abc import s
+        >>> g = 1 / (s + 1)
+        >>> LinearSystem.from_transfer_function([[g, 0], [0, g]], s, continuous=True).order()
+        2
+        """
+        form = realizations.from_expressions(function, variable, converter(floats))
+        return LinearSystem._of(form, continuous)
+
+    @staticmethod
+    def from_lti(system: object, floats: Floats = None) -> LinearSystem:
+        """Take a system from SciPy or python-control.
+
+        Parameters
+        ----------
+        system : state space, transfer function, or zeros, poles and gain
+            It is in discrete time if it has a sampling time, whose length is not kept.
+        floats : {"binary", "decimal"}, optional
+            Whether a float stands for its exact binary value or for the decimal that it prints as.
+            Without it, a float is accepted only if the two are equal.
+
+        Returns
+        -------
+        LinearSystem
+            A state space keeps its matrices. The other forms get a minimal realization.
+
+        Raises
+        ------
+        InputError
+            If the object is of another kind, or a number is not valid.
+
+        Examples
+        --------
+        >>> import scipy.signal
+        >>> LinearSystem.from_lti(scipy.signal.lti([1, 1], [1, 3, 2])).transfer_function()
+        1/(s + 2)
+        """
+        form = realizations.from_foreign(system, converter(floats))
+        return LinearSystem._of(form, not getattr(system, "dt", None))
+
+    @property
+    def continuous(self) -> bool:
+        """Whether time is continuous.
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1], [1, "-1/2"]).continuous
+        False
+        """
+        return self._continuous
+
+    @property
+    def n_states(self) -> int:
+        """The size of A. `order` gives the least size that would do.
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1, 1], [1, 0, -1]).n_states
+        2
+        """
+        return self._markov.n_states
+
+    def matrices(self) -> tuple[Grid, Grid, Grid, Grid]:
+        """The exact matrices.
+
+        Returns
+        -------
+        A, B, C, D : tuples of rows of weights
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1], [1, "-1/2"]).matrices()[0]
+        ((Fraction(1, 2),),)
+        """
+        a, b, c, d = map(weight_rows, self._matrices())
+        return a, b, c, d
+
+    def to_numpy(self) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray]:
+        """Round the matrices to the nearest float64 arrays.
+
+        Returns
+        -------
+        A, B, C, D : ndarray
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1], [1, "-1/2"]).to_numpy()
+        (array([[0.5]]), array([[1.]]), array([[0.5]]), array([[1.]]))
+        """
+        a, b, c, d = map(float_array, self._matrices())
+        return a, b, c, d
+
+    def _matrices(self) -> list[Matrix]:
+        into, step, out_of = self._markov.representation.parts
+        return [step.T, into.T, out_of.T, self._direct.T]
+
+    def __repr__(self) -> str:
+        m, d = self._direct.shape
+        sizes = f"{self.n_states} states, {m} inputs, {d} outputs"
+        return f"<LinearSystem: {sizes}, {'continuous' if self._continuous else 'discrete'} time>"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, LinearSystem):
+            return NotImplemented
+        return self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._markov)
+
+    def _identity(self) -> tuple[bool, Matrix, WFA]:
+        return self._continuous, self._direct, self._markov
+
+    def order(self) -> int:
+        """The least number of states for this transfer function: its McMillan degree.
+
+        Returns
+        -------
+        int
+
+        Examples
+        --------
+        >>> LinearSystem([[2, 0], [0, 3]], [1, 0], [1, 1]).order()
+        1
+        """
+        return self._markov.rank()
+
+    def minimize(self) -> LinearSystem:
+        """A minimal realization: a system with the same transfer function and `order()` states.
+
+        Returns
+        -------
+        LinearSystem
+
+        Examples
+        --------
+        >>> LinearSystem([[2, 0], [0, 3]], [1, 0], [1, 1]).minimize().n_states
+        1
+        """
+        return self._with(self._markov.minimize().representation)
+
+    def is_stable(self) -> bool:
+        """Whether every eigenvalue of A is inside the unit circle, or in continuous time left of 0.
+
+        This is decided exactly, and an eigenvalue on the boundary is not stable. Modes that no
+        input or output meets count too: `minimize().is_stable()` leaves them out.
+
+        Returns
+        -------
+        bool
+
+        Raises
+        ------
+        InputError
+            If a weight is symbolic.
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1], [1, -1]).is_stable()
+        False
+        """
+        require_rational(self._markov.representation, "the test for stability")
+        return stability.is_stable(self._markov.representation, self._continuous)
+
+    def impulse_response(self) -> WFA:
+        """The sequence D, C B, C A B, C A^2 B, ..., as a function of the letter "a".
+
+        In continuous time these are the coefficients of 1, 1/s, 1/s^2, ... in the transfer
+        function.
+
+        Returns
+        -------
+        WFA
+            With one input and one output, its values are weights. With several inputs they have a
+            row for each input, and so are the transposes of the matrices above.
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1], [1, "-1/2"]).impulse_response().evaluate(["", "a"])
+        [Fraction(1, 1), Fraction(1, 2)]
+        """
+        f, (m, d) = self._markov.representation, self._direct.shape
+        size = m + f.n_states  # with a state for each input, in which the impulse waits one step
+        step = from_blocks((size, size), [(0, m, f.initial), (m, m, f.transitions[LETTER])])
+        initial = from_blocks((m, size), [(0, 0, Matrix.identity(m))])
+        final = vstack([self._direct, f.final], d)
+        response = Representation(initial, {LETTER: step}, final, m * d > 1, (), m > 1)
+        return WFA.from_representation(response)
+
+    def transfer_function(self, variable: str | Expr | None = None) -> Expr | ImmutableMatrix:
+        """The transfer function D + C (zI - A)^-1 B, in lowest terms.
+
+        Parameters
+        ----------
+        variable : str or sympy Symbol, optional
+            By default it is z, or s in continuous time.
+
+        Returns
+        -------
+        sympy expression, or a d x m sympy matrix if there are several inputs or outputs
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1], [1, "-1/2"]).transfer_function()
+        2*z/(2*z - 1)
+        """
+        import sympy
+
+        variable = ("s" if self._continuous else "z") if variable is None else variable
+        series = generating_functions(self.impulse_response().representation, variable)
+        z = to_scalar(sympy.Symbol(variable) if isinstance(variable, str) else variable)
+        entries = [substituted(x, {str(z): ONE / z}) for x in series]
+        matrix = sympy.ImmutableMatrix(*self._direct.shape, list(map(to_weight, entries))).T
+        return matrix[0, 0] if matrix.shape == (1, 1) else matrix
+
+    def singular_values(self) -> list[Enclosure]:
+        """The Hankel singular values, in descending order.
+
+        Returns
+        -------
+        list of Enclosure
+            There are `order()` of them. Each has the same relative accuracy, however small it is.
+
+        Raises
+        ------
+        DivergenceError
+            If the minimal realization is not stable. The message says how far outside its worst
+            pole is.
+
+        Examples
+        --------
+        >>> LinearSystem([[-1]], [1], [3], continuous=True).singular_values()
+        [Enclosure(1.50000000000000)]
+        """
+        return list(self._balancing.values)
+
+    @cached_property
+    def _balancing(self) -> Balancing:
+        f = self._markov.minimize().representation
+        require_rational(f, "a singular value")
+        try:
+            return Balancing(self._cayley.for_singular_values(f) if self._continuous else f)
+        except DivergenceError:
+            raise stability.instability(f.transitions[LETTER], self._continuous) from None
+
+    @cached_property
+    def _cayley(self) -> stability.Cayley:
+        return stability.Cayley(self._markov.minimize().representation.transitions[LETTER])
+
+    def approximate(self, states: int) -> ReducedSystem:
+        """Reduce the system by balanced truncation.
+
+        Parameters
+        ----------
+        states : int
+            The most states to keep.
+
+        Returns
+        -------
+        ReducedSystem
+
+        Raises
+        ------
+        DivergenceError
+            If the minimal realization is not stable.
+        UndecidedError
+            If the cut parts equal singular values, and its result is not stable.
+
+        Examples
+        --------
+        >>> system = LinearSystem([[-1, 0], [0, -2]], [1, 1], [1, 1], continuous=True)
+        >>> round(system.approximate(1).error, 4)
+        0.034
+        """
+        states, values = to_count(states, "the number of states"), self.singular_values()
+        if states >= len(values):
+            return ReducedSystem(self.minimize(), Enclosure.of(0), Enclosure.of(0))
+
+        def distance(f: Representation, g: Representation) -> Enclosure:
+            difference = subtract(f, g)
+            return enclosed_norm(
+                self._cayley.for_norm(difference) if self._continuous else difference
+            )
+
+        minimal = self._markov.minimize().representation
+        short, error = self._balancing.truncation(minimal, states, distance)
+        return ReducedSystem(self._with(short), error, 2 * sum(values[states:], Enclosure.of(0)))
+
+
+@dataclass(frozen=True, eq=False)
+class ReducedSystem:
+    """A system with fewer states, and how far it is from the original.
+
+    Attributes
+    ----------
+    system : LinearSystem
+        Its weights are short decimals, and its D is that of the original.
+    error : Enclosure
+        The proven H2 norm of the difference between this very system and the original.
+    peak_bound : Enclosure
+        Twice the sum of the discarded singular values. It bounds the error at every frequency for
+        the truncation before its weights were rounded.
+
+    Examples
+    --------
+    >>> system = LinearSystem([[-1, 0], [0, -2]], [1, 1], [1, 1], continuous=True)
+    >>> round(system.approximate(1).peak_bound, 4)
+    0.038
+    """
+
+    system: LinearSystem
+    error: Enclosure
+    peak_bound: Enclosure

@@ -1,0 +1,51 @@
+from fractions import Fraction
+
+import pytest
+import sympy
+from sympy.abc import k, n, p
+
+import exactwfa as ew
+from tests.cases import powers
+
+
+def test_a_forced_recurrence_equals_its_closed_form():
+    u = ew.from_recurrence([2], [1], forcing=3 * n**2)
+    assert u == ew.from_recurrence([], [], forcing=19 * 2**n - 3 * n**2 - 12 * n - 18)
+    assert u != ew.from_recurrence([], [], forcing=19 * 2**n - 3 * n**2 - 12 * n - 17)
+
+
+@pytest.mark.parametrize(
+    "forcing", [5, 0, n, (n + 1) ** 3 * (-2) ** (n + 1), n / 3 ** (2 * n) + p, (-1) ** n + 2**-n]
+)
+def test_the_terms_obey_the_forced_recurrence(forcing):
+    terms = [sympy.S(1), sympy.S(4)]
+    for i in range(2, 9):
+        terms.append(terms[-1] - 3 * terms[-2] + sympy.S(forcing).subs(n, i))
+    u = ew.from_recurrence([1, -3], [1, 4], "x", forcing=forcing)
+    assert all(sympy.expand(u("x" * i) - term) == 0 for i, term in enumerate(terms))
+
+
+def test_an_automaton_as_the_forcing_term():
+    by_automaton = ew.from_recurrence([1], [1], forcing=powers(2, "b"))
+    assert by_automaton == ew.from_recurrence([], [], forcing=2 ** (n + 1) - 1)
+
+
+def test_floats_in_a_forcing_term():
+    assert ew.from_recurrence([], [], forcing=0.1 * n, floats="decimal")("aaa") == Fraction(3, 10)
+    with pytest.raises(ew.InputError, match="ambiguous"):
+        ew.from_recurrence([], [], forcing=0.1 * n)
+
+
+@pytest.mark.parametrize(
+    ("forcing", "cause"),
+    [
+        (k**2, "named n"),
+        (1 / n, "sum of terms"),
+        (2 ** (n * n), "sum of terms"),
+        (sympy.factorial(n), "sum of terms"),
+        (ew.length("ab"), "one letter"),
+    ],
+)
+def test_a_forcing_term_of_another_kind_is_refused(forcing, cause):
+    with pytest.raises(ew.InputError, match=cause):
+        ew.from_recurrence([1], [1], forcing=forcing)
