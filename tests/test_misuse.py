@@ -3,14 +3,17 @@
 import contextlib
 import re
 import warnings
+from functools import partial
 
 import mpmath
 import numpy as np
 import pytest
+import scipy.signal
 import sympy
 
 import exactwfa as ew
 from exactwfa import compression, learning, testing
+from exactwfa.systems import LinearSystem
 
 F = ew.WFA([1], {"a": [["1/4"]], "b": [["1/4"]]}, ["1/2"])
 COUNTS, WORDS = {"ab": 30, "b": 20, "aa": 9}, ["ab", "b", "aab", "ba"] * 3
@@ -30,6 +33,18 @@ CALLS = [
     (ew.from_dfa, 0, {(0, "a"): 0}, [0], "a"),
     (ew.from_hmm, [1], [[1]], [[1]], "a"),
     (ew.from_recurrence, [1], [1], "a"),
+    (lambda forcing: ew.from_recurrence([1], [1], forcing=forcing), 1),
+    (ew.guess_recurrence, [1] * 5),
+    (ew.guess_regular_sequence, [1] * 20),
+    (ew.approximate, F, 0),
+    (lambda error: ew.approximate(F, max_error=error), 1),
+    (F.select_input, 0),
+    (LinearSystem, [[0]], [1], [1], 0, False, None),
+    (LinearSystem.from_filter, [1], [2, 1]),
+    (LinearSystem.from_lti, scipy.signal.lti([1], [1, 1])),
+    (partial(LinearSystem.from_transfer_function, continuous=True), 1, sympy.Symbol("s")),
+    (LinearSystem.from_filter([1], [2, 1]).approximate, 0),
+    (LinearSystem.from_filter([1], [2, 1]).transfer_function, "z"),
     (ew.words_up_to, "ab", 1),
     (ew.digits, 5, 2),
     (ew.hankel, F, [""], [""], "ab"),

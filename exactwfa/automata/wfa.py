@@ -97,7 +97,7 @@ class WFA:
         raise AttributeError("a WFA is immutable")
 
     def __reduce__(self) -> tuple[object, ...]:
-        return wrap, (self.representation,)
+        return _wrap, (self.representation,)
 
     # Construction
 
@@ -120,7 +120,7 @@ class WFA:
         >>> WFA.from_representation(WFA([2], {}, [3]).representation)("")
         Fraction(6, 1)
         """
-        return wrap(representation)
+        return _wrap(representation)
 
     @staticmethod
     def from_floats(
@@ -154,7 +154,7 @@ class WFA:
         Fraction(1, 3)
         """
         convert = construct.float_converter(max_denominator)
-        return wrap(construct.from_arrays(initial, transitions, final, convert))
+        return _wrap(construct.from_arrays(initial, transitions, final, convert))
 
     @staticmethod
     def from_arcs(
@@ -195,7 +195,7 @@ class WFA:
         Fraction(3, 10)
         """
         f, empty = construct.from_arcs(initial, arcs, final, alphabet, converter(floats))
-        return wrap(relabel.with_empty_transitions(f, empty))
+        return _wrap(relabel.with_empty_transitions(f, empty))
 
     @staticmethod
     def from_words(
@@ -227,7 +227,7 @@ class WFA:
         >>> WFA.from_words({"ab": 2, "b": 1}).evaluate(["ab", "a"])
         [Fraction(2, 1), Fraction(0, 1)]
         """
-        return wrap(construct.prefix_tree(weights, alphabet, converter(floats)))
+        return _wrap(construct.prefix_tree(weights, alphabet, converter(floats)))
 
     @staticmethod
     def from_expression(
@@ -259,7 +259,7 @@ class WFA:
         >>> WFA.from_expression("<2>(<3>a+<5>b)*")("ab")
         Fraction(30, 1)
         """
-        return wrap(expression.from_expression(text, alphabet, parameters))
+        return _wrap(expression.from_expression(text, alphabet, parameters))
 
     @staticmethod
     def zero(
@@ -287,9 +287,9 @@ class WFA:
         d = None if n_outputs is None else to_count(n_outputs, "the number of outputs", 1)
         f = construct.from_entries(0, [], dict.fromkeys(to_alphabet(alphabet), ()), [], d)
         if n_inputs is None:
-            return wrap(f)
+            return _wrap(f)
         initial = Matrix.zeros(to_count(n_inputs, "the number of inputs", 1), 0)
-        return wrap(f._replace(initial=initial, is_vector_valued=True, is_matrix_valued=True))
+        return _wrap(f._replace(initial=initial, is_vector_valued=True, is_matrix_valued=True))
 
     # The matrices
 
@@ -691,7 +691,7 @@ class WFA:
         >>> WFA([1, 0], {}, [1, 1]).trim().n_states
         1
         """
-        return wrap(trim(self.representation))
+        return _wrap(trim(self.representation))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, WFA):
@@ -712,7 +712,7 @@ class WFA:
     def __add__(self, other: WFA) -> WFA:
         if not isinstance(other, WFA):
             return NotImplemented
-        return wrap(linear.add([self.representation, other.representation]))
+        return _wrap(linear.add([self.representation, other.representation]))
 
     def __radd__(self, other: int) -> WFA:
         """So that `sum` works."""
@@ -721,7 +721,7 @@ class WFA:
     def __sub__(self, other: WFA) -> WFA:
         if not isinstance(other, WFA):
             return NotImplemented
-        return wrap(linear.subtract(self.representation, other.representation))
+        return _wrap(linear.subtract(self.representation, other.representation))
 
     def __neg__(self) -> WFA:
         return self * -1
@@ -729,14 +729,14 @@ class WFA:
     def __mul__(self, weight: WeightLike) -> WFA:
         if isinstance(weight, WFA):
             raise InputError("f * g is ambiguous: use f.concat(g), f.hadamard(g) or f.shuffle(g)")
-        return wrap(linear.scale(to_scalar(weight), self.representation))
+        return _wrap(linear.scale(to_scalar(weight), self.representation))
 
     __rmul__ = __mul__
 
     def __truediv__(self, weight: WeightLike) -> WFA:
         if not (divisor := to_scalar(weight)):
             raise InputError("division by zero")
-        return wrap(linear.scale(ONE / divisor, self.representation))
+        return _wrap(linear.scale(ONE / divisor, self.representation))
 
     def component(self, index: int) -> WFA:
         """One output, on the same states. With one input, it is a scalar function.
@@ -759,7 +759,7 @@ class WFA:
         >>> WFA([1], {}, [[5, 7]]).component(1)("")
         Fraction(7, 1)
         """
-        return wrap(linear.component(self.representation, index))
+        return _wrap(linear.component(self.representation, index))
 
     def select_input(self, index: int) -> WFA:
         """One input, on the same states. Its values are one row of the values of f.
@@ -782,7 +782,7 @@ class WFA:
         >>> WFA([[1], [2]], {}, [[5, 7]]).select_input(1)("")
         (Fraction(10, 1), Fraction(14, 1))
         """
-        return wrap(linear.select_input(self.representation, index))
+        return _wrap(linear.select_input(self.representation, index))
 
     def reverse(self) -> WFA:
         """The function that reads each word backwards.
@@ -796,7 +796,7 @@ class WFA:
         >>> WFA.from_expression("<3>ab").reverse()("ba")
         Fraction(3, 1)
         """
-        return wrap(linear.reverse(self.representation))
+        return _wrap(linear.reverse(self.representation))
 
     def change_basis(self, matrix: ArrayLike, *, floats: Floats = None) -> WFA:
         """The same function in another basis: (initial T, T^-1 A T, T^-1 final).
@@ -825,7 +825,7 @@ class WFA:
         """
         with inside("matrix"):
             basis = construct.to_matrix(matrix, self.n_states, self.n_states, converter(floats))
-        return wrap(linear.change_basis(self.representation, basis))
+        return _wrap(linear.change_basis(self.representation, basis))
 
     def concat(self, other: WFA) -> WFA:
         """The Cauchy product, whose value on w is the sum of f(u) g(v) over all uv = w.
@@ -844,7 +844,7 @@ class WFA:
         >>> f.concat(f)("aa")
         Fraction(3, 1)
         """
-        return wrap(concatenation.concat(self.representation, checked(other).representation))
+        return _wrap(concatenation.concat(self.representation, checked(other).representation))
 
     def star(self) -> WFA:
         """The sum of all concatenation powers.
@@ -863,7 +863,7 @@ class WFA:
         >>> WFA.from_expression("<2>a").star()("aaa")
         Fraction(8, 1)
         """
-        return wrap(concatenation.star(self.representation))
+        return _wrap(concatenation.star(self.representation))
 
     def hadamard(self, other: WFA) -> WFA:
         """The pointwise product, whose value on w is f(w) g(w).
@@ -882,7 +882,7 @@ class WFA:
         >>> f.hadamard(f)("a")
         Fraction(9, 1)
         """
-        return wrap(pairings.hadamard(self.representation, checked(other).representation))
+        return _wrap(pairings.hadamard(self.representation, checked(other).representation))
 
     def shuffle(self, other: WFA) -> WFA:
         """The sum of f(u) g(v) over all ways to interleave u and v into the word.
@@ -900,7 +900,7 @@ class WFA:
         >>> WFA.from_expression("ab").shuffle(WFA.from_expression("a"))("aab")
         Fraction(2, 1)
         """
-        return wrap(pairings.shuffle(self.representation, checked(other).representation))
+        return _wrap(pairings.shuffle(self.representation, checked(other).representation))
 
     def left_quotient(self, by: WordLike | WFA) -> WFA:
         """The function whose value on w is f(uw).
@@ -924,7 +924,7 @@ class WFA:
         >>> WFA.from_expression("<3>ab").left_quotient("a")("b")
         Fraction(3, 1)
         """
-        return wrap(quotients.left_quotient(self.representation, _divisor(by)))
+        return _wrap(quotients.left_quotient(self.representation, _divisor(by)))
 
     def right_quotient(self, by: WordLike | WFA) -> WFA:
         """The function whose value on w is f(wv).
@@ -948,7 +948,7 @@ class WFA:
         >>> WFA.from_expression("<3>ab").right_quotient("b")("a")
         Fraction(3, 1)
         """
-        return wrap(quotients.right_quotient(self.representation, _divisor(by)))
+        return _wrap(quotients.right_quotient(self.representation, _divisor(by)))
 
     def rename(self, names: Mapping[SymbolKey, Symbol | None]) -> WFA:
         """Rename, merge or erase symbols.
@@ -972,7 +972,7 @@ class WFA:
         >>> WFA.from_expression("ac + bc").rename({"b": "a", "c": None})("a")
         Fraction(2, 1)
         """
-        return wrap(relabel.rename(self.representation, names))
+        return _wrap(relabel.rename(self.representation, names))
 
     # Sums over all words
 
@@ -1015,7 +1015,7 @@ class WFA:
         Fraction(1024, 1)
         """
         require_at_most(MAX_ENTRIES, length := to_count(length, "a length"), "symbols in a word")
-        return wrap(sums.by_length(self.representation))((0,) * length)
+        return _wrap(sums.by_length(self.representation))((0,) * length)
 
     def generating_function(self, variable: str | Expr = "z") -> Shaped[Expr]:
         """The sum of f(w) z^|w| over all words, as a rational function of z.
@@ -1147,7 +1147,7 @@ class WFA:
         >>> WFA.from_expression("ab + ac").prefix_version()("a")
         Fraction(2, 1)
         """
-        return wrap(sums.prefix_version(self.representation))
+        return _wrap(sums.prefix_version(self.representation))
 
     def suffix_version(self) -> WFA:
         """The function whose value on v is the sum of f(uv) over all u.
@@ -1166,7 +1166,7 @@ class WFA:
         >>> WFA.from_expression("ac + bc").suffix_version()("c")
         Fraction(2, 1)
         """
-        return wrap(sums.suffix_version(self.representation))
+        return _wrap(sums.suffix_version(self.representation))
 
     def substring_version(self) -> WFA:
         """The function whose value on w is the sum of f(uwv) over all u and v.
@@ -1230,7 +1230,7 @@ class WFA:
         >>> WFA.from_expression("a + <3>b").normalize()("a")
         Fraction(1, 4)
         """
-        return wrap(probabilistic.normalize(self.representation))
+        return _wrap(probabilistic.normalize(self.representation))
 
     def sample(self, count: int, seed: int = 0) -> list[Word]:
         """Draw independent words, exactly, from the distribution `normalize()`.
@@ -1319,7 +1319,7 @@ class WFA:
         """
         if values is not None and not isinstance(values, Mapping):
             raise InputError(f"expected a mapping from parameters to values, got {brief(values)}")
-        return wrap(parameters.substitute(self.representation, {**(values or {}), **named}))
+        return _wrap(parameters.substitute(self.representation, {**(values or {}), **named}))
 
     def rank_condition(self) -> Expr:
         """A polynomial in the parameters that is zero wherever the rank may drop.
@@ -1340,14 +1340,14 @@ class WFA:
         return sympy.Mul(*map(to_weight, factors))
 
 
-def wrap(representation: Representation) -> WFA:
+def _wrap(representation: Representation) -> WFA:
     f = object.__new__(WFA)
     f.__dict__["representation"] = representation
     return f
 
 
 def _known_minimal(representation: Representation) -> WFA:
-    f = wrap(representation)
+    f = _wrap(representation)
     f.__dict__["_reductions"] = []
     return f
 
@@ -1356,10 +1356,6 @@ def checked(f: object) -> WFA:
     if not isinstance(f, WFA):
         raise InputError(f"expected a WFA, got {brief(f)}")
     return f
-
-
-def record(f: WFA) -> Representation:
-    return checked(f).representation
 
 
 def exact_values(f: WFA, words: Sequence[Word]) -> list[list[Scalar]]:

@@ -68,10 +68,10 @@ class LinearSystem:
         self._hold(realizations.from_matrices(A, B, C, D, converter(floats)), continuous)
 
     def _hold(self, form: StateSpace, continuous: bool) -> None:
-        if continuous not in (True, False):
+        if not isinstance(continuous, bool):
             raise InputError(f"continuous is True or False, not {brief(continuous)}")
         self._markov = WFA.from_representation(form.markov)
-        self._direct, self._continuous = form.direct, bool(continuous)
+        self._direct, self._continuous = form.direct, continuous
 
     @staticmethod
     def _of(form: StateSpace, continuous: bool) -> LinearSystem:
