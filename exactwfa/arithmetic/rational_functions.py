@@ -139,7 +139,8 @@ class RationalFunction:
         )
         if not denominator:
             raise InputError(f"the weight {self} divides by zero at these values")
-        return numerator / denominator
+        quotient: Expr = numerator / denominator
+        return quotient
 
     def to_sympy(self) -> Expr:
         import sympy
@@ -149,7 +150,8 @@ class RationalFunction:
             sympy.Add(*_monomials(part, point, sympy.Integer))
             for part in (self.numerator, self.denominator)
         )
-        return numerator / denominator
+        quotient: Expr = numerator / denominator
+        return quotient
 
 
 def at_some_point(weight: Scalar) -> fmpq:

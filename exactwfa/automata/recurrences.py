@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from exactwfa.arithmetic.weights import ONE, Convert, Scalar, converter, to_weight
 from exactwfa.automata.wfa import WFA
@@ -110,7 +110,7 @@ def _sequence(
         )
     variables = {str(x): x for x in getattr(given, "free_symbols", ())}
     if "n" in variables:
-        return _closed_form(given, variables["n"], symbol, convert)
+        return _closed_form(cast("Expr", given), variables["n"], symbol, convert)
     if unknown := sorted(set(variables).difference(known)):
         raise InputError(f"the index must be a sympy symbol named n, not {unknown[0]}")
     return _monomial(convert(given), 0, ONE, symbol)
@@ -142,7 +142,8 @@ def with_exact_numbers(expression: Expr, convert: Convert) -> Expr:
     import sympy
 
     floats = expression.atoms(sympy.Float)
-    return expression.xreplace({x: sympy.Rational(to_weight(convert(x))) for x in floats})
+    exact: Expr = expression.xreplace({x: sympy.Rational(to_weight(convert(x))) for x in floats})
+    return exact
 
 
 def _monomial(constant: Scalar, degree: int, ratio: Scalar, symbol: Symbol) -> Representation:

@@ -1082,7 +1082,9 @@ class WFA:
         >>> f.inner(f)
         Fraction(4, 3)
         """
-        return to_weight(sums.inner_product(self.representation, checked(other).representation))
+        product = sums.inner_product(self.representation, checked(other).representation)
+        weight: Weight = to_weight(product)
+        return weight
 
     def norm(self) -> Enclosure:
         """The l2 norm: the root of the sum of the squared values, over all words.
@@ -1337,7 +1339,8 @@ class WFA:
         import sympy
 
         factors = parameters.rank_condition(self.representation, self._minimal)
-        return sympy.Mul(*map(to_weight, factors))
+        condition: Expr = sympy.Mul(*map(to_weight, factors))
+        return condition
 
 
 def _wrap(representation: Representation) -> WFA:

@@ -34,7 +34,7 @@ def _on_words(rng: Random, n: int) -> WFA:
     transitions = {a: [list(row) for row in matrix] for a, matrix in f.transitions.items()}
     for state in range(1, n):
         parent, letter = divmod(state - 1, len(ALPHABET))
-        transitions[ALPHABET[letter]][parent] = units[state]
+        transitions[ALPHABET[letter]][parent] = [*units[state]]
     return WFA(units[0], transitions, f.final)
 
 
@@ -73,7 +73,9 @@ def pair(rng: Random, n: int) -> tuple[WFA, WFA]:
         while not ((found := counterexample(f, other)) and len(found.word) >= 2):
             transitions = {a: [list(row) for row in matrix] for a, matrix in f.transitions.items()}
             for a in ALPHABET:
-                transitions[a][rng.randrange(n)] = rng.choices([-1, 0, 1, 2], k=n)
+                transitions[a][rng.randrange(n)] = list(
+                    map(Fraction, rng.choices([-1, 0, 1, 2], k=n))
+                )
             other = WFA(f.initial, transitions, f.final)
             if not _has_small_integers(other.canonical(), 4) or rng.random() < 0.01:
                 f = other = minimal(rng, n)

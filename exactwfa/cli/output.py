@@ -25,6 +25,7 @@ from exactwfa.formats.files import (
     serialized,
 )
 from exactwfa.formats.text_files import write_files
+from exactwfa.types import Value
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -45,7 +46,7 @@ def note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def exact(value: object) -> str | list[object]:
+def exact(value: Value) -> str | list[object]:
     """For JSON: weights as strings, so that no reader rounds them."""
     return [exact(x) for x in value] if isinstance(value, tuple) else weight_text(value)
 

@@ -165,7 +165,7 @@ def one_spelling(key: Any) -> Any:
     return key
 
 
-def _mapped_weight(value: WeightLike) -> fmpq:
+def _mapped_weight(value: object) -> fmpq:
     try:
         return to_scalar(value)
     except InputError as error:

@@ -100,7 +100,7 @@ def _expected(reference: compression.Quantizer, p: Array) -> Array | None:
     if isinstance(reference, compression.LogQuantizer):
         nudge = Fraction(1, 2**40)
         sides = [
-            [reference.representative(min(1, x * (1 + e))) for x in exact.values()]
+            [reference.representative(min(Fraction(1), x * (1 + e))) for x in exact.values()]
             for e in (-nudge, nudge)
         ]
         if reference.bits <= 36 and sides[0] != sides[1]:
