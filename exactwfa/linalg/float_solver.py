@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _ENOUGH_BITS = 30
 _SOLVES_BEFORE_FACTORING = 16
+_QUICK_TO_FACTOR = 10_000  # equations, even where the factors fill in
 _MOST_FILL = 50  # entries in the factors for each entry of the matrix
 
 
@@ -41,7 +42,8 @@ class FloatSolver:
     def solve(self, right: FloatArray) -> tuple[FloatArray, int]:
         """A solution, and by how many bits its residual is smaller than the right side."""
         self._solves += 1
-        if self._inverse is None and self._solves <= _SOLVES_BEFORE_FACTORING:
+        factoring_pays = self._solves > _SOLVES_BEFORE_FACTORING and len(right) <= _QUICK_TO_FACTOR
+        if self._inverse is None and not factoring_pays:
             solution, bits = self._iterated(right, None)
             if bits >= _ENOUGH_BITS:
                 return solution, bits
