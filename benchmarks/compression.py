@@ -1,14 +1,19 @@
-"""Quantization sweeps beside plain mpmath, and the tightness of the bounds for automata."""
+"""Quantization beside plain mpmath, bounds for automata, packed sizes, and divergences."""
 
+import lzma
 import math
+from collections import Counter
 
 import mpmath
 import numpy as np
 
 import exactwfa as ew
 from benchmarks.implementations import left_to_right
+from benchmarks.sparse_models import ngram, tag_sentences, zipf_sentences
 from benchmarks.timing import DATA, beside, best, heading, row, seconds
-from exactwfa.compression import LogQuantizer, fewest_bits, kl, quantize
+from exactwfa.compression import LogQuantizer, entropy, fewest_bits, kl, quantize, total_variation
+from exactwfa.formats.files import serialized
+from exactwfa.learning import measure
 from proofs_checks.naive_reals import log_representative
 
 
@@ -87,4 +92,51 @@ def pautomac_bounds():
         )
 
 
-TABLES = [sweeps, pautomac_bounds]
+def packed_sizes():
+    heading(
+        "Packed PAutomaC targets, at a proven KL of at most 1e-3",
+        *("Target", "Bits", "Proven KL", "Text", "xz -9e", "Packed", "Share"),
+    )
+    for number in range(1, 25):
+        f = ew.load(source := DATA / "pautomac" / f"{number}.pautomac_model.txt")
+        result = quantize(f, LogQuantizer(bits := fewest_bits(f, "1e-3")))
+        text, packed = source.read_bytes(), len(serialized(result, "ewz"))
+        xz = len(lzma.compress(text, preset=9 | lzma.PRESET_EXTREME))
+        sizes = (f"{size:,}" for size in (len(text), xz, packed))
+        row(number, bits, f"{result.error:.1e}", *sizes, f"{packed / xz:.0%}")
+
+
+def _rows_normalized_in_floats(n, k):
+    weights = np.random.default_rng(0).random((n, k * n + 1))
+    weights[:, -1] *= k * n / 10
+    weights /= weights.sum(axis=1, keepdims=True)
+    return ew.WFA.from_floats(np.full(n, 1 / n), np.hsplit(weights[:, :-1], k), weights[:, -1])
+
+
+def divergences():
+    heading("Divergences, quantization and measures on users' models", "Job", "Time", "Result")
+    tags, sentences = tag_sentences(), zipf_sentences(300, 1000)
+    half, trigram, fourgram = ngram(tags[:2000], 3), ngram(tags, 3), ngram(tags, 4)
+    of_words, dense = ngram(sentences, 3), _rows_normalized_in_floats(200, 4)
+    target = ew.load(DATA / "pautomac" / "3.pautomac_model.txt").normalize()
+    test = Counter(ew.load_words(DATA / "pautomac" / "3.pautomac.test"))
+    rounded = quantize(target, LogQuantizer(8)).automaton
+    jobs = {
+        "`kl` of its sample against the tag 4-gram": lambda: kl(Counter(tags), fourgram),
+        "`quantize` of the tag 4-gram": lambda: quantize(fourgram, LogQuantizer(8)).error,
+        "`quantize` of 200 float64 states": lambda: quantize(dense, LogQuantizer(8)).error,
+        "`kl` of 1,000 words against normalized PAutomaC 3": lambda: kl(test, target),
+        f"`measure` of a word trigram of {of_words.n_states:,} states": lambda: round(
+            measure(of_words, sentences).perplexity, 4
+        ),
+        "`kl` of two tag trigrams": lambda: kl(half, trigram),
+        "`total_variation` of them": lambda: total_variation(half, trigram),
+        "`entropy` of PAutomaC 3": lambda: entropy(target),
+        "`kl` of it against its 8-bit version": lambda: kl(target, rounded),
+    }
+    for name, job in jobs.items():
+        elapsed, shown = best(lambda _, job=job: str(job()), budget=1)
+        row(name, seconds(elapsed), shown)
+
+
+TABLES = [sweeps, pautomac_bounds, packed_sizes, divergences]

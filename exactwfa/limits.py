@@ -35,6 +35,10 @@ MAX_SHEET_PROBLEMS = 30
 MAX_STUDENTS = 1_000  # who get variants of one sheet
 MAX_BASIS = 5_000  # contexts on one side of a learner's Hankel block
 MAX_REPEATED_LETTERS = 600  # in the long words that each make up 5% of a sample to learn from
+MAX_PREFIXES = 100_000  # that are examined for the interval of a divergence
+MAX_PRODUCT_ARCS = 1_000_000  # in the product behind a divergence between two automata
+MAX_PACKED_NUMBERS = 1_000_000  # that a packed file may stand for, beside those for its length
+MAX_PACKED_NUMBERS_PER_BYTE = 200
 MAX_QUANTIZER_BITS = 100_000
 MAX_CUTOFF = 10_000  # of a logarithmic quantizer, in nats
 

@@ -1,5 +1,6 @@
-"""Commands about the l2 distance: between two models, and to a model with fewer states."""
+"""Commands about distances: between two models, and to a model with fewer states."""
 
+import math
 from fractions import Fraction
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import click
 
 import exactwfa as ew
 from exactwfa.cli.options import (
+    choice_option,
     count_option,
     json_option,
     output_option,
@@ -14,11 +16,13 @@ from exactwfa.cli.options import (
     require_apart,
     tolerance_option,
 )
-from exactwfa.cli.output import model_file, require_output, show, write
+from exactwfa.cli.output import model_file, note, require_output, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display import plots
 from exactwfa.display.writers import aligned
+from exactwfa.kernels.words import word_text
 
+_MEASURES = ("l2", "kl", "cross-entropy", "total-variation")
 _ROWS = 8  # each needs a proof of its own
 
 
@@ -94,10 +98,45 @@ def _plot(results: dict[int, ew.Approximation], suffix: str) -> bytes:
 @click.command()
 @click.argument("left")
 @click.argument("right")
-@count_option("--max-length", 0, help="Sum only over the words up to this length.")
+@choice_option("--measure", _MEASURES, "What to compute", default="l2")
+@count_option("--max-length", 0, help="For l2: sum only over the words up to this length.")
+@count_option("--work", 1, help="For the others: examine so many prefixes, to narrow an interval.")
 @reading_options
 @json_option
-def distance(left: str, right: str, max_length: int | None, read: Reader, as_json: bool) -> None:
-    """Print the l2 distance between two models, over all words, to its proven digits."""
-    found = ew.l2_distance(read(left), read.second(right), max_length=max_length)
-    show(as_json, {"l2": str(found)}, str(found))
+def distance(
+    left: str,
+    right: str,
+    measure: str,
+    max_length: int | None,
+    work: int | None,
+    read: Reader,
+    as_json: bool,
+) -> None:
+    """Print a distance between two models over all words, to its proven digits.
+
+    The KL and the cross-entropy are in bits, and are means over LEFT. For models that are not
+    deterministic, they and the total variation are proven intervals.
+    """
+    if (work if measure == "l2" else max_length) is not None:
+        idle = "--work" if measure == "l2" else "--max-length"
+        raise ew.InputError(f"{idle} does not go with --measure {measure}")
+    f, g = read(left), read.second(right)
+    if measure == "l2":
+        found = ew.l2_distance(f, g, max_length=max_length)
+        return show(as_json, {"l2": str(found)}, str(found))
+    from exactwfa import compression
+
+    found = getattr(compression, measure.replace("-", "_"))(f, g, work=work)
+    data: dict[str, object] = {measure: (text := str(found))}
+    if isinstance(found, compression.Interval):
+        data["lower"], data["upper"] = map(_end, (found.lower, found.upper))
+        note("note: more --work narrows this interval")
+    if isinstance(found, compression.InfiniteDivergence) and isinstance(found.word, tuple):
+        data["word"] = found.word
+        text += f": the second model gives 0 to {word_text(found.word, f.alphabet)}"
+    return show(as_json, data, text)
+
+
+def _end(x: Fraction) -> str:
+    """Exact, since a rounded end would prove nothing."""
+    return "inf" if x == math.inf else str(x)

@@ -31,6 +31,11 @@ if TYPE_CHECKING:
     from exactwfa.compression import Noise
     from exactwfa.compression.transforms import Row
 
+_WEIGHTINGS = {
+    "tokens": "the number of tokens",
+    "words": "the number of distinct words",
+    "given": "the given number",
+}
 _COSTS = ("strings", "arcs", "residual", "total")
 
 
@@ -40,8 +45,13 @@ _COSTS = ("strings", "arcs", "residual", "total")
 @max_bits_option
 @cutoff_option
 @click.option("--conventions", default="bits", help="bits, or kornai2013 for the slides' tables.")
+@click.option(
+    "--residual-weight",
+    metavar="W",
+    help="The residual is the KL times W: tokens (the default for counts), words or a number.",
+)
 @click.option("--search/--no-search", default=None, help="For transforms; by default to 500 words.")
-@output_option("Save the winning automaton.")
+@output_option("Save the winning model; NAME.ewz packs it.")
 @plot_option
 @seed_option
 @table_options
@@ -53,6 +63,7 @@ def compress(
     max_bits: int,
     cutoff: str,
     conventions: str,
+    residual_weight: str | None,
     search: bool | None,
     output: Path | None,
     picture: Path | None,
@@ -71,17 +82,17 @@ def compress(
 
     if picture:
         require_plotting(picture.suffix)
-    require_output(output)
+    require_output(output, is_quantized=True)
     table = load_counts(counts, total=total, **layout._asdict())
     separator = usual_separator(table) if separator is None else separator
     table = split_words(table, separator) if separator else table
-    corpus, bits = Corpus(table, conventions, cutoff), list(range(1, max_bits + 1))
+    corpus, bits = Corpus(table, conventions, cutoff, residual_weight), list(range(1, max_bits + 1))
     rows, best = sweep(corpus, bits, search)
     winner, noise = min(rows, key=lambda row: row.total), None
     with suppress(ew.InputError):  # probabilities, or a tiny sample, have no internal noise
         noise = internal_noise(table, seed=seed)
 
-    files = [model_file(best.automaton, output)] if output else []
+    files = [model_file(best, output)] if output else []
     if picture:
         errors = _curves(rows, "kl") | error_bounds(corpus, bits)
         panels = [
@@ -93,12 +104,15 @@ def compress(
     data = {
         "words": len(table),
         "separator": separator,
+        "residual_weight": float(corpus.weight),
+        "weighting": corpus.weighting,
         "rows": [row._asdict() for row in rows],
         "winner": winner._asdict(),
         "noise": noise and {k: x if type(x) is int else float(x) for k, x in vars(noise).items()},
     }
     split = f"at {separator!r}" if separator else "into characters"
     top = f"{len(table)} words, split {split}. Costs are in bits, rounded from proven enclosures."
+    top += f"\nThe residual is weighted by {_WEIGHTINGS[corpus.weighting]}: {corpus.weight}."
     show(as_json, data, lambda: "\n\n".join([top, *_paragraphs(rows, winner, noise)]))
 
 

@@ -7,6 +7,7 @@ import click
 
 import exactwfa as ew
 from exactwfa.arithmetic.weights import rounded_text, weight_text
+from exactwfa.automata.negative_values import examine
 from exactwfa.automata.shapes import flattened, shaped
 from exactwfa.automata.wfa import exact_values
 from exactwfa.cli.options import (
@@ -19,7 +20,7 @@ from exactwfa.cli.options import (
 from exactwfa.cli.output import exact, show
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.views import block_table
-from exactwfa.kernels.words import parse_word
+from exactwfa.kernels.words import parse_word, word_text
 from exactwfa.limits import MAX_PRINTED_ENTRIES, require_at_most
 
 _float_option = click.option(
@@ -29,10 +30,11 @@ _float_option = click.option(
 
 @click.command()
 @click.argument("model")
+@count_option("--length", 0, help="Look for negative values up to this length.")
 @reading_options
 @json_option
-def info(model: str, read: Reader, as_json: bool) -> None:
-    """Describe a model: its size, alphabet and rank."""
+def info(model: str, length: int | None, read: Reader, as_json: bool) -> None:
+    """Describe a model: its size, alphabet and rank, and whether it is a distribution."""
     f = read(model)
     facts = {
         "states": f.n_states,
@@ -49,7 +51,24 @@ def info(model: str, read: Reader, as_json: bool) -> None:
         "parameters": " ".join(map(str, f.parameters)),
         "minimal": "yes" if facts["minimal"] else "no",
     }
-    show(as_json, facts, "\n".join(f"{name:<12}{x}" for name, x in shown.items() if x != ""))
+    lines = [f"{name:<12}{x}" for name, x in shown.items() if x != ""]
+    if not (f.is_vector_valued or f.parameters):
+        found = examine(f, length)
+        total = found.total if isinstance(found.total, str) else rounded_text(found.total)
+        facts |= {
+            "total": total,
+            "distribution": found.verdict,
+            "negative_word": found.negative_word,
+            "negative_mass": rounded_text(found.negative_mass),
+            "negative_length": found.length,
+        }
+        lines += [f"total       {total}", f"Is it a distribution? {found.verdict.capitalize()}."]
+        if found.negative_word is not None:
+            mass = rounded_text(found.negative_mass, 6)
+            word = word_text(found.negative_word, f.alphabet)
+            lines.append(f"The shortest word with a negative value is {word}.")
+            lines.append(f"The negative values up to length {found.length} add up to {mass}.")
+    show(as_json, facts, "\n".join(lines))
 
 
 @click.command()

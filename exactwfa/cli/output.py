@@ -15,10 +15,10 @@ import click
 
 from exactwfa import progress
 from exactwfa.arithmetic.weights import weight_text
-from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, require_choice
 from exactwfa.formats.files import (
     WRITABLE_FORMATS,
+    Saved,
     format_of_suffix,
     format_to_write,
     holds_own_format,
@@ -51,13 +51,17 @@ def exact(value: Value) -> str | list[object]:
     return [exact(x) for x in value] if isinstance(value, tuple) else weight_text(value)
 
 
-def require_output(output: Path | None, *, weights: str | None = None) -> None:
+def require_output(
+    output: Path | None, *, weights: str | None = None, is_quantized: bool = False
+) -> None:
     """Before any work: a new model can be written here, and replaces none of its own inputs."""
     if output is None:
         return
     _require_no_input(output)
     if format_to_write(output) == "att" and weights is None:
         raise InputError(f"{output}: for AT&T text, save as JSON and use convert --to-weights")
+    if format_to_write(output) == "ewz" and not is_quantized:
+        raise InputError(f"{output}: only quantize and compress write packed files")
     require_choice(format_to_write(output), WRITABLE_FORMATS, "format to write")
 
 
@@ -89,7 +93,7 @@ def _keeps_format(path: Path, read_as: str | None, write_as: str | None) -> bool
     return present == (write_as or format_to_write(path))
 
 
-def model_file(f: WFA, output: Path, weights: str | None = None) -> tuple[Path, str | bytes]:
+def model_file(f: Saved, output: Path, weights: str | None = None) -> tuple[Path, str | bytes]:
     return output, serialized(f, format_to_write(output), weights)
 
 

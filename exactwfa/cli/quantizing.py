@@ -39,7 +39,7 @@ from exactwfa.display.writers import aligned
 @click.option("--sample", type=PATH, help="A file of words whose internal noise is that error.")
 @words_format_option
 @count_option("--bits", 1, help="Quantize to just so many bits.")
-@output_option("Save the chosen automaton.")
+@output_option("Save the chosen automaton; NAME.ewz packs it.")
 @plot_option
 @seed_option
 @reading_options
@@ -67,7 +67,7 @@ def quantize(
     require_apart("--bits", "--max-bits")
     if output and not bits and max_error is None and not sample:
         raise ew.InputError("to save an automaton, choose it with --bits, --max-error or --sample")
-    require_output(output, weights=read.weights)
+    require_output(output, weights=read.weights, is_quantized=True)
     if picture:
         require_plotting(picture.suffix)
     f = read(model).normalize() if normalize else read(model)
@@ -83,7 +83,7 @@ def quantize(
     chosen = precision.first_within(trials, target) if target is not None else None
     chosen = trials[0] if bits and target is None else chosen
 
-    files = [model_file(chosen.result.automaton, output, read.weights)] if output and chosen else []
+    files = [model_file(chosen.result, output, read.weights)] if output and chosen else []
     if picture:
         errors = {measure: [float(_for_json(x.error)) for x in trials]}
         panels = [

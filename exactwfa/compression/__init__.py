@@ -3,7 +3,14 @@
 from exactwfa.compression.automata import QuantizedAutomaton, quantize
 from exactwfa.compression.description import Description, describe
 from exactwfa.compression.distribution import Distribution
-from exactwfa.compression.information import cross_entropy, entropy, escape_cost, kl, singular_mass
+from exactwfa.compression.information import (
+    cross_entropy,
+    entropy,
+    escape_cost,
+    kl,
+    singular_mass,
+    total_variation,
+)
 from exactwfa.compression.log_quantizer import LogQuantizer
 from exactwfa.compression.models import Model
 from exactwfa.compression.noise import Noise, internal_noise
@@ -15,6 +22,7 @@ from exactwfa.compression.quantizers import (
     Quantizer,
     UniformQuantizer,
 )
+from exactwfa.compression.results import InfiniteDivergence, Interval
 from exactwfa.compression.transforms import is_learnable, search
 from exactwfa.compression.unigrams import Unigram, discard_cost, unigram_table
 
@@ -24,6 +32,8 @@ __all__ = [
     "Distribution",
     "FixedPointQuantizer",
     "FloatQuantizer",
+    "InfiniteDivergence",
+    "Interval",
     "LogQuantizer",
     "Model",
     "Noise",
@@ -43,5 +53,6 @@ __all__ = [
     "quantize",
     "search",
     "singular_mass",
+    "total_variation",
     "unigram_table",
 ]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
-import numpy as np
 from flint import fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
@@ -14,18 +14,17 @@ from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.weights import ONE
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA, checked
-from exactwfa.compression.information import NEARLY
-from exactwfa.compression.quantizers import Quantizer, quantization_error, quantized
-from exactwfa.compression.table import Table, summed
+from exactwfa.compression.binned_automata import BinnedAutomaton, Place
+from exactwfa.compression.coding import Writer
+from exactwfa.compression.information import INFINITY, NEARLY
+from exactwfa.compression.paths import Paths, has_every_arc
+from exactwfa.compression.quantizers import Quantizer, bin_numbers
+from exactwfa.compression.table import exact_sum, fraction
+from exactwfa.errors import DivergenceError
 from exactwfa.kernels.analysis.probabilistic import is_probabilistic
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
-from exactwfa.linalg.geometric import geometric_sum
-from exactwfa.linalg.matrix import Entry, Matrix
-from exactwfa.linalg.spectral_radius import has_radius_below_one
 from exactwfa.types import Value, WordLike
-
-_START = -1  # a state before all others, whose choices are the initial weights
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,8 @@ class QuantizedAutomaton:
         What `error` is. A KL is in bits.
     error : Enclosure
         Over all words. It is computed when first asked for.
+    model_cost : Enclosure
+        The bits of the automaton in a packed file, which `save(result, "NAME.ewz")` writes.
 
     Examples
     --------
@@ -52,10 +53,16 @@ class QuantizedAutomaton:
     automaton: WFA
     measure: str
     _error: Callable[[], Enclosure]
+    binned: BinnedAutomaton = field(compare=False)  # internal: what a packed file holds
 
     @cached_property
     def error(self) -> Enclosure:
         return self._error()
+
+    @cached_property
+    def model_cost(self) -> Enclosure:
+        self.binned.write(writer := Writer())
+        return writer.bits()
 
     def word_error(self, word: WordLike) -> Value:
         """The exact value of the quantized automaton on a word, minus that of the original.
@@ -84,9 +91,10 @@ def quantize(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
 
     In a probabilistic automaton, each state's choices are renormalized, and the error is the KL
     between the distributions over paths. That is the KL over words if the automaton is
-    deterministic, and a bound on it otherwise. Rows and a total within 1e-6 of 1 are made exact
-    as by `normalize`. In any other automaton the magnitudes are quantized, in units of the least
-    power of two from 1 up that holds them all, and the error is the l2 distance.
+    deterministic, and a bound on it otherwise. Rows and a total may miss 1 by up to 1e-6; the
+    error is then measured from `f.normalize()`. In any other automaton the magnitudes are
+    quantized, in units of the least power of two from 1 up that holds them all, and the error is
+    the l2 distance.
 
     Parameters
     ----------
@@ -115,60 +123,53 @@ def quantize(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
 def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
     """`quantize` for one automaton, where the work that all quantizers share is done once."""
     require_rational(g := checked(f).representation, "quantization")
-    if is_probabilistic(g, NEARLY) and has_radius_below_one((g := trim(g)).any_symbol()):
-        ahead = geometric_sum(g.any_symbol(), g.final)
-        if abs((g.initial @ ahead)[0, 0] - 1) <= NEARLY:
-            return _Chain(f, g, *ahead.T.lists()).quantized
-    return partial(_quantized_magnitudes, f)
+    if is_probabilistic(g, NEARLY):
+        with suppress(DivergenceError):
+            if abs((paths := Paths(trim(g))).total - 1).upper <= fraction(NEARLY):
+                return partial(_quantized_choices, f, paths, _rows(paths.f))
+    return partial(_quantized_magnitudes, f, _rows(g))
 
 
-class _Chain:
-    """The choices of a probabilistic automaton, and how often each state is expected to choose."""
-
-    def __init__(self, original: WFA, f: Representation, ahead: list[fmpq]) -> None:
-        """`ahead` has the total from each state. A choice is an entry (part, column)."""
-        self._original, self._f = original, f
-        choices: dict[int, list[tuple[tuple[int, int], fmpq]]] = {}
-        for k, part in enumerate(f.parts):
-            for i, j, x in sorted(part.entries()):
-                mass = x if k > len(f.alphabet) else x * ahead[j]
-                choices.setdefault(i if k else _START, []).append(((k, j), mass))
-        self._rows = {i: summed(row) for i, row in choices.items()}
-        [behind] = geometric_sum(f.any_symbol().T, f.initial.T).T.lists()
-        visits = (x * y / self._rows[_START].total for x, y in zip(behind, ahead, strict=True))
-        self._visits = {_START: ONE} | dict(enumerate(visits))
-
-    def quantized(self, quantizer: Quantizer) -> QuantizedAutomaton:
-        entries: list[list[Entry]] = [[] for _ in self._f.parts]
-        for i, row in self._rows.items():
-            sent = quantized(quantizer, row)  # every quantizer keeps a lone choice certain
-            if any(sent.levels):
-                for (k, j), x in sent.normalized().items():
-                    entries[k].append((max(i, 0), j, x))
-        parts = map(Matrix.from_entries, [part.shape for part in self._f.parts], entries)
-        g, measure = self._f.with_parts(parts), "KL" if self._f.is_deterministic else "KL bound"
-        return QuantizedAutomaton(
-            self._original, WFA.from_representation(g), measure, partial(self._error, quantizer)
-        )
-
-    def _error(self, quantizer: Quantizer) -> Enclosure:
-        """The chain rule of the divergence."""
-        terms = (quantization_error(quantizer, x) * self._visits[i] for i, x in self._rows.items())
-        return sum(terms, Enclosure.of(0))
+def _rows(f: Representation) -> list[dict[Place, fmpq]]:
+    rows: list[dict[Place, fmpq]] = [{} for _ in range(f.n_inputs + f.n_states)]
+    for k, part in enumerate(f.parts):
+        for i, row in part.rows.items():
+            rows[f.n_inputs + i if k else i].update(((k, j), row[j]) for j in sorted(row))
+    return rows
 
 
-def _quantized_magnitudes(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
-    largest = max(
-        (abs(x) for part in f.representation.parts for _, _, x in part.entries()), default=ONE
-    )
-    unit = fmpq(2) ** max(0, -floor_log2(1 / largest))
+def _binned(
+    f: Representation, rows: list[dict[Place, fmpq]], quantizer: Quantizer, scale: int | None
+) -> BinnedAutomaton:
+    """Each row is divided by its sum, or by 2^scale."""
+    totals = [exact_sum(list(row.values())) if scale is None else 2**scale for row in rows]
+    sizes = [abs(x) / total for row, total in zip(rows, totals, strict=True) for x in row.values()]
+    numbers = iter(bin_numbers(quantizer, sizes, ONE))
+    bins = [dict(zip(row, numbers, strict=False)) for row in rows]
+    negative = frozenset((i, at) for i, row in enumerate(rows) for at in row if row[at] < 0)
+    shape = f.n_inputs, f.n_outputs, f.is_vector_valued + f.is_matrix_valued
+    return BinnedAutomaton(quantizer, f.alphabet, *shape, scale, bins, negative)
 
-    def rounded(part: Matrix) -> Matrix:
-        entries = list(part.entries())
-        sizes = Table(entries, np.arange(len(entries)), [abs(x) for _, _, x in entries], unit)
-        sent = quantized(quantizer, sizes).items()
-        signed = ((i, j, y * unit if x > 0 else -y * unit) for (i, j, x), y in sent)
-        return Matrix.from_entries(part.shape, signed)
 
-    g = WFA.from_representation(f.representation.mapped(rounded))
-    return QuantizedAutomaton(f, g, "l2", partial(l2_distance, f, g))
+def _quantized_choices(
+    f: WFA, paths: Paths, rows: list[dict[Place, fmpq]], quantizer: Quantizer
+) -> QuantizedAutomaton:
+    g = (binned := _binned(paths.f, rows, quantizer, None)).rebuilt()
+    measure = "KL" if paths.f.is_deterministic else "KL bound"
+    error = partial(_path_divergence, paths, g)
+    return QuantizedAutomaton(f, WFA.from_representation(g), measure, error, binned)
+
+
+def _path_divergence(paths: Paths, g: Representation) -> Enclosure:
+    if g.parts == paths.f.parts:
+        return Enclosure.of(0)
+    return paths.cost(g) - paths.entropy if has_every_arc(g, paths.f) else INFINITY
+
+
+def _quantized_magnitudes(
+    f: WFA, rows: list[dict[Place, fmpq]], quantizer: Quantizer
+) -> QuantizedAutomaton:
+    largest = max((abs(x) for row in rows for x in row.values()), default=ONE)
+    binned = _binned(f.representation, rows, quantizer, max(0, -floor_log2(1 / largest)))
+    g = WFA.from_representation(binned.rebuilt())
+    return QuantizedAutomaton(f, g, "l2", partial(l2_distance, f, g), binned)

@@ -124,6 +124,14 @@ def over_words(weights: Weights) -> Table[Word]:
     return summed(zip(to_words(p.words), (x for _, x in p.items()), strict=True))
 
 
+def token_count(weights: Weights) -> int | None:
+    """The size of the sample, or None if these are not whole counts."""
+    if isinstance(weights, Distribution):
+        return None
+    table = to_table(weights)
+    return int(table.total.p) if all(x.q == 1 for x in table.levels) else None
+
+
 def is_positional(weights: object) -> bool:
     """Whether it is a list or an array. A pandas Series has labels, as a mapping does."""
     return not hasattr(weights, "items") and is_listlike(weights)

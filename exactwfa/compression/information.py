@@ -6,85 +6,113 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from flint import arb, fmpq
 
-from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.enclosure import Enclosure, ball_of
 from exactwfa.arithmetic.float_formats import floor_log2
+from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ONE, ZERO, rounded_text, to_scalar
-from exactwfa.automata.wfa import WFA, exact_values
+from exactwfa.automata.wfa import WFA
+from exactwfa.compression import automaton_divergences, word_scores
 from exactwfa.compression.distribution import (
     Distribution,
     Weights,
+    as_distribution,
     as_given,
     is_positional,
     one_spelling,
     to_table,
 )
+from exactwfa.compression.paths import LN_2, Paths
+from exactwfa.compression.results import InfiniteDivergence, Interval
 from exactwfa.compression.table import Key, Table, exact_sum, fraction
-from exactwfa.errors import InputError, require_choice
-from exactwfa.kernels.algebra.linear import with_symbols
+from exactwfa.errors import InputError, require_choice, to_count
 from exactwfa.kernels.construct import items
-from exactwfa.kernels.representation import require_rational, require_scalar
+from exactwfa.kernels.reduction.trim import trim
+from exactwfa.kernels.representation import Representation, require_rational, require_scalar
 from exactwfa.kernels.words import to_words
+from exactwfa.limits import MAX_PREFIXES, require_at_most
 
-LN_2 = Enclosure(arb.const_log2)
 INFINITY = Enclosure.of(math.inf)
+FIRST_BITS = 96  # the precision at which an enclosure starts
 NEARLY = fmpq(1, 10**6)  # how far rounding may have moved a total probability from 1
 
 
-def entropy(p: Weights, *, unit: str = "bits") -> Enclosure:
+def entropy(p: Weights | WFA, *, unit: str = "bits", work: int | None = None) -> Enclosure:
     """The mean of -log p over p.
 
     Parameters
     ----------
-    p : mapping or array_like
+    p : mapping, array_like or WFA
         Counts or probabilities, which are normalized.
     unit : {"bits", "nats"}
+    work : int, optional
+        How many prefixes are examined where an automaton is not deterministic. By default, as
+        many as take about a second.
 
     Returns
     -------
     Enclosure
+        For automata it is as sharp as asked if p is deterministic, and otherwise an `Interval`.
 
     Examples
     --------
     >>> entropy({"a": 2, "b": 1, "c": 1})
     Enclosure(3/2)
+    >>> entropy(WFA([1], {"a": [["1/2"]]}, ["1/2"]))
+    Enclosure(2)
     """
+    if isinstance(p, WFA):
+        return _from_bits(automaton_divergences.entropy(_paths(p), _checked(work)), unit)
     return table_entropy(to_table(p), unit)
 
 
-def cross_entropy(p: Weights, q: Weights | WFA, *, unit: str = "bits") -> Enclosure:
+def cross_entropy(
+    p: Weights | WFA, q: Weights | WFA, *, unit: str = "bits", work: int | None = None
+) -> Enclosure:
     """The mean of -log q over p. It is infinite if q gives 0 to a word of p.
 
     Parameters
     ----------
-    p, q, unit
+    p, q, unit, work
         As for `kl`.
 
     Returns
     -------
     Enclosure
+        For automata it is as sharp as asked if q is deterministic, and otherwise an `Interval`.
+        If it is infinite, it is an `InfiniteDivergence`.
 
     Examples
     --------
     >>> cross_entropy({"a": 1, "b": 1}, {"a": "1/2", "b": "1/4"})
     Enclosure(3/2)
     """
+    if isinstance(p, WFA):
+        return _between_automata(p, q, unit, work, is_kl=False)
+    if isinstance(q, WFA):
+        return _against_automaton(to_table(p), q, unit, is_kl=False)
     table, model = _aligned(p, q)
     terms = ((x, 1 / y) for x, y in _pairs(table, model))
     return _in_unit(_cross_entropy(table, model), terms, unit)
 
 
 def kl(
-    p: Weights, q: Weights | WFA, *, unit: str = "bits", singular: str = "infinite"
+    p: Weights | WFA,
+    q: Weights | WFA,
+    *,
+    unit: str = "bits",
+    singular: str = "infinite",
+    work: int | None = None,
 ) -> Enclosure:
     """The Kullback-Leibler divergence: the sum of p log(p / q).
 
     Parameters
     ----------
-    p : mapping or array_like
+    p : mapping, array_like or WFA
         Counts or probabilities, which are normalized.
     q : mapping, array_like or WFA
         Probabilities, which are not normalized: q may have mass outside the words of p. A total
@@ -93,10 +121,16 @@ def kl(
     singular : {"infinite", "ignore", "censor"}
         What to do if q gives 0 to a word of p. "ignore" leaves those terms out, which can make
         the sum negative. "censor" restricts p and q to their common words and normalizes both.
+        These two need a table as p.
+    work : int, optional
+        How many prefixes are examined where an automaton is not deterministic. By default, as
+        many as take about a second.
 
     Returns
     -------
     Enclosure
+        For automata it is as sharp as asked if both are deterministic, and otherwise an `Interval`.
+        If it is infinite, it is an `InfiniteDivergence`, whose `word` shows why.
 
     Raises
     ------
@@ -109,6 +143,12 @@ def kl(
     Enclosure(1)
     """
     require_choice(singular, ("infinite", "ignore", "censor"), "treatment of singular words")
+    if isinstance(p, WFA):
+        if singular != "infinite":
+            raise InputError(f"singular={singular!r} needs a table of words as p")
+        return _between_automata(p, q, unit, work, is_kl=True)
+    if isinstance(q, WFA) and singular == "infinite":
+        return _against_automaton(to_table(p), q, unit, is_kl=True)
     table, model = _aligned(p, q)
     if singular == "infinite":
         return table_kl(table, model, unit)
@@ -119,6 +159,50 @@ def kl(
         return table_kl(rest, model.normalized(), unit)
     share = rest.total / table.total
     return table_kl(rest, replace(model, total=model.total * share), unit) * Enclosure.of(share)
+
+
+def total_variation(p: Weights | WFA, q: Weights | WFA, *, work: int | None = None) -> Enclosure:
+    """Half the sum of `|p - q|`: the most by which the two differ on any set of words.
+
+    Parameters
+    ----------
+    p, q : mapping, array_like or WFA
+        Counts or probabilities. Both are normalized.
+    work : int, optional
+        How many prefixes are examined if both are automata. By default, as many as take about
+        a second.
+
+    Returns
+    -------
+    Enclosure
+        It is exact if one side is a table or a prefix tree. For two other automata that differ, it
+        is an `Interval`.
+
+    Raises
+    ------
+    InputError
+        If a weight is negative, or the sum of an automaton diverges.
+
+    Examples
+    --------
+    >>> total_variation({"a": 3, "b": 1}, {"a": 1, "b": 1})
+    Enclosure(1/4)
+    """
+    if isinstance(p, WFA):
+        if isinstance(q, WFA):
+            ours, theirs = _paths(p), _paths(q)
+            for paths, other in (ours, q), (theirs, p):
+                if sample := word_scores.listed_words(paths.f):
+                    return total_variation(sample, other)
+            return automaton_divergences.total_variation(ours, theirs, _checked(work))
+        return total_variation(q, p)
+    if isinstance(q, WFA):
+        table = to_table(p)
+        model = _values_of(_paths(q).f, table.words, to_scalar(q.component(0).total()))
+    else:
+        _require_equal_lengths(p, q)
+        table, model = _aligned(p, as_distribution(q))
+    return Enclosure.of(exact_sum([x - y for x, y in _pairs(table, model) if x > y]))
 
 
 def singular_mass(p: Weights, q: Weights | WFA) -> Fraction:
@@ -176,7 +260,8 @@ def table_entropy(p: Table[Key], unit: str = "bits") -> Enclosure:
 def table_kl(p: Table[Key], q: Table[Key], unit: str = "bits") -> Enclosure:
     """For two tables that list the same words in the same order."""
     terms = ((x, x / y) for x, y in _pairs(p, q))
-    return _in_unit(_cross_entropy(p, q) - p.entropy_in_nats, terms, unit)
+    nats = _cross_entropy(p, q)
+    return _in_unit(nats if nats.is_infinite else nats - p.entropy_in_nats, terms, unit)
 
 
 def _cross_entropy(p: Table[Key], q: Table[Key]) -> Enclosure:
@@ -186,7 +271,9 @@ def _cross_entropy(p: Table[Key], q: Table[Key]) -> Enclosure:
     for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
         j, i = divmod(pair, len(p.levels))
         masses[j] += p.levels[i] * count
-    return q.mean_surprise(masses) if q.is_positive().all() else INFINITY
+    if (is_positive := q.is_positive()).all():
+        return q.mean_surprise(masses)
+    return InfiniteDivergence(p.words[is_positive.argmin()])
 
 
 def _pairs(p: Table[Key], q: Table[Key]) -> Iterator[tuple[fmpq, fmpq]]:
@@ -203,16 +290,21 @@ def _in_unit(nats: Enclosure, terms: Iterable[tuple[fmpq, fmpq]], unit: str) -> 
         if ratio != fmpq(2) ** (exponent := floor_log2(ratio)):
             return nats if unit == "nats" else nats / LN_2
         bits += weight * exponent
-    return Enclosure.of(bits) * LN_2 if unit == "nats" and bits else Enclosure.of(bits)
+    return _from_bits(Enclosure.of(bits), unit)
+
+
+def _require_equal_lengths(p: object, q: object) -> None:
+    if is_positional(p) and is_positional(q) and (m := len(items(p))) != (n := len(items(q))):
+        raise InputError(f"p has {m} weights and q has {n}: they must be equally long")
 
 
 def _aligned(p: Weights, q: Weights | WFA) -> tuple[Table[Hashable], Table[Hashable]]:
     """p, and what q gives to the words of p."""
-    if is_positional(p) and is_positional(q) and (m := len(items(p))) != (n := len(items(q))):
-        raise InputError(f"p has {m} weights and q has {n}: they must be equally long")
+    _require_equal_lengths(p, q)
     table = to_table(p)
     if isinstance(q, WFA):
-        return table, _values_of(q, table.words)
+        f, mass = _paths(q, may_be_zero=True).f, to_scalar(q.component(0).total())
+        return table, _values_of(f, table.words, _divisor(mass, "q.normalize()"))
     model = to_table(q) if isinstance(q, Distribution) else as_given(q)
     if not isinstance(q, Distribution):
         mass, is_array = exact_sum(model.masses), not isinstance(q, Mapping)
@@ -227,15 +319,89 @@ def _aligned(p: Weights, q: Weights | WFA) -> tuple[Table[Hashable], Table[Hasha
     return table, Table(table.words, index, [*model.levels, ZERO], model.total)
 
 
-def _values_of(q: WFA, keys: list[Hashable]) -> Table[Hashable]:
-    require_scalar(f := q.representation, "a divergence")
-    require_rational(f, "a divergence")
-    if not f.is_nonnegative:
-        raise InputError("an automaton with negative weights is not known to be a distribution")
-    words = to_words(keys)
-    values = exact_values(WFA.from_representation(with_symbols(f, set().union(*words))), words)
-    divisor = _divisor(to_scalar(q.component(0).total()), "q.normalize()")
-    return Table(keys, np.arange(len(keys)), [x for [x] in values], divisor)
+def _values_of(f: Representation, keys: list[Hashable], total: fmpq) -> Table[Hashable]:
+    return Table(keys, np.arange(len(keys)), word_scores.values(f, to_words(keys)), total)
+
+
+def _paths(f: WFA, *, may_be_zero: bool = False) -> Paths:
+    require_scalar(g := f.representation, "a divergence")
+    require_rational(g, "a divergence")
+    if not (g := trim(g)).is_nonnegative:
+        cause = "an automaton with negative weights is not known to be a distribution"
+        raise InputError(f"{cause}; for a learned model, see exactwfa.learning.Repaired")
+    if not (g.n_states or may_be_zero):
+        raise InputError("a distribution needs a word of positive weight")
+    return Paths(g)
+
+
+def _checked(work: int | None) -> int | None:
+    if work is not None:
+        require_at_most(MAX_PREFIXES, to_count(work, "the work", 1), "prefixes to examine")
+    return work
+
+
+def _automaton_divisor(q: Paths, *, is_whole: bool) -> Enclosure:
+    """As `_divisor`, where the total may be known only as an enclosure."""
+    _divisor(to_scalar(q.total.lower), "q.normalize()")
+    if q.total.lower >= 1 or (is_whole and q.total.lower >= fraction(1 - NEARLY)):
+        return q.total
+    return Enclosure.of(1) if q.total.upper <= 1 else Enclosure(lambda: ball_of(q.total).max(1))
+
+
+def _between_automata(
+    p: WFA, q: Weights | WFA, unit: str, work: int | None, *, is_kl: bool
+) -> Enclosure:
+    """A table is taken as its prefix tree, which is deterministic."""
+    is_whole = isinstance(q, WFA)
+    if not isinstance(q, WFA):
+        table = to_table(q) if isinstance(q, Distribution) else as_given(q)
+        q = WFA.from_words(
+            dict(zip(to_words(table.words), (x for _, x in table.items()), strict=True))
+        )
+    ours, theirs = _paths(p), _paths(q, may_be_zero=True)
+    if not theirs.f.is_deterministic and (sample := word_scores.listed_words(ours.f)):
+        return _against_automaton(to_table(sample), q, unit, is_kl=is_kl)
+    divisor = _automaton_divisor(theirs, is_whole=is_whole)
+    bits = automaton_divergences.divergence(ours, theirs, divisor, _checked(work), is_kl=is_kl)
+    return _from_bits(bits, unit)
+
+
+def _against_automaton(p: Table[Hashable], q: WFA, unit: str, *, is_kl: bool) -> Enclosure:
+    """The long exact values of q are needed only to see whether the result is rational."""
+    paths, words = _paths(q, may_be_zero=True), to_words(p.words)
+    divisor = _automaton_divisor(paths, is_whole=False)
+    balls = cache(lambda bits: word_scores.enclosed_values(paths.f, words))
+    with working_precision(FIRST_BITS):
+        lacking = [key for key, y in zip(p.words, balls(FIRST_BITS), strict=True) if y.is_zero()]
+    if lacking:
+        return _from_bits(InfiniteDivergence(lacking[0]), unit)
+
+    def surprise() -> arb:
+        return -sum(y.log() * x for (_, x), y in zip(p.items(), balls(working_bits()), strict=True))
+
+    def terms() -> Iterator[tuple[fmpq, fmpq]]:
+        """The shortest word comes first, and usually settles the matter."""
+        weighted = sorted(
+            zip(words, (x for _, x in p.items()), strict=True), key=lambda x: len(x[0])
+        )
+        for part in weighted[:1], weighted[1:]:
+            values = word_scores.values(paths.f, [word for word, _ in part])
+            for (_, x), y in zip(part, values, strict=True):
+                yield x, (x if is_kl else ONE) * to_scalar(divisor.lower) / y
+
+    nats = Enclosure(surprise) + divisor.log() - (p.entropy_in_nats if is_kl else 0)
+    if divisor.lower == divisor.upper:
+        return _in_unit(nats, terms(), unit)
+    return _from_bits(nats / LN_2, unit)
+
+
+def _from_bits(bits: Enclosure, unit: str) -> Enclosure:
+    require_choice(unit, ("bits", "nats"), "unit")
+    if unit == "bits" or bits.is_infinite or bits.upper == 0:
+        return bits
+    if isinstance(bits, Interval):
+        return Interval(bits.lower * LN_2.lower, bits.upper * LN_2.upper)
+    return bits * LN_2
 
 
 def _divisor(mass: fmpq, normalized: str, is_array: bool = False) -> fmpq:

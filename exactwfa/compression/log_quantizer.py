@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 from flint import arb, fmpq
 
-from exactwfa.arithmetic.enclosure import Enclosure, dyadic
+from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import ZERO, binary_value
-from exactwfa.compression.information import LN_2
+from exactwfa.compression.paths import LN_2
 from exactwfa.compression.quantizers import Bound, Quantizer, check_bits, spread_bound
 from exactwfa.compression.table import Table
 from exactwfa.errors import InputError, brief, require_choice
@@ -78,9 +78,13 @@ class LogQuantizer(Quantizer):
         return (fmpq(2 * number + 1, 2) - self._shift) * self._step
 
     def _level(self, number: int) -> fmpq:
-        # The extra bits cover the rounding of a depth of up to 2^15.
-        with working_precision(int(self.bits) + 152):
-            return dyadic(arb(-self._depth(number)).exp().mid())
+        """Rounded down at a stated binary place, so that every machine finds the same number."""
+        depth = self._depth(number)
+        places = bits = int(self.bits) + 152 + int((3 * depth / 2).ceil())  # 3/2 > 1 / ln 2
+        while True:
+            with working_precision(bits := bits + 64):
+                if (digits := (arb(-depth).exp() * 2**places).floor().unique_fmpz()) is not None:
+                    return fmpq(digits, 2**places)
 
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
         is_in_range = len(weights) >= 16 and abs(floor_log2(total)) < 900

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exactwfa.arithmetic.weights import ONE, ZERO, binary_value, to_float
-from exactwfa.compression.table import Table, add_up, summed
+from exactwfa.arithmetic.weights import ZERO, binary_value, to_float
+from exactwfa.compression.table import Table, add_up
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import word_text
 from exactwfa.types import FloatArray, Word
@@ -24,31 +24,23 @@ class State(NamedTuple):
 
 
 START, HUB, END = State("start"), State("hub"), State("end")
+ROLES = ("start", "prefix", "hub", "suffix", "word", "symbol")  # packed files list them so
 Path = list[State]
+
+_MOST_EM_STEPS = 500
 
 
 class Machine(NamedTuple):
     """Each state's choice of the next. The start is a state, and the end is not."""
 
-    rows: Mapping[State, Table[State]]  # the states that have several arcs
-    only: Mapping[State, State]  # those that have one
+    weights: Mapping[State, Mapping[State, fmpq]]
     paths: Callable[[Word], list[Path]]  # the paths that may spell a word
 
-    def states(self) -> list[State]:
-        return [*self.rows, *self.only]
+    def probability(self, word: Word) -> fmpq:
+        return sum(map(self._weight_of, self.paths(word)), ZERO)
 
-    def arcs(self) -> Iterator[tuple[State, State, fmpq]]:
-        for state, row in self.rows.items():
-            yield from ((state, target, x) for target, x in row.items())
-        yield from ((state, target, ONE) for state, target in self.only.items())
-
-    def probabilities(self, words: Iterable[Word]) -> list[fmpq]:
-        weights = {(state, target): x for state, target, x in self.arcs()}
-
-        def weight_of(path: Path) -> fmpq:
-            return math.prod(weights.get(arc, ZERO) for arc in pairwise(path))
-
-        return [sum(map(weight_of, self.paths(word)), ZERO) for word in words]
+    def _weight_of(self, path: Path) -> fmpq:
+        return math.prod(self.weights.get(x, {}).get(y, ZERO) for x, y in pairwise(path))
 
 
 def fit(kind: str, p: Table[Word], outliers: Sequence[Word]) -> Machine:
@@ -58,13 +50,12 @@ def fit(kind: str, p: Table[Word], outliers: Sequence[Word]) -> Machine:
     skipping = _mass_past_the_hub(dict(p.items()), outliers) if outliers else {}
     flows = [(spell(word)[0], x - skipping.get(word, ZERO)) for word, x in p.items()]
     flows += [(spell(word)[1], x) for word, x in skipping.items()]
-    leaving: dict[State, list[tuple[State, fmpq]]] = {}
-    for (state, target), x in add_up((a, x) for path, x in flows for a in pairwise(path)).items():
-        if x:
-            leaving.setdefault(state, []).append((target, x))
-    rows = {state: summed(arcs) for state, arcs in leaving.items() if len(arcs) > 1}
-    only = {state: arcs[0][0] for state, arcs in leaving.items() if len(arcs) == 1}
-    return Machine(rows, only, spell)
+    counts = add_up((arc, x) for path, x in flows if x for arc in pairwise(path))
+    visits = add_up((state, x) for (state, _), x in counts.items())
+    weights: dict[State, dict[State, fmpq]] = {state: {} for state in visits}
+    for (state, target), x in counts.items():
+        weights[state][target] = x / visits[state]
+    return Machine(weights, spell)
 
 
 def _list_paths(word: Word) -> list[Path]:
@@ -107,10 +98,10 @@ def _mass_past_the_hub(p: Mapping[Word, fmpq], outliers: Sequence[Word]) -> dict
     of_prefix, of_suffix = marginal(slice(-1)), marginal(slice(-1, None))
     rest = to_float(sum((x for _, x in others), ZERO))
     through = whole = np.array([to_float(p[word]) for word in outliers])
-    for _ in range(5000):
+    for _ in range(_MOST_EM_STEPS):
         predicted = of_prefix(through) * of_suffix(through) / (rest + through.sum() or 1)
         last, through = through, np.minimum(whole, predicted)
-        if (last - through <= 1e-15 * whole).all():
+        if (last - through <= 1e-12 * whole).all():
             break
     shares = map(binary_value, (1 - through / whole).tolist())
     return {word: p[word] * share for word, share in zip(outliers, shares, strict=True)}

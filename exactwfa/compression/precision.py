@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -90,9 +91,7 @@ def trials(f: WFA, quantizers: Mapping[int, Quantizer]) -> list[Trial]:
         result, error = quantized(quantizer), None
         with suppress(UndecidedError):
             error = result.error.refined(56)
-        found.append(
-            Trial(bits, bits * sum(part.size for part in f.representation.parts), result, error)
-        )
+        found.append(Trial(bits, math.ceil(result.model_cost.upper), result, error))
     return found
 
 

@@ -19,7 +19,8 @@ from exactwfa.arithmetic.float_formats import float_format, floor_log2
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ONE, ZERO, to_scalar
 from exactwfa.compression.distribution import Distribution, Weights, from_table, to_table
-from exactwfa.compression.information import INFINITY, LN_2, table_kl
+from exactwfa.compression.information import INFINITY, table_kl
+from exactwfa.compression.paths import LN_2
 from exactwfa.compression.table import Key, Table, fraction
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_QUANTIZER_BITS, require_at_most
@@ -164,10 +165,18 @@ class Quantizer(ABC):
         return []
 
 
+def bin_numbers(quantizer: Quantizer, weights: Sequence[fmpq], total: fmpq) -> list[int]:
+    return checked_quantizer(quantizer)._bins(weights, total)
+
+
+def level_of(quantizer: Quantizer, number: int) -> fmpq:
+    return quantizer._level(number)
+
+
 def quantized(quantizer: Quantizer, p: Table[Key]) -> Table[Key]:
     """The representative of each word, not yet renormalized."""
     place: dict[int, int] = {}
-    numbers = checked_quantizer(quantizer)._bins(p.levels, p.total)
+    numbers = bin_numbers(quantizer, p.levels, p.total)
     places = np.array([place.setdefault(number, len(place)) for number in numbers], int)
     return Table(p.words, places[p.index], list(map(quantizer._level, place)), ONE)
 

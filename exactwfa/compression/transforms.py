@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import product
 from typing import NamedTuple, TypedDict, Unpack
 
@@ -23,7 +22,7 @@ BITS = range(1, 17)
 _CANDIDATES = 6
 _MOST_WORDS_TO_SEARCH = 500
 
-Change = Callable[[Model], Model]
+Change = tuple[Callable[..., Model], tuple[object, ...]]  # a method of Model, and its arguments
 
 
 class Costs(TypedDict, total=False):
@@ -82,6 +81,7 @@ def search(
 
     A round tries extra arcs for the six words that are furthest above the hub, and discarding or
     merging the six rarest symbols. It applies those that pay, best first, until none does.
+    One that has failed to pay is not tried again.
 
     Parameters
     ----------
@@ -152,13 +152,14 @@ def error_bounds(corpus: Corpus, bits: list[int]) -> dict[str, list[float]]:
 
 def _improvements(corpus: Corpus, kind: str, bits: list[int]) -> Iterator[Description]:
     """The plain model, and then the result of each round, at their best precisions."""
-    fitted = Fitted(corpus, kind)
+    fitted, useless = Fitted(corpus, kind), set[Change]()
     while True:
         yield (best := _best(fitted, bits))
         progress.report(f"searching the {kind} models: {best.total:.1f} bits so far")
-        alone = {change: _tried(fitted, change, best.bits)[0] for change in _changes(fitted)}
+        alone = {x: _tried(fitted, x, best.bits)[0] for x in _changes(fitted) if x not in useless}
         least = _length(best)
-        if not (paying := sorted((x for x in alone if alone[x] < least), key=alone.__getitem__)):
+        useless.update(x for x in alone if alone[x] >= least)
+        if not (paying := sorted((x for x in alone if x not in useless), key=alone.__getitem__)):
             return
         for change in paying:  # most changes that pay alone pay together
             total, changed = _tried(fitted, change, best.bits)
@@ -181,8 +182,9 @@ def _best(fitted: Fitted, bits: list[int]) -> Description:
 
 
 def _tried(fitted: Fitted, change: Change, bits: int) -> tuple[float, Fitted]:
+    transform, arguments = change
     with suppress(InputError):  # such as discarding the symbol of an outlier
-        fitted = Fitted(fitted.corpus, change(fitted.model))
+        fitted = Fitted(fitted.corpus, transform(fitted.model, *arguments))
         return _length(fitted.described(bits)), fitted
     return float("inf"), fitted
 
@@ -190,15 +192,15 @@ def _tried(fitted: Fitted, change: Change, bits: int) -> tuple[float, Fitted]:
 def _changes(fitted: Fitted) -> Iterator[Change]:
     corpus, data = fitted.corpus, fitted.data
     if fitted.model.kind == "hub":
-        pairs = zip(data.items(), fitted.machine.probabilities(data.words), strict=True)
+        pairs = zip(data.items(), map(fitted.machine.probability, data.words), strict=True)
         excess = {
             w: to_float(x) * float(Enclosure.of(x / y).log()) for (w, x), y in pairs if x > y > 0
         }
         for word in heapq.nlargest(_CANDIDATES, excess, key=excess.__getitem__):
-            yield partial(Model.with_arc, word=word)
+            yield Model.with_arc, (word,)
     if not corpus.follows_slides:
         live = [a for a in corpus.alphabet if a not in fitted.into and a not in fitted.discarded]
         live.sort(key=corpus.symbol_masses.__getitem__)
         rare, common = live[:_CANDIDATES], live[-_CANDIDATES:]
-        yield from (partial(Model.discarding, symbol=a) for a in rare)
-        yield from (partial(Model.merging, symbol=a, into=b) for a, b in product(rare, common))
+        yield from ((Model.discarding, (a,)) for a in rare)
+        yield from ((Model.merging, pair) for pair in product(rare, common))

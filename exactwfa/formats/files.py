@@ -8,11 +8,22 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import FormatError, allow_choice, brief, require_choice
-from exactwfa.formats import att, daut, native, npz, pautomac, samples, splearn, walnut, word_files
+from exactwfa.formats import (
+    att,
+    daut,
+    native,
+    npz,
+    packed,
+    pautomac,
+    samples,
+    splearn,
+    walnut,
+    word_files,
+)
 from exactwfa.formats.tables import UNSPECIFIED, Layout
 from exactwfa.formats.text_files import in_file, numbered_lines, read_text, write_files
 from exactwfa.formats.word_files import WORD_FORMATS
@@ -20,6 +31,11 @@ from exactwfa.kernels.construct import prefix_tree
 from exactwfa.kernels.expression import from_expression
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
 from exactwfa.types import FilePath
+
+if TYPE_CHECKING:
+    from exactwfa.compression import Description, QuantizedAutomaton
+
+Saved: TypeAlias = "WFA | QuantizedAutomaton | Description"
 
 
 @dataclass
@@ -68,6 +84,7 @@ FORMATS = {  # in the order in which they are tried
     "json": Format(_read_json, lambda lines: lines[0][0] == "{", ".json", native.write),
     "splearn": Format(lambda s: splearn.read(s.text), None, "", splearn.write),
     "npz": Format(lambda s: npz.read(s.path), None, ".npz", npz.write),
+    "ewz": Format(lambda s: packed.read(Path(s.path).read_bytes()), None, ".ewz", packed.write),
     "pautomac": Format(lambda s: pautomac.read(s.text), pautomac.looks_like),
     "walnut": Format(lambda s: walnut.read(s.text), walnut.looks_like, ".mpl .sage"),
     "dot": Format(lambda s: daut.read(daut.from_dot(s.text), s.weights), daut.looks_like_dot),
@@ -128,6 +145,8 @@ def read_model(source: Source, format: str | None) -> WFA:
 def _format_of(source: Source) -> str:
     if found := format_of_suffix(source.path):
         return found
+    if packed.looks_like(source.path):
+        return "ewz"
     if not (lines := [line for _, line in islice(numbered_lines(source.text[:100_000]), 50)]):
         raise FormatError("the file is empty")
     fits = (name for name, x in FORMATS.items() if x.looks_like and x.looks_like(lines))
@@ -154,7 +173,7 @@ def holds_own_format(path: FilePath, name: str) -> bool:
 
 
 def save(
-    f: WFA,
+    f: Saved,
     path: FilePath,
     format: str | None = None,
     *,
@@ -166,7 +185,9 @@ def save(
 
     Parameters
     ----------
-    f, path, format
+    f : WFA, or a result of `quantize` or `describe`
+        Only such a result can be packed, as "ewz". Any other format holds its automaton.
+    path, format
         The format is "json", unless this argument or the suffix names another.
     weights, dialect, symbols
         For AT&T text, as in `load`. A symbol table for OpenFst is written to `symbols`.
@@ -185,7 +206,7 @@ def save(
         dialect = "openfst" if dialect is None and symbols is not None else dialect
         contents = [(path, serialized(f, format or format_to_write(path), weights, dialect))]
         if symbols is not None:
-            contents.append((symbols, att.write_symbols(f.representation)))
+            contents.append((symbols, att.write_symbols(_representation(f))))
     write_files(contents)
 
 
@@ -199,14 +220,20 @@ def format_to_write(path: FilePath) -> str:
 
 
 def serialized(
-    f: WFA, format: str, weights: str | None = None, dialect: str | None = None
+    f: Saved, format: str, weights: str | None = None, dialect: str | None = None
 ) -> str | bytes:
     require_choice(format, WRITABLE_FORMATS, "format to write")
     att.require_options(weights, dialect)
-    g, write = checked(f).representation, FORMATS[format].write
+    if format == "ewz":
+        return packed.write(f)
+    g, write = _representation(f), FORMATS[format].write
     if format != "json":
         require_rational(g, f"the format {format}")
     if format not in ("json", "npz"):
         require_scalar(g, f"the format {format}")
     assert write is not None
     return write(g, weights, dialect) if format == "att" else write(g)
+
+
+def _representation(f: Saved) -> Representation:
+    return checked(getattr(f, "automaton", f)).representation

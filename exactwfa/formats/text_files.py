@@ -13,7 +13,7 @@ from exactwfa.errors import FormatError, InputError, brief, on_line
 from exactwfa.types import FilePath
 
 Row = TypeVar("Row")
-_BINARY_SUFFIXES = ".pdf .png .jpg .jpeg .docx .xlsx .zip .gz .npy .npz .pkl .pt .mat .fst".split()  # noqa: SIM905
+_BINARY_SUFFIXES = ".ewz .pdf .png .jpg .jpeg .docx .xlsx .zip .gz .npy .npz .pkl .pt .mat .fst"
 
 
 @contextmanager
@@ -124,7 +124,7 @@ def _stream(path: Path) -> Path | int | None:
 
 
 def _encoded(content: str | bytes, suffix: str) -> bytes:
-    if isinstance(content, str) and suffix.lower() in _BINARY_SUFFIXES:
+    if isinstance(content, str) and suffix.lower() in _BINARY_SUFFIXES.split():
         raise FormatError(f"the result is text, and not a {suffix} file: choose another suffix")
     try:
         return content if isinstance(content, bytes) else content.encode()

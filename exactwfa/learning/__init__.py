@@ -15,6 +15,7 @@ from exactwfa.learning.relatedness import (
     perturbation_bound,
     subspace_distances,
 )
+from exactwfa.learning.repaired import Repaired
 from exactwfa.learning.synthetic import related_tasks
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Measures",
     "MultitaskSpectralLearner",
     "Perturbation",
+    "Repaired",
     "SpectralLearner",
     "SpectralResult",
     "closest_tasks",

@@ -18,6 +18,7 @@ from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.measures import Measures, measured, word_values
 from exactwfa.learning.samples import Sample, Words, alphabet_of, count_tasks, count_words
 from exactwfa.learning.selection import Choice, Problem
+from exactwfa.learning.walkers import DenseWalker
 from exactwfa.types import AlphabetLike, FloatArray
 
 _RELATED_WEIGHTS = (0.3, 1, 3)
@@ -130,7 +131,7 @@ class SpectralLearner:
         >>> learner.predict(["ab"]).round(6).tolist()
         [1.0]
         """
-        return word_values(self._fitted(), self._symbols, X)
+        return word_values(DenseWalker(self._fitted()), self._symbols, X)
 
     def measure(self, words: Words) -> Measures:
         """Measure how well the model predicts each next symbol.
@@ -149,7 +150,7 @@ class SpectralLearner:
         >>> learner.measure(["ab"]).wer
         0.0
         """
-        return measured(self._fitted(), Sample.of(count_words(words), self._symbols))
+        return measured(DenseWalker(self._fitted()), Sample.of(count_words(words), self._symbols))
 
     def score(self, X: Words, y: object = None) -> float:
         """The mean log2 probability of a word, by the next-symbol distributions.

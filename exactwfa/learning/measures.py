@@ -8,19 +8,18 @@ the symbols, the stop and one unknown symbol, which leaves the state as it is.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from exactwfa.arithmetic.weights import binary_value, to_float
-from exactwfa.automata.wfa import WFA, checked
+from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError
 from exactwfa.kernels.construct import to_row
-from exactwfa.kernels.representation import require_scalar
 from exactwfa.kernels.words import to_word, to_words
-from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.samples import Array, Sample, Words, count_words
+from exactwfa.learning.walkers import Walker, walker_of
 from exactwfa.types import ArrayLike, FloatArray, Symbol, WordLike
 
 FLOOR = 1e-3
@@ -80,7 +79,7 @@ def measure(model: WFA, words: Words) -> Measures:
     >>> round(measure(coin, ["aa", ""]).perplexity, 2)
     2.0
     """
-    return measured(_weights(model), Sample.of(count_words(words), model.alphabet))
+    return measured(walker_of(model), Sample.of(count_words(words), model.alphabet))
 
 
 def next_symbols(model: WFA, prefix: WordLike) -> dict[Symbol | None, float]:
@@ -102,10 +101,9 @@ def next_symbols(model: WFA, prefix: WordLike) -> dict[Symbol | None, float]:
     >>> round(next_symbols(coin, "aa")[None], 2)
     0.5
     """
-    weights = _weights(model)
-    states, _ = _states(weights, Sample.of({to_word(prefix): 1}, model.alphabet))
-    sizes = abs(states[-1:] @ _readout(weights))
-    shares = _probabilities(sizes[0], sizes.sum(), sizes.shape[1])
+    walker = walker_of(model)
+    _, vectors, _ = walker.walk(Sample.of({to_word(prefix): 1}, model.alphabet))
+    [shares] = next_distributions(walker, vectors[-1:])
     return dict(zip([*model.alphabet, None], shares.tolist(), strict=False))
 
 
@@ -136,7 +134,7 @@ def pautomac_score(model: WFA, words: Iterable[WordLike], probabilities: ArrayLi
     >>> round(pautomac_score(coin, ["", "a"], [0.5, 0.25]), 3)
     1.89
     """
-    values = abs(word_values(_weights(model), model.alphabet, words))
+    values = abs(word_values(walker_of(model), model.alphabet, words))
     targets = np.array([to_float(x) for x in to_row(probabilities, None, binary_value)])
     if targets.shape != values.shape or not targets.sum() > 0:
         raise InputError(f"expected {len(values)} probabilities, one for each word")
@@ -144,18 +142,11 @@ def pautomac_score(model: WFA, words: Iterable[WordLike], probabilities: ArrayLi
     return float(2 ** (targets @ (np.log2(values.sum()) - np.log2(values)) / targets.sum()))
 
 
-def _weights(model: WFA) -> Arrays:
-    require_scalar(checked(model).representation, "a prediction")
-    return Arrays(*model.component(0).to_numpy())
-
-
-def measured(weights: Arrays, sample: Sample) -> Measures:
-    states, readout = _states(weights, sample)[0], _readout(weights)
+def measured(walker: Walker, sample: Sample) -> Measures:
     bits = errors = negatives = 0.0
-    step = max(64, _CACHED_SCORES // readout.shape[1])
-    for part in (slice(start, start + step) for start in range(0, len(states), step)):
-        outcomes, counts = sample.letters[1:][part], sample.weights[part]
-        scores = states[part] @ readout
+    for places, vectors in _batches(walker, sample):
+        scores = walker.scores(vectors)
+        outcomes, counts = sample.letters[places + 1], sample.weights[places]
         true, sizes = scores[np.arange(len(outcomes)), outcomes], abs(scores)
         bits -= counts @ np.log2(_probabilities(abs(true), sizes.sum(axis=1), sizes.shape[1]))
         errors += counts @ (sizes.argmax(axis=1) != outcomes)
@@ -177,48 +168,43 @@ def _probabilities(sizes: Array, sums: Array, outcomes: int) -> Array:
     return (1 - FLOOR) * shares + FLOOR / outcomes
 
 
-def _readout(weights: Arrays) -> Array:
-    """From a state to the scores of the symbols, the stop and the unknown symbol."""
-    _, transitions, final = weights
-    ahead = np.eye(len(final)) - transitions.sum(axis=0)
-    try:
-        onward = np.linalg.solve(ahead, final)
-    except np.linalg.LinAlgError:
-        onward = np.linalg.lstsq(ahead, final, rcond=None)[0]
-    return np.nan_to_num(np.vstack([transitions @ onward, final, 0 * final]).T, posinf=0, neginf=0)
+def next_distributions(walker: Walker, vectors: Array) -> Array:
+    """For each state vector, over the letters, the stop and the unknown symbol."""
+    sizes = abs(walker.scores(vectors))
+    return _probabilities(sizes, sizes.sum(axis=1, keepdims=True), sizes.shape[1])
 
 
-def _states(weights: Arrays, sample: Sample) -> tuple[Array, Array]:
-    """The state vector at each place, and the power of two by which it has been divided."""
-    (initial, transitions, _), k = weights, sample.k
-    states = np.empty((len(sample.weights), len(initial)))
-    exponents = np.zeros(len(states), int)
-    states[places := sample.starts] = initial
-    while len(places := places[sample.letters[places + 1] != k]):
-        letters, vectors = sample.letters[places + 1], states[places]
-        if len(places) * len(initial) < 200 * k:
-            known = (letters < k).nonzero()[0]
-            vectors[known] = (vectors[known, None] @ transitions[letters[known]])[:, 0]
-        else:
-            order = np.argsort(letters, kind="stable")
-            for chosen in np.split(order, np.diff(letters[order]).nonzero()[0] + 1):
-                if (a := letters[chosen[0]]) < k:
-                    vectors[chosen] = vectors[chosen] @ transitions[a]
-        shifts = np.frexp(abs(vectors).max(axis=1, initial=0))[1]
-        states[places + 1] = np.ldexp(vectors, -shifts[:, None])
-        exponents[places + 1] = exponents[places] + shifts
-        places = places + 1
-    return states, exponents
+def _batches(walker: Walker, sample: Sample) -> Iterator[tuple[Array, Array]]:
+    """Places and their vectors, few enough at a time that their scores fit the cache."""
+    places, vectors, _ = walker.walk(sample)
+    step = max(256, _CACHED_SCORES // (sample.k + 2))
+    return ((places[i : i + step], vectors[i : i + step]) for i in range(0, len(places), step))
+
+
+def _distinct(words: Iterable[WordLike], alphabet: Sequence[Symbol]) -> tuple[Sample, list[int]]:
+    """A sample with each word once, and the number of each given word in it."""
+    listed = to_words(words)
+    number = {word: i for i, word in enumerate(dict.fromkeys(listed))}
+    return Sample.of(dict.fromkeys(number, 1), alphabet), [number[word] for word in listed]
+
+
+def word_bits(walker: Walker, alphabet: Sequence[Symbol], words: Iterable[WordLike]) -> FloatArray:
+    """-log2 of the probability of each word, by the next-symbol distributions."""
+    sample, numbers = _distinct(words, alphabet)
+    bits = np.zeros(len(sample.weights))
+    for places, vectors in _batches(walker, sample):
+        shares = next_distributions(walker, vectors)
+        bits[places] = -np.log2(shares[np.arange(len(places)), sample.letters[places + 1]])
+    return np.asarray(np.add.reduceat(bits, sample.starts)[numbers])
 
 
 def word_values(
-    weights: Arrays, alphabet: Sequence[Symbol], words: Iterable[WordLike]
+    walker: Walker, alphabet: Sequence[Symbol], words: Iterable[WordLike]
 ) -> FloatArray:
     """The model's own values, negative ones included; 0 on a word with an unknown symbol."""
-    listed = to_words(words)
-    number = {word: i for i, word in enumerate(dict.fromkeys(listed))}
-    sample = Sample.of(dict.fromkeys(number, 1), alphabet)
-    (states, exponents), ends = _states(weights, sample), sample.ends
-    unknown = np.diff((sample.letters[1:] > sample.k).cumsum()[ends], prepend=0)
-    values = np.ldexp(states[ends] @ weights.final, exponents[ends]) * (unknown == 0)
-    return np.asarray(values[[number[word] for word in listed]])
+    sample, numbers = _distinct(words, alphabet)
+    places, vectors, exponents = walker.walk(sample)
+    ends = np.argsort(places)[sample.ends]
+    unknown = np.diff((sample.letters[1:] > sample.k).cumsum()[sample.ends], prepend=0)
+    values = np.ldexp(vectors[ends] @ walker.final, exponents[ends]) * (unknown == 0)
+    return np.asarray(values[numbers])

@@ -16,6 +16,7 @@ from exactwfa.learning.empirical import Counts, count_pairs, sides_of
 from exactwfa.learning.fitting import Decomposition, nearness
 from exactwfa.learning.measures import measured
 from exactwfa.learning.samples import Array, Sample
+from exactwfa.learning.walkers import DenseWalker
 from exactwfa.limits import MAX_BASIS, MAX_ENTRIES, MAX_REPEATED_LETTERS, require_at_most
 from exactwfa.types import Word
 
@@ -118,7 +119,7 @@ class Problem:
                 decomposition = self.decomposition(target, weight, largest)
                 for choice in (choice for choice in choices if choice.related_weight == weight):
                     weights = decomposition.of_task(0, choice.rank, choice.task_rank)
-                    losses[choice] += measured(weights, held_out).bits_per_word
+                    losses[choice] += measured(DenseWalker(weights), held_out).bits_per_word
         least = min(losses.values())
         best = next(choice for choice in choices if losses[choice] <= least * (1 + _NEGLIGIBLE))
         return best, losses[best]

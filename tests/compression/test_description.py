@@ -46,13 +46,31 @@ def test_the_automaton_is_a_distribution_with_the_stated_kl(p, kind, data):
     assert float(description.residual) == pytest.approx(len(p) * float(description.kl))
 
 
-def test_costs_worked_by_hand():
+def test_the_costs_of_the_slides_worked_by_hand():
     p = {("un", "do"): 1, ("un", "tie"): 1, ("re", "do"): 1, ("re", "tie"): 1}
-    letter = float(c.entropy({"u": 1, "n": 1, "r": 1, "e": 2, "d": 1, "o": 1, "t": 1, "i": 1}))
-    listed, hub = c.describe(p, "list", 5), c.describe(p, "hub", 5)
+    listed, hub = (c.describe(p, kind, 5, conventions="kornai2013") for kind in ("list", "hub"))
     assert listed.kl == hub.kl == 0
-    assert float(listed.total) == pytest.approx(18 * letter + 4 * (5 + math.log2(5)))
-    assert float(hub.total) == pytest.approx(9 * letter + 4 * 5 + (2 + 4 + 4) * math.log2(6))
+    assert float(listed.model_cost) == pytest.approx(8 * 2 + 4 * (5 + math.log2(5)))
+    assert float(hub.model_cost) == pytest.approx(4 * 2 + 4 * 5 + (2 + 4 + 4) * math.log2(6))
+
+
+def test_the_residual_of_counts_is_the_excess_length_of_the_sample():
+    counts = {"ab": 700, "b": 200, "ba": 100}
+    description = c.describe(counts, "chain", 6)
+    length = -sum(n * math.log2(description.automaton(word)) for word, n in counts.items())
+    shortest = -sum(n * math.log2(n / 1000) for n in counts.values())
+    assert float(description.residual) == pytest.approx(length - shortest)
+
+
+@pytest.mark.parametrize(("given", "weight"), [("words", 2), ("tokens", 9), (50, 50), ("7/2", 3.5)])
+def test_the_residual_can_be_weighted_otherwise(given, weight):
+    description = c.describe({"a": 7, "b": 2}, "list", 3, residual_weight=given)
+    assert float(description.residual) == pytest.approx(weight * float(description.kl))
+
+
+def test_probabilities_have_no_tokens():
+    with pytest.raises(ew.InputError, match="size of the sample"):
+        c.describe({"a": "1/3", "b": "2/3"}, "list", 3, residual_weight="tokens")
 
 
 def test_the_list_table_of_the_slides(data, proquants):

@@ -84,6 +84,7 @@ READERS = {
     "json": (_load("json"), [MODEL, SYMBOLIC]),
     "splearn": (_load("splearn"), [SPLEARN]),
     "npz": (_load("npz"), [_npz()]),
+    "ewz": (_load("ewz"), [path.read_bytes() for path in sorted(STORED.glob("*.ewz"))]),
     "daut": (_load("daut"), [DAUT]),
     "dot": (_load("dot"), [DOT]),
     "att": (_load("att", weights="costs"), [ATT]),

@@ -1,0 +1,195 @@
+"""Entropy and divergences over all words of automata, in bits. docs/divergences.md proves them.
+
+Where a word has one path, a mean over words is one over paths, which `Paths` encloses sharply.
+Otherwise the likeliest words count exactly, and means over paths bound what the others add.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import reduce
+from typing import cast
+
+from flint import arb
+
+from exactwfa.arithmetic.enclosure import Enclosure, ball_of, dyadic
+from exactwfa.arithmetic.precision import working_precision
+from exactwfa.arithmetic.weights import ONE
+from exactwfa.automata.wfa import WFA
+from exactwfa.compression.paths import Paths, has_every_arc, log2
+from exactwfa.compression.prefixes import Share, partition, usual_work
+from exactwfa.compression.products import Product, product
+from exactwfa.compression.results import InfiniteDivergence, Interval
+from exactwfa.compression.table import fraction
+from exactwfa.errors import LimitError
+from exactwfa.kernels.representation import Representation
+from exactwfa.limits import MAX_PRODUCT_ARCS
+from exactwfa.linalg.matrix import Matrix
+from exactwfa.types import Word
+
+_BITS = 96
+_ARCS_PER_PREFIX = 100  # of a product with sets of states, for each prefix of the work allowed
+
+
+def entropy(p: Paths, work: int | None) -> Enclosure:
+    if p.f.is_deterministic:
+        return p.entropy
+    with working_precision(_BITS):
+        bounds = _Bounds(p, p, work)
+        return _interval(bounds.least_entropy(), bounds.most_cost(p.f) + bounds.log_total)
+
+
+def divergence(
+    p: Paths, q: Paths, divisor: Enclosure, work: int | None, *, is_kl: bool
+) -> Enclosure:
+    """The KL or the cross-entropy of p, which is normalized, against q over its divisor."""
+    is_normalized = divisor is q.total or q.total.lower == q.total.upper == 1
+    if is_kl and is_normalized and _are_equal(p, q):
+        return Enclosure.of(0)
+    shadow = q.f  # an automaton on the paths of p, which gives no word more than q does
+    if not has_every_arc(q.f, p.f):
+        pair = _product(p, q, work)
+        if isinstance(pair, InfiniteDivergence):
+            return pair
+        if pair is None:
+            return _without_upper_bound(p, q, divisor, work, is_kl)
+        p, shadow = Paths(pair.p), pair.at_most_q
+    if q.f.is_deterministic and (p.f.is_deterministic or not is_kl):
+        return p.cost(shadow) + log2(divisor) - (p.entropy if is_kl else 0)
+    with working_precision(_BITS):
+        bounds, shift = _Bounds(p, q, work), ball_of(log2(divisor))
+        most, least_kl = bounds.most_cost(shadow) + shift, bounds.least_kl() + shift
+        least_entropy = ball_of(p.entropy) if p.f.is_deterministic else bounds.least_entropy()
+        if not is_kl:
+            return _interval(least_kl + least_entropy, most)
+        most_entropy = bounds.most_cost(p.f) + bounds.log_total
+        if q.f.is_deterministic:  # then `most` is the cross-entropy itself
+            least_kl = least_kl.max(most - most_entropy)
+        # On shared paths, the KL of the paths bounds that of the words.
+        return _interval(least_kl, most - (most_entropy if shadow is q.f else least_entropy))
+
+
+def total_variation(p: Paths, q: Paths, work: int | None) -> Enclosure:
+    if _are_equal(p, q):
+        return Enclosure.of(0)
+    with working_precision(_BITS):
+        p_total, q_total = ball_of(p.total), ball_of(q.total)
+        work = usual_work(p, q) if work is None else work
+        classes = partition(p, q, work, lambda x, y: (x / p_total).min(y / q_total)).classes
+        # The distance is 1 minus the sum of min(p, q). A prefix has at most that of its masses.
+        common = [((x.mass / p_total).min(y.mass / q_total), x.vector) for _, x, y in classes]
+        least = 1 - _sum(mass for mass, _ in common)
+        most = 1 - _sum(mass for mass, vector in common if vector is None)
+        for kl in (_quick_bound_on_kl(p, q), _quick_bound_on_kl(q, p)):
+            if not kl.is_infinite:  # Pinsker's inequality
+                most = most.min((ball_of(kl).abs_upper() * arb.const_log2() / 2).sqrt())
+        return _interval(least, most)
+
+
+def _quick_bound_on_kl(p: Paths, q: Paths) -> Enclosure:
+    """The KL of the paths, where they are shared or unique. Otherwise infinity."""
+    shadow = q.f
+    if not has_every_arc(q.f, p.f):
+        is_quick = p.f.is_deterministic and q.f.is_deterministic
+        if not is_quick or not isinstance(pair := product(p.f, q.f, MAX_PRODUCT_ARCS), Product):
+            return Enclosure.of(math.inf)
+        p, shadow = Paths(pair.p), pair.at_most_q
+    return p.cost(shadow) + log2(q.total) - p.entropy
+
+
+def _are_equal(p: Paths, q: Paths) -> bool:
+    """After normalizing, as far as that is cheap to decide."""
+    f, g = WFA.from_representation(p.f), WFA.from_representation(q.f)
+    if p.total.lower == p.total.upper and q.total.lower == q.total.upper > 0:
+        return f * q.total.lower == g * p.total.lower
+    return p.total.lower <= q.total.upper and q.total.lower <= p.total.upper and f == g
+
+
+def _product(p: Paths, q: Paths, work: int | None) -> Product | InfiniteDivergence | None:
+    if not q.f.is_deterministic:
+        allowed = _ARCS_PER_PREFIX * (usual_work(p, q) if work is None else work)
+        return product(p.f, q.f, min(MAX_PRODUCT_ARCS, 4 * p.f.n_arcs + q.f.n_arcs + allowed))
+    if (pair := product(p.f, q.f, MAX_PRODUCT_ARCS)) is None:
+        raise LimitError(f"the product of the two automata has over {MAX_PRODUCT_ARCS:,} arcs")
+    return pair
+
+
+def _without_upper_bound(
+    p: Paths, q: Paths, divisor: Enclosure, work: int | None, is_kl: bool
+) -> Enclosure:
+    """It is not known whether q has every word of p, unless the likeliest prefixes deny it."""
+    with working_precision(_BITS):
+        bounds = _Bounds(p, q, work)
+        for prefix, x, y in bounds.classes:
+            if y.mass.is_zero():
+                return InfiniteDivergence(prefix + _ending(p.f, x))
+        least = bounds.least_kl() + ball_of(log2(divisor))
+        return _interval(least if is_kl else least + bounds.least_entropy(), None)
+
+
+def _ending(f: Representation, share: Share) -> Word:
+    """A shortest way to end a word from this class."""
+    if share.vector is None:
+        return ()
+    start, nothing = Matrix.from_vectors([dict.fromkeys(share.vector, ONE)], f.n_states), WFA.zero()
+    found = product(f._replace(initial=start), nothing.representation, f.n_arcs)
+    assert isinstance(found, InfiniteDivergence)
+    return cast(Word, found.word)
+
+
+class _Bounds:
+    """Means over p, in bits, from one partition of the words. Use it at a working precision."""
+
+    def __init__(self, p: Paths, q: Paths, work: int | None) -> None:
+        found = partition(p, q, usual_work(p, q) if work is None else work, lambda x, _: x)
+        self.classes = [(word, x, y) for word, x, y in found.classes if not x.mass.is_zero()]
+        self._p, self._q, self._total = p, q, ball_of(p.total)
+        self._later = [x - y for x, y in zip(p.behind.balls(), found.visited, strict=True)]
+        self.log_total = self._total.log() / arb.const_log2()
+
+    def _in_bits(self, weighted_nats: Iterable[arb]) -> arb:
+        return _sum(weighted_nats) / self._total / arb.const_log2()
+
+    def least_kl(self) -> arb:
+        """Merging words into classes never raises a KL. Here q is not yet divided."""
+        terms = (x.mass * (x.mass / y.mass).log() for _, x, y in self.classes)
+        return self._in_bits(terms) - self.log_total
+
+    def least_entropy(self) -> arb:
+        """That of the classes, and then that of each later symbol if the state were known."""
+        f, ahead = self._p.f, self._p.ahead.balls()
+        terms = [-x.mass * x.mass.log() for _, x, _ in self.classes]
+        for part, after in [(f.final, [arb(1)]), *((matrix, ahead) for matrix in f.matrices)]:
+            for i, row in part.rows.items():
+                mass = _sum(x * after[j] for j, x in row.items())
+                terms.append(self._later[i] * mass * (ahead[i] / mass).log())
+        return self._in_bits(terms) + self.log_total
+
+    def most_cost(self, shadow: Representation) -> arb:
+        """The mean of -log2 q, or of -log2 p if the shadow is p, where only one path is followed
+        after each prefix."""
+        ahead, terms = self._p.ahead.balls(), []
+        for _, x, y in self.classes:
+            own = x if shadow is self._p.f else y
+            if x.vector is None or own.vector is None:
+                terms.append(-x.mass * own.mass.log())
+            elif shadow is self._p.f or shadow is self._q.f:
+                terms += [-w * ahead[i] * own.vector[i].log() for i, w in x.vector.items()]
+            else:
+                terms.append(-x.mass * reduce(arb.min, own.vector.values()).log())
+        return self._in_bits(terms) + self._p.weighted_cost(shadow, self._later, 0) / self._total
+
+
+def _sum(terms: Iterable[arb]) -> arb:
+    return sum(terms, arb(0))
+
+
+def _interval(least: arb, most: arb | None) -> Enclosure:
+    """None of our measures is negative."""
+    lower = max(Fraction(0), fraction(dyadic(least.lower()))) if least.is_finite() else Fraction(0)
+    if most is None or not most.is_finite():
+        return Interval(lower, cast(Fraction, math.inf))
+    upper = fraction(dyadic(most.upper()))
+    return Enclosure.of(lower) if lower == upper else Interval(lower, upper)

@@ -1,0 +1,151 @@
+"""An automaton whose weights are bin numbers: what `quantize` makes, and a packed file holds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from exactwfa.compression import packing
+from exactwfa.compression.coding import Reader, Writer, require
+from exactwfa.compression.quantizers import Quantizer
+from exactwfa.kernels.representation import Representation
+from exactwfa.limits import MAX_OUTPUTS
+from exactwfa.linalg.matrix import Entry, Matrix
+from exactwfa.types import Word
+
+# A weight is known by its part (0 is the initial vector, then come the letters, and last the final
+# weights) and by its column there. A row has the weights that leave one input or one state.
+Place: TypeAlias = tuple[int, int]
+Group: TypeAlias = list[tuple[int, int]]  # the columns and bins of one row in one part
+
+# How a group gives its columns. Any higher number n stands for a list of n - _NEW columns.
+_PREDICTED, _REPEATED, _NEW = range(3)
+
+
+class BinnedAutomaton(NamedTuple):
+    quantizer: Quantizer
+    alphabet: Word
+    n_inputs: int
+    n_outputs: int
+    n_axes: int  # of a value: 0 for a weight, 1 for a vector and 2 for a matrix
+    scale: int | None  # magnitudes are in units of 2^scale; None if each row is renormalized
+    rows: Sequence[dict[Place, int]]  # in the order of their places
+    negative: frozenset[tuple[int, Place]] = frozenset()  # by row
+
+    @property
+    def _widths(self) -> list[int]:
+        return [len(self.rows) - self.n_inputs] * (len(self.alphabet) + 1) + [self.n_outputs]
+
+    def rebuilt(self) -> Representation:
+        level, widths = packing.levels(self.quantizer), self._widths
+        entries: list[list[Entry]] = [[] for _ in widths]
+        unit = fmpq(2) ** (self.scale or 0)
+        for i, row in enumerate(self.rows):
+            if self.scale is None:
+                weights = packing.renormalized(row, level)
+            else:
+                signs = {place: -1 if (i, place) in self.negative else 1 for place in row}
+                weights = {place: signs[place] * unit * level(x) for place, x in row.items()}
+            for (part, j), x in weights.items():
+                entries[part].append((i - self.n_inputs if part else i, j, x))
+        heights = [self.n_inputs] + [widths[0]] * (len(widths) - 1)
+        shapes = zip(heights, widths, strict=True)
+        initial, *matrices, final = map(Matrix.from_entries, shapes, entries)
+        transitions = dict(zip(self.alphabet, matrices, strict=True))
+        return Representation(initial, transitions, final, self.n_axes > 0, (), self.n_axes > 1)
+
+    def write(self, writer: Writer) -> None:
+        packing.write_quantizer(writer, self.quantizer)
+        packing.write_alphabet(writer, self.alphabet)
+        writer.number("count", len(self.rows))
+        scale = 0 if self.scale is None else self.scale + 1
+        for number in (self.n_inputs, self.n_outputs, self.n_axes, scale):
+            writer.number("head", number)
+        widths, unseen = self._widths, 0
+        for i, row in enumerate(self.rows):
+            by_part = groupby(row.items(), key=lambda item: item[0][0])
+            groups = {part: [(j, x) for (_, j), x in group] for part, group in by_part}
+            writer.number("parts", len(groups))
+            writer.ascending("part", list(groups))
+            last: Group = []
+            for part, group in groups.items():
+                _write_group(writer, group, last, unseen, part, widths[part], len(groups) == 1)
+                last, unseen = group, max(unseen, group[-1][0] + 1)
+            for place in row if self.scale is not None else ():
+                writer.index("sign", (i, place) in self.negative, 2)
+
+    @staticmethod
+    def read(reader: Reader) -> BinnedAutomaton:
+        quantizer, alphabet = packing.read_quantizer(reader), packing.read_alphabet(reader)
+        rows: list[dict[Place, int]] = [{} for _ in range(reader.count())]
+        inputs, outputs, axes, scale = (reader.number("head") for _ in range(4))
+        require(axes <= 2 and 0 < inputs <= min(len(rows), MAX_OUTPUTS if axes == 2 else 1))
+        require(0 < outputs <= (MAX_OUTPUTS if axes else 1))
+        reader.spend(scale)
+        sizes = inputs, outputs, axes, scale - 1 if scale else None
+        f = BinnedAutomaton(quantizer, alphabet, *sizes, rows)
+        bins, widths = packing.BinReader(reader, quantizer, scale), f._widths
+        negative, unseen = set(), 0
+        for i, row in enumerate(rows):
+            parts = reader.ascending("part", reader.count("parts"), len(widths))
+            require(all((part == 0) == (i < inputs) for part in parts))
+            last: Group = []
+            for part in parts:
+                last = _read_group(reader, bins, last, unseen, part, widths[part], len(parts) == 1)
+                unseen = max(unseen, last[-1][0] + 1)
+                row.update(((part, j), x) for j, x in last)
+            negative |= {(i, place) for place in row if scale and reader.index("sign", 2)}
+        return f._replace(negative=frozenset(negative))
+
+
+def _predicted(last: Group, first: int) -> list[int]:
+    """In a hidden Markov model, a state's arcs on two letters differ by one factor, and so their
+    logarithmic bins differ by nearly the same number."""
+    return [x - last[0][1] + first for _, x in last[1:]]
+
+
+def _write_group(
+    writer: Writer, group: Group, last: Group, unseen: int, part: int, width: int, is_alone: bool
+) -> None:
+    columns, (first, *others) = [j for j, _ in group], [x for _, x in group]
+    how = _NEW if columns == [unseen] else _NEW + len(columns)
+    if columns == [j for j, _ in last]:
+        errors = [x - y for x, y in zip(others, _predicted(last, first), strict=True)]
+        how = _PREDICTED if all(abs(x) <= 2 for x in errors) else _REPEATED
+    writer.number("how", how)
+    if how > _NEW:
+        writer.index(("column", part), columns[0], width)
+        writer.ascending("column", columns[1:], columns[0])
+    packing.write_bin(writer, "only bin" if is_alone and not others else "bin", first)
+    if how == _PREDICTED:
+        for error in errors:
+            writer.signed("error", error)
+    else:
+        for number in others:
+            packing.write_bin(writer, "bin", number)
+
+
+def _read_group(
+    reader: Reader,
+    bins: packing.BinReader,
+    last: Group,
+    unseen: int,
+    part: int,
+    width: int,
+    is_alone: bool,
+) -> Group:
+    if (how := reader.count("how")) > _NEW:
+        columns = [reader.index(("column", part), width)]
+        columns += reader.ascending("column", how - _NEW - 1, width, columns[0])
+    else:
+        columns = [unseen] if how == _NEW else [j for j, _ in last]
+    require(bool(columns) and columns[-1] < width)
+    first = bins.read("only bin" if is_alone and len(columns) == 1 else "bin")
+    if how == _PREDICTED:
+        others = [bins.checked(x + reader.signed("error")) for x in _predicted(last, first)]
+    else:
+        others = [bins.read("bin") for _ in columns[1:]]
+    return list(zip(columns, [first, *others], strict=True))

@@ -1,0 +1,214 @@
+"""An adaptive entropy code for whole numbers. docs/packed.md specifies it.
+
+Each digit is coded in a named context, with a probability in proportion to its count so far in
+that context plus a prior count. The length of a message then depends on its counts alone, so it is
+known without running the coder. The range coder is that of the library constriction.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import takewhile
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import arb
+
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.errors import InputError
+from exactwfa.limits import MAX_PACKED_NUMBERS, MAX_PACKED_NUMBERS_PER_BYTE, require_at_most
+
+Context: TypeAlias = tuple[Hashable, int]  # a name, and how many values its digits have
+
+_BASE = 64  # of the digits of an index
+_CLASSES = 128  # of numbers: two for each bit length, and the last for all longer numbers
+_LONG = 64  # bits
+_PLAIN = "plain"  # the context of bits whose values are all equally likely
+_PLAIN_BITS = 12  # at a time
+
+
+def _prior(size: int) -> float:
+    """Few classes of numbers occur in one context, but many values of an index do."""
+    return 1 / 32 if size == _CLASSES else 1 / 2
+
+
+def _places(size: int) -> Iterator[tuple[int, int]]:
+    """The value of each place of an index below `size`, and how many digits it may hold."""
+    place = 1
+    while place * _BASE < size:
+        place *= _BASE
+    yield place, -(-size // place)
+    while place := place // _BASE:
+        yield place, _BASE
+
+
+class _Models:
+    """The probabilities on which the encoder and the decoder agree."""
+
+    def __init__(self) -> None:
+        from constriction import stream
+
+        self.stream, self._counts = stream, dict[Context, Any]()
+
+    def of(self, context: Context) -> Any:
+        name, size = context
+        if name == _PLAIN:
+            return self.stream.model.Uniform(size)
+        if context not in self._counts:
+            self._counts[context] = np.full(size, _prior(size))
+        return self.stream.model.Categorical(self._counts[context], lazy=True, perfect=False)
+
+    def count(self, context: Context, digit: int) -> None:
+        if context[0] != _PLAIN:
+            self._counts[context][digit] += 1
+
+
+class Writer:
+    def __init__(self) -> None:
+        self.digits: list[tuple[Context, int]] = []
+
+    def index(self, name: Hashable, value: int, size: int) -> None:
+        """A value below `size`. Its higher digits are part of the context of the lower ones."""
+        for place, width in _places(size):
+            if width > 1:
+                context = (name, place, value // place // _BASE), width
+                self.digits.append((context, value // place % _BASE))
+
+    def number(self, name: str, value: int) -> None:
+        """A number from 0 up: its class, which holds its two leading bits, and then the others."""
+        rest = max(0, value.bit_length() - 2)
+        if value.bit_length() < _LONG:
+            self.digits.append(((name, _CLASSES), 2 * rest + (value >> rest)))
+        else:
+            self.digits.append(((name, _CLASSES), _CLASSES - 1))
+            self.number("length", rest := value.bit_length())
+        for start in range(0, rest, _PLAIN_BITS):
+            size = 1 << min(_PLAIN_BITS, rest - start)
+            self.digits.append(((_PLAIN, size), (value >> start) % size))
+
+    def signed(self, name: str, value: int) -> None:
+        self.number(name, 2 * value if value >= 0 else -2 * value - 1)
+
+    def ascending(self, name: str, values: Sequence[int], after: int = -1) -> None:
+        """Distinct numbers in order, by their gaps. The reader must know how many there are."""
+        for value in values:
+            self.number(name, value - after - 1)
+            after = value
+
+    def strings(self, name: str, strings: Sequence[Sequence[int]], size: int) -> None:
+        """Sorted strings of indices, each without the start that it shares with the one before."""
+        self.number("count", len(strings))
+        for last, string in zip([(), *strings], strings, strict=False):
+            shared = sum(takewhile(bool, map(operator.eq, last, string)))
+            self.number(f"{name} shared", shared)
+            self.number(f"{name} rest", len(string) - shared)
+            for letter in string[shared:]:
+                self.index(name, letter, size)
+
+    def bits(self) -> Enclosure:
+        """-log2 of the probability of the message."""
+        counts: dict[Context, list[int]] = defaultdict(list)
+        plain = 0
+        for ((name, size), _), count in Counter(self.digits).items():
+            if name == _PLAIN:
+                plain += count * (size.bit_length() - 1)
+            else:
+                counts[name, size].append(count)
+        # A context of n digits has the probability prod(rising(prior, count)) / rising(sum, n).
+        powers = Counter((size * _prior(size), sum(x)) for (_, size), x in counts.items())
+        powers.subtract((_prior(size), count) for (_, size), x in counts.items() for count in x)
+
+        def compute() -> arb:
+            logs = (k * ((arb(a) + n).lgamma() - arb(a).lgamma()) for (a, n), k in powers.items())
+            return sum(logs, arb(0)) / arb.const_log2() + plain
+
+        return Enclosure(compute)
+
+    def encoded(self) -> bytes:
+        models = _Models()
+        encoder = models.stream.queue.RangeEncoder()
+        for context, digit in self.digits:
+            encoder.encode(digit, models.of(context))
+            models.count(context, digit)
+        return bytes(encoder.get_compressed().astype("<u4").tobytes())
+
+
+class Reader:
+    """Its methods read what those of `Writer` write, within a limit that grows with the data."""
+
+    def __init__(self, data: bytes) -> None:
+        require(len(data) % 4 == 0)
+        self._models = _Models()
+        words = np.frombuffer(data, "<u4").astype(np.uint32)
+        self._decoder = self._models.stream.queue.RangeDecoder(words)
+        self._spent, self._limit = 0, MAX_PACKED_NUMBERS + MAX_PACKED_NUMBERS_PER_BYTE * len(data)
+
+    def spend(self, amount: int) -> None:
+        """Call this before building anything that is larger than the digits read for it."""
+        self._spent += amount
+        require_at_most(self._limit, self._spent, "numbers for a packed file of this size")
+
+    def _digit(self, context: Context) -> int:
+        self.spend(1)
+        try:
+            digit = int(self._decoder.decode(self._models.of(context)))
+        except AssertionError:  # the library's word for data that no encoder writes
+            raise InputError(_NO_MODEL) from None
+        self._models.count(context, digit)
+        return digit
+
+    def index(self, name: Hashable, size: int) -> int:
+        value = 0
+        for place, width in _places(size):
+            digit = self._digit(((name, place, value), width)) if width > 1 else 0
+            value = value * _BASE + digit
+        require(value < size)
+        return value
+
+    def number(self, name: str) -> int:
+        kind = self._digit((name, _CLASSES))
+        rest = max(0, kind // 2 - 1)
+        leading = kind - 2 * rest
+        if kind == _CLASSES - 1:
+            require(name != "length")
+            leading, rest = 0, self.number("length")
+            self.spend(rest)
+        value = leading << rest
+        for start in range(0, rest, _PLAIN_BITS):
+            value |= self._digit((_PLAIN, 1 << min(_PLAIN_BITS, rest - start))) << start
+        return value
+
+    def count(self, name: str = "count") -> int:
+        """A number of things that are to follow. Too many are refused at once."""
+        self.spend(count := self.number(name))
+        return count
+
+    def signed(self, name: str) -> int:
+        half, is_negative = divmod(self.number(name), 2)
+        return -half - 1 if is_negative else half
+
+    def ascending(self, name: str, count: int, size: float, after: int = -1) -> list[int]:
+        values = [after := after + 1 + self.number(name) for _ in range(count)]
+        require(after < size)
+        return values
+
+    def strings(self, name: str, size: int) -> list[tuple[int, ...]]:
+        strings: list[tuple[int, ...]] = [()]
+        for _ in range(self.count()):
+            shared, rest = self.count(f"{name} shared"), self.count(f"{name} rest")
+            strings.append((*strings[-1][:shared], *(self.index(name, size) for _ in range(rest))))
+        require(len(set(strings[1:])) == len(strings) - 1)
+        return strings[1:]
+
+    def require_end(self) -> None:
+        require(self._decoder.maybe_exhausted())
+
+
+_NO_MODEL = "the packed data describe no model"
+
+
+def require(condition: bool) -> None:
+    if not condition:
+        raise InputError(_NO_MODEL)

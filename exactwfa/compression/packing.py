@@ -1,0 +1,122 @@
+"""The parts that every packed model has: its quantizer, its symbols and its bin numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+
+from flint import fmpq
+
+from exactwfa.arithmetic.float_formats import float_format
+from exactwfa.arithmetic.weights import ONE, ZERO, real_value
+from exactwfa.compression.coding import Reader, Writer, require
+from exactwfa.compression.log_quantizer import LogQuantizer
+from exactwfa.compression.quantizers import (
+    FixedPointQuantizer,
+    FloatQuantizer,
+    Quantizer,
+    UniformQuantizer,
+    bin_numbers,
+    level_of,
+)
+from exactwfa.compression.table import Key, fraction
+from exactwfa.errors import InputError
+from exactwfa.kernels.words import to_alphabet
+from exactwfa.types import Word
+
+# Files store places in these lists, so they never change.
+_KINDS = ("midpoint", "kornai2013", UniformQuantizer, FixedPointQuantizer)
+_FLOATS = ("float64", "float32", "tf32", "float16", "bfloat16")
+
+_BITS_PER_NUMBER = 256  # a weight of this length counts against the limit as one more number
+
+
+def write_quantizer(writer: Writer, quantizer: Quantizer) -> None:
+    if type(quantizer) is FloatQuantizer:
+        writer.number("head", len(_KINDS) + _FLOATS.index(float_format(quantizer.dtype).name))
+    elif type(quantizer) is LogQuantizer:
+        cutoff = real_value(quantizer.cutoff)
+        for number in (_KINDS.index(quantizer.rule), quantizer.bits, cutoff.p, cutoff.q - 1):
+            writer.number("head", int(number))
+    elif type(quantizer) is UniformQuantizer or type(quantizer) is FixedPointQuantizer:
+        writer.number("head", _KINDS.index(type(quantizer)))
+        writer.number("head", int(quantizer.bits))
+    else:
+        raise InputError(f"only the quantizers of exactwfa can be packed, and not {quantizer}")
+
+
+def read_quantizer(reader: Reader) -> Quantizer:
+    require((place := reader.number("head")) < len(_KINDS) + len(_FLOATS))
+    if place >= len(_KINDS):
+        return FloatQuantizer(_FLOATS[place - len(_KINDS)])
+    kind, bits = _KINDS[place], reader.number("head")
+    if not isinstance(kind, str):
+        return kind(bits)
+    cutoff = fmpq(reader.number("head"), reader.number("head") + 1)
+    return LogQuantizer(bits, fraction(cutoff), kind)
+
+
+def write_alphabet(writer: Writer, alphabet: Word) -> None:
+    numbers = [a for a in alphabet if isinstance(a, int)]
+    writer.number("count", len(numbers))
+    if numbers:
+        writer.signed("first number", numbers[0])
+        writer.ascending("number", numbers[1:], numbers[0])
+    names = [a.encode(errors="surrogatepass") for a in alphabet if isinstance(a, str)]
+    writer.strings("name", names, 256)
+
+
+def read_alphabet(reader: Reader) -> Word:
+    numbers = []
+    if count := reader.count():
+        numbers = [first := reader.signed("first number")]
+        reader.spend(count * (first.bit_length() // _BITS_PER_NUMBER))
+        numbers += reader.ascending("number", count - 1, 10**600, first)
+    try:
+        names = [bytes(x).decode(errors="surrogatepass") for x in reader.strings("name", 256)]
+    except UnicodeDecodeError:
+        raise InputError("a symbol is not UTF-8") from None
+    require((alphabet := to_alphabet([*numbers, *names])) == (*numbers, *names))
+    return alphabet
+
+
+class BinReader:
+    """Reads bin numbers, and pays for the weights that they stand for."""
+
+    def __init__(self, reader: Reader, quantizer: Quantizer, scale: int = 0) -> None:
+        """The weights are multiplied by 2^scale."""
+        self._reader = reader
+        self._least = -1 if isinstance(quantizer, LogQuantizer) else 0
+        bits = getattr(quantizer, "bits", None)
+        self._most = 2**bits if bits else bin_numbers(quantizer, [ONE], ONE)[0]
+        # Renormalized, each weight of a row is as long as the longest that the row could hold.
+        longest = max(level_of(quantizer, x).height_bits() for x in (self._least, 1, self._most))
+        self._price = (longest + scale) // _BITS_PER_NUMBER
+
+    def checked(self, number: int) -> int:
+        require(self._least <= number <= self._most)
+        self._reader.spend(self._price)
+        return number
+
+    def pay(self, weights: int) -> None:
+        """For weights that are products of those that were read."""
+        self._reader.spend(weights * (1 + self._price))
+
+    def read(self, name: str) -> int:
+        return self.checked(self._reader.number(name) - 1)
+
+
+def write_bin(writer: Writer, name: str, number: int) -> None:
+    writer.number(name, number + 1)  # the bin below the cutoff is -1
+
+
+def levels(quantizer: Quantizer) -> Callable[[int], fmpq]:
+    """From a bin number to its representative."""
+    return cache(partial(level_of, quantizer))
+
+
+def renormalized(bins: Mapping[Key, int], level: Callable[[int], fmpq]) -> dict[Key, fmpq]:
+    """The probabilities that the receiver rebuilds. If every one was rounded to 0, they stay 0."""
+    total = sum(map(level, bins.values()), ZERO) or ONE
+    shares = {number: level(number) / total for number in set(bins.values())}
+    return {key: shares[number] for key, number in bins.items()}

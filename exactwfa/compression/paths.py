@@ -1,0 +1,90 @@
+"""Means over the paths of a nonnegative automaton, from the expected visits to its states."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from flint import arb, fmpq
+
+from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.float_formats import floor_log2
+from exactwfa.errors import DivergenceError
+from exactwfa.kernels.representation import Representation
+from exactwfa.linalg.enclosed_sums import EnclosedSum
+from exactwfa.linalg.spectral_radius import has_radius_below_one
+
+LN_2 = Enclosure(arb.const_log2)
+
+
+class Paths:
+    """The paths of a trim automaton with one output, each drawn in proportion to its weight."""
+
+    def __init__(self, f: Representation) -> None:
+        self.f, self._ratio = f, f.any_symbol()
+        if not has_radius_below_one(self._ratio):
+            raise DivergenceError("the values are no distribution: their sum diverges")
+        self.ahead = EnclosedSum(self._ratio, f.final)  # the weight of all paths from each state
+
+    @cached_property
+    def behind(self) -> EnclosedSum:
+        """The weight of all paths to each state."""
+        return EnclosedSum(self._ratio.T, self.f.initial.T)
+
+    @cached_property
+    def total(self) -> Enclosure:
+        def total(ahead: Sequence[arb | fmpq]) -> arb | fmpq:
+            return sum(x * ahead[j] for j, x in self.f.initial.row(0).items())
+
+        if self.ahead.exact is not None:
+            return Enclosure.of(total(self.ahead.exact))
+        return Enclosure(lambda: total(self.ahead.balls()))
+
+    def cost(self, g: Representation) -> Enclosure:
+        """The mean of -log2 of the weight that g gives the same path. It must have every arc."""
+        weights = (x for part in g.parts for _, _, x in part.entries())
+        if all(map(is_power_of_two, weights)) and self.ahead.exact and self.behind.exact:
+            terms = self._terms(g, self.behind.exact, self.ahead.exact, 1)
+            return -Enclosure.of(sum(flow * floor_log2(y) for flow, y in terms)) / self.total
+        return Enclosure(lambda: self.weighted_cost(g, self.behind.balls(), 1)) / self.total
+
+    def weighted_cost(self, g: Representation, behind: Sequence[arb], starts: int) -> arb:
+        """`cost` times the total, for these visits, and with or without the initial weights."""
+        terms = self._terms(g, behind, self.ahead.balls(), starts)
+        return -sum((flow * arb(y).log() for flow, y in terms), arb(0)) / arb.const_log2()
+
+    def _terms(
+        self, g: Representation, behind: Sequence[arb], ahead: Sequence[arb], starts: int
+    ) -> Iterator[tuple[arb, fmpq]]:
+        """For each weight of f, the weight of all paths through it, and the weight in g."""
+        f = self.f
+        parts = [(f.initial, g.initial, [starts], ahead), (f.final, g.final, behind, [1])]
+        parts += [(x, g.transitions[a], behind, ahead) for a, x in f.transitions.items() if x.size]
+        for ours, theirs, before, after in parts:
+            for i, row in ours.rows.items():
+                other = theirs.rows[i]
+                yield from ((before[i] * x * after[j], other[j]) for j, x in row.items())
+
+    @cached_property
+    def entropy(self) -> Enclosure:
+        """Of the paths, in bits. It is that of the words if f is deterministic."""
+        return self.cost(self.f) + log2(self.total)
+
+
+def has_every_arc(g: Representation, f: Representation) -> bool:
+    """Whether g has the states of f, and a weight wherever f has one."""
+    if g.n_states != f.n_states:
+        return False
+    pairs = [(f.initial, g.initial), (f.final, g.final)]
+    pairs += [(matrix, g.matrix(a)) for a, matrix in f.transitions.items()]
+    return all(row.keys() <= y.row(i).keys() for x, y in pairs for i, row in x.rows.items())
+
+
+def is_power_of_two(x: fmpq) -> bool:
+    return bool(x == fmpq(2) ** floor_log2(x))
+
+
+def log2(x: Enclosure) -> Enclosure:
+    if x.lower == x.upper and is_power_of_two(exact := fmpq(*x.lower.as_integer_ratio())):
+        return Enclosure.of(floor_log2(exact))
+    return x.log() / LN_2

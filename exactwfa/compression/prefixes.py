@@ -1,0 +1,91 @@
+"""Split all words into classes: the likeliest words alone, and the others by their prefixes."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable
+from itertools import count
+from typing import NamedTuple, TypeAlias
+
+from flint import arb
+
+from exactwfa import progress
+from exactwfa.compression.paths import Paths
+from exactwfa.types import Symbol, Word
+
+Forward: TypeAlias = dict[int, arb]  # the positive weights of the states after a prefix
+
+
+class Share(NamedTuple):
+    """What one automaton gives to a class. The vector is None if the class is a single word."""
+
+    mass: arb
+    vector: Forward | None
+
+
+class Partition(NamedTuple):
+    classes: list[tuple[Word, Share, Share]]  # a word or a prefix, with its shares in p and q
+    visited: list[arb]  # the sum of p's vectors over the prefixes that were split
+
+
+class _Walker:
+    def __init__(self, paths: Paths) -> None:
+        f, self._ahead = paths.f, paths.ahead.balls()
+        self.start = self._share({j: arb(x) for j, x in f.initial.row(0).items()})
+        self._final = {i: arb(x) for i, _, x in f.final.entries()}
+        self._leaving: list[list[tuple[Symbol, int, arb]]] = [[] for _ in self._ahead]
+        for a, matrix in f.transitions.items():
+            for i, j, x in matrix.entries():
+                self._leaving[i].append((a, j, arb(x)))
+
+    def _share(self, vector: Forward) -> Share:
+        return Share(sum((x * self._ahead[j] for j, x in vector.items()), arb(0)), vector)
+
+    def split(self, vector: Forward) -> dict[Symbol | None, Share]:
+        """By the next symbol, where None is the end of the word. Shares of 0 are left out."""
+        images: dict[Symbol, Forward] = {}
+        for i, x in vector.items():
+            for a, j, y in self._leaving[i]:
+                image = images.setdefault(a, {})
+                image[j] = image[j] + x * y if j in image else x * y
+        shares: dict[Symbol | None, Share] = {a: self._share(x) for a, x in images.items()}
+        if stops := [x * self._final[i] for i, x in vector.items() if i in self._final]:
+            shares[None] = Share(sum(stops), None)
+        return shares
+
+
+def partition(p: Paths, q: Paths, work: int, doubt: Callable[[arb, arb], arb]) -> Partition:
+    """Split up to `work` prefixes, those first whose masses in p and q give the largest `doubt`.
+
+    A prefix is not split if p or q gives it nothing. Call this at a working precision.
+    """
+    ours, order = _Walker(p), count()
+    theirs = ours if q is p else _Walker(q)
+    classes: list[tuple[Word, Share, Share]] = []
+    waiting: list[tuple[float, int, Word, Share, Share]] = [(0, -1, (), ours.start, theirs.start)]
+    visited = [arb(0)] * p.f.n_states
+    for done in range(work):
+        if not waiting:
+            break
+        progress.report(f"split {done:,} of {work:,} prefixes")
+        *_, prefix, x, y = heapq.heappop(waiting)
+        for i, weight in (x.vector or {}).items():
+            visited[i] += weight
+        left = ours.split(x.vector or {})
+        right = left if q is p else theirs.split(y.vector or {})
+        for a in left | right:
+            nothing = Share(arb(0), None if a is None else {})
+            x, y = left.get(a, nothing), right.get(a, nothing)
+            word = prefix if a is None else (*prefix, a)
+            if x.vector and y.vector:
+                heapq.heappush(waiting, (-float(doubt(x.mass, y.mass)), next(order), word, x, y))
+            else:
+                classes.append((word, x, y))
+    return Partition(classes + [entry[2:] for entry in waiting], visited)
+
+
+def usual_work(p: Paths, q: Paths) -> int:
+    """As many prefixes as take about a second. It depends on the sizes alone, never on a clock."""
+    arcs = sum(0 if f.is_deterministic else f.n_arcs + 8 * f.n_states for f in (p.f, q.f))
+    effort = arcs + 60 * (len(p.f.alphabet) + len(q.f.alphabet))
+    return max(20, 4_000_000 // max(effort, 1000))

@@ -1,0 +1,87 @@
+"""Two kinds of enclosure that a divergence may be: a wide interval, or infinite for a reason."""
+
+from __future__ import annotations
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from fractions import Fraction
+
+from flint import arb
+
+from exactwfa.arithmetic.enclosure import Enclosure, ball_of
+from exactwfa.kernels.words import word_text
+from exactwfa.types import Word
+
+
+class Interval(Enclosure):
+    """An enclosure that only more work can narrow. It prints both of its ends and its width.
+
+    Attributes
+    ----------
+    lower, upper, width : Fraction
+        The last two are `math.inf` if no upper bound was found.
+
+    Examples
+    --------
+    >>> print(Interval(Fraction(1, 3), Fraction(1, 2)))
+    between 0.333333 and 0.5 (width 0.17)
+    """
+
+    def __init__(self, lower: Fraction, upper: Fraction) -> None:
+        low, high = Enclosure.of(lower), Enclosure.of(upper)
+        super().__init__(lambda: ball_of(low).union(ball_of(high)))
+        self._ends, self.width = (lower, upper), upper - lower
+
+    @property
+    def lower(self) -> Fraction:
+        return self._ends[0]
+
+    @property
+    def upper(self) -> Fraction:
+        return self._ends[1]
+
+    def __str__(self) -> str:
+        """The ends are rounded outwards, to enough digits that they differ."""
+        if self.upper == math.inf:
+            return f"at least {_rounded(self.lower, 6, ROUND_FLOOR)} (no upper bound was found)"
+        size = max(abs(self.lower), abs(self.upper))
+        digits = next((n for n in range(6, 17) if self.width * 10 ** (n - 2) >= size), 17)
+        low, high = _rounded(self.lower, digits, ROUND_FLOOR), _rounded(self.upper, digits)
+        return f"between {low} and {high} (width {_rounded(self.width, 2)})"
+
+    def __repr__(self) -> str:
+        return f"Interval({self})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Interval, self._ends
+
+
+def _rounded(x: Fraction, digits: int, rounding: str = ROUND_CEILING) -> str:
+    return f"{Context(digits, rounding).divide(x.numerator, x.denominator):g}"
+
+
+class InfiniteDivergence(Enclosure):
+    """An infinite KL or cross-entropy, with the reason for it.
+
+    Attributes
+    ----------
+    word
+        A word to which p gives a positive probability, and q gives 0.
+
+    Examples
+    --------
+    >>> from exactwfa.compression import kl
+    >>> kl({"a": 1, "b": 1}, {"a": 1}).word
+    'b'
+    """
+
+    def __init__(self, word: Word | object) -> None:
+        super().__init__(arb.pos_inf)
+        self._infinity, self.word = math.inf, word
+
+    def __repr__(self) -> str:
+        shown = word_text(self.word) if isinstance(self.word, tuple) else self.word
+        return f"InfiniteDivergence(q gives 0 to {shown})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return InfiniteDivergence, (self.word,)

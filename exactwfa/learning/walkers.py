@@ -1,0 +1,124 @@
+"""Follow many words through a model at once, in floating point. Each row is a state vector."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from exactwfa.arithmetic.weights import to_float
+from exactwfa.automata.wfa import WFA, checked
+from exactwfa.kernels.representation import Representation, require_scalar
+from exactwfa.learning.algorithm import Arrays
+from exactwfa.learning.samples import Array, Sample
+from exactwfa.linalg.export import float_array
+from exactwfa.linalg.float_solver import FloatSolver
+
+
+class Walker(ABC):
+    """The letters are 0 to k - 1. The stop is k, and an unknown symbol is k + 1."""
+
+    start: Array  # one row
+    final: Array
+    readout: Array  # from a state to the score of each letter, the stop and the unknown symbol
+
+    @abstractmethod
+    def step(self, vectors: Array, letters: Array) -> tuple[Array, Array]:
+        """The next vectors, and the power of two by which each was divided to stay in range."""
+
+    @abstractmethod
+    def _stacked(self, parts: Sequence[Array]) -> Array: ...
+
+    def scores(self, vectors: Array) -> Array:
+        scores = vectors @ self.readout
+        return scores.toarray() if sparse.issparse(scores) else scores
+
+    def walk(self, sample: Sample) -> tuple[Array, Array, Array]:
+        """The places of the sample in some order, their vectors, and the vectors' powers of two."""
+        places = sample.starts
+        vectors, exponents = self.start[np.zeros(len(places), int)], np.zeros(len(places), int)
+        steps = [(places, vectors, exponents)]
+        while len(going := (sample.letters[places + 1] != sample.k).nonzero()[0]):
+            places = places[going] + 1
+            vectors, shifts = self.step(vectors[going], sample.letters[places])
+            exponents = exponents[going] + shifts
+            steps.append((places, vectors, exponents))
+        all_places, all_vectors, all_exponents = zip(*steps, strict=True)
+        return np.hstack(all_places), self._stacked(all_vectors), np.hstack(all_exponents)
+
+
+def walker_of(model: WFA) -> Walker:
+    require_scalar(f := checked(model).representation, "a prediction")
+    if f.is_large_and_sparse:
+        return SparseWalker(f)
+    return DenseWalker(Arrays(*model.component(0).to_numpy()))
+
+
+class DenseWalker(Walker):
+    def __init__(self, weights: Arrays) -> None:
+        initial, self._transitions, final = weights
+        ahead = np.eye(len(final)) - self._transitions.sum(axis=0)
+        try:
+            onward = np.linalg.solve(ahead, final)
+        except np.linalg.LinAlgError:
+            onward = np.linalg.lstsq(ahead, final, rcond=None)[0]
+        readout = np.vstack([self._transitions @ onward, final, 0 * final]).T
+        self.start, self.final = initial[None], final
+        self.readout = np.nan_to_num(readout, posinf=0, neginf=0)
+
+    def step(self, vectors: Array, letters: Array) -> tuple[Array, Array]:
+        k = len(self._transitions)
+        if vectors.size < 200 * k:  # too few to be worth sorting by letter
+            known = (letters < k).nonzero()[0]
+            vectors[known] = (vectors[known, None] @ self._transitions[letters[known]])[:, 0]
+        else:
+            order = np.argsort(letters, kind="stable")
+            for chosen in np.split(order, np.diff(letters[order]).nonzero()[0] + 1):
+                if (a := letters[chosen[0]]) < k:
+                    vectors[chosen] = vectors[chosen] @ self._transitions[a]
+        shifts = np.frexp(abs(vectors).max(axis=1, initial=0))[1]
+        return np.ldexp(vectors, -shifts[:, None]), shifts
+
+    def _stacked(self, parts: Sequence[Array]) -> Array:
+        return np.vstack(parts)
+
+
+class SparseWalker(Walker):
+    """Each pair of a letter and a state that has arcs is one row of a single matrix."""
+
+    def __init__(self, f: Representation) -> None:
+        n, k = f.n_states, len(f.alphabet)
+        arcs = [(a, i, j, to_float(x)) for a, m in enumerate(f.matrices) for i, j, x in m.entries()]
+        arcs += [(k + 1, i, i, 1.0) for i in range(n)]  # an unknown symbol leaves the state
+        letters, sources, targets, weights = map(np.array, zip(*arcs, strict=True))
+        self._pairs, rows = np.unique(letters * n + sources, return_inverse=True)
+        self._arcs = sparse.csr_array((weights, (rows, targets)), (len(self._pairs) + 1, n))
+        self.start, self.final = (
+            sparse.csr_array(float_array(f.initial)),
+            float_array(f.final)[:, 0],
+        )
+        weights = weights * (letters < k)
+        ahead = sparse.csr_array(
+            sparse.eye_array(n) - sparse.csr_array((weights, (sources, targets)), (n, n))
+        )
+        onward, _ = FloatSolver(ahead.data, ahead.indices, ahead.indptr[:-1]).solve(self.final)
+        scores = np.nan_to_num(
+            np.hstack([weights * onward[targets], self.final]), posinf=0, neginf=0
+        )
+        places = np.hstack([sources, np.arange(n)]), np.hstack([letters, np.full(n, k)])
+        self.readout = sparse.csr_array((scores, places), (n, k + 2))
+
+    def step(self, vectors: Array, letters: Array) -> tuple[Array, Array]:
+        (m, n), none = vectors.shape, len(self._pairs)
+        pairs = np.repeat(letters.astype(np.int64), np.diff(vectors.indptr)) * n + vectors.indices
+        rows = np.searchsorted(self._pairs, pairs)  # the unknown symbol's pairs come last
+        rows[self._pairs[rows] != pairs] = none
+        images = sparse.csr_array((vectors.data, rows, vectors.indptr), (m, none + 1)) @ self._arcs
+        shifts = np.frexp(abs(images).sum(axis=1))[1]
+        images.data = np.ldexp(images.data, -np.repeat(shifts, np.diff(images.indptr)))
+        return images, shifts
+
+    def _stacked(self, parts: Sequence[Array]) -> Array:
+        return sparse.vstack(parts, "csr")
