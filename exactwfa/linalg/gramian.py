@@ -31,6 +31,7 @@ from exactwfa.types import FloatArray
 
 _GOOD_RESIDUAL = 2.0**-8  # of Y. The proof needs 1/2; a solver that does no better is too slow.
 _WELL_SCALED = 1e5  # the largest ratio between diagonal entries of Y that is left as it is
+_HOPELESS = 2.0**60  # an entry of Y whose rounding error alone is too large a residual
 _RESCALINGS = 3
 _FAINT_BITS = 40
 _MOST_PRODUCTS_FOR_A_BASIS = 10**9  # of single numbers: several seconds
@@ -175,9 +176,9 @@ def _in_floats(frame: _Frame) -> Gramian | None:
 
 def _proven(frame: _Frame, guess: Solver, rough: FloatArray) -> Gramian | None:
     """Y is rebuilt as V S V' with signs S, so that its definiteness is plain to see."""
-    values, vectors = np.linalg.eigh(rough)
-    if not np.isfinite(values).all():
+    if abs(rough).max() > _HOPELESS:
         return None
+    values, vectors = np.linalg.eigh(rough)
     with working_precision(64):
         factor = arb_mat((vectors * np.sqrt(abs(values))).tolist())
         y = (

@@ -7,7 +7,7 @@ import pytest
 import sympy
 
 import exactwfa as ew
-from tests.cases import dense, disguised, powers
+from tests.cases import dense, disguised, invertible, powers
 
 
 def small(rng):
@@ -125,3 +125,10 @@ def test_a_model_whose_states_differ_greatly_in_scale():
     scales = [[Fraction(10) ** (-40 * i) * (i == j) for j in range(5)] for i in range(5)]
     found = SCALAR.change_basis(scales).singular_values()
     assert list(map(float, found)) == pytest.approx(list(map(float, SCALAR.singular_values())))
+
+
+def test_the_error_does_not_depend_on_the_basis():
+    skewed = SCALAR.change_basis(invertible(5, 0, size=10**12))
+    assert float(ew.approximate(skewed, 3).error) == pytest.approx(
+        float(ew.approximate(SCALAR, 3).error)
+    )

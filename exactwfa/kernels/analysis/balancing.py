@@ -77,7 +77,8 @@ class Balancing:
         """A function of the number of digits."""
         spectrum, n = self._spectra.at(_BITS), f.n_states
         with working_precision(spectrum.bits + 64):
-            scales = balls.diagonal_matrix([s.rsqrt() for s in spectrum.values])
+            # Points, since FLINT drops the digits of a product that a radius makes uncertain.
+            scales = balls.diagonal_matrix([s.rsqrt().mid() for s in spectrum.values])
             basis = (spectrum.basis * scales).mid()
             kept = arb_mat(n, states, 1)  # the first columns of the identity
             into = basis * kept
