@@ -61,3 +61,10 @@ def test_a_cycle_of_ones_diverges():
 def test_a_distance_on_the_edge_of_divergence_is_left_undecided():
     with pytest.raises(ew.UndecidedError, match="max_length"):
         ew.l2_distance(on_the_edge_of_divergence(), ew.WFA.zero())
+
+
+def test_a_distance_far_below_the_size_of_the_functions():
+    f = dense(9, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 40))
+    g = dense(9, 1, weight=lambda rng: Fraction(rng.randint(-9, 9), 40))
+    ratio = ew.l2_distance(f + g * "1e-400", f) * 10**400 / g.norm()
+    assert 1 - Fraction(1, 10**15) < ratio.lower <= 1 <= ratio.upper

@@ -100,10 +100,17 @@ def _over_all_words(f: Representation) -> Enclosure:
         return balls.congruence(arb_mat(f.initial.dense), x).trace()
 
     def root() -> arb:
-        goal = working_bits() - 32
-        with working_precision(working_bits() + _CANCELLED_BITS):
-            enclosure = of_outputs.enclosure(lambda x: square(x).rel_accuracy_bits() >= goal)
-            return square(enclosure).nonnegative_part().sqrt()
+        bits = working_bits()
+
+        def is_sharp(x: arb_mat) -> bool:
+            return bool(square(x).rel_accuracy_bits() >= bits - 32)
+
+        for cancelled in _CANCELLED_BITS, 8 * _CANCELLED_BITS, 64 * _CANCELLED_BITS:
+            with working_precision(bits + cancelled):
+                found = square(enclosure := of_outputs.enclosure(is_sharp))
+                if is_sharp(enclosure):
+                    break
+        return found.nonnegative_part().sqrt()
 
     return Enclosure(root)
 
