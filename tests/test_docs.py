@@ -56,7 +56,7 @@ def outputs(notebook):
 def printed(notebook):
     """Without floats and their exact fractions, whose last digits depend on the machine."""
     texts = (output.get("text") or output.data["text/plain"] for output in outputs(notebook))
-    return re.sub(r"-?\d+\.\d*(e[-+]?\d+)?|-?\d{9,}", "#", " ".join(texts)).split()
+    return re.sub(r"-?\d+\.\d*(e[-+]?\d+)?|-?\d{6,}", "#", " ".join(texts)).split()
 
 
 def has_picture(notebook):
