@@ -1,9 +1,19 @@
+import math
 from fractions import Fraction
 
 import pytest
+from hypothesis import given
 
 import exactwfa as ew
-from tests.cases import dense, on_the_edge_of_divergence, powers
+from proofs_checks import naive
+from tests.cases import (
+    automata,
+    dense,
+    disguised,
+    invertible,
+    on_the_edge_of_divergence,
+    powers,
+)
 
 
 def chain(n, weight):
@@ -68,3 +78,47 @@ def test_a_distance_far_below_the_size_of_the_functions():
     g = dense(9, 1, weight=lambda rng: Fraction(rng.randint(-9, 9), 40))
     ratio = ew.l2_distance(f + g * "1e-400", f) * 10**400 / g.norm()
     assert 1 - Fraction(1, 10**15) < ratio.lower <= 1 <= ratio.upper
+
+
+@given(automata(3, "ab", [2]), automata(3, "ab", [2]))
+def test_the_l2_distance_against_exact_sums(f, g):
+    square = sum(x * x for word in naive.words("ab", 4) for x in naive.value(f - g, word))
+    distance = ew.l2_distance(f, g, max_length=4)
+    assert (
+        distance.lower <= distance.upper
+        and max(distance.lower, 0) ** 2 <= square <= distance.upper**2
+    )
+    try:
+        square = (f - g).inner(f - g)
+    except ew.DivergenceError:
+        assert ew.l2_distance(f, g).is_infinite
+    else:
+        distance = ew.l2_distance(f, g)
+        assert distance.lower**2 <= square <= distance.upper**2
+        assert float(distance) == pytest.approx(math.sqrt(square), rel=1e-14)
+
+
+def test_the_distance_of_a_rounded_model_in_another_basis():
+    f = dense(4, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 23))
+    arrays = disguised(f, f, 1).to_numpy()
+    difference = ew.WFA.from_floats(*arrays).rename({0: "a", 1: "b"}) - f
+    distance = ew.l2_distance(arrays, f)
+    assert 0 < distance < 1e-9
+    assert float(distance) == pytest.approx(
+        float(ew.l2_distance(arrays, f, max_length=150)), rel=1e-12
+    )
+    assert float(distance) > abs(difference("ab"))
+
+
+def test_distances_of_larger_and_divergent_functions():
+    f = dense(20, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 60))
+    assert ew.l2_distance(f, f.change_basis(invertible(20, 0))) == 0
+    assert float(ew.l2_distance(f + powers(2), powers(2))) == pytest.approx(
+        float(ew.l2_distance(f, 0 * f)), rel=1e-14
+    )
+    assert ew.l2_distance(f, powers(2)).is_infinite
+
+
+def test_distances_of_finite_languages_and_ties():
+    assert float(ew.l2_distance(ew.WFA.from_expression("(<3>a){17}"), ew.WFA.zero())) == 3**17
+    assert ew.l2_distance(powers("3/5"), ew.WFA.zero()) == Fraction(5, 4)

@@ -14,7 +14,7 @@ from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
 from exactwfa.arithmetic.weights import binary_value
 from exactwfa.testing import assert_close, compare, strategies
 from proofs_checks import naive
-from tests.cases import automata, dense, disguised, invertible, powers, sparse
+from tests.cases import dense, powers, sparse
 
 F = dense(4, 0, alphabet=(0, 1))
 EVALUATE = partial(code.left_to_right, *F.to_numpy())
@@ -153,45 +153,6 @@ def test_rounding_to_a_format_is_numpys(number, name):
     )
 
 
-@given(automata(3, "ab", [2]), automata(3, "ab", [2]))
-def test_the_l2_distance_against_exact_sums(f, g):
-    square = sum(x * x for word in naive.words("ab", 4) for x in naive.value(f - g, word))
-    distance = ew.l2_distance(f, g, max_length=4)
-    assert (
-        distance.lower <= distance.upper
-        and max(distance.lower, 0) ** 2 <= square <= distance.upper**2
-    )
-    try:
-        square = (f - g).inner(f - g)
-    except ew.DivergenceError:
-        assert ew.l2_distance(f, g).is_infinite
-    else:
-        distance = ew.l2_distance(f, g)
-        assert distance.lower**2 <= square <= distance.upper**2
-        assert float(distance) == pytest.approx(math.sqrt(square), rel=1e-14)
-
-
-def test_the_distance_of_a_rounded_model_in_another_basis():
-    f = dense(4, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 23))
-    arrays = disguised(f, f, 1).to_numpy()
-    difference = ew.WFA.from_floats(*arrays).rename({0: "a", 1: "b"}) - f
-    distance = ew.l2_distance(arrays, f)
-    assert 0 < distance < 1e-9
-    assert float(distance) == pytest.approx(
-        float(ew.l2_distance(arrays, f, max_length=150)), rel=1e-12
-    )
-    assert float(distance) > abs(difference("ab"))
-
-
-def test_distances_of_larger_and_divergent_functions():
-    f = dense(20, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 60))
-    assert ew.l2_distance(f, f.change_basis(invertible(20, 0))) == 0
-    assert float(ew.l2_distance(f + powers(2), powers(2))) == pytest.approx(
-        float(ew.l2_distance(f, 0 * f)), rel=1e-14
-    )
-    assert ew.l2_distance(f, powers(2)).is_infinite
-
-
 @pytest.mark.parametrize("text", ["(<1/30>a + <1/70>b)*", "(<30>a + <70>b)*"])
 def test_values_outside_the_range_of_doubles_under_explicit_tolerances(text):
     f = ew.WFA.from_expression(text)
@@ -201,8 +162,3 @@ def test_values_outside_the_range_of_doubles_under_explicit_tolerances(text):
     floats = partial(code.left_to_right, *f.to_numpy())
     with pytest.warns(testing.UncheckedWarning):
         assert compare(floats, f.rename({"a": 0, "b": 1}), rtol=1e-6)
-
-
-def test_distances_of_finite_languages_and_ties():
-    assert float(ew.l2_distance(ew.WFA.from_expression("(<3>a){17}"), ew.WFA.zero())) == 3**17
-    assert ew.l2_distance(powers("3/5"), ew.WFA.zero()) == Fraction(5, 4)
