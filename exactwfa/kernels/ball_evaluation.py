@@ -35,16 +35,19 @@ def enclosed_logs(f: Representation, word: Word) -> list[Enclosure] | None:
     require_known([word], f.transitions)
 
     @cache
-    def logs(bits: int) -> list[arb]:
+    def values(bits: int) -> list[arb]:
         with working_precision(bits):
-            return [x.log() for x in ball_values(f, word).entries()]
+            return list(ball_values(f, word).entries())
 
     def log(entry: int, extra: int) -> arb:
-        return logs(working_bits() + extra)[entry]
+        with working_precision(working_bits() + extra):
+            return values(working_bits())[entry].log()
 
     # With signed weights, balls widen by a few bits for each letter.
     for extra in (32, 32 + len(word) * f.n_states.bit_length()):
-        found = logs(FIRST_BITS + extra)
-        if all(x.is_finite() and x.rel_accuracy_bits() >= _SHARP_BITS and x != 0 for x in found):
+        found = values(FIRST_BITS + extra)
+        if all(x.rel_accuracy_bits() >= _SHARP_BITS for x in found):
+            if not all(x > 0 and x != 1 for x in found):
+                break
             return [Enclosure(partial(log, entry, extra)) for entry in range(len(found))]
     return None

@@ -65,9 +65,9 @@ def expected_length(f: Representation) -> list[Scalar]:
     # A word has |w| + 1 prefixes.
     f, ratio = convergent(f)
     ahead = geometric_sum(ratio, f.final)
-    if ahead.bits <= thresholds.SHORT_WEIGHT:
-        twice = geometric_sum_between(f.initial, ratio, ahead)
-    else:  # a second sum on the same side would be twice as long
+    if ratio.is_full and ahead.bits <= thresholds.SHORT_WEIGHT:
+        twice = f.initial @ geometric_sum(ratio, ahead)
+    else:  # the expected visits are short in an n-gram model, and a second sum would be long
         twice = geometric_sum(ratio.T, f.initial.T).T @ ahead
     masses, with_prefixes = flat_entries(f.initial @ ahead), flat_entries(twice)
     if not all(masses):
