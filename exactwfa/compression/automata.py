@@ -21,7 +21,7 @@ from exactwfa.compression.paths import Paths, has_every_arc
 from exactwfa.compression.quantizers import Quantizer, bin_numbers
 from exactwfa.compression.table import exact_sum, fraction
 from exactwfa.errors import DivergenceError
-from exactwfa.kernels.analysis.probabilistic import is_probabilistic
+from exactwfa.kernels.analysis.probabilistic import is_probabilistic, normalize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.types import Value, WordLike
@@ -161,9 +161,11 @@ def _quantized_choices(
 
 
 def _path_divergence(paths: Paths, g: Representation) -> Enclosure:
-    if g.parts == paths.f.parts:
-        return Enclosure.of(0)
-    return paths.cost(g) - paths.entropy if has_every_arc(g, paths.f) else INFINITY
+    if not has_every_arc(g, paths.f):
+        return INFINITY
+    error = paths.cost(g) - paths.entropy
+    is_zero = error.lower <= 0 and normalize(paths.f).parts == g.parts  # balls cannot prove that
+    return Enclosure.of(0) if is_zero else error
 
 
 def _quantized_magnitudes(

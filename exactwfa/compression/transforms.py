@@ -21,6 +21,7 @@ from exactwfa.types import WeightLike
 BITS = range(1, 17)
 _CANDIDATES = 6
 _MOST_WORDS_TO_SEARCH = 500
+_ROUNDS_TO_CATCH_UP = 5
 
 Change = tuple[Callable[..., Model], tuple[object, ...]]  # a method of Model, and its arguments
 
@@ -129,7 +130,7 @@ def sweep(
     """
     models = [Model(kind) for kind in _kinds_for(corpus)]
     if len(corpus.p.words) <= _MOST_WORDS_TO_SEARCH if is_searched is None else is_searched:
-        models += [min(_improvements(corpus, x.kind, bits), key=_length).model for x in models]
+        models += _searched(corpus, bits)
     rows: list[Row] = []
     bests: list[Description] = []
     for fitted in (Fitted(corpus, model) for model in dict.fromkeys(models)):
@@ -139,6 +140,18 @@ def sweep(
             rows.append(Row(str(x.model), x.bits, *costs))
             bests = [min([*bests, x], key=_length)]
     return rows, bests[0]
+
+
+def _searched(corpus: Corpus, bits: list[int]) -> list[Model]:
+    """The best of each family. A family is given up once it is too far behind to win."""
+    searches = [_improvements(corpus, kind, bits) for kind in _kinds_for(corpus)]
+    bests = [next(rounds) for rounds in searches]
+    for i, rounds in enumerate(searches):
+        for better in rounds:
+            gain, bests[i] = _length(bests[i]) - _length(better), better
+            if _length(better) - _ROUNDS_TO_CATCH_UP * gain > min(map(_length, bests)):
+                break
+    return [best.model for best in bests]
 
 
 def error_bounds(corpus: Corpus, bits: list[int]) -> dict[str, list[float]]:

@@ -59,3 +59,10 @@ def test_automata_at_the_edges_of_being_probabilistic():
     even = ew.WFA([1], {a: [["1/5"]] for a in "abcd"}, ["1/5"])
     assert c.quantize(even, c.FixedPointQuantizer(1)).error.is_infinite
     assert c.fewest_bits(even, "1e-2", quantizer=c.FixedPointQuantizer) == 2
+
+
+def test_an_automaton_that_only_needed_normalizing_has_no_error():
+    f = ew.WFA.from_words({"a": "0.3333333", "b": "0.3333333", "c": "0.3333333"})
+    arcs = [(0, a, 1, "0.3333333") for a in "abc"]
+    result = c.quantize(ew.WFA.from_arcs({0: 1}, arcs, {1: 1}), c.LogQuantizer(3))
+    assert (result.error, result.automaton) == (0, f.normalize())

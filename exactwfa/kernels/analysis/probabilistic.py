@@ -55,7 +55,8 @@ def _nonnegative(f: Representation) -> Representation:
     f = trim(f)
     if not f.is_nonnegative or not f.n_states:
         raise InputError(
-            "a distribution needs nonnegative weights, and some word of positive value"
+            "a distribution needs nonnegative weights, and some word of positive value; "
+            "for a learned model, see exactwfa.learning.Repaired"
         )
     return f
 
