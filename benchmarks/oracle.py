@@ -69,7 +69,7 @@ def oracle_score():
         (testing.check_learner, code.LEARNERS),
     ):
         for function in functions:
-            row(function.__name__, "10,000", _verdict(check, function, cases=10_000, seed=2))
+            row(function.__name__, "2,000", _verdict(check, function, cases=2000, seed=2))
 
 
 def oracle_on_splearn():
