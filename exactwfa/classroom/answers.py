@@ -22,7 +22,7 @@ _FILLER = (
 )
 _DENIAL = (
     r"\b(?:not?|aren.t|false)\b(?:[- ]+(?:equivalent|equal))?|\b(?:in|non-?)equivalent"
-    r"|differ\w*|\u2260|!="
+    r"|[!~\u00ac]\s*(?:equivalent|equal)|differ\w*|\u2260|!=|=/="
 )
 _INITIAL = "initial|init|start|alpha|beta|gamma|[\u03b1-\u03b3]"
 _FINAL = "final|end|omega|psi|xi|[\u03be\u03c8\u03c9]"
@@ -52,9 +52,10 @@ def read_number(answer: object) -> Scalar:
     """Of a calculation such as "f(ab) = 2 + 3 = 5", the last part counts."""
     if not isinstance(answer, str):
         return to_scalar(answer)
-    text = re.sub(
-        _FILLER, " ", re.split("(?<![<>!])=|:", re.sub(r"f\([ab]*\)", "", _typed(answer)))[-1]
-    )
+    text = re.sub(r"f\([ab]*\)", "", _typed(answer))
+    if re.search(r"\bor\b|=/=|\d\s*[,;]\s*(?:rank|r)\s*=", text):
+        raise InputError("give one number")
+    text = re.sub(_FILLER, " ", re.split("(?<![<>!])=|:", text)[-1])
     for n, name in enumerate(_NUMBER_WORDS):
         text = re.sub(rf"\b{name}\b", str(n), text)
     if len(numbers := _numbers(text)) != 1:
@@ -83,16 +84,18 @@ def read_witness(answer: object) -> Word | None:
     if not isinstance(answer, str):
         return to_word(answer)
     text = re.sub(r"\ba (?=word|counterexample|witness)", "", _typed(answer))
-    text = re.sub(r"([ab])\^\{?(\d\d?)\}?", lambda power: power[1] * int(power[2]), text)
+    for base in (r"([ab])", r"\(([ab]+)\)"):
+        text = re.sub(base + r"\^\{?(\d\d?)\}?", lambda power: power[1] * int(power[2]), text)
+    is_unclear = re.search(r"\^|\b[ab] (?:and|or) [ab]\b|\b(?:same|equal) (?:rank|states)", text)
     text, denials = re.subn(_DENIAL, " ", text)
     text = re.sub(r"\\e\b|\\?(?:var)?epsilon|\beps\b|\\?lambda|empty|[\u03b5\u03bb]", " E ", text)
     text, assents = re.subn(r"\b(?:yes|true|equivalent|equiv|equal|same)\b|f\s*==?\s*g", " ", text)
     tokens = re.findall(r"[^\W\d_]+", re.sub(_FILLER, " ", text))
     if all(token in ("a", "b") for token in tokens):  # a word spelled with spaces or commas
         tokens = ["".join(tokens)] if tokens else []
-    if assents and not (denials or tokens):
+    if assents and not (denials or tokens or is_unclear):
         return None
-    if assents or len(set(tokens)) != 1 or not re.fullmatch("[ab]+|E", tokens[0]):
+    if assents or is_unclear or len(set(tokens)) != 1 or not re.fullmatch("[ab]+|E", tokens[0]):
         raise InputError("write 'equivalent', or one word of a's and b's on which they differ")
     return () if tokens[0] == "E" else tuple(tokens[0])
 

@@ -109,8 +109,11 @@ def _rows(
 
 
 def csv_text(rows: Iterable[Sequence[str]]) -> str:
-    """A spreadsheet would run a cell that starts like a formula, so it gets an apostrophe."""
+    """A spreadsheet would run a cell that starts like a formula, so it gets an apostrophe.
+
+    Some spreadsheets also start a cell at a semicolon.
+    """
     stream = io.StringIO()
-    cells = ([re.sub("^(?=[=+@-])", "'", cell) for cell in row] for row in rows)
+    cells = ([re.sub("(?:^|(?<=;))(?=[=+@-])", "'", cell) for cell in row] for row in rows)
     csv.writer(stream, lineterminator="\n").writerows(cells)
     return stream.getvalue()

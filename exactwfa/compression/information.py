@@ -360,16 +360,18 @@ def _between_automata(
         )
     ours, theirs = _paths(p), _paths(q, may_be_zero=True)
     if not theirs.f.is_deterministic and (sample := word_scores.listed_words(ours.f)):
-        return _against_automaton(to_table(sample), q, unit, is_kl=is_kl)
+        return _against_automaton(to_table(sample), q, unit, is_kl=is_kl, is_whole=is_whole)
     divisor = _automaton_divisor(theirs, is_whole=is_whole)
     bits = automaton_divergences.divergence(ours, theirs, divisor, _checked(work), is_kl=is_kl)
     return _from_bits(bits, unit)
 
 
-def _against_automaton(p: Table[Hashable], q: WFA, unit: str, *, is_kl: bool) -> Enclosure:
+def _against_automaton(
+    p: Table[Hashable], q: WFA, unit: str, *, is_kl: bool, is_whole: bool = False
+) -> Enclosure:
     """The long exact values of q are needed only to see whether the result is rational."""
     paths, words = _paths(q, may_be_zero=True), to_words(p.words)
-    divisor = _automaton_divisor(paths, is_whole=False)
+    divisor = _automaton_divisor(paths, is_whole=is_whole)
     balls = cache(lambda bits: word_scores.enclosed_values(paths.f, words))
     with working_precision(FIRST_BITS):
         lacking = [key for key, y in zip(p.words, balls(FIRST_BITS), strict=True) if y.is_zero()]

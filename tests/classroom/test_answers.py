@@ -149,3 +149,19 @@ def test_an_automaton(text):
 def test_what_is_no_automaton(text):
     with pytest.raises(ew.InputError):
         read_automaton(text)
+
+
+@pytest.mark.parametrize("text", ["rank = 2 or rank = 3", "rank=1, rank=2, rank=3", "f(ab) =/= 2"])
+def test_a_hedged_number_is_not_read(text):
+    with pytest.raises(ew.InputError):
+        read_number(text)
+
+
+@pytest.mark.parametrize("text", ["They differ on a and b", "!equivalent", "Same rank", "(ab)^n"])
+def test_an_unclear_witness_is_not_read(text):
+    with pytest.raises(ew.InputError):
+        read_witness(text)
+
+
+def test_the_power_of_a_word():
+    assert read_witness("(a^2b)^2") == tuple("aabaab")

@@ -143,3 +143,10 @@ def test_a_sample_as_an_automaton_is_as_sharp_as_its_table():
     tree = ew.WFA.from_words(counts)
     assert float(c.kl(tree, q, work=1)) == float(c.kl(counts, q))
     assert c.total_variation(q, tree, work=1) == c.total_variation(counts, q)
+
+
+def test_a_divergence_does_not_depend_on_how_q_is_written():
+    p, last = ew.WFA.from_expression("a"), "4999999/10000000"
+    with_two_paths = ew.WFA.from_expression(f"<1/2>a+<{last}>ab")
+    as_a_tree = ew.WFA.from_words({"a": "1/2", "ab": last})
+    assert float(c.kl(p, with_two_paths)) == pytest.approx(float(c.kl(p, as_a_tree)), rel=1e-13)
