@@ -1,6 +1,9 @@
 """Arrays of other libraries, such as PyTorch, JAX and pandas, as NumPy sees them."""
 
+import math
 from typing import Any
+
+from exactwfa.limits import MAX_ENTRIES, require_at_most
 
 
 def as_numpy(value: Any) -> Any:
@@ -8,6 +11,9 @@ def as_numpy(value: Any) -> Any:
 
     Anything else is returned as it is.
     """
+    if hasattr(value, "toarray"):  # a SciPy sparse matrix
+        require_at_most(MAX_ENTRIES, math.prod(value.shape), "entries in a full matrix")
+        return value.toarray()
     if not (hasattr(value, "ndim") and hasattr(value, "__array__")):
         return value
     import numpy as np

@@ -27,7 +27,8 @@ class Approximation:
     error : Enclosure
         The proven l2 distance between this very automaton and the original.
     bound : Enclosure
-        The root of the sum of the squares of the discarded singular values. The error is no larger.
+        The root of the sum of the squares of the discarded singular values. It bounds the error
+        before the weights are rounded. Where it is tight, `error` may exceed it in the last digits.
 
     Examples
     --------

@@ -109,6 +109,8 @@ def _sequence(
             transitions={symbol: g.matrices[0]}, is_vector_valued=False, is_matrix_valued=False
         )
     variables = {str(x): x for x in getattr(given, "free_symbols", ())}
+    if "n" in variables and "n" in known:
+        raise InputError("n is the index here, so the coefficients and first terms cannot hold it")
     if "n" in variables:
         return _closed_form(cast("Expr", given), variables["n"], symbol, convert)
     if unknown := sorted(set(variables).difference(known)):

@@ -108,16 +108,25 @@ def from_expressions(given: object, variable: Expr, convert: Convert) -> StateSp
     if not isinstance(variable, sympy.Symbol):
         raise InputError(f"the variable is a sympy Symbol, not {brief(variable)}")
 
+    rows = [items(row) for row in _rows(given)]
+    symbols = {x for row in rows for entry in row for x in getattr(entry, "free_symbols", ())}
+    namesakes = {x: variable for x in symbols if x.name == variable.name}
+    if symbols and not namesakes:  # all would be taken for parameters of a constant
+        raise InputError(
+            f"the function is in {brief(sorted(map(str, symbols)))}, not in {variable}"
+        )
+
     def ratio(entry: object) -> Ratio:
         if not isinstance(entry, sympy.Expr):
             return [convert(entry)], [ONE]
+        entry = entry.xreplace(namesakes)
         if not entry.is_rational_function(variable):
             raise InputError(f"{brief(entry)} is not a rational function of {variable}")
         parts = with_exact_numbers(entry, convert).as_numer_denom()
         above, below = (to_row(sympy.Poly(p, variable).all_coeffs(), None, convert) for p in parts)
         return above, below
 
-    return _minimal(from_ratios([list(map(ratio, items(row))) for row in _rows(given)]))
+    return _minimal(from_ratios([list(map(ratio, row)) for row in rows]))
 
 
 def _minimal(system: StateSpace) -> StateSpace:

@@ -49,3 +49,8 @@ def test_floats_in_a_forcing_term():
 def test_a_forcing_term_of_another_kind_is_refused(forcing, cause):
     with pytest.raises(ew.InputError, match=cause):
         ew.from_recurrence([1], [1], forcing=forcing)
+
+
+def test_the_index_cannot_also_be_a_parameter():
+    with pytest.raises(ew.InputError, match="n is the index"):
+        ew.from_recurrence([n], [1], forcing=n)

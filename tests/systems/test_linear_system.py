@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 import scipy.signal
+import scipy.sparse
 import sympy
 from sympy.abc import p, s, z
 
@@ -195,3 +196,16 @@ def test_published_systems(data, name, order, is_stable):
     given = json.loads((data / "systems" / f"{name}.json").read_text())
     system = LinearSystem(given["A"], given["B"], given["C"], continuous=True)
     assert (system.order(), system.is_stable()) == (order, is_stable)
+
+
+def test_the_variable_is_known_by_its_name():
+    system = LinearSystem.from_transfer_function(
+        1 / (s - 1), sympy.Symbol("s", real=True), continuous=True
+    )
+    assert (system.order(), system.is_stable()) == (1, False)
+    with pytest.raises(ew.InputError, match="not in s"):
+        LinearSystem.from_transfer_function(1 / (z - 2), s, continuous=False)
+
+
+def test_sparse_matrices_of_scipy():
+    assert LinearSystem(scipy.sparse.csr_matrix(np.diag([1, 2])), [1, 1], [1, 1]).order() == 2
