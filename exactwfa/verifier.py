@@ -104,8 +104,10 @@ def check_step(old: Automaton, new: Automaton, direction: str, listed_map: Any) 
     fails = f"a {direction} map fails"
     require(product(new.initial, m) == old.initial, f"{fails} at the start")
     require(product(m, old.final) == new.final, f"{fails} at the end")
+    columns = transpose(m)
     for x, a in old.transitions.items():
-        require(product(m, a) == product(new.transitions[x], m), f"{fails} on {x!r}")
+        m_times_a = transpose(product(transpose(a), columns))  # which costs only what a meets
+        require(m_times_a == product(new.transitions[x], m), f"{fails} on {x!r}")
 
 
 def check_independent(f: Automaton, words: Any, name: str) -> None:
@@ -186,6 +188,7 @@ def combination(terms: Iterable[tuple[int, dict[int, int]]]) -> dict[int, int]:
 
 def product(a: Matrix, b: Matrix) -> Matrix:
     """The denominators of each row of a and each column of b are taken out, for speed."""
+    b = {k: b[k] for row in a.values() for k in row if k in b}  # the other rows meet nothing
     (rows, row_scale), (columns, column_scale) = cleared(a), cleared(transpose(b))
     right, result = transpose(columns), {}
     for i, row in rows.items():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from exactwfa.arithmetic.weights import ONE, Scalar, parse_rational
 from exactwfa.errors import FormatError, InputError, brief, on_line
@@ -137,6 +137,11 @@ def _unquoted(letter: str) -> str:
     return re.sub(_CHARACTER, character, letter[1:-1] if letter.startswith("'") else letter)
 
 
+@lru_cache(maxsize=1024)  # a file repeats a few labels many times
+def _word(spelled: str) -> Word:
+    return tuple(to_symbol(_unquoted(x)) for x in re.findall(_LETTER, spelled))
+
+
 def _terms(alphabet: Collection[Symbol] | None, has_words: bool, entry: str) -> list[Term]:
     """Each label with its weight. The label is None where it is missing."""
     entry = entry[1:-1] if len(entry) > 1 and entry[0] == entry[-1] == '"' else entry
@@ -146,7 +151,7 @@ def _terms(alphabet: Collection[Symbol] | None, has_words: bool, entry: str) -> 
         if not (term := _TERM.match(entry, place)):
             raise InputError(f"expected labels like <1/2>a, b, got {brief(entry[place:])}")
         place, (factor, empty, letter_class, spelled, comma) = term.end(), term.groups("")
-        word = tuple(to_symbol(_unquoted(x)) for x in re.findall(_LETTER, spelled))
+        word = _word(spelled)
         if len(word) > 1 and not has_words:
             raise InputError(f"the label {brief(spelled)} is not one letter: put it in '...'")
         words = [(a,) for a in _class(letter_class, alphabet)] if letter_class else [word]
