@@ -1,3 +1,3 @@
-from exactwfa.cli.main import main
+from exactwfa.cli.main import run
 
-main()
+run()

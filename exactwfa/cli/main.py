@@ -1,5 +1,6 @@
 """The entry point. Exit 0: done, or yes. 1: the check says no. 2: bad input."""
 
+import gc
 import io
 import os
 import signal
@@ -26,6 +27,7 @@ from exactwfa.cli.output import interrupts, note, showing_progress
 from exactwfa.errors import ExactWFAError, RoundingWarning
 
 _INTERNAL_ERROR = 70  # Python's own status for a traceback is 1, which would read as a verdict
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # a large automaton is millions of objects, with no cycles
 _CLOSED_PIPE = 141  # as a shell reports a program that SIGPIPE ended
 
 
@@ -99,3 +101,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
             note(traceback.format_exc())
             sys.exit(_INTERNAL_ERROR)
     sys.exit(2)
+
+
+def run() -> None:
+    """`main` as a process of its own, in which the garbage collector is ours to tune."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    main()

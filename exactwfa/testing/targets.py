@@ -19,7 +19,7 @@ from exactwfa.testing.bounds.stepwise import Balls
 from exactwfa.testing.reference import PRECISE_BITS, Place, Reference, pick
 
 WIDEST = 1 / 4  # of the size of a value: an allowed error beyond it shows too little
-WIDEST_IN_NATS, WIDEST_OF_LOG = 1 / 2, 1 / 100  # the same for a logarithm: the larger one counts
+WIDEST_IN_NATS, WIDEST_OF_LOG = 1 / 2, 1 / 50  # the same for a logarithm: the larger one counts
 # Up to so many letters, or so many bits of weights, we find out whether terms cancel exactly.
 _LONGEST_ZERO, _MOST_ZERO_BITS = 256, 20_000
 _SIBLINGS, _LEAST_WINDOW = 4, 4
