@@ -72,7 +72,7 @@ class Exercise:
         Examples
         --------
         >>> print(exercise("rank").check("2 or 3"))
-        The answer could not be read: it holds something that is not a whole number, ...
+        The answer could not be read: give one number.
         """
         if answer is None or (isinstance(answer, str) and not answer.strip()):
             return Feedback(False, "No answer was given.")
