@@ -12,6 +12,7 @@ import numpy as np
 
 from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.arithmetic.weights import to_float
+from exactwfa.automata.shapes import shaped
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, inside
 from exactwfa.formats import json_text, native
@@ -23,7 +24,7 @@ from exactwfa.testing.actual import Actual, Number
 from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.comparison import Comparison, conclude, rounded_up
 from exactwfa.testing.evaluator_cases import evaluator_cases
-from exactwfa.testing.evidence import doubt_on_chosen
+from exactwfa.testing.evidence import EXCUSE, doubt_on_chosen
 from exactwfa.testing.probes import core_words, probes
 from exactwfa.testing.reference import Reference
 from exactwfa.testing.targets import Tolerance, precise_targets, targets
@@ -52,7 +53,7 @@ def model_case(f: WFA, seed: int, dtype: str, max_length: int | None) -> Case:
     longest = USUAL_MAX_LENGTH if max_length is None else max_length
     case = f, [word for word in words if len(word) <= longest or word in needed]
     if doubt := doubt_on_chosen(_judged(case, None, Tolerance.of(dtype)), core, False):
-        raise InputError(f"no test in {dtype} could pass: {doubt.partition(' To accept')[0]}")
+        raise InputError(f"no test in {dtype} could pass: {doubt.removesuffix(EXCUSE)}")
     return case
 
 
@@ -156,10 +157,7 @@ def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
             "double": doubles,
             "allowed_error": allowed,
         }
-        shown = {
-            key: np.reshape(np.array(x, object), reference.value_shape).tolist()
-            for key, x in values.items()
-        }
+        shown = {key: shaped(x, f.representation) for key, x in values.items()}
         entries.append({"word": [index[symbol] for symbol in words[i]], **shown})
     return entries
 
