@@ -143,7 +143,7 @@ def check(
     options: dict[str, Any] = {"rtol": rtol, "atol": atol, "log": log, "seed": seed}
     options |= {"max_length": max_length, "allow_unchecked": allow_unchecked}
     if holds_own_format(model, golden.FORMAT):
-        if words_file or max_distance is not None:
+        if words_file or max_distance is not None or max_length is not None:
             raise ew.InputError("golden vectors bring their own words, and are not a model")
         stored, stored_dtype = golden.load_vectors(model)
         rows = load_values(result, [_width(f) for f, words in stored for _ in words], layout)

@@ -188,3 +188,9 @@ def test_a_model_with_several_inputs(run, file, tmp_path):
         values = file("\n".join("\t".join(map(str, row * change)) for row in rows))
         assert run("check", file(text, "golden.json"), values)[0] == status
     assert [run("check", "f.json", file(f"\\e\t1\t2\t0\t{x}"))[0] for x in (1, 3)] == [0, 1]
+
+
+def test_golden_vectors_take_no_limit_on_the_length(run, file):
+    golden = file(run("vectors", "a+b")[1], "golden.json")
+    status, _, message = run("check", golden, file("0"), "--max-length", 3)
+    assert (status, "their own words" in message) == (2, True)

@@ -347,3 +347,9 @@ def test_a_mean_loss():
     chain = Chain.ctc(np.log([[0.5, 0.5]] * 2), [1])
     assert compare(-math.log(0.75) / 3, -chain.log_value / 3)
     assert not compare(-math.log(0.75), -chain.log_value / 3)
+
+
+def test_a_filter_may_overflow_through_its_history():
+    b, a, x = np.float32([1]), np.float32([1, 0, -4]), np.eye(200, dtype="float32")[0]
+    result = compare(scipy.signal.lfilter(b, a, x), Chain.filter(b, a, x).output, dtype="float32")
+    assert (result.n_failed, result.passed) == (0, False)

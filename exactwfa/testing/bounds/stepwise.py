@@ -158,7 +158,8 @@ def may_overflow(products: Products, form: FloatFormat) -> Flags:
     largest = Scaled.of(1.0, form.max_exponent)
 
     def terms(runs: Scaled, nodes: Indices | slice) -> Scaled:
-        return step.sizes.times(runs.maximum(one), products.factor[nodes]) * (1 + step.relative)
+        sizes = products.factors.absolute.times(runs.maximum(one), products.factor[nodes])
+        return sizes * (1 + step.relative)
 
     def is_reached(sizes: Scaled) -> Flags:
         return products.any_node(np.asarray(~(sizes <= largest).all(axis=1)))
