@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias, TypeVar, Union
 
 if TYPE_CHECKING:  # NumPy and sympy are slow to import
     import numpy as np
+    from flint import fmpq
     from numpy.typing import NDArray
     from sympy import Expr
 
@@ -27,7 +28,7 @@ class SupportsArray(Protocol):
 
 # A weight comes back as a Fraction, or as a sympy expression if it depends on parameters.
 Weight: TypeAlias = Union[Fraction, "Expr"]
-WeightLike: TypeAlias = Union[int, float, str, Fraction, Decimal, "np.number", "Expr"]
+WeightLike: TypeAlias = Union[int, float, str, Fraction, Decimal, "np.number", "Expr", "fmpq"]
 Floats: TypeAlias = Literal["binary", "decimal"] | None
 Row: TypeAlias = tuple[Weight, ...]
 Grid: TypeAlias = tuple[Row, ...]

@@ -13,7 +13,13 @@ from typing import Any, TypeAlias
 from flint import arb, fmpq
 
 from exactwfa.arithmetic.precision import working_bits, working_precision
-from exactwfa.arithmetic.weights import binary_value, real_value, rounded_text, to_float, to_weight
+from exactwfa.arithmetic.weights import (
+    binary_value,
+    real_value,
+    rounded_text,
+    to_float,
+    to_fraction,
+)
 from exactwfa.errors import InputError, UndecidedError, to_count
 from exactwfa.types import WeightLike
 
@@ -164,7 +170,7 @@ class Enclosure:
 
     def _end(self, side: int) -> Any:
         if self._exact is not None:
-            return to_weight(self._exact)
+            return to_fraction(self._exact)
         return self._infinity or _end_of(self._shown(), side)
 
     @property
@@ -226,10 +232,8 @@ class Enclosure:
         if self.is_infinite:
             return format(float(self), specification)
         if specification[-1] in "fF%":
-            places = len(format(0.0, specification))
-            return _formatted(
-                lambda bits: self._approximation(bits, 1100 + 4 * places), specification
-            )
+            negligible_bits = 1100 + 4 * len(format(0.0, specification))
+            return _formatted(lambda n: self._approximation(n, negligible_bits), specification)
         if self._exact is None and not _has_sign(self._narrowed(_has_sign)):
             return str(self)  # it has no leading digit to show
         if specification[-1] in "eEgGn" and "." not in specification:  # a Decimal has no default
@@ -240,8 +244,8 @@ class Enclosure:
         if self.is_infinite:
             raise InputError("an infinite value cannot be rounded")
         whole_bits = int(self._approximation(8).floor()).bit_length()
-        rounded = round(to_weight(self._approximation(whole_bits + 56)), digits)
-        return rounded if digits is None else to_float(binary_value(rounded))
+        near = to_fraction(self._approximation(whole_bits + 56))
+        return round(near) if digits is None else to_float(binary_value(round(near, digits)))
 
     def __reduce__(self) -> tuple[object, ...]:
         """A pickle keeps the bounds, and not the means to narrow them."""
@@ -333,7 +337,7 @@ class Enclosure:
 
     def __abs__(self) -> Enclosure:
         if self._exact is not None or self.is_infinite:
-            return Enclosure.of(abs(self._infinity or self._exact or 0))
+            return Enclosure.of(math.inf if self._exact is None else abs(self._exact))
         return Enclosure(lambda: abs(self._current()))
 
     def log(self) -> Enclosure:
@@ -398,7 +402,7 @@ def _has_sign(ball: arb) -> bool:
 def _end_of(ball: arb, side: int) -> Any:
     if not ball.is_finite():
         return side * math.inf
-    return to_weight(dyadic(ball.mid()) + side * dyadic(ball.rad()))
+    return to_fraction(dyadic(ball.mid()) + side * dyadic(ball.rad()))
 
 
 def _formatted(approximation: Callable[[int], fmpq], specification: str) -> str:

@@ -40,7 +40,7 @@ class FloatFormat(NamedTuple):
     def rounded(self, x: fmpq) -> fmpq | None:
         """To nearest with ties to even; None where that overflows."""
         ulp = self.ulp(x)
-        nearest = round(x / ulp) * ulp
+        nearest = nearest_integer(x / ulp) * ulp
         return nearest if not nearest or floor_log2(abs(nearest)) <= self.max_exponent else None
 
 
@@ -65,3 +65,9 @@ def float_format(dtype: object) -> FloatFormat:
 def floor_log2(x: fmpq) -> int:
     guess = int(x.p.bit_length() - x.q.bit_length())
     return guess if x >= fmpq(2) ** guess else guess - 1
+
+
+def nearest_integer(x: fmpq) -> int:
+    """With ties to even. FLINT's own `round` takes a slow way through Fraction."""
+    nearest, rest = divmod(2 * x.p + x.q, 2 * x.q)
+    return int(nearest if rest else nearest - nearest % 2)

@@ -19,7 +19,9 @@ from exactwfa.limits import MAX_DEGREE, MAX_TERMS, require_at_most
 if TYPE_CHECKING:
     from sympy import Expr
 
-Scalar: TypeAlias = Any  # an fmpq or a RationalFunction; never shown to users
+# An fmpq or a RationalFunction; never shown to users. The type checker sees the second as Any, so
+# that code for rational weights needs no casts, and yet a Scalar cannot pass for a user's Weight.
+Scalar: TypeAlias = fmpq | Any
 Symbols: TypeAlias = Mapping[str, "Expr | None"]
 
 
@@ -139,8 +141,7 @@ class RationalFunction:
         )
         if not denominator:
             raise InputError(f"the weight {self} divides by zero at these values")
-        quotient: Expr = numerator / denominator
-        return quotient
+        return numerator / denominator
 
     def to_sympy(self) -> Expr:
         import sympy
@@ -160,6 +161,10 @@ def at_some_point(weight: Scalar) -> fmpq:
         return weight
     point = [2 + zlib.crc32(name.encode()) % 4093 for name in sorted(weight.symbols)]
     return fmpq(weight.numerator(*point), weight.denominator(*point))
+
+
+def substituted(weight: Scalar, point: Mapping[str, Scalar]) -> Scalar:
+    return weight.substitute(point) if isinstance(weight, RationalFunction) else weight
 
 
 def _monomials(polynomial: fmpz_mpoly, point: list[Any], number: Callable[[int], Any]) -> list[Any]:

@@ -106,7 +106,7 @@ def _binary_float(number: Any) -> fmpq:
         sign, mantissa, exponent, _ = number._mpf_
         if mantissa or not exponent:
             require_at_most(4 * MAX_EXPONENT, abs(exponent), "powers of two in a float")
-            return (-1) ** sign * int(mantissa) * fmpq(2) ** int(exponent)
+            return int(-mantissa if sign else mantissa) * fmpq(2) ** int(exponent)
     elif number == number and abs(number) != float("inf"):
         return fmpq(*number.as_integer_ratio())
     raise InputError(f"{number} is not a weight: weights are finite")
@@ -147,12 +147,14 @@ class _LowestTerms(NamedTuple):
     denominator: int
 
 
-def to_weight(scalar: Scalar) -> Any:
-    """A `Weight`: a Fraction for a rational scalar, and otherwise a sympy expression."""
-    if type(scalar) is RationalFunction:
-        return scalar.to_sympy()
-    terms = int(scalar.p), int(scalar.q)
+def to_fraction(x: fmpq) -> Fraction:
+    terms = int(x.p), int(x.q)
     return Fraction(*terms) if terms[1].bit_length() < 128 else Fraction(_LowestTerms(*terms))  # type: ignore[call-overload]
+
+
+def to_weight(scalar: Scalar) -> Weight:
+    """A Fraction for a rational scalar, and otherwise a sympy expression."""
+    return scalar.to_sympy() if isinstance(scalar, RationalFunction) else to_fraction(scalar)
 
 
 def to_float(scalar: Scalar) -> float:

@@ -164,9 +164,8 @@ def from_hmm(
     }
     if len(arcs) < emits.shape[1]:
         raise InputError(f"the alphabet {brief(symbols)} repeats a symbol")
-    return WFA.from_representation(
-        from_entries(n, enumerate(start), arcs, [(i, 0, ONE) for i in range(n)])
-    )
+    final = [(i, 0, ONE) for i in range(n)]
+    return WFA.from_representation(from_entries(n, enumerate(start), arcs, final))
 
 
 def _require_stochastic(matrix: Matrix) -> None:

@@ -96,9 +96,8 @@ def stack(automata: Iterable[WFA]) -> WFA:
     >>> stack([WFA.from_expression("<2>a"), WFA.from_expression("b")])("a")
     (Fraction(2, 1), Fraction(0, 1))
     """
-    return WFA.from_representation(
-        linear.stack([checked(f).representation for f in items(automata)])
-    )
+    parts = [checked(f).representation for f in items(automata)]
+    return WFA.from_representation(linear.stack(parts))
 
 
 def joint_rank(automata: Iterable[WFA]) -> int:

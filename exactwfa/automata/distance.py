@@ -8,7 +8,7 @@ from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.automata.arrays import as_pair
 from exactwfa.errors import DivergenceError, UndecidedError, to_count
 from exactwfa.kernels.algebra.linear import subtract
-from exactwfa.kernels.analysis.norms import enclosed_norm, exact_norm, is_acyclic
+from exactwfa.kernels.analysis.norms import enclosed_norm, exact_norm
 from exactwfa.kernels.representation import require_rational
 from exactwfa.types import ModelLike
 
@@ -43,12 +43,8 @@ def l2_distance(f: ModelLike, g: ModelLike, *, max_length: int | None = None) ->
     difference = subtract(left, right)
     require_rational(difference, "a distance")
     max_length = None if max_length is None else to_count(max_length, "a length")
-    if (
-        difference.is_large_and_sparse
-        and left.is_deterministic
-        and right.is_deterministic
-        and is_acyclic(difference)
-    ):
+    are_deterministic = left.is_deterministic and right.is_deterministic
+    if are_deterministic and difference.is_large_and_sparse and difference.is_acyclic:
         return exact_norm(difference, max_length)  # two lexicons share few pairs of states
     try:
         return enclosed_norm(difference, max_length)

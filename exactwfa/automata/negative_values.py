@@ -27,12 +27,10 @@ class Findings(NamedTuple):
     def verdict(self) -> str:
         if self.negative_word is not None:
             return "no: some values are negative"
+        if self.total == "diverges":
+            return "no: the sum diverges"
         if isinstance(self.total, str):
-            return (
-                "no: the sum diverges"
-                if self.total == "diverges"
-                else "unknown: the total is too long"
-            )
+            return "unknown: the total is too long"
         if abs(self.total - 1) > _NEARLY:
             return "no: the total is not 1"
         if self.length is not None:

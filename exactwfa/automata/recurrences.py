@@ -105,9 +105,7 @@ def _sequence(
         require_scalar(g := given.representation, "a forcing term")
         if len(g.alphabet) != 1:
             raise InputError(f"expected an automaton on one letter, not on {brief(g.alphabet)}")
-        return g._replace(
-            transitions={symbol: g.matrices[0]}, is_vector_valued=False, is_matrix_valued=False
-        )
+        return g._replace(transitions={symbol: g.matrices[0]}, value_axes=0)
     variables = {str(x): x for x in getattr(given, "free_symbols", ())}
     if "n" in variables and "n" in known:
         raise InputError("n is the index here, so the coefficients and first terms cannot hold it")

@@ -3,26 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Protocol
 
 from exactwfa.types import Item, Shaped, Value, Weight
 
 
-class HasShape(Protocol):
-    @property
-    def n_outputs(self) -> int: ...
-    @property
-    def is_vector_valued(self) -> bool: ...
-    @property
-    def is_matrix_valued(self) -> bool: ...
-
-
-def shaped(entries: Sequence[Item], f: HasShape) -> Shaped[Item]:
+def shaped(entries: Sequence[Item], shape: tuple[int, ...]) -> Shaped[Item]:
     """The entries come row after row."""
-    if f.is_matrix_valued:
-        tops = range(0, len(entries), f.n_outputs)
-        return tuple(tuple(entries[top : top + f.n_outputs]) for top in tops)
-    return tuple(entries) if f.is_vector_valued else entries[0]
+    if len(shape) == 2:
+        tops = range(0, len(entries), shape[1])
+        return tuple(tuple(entries[top : top + shape[1]]) for top in tops)
+    return tuple(entries) if shape else entries[0]
 
 
 def flattened(value: Value) -> list[Weight]:

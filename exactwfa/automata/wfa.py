@@ -289,7 +289,7 @@ class WFA:
         if n_inputs is None:
             return _wrap(f)
         initial = Matrix.zeros(to_count(n_inputs, "the number of inputs", 1), 0)
-        return _wrap(f._replace(initial=initial, is_vector_valued=True, is_matrix_valued=True))
+        return _wrap(f._replace(initial=initial, value_axes=2))
 
     # The matrices
 
@@ -568,7 +568,8 @@ class WFA:
         >>> WFA([1], {"a": [[2]]}, [1]).evaluate(["", "aa"])
         [Fraction(1, 1), Fraction(4, 1)]
         """
-        return list(map(self._value, exact_values(self, to_words(words))))
+        rows, shape = exact_values(self, to_words(words)), self.representation.value_shape
+        return [shaped(list(map(to_weight, row)), shape) for row in rows]
 
     def log_value(self, word: WordLike) -> Shaped[Enclosure]:
         """The natural logarithm of the value on a word, however small or large the value is.
@@ -592,10 +593,10 @@ class WFA:
         >>> round(WFA([1], {"a": [["1/2"]]}, [1]).log_value("a" * 2000), 3)
         -1386.294
         """
-        if logs := enclosed_logs(self.representation, word := to_word(word)):
-            return shaped(logs, self)
-        values = map(Enclosure.of, exact_values(self, [word])[0])
-        return shaped([x.log() if x else Enclosure.of(-math.inf) for x in values], self)
+        if not (logs := enclosed_logs(self.representation, word := to_word(word))):
+            values = map(Enclosure.of, exact_values(self, [word])[0])
+            logs = [x.log() if x else Enclosure.of(-math.inf) for x in values]
+        return shaped(logs, self.representation.value_shape)
 
     @cached_property
     def _path_products(self) -> PathProducts:
@@ -603,7 +604,7 @@ class WFA:
         return PathProducts(f.initial, f.transitions, f.final)
 
     def _value(self, row: Sequence[Scalar]) -> Value:
-        return shaped(list(map(to_weight, row)), self)
+        return shaped(list(map(to_weight, row)), self.representation.value_shape)
 
     def features(self, word: WordLike) -> Row | Grid:
         """The vector of state weights after a word: initial * transitions[w_1] * ...
@@ -1036,7 +1037,8 @@ class WFA:
         import sympy
 
         functions = parameters.generating_functions(self.representation, variable)
-        return shaped([sympy.S.One * to_weight(x) for x in functions], self)
+        entries = [sympy.S.One * to_weight(x) for x in functions]
+        return shaped(entries, self.representation.value_shape)
 
     def expected_length(self) -> Value:
         """The sum of `|w| f(w)` over all words, divided by the total.
@@ -1082,9 +1084,7 @@ class WFA:
         >>> f.inner(f)
         Fraction(4, 3)
         """
-        product = sums.inner_product(self.representation, checked(other).representation)
-        weight: Weight = to_weight(product)
-        return weight
+        return to_weight(sums.inner_product(self.representation, checked(other).representation))
 
     def norm(self) -> Enclosure:
         """The l2 norm: the root of the sum of the squared values, over all words.
@@ -1289,7 +1289,7 @@ class WFA:
         >>> WFA.from_expression("<p>a", parameters=["p"]).parameters
         (p,)
         """
-        return tuple(map(to_weight, parameters.parameters(self.representation).values()))
+        return tuple(x.to_sympy() for x in parameters.parameters(self.representation).values())
 
     def subs(
         self,

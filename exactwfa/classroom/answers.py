@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from exactwfa.arithmetic.weights import Scalar, parse_rational, to_scalar, to_weight
+from exactwfa.arithmetic.weights import Scalar, parse_rational, to_scalar
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError
 from exactwfa.kernels.construct import items
@@ -114,11 +114,8 @@ def read_automaton(answer: object) -> WFA:
     order = ["initial", "a", "b", "final"]
     if sorted(names) != sorted(order):
         raise InputError(advice)
-    ends = [x.start() for x in found[1:]] + [len(text)]
-    parts = {
-        name: _numbers(text[x.end() : end]) for name, x, end in zip(names, found, ends, strict=True)
-    }
-    initial, a, b, final = (list(map(to_weight, parts[name])) for name in order)
+    texts = dict(zip(names, re.split(label, text)[4::4], strict=True))  # the label has three groups
+    initial, a, b, final = (_numbers(texts[name]) for name in order)
     n = len(initial)
     if (len(a), len(b), len(final)) != (n * n, n * n, n):
         raise InputError(f"{n} initial weights need {n * n} in each matrix, and {n} final weights")

@@ -92,18 +92,14 @@ def _rows(
     header_line: int, header: list[str], lines: Iterable[tuple[int, list[str]]]
 ) -> Iterator[Row]:
     names = [i for i, title in enumerate(header) if _NAME_COLUMN.fullmatch(title)]
-    numbers = {
-        i: int(x[1]) for i, title in enumerate(header) if (x := _PROBLEM_COLUMN.fullmatch(title))
-    }
+    problems = enumerate(map(_PROBLEM_COLUMN.fullmatch, header))
+    numbers = {i: int(found[1]) for i, found in problems if found}
     if len(names) > 1 or len(set(numbers.values())) < len(numbers):
         raise FormatError("two columns hold the names, or the same problem", header_line)
     for line, cells in lines:
         if any(cells[len(header) :]):
-            raise FormatError(
-                "this row has more cells than the header: put quotes round a cell that holds the "
-                "delimiter",
-                line,
-            )
+            advice = "put quotes round a cell that holds the delimiter"
+            raise FormatError(f"this row has more cells than the header: {advice}", line)
         cells += [""] * len(header)
         yield Row(line, tidy_name(cells[names[0]]), {n: cells[i] for i, n in numbers.items()})
 

@@ -17,7 +17,7 @@ from exactwfa.classroom.phrases import (
     telling_word,
     verdicts,
 )
-from exactwfa.classroom.spans import Trial, determinant, on_basis, trials
+from exactwfa.classroom.spans import Trial, on_basis, trials
 from exactwfa.display import views
 from exactwfa.display.blocks import Block, Formulas, Heading, Line, Table, prose
 from exactwfa.display.mathematics import Math, formula, joined, symbol, weight, word
@@ -26,6 +26,7 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_EXPLAINED, require_at_most
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.matrix import Matrix, vector_times
+from exactwfa.linalg.solve import determinant
 from exactwfa.realization.fliess import realize
 from exactwfa.realization.hankel import HankelBlock
 

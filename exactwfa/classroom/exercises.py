@@ -128,6 +128,11 @@ def _exercise(
     return Exercise(Document(working.question), working.document(), answer, f, g, judge)
 
 
+def _asking_for_minimal(working: Working[WFA], f: WFA) -> Exercise:
+    answer = typed_automaton(working.result)
+    return _exercise(working, answer, partial(feedback.check_minimal, f), f)
+
+
 def _evaluate(rng: Random, level: int) -> Exercise:
     while True:
         f, w = minimal(rng, (2, 3, 4)[level]), tuple(rng.choices(ALPHABET, k=3 + level))
@@ -144,13 +149,9 @@ def _evaluate(rng: Random, level: int) -> Exercise:
         "Start from the initial weights, and multiply by the matrix of one letter at a time.",
         evaluation("f", given, FIRST, w),
     ]
-    last = formula(
-        r"\alpha^\top @ \omega = @", FIRST.transition(shown), weight((given.initial @ column)[0, 0])
-    )
-    check: list[Block] = [
-        "Multiplying from the right gives the same value.",
-        Formulas([*columns, last]),
-    ]
+    product = weight((given.initial @ column)[0, 0])
+    columns.append(formula(r"\alpha^\top @ \omega = @", FIRST.transition(shown), product))
+    check: list[Block] = ["Multiplying from the right gives the same value.", Formulas(columns)]
     question = [*automaton("An automaton for $f$", given, FIRST), prose("Compute $f(@)$.", shown)]
     working = Working(question, steps, check, [prose("$f(@) = @$.", shown, value(f(w)))], f(w))
     return _exercise(working, str(f(w)), partial(feedback.check_number, "value", f(w)), f)
@@ -162,18 +163,13 @@ def _build(rng: Random, level: int) -> Exercise:
     samples = ("aab", "abb", "aba", "bab", "bba", "baa", "aaa", "bbb")
     sample = next(w for w in samples if described.value(w))
     confirm(f(sample) == described.value(sample))
-    working = Working(
-        [prose(f"{described.definition} Build an automaton for $f$ over the letters $a$ and $b$.")],
-        [Heading("Idea."), prose(described.idea)],
-        [
-            prose(
-                f"By the definition, $f({sample}) = {described.value(sample)}$. The answer agrees:"
-            ),
-            evaluation("f", f.representation, FIRST, tuple(sample)),
-        ],
-        automaton("One right automaton", f.representation, FIRST),
-        f,
-    )
+    asked = f"{described.definition} Build an automaton for $f$ over the letters $a$ and $b$."
+    check: list[Block] = [
+        prose(f"By the definition, $f({sample}) = {described.value(sample)}$. The answer agrees:"),
+        evaluation("f", f.representation, FIRST, tuple(sample)),
+    ]
+    answer = automaton("One right automaton", f.representation, FIRST)
+    working = Working([prose(asked)], [Heading("Idea."), prose(described.idea)], check, answer, f)
     return _exercise(working, typed_automaton(f), partial(feedback.check_function, f), f)
 
 
@@ -188,20 +184,14 @@ def _minimize(rng: Random, level: int) -> Exercise:
     most = (3, 4, 5)[level]
     rank = rng.randint(most - 2, most - 1)
     f = disguised(rng, minimal(rng, rank), rng.randint(1, most - rank))
-    working = minimization(f)
-    return _exercise(
-        working, typed_automaton(working.result), partial(feedback.check_minimal, f), f
-    )
+    return _asking_for_minimal(minimization(f), f)
 
 
 def _realize(rng: Random, level: int) -> Exercise:
     rank, words = (2, 2, 3)[level], ["", "a", "b", "ab"][: 2 + level]
     while (block := hankel(f := minimal(rng, rank), words, words)).rank() < rank:
         pass
-    working = realization(block)
-    return _exercise(
-        working, typed_automaton(working.result), partial(feedback.check_minimal, f), f
-    )
+    return _asking_for_minimal(realization(block), f)
 
 
 def _equivalence(rng: Random, level: int) -> Exercise:
@@ -231,10 +221,8 @@ def _quantize(rng: Random, level: int) -> Exercise:
     ]
     working = quantization(counts, UniformQuantizer(bits), with_error=False)
     q = {w: working.result[w] for w in words}
-    answer = ", ".join(map(str, q.values()))
-    return _exercise(
-        replace(working, question=question), answer, partial(feedback.check_distribution, q), None
-    )
+    answer, judge = ", ".join(map(str, q.values())), partial(feedback.check_distribution, q)
+    return _exercise(replace(working, question=question), answer, judge, None)
 
 
 KINDS: dict[str, Callable[[Random, int], Exercise]] = {

@@ -56,16 +56,14 @@ def mark(sheet: Sheet, path: FilePath) -> Marks:
     known = {student.casefold() for student in variants}
     for line, student, _ in rows:
         if student.casefold() not in known:
-            raise FormatError(
-                f"no sheet was set for {brief(student)}; check the spelling", line, str(path)
-            )
+            cause = f"no sheet was set for {brief(student)}; check the spelling"
+            raise FormatError(cause, line, str(path))
     given = {row.student.casefold(): row.answers for row in rows}
-    return {
-        student: [
-            task.check(given.get(student.casefold(), {}).get(n)) for n, task in enumerate(tasks, 1)
-        ]
-        for student, tasks in variants.items()
-    }
+    marks = {}
+    for student, tasks in variants.items():
+        answers = given.get(student.casefold(), {})
+        marks[student] = [task.check(answers.get(n)) for n, task in enumerate(tasks, 1)]
+    return marks
 
 
 def marks_table(marks: Marks, n_problems: int) -> list[list[str]]:

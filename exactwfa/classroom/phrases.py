@@ -68,9 +68,8 @@ def evaluation(name: str, f: Representation, names: Notation, word: Word) -> For
         steps.append(formula("@ = @", product, row(state.row(0), f.n_states)))
     value = outputs((state @ f.final).row(0), f)
     whole = mathematics.word(word, f.alphabet)
-    return Formulas(
-        [*steps, formula(f"{name}(@) = @ @ = @", whole, product, names.final(f), value)]
-    )
+    last = formula(f"{name}(@) = @ @ = @", whole, product, names.final(f), value)
+    return Formulas([*steps, last])
 
 
 def telling_word(f: WFA) -> Word:
@@ -100,7 +99,8 @@ def _combination(coordinates: Vector, names: Sequence[Math]) -> Prose:
         is_negative = str(x).startswith("-") and not is_sum
         size = -x if is_negative else x
         factor = "" if size == 1 else "(@) " if is_sum else "@ "
-        sign = (" - " if is_negative else " + ") if template else "-" if is_negative else ""
+        plus, minus = (" + ", " - ") if template else ("", "-")
+        sign = minus if is_negative else plus
         template += f"{sign}{factor}@"
         parts += [weight(size), names[i]] if factor else [names[i]]
     return prose(f"$= {template or 0}$", *parts)

@@ -61,13 +61,8 @@ def quantization(
     if with_error:
         rows[0].append(formula(r"p \log_2(p/q)"))
         for cells, (w, x) in zip(rows[1:], p.items(), strict=True):
-            cells.append(
-                _bits(
-                    (Enclosure.of(x / q[w]).log() * x / Enclosure.of(2).log())
-                    if w in q
-                    else math.inf
-                )
-            )
+            nats = Enclosure.of(x / q[w] if w in q else math.inf).log() * x
+            cells.append(_bits(nats / Enclosure.of(2).log()))
         error = prose(
             r"The last column adds up to the error $\mathrm{KL}(p, q)$, which is $@$ bits. The "
             "proven bound for these bins is $@$ bits.",
@@ -96,5 +91,5 @@ def _number(x: Fraction) -> Math:
     return short_weight(to_scalar(x))
 
 
-def _bits(x: Enclosure | float) -> Math:
-    return formula(r"\infty") if float(x) == math.inf else approximately(f"{x:.6g}")
+def _bits(x: Enclosure) -> Math:
+    return formula(r"\infty") if x.is_infinite else approximately(f"{x:.6g}")

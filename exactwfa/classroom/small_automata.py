@@ -16,8 +16,7 @@ ALPHABET = ("a", "b")
 
 
 def _has_small_integers(f: WFA, limit: int) -> bool:
-    weights = [x for part in f.representation.parts for _, _, x in part.entries()]
-    return all(x.q == 1 and abs(x) <= limit for x in weights)
+    return all(x.q == 1 and abs(x) <= limit for x in f.representation.weights())
 
 
 def _random_automaton(rng: Random, n: int) -> WFA:
@@ -73,9 +72,8 @@ def pair(rng: Random, n: int) -> tuple[WFA, WFA]:
         while not ((found := counterexample(f, other)) and len(found.word) >= 2):
             transitions = {a: [list(row) for row in matrix] for a, matrix in f.transitions.items()}
             for a in ALPHABET:
-                transitions[a][rng.randrange(n)] = list(
-                    map(Fraction, rng.choices([-1, 0, 1, 2], k=n))
-                )
+                row = rng.choices([-1, 0, 1, 2], k=n)
+                transitions[a][rng.randrange(n)] = list(map(Fraction, row))
             other = WFA(f.initial, transitions, f.final)
             if not _has_small_integers(other.canonical(), 4) or rng.random() < 0.01:
                 f = other = minimal(rng, n)

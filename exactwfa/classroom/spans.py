@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
+from exactwfa.arithmetic.weights import ONE
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_EXPLAINED, MAX_EXPLAINED_WORDS, require_at_most
 from exactwfa.linalg.closure.elimination import Echelon
@@ -53,19 +53,3 @@ def on_basis(f: Representation, tried: Sequence[Trial]) -> Representation:
     rows += [[found[t.root, (*t.word, a)] for t in basis] for a in f.alphabet]
     final = Matrix.from_vectors([t.vector for t in basis], f.n_states) @ f.final
     return f.with_parts([*(Matrix.from_vectors(part, len(basis)) for part in rows), final])
-
-
-def determinant(matrix: Matrix) -> Scalar:
-    """By elimination, which also serves symbolic weights."""
-    rows, product = matrix.lists(), ONE
-    while rows:
-        place = next((i for i, row in enumerate(rows) if row[0]), None)
-        if place is None:
-            return ZERO
-        pivot, *tail = rows[place]
-        product = product * pivot * (-1) ** place
-        others = rows[:place] + rows[place + 1 :]
-        rows = [
-            [x - row[0] / pivot * y for x, y in zip(row[1:], tail, strict=True)] for row in others
-        ]
-    return product

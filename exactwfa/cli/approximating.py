@@ -10,7 +10,6 @@ import exactwfa as ew
 from exactwfa.cli.options import (
     choice_option,
     count_option,
-    json_option,
     output_option,
     plot_option,
     require_apart,
@@ -33,7 +32,6 @@ _ROWS = 8  # each needs a proof of its own
 @output_option("Write the smaller model.")
 @plot_option
 @reading_options
-@json_option
 def approximate(
     model: str,
     states: int | None,
@@ -41,7 +39,6 @@ def approximate(
     output: Path | None,
     picture: Path | None,
     read: Reader,
-    as_json: bool,
 ) -> None:
     """Approximate a model with fewer states, and prove the l2 error.
 
@@ -52,8 +49,6 @@ def approximate(
     if output is not None and not is_chosen:
         raise ew.InputError("to write a model, give --states or --max-error")
     require_output(output)
-    if picture is not None:
-        plots.require_plotting(picture.suffix)
     f = read(model)
     chosen = ew.approximate(f, states, max_error=max_error) if is_chosen else None
     results = {} if chosen is None else {chosen.automaton.n_states: chosen}
@@ -71,13 +66,10 @@ def approximate(
         for k, result in results.items()
     ]
     kept = None if chosen is None else chosen.automaton.n_states
-    lines = aligned(
-        [["states", "l2 error", "bound"], *([str(x) for x in row.values()] for row in rows)]
-    )
-    summary = f"{f.n_states} states, rank {f.rank()}" + (
-        "" if kept is None else f" -> {kept} states"
-    )
-    show(as_json, {"rank": f.rank(), "states": kept, "rows": rows}, f"{summary}\n{lines}")
+    table = aligned([["states", "l2 error", "bound"], *([*map(str, x.values())] for x in rows)])
+    arrow = "" if kept is None else f" -> {kept} states"
+    data = {"rank": f.rank(), "states": kept, "rows": rows}
+    show(data, f"{f.n_states} states, rank {f.rank()}{arrow}\n{table}")
 
 
 def _spread(rank: int) -> list[int]:
@@ -102,7 +94,6 @@ def _plot(results: dict[int, ew.Approximation], suffix: str) -> bytes:
 @count_option("--max-length", 0, help="For l2: sum only over the words up to this length.")
 @count_option("--work", 1, help="For the others: examine so many prefixes, to narrow an interval.")
 @reading_options
-@json_option
 def distance(
     left: str,
     right: str,
@@ -110,7 +101,6 @@ def distance(
     max_length: int | None,
     work: int | None,
     read: Reader,
-    as_json: bool,
 ) -> None:
     """Print a distance between two models over all words, to its proven digits.
 
@@ -123,7 +113,7 @@ def distance(
     f, g = read(left), read.second(right)
     if measure == "l2":
         found = ew.l2_distance(f, g, max_length=max_length)
-        return show(as_json, {"l2": str(found)}, str(found))
+        return show({"l2": str(found)}, str(found))
     from exactwfa import compression
 
     found = getattr(compression, measure.replace("-", "_"))(f, g, work=work)
@@ -134,7 +124,7 @@ def distance(
     if isinstance(found, compression.InfiniteDivergence) and isinstance(found.word, tuple):
         data["word"] = found.word
         text += f": the second model gives 0 to {word_text(found.word, f.alphabet)}"
-    return show(as_json, data, text)
+    return show(data, text)
 
 
 def _end(x: Fraction) -> str:

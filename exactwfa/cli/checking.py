@@ -5,7 +5,7 @@ import warnings
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
@@ -16,7 +16,6 @@ from exactwfa.automata.shapes import shaped
 from exactwfa.cli.options import (
     choice_option,
     count_option,
-    json_option,
     output_option,
     require_apart,
     seed_option,
@@ -24,14 +23,16 @@ from exactwfa.cli.options import (
     words_format_option,
     words_option,
 )
-from exactwfa.cli.output import note, require_output, show, write
+from exactwfa.cli.output import emit, note, require_output, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.formats import json_text
 from exactwfa.formats.files import holds_model, holds_own_format
 from exactwfa.formats.predictions import load_predictions, load_values
 from exactwfa.formats.tables import Layout
 
-_dtype_option = choice_option("--dtype", FLOAT_FORMATS, "By default the first")
+if TYPE_CHECKING:
+    from exactwfa.testing import Comparison
+
 _unchecked_option = click.option(
     "--allow-unchecked", is_flag=True, help="Go on although some values cannot be checked."
 )
@@ -42,25 +43,23 @@ _unchecked_option = click.option(
 @output_option()
 @words_option
 @words_format_option
-@_dtype_option
+@choice_option("--dtype", FLOAT_FORMATS, "Of the code to test", default="float64")
 @count_option("--cases", 1, 10000, default=24, help="How many random models.")
 @count_option("--max-length", 0, help="Of the words; by default 64, or what MODEL needs.")
 @_unchecked_option
 @seed_option
 @reading_options
-@json_option
 def vectors(
     model: str | None,
     output: Path | None,
     words_file: Path | None,
     words_format: str | None,
-    dtype: str | None,
+    dtype: str,
     cases: int,
     max_length: int | None,
     allow_unchecked: bool,
     seed: int,
     read: Reader,
-    as_json: bool,
 ) -> None:
     """Write golden cases for tests in other languages.
 
@@ -71,17 +70,15 @@ def vectors(
 
     require_apart("model", "--cases")
     require_output(output)
+    if model is None and words_file is not None:
+        raise ew.InputError("--words needs a model")
     if model is None:
-        if words_file is not None:
-            raise ew.InputError("--words needs a model")
-        drawn = golden.random_cases(cases, seed, dtype or "float64", max_length)
+        drawn = golden.random_cases(cases, seed, dtype, max_length)
+    elif words_file is None:
+        drawn = [golden.model_case(read(model), seed, dtype, max_length)]
     else:
-        f = read(model)
-        if words_file is None:
-            drawn = [golden.model_case(f, seed, dtype or "float64", max_length)]
-        else:
-            drawn = [(f, read.words(words_file, words_format, f))]
-    document = golden.to_document(drawn, dtype or "float64")
+        drawn = [(f := read(model), read.words(words_file, words_format, f))]
+    document = golden.to_document(drawn, dtype)
     kept = sum(len(case["words"]) for case in document["cases"])
     if lost := sum(len(words) for _, words in drawn) - kept:
         if words_file is not None and not allow_unchecked:
@@ -90,11 +87,11 @@ def vectors(
             )
         note(f"note: {lost} words are left out, since the dtype cannot check them")
     if output is None:
-        show(False, None, json_text.dumps(document).rstrip())
+        emit(json_text.dumps(document).rstrip())
         return
     write([(output, json_text.dumps(document))])
     counts = {"cases": len(drawn), "words": kept}
-    show(as_json, counts, "{cases} cases, {words} words".format(**counts))
+    show(counts, "{cases} cases, {words} words".format(**counts))
 
 
 @click.command()
@@ -102,7 +99,7 @@ def vectors(
 @click.argument("result")
 @words_option
 @words_format_option
-@_dtype_option
+@choice_option("--dtype", FLOAT_FORMATS, "By default float64, or that of the golden vectors")
 @tolerance_option("--rtol", "A relative tolerance in place of the bound.")
 @tolerance_option("--atol", "An absolute tolerance in place of the bound.")
 @click.option("--log", is_flag=True, help="The predictions are natural logarithms.")
@@ -111,7 +108,6 @@ def vectors(
 @count_option("--max-length", 0, help="Compare two models only up to this length.")
 @seed_option
 @reading_options
-@json_option
 def check(
     model: str,
     result: str,
@@ -126,7 +122,6 @@ def check(
     max_length: int | None,
     seed: int,
     read: Reader,
-    as_json: bool,
 ) -> None:
     """Judge floating-point results against an exact model. Exit 1 if they fail.
 
@@ -146,32 +141,28 @@ def check(
         if words_file or max_distance is not None or max_length is not None:
             raise ew.InputError("golden vectors bring their own words, and are not a model")
         stored, stored_dtype = golden.load_vectors(model)
-        rows = load_values(result, [_width(f) for f, words in stored for _ in words], layout)
+        rows = load_values(
+            result, [f.representation.value_size for f, words in stored for _ in words], layout
+        )
         tolerance = Tolerance.of(dtype or stored_dtype, rtol, atol, log)
         found = golden.judge_cases(stored, chain(*rows), tolerance, stored_dtype, allow_unchecked)
-        _conclude(*found, as_json)
+        _conclude(*found)
     f, read_result = read(model), read._replace(format=None)
     if max_distance is not None:
         distance = ew.l2_distance(_other_model(read_result, result, f), f, max_length=max_length)
-        _conclude_by_distance(distance, max_distance, as_json)
-    words = None
-    if words_file is not None:
-        words = read.words(words_file, words_format, f)
+        _conclude_by_distance(distance, max_distance)
+    words = None if words_file is None else read.words(words_file, words_format, f)
     actual: Any
     if read_result.is_expression(result) or holds_model(result):
         actual = _other_model(read_result, result, f)
     elif words is None:
-        words, actual = load_predictions(result, f.alphabet, _width(f), layout)
+        words, actual = load_predictions(result, f.alphabet, f.representation.value_size, layout)
     else:
-        actual = load_values(result, [_width(f)] * len(words), layout)
+        actual = load_values(result, [f.representation.value_size] * len(words), layout)
     if isinstance(actual, list):  # a row of the file holds a matrix row after row
-        actual = [shaped(row, f) for row in actual]
+        actual = [shaped(row, f.representation.value_shape) for row in actual]
     outcome = compare(actual, f, words, dtype=dtype or "float64", **options)
-    _conclude(outcome.passed, [outcome], as_json)
-
-
-def _width(f: ew.WFA) -> int:
-    return f.n_inputs * f.n_outputs
+    _conclude(outcome.passed, [outcome])
 
 
 def _other_model(read: Reader, argument: str, f: ew.WFA) -> ew.WFA:
@@ -185,27 +176,24 @@ def _other_model(read: Reader, argument: str, f: ew.WFA) -> ew.WFA:
     return g
 
 
-def _conclude_by_distance(distance: ew.Enclosure, most: Fraction, as_json: bool) -> NoReturn:
+def _conclude_by_distance(distance: ew.Enclosure, most: Fraction) -> NoReturn:
     passed = distance <= most
     verdict = f"{'within' if passed else 'more than'} {rounded_text(most)}"
     data = {"passed": passed, "distance": str(distance)}
-    show(as_json, data, f"The l2 distance is {distance}: {verdict}.")
+    show(data, f"The l2 distance is {distance}: {verdict}.")
     sys.exit(int(not passed))
 
 
-def _conclude(passed: bool, outcomes: list[Any], as_json: bool) -> NoReturn:
-    counts = {
-        name: sum(getattr(x, f"n_{name}") for x in outcomes)
-        for name in ("words", "failed", "uninformative")
-    }
+def _conclude(passed: bool, outcomes: "list[Comparison]") -> NoReturn:
+    words, failed = sum(x.n_words for x in outcomes), sum(x.n_failed for x in outcomes)
+    unchecked = sum(x.n_uninformative for x in outcomes)
     if len(outcomes) == 1:
         report = str(outcomes[0])
     else:
         shown = sorted(enumerate(outcomes), key=lambda pair: not pair[1].n_failed)
         wrong = [f"Case {i}: {outcome}" for i, outcome in shown if not (passed or outcome.passed)]
-        total = "{failed} of {words} words failed; {uninformative} could not be checked.".format(
-            **counts
-        )
+        total = f"{failed} of {words} words failed; {unchecked} could not be checked."
         report = "\n".join([*wrong[:3], total])
-    show(as_json, {"passed": passed, **counts, "report": report}, report)
+    counts = {"words": words, "failed": failed, "uninformative": unchecked}
+    show({"passed": passed, **counts, "report": report}, report)
     sys.exit(int(not passed))

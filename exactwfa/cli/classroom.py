@@ -12,7 +12,7 @@ from exactwfa.classroom.class_tables import csv_text, read_class_list
 from exactwfa.classroom.exercises import ASKS_FOR_AUTOMATON, DIFFICULTIES, KINDS
 from exactwfa.classroom.sheets import EVERYONE, Sheet
 from exactwfa.cli import options
-from exactwfa.cli.options import PATH, choice_option, count_option, json_option, output_option
+from exactwfa.cli.options import PATH, choice_option, count_option, output_option
 from exactwfa.cli.output import note, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.diagrams import DIAGRAMS
@@ -27,14 +27,14 @@ _SUFFIXES |= {"": "text", ".txt": "text", ".log": "text"}
 _TASKS = ("minimize", "realize", "equiv", "quantize")
 
 
-def _deliver(content: str | bytes, output: Path | None, as_json: bool) -> None:
+def _deliver(content: str | bytes, output: Path | None) -> None:
     if output is not None:
         write([(output, content)])
-        show(as_json, {"output": str(output)}, "")
+        show({"output": str(output)}, "")
     elif isinstance(content, bytes):
         raise ew.InputError("this format is binary: name a file with -o")
     else:
-        show(as_json, {"content": content}, content.removesuffix("\n"))
+        show({"content": content}, content.removesuffix("\n"))
 
 
 def _style_of(output: Path | None, style: str | None = None) -> str:
@@ -59,14 +59,13 @@ def _content(document: ew.Document[object], style: str) -> str | bytes:
 @output_option()
 @choice_option("--to", DIAGRAMS, "By default as the output's suffix says")
 @reading_options
-@json_option
-def draw(model: str, output: Path | None, to: str | None, read: Reader, as_json: bool) -> None:
+def draw(model: str, output: Path | None, to: str | None, read: Reader) -> None:
     """Draw the state diagram. Every format but dot needs Graphviz."""
     suffix = output.suffix.lower().lstrip(".") if output else "dot"
     kind = to or {"tex": "tikz", "gv": "dot"}.get(suffix, suffix)
     if output and kind != suffix and suffix in DIAGRAMS:
         raise ew.InputError(f"{output}: the suffix does not fit the format {kind}")
-    _deliver(ew.draw(read(model), kind), output, as_json)
+    _deliver(ew.draw(read(model), kind), output)
 
 
 @click.command()
@@ -80,7 +79,6 @@ def draw(model: str, output: Path | None, to: str | None, read: Reader, as_json:
 @_style_option
 @output_option()
 @reading_options
-@json_option
 def explain(
     task: str,
     inputs: tuple[str, ...],
@@ -92,7 +90,6 @@ def explain(
     style: str | None,
     output: Path | None,
     read: Reader,
-    as_json: bool,
 ) -> None:
     """Show every step of a construction, with your own numbers.
 
@@ -110,7 +107,7 @@ def explain(
         subjects = [read(inputs[0]), *map(read.second, inputs[1:])]
     if task == "realize":
         subjects = [ew.hankel(subjects[0], *options.hankel_sides(subjects[0], length))]
-    _deliver(_content(ew.explain(*subjects), _style_of(output, style)), output, as_json)
+    _deliver(_content(ew.explain(*subjects), _style_of(output, style)), output)
 
 
 @click.command()
@@ -121,7 +118,6 @@ def explain(
 @click.option("--check", "answer", help="An answer as a student types it, or a model's file.")
 @_style_option
 @output_option()
-@json_option
 def exercise(
     kind: str,
     seed: int,
@@ -130,7 +126,6 @@ def exercise(
     answer: str | None,
     style: str | None,
     output: Path | None,
-    as_json: bool,
 ) -> None:
     """Set a problem, solve it, or check an answer to it. Exit 1 if the answer is wrong.
 
@@ -140,7 +135,7 @@ def exercise(
     task = ew.exercise(kind, seed, difficulty)
     if answer is None:
         document = task.solution if solution else task.problem
-        _deliver(_content(document, _style_of(output, style)), output, as_json)
+        _deliver(_content(document, _style_of(output, style)), output)
         return
     feedback = task.check(answer)
     if kind in ASKS_FOR_AUTOMATON and not feedback.is_understood:
@@ -150,7 +145,7 @@ def exercise(
             if Path(answer).suffix[1:].isalpha():  # a file that is missing or damaged is no answer
                 raise
     data = {"right": feedback.is_right, "message": feedback.message, "word": feedback.word}
-    show(as_json, data, feedback.message)
+    show(data, feedback.message)
     sys.exit(int(not feedback))
 
 
@@ -165,7 +160,6 @@ def exercise(
 @click.option("--students", type=PATH, help="A class list, to set a variant for each name.")
 @click.option("--title", default="Weighted automata", help="At the top of each sheet.")
 @options.seed_option
-@json_option
 def sheet(
     output: Path,
     kinds: str,
@@ -173,7 +167,6 @@ def sheet(
     students: Path | None,
     title: str,
     seed: int,
-    as_json: bool,
 ) -> None:
     """Set a sheet of numbered problems, with a key and a file for `exactwfa mark`.
 
@@ -191,15 +184,14 @@ def sheet(
     pages = _content(plan.handout(title), style), _content(plan.key(title), style)
     write([(output, pages[0]), (key, pages[1]), (record, marking.sheet_text(plan))])
     files = {"sheet": str(output), "key": str(key), "marking": str(record)}
-    show(as_json, files, "\n".join(f"{role}: {name}" for role, name in files.items()))
+    show(files, "\n".join(f"{role}: {name}" for role, name in files.items()))
 
 
 @click.command()
 @click.argument("record", type=PATH, metavar="MARKING")
 @click.argument("answers", type=PATH)
 @output_option("The CSV file of marks; else standard output.")
-@json_option
-def mark(record: Path, answers: Path, output: Path | None, as_json: bool) -> None:
+def mark(record: Path, answers: Path, output: Path | None) -> None:
     """Mark a table of answers, and write a table of marks with feedback.
 
     MARKING: the .json file that `exactwfa sheet` wrote. ANSWERS: a CSV file with the columns
@@ -209,7 +201,7 @@ def mark(record: Path, answers: Path, output: Path | None, as_json: bool) -> Non
     marks = marking.mark(plan, answers)
     table = csv_text(marking.marks_table(marks, len(plan.problems)))
     # Excel needs the byte order mark to read a file as UTF-8.
-    _deliver(f"\ufeff{table}" if output else table, output, as_json)
+    _deliver(f"\ufeff{table}" if output else table, output)
     verdicts = [verdict for row in marks.values() for verdict in row]
     right, unread = sum(map(bool, verdicts)), sum(not x.is_understood for x in verdicts)
     note(f"{right} of {len(verdicts)} answers are right; {unread} could not be read")

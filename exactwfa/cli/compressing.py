@@ -13,7 +13,6 @@ import exactwfa as ew
 from exactwfa.cli.options import (
     PATH,
     cutoff_option,
-    json_option,
     max_bits_option,
     output_option,
     plot_option,
@@ -22,7 +21,7 @@ from exactwfa.cli.options import (
     total_option,
 )
 from exactwfa.cli.output import model_file, require_output, show, write
-from exactwfa.display.plots import Panel, plot, require_plotting
+from exactwfa.display.plots import Panel, plot
 from exactwfa.display.writers import aligned
 from exactwfa.formats.counts import load_counts, split_words, usual_separator
 from exactwfa.formats.tables import Layout
@@ -56,7 +55,6 @@ _COSTS = ("strings", "arcs", "residual", "total")
 @seed_option
 @table_options
 @total_option
-@json_option
 def compress(
     counts: Path,
     separator: str | None,
@@ -70,7 +68,6 @@ def compress(
     seed: int,
     layout: Layout,
     total: bool | None,
-    as_json: bool,
 ) -> None:
     """Find the shortest description of a table of counts.
 
@@ -80,8 +77,6 @@ def compress(
     from exactwfa.compression.description import Corpus
     from exactwfa.compression.transforms import error_bounds, sweep
 
-    if picture:
-        require_plotting(picture.suffix)
     require_output(output, is_quantized=True)
     table = load_counts(counts, total=total, **layout._asdict())
     separator = usual_separator(table) if separator is None else separator
@@ -113,7 +108,7 @@ def compress(
     split = f"at {separator!r}" if separator else "into characters"
     top = f"{len(table)} words, split {split}. Costs are in bits, rounded from proven enclosures."
     top += f"\nThe residual is weighted by {_WEIGHTINGS[corpus.weighting]}: {corpus.weight}."
-    show(as_json, data, lambda: "\n\n".join([top, *_paragraphs(rows, winner, noise)]))
+    show(data, lambda: "\n\n".join([top, *_paragraphs(rows, winner, noise)]))
 
 
 def _paragraphs(rows: "list[Row]", winner: "Row", noise: "Noise | None") -> Iterator[str]:

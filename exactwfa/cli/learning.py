@@ -14,7 +14,6 @@ from exactwfa.cli.options import (
     choice_option,
     column_option,
     count_option,
-    json_option,
     output_option,
     seed_option,
     table_options,
@@ -36,14 +35,12 @@ class _WithListOfRelated(click.Command):
         return super().parse_args(ctx, spelled)
 
 
-def _matching_files(
-    context: object, option: object, patterns: tuple[Path, ...]
-) -> tuple[Path, ...]:
+def _matching_files(context: object, option: object, patterns: list[Path]) -> tuple[Path, ...]:
     """The shells of Windows leave a pattern such as *.txt to the program."""
-    matches = (
-        [x] if os.path.exists(x) else sorted(glob.glob(x)) or [x] for x in map(str, patterns)
-    )
-    return tuple(Path(path) for paths in matches for path in paths)
+    files = []
+    for name in map(str, patterns):
+        files += [name] if os.path.exists(name) else sorted(glob.glob(name)) or [name]
+    return tuple(map(Path, files))
 
 
 @click.command(cls=_WithListOfRelated)
@@ -64,7 +61,6 @@ def _matching_files(
 @column_option
 @table_options
 @seed_option
-@json_option
 def learn(
     train: Path,
     related: tuple[Path, ...],
@@ -77,7 +73,6 @@ def learn(
     column: str,
     layout: Layout,
     seed: int,
-    as_json: bool,
 ) -> None:
     """Learn a model from words by the spectral method.
 
@@ -92,11 +87,8 @@ def learn(
             raise ew.InputError(f"{output} exists: name the file to write with -o")
     require_output(output)
     given: dict[str, Any] = {"format": format} | word_options(column, layout)
-    samples = {
-        name: ew.load_words(path, **given)
-        for name, path in (("train", train), ("test", test))
-        if path
-    }
+    files = {"train": train, "test": test}
+    samples = {name: ew.load_words(path, **given) for name, path in files.items() if path}
     learner = MultitaskSpectralLearner(rank, statistic=statistic, basis_size=basis_size, seed=seed)
     learner.fit(samples["train"], related=[ew.load_words(path, **given) for path in related])
     write([model_file(learner.model_, output)])
@@ -116,4 +108,4 @@ def learn(
             f"of {m.predictions:,} predictions, "
             f"{m.negative_predictions:,} negative and {m.unknown_symbols:,} on unknown symbols"
         )
-    show(as_json, data, "\n".join(lines))
+    show(data, "\n".join(lines))

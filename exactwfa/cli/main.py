@@ -23,7 +23,7 @@ from exactwfa.cli import (
     quantizing,
     writing,
 )
-from exactwfa.cli.output import interrupts, note, showing_progress
+from exactwfa.cli.output import interrupts, json_option, note, showing_progress
 from exactwfa.errors import ExactWFAError, RoundingWarning
 
 _INTERNAL_ERROR = 70  # Python's own status for a traceback is 1, which would read as a verdict
@@ -72,7 +72,7 @@ for command in (
     *(compressing.compress, quantizing.quantize, learning.learn),
     *(classroom.draw, classroom.explain, classroom.exercise, classroom.sheet, classroom.mark),
 ):
-    program.add_command(command)
+    program.add_command(json_option(command))
 
 
 @_quiet_on_closed_pipe()

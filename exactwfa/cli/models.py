@@ -13,11 +13,10 @@ from exactwfa.automata.wfa import exact_values
 from exactwfa.cli.options import (
     count_option,
     hankel_sides,
-    json_option,
     words_format_option,
     words_option,
 )
-from exactwfa.cli.output import exact, show
+from exactwfa.cli.output import exact, show, wants_json
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.views import block_table
 from exactwfa.kernels.words import parse_word, word_text
@@ -32,8 +31,7 @@ _float_option = click.option(
 @click.argument("model")
 @count_option("--length", 0, help="Look for negative values up to this length.")
 @reading_options
-@json_option
-def info(model: str, length: int | None, read: Reader, as_json: bool) -> None:
+def info(model: str, length: int | None, read: Reader) -> None:
     """Describe a model: its size, alphabet and rank, and whether it is a distribution."""
     f = read(model)
     facts = {
@@ -68,32 +66,30 @@ def info(model: str, length: int | None, read: Reader, as_json: bool) -> None:
             word = word_text(found.negative_word, f.alphabet)
             lines.append(f"The shortest word with a negative value is {word}.")
             lines.append(f"The negative values up to length {found.length} add up to {mass}.")
-    show(as_json, facts, "\n".join(lines))
+    show(facts, "\n".join(lines))
 
 
 @click.command()
 @click.argument("model")
 @reading_options
-@json_option
-def rank(model: str, read: Reader, as_json: bool) -> None:
+def rank(model: str, read: Reader) -> None:
     """Print the Hankel rank: the least possible number of states."""
     result = read(model).rank()
-    show(as_json, {"rank": result}, str(result))
+    show({"rank": result}, str(result))
 
 
 @click.command()
 @click.argument("left")
 @click.argument("right")
 @reading_options
-@json_option
-def equiv(left: str, right: str, read: Reader, as_json: bool) -> None:
+def equiv(left: str, right: str, read: Reader) -> None:
     """Decide whether two models agree on every word. If not, print a shortest word and exit 1."""
     f, g = read(left), read.second(right)
     if (found := ew.counterexample(f, g)) is None:
-        show(as_json, {"equivalent": True}, "equivalent")
+        show({"equivalent": True}, "equivalent")
         return
     data = {"word": list(found.word), "left": exact(found.left), "right": exact(found.right)}
-    show(as_json, {"equivalent": False} | data, f"not equivalent: {found}")
+    show({"equivalent": False} | data, f"not equivalent: {found}")
     sys.exit(1)
 
 
@@ -104,7 +100,6 @@ def equiv(left: str, right: str, read: Reader, as_json: bool) -> None:
 @words_format_option
 @_float_option
 @reading_options
-@json_option
 def evaluate(
     model: str,
     words: tuple[str, ...],
@@ -112,7 +107,6 @@ def evaluate(
     words_format: str | None,
     as_float: bool,
     read: Reader,
-    as_json: bool,
 ) -> None:
     """Print the exact value of each word, one a line.
 
@@ -127,23 +121,25 @@ def evaluate(
         parsed += read.words(words_file, words_format, f)
     text_of, key = (rounded_text, "rounded") if as_float else (weight_text, "value")
     rows = [list(map(text_of, row)) for row in exact_values(f, parsed)]
-    data = [{"word": word, key: shaped(row, f)} for word, row in zip(parsed, rows, strict=True)]
-    show(as_json, data, lambda: "\n".join(map("\t".join, rows)))
+    data = [
+        {"word": word, key: shaped(row, f.representation.value_shape)}
+        for word, row in zip(parsed, rows, strict=True)
+    ]
+    show(data, lambda: "\n".join(map("\t".join, rows)))
 
 
 @click.command()
 @click.argument("model")
 @_float_option
 @reading_options
-@json_option
-def total(model: str, as_float: bool, read: Reader, as_json: bool) -> None:
+def total(model: str, as_float: bool, read: Reader) -> None:
     """Print the exact sum of the values on all words."""
     result = (f := read(model)).total()
     if not as_float:
-        show(as_json, {"total": exact(result)}, weight_text(result))
+        show({"total": exact(result)}, weight_text(result))
     else:
         row = list(map(rounded_text, flattened(result)))
-        show(as_json, {"rounded": shaped(row, f)}, "\t".join(row))
+        show({"rounded": shaped(row, f.representation.value_shape)}, "\t".join(row))
 
 
 @click.command()
@@ -152,14 +148,12 @@ def total(model: str, as_float: bool, read: Reader, as_json: bool) -> None:
 @click.option("--prefix", multiple=True, help="A row; may be repeated.")
 @click.option("--suffix", multiple=True, help="A column; may be repeated.")
 @reading_options
-@json_option
 def hankel(
     model: str,
     length: int | None,
     prefix: tuple[str, ...],
     suffix: tuple[str, ...],
     read: Reader,
-    as_json: bool,
 ) -> None:
     """Print a Hankel block and its rank. By default, on a smallest complete basis."""
     f = read(model)
@@ -176,6 +170,6 @@ def hankel(
         "outputs": f.n_outputs,
         "rank": block_rank,
     }
-    if as_json:
+    if wants_json():
         data["entries"] = exact(block.flatten())
-    show(as_json, data, lambda: f"{ew.Document([block_table(block)])}\nrank {block_rank}")
+    show(data, lambda: f"{ew.Document([block_table(block)])}\nrank {block_rank}")

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import exactwfa as ew
-from exactwfa.arithmetic.weights import parse_rational, to_weight
+from exactwfa.arithmetic.weights import parse_rational, to_fraction
 from exactwfa.cli.output import note
+from exactwfa.display.plots import require_plotting
 from exactwfa.formats.tables import Layout, log
 from exactwfa.formats.word_files import WORD_FORMATS
 from exactwfa.kernels.words import Word
@@ -41,7 +42,7 @@ def tolerance_option(name: str, help: str) -> Option:
             raise click.BadParameter(str(error)) from None
         if value < 0:
             raise click.BadParameter("it cannot be negative")
-        return to_weight(value)  # type: ignore[no-any-return]
+        return to_fraction(value)
 
     return click.option(name, type=tolerance, metavar="X", help=help)
 
@@ -55,7 +56,12 @@ def output_option(help: str = "The file to write; else standard output.") -> Opt
     return click.option("-o", "--output", type=PATH, callback=without_dash, help=help)
 
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def _drawable(context: click.Context, option: object, path: Path | None) -> Path | None:
+    if path is not None:
+        require_plotting(path.suffix)
+    return path
+
+
 seed_option = count_option("--seed", 0, default=0, help="For whatever is drawn at random.")
 column_option = click.option("--column", default="upos", help="Of a CoNLL-U file: upos, form, ...")
 total_option = click.option(
@@ -66,7 +72,7 @@ words_format_option = choice_option("--words-format", WORD_FORMATS, "Of the file
 max_bits_option = count_option("--max-bits", 1, 256, default=16, help="Try 1 up to so many bits.")
 cutoff_option = click.option("--cutoff", default="20", help="Of the log quantizer, in nats.")
 plot_option = click.option(
-    "--plot", "picture", type=PATH, help="Draw to a .png, .svg or .pdf file."
+    "--plot", "picture", type=PATH, callback=_drawable, help="Draw to a .png, .svg or .pdf file."
 )
 
 

@@ -33,12 +33,31 @@ if TYPE_CHECKING:
 _REWRITING_COMMANDS = ("minimize", "convert")  # their result is the same function as their input
 
 
-def show(as_json: bool, data: object, text: str | Callable[[], str]) -> None:
+def json_option(command: click.Command) -> click.Command:
+    def remember(context: click.Context, option: object, is_given: bool) -> None:
+        context.meta["json"] = is_given
+
+    help = "Print the result as JSON."
+    option = click.option("--json", is_flag=True, expose_value=False, callback=remember, help=help)
+    return option(command)
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta["json"])
+
+
+def show(data: object, text: str | Callable[[], str]) -> None:
+    """The data under --json, and otherwise the text."""
+    if wants_json():
+        emit(json.dumps(data))
+    else:
+        emit(text if isinstance(text, str) else text())
+
+
+def emit(text: str) -> None:
     _status_line.close()
-    if as_json:
-        print(json.dumps(data), flush=True)
-    elif shown := (text if isinstance(text, str) else text()):
-        print(shown, flush=True)
+    if text:
+        print(text, flush=True)
 
 
 def note(text: str) -> None:
@@ -68,9 +87,8 @@ def require_output(
 def _require_no_input(output: Path) -> None:
     for path in _inputs_beside(output):
         if os.path.isfile(path) and os.path.isfile(output) and output.samefile(path):
-            raise InputError(
-                f"{output}: the result would replace an input; it needs a file of its own"
-            )
+            cause = "the result would replace an input; it needs a file of its own"
+            raise InputError(f"{output}: {cause}")
 
 
 def _inputs_beside(output: Path) -> Iterator[Path | str]:

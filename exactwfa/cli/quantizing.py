@@ -12,7 +12,6 @@ from exactwfa.cli.options import (
     PATH,
     count_option,
     cutoff_option,
-    json_option,
     max_bits_option,
     output_option,
     plot_option,
@@ -25,7 +24,7 @@ from exactwfa.cli.options import (
 )
 from exactwfa.cli.output import model_file, note, require_output, show, write
 from exactwfa.cli.reading import Reader, reading_options
-from exactwfa.display.plots import Panel, plot, require_plotting
+from exactwfa.display.plots import Panel, plot
 from exactwfa.display.writers import aligned
 
 
@@ -43,7 +42,6 @@ from exactwfa.display.writers import aligned
 @plot_option
 @seed_option
 @reading_options
-@json_option
 def quantize(
     model: str,
     quantizer: str,
@@ -58,7 +56,6 @@ def quantize(
     picture: Path | None,
     seed: int,
     read: Reader,
-    as_json: bool,
 ) -> None:
     """Tabulate the error of a quantized automaton on all words. Exit 1 if no row is enough."""
     from exactwfa.compression import internal_noise, precision
@@ -68,8 +65,6 @@ def quantize(
     if output and not bits and max_error is None and not sample:
         raise ew.InputError("to save an automaton, choose it with --bits, --max-error or --sample")
     require_output(output, weights=read.weights, is_quantized=True)
-    if picture:
-        require_plotting(picture.suffix)
     f = read(model).normalize() if normalize else read(model)
     tried = [bits] if bits else range(1, max_bits + 1)
     trials = precision.trials(f, {b: quantizer_of(quantizer, b, cutoff) for b in tried})
@@ -98,7 +93,7 @@ def quantize(
         cells.append([str(x.bits), str(x.cost), error, "chosen" if x is chosen else ""])
     rows = [{"bits": x.bits, "cost": x.cost, "error": _for_json(x.error)} for x in trials]
     text = aligned(cells) + ("" if target is None else f"\nTarget: {target:.3e}")
-    show(as_json, {"measure": measure, "rows": rows, "chosen": chosen and chosen.bits}, text)
+    show({"measure": measure, "rows": rows, "chosen": chosen and chosen.bits}, text)
     sys.exit(int(target is not None and chosen is None))
 
 

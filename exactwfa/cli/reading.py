@@ -51,9 +51,8 @@ class Reader(NamedTuple):
 
     def words(self, path: Path, format: str | None, f: WFA) -> list[Word]:
         """A file of words over the alphabet of f."""
-        return load_words(
-            path, format, alphabet=f.alphabet, **word_options(self.column, self.layout)
-        )
+        options = word_options(self.column, self.layout)
+        return load_words(path, format, alphabet=f.alphabet, **options)
 
     def second(self, argument: str) -> WFA:
         """A second model has the format of the first, unless its suffix names one."""

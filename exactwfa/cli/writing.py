@@ -10,8 +10,8 @@ import click
 
 import exactwfa as ew
 from exactwfa import verifier
-from exactwfa.cli.options import PATH, choice_option, json_option, output_option
-from exactwfa.cli.output import note, show, write
+from exactwfa.cli.options import PATH, choice_option, output_option
+from exactwfa.cli.output import emit, note, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.formats import att, json_text, native
 from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
@@ -24,7 +24,6 @@ class _Target(NamedTuple):
     format: str
     weights: str | None
     dialect: str | None
-    as_json: bool
 
     def deliver(self, f: ew.WFA, others: list[tuple[Path, str]], summary: dict[str, int]) -> None:
         """To a file with a summary on standard output, or to standard output alone."""
@@ -32,13 +31,14 @@ class _Target(NamedTuple):
         line = " -> ".join(f"{n} states" for n in summary.values())
         if self.output is not None:
             write([(self.output, text), *others])
-            return show(self.as_json, summary | {"output": str(self.output)}, line)
+            return show(summary | {"output": str(self.output)}, line)
         if isinstance(text, bytes):
             raise ew.InputError(f"the format {self.format} is binary: name a file with -o")
         write(others)
         note(line)
-        is_wrapped = self.as_json and self.format != "json"
-        return show(is_wrapped, summary | {"model": text}, text.removesuffix("\n"))
+        if self.format == "json":
+            return emit(text.removesuffix("\n"))
+        return show(summary | {"model": text}, text.removesuffix("\n"))
 
 
 def _rewriting(command: Callable[..., None]) -> click.Command:
@@ -51,13 +51,13 @@ def _rewriting(command: Callable[..., None]) -> click.Command:
     @choice_option("--to-weights", att.WEIGHT_KINDS, "For AT&T text, if not --weights")
     @choice_option("--to-dialect", att.DIALECTS, "The tool that AT&T text is for")
     @reading_options
-    @json_option
     @wraps(command)
     def with_target(model: str, read: Reader, **options: Any) -> None:
-        names = ("output", "to", "to_weights", "to_dialect", "as_json")
-        output, to, weights, dialect, as_json = map(options.pop, names)
+        output, to, weights, dialect = map(
+            options.pop, ("output", "to", "to_weights", "to_dialect")
+        )
         to = to or format_to_write(output or "")
-        target = _Target(output, to, weights or read.weights, dialect, as_json)
+        target = _Target(output, to, weights or read.weights, dialect)
         command(read(model), target, **options)
 
     return with_target
@@ -96,13 +96,11 @@ def convert(f: ew.WFA, target: _Target, to_symbols: Path | None) -> None:
 @click.option("--input", "given_input", help="Check that the proof starts at this model.")
 @click.option("--output", "given_output", help="Check that it ends at this one.")
 @reading_options
-@json_option
 def verify(
     certificate: Path,
     given_input: str | None,
     given_output: str | None,
     read: Reader,
-    as_json: bool,
 ) -> None:
     """Check a certificate, and print what it proves. Exit 1 if it is rejected.
 
@@ -119,6 +117,6 @@ def verify(
         cause = str(error).removeprefix(f"{certificate}: ")
         raise ew.FormatError(cause, None, str(certificate)) from None
     except verifier.Rejected as error:
-        show(as_json, {"valid": False, "reason": str(error)}, f"Rejected: {error}.")
+        show({"valid": False, "reason": str(error)}, f"Rejected: {error}.")
         sys.exit(1)
-    show(as_json, {"valid": True, "proved": proved}, "\n  ".join(["Proved:", *proved]))
+    show({"valid": True, "proved": proved}, "\n  ".join(["Proved:", *proved]))

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import floor_log2
-from exactwfa.arithmetic.weights import ONE
+from exactwfa.arithmetic.weights import ONE, to_fraction
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.compression.binned_automata import BinnedAutomaton, Place
@@ -19,7 +19,7 @@ from exactwfa.compression.coding import Writer
 from exactwfa.compression.information import INFINITY, NEARLY
 from exactwfa.compression.paths import Paths, has_every_arc
 from exactwfa.compression.quantizers import Quantizer, bin_numbers
-from exactwfa.compression.table import exact_sum, fraction
+from exactwfa.compression.table import exact_sum
 from exactwfa.errors import DivergenceError
 from exactwfa.kernels.analysis.probabilistic import is_probabilistic, normalize
 from exactwfa.kernels.reduction.trim import trim
@@ -125,7 +125,7 @@ def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
     require_rational(g := checked(f).representation, "quantization")
     if is_probabilistic(g, NEARLY):
         with suppress(DivergenceError):
-            if abs((paths := Paths(trim(g))).total - 1).upper <= fraction(NEARLY):
+            if abs((paths := Paths(trim(g))).total - 1).upper <= to_fraction(NEARLY):
                 return partial(_quantized_choices, f, paths, _rows(paths.f))
     return partial(_quantized_magnitudes, f, _rows(g))
 
@@ -147,7 +147,7 @@ def _binned(
     numbers = iter(bin_numbers(quantizer, sizes, ONE))
     bins = [dict(zip(row, numbers, strict=False)) for row in rows]
     negative = frozenset((i, at) for i, row in enumerate(rows) for at in row if row[at] < 0)
-    shape = f.n_inputs, f.n_outputs, f.is_vector_valued + f.is_matrix_valued
+    shape = f.n_inputs, f.n_outputs, f.value_axes
     return BinnedAutomaton(quantizer, f.alphabet, *shape, scale, bins, negative)
 
 

@@ -14,29 +14,28 @@ from typing import cast
 
 from flint import arb
 
-from exactwfa.arithmetic.enclosure import Enclosure, ball_of, dyadic
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of, dyadic
 from exactwfa.arithmetic.precision import working_precision
-from exactwfa.arithmetic.weights import ONE
+from exactwfa.arithmetic.weights import ONE, to_fraction
 from exactwfa.automata.wfa import WFA
 from exactwfa.compression.paths import Paths, has_every_arc, log2
 from exactwfa.compression.prefixes import Share, partition, usual_work
 from exactwfa.compression.products import Product, product
 from exactwfa.compression.results import InfiniteDivergence, Interval
-from exactwfa.compression.table import fraction
 from exactwfa.errors import LimitError
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_PRODUCT_ARCS
+from exactwfa.linalg.balls import ball_sum
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.types import Word
 
-_BITS = 96
 _ARCS_PER_PREFIX = 100  # of a product with sets of states, for each prefix of the work allowed
 
 
 def entropy(p: Paths, work: int | None) -> Enclosure:
     if p.f.is_deterministic:
         return p.entropy
-    with working_precision(_BITS):
+    with working_precision(FIRST_BITS):
         bounds = _Bounds(p, p, work)
         return _interval(bounds.least_entropy(), bounds.most_cost(p.f) + bounds.log_total)
 
@@ -58,7 +57,7 @@ def divergence(
         p, shadow = Paths(pair.p), pair.at_most_q
     if q.f.is_deterministic and (p.f.is_deterministic or not is_kl):
         return p.cost(shadow) + log2(divisor) - (p.entropy if is_kl else 0)
-    with working_precision(_BITS):
+    with working_precision(FIRST_BITS):
         bounds, shift = _Bounds(p, q, work), ball_of(log2(divisor))
         most, least_kl = bounds.most_cost(shadow) + shift, bounds.least_kl() + shift
         least_entropy = ball_of(p.entropy) if p.f.is_deterministic else bounds.least_entropy()
@@ -74,14 +73,14 @@ def divergence(
 def total_variation(p: Paths, q: Paths, work: int | None) -> Enclosure:
     if _are_equal(p, q):
         return Enclosure.of(0)
-    with working_precision(_BITS):
+    with working_precision(FIRST_BITS):
         p_total, q_total = ball_of(p.total), ball_of(q.total)
         work = usual_work(p, q) if work is None else work
         classes = partition(p, q, work, lambda x, y: (x / p_total).min(y / q_total)).classes
         # The distance is 1 minus the sum of min(p, q). A prefix has at most that of its masses.
         common = [((x.mass / p_total).min(y.mass / q_total), x.vector) for _, x, y in classes]
-        least = 1 - _sum(mass for mass, _ in common)
-        most = 1 - _sum(mass for mass, vector in common if vector is None)
+        least = 1 - ball_sum(mass for mass, _ in common)
+        most = 1 - ball_sum(mass for mass, vector in common if vector is None)
         for kl in (_quick_bound_on_kl(p, q), _quick_bound_on_kl(q, p)):
             if not kl.is_infinite:  # Pinsker's inequality
                 most = most.min((ball_of(kl).abs_upper() * arb.const_log2() / 2).sqrt())
@@ -120,7 +119,7 @@ def _without_upper_bound(
     p: Paths, q: Paths, divisor: Enclosure, work: int | None, is_kl: bool
 ) -> Enclosure:
     """It is not known whether q has every word of p, unless the likeliest prefixes deny it."""
-    with working_precision(_BITS):
+    with working_precision(FIRST_BITS):
         bounds = _Bounds(p, q, work)
         for prefix, x, y in bounds.classes:
             if y.mass.is_zero():
@@ -133,8 +132,8 @@ def _ending(f: Representation, share: Share) -> Word:
     """A shortest way to end a word from this class."""
     if share.vector is None:
         return ()
-    start, nothing = Matrix.from_vectors([dict.fromkeys(share.vector, ONE)], f.n_states), WFA.zero()
-    found = product(f._replace(initial=start), nothing.representation, f.n_arcs)
+    start = Matrix.from_vectors([dict.fromkeys(share.vector, ONE)], f.n_states)
+    found = product(f._replace(initial=start), WFA.zero().representation, f.n_arcs)
     assert isinstance(found, InfiniteDivergence)
     return cast(Word, found.word)
 
@@ -150,7 +149,7 @@ class _Bounds:
         self.log_total = self._total.log() / arb.const_log2()
 
     def _in_bits(self, weighted_nats: Iterable[arb]) -> arb:
-        return _sum(weighted_nats) / self._total / arb.const_log2()
+        return ball_sum(weighted_nats) / self._total / arb.const_log2()
 
     def least_kl(self) -> arb:
         """Merging words into classes never raises a KL. Here q is not yet divided."""
@@ -163,7 +162,7 @@ class _Bounds:
         terms = [-x.mass * x.mass.log() for _, x, _ in self.classes]
         for part, after in [(f.final, [arb(1)]), *((matrix, ahead) for matrix in f.matrices)]:
             for i, row in part.rows.items():
-                mass = _sum(x * after[j] for j, x in row.items())
+                mass = ball_sum(x * after[j] for j, x in row.items())
                 terms.append(self._later[i] * mass * (ahead[i] / mass).log())
         return self._in_bits(terms) + self.log_total
 
@@ -182,14 +181,12 @@ class _Bounds:
         return self._in_bits(terms) + self._p.weighted_cost(shadow, self._later, 0) / self._total
 
 
-def _sum(terms: Iterable[arb]) -> arb:
-    return sum(terms, arb(0))
-
-
 def _interval(least: arb, most: arb | None) -> Enclosure:
     """None of our measures is negative."""
-    lower = max(Fraction(0), fraction(dyadic(least.lower()))) if least.is_finite() else Fraction(0)
+    lower = (
+        max(Fraction(0), to_fraction(dyadic(least.lower()))) if least.is_finite() else Fraction(0)
+    )
     if most is None or not most.is_finite():
         return Interval(lower, cast(Fraction, math.inf))
-    upper = fraction(dyadic(most.upper()))
+    upper = to_fraction(dyadic(most.upper()))
     return Enclosure.of(lower) if lower == upper else Interval(lower, upper)

@@ -55,7 +55,7 @@ class BinnedAutomaton(NamedTuple):
         shapes = zip(heights, widths, strict=True)
         initial, *matrices, final = map(Matrix.from_entries, shapes, entries)
         transitions = dict(zip(self.alphabet, matrices, strict=True))
-        return Representation(initial, transitions, final, self.n_axes > 0, (), self.n_axes > 1)
+        return Representation(initial, transitions, final, self.n_axes)
 
     def write(self, writer: Writer) -> None:
         packing.write_quantizer(writer, self.quantizer)
@@ -74,8 +74,9 @@ class BinnedAutomaton(NamedTuple):
             for part, group in groups.items():
                 _write_group(writer, group, last, unseen, part, widths[part], len(groups) == 1)
                 last, unseen = group, max(unseen, group[-1][0] + 1)
-            for place in row if self.scale is not None else ():
-                writer.index("sign", (i, place) in self.negative, 2)
+            if self.scale is not None:
+                for place in row:
+                    writer.index("sign", (i, place) in self.negative, 2)
 
     @staticmethod
     def read(reader: Reader) -> BinnedAutomaton:
@@ -94,7 +95,7 @@ class BinnedAutomaton(NamedTuple):
             require(all((part == 0) == (i < inputs) for part in parts))
             last: Group = []
             for part in parts:
-                last = _read_group(reader, bins, last, unseen, part, widths[part], len(parts) == 1)
+                last = _read_group(bins, last, unseen, part, widths[part], len(parts) == 1)
                 unseen = max(unseen, last[-1][0] + 1)
                 row.update(((part, j), x) for j, x in last)
             negative |= {(i, place) for place in row if scale and reader.index("sign", 2)}
@@ -129,14 +130,9 @@ def _write_group(
 
 
 def _read_group(
-    reader: Reader,
-    bins: packing.BinReader,
-    last: Group,
-    unseen: int,
-    part: int,
-    width: int,
-    is_alone: bool,
+    bins: packing.BinReader, last: Group, unseen: int, part: int, width: int, is_alone: bool
 ) -> Group:
+    reader = bins.reader
     if (how := reader.count("how")) > _NEW:
         columns = [reader.index(("column", part), width)]
         columns += reader.ascending("column", how - _NEW - 1, width, columns[0])

@@ -114,12 +114,12 @@ class BinnedMachine:
         quantizer = packing.read_quantizer(reader)
         bins, rows, splits = packing.BinReader(reader, quantizer), {}, {}
         for state in states[1:]:
-            row = _read_row(reader, bins, state.role, len(states))
+            row = _read_row(bins, state.role, len(states))
             rows[state] = {states[j]: x for j, x in row.items()}
-        escape = _read_row(reader, bins, "split", 2)
+        escape = _read_row(bins, "split", 2)
         for _ in range(reader.count("splits")):
             y = alphabet[reader.index("merged", k)]
-            splits[y] = {alphabet[a]: x for a, x in _read_row(reader, bins, "split", k).items()}
+            splits[y] = {alphabet[a]: x for a, x in _read_row(bins, "split", k).items()}
         machine = BinnedMachine(quantizer, alphabet, rows, escape, splits)
         bins.pay(machine._most_arcs())
         return machine
@@ -129,10 +129,8 @@ class BinnedMachine:
         onward = {END: 1}  # the arcs that can follow on arrival at a state
         widths = {y: len(row) for y, row in self.splits.items()}
         onward |= {x: widths.get(x.emission[0], 1) for x in self.rows if x.emission}
-        for state in reversed(
-            list(self.rows)
-        ):  # a state that emits nothing leads only to later ones
-            if not state.emission:
+        for state in reversed(list(self.rows)):
+            if not state.emission:  # such a state leads only to later ones
                 require(all(target in onward for target in self.rows[state]))
                 onward[state] = sum(onward[target] for target in self.rows[state])
         inner = sum(widths.get(y, 1) for state in self.rows for y in state.emission)
@@ -145,11 +143,13 @@ def _write_row(writer: Writer, role: str, row: Mapping[int, int]) -> None:
     writer.number(f"{role} choices", len(others))
     writer.number(f"{role} first", first)
     writer.ascending(f"{role} next", others, first)
-    for number in row.values() if others else ():
-        packing.write_bin(writer, "bin", number)
+    if others:  # an only choice needs no weight
+        for number in row.values():
+            packing.write_bin(writer, "bin", number)
 
 
-def _read_row(reader: Reader, bins: packing.BinReader, role: str, size: int) -> dict[int, int]:
+def _read_row(bins: packing.BinReader, role: str, size: int) -> dict[int, int]:
+    reader = bins.reader
     count, first = reader.count(f"{role} choices"), reader.number(f"{role} first")
     others = reader.ascending(f"{role} next", count, size, first)
     return {j: bins.read("bin") if others else ONLY for j in (first, *others)}

@@ -19,6 +19,7 @@ from flint import arb
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.errors import InputError
 from exactwfa.limits import MAX_PACKED_NUMBERS, MAX_PACKED_NUMBERS_PER_BYTE, require_at_most
+from exactwfa.linalg.balls import ball_sum
 
 Context: TypeAlias = tuple[Hashable, int]  # a name, and how many values its digits have
 
@@ -122,7 +123,7 @@ class Writer:
 
         def compute() -> arb:
             logs = (k * ((arb(a) + n).lgamma() - arb(a).lgamma()) for (a, n), k in powers.items())
-            return sum(logs, arb(0)) / arb.const_log2() + plain
+            return ball_sum(logs) / arb.const_log2() + plain
 
         return Enclosure(compute)
 

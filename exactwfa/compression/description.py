@@ -6,11 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
 from flint import fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.arithmetic.weights import ONE
 from exactwfa.automata.wfa import WFA
 from exactwfa.compression import slides
 from exactwfa.compression.binned_machines import ONLY, BinnedMachine, in_order, write_strings
@@ -21,7 +19,7 @@ from exactwfa.compression.log_quantizer import LogQuantizer
 from exactwfa.compression.machines import END, fit
 from exactwfa.compression.models import Model
 from exactwfa.compression.quantizers import bin_numbers
-from exactwfa.compression.table import Key, Table, add_up, exact_sum, summed
+from exactwfa.compression.table import Key, add_up, exact_sum, listed, summed
 from exactwfa.errors import InputError, require_choice
 from exactwfa.kernels.words import require_known, to_alphabet
 from exactwfa.types import Symbol, WeightLike, Word
@@ -182,7 +180,7 @@ class Fitted:
         machine, words = self.machine._replace(weights=binned.weights), corpus.p.words
         pairs = zip(words, map(self.merged, words), strict=True)
         values = [binned.probability(word, y, machine.probability(y)) for word, y in pairs]
-        kl = table_kl(corpus.p, Table(words, np.arange(len(words)), values, ONE))
+        kl = table_kl(corpus.p, listed(words, values))
         if corpus.follows_slides:
             if self.model.kind == "chain" or self.into or 1 in escape:
                 raise InputError("the conventions kornai2013 cover only the list and the hub")

@@ -12,8 +12,15 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpq
 
-from exactwfa.arithmetic.weights import ONE, Convert, binary_value, converter, to_scalar
-from exactwfa.compression.table import Table, fraction, summed
+from exactwfa.arithmetic.weights import (
+    ONE,
+    Convert,
+    binary_value,
+    converter,
+    to_fraction,
+    to_scalar,
+)
+from exactwfa.compression.table import Table, listed, summed
 from exactwfa.errors import InputError, brief
 from exactwfa.kernels.construct import is_listlike, items
 from exactwfa.kernels.words import to_word, to_words
@@ -64,7 +71,7 @@ class Distribution(Mapping[Hashable, Fraction]):
         return dict(self._table.items())
 
     def __getitem__(self, word: Hashable) -> Fraction:
-        return fraction(self._probabilities[word])
+        return to_fraction(self._probabilities[word])
 
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self._table.words)
@@ -121,7 +128,7 @@ def as_distribution(weights: Weights) -> Distribution:
 def over_words(weights: Weights) -> Table[Word]:
     """With tuples of symbols as keys, so that "ab" and ("a", "b") are one word."""
     p = to_table(weights)
-    return summed(zip(to_words(p.words), (x for _, x in p.items()), strict=True))
+    return summed(zip(to_words(p.words), p.probabilities(), strict=True))
 
 
 def token_count(weights: Weights) -> int | None:
@@ -163,7 +170,7 @@ def as_given(weights: Any, convert: Convert | None = None) -> Table[Hashable]:
                 raise InputError("it must be a number from 0 up")
         except InputError as error:
             raise InputError(f"the weight of {brief(word)}: {error}") from None
-    return Table(words, np.arange(len(words)), levels, ONE)
+    return listed(words, levels)
 
 
 def one_spelling(key: Any) -> Any:

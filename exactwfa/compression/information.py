@@ -11,10 +11,10 @@ from functools import cache
 import numpy as np
 from flint import arb, fmpq
 
-from exactwfa.arithmetic.enclosure import Enclosure, ball_of
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of
 from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.precision import working_bits, working_precision
-from exactwfa.arithmetic.weights import ONE, ZERO, rounded_text, to_scalar
+from exactwfa.arithmetic.weights import ONE, ZERO, rounded_text, to_fraction, to_scalar
 from exactwfa.automata.wfa import WFA
 from exactwfa.compression import automaton_divergences, word_scores
 from exactwfa.compression.distribution import (
@@ -28,16 +28,16 @@ from exactwfa.compression.distribution import (
 )
 from exactwfa.compression.paths import LN_2, Paths
 from exactwfa.compression.results import InfiniteDivergence, Interval
-from exactwfa.compression.table import Key, Table, exact_sum, fraction
+from exactwfa.compression.table import Key, Table, exact_sum, listed
 from exactwfa.errors import InputError, require_choice, to_count
 from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
 from exactwfa.kernels.words import to_words
 from exactwfa.limits import MAX_PREFIXES, require_at_most
+from exactwfa.linalg.balls import ball_sum
 
 INFINITY = Enclosure.of(math.inf)
-FIRST_BITS = 96  # the precision at which an enclosure starts
 NEARLY = fmpq(1, 10**6)  # how far rounding may have moved a total probability from 1
 
 
@@ -222,7 +222,7 @@ def singular_mass(p: Weights, q: Weights | WFA) -> Fraction:
     >>> singular_mass({"a": 3, "b": 1}, {"a": 1})
     Fraction(1, 4)
     """
-    return fraction(exact_sum([x for x, y in _pairs(*_aligned(p, q)) if not y]))
+    return to_fraction(exact_sum([x for x, y in _pairs(*_aligned(p, q)) if not y]))
 
 
 def escape_cost(p: Weights, q: Weights | WFA) -> Enclosure:
@@ -277,7 +277,7 @@ def _cross_entropy(p: Table[Key], q: Table[Key]) -> Enclosure:
 
 
 def _pairs(p: Table[Key], q: Table[Key]) -> Iterator[tuple[fmpq, fmpq]]:
-    return ((x, y) for (_, x), (_, y) in zip(p.items(), q.items(), strict=True))
+    return zip(p.probabilities(), q.probabilities(), strict=True)
 
 
 def _in_unit(nats: Enclosure, terms: Iterable[tuple[fmpq, fmpq]], unit: str) -> Enclosure:
@@ -320,7 +320,7 @@ def _aligned(p: Weights, q: Weights | WFA) -> tuple[Table[Hashable], Table[Hasha
 
 
 def _values_of(f: Representation, keys: list[Hashable], total: fmpq) -> Table[Hashable]:
-    return Table(keys, np.arange(len(keys)), word_scores.values(f, to_words(keys)), total)
+    return listed(keys, word_scores.values(f, to_words(keys)), total)
 
 
 def _paths(f: WFA, *, may_be_zero: bool = False) -> Paths:
@@ -343,7 +343,7 @@ def _checked(work: int | None) -> int | None:
 def _automaton_divisor(q: Paths, *, is_whole: bool) -> Enclosure:
     """As `_divisor`, where the total may be known only as an enclosure."""
     _divisor(to_scalar(q.total.lower), "q.normalize()")
-    if q.total.lower >= 1 or (is_whole and q.total.lower >= fraction(1 - NEARLY)):
+    if q.total.lower >= 1 or (is_whole and q.total.lower >= to_fraction(1 - NEARLY)):
         return q.total
     return Enclosure.of(1) if q.total.upper <= 1 else Enclosure(lambda: ball_of(q.total).max(1))
 
@@ -355,9 +355,7 @@ def _between_automata(
     is_whole = isinstance(q, WFA)
     if not isinstance(q, WFA):
         table = to_table(q) if isinstance(q, Distribution) else as_given(q)
-        q = WFA.from_words(
-            dict(zip(to_words(table.words), (x for _, x in table.items()), strict=True))
-        )
+        q = WFA.from_words(dict(zip(to_words(table.words), table.probabilities(), strict=True)))
     ours, theirs = _paths(p), _paths(q, may_be_zero=True)
     if not theirs.f.is_deterministic and (sample := word_scores.listed_words(ours.f)):
         return _against_automaton(to_table(sample), q, unit, is_kl=is_kl, is_whole=is_whole)
@@ -379,13 +377,12 @@ def _against_automaton(
         return _from_bits(InfiniteDivergence(lacking[0]), unit)
 
     def surprise() -> arb:
-        return -sum(y.log() * x for (_, x), y in zip(p.items(), balls(working_bits()), strict=True))
+        pairs = zip(p.probabilities(), balls(working_bits()), strict=True)
+        return -ball_sum(y.log() * x for x, y in pairs)
 
     def terms() -> Iterator[tuple[fmpq, fmpq]]:
         """The shortest word comes first, and usually settles the matter."""
-        weighted = sorted(
-            zip(words, (x for _, x in p.items()), strict=True), key=lambda x: len(x[0])
-        )
+        weighted = sorted(zip(words, p.probabilities(), strict=True), key=lambda x: len(x[0]))
         for part in weighted[:1], weighted[1:]:
             values = word_scores.values(paths.f, [word for word, _ in part])
             for (_, x), y in zip(part, values, strict=True):

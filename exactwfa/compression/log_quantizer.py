@@ -63,7 +63,7 @@ class LogQuantizer(Quantizer):
 
     @cached_property
     def _step(self) -> fmpq:
-        n = 2 ** int(self.bits)
+        n = 1 << int(self.bits)
         return self._cutoff / n * (1 if self.rule == "midpoint" else fmpq(n + 1, n - 1))
 
     @cached_property

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exactwfa.arithmetic.weights import ZERO, binary_value, to_float
+from exactwfa.arithmetic.weights import ONE, ZERO, binary_value, to_float
 from exactwfa.compression.table import Table, add_up
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import word_text
@@ -40,7 +39,12 @@ class Machine(NamedTuple):
         return sum(map(self._weight_of, self.paths(word)), ZERO)
 
     def _weight_of(self, path: Path) -> fmpq:
-        return math.prod(self.weights.get(x, {}).get(y, ZERO) for x, y in pairwise(path))
+        weight = ONE
+        for state, target in pairwise(path):
+            if (x := self.weights.get(state, {}).get(target)) is None:
+                return ZERO
+            weight *= x
+        return weight
 
 
 def fit(kind: str, p: Table[Word], outliers: Sequence[Word]) -> Machine:

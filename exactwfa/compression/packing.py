@@ -8,7 +8,7 @@ from functools import cache, partial
 from flint import fmpq
 
 from exactwfa.arithmetic.float_formats import float_format
-from exactwfa.arithmetic.weights import ONE, ZERO, real_value
+from exactwfa.arithmetic.weights import ONE, ZERO, real_value, to_fraction
 from exactwfa.compression.coding import Reader, Writer, require
 from exactwfa.compression.log_quantizer import LogQuantizer
 from exactwfa.compression.quantizers import (
@@ -19,7 +19,7 @@ from exactwfa.compression.quantizers import (
     bin_numbers,
     level_of,
 )
-from exactwfa.compression.table import Key, fraction
+from exactwfa.compression.table import Key
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import to_alphabet
 from exactwfa.types import Word
@@ -53,7 +53,7 @@ def read_quantizer(reader: Reader) -> Quantizer:
     if not isinstance(kind, str):
         return kind(bits)
     cutoff = fmpq(reader.number("head"), reader.number("head") + 1)
-    return LogQuantizer(bits, fraction(cutoff), kind)
+    return LogQuantizer(bits, to_fraction(cutoff), kind)
 
 
 def write_alphabet(writer: Writer, alphabet: Word) -> None:
@@ -85,7 +85,7 @@ class BinReader:
 
     def __init__(self, reader: Reader, quantizer: Quantizer, scale: int = 0) -> None:
         """The weights are multiplied by 2^scale."""
-        self._reader = reader
+        self.reader = reader
         self._least = -1 if isinstance(quantizer, LogQuantizer) else 0
         bits = getattr(quantizer, "bits", None)
         self._most = 2**bits if bits else bin_numbers(quantizer, [ONE], ONE)[0]
@@ -95,15 +95,15 @@ class BinReader:
 
     def checked(self, number: int) -> int:
         require(self._least <= number <= self._most)
-        self._reader.spend(self._price)
+        self.reader.spend(self._price)
         return number
 
     def pay(self, weights: int) -> None:
         """For weights that are products of those that were read."""
-        self._reader.spend(weights * (1 + self._price))
+        self.reader.spend(weights * (1 + self._price))
 
     def read(self, name: str) -> int:
-        return self.checked(self._reader.number(name) - 1)
+        return self.checked(self.reader.number(name) - 1)
 
 
 def write_bin(writer: Writer, name: str, number: int) -> None:

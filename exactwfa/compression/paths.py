@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import floor_log2
+from exactwfa.arithmetic.weights import to_scalar
 from exactwfa.errors import DivergenceError
 from exactwfa.kernels.representation import Representation
+from exactwfa.linalg.balls import ball_sum
 from exactwfa.linalg.enclosed_sums import EnclosedSum
 from exactwfa.linalg.spectral_radius import has_radius_below_one
+
+Mass: TypeAlias = Any  # exact, or a ball
 
 LN_2 = Enclosure(arb.const_log2)
 
@@ -33,17 +38,14 @@ class Paths:
 
     @cached_property
     def total(self) -> Enclosure:
-        def total(ahead: Sequence[arb | fmpq]) -> arb | fmpq:
-            return sum(x * ahead[j] for j, x in self.f.initial.row(0).items())
-
-        if self.ahead.exact is not None:
-            return Enclosure.of(total(self.ahead.exact))
-        return Enclosure(lambda: total(self.ahead.balls()))
+        start = self.f.initial.row(0).items()
+        if (ahead := self.ahead.exact) is not None:
+            return Enclosure.of(sum(x * ahead[j] for j, x in start))
+        return Enclosure(lambda: ball_sum(x * self.ahead.balls()[j] for j, x in start))
 
     def cost(self, g: Representation) -> Enclosure:
         """The mean of -log2 of the weight that g gives the same path. It must have every arc."""
-        weights = (x for part in g.parts for _, _, x in part.entries())
-        if all(map(is_power_of_two, weights)) and self.ahead.exact and self.behind.exact:
+        if all(map(is_power_of_two, g.weights())) and self.ahead.exact and self.behind.exact:
             terms = self._terms(g, self.behind.exact, self.ahead.exact, 1)
             return -Enclosure.of(sum(flow * floor_log2(y) for flow, y in terms)) / self.total
         return Enclosure(lambda: self.weighted_cost(g, self.behind.balls(), 1)) / self.total
@@ -51,11 +53,11 @@ class Paths:
     def weighted_cost(self, g: Representation, behind: Sequence[arb], starts: int) -> arb:
         """`cost` times the total, for these visits, and with or without the initial weights."""
         terms = self._terms(g, behind, self.ahead.balls(), starts)
-        return -sum((flow * arb(y).log() for flow, y in terms), arb(0)) / arb.const_log2()
+        return -ball_sum(flow * arb(y).log() for flow, y in terms) / arb.const_log2()
 
     def _terms(
-        self, g: Representation, behind: Sequence[arb], ahead: Sequence[arb], starts: int
-    ) -> Iterator[tuple[arb, fmpq]]:
+        self, g: Representation, behind: Sequence[Mass], ahead: Sequence[Mass], starts: int
+    ) -> Iterator[tuple[Mass, fmpq]]:
         """For each weight of f, the weight of all paths through it, and the weight in g."""
         f = self.f
         parts = [(f.initial, g.initial, [starts], ahead), (f.final, g.final, behind, [1])]
@@ -85,6 +87,6 @@ def is_power_of_two(x: fmpq) -> bool:
 
 
 def log2(x: Enclosure) -> Enclosure:
-    if x.lower == x.upper and is_power_of_two(exact := fmpq(*x.lower.as_integer_ratio())):
+    if x.lower == x.upper and is_power_of_two(exact := to_scalar(x.lower)):
         return Enclosure.of(floor_log2(exact))
     return x.log() / LN_2

@@ -11,6 +11,7 @@ from flint import arb
 
 from exactwfa import progress
 from exactwfa.compression.paths import Paths
+from exactwfa.linalg.balls import ball_sum
 from exactwfa.types import Symbol, Word
 
 Forward: TypeAlias = dict[int, arb]  # the positive weights of the states after a prefix
@@ -39,7 +40,7 @@ class _Walker:
                 self._leaving[i].append((a, j, arb(x)))
 
     def _share(self, vector: Forward) -> Share:
-        return Share(sum((x * self._ahead[j] for j, x in vector.items()), arb(0)), vector)
+        return Share(ball_sum(x * self._ahead[j] for j, x in vector.items()), vector)
 
     def split(self, vector: Forward) -> dict[Symbol | None, Share]:
         """By the next symbol, where None is the end of the word. Shares of 0 are left out."""
@@ -50,7 +51,7 @@ class _Walker:
                 image[j] = image[j] + x * y if j in image else x * y
         shares: dict[Symbol | None, Share] = {a: self._share(x) for a, x in images.items()}
         if stops := [x * self._final[i] for i, x in vector.items() if i in self._final]:
-            shares[None] = Share(sum(stops), None)
+            shares[None] = Share(ball_sum(stops), None)
         return shares
 
 

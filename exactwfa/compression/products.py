@@ -17,9 +17,11 @@ from exactwfa.arithmetic.weights import ONE, ZERO
 from exactwfa.compression.results import InfiniteDivergence
 from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.representation import Representation
+from exactwfa.kernels.words import last_step_word
+from exactwfa.linalg.closure.subspace import ROOT
 from exactwfa.linalg.graph import rows_by_source
-from exactwfa.linalg.matrix import Entry, Vector, add_multiple
-from exactwfa.types import Symbol, Word
+from exactwfa.linalg.matrix import Entry, Vector, add_multiple, positions
+from exactwfa.types import Symbol
 
 
 class Product(NamedTuple):
@@ -36,30 +38,31 @@ def product(
     subsets, work = _Subsets(q), 0
     start, least = _set_and_least(q.initial.row(0))
     pairs = [(i, start) for i in p.initial.row(0)]
-    number, words = {pair: n for n, pair in enumerate(pairs)}, [(-1, -1)] * len(pairs)
-    arcs: tuple[dict[Symbol, list[Entry]], ...] = tuple({a: [] for a in p.alphabet} for _ in "pq")
-    finals: tuple[list[Entry], ...] = ([], [])
+    number, steps = positions(pairs), [(ROOT, 0)] * len(pairs)
+    our_arcs: dict[Symbol, list[Entry]] = {a: [] for a in p.alphabet}
+    their_arcs: dict[Symbol, list[Entry]] = {a: [] for a in p.alphabet}
+    our_ends, their_ends = [], []
     leaving, alphabet = rows_by_source(p.matrices), p.alphabet
     for n, (i, states) in enumerate(pairs):  # breadth first: the list grows
         if stop := p.final[i, 0]:
             if not (theirs := subsets.final(states)):
-                return InfiniteDivergence(_word_to(n, words, alphabet))
-            finals[0].append((n, 0, stop))
-            finals[1].append((n, 0, theirs))
+                return InfiniteDivergence(last_step_word(steps[: n + 1], alphabet))
+            our_ends.append((n, 0, stop))
+            their_ends.append((n, 0, theirs))
         for a, row in leaving.get(i, {}).items():
             targets, y = subsets.step(states, alphabet[a])
             for j, x in row.items():
                 if (m := number.setdefault((j, targets), len(pairs))) == len(pairs):
                     pairs.append((j, targets))
-                    words.append((n, a))
-                arcs[0][alphabet[a]].append((n, m, x))
-                arcs[1][alphabet[a]].append((n, m, y))
+                    steps.append((n, a))
+                our_arcs[alphabet[a]].append((n, m, x))
+                their_arcs[alphabet[a]].append((n, m, y))
             work += len(row)
         if work + subsets.work > most_work:
             return None
     initial = list(enumerate(p.initial.row(0).values()))
-    initials = initial, [(n, least) for n, _ in initial]
-    return Product(*map(from_entries, [len(pairs)] * 2, initials, arcs, finals))
+    at_most_q = from_entries(len(pairs), [(n, least) for n, _ in initial], their_arcs, their_ends)
+    return Product(from_entries(len(pairs), initial, our_arcs, our_ends), at_most_q)
 
 
 class _Subsets:
@@ -80,12 +83,3 @@ class _Subsets:
 
 def _set_and_least(vector: Vector) -> tuple[frozenset[int], fmpq]:
     return frozenset(vector), min(vector.values(), default=ZERO)
-
-
-def _word_to(n: int, steps: list[tuple[int, int]], alphabet: Word) -> Word:
-    """Each step has the pair before it, or -1, and the place of its letter."""
-    word = []
-    while steps[n][0] >= 0:
-        n, a = steps[n]
-        word.append(alphabet[a])
-    return tuple(reversed(word))

@@ -15,15 +15,16 @@ from flint import arb, fmpq
 from numpy.typing import DTypeLike
 
 from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.arithmetic.float_formats import float_format, floor_log2
+from exactwfa.arithmetic.float_formats import float_format, floor_log2, nearest_integer
 from exactwfa.arithmetic.precision import working_bits, working_precision
-from exactwfa.arithmetic.weights import ONE, ZERO, to_scalar
+from exactwfa.arithmetic.weights import ONE, ZERO, to_fraction, to_scalar
 from exactwfa.compression.distribution import Distribution, Weights, from_table, to_table
 from exactwfa.compression.information import INFINITY, table_kl
 from exactwfa.compression.paths import LN_2
-from exactwfa.compression.table import Key, Table, fraction
+from exactwfa.compression.table import Key, Table
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_QUANTIZER_BITS, require_at_most
+from exactwfa.linalg.balls import ball_sum
 from exactwfa.types import WeightLike
 
 
@@ -91,7 +92,7 @@ class Quantizer(ABC):
         """
         if type(x := to_scalar(probability)) is not fmpq or not 0 <= x <= 1:
             raise InputError(f"{brief(probability)} is not a probability")
-        return fraction(self._level(*self._bins([x], ONE)) if x else x)
+        return to_fraction(self._level(*self._bins([x], ONE)) if x else x)
 
     def error(self, p: Weights) -> Enclosure:
         """The true error in bits: `kl(p, self(p))`.
@@ -222,7 +223,7 @@ class _Rounding(Quantizer):
         spread, slack = INFINITY, max(slacks)
         if slack < 1:
             spread = spread_bound(lambda: arb(2 * slack / (1 - slack)).log1p(), slack)
-        chi_square = Enclosure(lambda: sum(map(arb, terms))) / LN_2
+        chi_square = Enclosure(lambda: ball_sum(map(arb, terms))) / LN_2
         return [Bound("spread", spread), Bound("chi-square", chi_square)]
 
 
@@ -286,7 +287,7 @@ class FixedPointQuantizer(_EvenBins):
 
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
         width = total * self._width()
-        return [int((x / width).round()) for x in weights]
+        return [nearest_integer(x / width) for x in weights]
 
     def _level(self, number: int) -> fmpq:
         return number * self._width()
@@ -317,16 +318,15 @@ class FloatQuantizer(_Rounding):
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
         """The floats are numbered from 0 up, as their bit patterns are."""
         form, numbers = float_format(self.dtype), []
-        for x in weights:
-            ulp = form.ulp(x / total)
-            binade = floor_log2(ulp) - form.least_exponent
-            numbers.append(binade * 2 ** (form.digits - 1) + int((x / total / ulp).round()))
+        for x in (weight / total for weight in weights):
+            binade = floor_log2(ulp := form.ulp(x)) - form.least_exponent
+            numbers.append((binade << (form.digits - 1)) + nearest_integer(x / ulp))
         return numbers
 
     def _level(self, number: int) -> fmpq:
         form = float_format(self.dtype)
-        binade = max(0, number // 2 ** (form.digits - 1) - 1)
-        mantissa = number - binade * 2 ** (form.digits - 1)
+        binade = max(0, (number >> (form.digits - 1)) - 1)
+        mantissa = number - (binade << (form.digits - 1))
         return mantissa * fmpq(2) ** (binade + form.least_exponent)
 
     def _width(self, level: fmpq) -> fmpq:

@@ -6,9 +6,8 @@ import operator
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
-from typing import Generic, TypeAlias, TypeVar, cast
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 from flint import arb, fmpq
@@ -17,8 +16,9 @@ from numpy.typing import NDArray
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.arithmetic.precision import working_bits, working_precision
-from exactwfa.arithmetic.weights import ZERO, to_weight
+from exactwfa.arithmetic.weights import ONE, ZERO
 from exactwfa.errors import InputError
+from exactwfa.linalg.balls import ball_sum
 
 Key = TypeVar("Key", bound=Hashable)
 Index: TypeAlias = NDArray[np.intp]
@@ -46,9 +46,12 @@ class Table(Generic[Key]):
         """What the words of each level weigh together."""
         return list(map(operator.mul, self.levels, self.counts))
 
+    def probabilities(self) -> Iterator[fmpq]:
+        """Each is computed only when it is reached."""
+        return (self.levels[i] / self.total for i in self.index)
+
     def items(self) -> Iterator[tuple[Key, fmpq]]:
-        """Each word with its probability, computed only when it is reached."""
-        return zip(self.words, (self.levels[i] / self.total for i in self.index), strict=True)
+        return zip(self.words, self.probabilities(), strict=True)
 
     def where(self, is_kept: NDArray[np.bool_]) -> Table[Key]:
         """Some of the words, with the probabilities that they have now."""
@@ -78,16 +81,22 @@ class Table(Generic[Key]):
         def compute() -> arb:
             # A divergence is a small difference of two of these, so it needs further bits.
             with working_precision(working_bits() + 64):
-                logs = sum(arb(x).log() * m for m, x in zip(masses, self.levels, strict=True) if m)
+                pairs = zip(masses, self.levels, strict=True)
+                logs = ball_sum(arb(x).log() * mass for mass, x in pairs if mass)
                 return arb(self.total).log() - logs / exact_sum(masses)
 
         return Enclosure(compute)
 
 
+def listed(words: list[Key], levels: list[fmpq], total: fmpq = ONE) -> Table[Key]:
+    """With a level for each word."""
+    return Table(words, np.arange(len(words)), levels, total)
+
+
 def summed(pairs: Iterable[tuple[Key, fmpq]]) -> Table[Key]:
     """The distribution with these weights. Those of a repeated word add up."""
     sums = add_up(pairs)
-    return Table(list(sums), np.arange(len(sums)), list(sums.values()), ZERO).normalized()
+    return listed(list(sums), list(sums.values())).normalized()
 
 
 def add_up(pairs: Iterable[tuple[Key, fmpq]]) -> dict[Key, fmpq]:
@@ -95,10 +104,6 @@ def add_up(pairs: Iterable[tuple[Key, fmpq]]) -> dict[Key, fmpq]:
     for key, x in pairs:
         sums[key] += x
     return dict(sums)
-
-
-def fraction(x: fmpq) -> Fraction:
-    return cast(Fraction, to_weight(x))
 
 
 def exact_sum(terms: Sequence[fmpq]) -> fmpq:

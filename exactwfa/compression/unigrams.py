@@ -8,9 +8,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.weights import to_fraction
 from exactwfa.compression.distribution import Weights, over_words
 from exactwfa.compression.information import cross_entropy
-from exactwfa.compression.table import add_up, exact_sum, fraction
+from exactwfa.compression.table import add_up, exact_sum
 from exactwfa.kernels.words import to_alphabet
 from exactwfa.types import AlphabetLike, Symbol
 
@@ -60,7 +61,7 @@ def unigram_table(p: Weights) -> dict[Symbol, Unigram]:
     masses = add_up((a, x) for word, x in items for a in set(word))
     letters = sum(uses.values())
     return {
-        a: Unigram(fraction(uses[a] / letters), fraction(masses[a]), _surprise(1 - masses[a]))
+        a: Unigram(to_fraction(uses[a] / letters), to_fraction(masses[a]), _surprise(1 - masses[a]))
         for a in to_alphabet(uses)
     }
 

@@ -30,7 +30,7 @@ def enclosed_values(f: Representation, words: Sequence[Word]) -> list[arb]:
     2^-bits. No path then loses more than that share for each of its weights.
     """
     bits = working_bits()
-    if all(x.height_bits() <= 2 * bits for part in f.parts for _, _, x in part.entries()):
+    if all(x.height_bits() <= 2 * bits for x in f.weights()):
         return list(map(arb, values(f, words)))
 
     def shortened(x: fmpq) -> fmpq:

@@ -15,7 +15,7 @@ _MOST_STATES_IN_FULL = 8  # beyond which only the nonzero weights are listed
 
 
 def summary(f: Representation) -> str:
-    outputs = f", {f.n_outputs} outputs" * f.is_vector_valued
+    outputs = f", {f.n_outputs} outputs" if f.is_vector_valued else ""
     inputs = f", {f.n_inputs} inputs" if f.is_matrix_valued else ""
     return f"WFA: {f.n_states} states{inputs}{outputs}, alphabet {brief(list(f.alphabet))}"
 
@@ -36,15 +36,13 @@ def _is_small(f: Representation) -> bool:
         return False
     if f.is_matrix_valued and len(f.alphabet) * f.n_states**2 > _MOST_CHARACTERS:
         return False
-    bits = sum(x.height_bits() for part in f.parts for _, _, x in part.entries())
-    return bits <= 4 * _MOST_CHARACTERS
+    return sum(x.height_bits() for x in f.weights()) <= 4 * _MOST_CHARACTERS
 
 
 def _constructor_call(f: Representation) -> str:
     if not f.n_states:
-        outputs = f", {f.n_outputs}" * f.is_vector_valued
-        inputs = f", {f.n_inputs}" if f.is_matrix_valued else ""
-        return f"WFA.zero({list(f.alphabet)}{outputs}{inputs})"
+        sizes = "".join(f", {size}" for size in reversed(f.value_shape))
+        return f"WFA.zero({list(f.alphabet)}{sizes})"
     final = [_row(row) if f.is_vector_valued else _weight(row[0]) for row in f.final.lists()]
     if f.n_states > _MOST_STATES_IN_FULL and not f.is_matrix_valued:
         return _from_arcs_call(f, final)

@@ -30,10 +30,8 @@ def tikz(f: Representation) -> str:
     for edge in layout.get("edges", []):
         lines = labels[nodes[edge["tail"]]["name"], nodes[edge["head"]]["name"]]
         text = r" \\ ".join(f"${_flat(line.latex())}$" for line in lines)
-        body += [
-            rf"\draw[->] {' '.join(_path(edge['pos']))};",
-            rf"\node at ({edge['lp']}) {{{text}}};",
-        ]
+        body.append(rf"\draw[->] {' '.join(_path(edge['pos']))};")
+        body.append(rf"\node at ({edge['lp']}) {{{text}}};")
     units = f"x={scale:.4f}bp, y={scale:.4f}bp, every node/.style={{scale={scale:.4f}}}"
     return "\n".join(
         [

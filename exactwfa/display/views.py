@@ -10,12 +10,12 @@ from exactwfa.arithmetic.weights import Scalar, to_scalar
 from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.wfa import WFA
 from exactwfa.display.as_code import summary
-from exactwfa.display.blocks import Block, Formulas, Line, Table
+from exactwfa.display.blocks import Formulas, Line, Table
 from exactwfa.display.document import Document
 from exactwfa.display.mathematics import Math, formula, short_weight, symbol, vector, weight, word
 from exactwfa.display.notation import FIRST
 from exactwfa.realization.hankel import HankelBlock
-from exactwfa.types import Value
+from exactwfa.types import Value, Word
 
 _MOST_STATES, _MOST_SYMBOLS, _MOST_BLOCK_SIDE = 12, 8, 32
 _SAMPLE_ARCS = 6
@@ -40,17 +40,17 @@ def automaton_view(automaton: WFA) -> Document[None]:
 
 
 def row_names(block: HankelBlock) -> list[Math]:
-    prefixes = [word(u, block.alphabet) for u in block.prefixes]
-    if not block.is_matrix_valued:
-        return prefixes
-    return [formula(f"@[{i}]", u) for i in range(block.n_inputs) for u in prefixes]
+    return _names(block.prefixes, block, block.n_inputs if block.is_matrix_valued else None)
 
 
-def column_names(block: HankelBlock) -> Sequence[Math]:
-    suffixes = [word(v, block.alphabet) for v in block.suffixes]
-    if not block.is_vector_valued:
-        return suffixes
-    return [formula(f"@[{i}]", v) for i in range(block.n_outputs) for v in suffixes]
+def column_names(block: HankelBlock) -> list[Math]:
+    return _names(block.suffixes, block, block.n_outputs if block.is_vector_valued else None)
+
+
+def _names(words: Sequence[Word], block: HankelBlock, count: int | None) -> list[Math]:
+    """With a count of inputs or outputs, each word appears once for each of them."""
+    names = [word(w, block.alphabet) for w in words]
+    return [formula(f"@[{i}]", name) for i in range(count) for name in names] if count else names
 
 
 def block_table(block: HankelBlock, entry: Callable[[Scalar], Line] = str) -> Table:
@@ -69,8 +69,5 @@ def block_view(block: HankelBlock) -> Document[None]:
 
 def counterexample_view(found: Counterexample) -> Document[None]:
     row = [word(found.word), value(found.left), value(found.right)]
-    blocks: list[Block] = [
-        "The functions differ; this is a shortest word on which they do.",
-        Table([["word", "left", "right"], row]),
-    ]
-    return Document(blocks)
+    caption = "The functions differ; this is a shortest word on which they do."
+    return Document([caption, Table([["word", "left", "right"], row])])

@@ -12,6 +12,7 @@ from exactwfa.display.mathematics import Math, formula, side_by_side
 
 _LINE_WIDTH = 88  # in characters of plain text
 _ROWS_ON_A_PAGE = 30
+_IN_A_ROW = "display:flex; flex-wrap:wrap; gap:1em 2em; place-content:center; place-items:center"
 
 
 def aligned(rows: Iterable[Sequence[str]], style: str = "plain", *, to_left: bool = False) -> str:
@@ -101,10 +102,8 @@ class TextWriter(Writer):
         return f"{text}\n{'#=-'[level - 1] * len(text)}"
 
     def formulas(self, items: Sequence[Math]) -> str:
-        lines = [
-            side_by_side([y for x in line for y in ("    ", x.text)]) for line in _in_lines(items)
-        ]
-        return "\n".join(map(str.rstrip, "\n\n".join(lines).split("\n")))
+        indented = ([y for x in line for y in ("    ", x.text)] for line in _in_lines(items))
+        return "\n".join(map(str.rstrip, "\n\n".join(map(side_by_side, indented)).split("\n")))
 
     def table(self, cells: list[list[str]], to_left: bool) -> str:
         return aligned(cells, to_left=to_left)
@@ -193,10 +192,7 @@ class HtmlWriter(Writer):
         return f"<h{level}>{text}</h{level}>"
 
     def formulas(self, items: Sequence[Math]) -> str:
-        style = (
-            "display:flex; flex-wrap:wrap; gap:1em 2em; place-content:center; place-items:center"
-        )
-        return f'<p style="{style}">{"".join(map(self.math, items))}</p>'
+        return f'<p style="{_IN_A_ROW}">{"".join(map(self.math, items))}</p>'
 
     def table(self, cells: list[list[str]], to_left: bool) -> str:
         return aligned(cells, "unsafehtml", to_left=to_left)

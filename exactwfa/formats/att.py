@@ -87,7 +87,8 @@ def read(
         cause = "the label 0 is empty in OpenFst, and a letter in HFST and foma"
         raise FormatError(f"{cause}; say which with dialect= or --dialect: {', '.join(DIALECTS)}")
     word_of = cache(partial(_word, names, _has_numbers(labels, names) and not from_zero))
-    weight_of, state = cache(partial(_weight, weights)), cache(lambda x: whole_number(x, "a state"))
+    weight_of = cache(partial(_weight, weights))
+    state = cache(lambda field: whole_number(field, "a state"))
     graph, finals = NamedStates(), set()
     with naming_lines(rows) as each:
         for fields, rest in zip(each, given, strict=True):
@@ -203,7 +204,9 @@ def write(f: Representation, weights: str | None, dialect: str | None = None) ->
         first = [(0, j + 1, label, x) for _, j, x in (f.initial @ matrix).entries()]
         inner = [(i + 1, j + 1, label, x) for i, j, x in matrix.entries()]
         # An arc to nowhere keeps an unused letter in the alphabet, and state 0 on the first line.
-        arcs += inner + (first or [(0, dead_end, label, ONE)] * (not (inner and arcs)))
+        if not (first or (inner and arcs)):
+            first = [(0, dead_end, label, ONE)]
+        arcs += inner + first
     if {0, -1} & set(f.alphabet) or not arcs:  # an empty label shows that the others are names
         arcs.append((0, dead_end, "<eps>" if dialect == "openfst" else "@0@", ONE))
     lines = [(f"{i}\t{j}\t{a}\t{a}", x) for i, j, a, x in sorted(arcs, key=lambda arc: arc[:3])]

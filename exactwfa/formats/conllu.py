@@ -12,9 +12,8 @@ _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multiword range or an empty node
 
 def looks_like(text: str) -> bool:
     first = re.search(r"^[^#\s].*", text, re.MULTILINE)
-    return bool(
-        _DECLARED.match(text) or (first and re.match(r"[01][-.\d]*(\t[^\t]*){9}", first[0]))
-    )
+    has_ten_fields = first and re.match(r"[01][-.\d]*(\t[^\t]*){9}", first[0])
+    return bool(_DECLARED.match(text) or has_ten_fields)
 
 
 def read(text: str, column: str) -> list[Word]:

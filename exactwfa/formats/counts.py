@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from exactwfa.arithmetic.weights import ZERO, Scalar, parse_rational, to_weight
+from exactwfa.arithmetic.weights import ZERO, Scalar, parse_rational, to_fraction
 from exactwfa.errors import FormatError, InputError, brief
 from exactwfa.formats.tables import ASK_COLUMNS, Layout, Row, Wanted, counts_up, log, read_table
 from exactwfa.formats.text_files import composed, in_file, naming_lines, read_text
@@ -73,7 +73,7 @@ def load_counts(
         if total is None:
             _require_no_total(rows, sum(sums.values()))
     counts: Counts = {
-        "" if word == EMPTY_WORD else word: int(x.p) if x.q == 1 else to_weight(x)
+        "" if word == EMPTY_WORD else word: int(x.p) if x.q == 1 else to_fraction(x)
         for word, x in sums.items()
     }
     return split_words(counts, separator) if separator else counts
@@ -123,7 +123,9 @@ def _count(word: str, text: str) -> Scalar:
 
 def _require_no_total(rows: list[Row], whole: Scalar) -> None:
     """Small counts, those of single letters and the largest count often add up by chance."""
-    for line, (word, text) in (rows[0], rows[-1]) if rows[2:] else ():
+    if len(rows) < 3:
+        return
+    for line, (word, text) in rows[0], rows[-1]:
         count = parse_rational(text)
         is_sum = 100 * abs(2 * count - whole) <= (0 if whole.q == 1 else count)  # may be rounded
         is_striking = line == rows[-1][0] and len(word.encode()) > 1 and (count > 9 or count == 1)

@@ -13,6 +13,6 @@ ARRAYS = ("initial", "transitions", "final")
 
 def rounded_arrays(f: Representation) -> tuple[FloatArray, ...]:
     arrays = WFA.from_representation(f).to_numpy()
-    if any(binary_value(to_float(x)) != x for part in f.parts for _, _, x in part.entries()):
+    if any(binary_value(to_float(x)) != x for x in f.weights()):
         warnings.warn("the weights are rounded to float64", RoundingWarning, stacklevel=5)
     return arrays

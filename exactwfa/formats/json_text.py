@@ -24,7 +24,7 @@ def parse(text: str) -> object:
         )
     except json.JSONDecodeError as error:
         is_fraction = bool(re.match(r"/\s*\d", text[error.pos : error.pos + 9]))
-        hint = ' (put a fraction in quotes, as in "1/2")' * is_fraction
+        hint = ' (put a fraction in quotes, as in "1/2")' if is_fraction else ""
         cause = f"invalid JSON at column {error.colno}: {error.msg}{hint}"
         raise FormatError(cause, error.lineno) from None
     except KeyError as error:
@@ -90,7 +90,7 @@ def dumps(value: object, indent: str = "") -> str:
     else:
         return _compact(value)
     body = f",\n{deeper}".join(members)
-    return f"{opening}\n{deeper}{body}\n{indent}{closing}" + "\n" * (not indent)
+    return f"{opening}\n{deeper}{body}\n{indent}{closing}" + ("" if indent else "\n")
 
 
 def _holds_object(item: object) -> bool:

@@ -6,7 +6,7 @@ from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.kernels.algebra.relabel import with_empty_transitions
 from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.representation import Representation
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.types import Symbol
 
 Arc = tuple[Hashable, Hashable, Scalar]
@@ -36,7 +36,7 @@ class NamedStates:
         """Numbered states come first, in order; then the others as they appear."""
         names = [*self.states, *(name for name, _ in self.initial + self.final)]
         ordered = sorted(dict.fromkeys(names), key=lambda x: (0, x) if type(x) is int else (1, 0))
-        number = {name: i for i, name in enumerate(ordered)}
+        number = positions(ordered)
         n, initial = len(number), [(number[i], x) for i, x in self.initial]
         arcs = {a: [(number[i], number[j], x) for i, j, x in xs] for a, xs in self._arcs.items()}
         f = from_entries(n, initial, arcs, [(number[i], 0, x) for i, x in self.final])

@@ -14,16 +14,8 @@ from exactwfa.linalg.matrix import Entry, Matrix
 
 VERSIONS = (1, 2)
 _REQUIRED = ("initial", "transitions", "final")
-_OPTIONAL = (
-    "format",
-    "version",
-    "states",
-    "inputs",
-    "outputs",
-    "parameters",
-    "conditions",
-    "comment",
-)
+_SIZES = ("states", "inputs", "outputs")
+_KEYS = (*_REQUIRED, "format", "version", *_SIZES, "parameters", "conditions", "comment")
 
 
 def write(f: Representation) -> str:
@@ -32,11 +24,8 @@ def write(f: Representation) -> str:
 
 def to_document(f: Representation) -> dict[str, object]:
     _require_readable(f)
-    document: dict[str, object] = {
-        "format": "exactwfa",
-        "version": version(f),
-        "states": f.n_states,
-    }
+    document: dict[str, object] = {"format": "exactwfa", "version": version(f)}
+    document["states"] = f.n_states
     if f.is_matrix_valued:
         document["inputs"] = f.n_inputs
     if f.is_vector_valued:
@@ -44,9 +33,7 @@ def to_document(f: Representation) -> dict[str, object]:
     if names := list(parameters(f)):
         document["parameters"] = names
     if f.conditions:
-        document["conditions"] = [
-            [list(map(_listed_weight, row)) for row in m.lists()] for m in f.conditions
-        ]
+        document["conditions"] = list(map(_listed_in_full, f.conditions))
     return document | {
         "initial": listed_matrix(f.initial) if f.is_matrix_valued else _listed_vector(f.initial),
         "transitions": {str(a): listed_matrix(matrix) for a, matrix in f.transitions.items()},
@@ -71,8 +58,12 @@ def _require_readable(f: Representation) -> None:
 
 def listed_matrix(matrix: Matrix) -> list[list[int | str]] | dict[str, list[list[int | str]]]:
     if matrix.is_full or matrix.shape[0] * matrix.shape[1] <= 64 + 4 * matrix.size:
-        return [list(map(_listed_weight, row)) for row in matrix.lists()]
+        return _listed_in_full(matrix)
     return {"sparse": [[i, j, _listed_weight(x)] for i, j, x in sorted(matrix.entries())]}
+
+
+def _listed_in_full(matrix: Matrix) -> list[list[int | str]]:
+    return [list(map(_listed_weight, row)) for row in matrix.lists()]
 
 
 def _listed_vector(row: Matrix) -> object:
@@ -117,21 +108,20 @@ def from_document(parsed: object, text: str) -> Representation:
     with inside("initial"):
         if is_matrix_valued and document.get("version") == 1:
             raise InputError("a matrix of initial weights, for several inputs, needs version 2")
-        start = (
-            _matrix(initial, m, n, convert) if is_matrix_valued else _vector(initial, n, convert)
-        )
+        start = _matrix(initial, (m, n) if is_matrix_valued else (n,), convert)
     with inside("transitions"):
         if type(transitions) is not dict:
             raise InputError("expected an object with a matrix for each symbol")
-        matrices = construct.by_symbol(transitions, lambda listed: _matrix(listed, n, n, convert))
+        matrices = construct.by_symbol(transitions, lambda listed: _matrix(listed, (n, n), convert))
     with inside("final"):
-        end = _matrix(final, n, d, convert) if is_vector_valued else _vector(final, n, convert).T
+        end = (
+            _matrix(final, (n, d), convert) if is_vector_valued else _matrix(final, (n,), convert).T
+        )
     with inside("conditions"):
         squares = map(construct.items, construct.items(document.get("conditions", [])))
         conditions = [construct.to_matrix(m, len(m), len(m), convert) for m in squares]
-    is_vector_valued = is_vector_valued or is_matrix_valued
-    f = Representation(start, matrices, end, is_vector_valued, (), is_matrix_valued)
-    return f.assuming(conditions)
+    axes = 2 if is_matrix_valued else int(is_vector_valued)
+    return Representation(start, matrices, end, axes).assuming(conditions)
 
 
 def _first_row(listed: object) -> list[object] | None:
@@ -152,9 +142,9 @@ def _with_known_keys(document: object) -> dict[str, object]:
         with inside("version"):
             raise InputError(f"this release reads versions 1 and 2, not {brief(given)}")
     for key in document:
-        if key not in _REQUIRED + _OPTIONAL:
+        if key not in _KEYS:
             with inside(key):
-                raise InputError(f"unknown key; a model has {', '.join(_REQUIRED + _OPTIONAL)}")
+                raise InputError(f"unknown key; a model has {', '.join(_KEYS)}")
     for key in _REQUIRED:
         if key not in document:
             raise InputError(f"the key '{key}' is missing")
@@ -168,16 +158,13 @@ def _size(document: dict[str, object], key: str, default: int | None, least: int
     return size
 
 
-def _vector(listed: object, n: int, convert: Convert) -> Matrix:
+def _matrix(listed: object, sizes: tuple[int, ...], convert: Convert) -> Matrix:
+    """A vector has one size, and becomes a row."""
     if type(listed) is dict:
-        return _sparse(listed, (n,), convert)
-    return Matrix.from_lists([construct.to_row(listed, n, convert)], n)
-
-
-def _matrix(listed: object, height: int, width: int, convert: Convert) -> Matrix:
-    if type(listed) is dict:
-        return _sparse(listed, (height, width), convert)
-    return construct.to_matrix(listed, height, width, convert)
+        return _sparse(listed, sizes, convert)
+    if len(sizes) == 1:
+        return Matrix.from_lists([construct.to_row(listed, sizes[0], convert)], sizes[0])
+    return construct.to_matrix(listed, sizes[0], sizes[1], convert)
 
 
 def _sparse(listed: dict[str, object], sizes: tuple[int, ...], convert: Convert) -> Matrix:

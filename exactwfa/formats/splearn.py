@@ -53,7 +53,7 @@ def _double(number: object) -> Scalar:
 def write(f: Representation) -> str:
     if f.alphabet != tuple(range(len(f.alphabet))):
         raise FormatError("scikit-splearn's letters are 0, 1, 2, ...: rename the symbols first")
-    initial, transitions, final = rounded_arrays(f._replace(is_vector_valued=False))
+    initial, transitions, final = rounded_arrays(f._replace(value_axes=0))
     fields = {"nbL": len(f.alphabet), "nbS": f.n_states, "type": "classic"}
     fields |= {"initial": _wrapped(initial), "final": _wrapped(final)}
     fields["transitions"] = list(map(_wrapped, transitions))

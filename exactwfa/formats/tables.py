@@ -76,7 +76,8 @@ def read_table(text: str, layout: Layout, wanted: Wanted) -> list[Row]:
             raise FormatError(f"{cause}; put a cell that holds {delimiter!r} in quotes", line)
         cells[:] = [cells[i] if i < len(cells) else "" for i in places]
     passed += [f"column {label}" for i, label in enumerate(labels) if i not in places]
-    commas = " with decimal commas" * (_put_decimal_points(rows, layout.decimal, wanted) == ",")
+    mark = _put_decimal_points(rows, layout.decimal, wanted)
+    commas = " with decimal commas" if mark == "," else ""
     read = f"{len(rows)} row(s) of {' and '.join(f'column {labels[i]}' for i in places)}{commas}"
     log.info("read %s; passed over %s", read, ", ".join(passed) or "nothing")
     return rows
@@ -168,11 +169,9 @@ def _numeric_columns(rows: list[Row]) -> list[int]:
 def _join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted) -> None:
     """The word is all that stands beside the values, unless the rows show further columns."""
     body, n, first = rows[1:] or rows, wanted.values, rows[0][1]
-    if delimiter == ",":  # only an alphabet can show that the commas are between symbols
-        for _, cells in rows if len(first) == n + 1 or wanted.is_word(first[0]) else ():
-            is_long = len(cells) > n + 1 and not "".join(cells[-n - 1 :][:2]).isdigit()
-            if is_long and wanted.is_word(joined := " ".join(cells[:-n])):
-                cells[:-n] = [joined]
+    if delimiter == ",":
+        if len(first) == n + 1 or wanted.is_word(first[0]):
+            _join_symbols(rows, wanted)
         return
     numeric, width = _numeric_columns(body), len(body[0][1])
     chosen = [str(x) for x in items(layout.columns or ())]
@@ -184,10 +183,8 @@ def _join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted)
     if (has_columns or is_mixed) and all(len(cells) == width for _, cells in body):
         return
     starts = [cells[0] for _, cells in rows if len(cells) > n + 1 and cells[0].isdigit()]
-    word = slice(
-        int(wanted.are_counts and not is_side and len(starts) >= len(body) and counts_up(starts)),
-        -n,
-    )
+    has_row_numbers = len(starts) >= len(body) and counts_up(starts)
+    word = slice(1 if has_row_numbers and wanted.are_counts and not is_side else 0, -n)
     ends_in_number = _numeric_columns([(line, cells[-1:]) for line, cells in body])
     if 0 in numeric and (not ends_in_number or chosen == ["2", "1"]):
         word = slice(n, None)
@@ -198,6 +195,15 @@ def _join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted)
             if is_cut and wanted.are_counts and not layout.delimiter:
                 cause = f"{parts[-1]} may end the word or start the count; if it ends the word"
                 raise FormatError(f"{cause}, say delimiter=' ' or --delimiter ' '", line)
+
+
+def _join_symbols(rows: list[Row], wanted: Wanted) -> None:
+    """Only an alphabet can show that some commas are between the symbols of a word."""
+    n = wanted.values
+    for _, cells in rows:
+        is_long = len(cells) > n + 1 and not "".join(cells[-n - 1 :][:2]).isdigit()
+        if is_long and wanted.is_word(joined := " ".join(cells[:-n])):
+            cells[:-n] = [joined]
 
 
 def _has_header(rows: list[Row], layout: Layout, wanted: Wanted) -> bool:
@@ -273,7 +279,9 @@ def _put_decimal_points(rows: list[Row], given: str | None, wanted: Wanted) -> s
         cause = f"{marked[0][1]} may have decimals or a thousands separator"
         raise FormatError(f"{cause}; {_ASK_DECIMAL}", marked[0][0])
     mark = given or ("," if any("," in x for _, x in marked) else ".")
-    for line, cells in rows if given or mark == "," else ():
+    if not given and mark == ".":
+        return mark
+    for line, cells in rows:
         for i, cell in enumerate(cells[wanted.words :], wanted.words):
             whole, point, decimals = cell.partition(mark)
             if given and wanted.are_counts and _GROUPED.fullmatch(whole):

@@ -50,7 +50,7 @@ def read(text: str) -> Representation:
     with on_line(first_line):
         n = len(start := to_row(first, None))
     with on_line(last_line):
-        final = Matrix.from_lists([to_row(last, n)], n).T
+        final = Matrix.column(to_row(last, n))
     matrices = {}
     for name, (line, listed) in values.items():
         with on_line(line):

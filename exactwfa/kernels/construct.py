@@ -11,15 +11,15 @@ from exactwfa.arithmetic.weights import (
     Convert,
     Scalar,
     binary_value,
+    to_fraction,
     to_scalar,
     to_scalars,
-    to_weight,
 )
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Symbol, symbol_order, to_alphabet, to_symbol, to_words
 from exactwfa.limits import MAX_STATES, require_at_most
-from exactwfa.linalg.matrix import Entry, Matrix
+from exactwfa.linalg.matrix import Entry, Matrix, positions
 
 Key = TypeVar("Key")
 
@@ -44,10 +44,8 @@ def from_arrays(
             d = to_count(len(items(rows[0])) if rows else shape[1], "the number of outputs", 1)
             end = to_matrix(rows, n, d, convert)
         else:
-            end = Matrix.from_lists([to_row(rows, n, convert)], n).T
-    return Representation(
-        start, matrices, end, is_vector_valued or is_matrix_valued, (), is_matrix_valued
-    )
+            end = Matrix.column(to_row(rows, n, convert))
+    return Representation(start, matrices, end, 2 if is_matrix_valued else int(is_vector_valued))
 
 
 def _is_matrix(given: object, rows: Sequence[object]) -> bool:
@@ -58,7 +56,7 @@ def float_converter(max_denominator: int | None) -> Convert:
     if max_denominator is None:
         return binary_value
     limit = to_count(max_denominator, "max_denominator", 1)
-    return lambda number: to_scalar(to_weight(binary_value(number)).limit_denominator(limit))
+    return lambda number: to_scalar(to_fraction(binary_value(number)).limit_denominator(limit))
 
 
 def by_symbol(named: Mapping[Any, Any], build: Callable[[Any], Matrix]) -> dict[Symbol, Matrix]:
@@ -131,7 +129,7 @@ def from_entries(
         Matrix.from_entries((1, n), ((0, j, x) for j, x in initial)),
         {a: Matrix.from_entries((n, n), arcs[a]) for a in sorted(arcs, key=symbol_order)},
         Matrix.from_entries((n, n_outputs or 1), final),
-        n_outputs is not None,
+        0 if n_outputs is None else 1,
     )
 
 
@@ -177,7 +175,7 @@ def state_numbers(names: list[Any]) -> dict[Any, int]:
         raise InputError("the name of a state must be hashable, like an int or a string") from None
     if all(hasattr(name, "__index__") and name >= 0 for name in distinct):
         return {name: int(name) for name in distinct}
-    return {name: i for i, name in enumerate(distinct)}
+    return positions(distinct)
 
 
 def _mapping(value: object, what: str) -> Mapping[Any, Any]:

@@ -24,7 +24,7 @@ from exactwfa.linalg import thresholds
 from exactwfa.linalg.matrix import Matrix, have_unrelated_denominators, vector_times
 
 Numerators: TypeAlias = Any  # a FLINT matrix on one route; a sparse vector or rows on the other
-Cleared: TypeAlias = tuple[Numerators, fmpz]  # with their common denominator
+Cleared: TypeAlias = tuple[Numerators, fmpz | int]  # with their common denominator
 Times: TypeAlias = Callable[[Numerators, Numerators], Numerators]
 
 _BATCH = 20_000
@@ -51,10 +51,8 @@ class PathProducts:
 
     def _dense_batch(self, paths: Sequence[Word]) -> int:
         """How many paths to take at once, so that their vectors fit in a part of the memory."""
-        bits, lengths = (
-            max(matrix.bits for matrix in self._matrices.values()),
-            list(map(len, paths)),
-        )
+        bits = max(matrix.bits for matrix in self._matrices.values())
+        lengths = list(map(len, paths))
         values = len(paths) * self._height * self._width
         require_room(values, bits * sum(lengths) // len(paths), "values of the words")
         return min(_BATCH, 1 + MAX_BITS // (1 + 4 * self._n * bits * max(lengths)))
@@ -99,7 +97,7 @@ class PathProducts:
                 forks.append((times(vector, matrix), scale * denominator, depth + 1, branch))
         return [results[path] for path in paths]
 
-    def _along(self, vector: Numerators, scale: fmpz, path: Word, times: Times) -> Cleared:
+    def _along(self, vector: Numerators, scale: fmpz | int, path: Word, times: Times) -> Cleared:
         if len(path) <= thresholds.LONG_WORD:
             for matrix, denominator in map(self._factor, path):
                 vector, scale = times(vector, matrix), scale * denominator
@@ -178,8 +176,8 @@ class _Factored:
     def __init__(self, diagonal: fmpz_mat, integers: fmpz_mat) -> None:
         self._diagonal, self._integers = diagonal, integers
 
-    def __mul__(self, right: Numerators) -> fmpz_mat:
+    def __mul__(self, right: Numerators) -> Numerators:
         return self._diagonal * (self._integers * right)
 
-    def __rmul__(self, left: Numerators) -> fmpz_mat:
+    def __rmul__(self, left: Numerators) -> Numerators:
         return left * self._diagonal * self._integers

@@ -196,8 +196,7 @@ _STEP = 10  # what a matrix costs besides its entries
 
 def _bulk(f: Representation) -> int:
     """Its size, in short weights."""
-    weights = (x for part in f.parts for row in part.rows.values() for x in row.values())
-    lengths = [x.height_bits() // 64 for x in weights]
+    lengths = [x.height_bits() // 64 for x in f.weights()]
     return f.n_states + _STEP * len(f.transitions) + len(lengths) + sum(lengths)
 
 

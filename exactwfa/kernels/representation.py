@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from exactwfa.arithmetic.rational_functions import Scalar
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import Symbol, symbol_order
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import matrix_sum
+from exactwfa.linalg.graph import heights, successors
 from exactwfa.linalg.matrix import Matrix
 
 
@@ -18,12 +20,11 @@ class Representation(NamedTuple):
     initial: Matrix  # m x n
     transitions: Mapping[Symbol, Matrix]  # n x n each, in alphabet order
     final: Matrix  # n x d
-    is_vector_valued: bool = False  # whether values are shown as tuples, as they must be for d > 1
+    # How a value is shown: 0 as a weight, 1 as a tuple of d weights, 2 as m such tuples.
+    value_axes: int = 0
     # Symbolic matrices M for which I + M + M^2 + ... was summed formally, innermost sums first.
     # The weights are right only for parameters that give each a spectral radius below 1.
     conditions: tuple[Matrix, ...] = ()
-    # Whether values are shown as m tuples, as they must be for m > 1. It implies is_vector_valued.
-    is_matrix_valued: bool = False
 
     @property
     def n_states(self) -> int:
@@ -36,6 +37,22 @@ class Representation(NamedTuple):
     @property
     def n_outputs(self) -> int:
         return self.final.shape[1]
+
+    @property
+    def is_vector_valued(self) -> bool:
+        return self.value_axes > 0
+
+    @property
+    def is_matrix_valued(self) -> bool:
+        return self.value_axes > 1
+
+    @property
+    def value_shape(self) -> tuple[int, ...]:
+        return (self.n_inputs, self.n_outputs)[2 - self.value_axes :]
+
+    @property
+    def value_size(self) -> int:
+        return self.n_inputs * self.n_outputs
 
     @property
     def alphabet(self) -> tuple[Symbol, ...]:
@@ -78,6 +95,10 @@ class Representation(NamedTuple):
         return all(len(row) == 1 for part in self.parts[:-1] for row in part.rows.values())
 
     @property
+    def is_acyclic(self) -> bool:
+        return heights(successors(self.matrices), range(self.n_states)) is not None
+
+    @property
     def is_symbolic(self) -> bool:
         return any(part.is_symbolic for part in self.parts)
 
@@ -85,6 +106,10 @@ class Representation(NamedTuple):
         """The dual, with d initial rows. For a scalar function it computes the reversal."""
         transitions = {symbol: matrix.T for symbol, matrix in self.transitions.items()}
         return self._replace(initial=self.final.T, transitions=transitions, final=self.initial.T)
+
+    def weights(self) -> Iterator[Scalar]:
+        """Those that are not zero, in no fixed order."""
+        return (x for part in self.parts for row in part.rows.values() for x in row.values())
 
     def mapped(self, function: Callable[[Matrix], Matrix]) -> Representation:
         return self.with_parts(map(function, self.parts))
@@ -110,20 +135,15 @@ class Representation(NamedTuple):
         return matrix_sum(self.matrices, (self.n_states, self.n_states))
 
 
-def product_of(
-    f: Representation,
-    g: Representation,
+def combined(
+    sources: Sequence[Representation],
     initial: Matrix,
     transitions: Mapping[Symbol, Matrix],
     final: Matrix,
 ) -> Representation:
-    """An automaton with these matrices, and with all else that it inherits from two factors."""
-    is_vector_valued = f.is_vector_valued or g.is_vector_valued
-    is_matrix_valued = f.is_matrix_valued or g.is_matrix_valued
-    product = Representation(
-        initial, transitions, final, is_vector_valued, f.conditions, is_matrix_valued
-    )
-    return product.assuming(g.conditions)
+    """An automaton with these matrices, which inherits all else from those that it is made of."""
+    f = Representation(initial, transitions, final, max(f.value_axes for f in sources))
+    return f.assuming(loop for source in sources for loop in source.conditions)
 
 
 def joint_alphabet(automata: Iterable[Representation]) -> list[Symbol]:

@@ -12,7 +12,7 @@ from typing import Any
 from exactwfa.arithmetic.foreign_arrays import as_numpy, is_zero_dimensional
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_LETTERS, MAX_RANGE, MAX_WORDS, require_at_most
-from exactwfa.linalg.closure.subspace import ROOT, Step
+from exactwfa.linalg.closure.subspace import ROOT, Step, last_factors
 from exactwfa.types import AlphabetLike
 from exactwfa.types import Symbol as Symbol
 from exactwfa.types import Word as Word
@@ -151,12 +151,7 @@ def step_words(steps: Sequence[Step], alphabet: Sequence[Symbol]) -> list[Word]:
 
 
 def last_step_word(steps: Sequence[Step], alphabet: Sequence[Symbol]) -> Word:
-    letters = []
-    parent, a = steps[-1]
-    while parent != ROOT:
-        letters.append(alphabet[a])
-        parent, a = steps[parent]
-    return tuple(reversed(letters))
+    return tuple(alphabet[a] for a in last_factors(steps))
 
 
 def is_spelled_by_characters(alphabet: Iterable[Symbol]) -> bool:

@@ -6,11 +6,14 @@ how a matrix is truncated to a given rank.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from exactwfa.automata.wfa import WFA
 from exactwfa.learning.samples import Array
+from exactwfa.types import Symbol
 
 
 class Truncation(NamedTuple):
@@ -38,6 +41,10 @@ class Arrays(NamedTuple):
 
     def component(self, task: int) -> Arrays:
         return self._replace(final=self.final[:, task])
+
+    def automaton(self, symbols: Sequence[Symbol]) -> WFA:
+        transitions = dict(zip(symbols, self.transitions, strict=True))
+        return WFA.from_floats(self.initial, transitions, self.final)
 
 
 def joint_automaton(truncation: Truncation, shifted: Array, ends: Array) -> Arrays:

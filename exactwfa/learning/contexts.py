@@ -16,6 +16,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from exactwfa.learning.samples import Array, Sample
+from exactwfa.types import Symbol, Word
 
 Letters = tuple[int, ...]
 
@@ -79,6 +80,10 @@ class Contexts:
             origins, places, nodes = origins[alive], places[alive] + side.step, nodes[alive]
         return found, contexts
 
+    def words(self, alphabet: Sequence[Symbol]) -> tuple[Word, ...]:
+        """From left to right, for contexts without a mark."""
+        return tuple(tuple(alphabet[a] for a in path[:: self.side.step]) for path in self.paths)
+
 
 def with_whole_words(contexts: Contexts, words: Iterable[Letters]) -> Contexts:
     """Add, for each place of these words, all that lies between it and the edge of the word."""
@@ -94,11 +99,12 @@ def frequent_contexts(
 ) -> Contexts:
     """The commonest, shorter ones first among equals. Context 0 is the whole-word one for the
     empty word: the root if anchored, and with marks the mark alone."""
-    levels = list(_levels(sample, side, size, max_length, with_marks and not side.is_anchored))
+    with_marks = with_marks and not side.is_anchored
+    levels = list(_levels(sample, side, size, max_length, with_marks))
     weights = np.concatenate([weights for _, weights in levels])
     paths = [path for level, _ in levels for path in level]
     chosen = [paths[i] for i in np.sort(np.argsort(-weights, kind="stable")[:size])]
-    first: list[Letters] = [(sample.k,)] * (with_marks and not side.is_anchored)
+    first: list[Letters] = [(sample.k,)] if with_marks else []
     return Contexts(side, sample.k, list(dict.fromkeys(first + chosen)))
 
 
@@ -124,5 +130,6 @@ def _levels(
         yield paths, counts[kept]
         node_of = np.full(len(counts), -1)
         node_of[kept] = np.arange(len(kept))
-        alive = (((nodes := node_of[keys]) >= 0) & (letters != sample.k)).nonzero()[0]
+        nodes = node_of[keys]
+        alive = np.flatnonzero((nodes >= 0) & (letters != sample.k))
         places, weights, nodes = places[alive] + side.step, weights[alive], nodes[alive]

@@ -91,10 +91,8 @@ class EmpiricalHankel:
         """
         shape = (len(self.alphabet), len(self.prefixes), len(self.sizes), len(self.suffixes))
         require_at_most(MAX_ENTRIES, (shape[0] + 1) * math.prod(shape[1:]), "entries in blocks")
-        block, sizes = (
-            np.stack([x.toarray() for x in self.counts], 1),
-            np.array(self.sizes)[:, None],
-        )
+        block = np.stack([x.toarray() for x in self.counts], 1)
+        sizes = np.array(self.sizes)[:, None]
         shifts = [np.stack([task[a].toarray() for task in self.shifted], 1) for a in self.alphabet]
         return block / sizes, np.reshape(shifts, shape) / sizes
 
@@ -154,10 +152,7 @@ def empirical_hankel(
         {symbol: task.shifted[a * height : (a + 1) * height] for a, symbol in enumerate(alphabet)}
         for task in tasks
     )
-    left, right = (
-        tuple(tuple(alphabet[a] for a in path[:: x.side.step]) for path in x.paths)
-        for x in (rows, columns)
-    )
+    left, right = rows.words(alphabet), columns.words(alphabet)
     sizes, blocks = tuple(task.size for task in tasks), tuple(task.block for task in tasks)
     return EmpiricalHankel(statistic, alphabet, left, right, sizes, blocks, tuple(shifts))
 

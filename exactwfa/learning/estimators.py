@@ -103,15 +103,11 @@ class SpectralLearner:
             raise _not_fitted_error()("the learner has no model yet: call fit first")
         return self._weights
 
-    def _automaton(self, weights: Arrays) -> WFA:
-        initial, transitions, final = weights
-        return WFA.from_floats(initial, dict(zip(self._symbols, transitions, strict=True)), final)
-
     @property
     def model_(self) -> WFA:
         """The learned floats, each at its exact value."""
         weights = self._fitted()
-        self._model = self._model or self._automaton(weights)
+        self._model = self._model or weights.automaton(self._symbols)
         return self._model
 
     def predict(self, X: Words) -> FloatArray:
@@ -348,7 +344,7 @@ class MultitaskSpectralLearner(SpectralLearner):
 
     def _related_model(self, task: int) -> WFA:
         if self._choice.related_weight:
-            return self._automaton(self._decomposition.of_task(task, *self._choice[1:]))
+            return self._decomposition.of_task(task, *self._choice[1:]).automaton(self._symbols)
         settings = {field.name: getattr(self, field.name) for field in fields(SpectralLearner)}
         settings.update(rank=None, alphabet=self._symbols)
         return SpectralLearner(**settings).fit(self._tasks[task]).model_
@@ -359,4 +355,4 @@ class MultitaskSpectralLearner(SpectralLearner):
         self._fitted()
         if not self._choice.related_weight:
             return stack(self.models_)
-        return self._automaton(self._decomposition.joint(self._choice.rank))
+        return self._decomposition.joint(self._choice.rank).automaton(self._symbols)

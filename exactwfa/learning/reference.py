@@ -10,7 +10,7 @@ import numpy as np
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.precision import mpmath_precision
-from exactwfa.arithmetic.weights import real_value, to_weight
+from exactwfa.arithmetic.weights import real_value, to_fraction
 from exactwfa.automata.arrays import as_automaton
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA
@@ -18,12 +18,12 @@ from exactwfa.errors import InputError, inside, to_count
 from exactwfa.kernels.construct import items, to_matrix
 from exactwfa.kernels.words import to_word
 from exactwfa.learning import algorithm
-from exactwfa.learning.algorithm import Arrays, Truncation
+from exactwfa.learning.algorithm import Truncation
 from exactwfa.learning.samples import Array
 from exactwfa.linalg.closure.chooser import row_space
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.solve import solve
-from exactwfa.types import AlphabetLike, ArrayLike, ModelLike, Symbol
+from exactwfa.types import AlphabetLike, ArrayLike, ModelLike
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,8 @@ def spectral_algorithm(
     symbols = range(len(shifts)) if alphabet is None else to_word(alphabet)
     if len(set(symbols)) != len(shifts):
         raise InputError(f"expected {len(shifts)} different symbols, one for each shift")
-    models = [_automaton(part, symbols) for part in parts]
-    result = _automaton(joint if given.ndim == 3 else joint.component(0), symbols)
+    models = [part.automaton(symbols) for part in parts]
+    result = (joint if given.ndim == 3 else joint.component(0)).automaton(symbols)
     if precision == "exact":
         rebuilt = whole.basis @ joint.transitions @ (whole.coordinates @ flat)
         if (rebuilt != shifts.reshape(-1, *flat.shape)).any():
@@ -123,18 +123,13 @@ def spectral_algorithm(
     return SpectralResult(result, models, tuple(map(float, whole.singular_values)))
 
 
-def _automaton(weights: Arrays, symbols: Sequence[Symbol]) -> WFA:
-    initial, transitions, final = weights
-    return WFA.from_floats(initial, dict(zip(symbols, transitions, strict=True)), final)
-
-
 def _numbers(values: ArrayLike, precision: int | str) -> Array:
     """An array of floats, of Fractions or of mpmath numbers."""
     if isinstance(precision, str) and precision not in ("float64", "exact"):
         raise InputError('the precision is "float64", "exact" or a number of bits')
 
     def number(value: object) -> object:
-        x = to_weight(real_value(value))
+        x = to_fraction(real_value(value))
         return x if isinstance(precision, str) else mpmath.mpf(x.numerator) / x.denominator
 
     entries = np.frompyfunc(number, 1, 1)(np.array(values, object))

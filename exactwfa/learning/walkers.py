@@ -13,7 +13,7 @@ from exactwfa.automata.wfa import WFA, checked
 from exactwfa.kernels.representation import Representation, require_scalar
 from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.samples import Array, Sample
-from exactwfa.linalg.export import float_array
+from exactwfa.linalg.export import float_array, sparse_array
 from exactwfa.linalg.float_solver import FloatSolver
 
 
@@ -95,18 +95,12 @@ class SparseWalker(Walker):
         letters, sources, targets, weights = map(np.array, zip(*arcs, strict=True))
         self._pairs, rows = np.unique(letters * n + sources, return_inverse=True)
         self._arcs = sparse.csr_array((weights, (rows, targets)), (len(self._pairs) + 1, n))
-        self.start, self.final = (
-            sparse.csr_array(float_array(f.initial)),
-            float_array(f.final)[:, 0],
-        )
+        self.start, self.final = sparse_array(f.initial), float_array(f.final)[:, 0]
         weights = weights * (letters < k)
-        ahead = sparse.csr_array(
-            sparse.eye_array(n) - sparse.csr_array((weights, (sources, targets)), (n, n))
-        )
-        onward, _ = FloatSolver(ahead.data, ahead.indices, ahead.indptr[:-1]).solve(self.final)
-        scores = np.nan_to_num(
-            np.hstack([weights * onward[targets], self.final]), posinf=0, neginf=0
-        )
+        step = sparse.csr_array((weights, (sources, targets)), (n, n))
+        onward, _ = FloatSolver(sparse.eye_array(n, format="csr") - step).solve(self.final)
+        scores = np.hstack([weights * onward[targets], self.final])
+        scores = np.nan_to_num(scores, posinf=0, neginf=0)
         places = np.hstack([sources, np.arange(n)]), np.hstack([letters, np.full(n, k)])
         self.readout = sparse.csr_array((scores, places), (n, k + 2))
 

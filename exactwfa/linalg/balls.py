@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import mul
 
 from flint import arb, arb_mat
@@ -12,6 +12,10 @@ from exactwfa.types import FloatArray
 
 def identity(n: int) -> arb_mat:
     return arb_mat(n, n, 1)
+
+
+def ball_sum(terms: Iterable[arb]) -> arb:
+    return sum(terms, arb(0))
 
 
 def diagonal_matrix(entries: Sequence[arb]) -> arb_mat:

@@ -18,8 +18,8 @@ def nonzero_rows(lists: Iterable[Sequence[Scalar]]) -> Rows:
 
 
 class Dense:
-    def __init__(self, shape: tuple[int, int], dense: fmpq_mat) -> None:
-        self.shape, self.dense = shape, dense
+    def __init__(self, dense: fmpq_mat) -> None:
+        self.shape, self.dense = (dense.nrows(), dense.ncols()), dense
 
     @cached_property
     def rows(self) -> Rows:

@@ -8,16 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
 from exactwfa.arithmetic.precision import working_bits, working_precision
+from exactwfa.errors import InputError
+from exactwfa.linalg.balls import ball_sum
+from exactwfa.linalg.export import flat_entries, sparse_array
 from exactwfa.linalg.geometric import geometric_sum, short_geometric_sum
 from exactwfa.linalg.matrix import Matrix
-
-if TYPE_CHECKING:
-    from exactwfa.linalg.float_solver import FloatSolver
 
 _FEW_STATES = 8  # an exact solution is then quicker than loading SciPy
 
@@ -26,10 +25,11 @@ class EnclosedSum:
     """The sum is `exact` where that is cheap. `balls` encloses it at the working precision."""
 
     def __init__(self, ratio: Matrix, right: Matrix) -> None:
-        self._ratio, self._right, self._known = ratio, right, dict[int, list[arb]]()
+        self._ratio, self._right = ratio, right
+        self._known: dict[int, list[arb]] = {}
         solve = geometric_sum if ratio.shape[0] <= _FEW_STATES else short_geometric_sum
         solution = solve(ratio, right)
-        self.exact: list[fmpq] | None = None if solution is None else solution.T.lists()[0]
+        self.exact: list[fmpq] | None = None if solution is None else flat_entries(solution)
 
     def balls(self) -> list[arb]:
         if (bits := working_bits()) not in self._known:
@@ -40,31 +40,24 @@ class EnclosedSum:
 
     @cached_property
     def _long_solution(self) -> list[fmpq]:
-        return geometric_sum(self._ratio, self._right).T.lists()[0]
-
-    @cached_property
-    def _square(self) -> Matrix:
-        return Matrix.identity(self._ratio.shape[0]) - self._ratio
-
-    def _solver(self) -> FloatSolver:
-        import numpy as np
-
-        from exactwfa.linalg.float_solver import FloatSolver
-
-        rows = [self._square.row(i) for i in range(self._square.shape[0])]
-        entries = np.array([float(arb(x)) for row in rows for x in row.values()])
-        starts = np.cumsum([0, *map(len, rows[:-1])])
-        return FloatSolver(entries, np.array([j for row in rows for j in row]), starts)
+        return flat_entries(geometric_sum(self._ratio, self._right))
 
     def _refined(self, bits: int) -> list[arb] | None:
         """None if floating point makes no progress."""
         import numpy as np
 
-        [right], solver = self._right.T.lists(), self._solver()
-        rows = [[(j, arb(x)) for j, x in self._square.row(i).items()] for i in range(len(right))]
+        from exactwfa.linalg.float_solver import FloatSolver
+
+        right = flat_entries(self._right)
+        square = Matrix.identity(len(right)) - self._ratio
+        rows = [[(j, arb(x)) for j, x in square.row(i).items()] for i in range(len(right))]
+        try:
+            solver = FloatSolver(sparse_array(square))
+        except InputError:  # a weight is too large for a float
+            return None
 
         def times(vector: Sequence[arb]) -> list[arb]:
-            return [sum(x * vector[j] for j, x in row) for row in rows]
+            return [ball_sum(x * vector[j] for j, x in row) for row in rows]
 
         def guess(vector: Sequence[arb], size: arb) -> list[arb]:
             solution, _ = solver.solve(np.array([float(x / size) for x in vector]))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from exactwfa.arithmetic.weights import Scalar, Weight, to_float, to_weight
+from exactwfa.arithmetic.weights import ZERO, Scalar, Weight, to_float, to_weight
 from exactwfa.linalg.matrix import Matrix
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from scipy.sparse import csr_array
 
 
 def flat_entries(matrix: Matrix) -> list[Scalar]:
@@ -30,3 +31,10 @@ def float_array(matrix: Matrix) -> NDArray[np.float64]:
     for i, row in matrix.rows.items():
         array[i, list(row)] = list(map(to_float, row.values()))
     return array
+
+
+def sparse_array(matrix: Matrix) -> csr_array:
+    from scipy.sparse import csr_array
+
+    rows, columns, values = zip((0, 0, ZERO), *matrix.entries(), strict=True)  # never empty
+    return csr_array((list(map(to_float, values)), (rows, columns)), matrix.shape)

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import fmpq
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, gmres, spilu
 
-from exactwfa.arithmetic.weights import Scalar, to_float
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.errors import InputError
+from exactwfa.linalg.export import float_array, sparse_array
 from exactwfa.linalg.matrix import Matrix
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from exactwfa.types import FloatArray
+from exactwfa.types import FloatArray
 
 _ENOUGH_BITS = 30
 _SOLVES_BEFORE_FACTORING = 16
@@ -30,14 +26,9 @@ class FloatSolver:
     """GMRES alone suits graphs that mix quickly, such as those of n-grams, whose factors fill in.
     On others, and where many solves follow, an incomplete LU factorization helps it."""
 
-    def __init__(
-        self, entries: FloatArray, columns: NDArray[np.intp], starts: NDArray[np.intp]
-    ) -> None:
-        """The nonzero entries row after row, their columns, and where each row starts."""
-        n = len(starts)
-        self._matrix = csr_array((entries, columns, np.append(starts, len(entries))), (n, n))
+    def __init__(self, matrix: csr_array) -> None:
+        self._matrix, self._solves = matrix, 0
         self._inverse: LinearOperator | None = None
-        self._solves = 0
 
     def solve(self, right: FloatArray) -> tuple[FloatArray, int]:
         """A solution, and by how many bits its residual is smaller than the right side."""
@@ -77,14 +68,10 @@ class FloatSolver:
 def inflated_solution(square: Matrix, right: Matrix) -> list[Scalar] | None:
     """Short positive rationals near the h with square * h = right + x / 2^26, where x solves the
     system itself. So each equation has room for rounding, in proportion to its unknown."""
-    rows = [sorted(square.row(i).items()) for i in range(square.shape[0])]
     try:
-        entries = np.array([to_float(x) for row in rows for _, x in row])
-        side = np.array(list(map(to_float, right.T.lists()[0])))
+        solver, side = FloatSolver(sparse_array(square)), float_array(right)[:, 0]
     except InputError:  # too large for a float
         return None
-    columns = np.array([j for row in rows for j, _ in row], np.intp)
-    solver = FloatSolver(entries, columns, np.cumsum([0, *map(len, rows[:-1])]))
     solution = solver.solve(side)[0]
     inflated = solution + solver.solve(solution)[0] * 2.0**-26
     if not ((inflated > 0) & (inflated < math.inf)).all():

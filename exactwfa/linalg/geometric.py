@@ -51,10 +51,9 @@ def bound_on_geometric_sum(ratio: Matrix, right: Matrix) -> list[Scalar] | None:
     """
     from exactwfa.linalg.float_solver import inflated_solution
 
-    n = ratio.shape[0]
-    if (bound := inflated_solution(Matrix.identity(n) - ratio, right)) is None:
+    if (bound := inflated_solution(Matrix.identity(ratio.shape[0]) - ratio, right)) is None:
         return None
-    column = Matrix.from_lists([bound], n).T
+    column = Matrix.column(bound)
     slack = column - right - ratio @ column
     return bound if all(x > 0 for _, _, x in slack.entries()) else None
 
@@ -64,9 +63,7 @@ def _solve_one_of(systems: Sequence[System]) -> tuple[int, Matrix]:
     ratio, right = systems[0]
     if (solution := _substituted(ratio, right)) is not None:
         return 0, solution
-    searches = [
-        _attempts(*system) if _suits_refinement(*system) else iter([]) for system in systems
-    ]
+    searches = [_attempts(*x) if _suits_refinement(*x) else iter([]) for x in systems]
     for side, search in enumerate(searches):
         if solution := _found(search, thresholds.SHORT_STEPS):
             return side, solution

@@ -115,7 +115,8 @@ def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian:
     if found := _in_floats(frame):
         return found
     _check_mixture(matrices, n)
-    if found := _by_precise_doubling(frame) if len(matrices) == 1 else _in_better_basis(frame):
+    with_more_digits = _by_precise_doubling if len(matrices) == 1 else _in_better_basis
+    if found := with_more_digits(frame):
         return found
     raise UndecidedError("the sum over all words diverges, or is too ill conditioned to enclose")
 
@@ -180,11 +181,8 @@ def _proven(frame: _Frame, guess: Solver, rough: FloatArray) -> Gramian | None:
         return None
     values, vectors = np.linalg.eigh(rough)
     with working_precision(64):
-        factor = arb_mat((vectors * np.sqrt(abs(values))).tolist())
-        y = (
-            arb_mat((vectors * np.sqrt(abs(values)) * np.sign(values)).tolist())
-            * factor.transpose()
-        )
+        factor = vectors * np.sqrt(abs(values))
+        y = arb_mat((factor * np.sign(values)).tolist()) * arb_mat(factor.T.tolist())
         if not _is_good(frame, y):
             return None
         if values[0] >= 0:

@@ -38,7 +38,7 @@ def positions(indices: Iterable[Index]) -> dict[Index, int]:
 class Matrix:
     def __init__(self, shape: tuple[int, int], entries: Rows | fmpq_mat) -> None:
         self.shape = shape
-        self._storage = Sparse(shape, entries) if type(entries) is dict else Dense(shape, entries)
+        self._storage = Sparse(shape, entries) if isinstance(entries, dict) else Dense(entries)
         self._size: int | None = None
         self._is_symbolic: bool | None = None
 
@@ -66,6 +66,10 @@ class Matrix:
             matrix = Matrix(shape, nonzero_rows(lists))
         matrix._size = size
         return matrix
+
+    @staticmethod
+    def column(values: Sequence[Scalar]) -> Matrix:
+        return Matrix.from_lists([values], len(values)).T
 
     @staticmethod
     def from_vectors(vectors: Sequence[Vector], width: int) -> Matrix:
@@ -100,9 +104,8 @@ class Matrix:
 
     def some_entries(self, count: int) -> list[Entry]:
         """The first few nonzero entries, row by row."""
-        return list(
-            islice(((i, j, x) for i, j in self._storage.places() if (x := self[i, j])), count)
-        )
+        entries = ((i, j, x) for i, j in self._storage.places() if (x := self[i, j]))
+        return list(islice(entries, count))
 
     def row(self, i: int) -> Vector:
         return self._storage.rows.get(i, {})
@@ -182,11 +185,10 @@ class Matrix:
         (height, inner), width = self.shape, other.shape[1]
         if self._is_dense and other._is_dense:
             return height * width <= MAX_ENTRIES
-        to_convert = sum([math.prod(x.shape) for x in (self, other) if not x._is_dense])
+        to_convert = height * width
+        to_convert += sum(math.prod(x.shape) for x in (self, other) if not x._is_dense)
         in_python = thresholds.PYTHON_PRODUCT_COST * self.size * other.size / max(inner, 1)
-        in_flint = height * inner * width + thresholds.CONVERSION_COST * (
-            height * width + to_convert
-        )
+        in_flint = height * inner * width + thresholds.CONVERSION_COST * to_convert
         return in_flint < in_python and not (self.is_symbolic or other.is_symbolic)
 
     @property

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq, fmpz
+from scipy.sparse import csr_array
 
 from exactwfa import progress
 from exactwfa.arithmetic.float_formats import floor_log2
@@ -46,7 +47,8 @@ class Refinement:
         self._target = right_above * (scales // right_below)
         self._units = np.maximum.reduceat(abs(self._integers), self._starts)
         entries = (self._integers / np.repeat(self._units, lengths)).astype(float)
-        self._floats = FloatSolver(entries, self._columns, self._starts)
+        places = np.repeat(range(len(rows)), lengths), self._columns
+        self._floats = FloatSolver(csr_array((entries, places), square.shape))
 
     def attempts(self) -> Iterator[list[Scalar] | None]:
         """None after each step that does not find the solution, and then the solution.

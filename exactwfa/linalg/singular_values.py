@@ -92,14 +92,13 @@ def _root(definite: Definite, goal: int) -> _Root:
         with working_precision(goal + extra):
             matrix = definite()
         with working_precision(goal + extra + 64):
-            n, factor = matrix.nrows(), balls.approximate_cholesky(matrix)
-            error = arb("inf")
-            if factor is not None:
-                back = factor.solve(balls.identity(n), nonstop=True)
-                error = balls.norm_bound(balls.congruence(back, matrix) - balls.identity(n))
-            if error < arb(2) ** -goal:
-                condition = balls.norm_bound(factor) * balls.norm_bound(back)
-                return _Root(factor, error, 2 * balls.magnitude(condition))
+            identity, error = balls.identity(matrix.nrows()), arb("inf")
+            if (factor := balls.approximate_cholesky(matrix)) is not None:
+                back = factor.solve(identity, nonstop=True)
+                error = balls.norm_bound(balls.congruence(back, matrix) - identity)
+                if error < arb(2) ** -goal:
+                    condition = balls.norm_bound(factor) * balls.norm_bound(back)
+                    return _Root(factor, error, 2 * balls.magnitude(condition))
             # Once the error is below 1, it tells how many bits are missing.
             extra += balls.magnitude(error) + goal + 16 if error < 1 else extra + goal
     raise UndecidedError("the singular values are too far apart to enclose")

@@ -8,7 +8,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from exactwfa import progress
-from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, Room, require_room
 from exactwfa.linalg import thresholds
@@ -99,11 +99,13 @@ def inverse(square: Matrix) -> Matrix:
     return solve(square, Matrix.identity(square.shape[0]))
 
 
-def determinant_up_to_sign(square: Matrix) -> Scalar:
-    """For a nonsingular matrix over any field."""
+def determinant(square: Matrix) -> Scalar:
+    """Over any field. The residuals of the rows form a triangle, in the order of their pivots."""
     echelon, product = Echelon(), ONE
-    for row in square.rows.values():
-        residual = echelon.residual(row)
+    for i in range(square.shape[0]):
+        if not (residual := echelon.residual(square.row(i))):
+            return ZERO
         pivot = next(iter(echelon.add(residual)))
-        product *= residual[pivot]
+        swaps = sum(earlier > pivot for earlier in echelon.tails)
+        product *= -residual[pivot] if swaps % 2 else residual[pivot]
     return product

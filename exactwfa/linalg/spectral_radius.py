@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import cast
 
-from flint import arb_mat, fmpq_poly
+from flint import acb, arb_mat, fmpq_poly
 
 from exactwfa import progress
 from exactwfa.arithmetic.precision import working_precision
@@ -21,13 +22,13 @@ def has_radius_below_one(matrix: Matrix) -> bool:
     """Whether every eigenvalue lies strictly inside the unit circle."""
     return all(
         _has_roots_inside(block) if (verdict := _quick_verdict(block)) is None else verdict
-        for block in _cyclic_blocks(matrix)
+        for block in _rational_blocks(matrix)
     )
 
 
 def plainly_has_radius_below_one(matrix: Matrix) -> bool:
     """A quick sufficient test."""
-    return all(map(_quick_verdict, _cyclic_blocks(matrix)))
+    return all(map(_quick_verdict, _rational_blocks(matrix)))
 
 
 def symbolic_cycles(matrix: Matrix) -> list[Matrix]:
@@ -35,7 +36,7 @@ def symbolic_cycles(matrix: Matrix) -> list[Matrix]:
     return [block for block in _irreducible_blocks(matrix) if block.is_symbolic]
 
 
-def _cyclic_blocks(matrix: Matrix) -> list[Matrix]:
+def _rational_blocks(matrix: Matrix) -> list[Matrix]:
     return [block for block in _irreducible_blocks(matrix) if not block.is_symbolic]
 
 
@@ -88,7 +89,7 @@ def _is_m_matrix(nonnegative: Matrix) -> bool:
     """For M >= 0, the radius is below 1 exactly if (I - M) x = 1 has a positive solution."""
     n = nonnegative.shape[0]
     try:
-        solution = geometric_sum(nonnegative, Matrix.from_lists([[ONE]] * n, 1))
+        solution = geometric_sum(nonnegative, Matrix.column([ONE] * n))
     except LimitError:
         raise
     except InputError:  # singular: 1 is an eigenvalue
@@ -116,9 +117,7 @@ def _has_roots_inside(block: Matrix) -> bool:
     n = block.shape[0]
     if all(x > 0 for _, _, x in block.entries()):
         return _is_m_matrix(block)
-    require_at_most(
-        MAX_SIGNED_CYCLE, n, "states in a cycle with signed weights to decide convergence"
-    )
+    require_at_most(MAX_SIGNED_CYCLE, n, "states in a signed cycle to decide convergence")
     progress.report(f"locating the eigenvalues of a {n} x {n} matrix")
     polynomial = block.dense.charpoly()
     if polynomial.gcd(fmpq_poly(polynomial.coeffs()[::-1])).degree() > 0:
@@ -126,9 +125,14 @@ def _has_roots_inside(block: Matrix) -> bool:
     precision = 64
     while True:  # no root is on the circle, so enough precision puts each on one side
         with working_precision(precision):
-            sizes = [abs(root) for root, _ in polynomial.complex_roots()]
+            sizes = list(map(abs, distinct_roots(polynomial)))
             if all(size < 1 for size in sizes):
                 return True
             if any(size > 1 for size in sizes):
                 return False
         precision *= 4
+
+
+def distinct_roots(polynomial: fmpq_poly) -> list[acb]:
+    """At the working precision."""
+    return [root for root, _ in cast("list[tuple[acb, int]]", polynomial.complex_roots())]

@@ -31,7 +31,7 @@ class BlackBox:
         self.alphabet: tuple[Symbol, ...] = to_alphabet(alphabet)
         self.known: dict[Word, list[Scalar]] = {}
         self.n_inputs = self.n_outputs = 1
-        self.is_vector_valued = self.is_matrix_valued = False
+        self.value_axes = 0
         self._function, self._as_strings, self._convert = function, as_strings, convert
         self.is_table = isinstance(function, Mapping)
         if isinstance(function, Mapping):
@@ -44,9 +44,8 @@ class BlackBox:
     def __call__(self, word: Word) -> list[Scalar]:
         if word not in self.known:
             if isinstance(self._function, Mapping):
-                raise InputError(
-                    f"the table has no value for the word {self.text(word)}: {self._remedy(word)}"
-                )
+                cause = f"the table has no value for the word {self.text(word)}"
+                raise InputError(f"{cause}: {self._remedy(word)}")
             asked = "".join(map(str, word)) if self._as_strings else word
             self.known[word] = self._row(word, self._function(asked))
         return self.known[word]
@@ -67,35 +66,19 @@ class BlackBox:
             )
         if len(self.alphabet) == 1:
             return "a sequence needs all its terms, from the empty word on"
-        return (
-            "add it, or use WFA.from_words(table) if every word outside the table has the value 0"
-        )
+        return "add it, or use WFA.from_words(table) if all other words have the value 0"
 
     def _row(self, word: Word, value: object) -> list[Scalar]:
-        is_vector_valued = is_listlike(value)
         try:
-            rows = items(value) if is_vector_valued else [value]
-            is_matrix_valued = is_vector_valued and any(map(is_listlike, rows[:1]))
-            if is_matrix_valued:
-                matrix = to_matrix(rows, None, None, self._convert)
-                row, shape = flat_entries(matrix), matrix.shape
-            else:
-                row = (
-                    to_row(rows, None, self._convert)
-                    if is_vector_valued
-                    else [self._convert(value)]
-                )
-                shape = 1, len(row)
+            row, axes, (m, d) = _entries(value, self._convert)
         except InputError as error:
             raise InputError(f"the value on {self.text(word)}: {error}") from None
         if not self.known and row:
-            self.n_inputs, self.n_outputs = shape
-            self.is_vector_valued, self.is_matrix_valued = is_vector_valued, is_matrix_valued
-        for size, expected, what in zip(
-            shape, (self.n_inputs, self.n_outputs), ("inputs", "outputs"), strict=True
-        ):
-            if size != expected:
-                raise InputError(f"{size} {what} on {self.text(word)}, not {expected}")
+            self.value_axes, self.n_inputs, self.n_outputs = axes, m, d
+        if m != self.n_inputs:
+            raise InputError(f"{m} inputs on {self.text(word)}, not {self.n_inputs}")
+        if d != self.n_outputs:
+            raise InputError(f"{d} outputs on {self.text(word)}, not {self.n_outputs}")
         return row
 
     def first_disagreement(self, f: WFA, words: Sequence[Word]) -> Word | None:
@@ -110,3 +93,13 @@ class BlackBox:
 
     def text(self, word: Word) -> str:
         return word_text(word, self.alphabet)
+
+
+def _entries(value: object, convert: Convert) -> tuple[list[Scalar], int, tuple[int, int]]:
+    """Row after row, with the number of axes of the value and its shape as a matrix."""
+    if not is_listlike(value):
+        return [convert(value)], 0, (1, 1)
+    if not any(map(is_listlike, (rows := items(value))[:1])):
+        return to_row(rows, None, convert), 1, (1, len(rows))
+    matrix = to_matrix(rows, None, None, convert)
+    return flat_entries(matrix), 2, matrix.shape

@@ -26,6 +26,11 @@ class ExactBlock:
     def shape(self) -> tuple[int, int]:
         return self.source.n_inputs * len(self.prefixes), self.source.n_outputs * len(self.suffixes)
 
+    @property
+    def value_axes(self) -> int:
+        source = self.source
+        return (source.representation if isinstance(source, WFA) else source).value_axes
+
     @cached_property
     def flat(self) -> Matrix:
         """The values f(uv), with the outputs side by side, and the inputs one below another."""

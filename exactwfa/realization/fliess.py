@@ -58,17 +58,14 @@ def realize(block: HankelBlock, factorization: tuple[ArrayLike, ArrayLike] | Non
     empty_rows = range(block.prefixes.index(()), block.shape[0], len(block.prefixes))
     initial = left.select(rows=positions(empty_rows))
     final = right.select(columns=positions(empty_columns))
-    f = Representation(
-        initial, transitions, final, block.is_vector_valued, (), block.is_matrix_valued
-    )
+    f = Representation(initial, transitions, final, block.exact.value_axes)
     source = block.exact.source
     if not _has_rank(source, f.n_states):  # or else Fliess's theorem leaves nothing to check
         for symbol, matrix in transitions.items():
             _require_shift(block, left @ matrix @ right, symbol)
         _require_agreement(block, WFA.from_representation(f))
-    return WFA.from_representation(
-        f.assuming(source.representation.conditions if isinstance(source, WFA) else ())
-    )
+    conditions = source.representation.conditions if isinstance(source, WFA) else ()
+    return WFA.from_representation(f.assuming(conditions))
 
 
 def _has_rank(source: WFA | BlackBox, rank: int) -> bool:

@@ -165,7 +165,7 @@ class HankelBlock:
         >>> hankel({"": [[1], [2]]}, [""], [""], alphabet="a").is_matrix_valued
         True
         """
-        return self.exact.source.is_matrix_valued
+        return self.exact.value_axes > 1
 
     @property
     def n_outputs(self) -> int:
@@ -187,7 +187,7 @@ class HankelBlock:
         >>> hankel({"": (1, 2)}, [""], [""], alphabet="a").is_vector_valued
         True
         """
-        return self.exact.source.is_vector_valued
+        return self.exact.value_axes > 0
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -226,7 +226,8 @@ class HankelBlock:
         i, j = self.prefixes.index(prefix), self.suffixes.index(suffix)
         columns = range(j, self.shape[1], len(self.suffixes))
         rows = range(i, self.shape[0], len(self.prefixes))
-        return shaped([to_weight(self.exact.flat[place]) for place in product(rows, columns)], self)
+        entries = [to_weight(self.exact.flat[place]) for place in product(rows, columns)]
+        return shaped(entries, (len(rows), len(columns))[2 - self.exact.value_axes :])
 
     def flatten(self) -> Grid:
         """The matrix with a row for each prefix, and the slices of the outputs side by side.
@@ -256,10 +257,8 @@ class HankelBlock:
         >>> hankel({"": (5, 7)}, [""], [""], alphabet="a").tensor()[0][1][0]
         Fraction(7, 1)
         """
-        width, outputs = len(self.suffixes), range(self.n_outputs)
-        return tuple(
-            tuple(row[i * width : (i + 1) * width] for i in outputs) for row in self.flatten()
-        )
+        width, tops = len(self.suffixes), [i * len(self.suffixes) for i in range(self.n_outputs)]
+        return tuple(tuple(row[top : top + width] for top in tops) for row in self.flatten())
 
     def shifted(self, symbol: Symbol) -> Grid:
         """The values f(u symbol v), arranged as in `flatten`.

@@ -32,7 +32,7 @@ class Minor:
 
     def __init__(self, box: BlackBox, max_states: int) -> None:
         box(())  # tells the number of outputs
-        if box.is_matrix_valued:
+        if box.value_axes > 1:
             raise InputError(
                 "learning from queries needs values that are weights or vectors: "
                 "for matrices, use hankel and realize"
@@ -50,28 +50,23 @@ class Minor:
 
     def words(self) -> set[Word]:
         """Those whose values `automaton` uses."""
-        entries = (
-            u + m + v for u in self._prefixes for m in self._middles for v, _ in self._columns
-        )
-        return {(), *self._prefixes, *entries}
+        heads = (u + middle for u in self._prefixes for middle in self._middles)
+        return {(), *self._prefixes, *(u + v for u in heads for v, _ in self._columns)}
 
     def automaton(self) -> WFA:
         """The matrix of a symbol is its shift of the minor, times the inverse of the minor."""
         box, n = self._box, self.size
-        rows = [u + middle for middle in self._middles[1:] for u in self._prefixes]
-        minor, shifts = (
-            Matrix.from_lists(
-                [[box(u + v)[i] for u in words] for v, i in self._columns], len(words)
-            )
-            for words in (self._prefixes, rows)
-        )
-        matrices = hsplit(solve(minor, shifts), [n] * len(box.alphabet))
+
+        def columns_at(words: list[Word]) -> Matrix:
+            lists = [[box(u + v)[i] for u in words] for v, i in self._columns]
+            return Matrix.from_lists(lists, len(words))
+
+        shifts = columns_at([(*u, a) for a in box.alphabet for u in self._prefixes])
+        matrices = hsplit(solve(columns_at(self._prefixes), shifts), [n] * len(box.alphabet))
         transitions = {a: matrix.T for a, matrix in zip(box.alphabet, matrices, strict=True)}
         initial = Matrix.from_vectors([{0: ONE} if n else {}], n)
         final = Matrix.from_lists(list(map(box, self._prefixes)), box.n_outputs)
-        return WFA.from_representation(
-            Representation(initial, transitions, final, box.is_vector_valued)
-        )
+        return WFA.from_representation(Representation(initial, transitions, final, box.value_axes))
 
     def correct(self, wrong: Word) -> None:
         """Grow, given a word on which the exact automaton is known to be wrong."""
@@ -165,7 +160,7 @@ class Minor:
 
         def continued(state: list[nmod], rest: Word, output: int) -> nmod:
             terms = zip(prefixes, state, strict=True)
-            return sum(x * self._value(u + rest)[output] for u, x in terms if x)
+            return sum((x * self._value(u + rest)[output] for u, x in terms if x), 0 * state[0])
 
         states = [nmod_mat([[1] + [0] * (self.size - 1)], self._prime)]
         for symbol in word:

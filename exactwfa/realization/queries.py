@@ -126,9 +126,8 @@ def _accepted(target: object, box: BlackBox, automaton: WFA, fitted: set[Word]) 
         conditions = target.representation.conditions
         automaton = WFA.from_representation(automaton.representation.assuming(conditions))
     asked = len(box.known)
-    return Learned(
-        automaton, True, "accepted by the equivalence oracle", asked, asked - len(fitted)
-    )
+    verified = "accepted by the equivalence oracle"
+    return Learned(automaton, True, verified, asked, asked - len(fitted))
 
 
 def _test_words(box: BlackBox, max_length: int | None) -> list[Word]:
@@ -210,11 +209,8 @@ def guess_regular_sequence(
         term, n_fresh = cache(sequence), _FRESH_TERMS
     else:
         listed = items(sequence)
-        term, n_fresh, terms = (
-            cache(partial(_listed_term, listed)),
-            _FRESH_LISTED_TERMS,
-            len(listed),
-        )
+        term, n_fresh = cache(partial(_listed_term, listed)), _FRESH_LISTED_TERMS
+        terms = len(listed)
     require_at_most(MAX_WORDS, terms, "terms to verify")
 
     def number(word: Word) -> int:
@@ -222,9 +218,8 @@ def guess_regular_sequence(
 
     def padding_matters(candidate: WFA) -> Word | None:
         """One of w and w0 is wrong wherever the candidate tells them apart."""
-        word = some_difference(
-            candidate.representation, candidate.right_quotient((0,)).representation
-        )
+        padded = candidate.right_quotient((0,))
+        word = some_difference(candidate.representation, padded.representation)
         return None if word is None else box.first_disagreement(candidate, [word, (*word, 0)])
 
     box = BlackBox(lambda word: term(number(word)), range(base), as_strings=False)

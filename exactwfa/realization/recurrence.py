@@ -93,9 +93,8 @@ def guess_recurrence(terms: ArrayLike, *, floats: Floats = None) -> Recurrence:
             if confirmed >= _LEAST_CONFIRMED and (found := _fitted(values, order)) is not None:
                 first = values[:order]
                 automaton = WFA.from_representation(companion(found, first, "a"))
-                return Recurrence(
-                    automaton, tuple(map(to_weight, found)), tuple(map(to_weight, first)), confirmed
-                )
+                coefficients = tuple(map(to_weight, found))
+                return Recurrence(automaton, coefficients, tuple(map(to_weight, first)), confirmed)
     raise InputError(
         f"there is no evidence for a recurrence in {len(values):,} terms: one of order k fits "
         f"almost any 2k terms, and none was confirmed by {_LEAST_CONFIRMED} more; "
@@ -113,9 +112,8 @@ def _fitted(values: list[Scalar], order: int) -> list[Scalar] | None:
     """Coefficients that hold for all the terms. A nonsingular minor rules out any lower order."""
     require_at_most(MAX_ENTRIES, order * order, "entries in a Hankel block")
     minor = Matrix.from_lists([values[i : i + order] for i in range(order)], order)
-    following = Matrix.from_lists([values[order : 2 * order]], order).T
     try:
-        weights = flat_entries(solve(minor, following))
+        weights = flat_entries(solve(minor, Matrix.column(values[order : 2 * order])))
     except InputError:  # the minor is singular
         return None
     later = range(2 * order, len(values))

@@ -8,6 +8,7 @@ from itertools import count
 
 from flint import fmpq, fmpz, nmod
 
+from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import Scalar
 
 
@@ -21,7 +22,7 @@ def primes() -> Iterator[int]:
 
 def residue(x: Scalar, prime: int) -> nmod:
     """A parameter takes a value that depends on its name and on the prime."""
-    if type(x) is not fmpq:
+    if isinstance(x, RationalFunction):
         point = {name: random.Random(f"{name} {prime}").randrange(prime) for name in x.symbols}
         x = x.substitute({name: fmpq(value) for name, value in point.items()})
     if not x.q % prime:

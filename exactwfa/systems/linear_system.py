@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.rational_functions import substituted
 from exactwfa.arithmetic.weights import ONE, converter, to_scalar, to_weight
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import DivergenceError, InputError, brief, to_count
 from exactwfa.kernels.algebra.linear import subtract
 from exactwfa.kernels.analysis.balancing import Balancing
 from exactwfa.kernels.analysis.norms import enclosed_norm
-from exactwfa.kernels.analysis.parameters import generating_functions, substituted
+from exactwfa.kernels.analysis.parameters import generating_functions
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.linalg.blocks import from_blocks, vstack
 from exactwfa.linalg.export import float_array, weight_rows
@@ -325,8 +326,8 @@ class LinearSystem:
         step = from_blocks((size, size), [(0, m, f.initial), (m, m, f.transitions[LETTER])])
         initial = from_blocks((m, size), [(0, 0, Matrix.identity(m))])
         final = vstack([self._direct, f.final], d)
-        response = Representation(initial, {LETTER: step}, final, m * d > 1, (), m > 1)
-        return WFA.from_representation(response)
+        axes = 2 if m > 1 else 1 if d > 1 else 0
+        return WFA.from_representation(Representation(initial, {LETTER: step}, final, axes))
 
     def transfer_function(self, variable: str | Expr | None = None) -> Expr | ImmutableMatrix:
         """The transfer function D + C (zI - A)^-1 B, in lowest terms.
@@ -418,10 +419,8 @@ class LinearSystem:
             return ReducedSystem(self.minimize(), Enclosure.of(0), Enclosure.of(0))
 
         def distance(f: Representation, g: Representation) -> Enclosure:
-            difference = subtract(f, g)
-            return enclosed_norm(
-                self._cayley.for_norm(difference) if self._continuous else difference
-            )
+            gap = subtract(f, g)
+            return enclosed_norm(self._cayley.for_norm(gap) if self._continuous else gap)
 
         minimal = self._markov.minimize().representation
         short, error = self._balancing.truncation(minimal, states, distance)

@@ -53,7 +53,7 @@ def from_matrices(a: object, b: object, c: object, d: object, convert: Convert) 
         raise InputError("a system needs at least one input and one output")
     if not n:  # empty lists cannot tell the numbers of inputs and outputs
         into, out_of = Matrix.zeros(0, direct.shape[1]), Matrix.zeros(direct.shape[0], 0)
-    return StateSpace(Representation(into.T, {LETTER: step.T}, out_of.T, True, (), True), direct.T)
+    return StateSpace(Representation(into.T, {LETTER: step.T}, out_of.T, 2), direct.T)
 
 
 def _rows(given: object) -> Sequence[object]:
@@ -80,9 +80,8 @@ def from_ratios(ratios: list[list[Ratio]]) -> StateSpace:
         raise InputError("a transfer matrix needs rows of one length, and at least one entry")
     by_input = [[_companion(*ratio) for ratio in column] for column in zip(*ratios, strict=True)]
     markov = stack_inputs([stack([f for f, _ in row]) for row in by_input])
-    return StateSpace(
-        markov, Matrix.from_lists([[x for _, x in row] for row in by_input], len(ratios))
-    )
+    direct = Matrix.from_lists([[x for _, x in row] for row in by_input], len(ratios))
+    return StateSpace(markov, direct)
 
 
 def _companion(above: list[Scalar], below: list[Scalar]) -> tuple[Representation, Scalar]:

@@ -10,7 +10,7 @@ from exactwfa.errors import DivergenceError, InputError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solve import inverse
-from exactwfa.linalg.spectral_radius import has_radius_below_one
+from exactwfa.linalg.spectral_radius import distinct_roots, has_radius_below_one
 
 
 class Cayley:
@@ -54,25 +54,18 @@ def is_stable(f: Representation, continuous: bool) -> bool:
 def instability(a: Matrix, continuous: bool) -> DivergenceError:
     """The error for a matrix that is known to be unstable. It names the worst pole."""
     polynomial = a.dense.charpoly()
+    edge = "the imaginary axis" if continuous else "the unit circle"
+    side = "to the right of" if continuous else "outside"
     for bits in 64, 512:
         with working_precision(bits):
-            poles = [root for root, _ in polynomial.complex_roots()]
+            poles = distinct_roots(polynomial)
             excesses = [pole.real if continuous else abs(pole) - 1 for pole in poles]
             excess, pole = max(zip(excesses, poles, strict=True), key=lambda pair: pair[0].mid())
             if excess.rel_accuracy_bits() > 24 and excess > 0:
-                side = (
-                    "to the right of the imaginary axis"
-                    if continuous
-                    else "outside the unit circle"
-                )
-                place = f"{excess.str(6, radius=False)} {side}"
+                place = f"{excess.str(6, radius=False)} {side} {edge}"
                 break
     else:
-        edge = "the imaginary axis" if continuous else "the unit circle"
-        place = (
-            f"on {edge}"
-            if excess.is_zero()
-            else f"on {edge}, to within {float(abs(excess).upper()):.0e}"
-        )
+        doubt = "" if excess.is_zero() else f", to within {float(abs(excess).upper()):.0e}"
+        place = f"on {edge}{doubt}"
     where = f"{complex(pole):.6g}" if pole.imag != 0 else f"{float(pole.real):.6g}"
     return DivergenceError(f"the system is not stable: its pole at {where} lies {place}")

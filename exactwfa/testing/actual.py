@@ -30,13 +30,13 @@ class Actual(NamedTuple):
     center: Scaled
     radius: Scaled
     is_float: Flags
-    precise: Callable[[Sequence[int], bool], list[Number]]
+    precise: Callable[[Sequence[int], bool], Sequence[Number]]
 
     @staticmethod
     def of_numbers(values: Sequence[Number]) -> Actual:
         is_float = np.array([type(x) is float for x in values], bool)
         center = Scaled.of(np.array([x if type(x) is float else 0.0 for x in values]))
-        center[~is_float] = Scaled.of_rationals([x for x in values if type(x) is not float])
+        center[~is_float] = Scaled.of_rationals([x for x in values if not isinstance(x, float)])
         radius = (abs(center) * UNIT_ROUNDOFF).where(~is_float)
         return Actual(center, radius, is_float, lambda indices, _: [values[i] for i in indices])
 
@@ -46,7 +46,7 @@ class Actual(NamedTuple):
         model = Reference(g)
         center, radius, *_ = model.balls(places)
 
-        def precise(indices: Sequence[int], exactly: bool) -> list[Number]:
+        def precise(indices: Sequence[int], exactly: bool) -> list[fmpq]:
             return (model.exact if exactly else model.precise)(pick(places, indices))
 
         return Actual(center, radius, np.zeros(len(places), bool), precise)
@@ -61,9 +61,9 @@ def is_model(actual: object) -> bool:
 
 def _has_depth(value: object, depth: int) -> bool:
     """Whether lists are nested at least so deep, as far as their first items show."""
-    return not depth or (
-        is_listlike(value) and all(_has_depth(x, depth - 1) for x in items(value)[:1])
-    )
+    if not depth or not is_listlike(value):
+        return not depth
+    return all(_has_depth(x, depth - 1) for x in items(value)[:1])
 
 
 def to_model(model: Any, reference: WFA) -> Representation | None:
@@ -118,9 +118,9 @@ def _row(value: Any, word: Word, f: Representation) -> list[Number]:
         row = [_real(x) for part in rows for x in (items(part) if is_listlike(part) else [part])]
     except (TypeError, ValueError, OverflowError):
         rows, row = [], []
-    if (len(rows), len(row)) != (f.n_inputs, f.n_inputs * f.n_outputs):
-        size = f"{f.n_inputs} x " * f.is_matrix_valued + str(f.n_outputs)
-        expected = f"{size} real numbers" if f.is_vector_valued else "a real number"
+    if (len(rows), len(row)) != (f.n_inputs, f.value_size):
+        size = " x ".join(map(str, f.value_shape))
+        expected = f"{size} real numbers" if size else "a real number"
         raise AssertionError(f"On {word_text(word)} the result is {brief(value)}, not {expected}.")
     return row
 

@@ -19,6 +19,7 @@ from exactwfa.kernels.algebra.linear import with_symbols
 from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.testing.actual import (
     Actual,
+    Number,
     called,
     is_model,
     read_values,
@@ -192,7 +193,7 @@ def _compare(
         require_known(listed := to_words(given), f.alphabet)
     places = reference.places(listed)
     if other is None and holds_model:
-        values = [math.nan] * len(places)
+        values: Sequence[Number] = [math.nan] * len(places)
     elif other is None:
         results = called(actual, given, batched) if callable(actual) else actual
         values = read_values(results, reference.f, listed)
@@ -295,4 +296,4 @@ def error_bounds(
     with quietly():
         goal = targets(exact, exact.places(listed), Tolerance.of(dtype, None, None, log))
         bounds = rounded_up(goal.allowed)
-    return bounds.reshape(len(listed), *exact.value_shape)
+    return bounds.reshape(len(listed), *exact.f.value_shape)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,10 +63,6 @@ class Comparison:
     words: list[Word]
     verdict: NDArray[np.str_]
     allowed: Doubles
-    n_failed: int
-    n_uninformative: int
-    shortest_failing_word: Word | None
-    worst_failing_word: Word | None
     worst_position: tuple[int, ...] | None
     _errors: Callable[[], Doubles] = field(repr=False)
     _report: Callable[[], str] = field(repr=False)
@@ -73,6 +70,26 @@ class Comparison:
     @property
     def n_words(self) -> int:
         return len(self.words) or self.verdict.size
+
+    def _having(self, verdict: str) -> Flags:
+        """For each word, or each value of a chain, whether some entry has this verdict."""
+        return np.asarray((self.verdict == verdict).reshape(self.n_words or 1, -1).any(axis=1))
+
+    @cached_property
+    def n_failed(self) -> int:
+        return int(self._having("wrong").sum())
+
+    @cached_property
+    def n_uninformative(self) -> int:
+        return int((self._having("unchecked") & ~self._having("wrong")).sum())
+
+    @property
+    def shortest_failing_word(self) -> Word | None:
+        return min(compress(self.words, self._having("wrong")), key=shortlex, default=None)
+
+    @property
+    def worst_failing_word(self) -> Word | None:
+        return self.words[self.worst_position[0]] if self.words and self.worst_position else None
 
     @cached_property
     def error(self) -> Doubles:
@@ -94,23 +111,21 @@ class Comparison:
 @quietly()
 def conclude(verdicts: Verdicts, words: list[Word], doubt: str | None) -> Comparison:
     """`doubt` is the reason, if there is one, why values that are not wrong are no pass."""
-    places = verdicts.places
-    shape = (len(words), *verdicts.reference.value_shape)
+    places, shape = verdicts.places, (len(words), *verdicts.reference.f.value_shape)
     wrong = verdicts.is_wrong.nonzero()[0].tolist()
-    excess = np.nan_to_num(verdicts.error.log() - verdicts.targets.allowed.log(), nan=np.inf)
-    shortest = min(wrong, key=lambda i: shortlex(places[i][0]), default=None)
+    excess = log_excess(verdicts.error, verdicts.targets.allowed)
     worst = max(wrong, key=lambda i: (excess[i], -len(places[i][0])), default=None)
-    is_failed = verdicts.reference.any_output(verdicts.is_wrong)
-    is_unchecked = verdicts.reference.any_output(~verdicts.is_right) & ~is_failed
 
     def report() -> str:
-        if shortest is None or worst is None:
-            count = len(words) - is_unchecked.sum()
-            lines = [f"Inconclusive: {doubt}"] * bool(doubt)
-            lines.append(f"{count} of {len(words)} words agree within {verdicts.tolerance}.")
+        of_all, tolerance = f"of {len(words)} words", verdicts.tolerance
+        if worst is None:
+            lines = [f"Inconclusive: {doubt}"] if doubt else []
+            lines.append(
+                f"{len(words) - result.n_uninformative} {of_all} agree within {tolerance}."
+            )
         else:
-            count = is_failed.sum()
-            lines = [f"{count} of {len(words)} words are wrong by more than {verdicts.tolerance}."]
+            shortest = min(wrong, key=lambda i: shortlex(places[i][0]))
+            lines = [f"{result.n_failed} {of_all} are wrong by more than {tolerance}."]
             lines += _described("shortest", shortest, verdicts)
             lines += _described("worst", worst, verdicts) if worst != shortest else []
         if count := verdicts.is_tree.sum():
@@ -118,23 +133,25 @@ def conclude(verdicts: Verdicts, words: list[Word], doubt: str | None) -> Compar
                 f"{count} values are beyond the bound for step-by-step code, but within that of a "
                 "product tree. Such values are right only if half of their digits are."
             )
-        if is_unchecked.any():
+        if result.n_uninformative:
             lines.append(unchecked_note(verdicts, ~verdicts.is_right & ~verdicts.is_wrong))
         return "\n".join(lines)
 
-    return Comparison(
-        not wrong and not doubt,
-        words,
-        verdict_names(verdicts.is_right, verdicts.is_wrong).reshape(shape),
-        rounded_up(verdicts.targets.allowed).reshape(shape),
-        int(is_failed.sum()),
-        int(is_unchecked.sum()),
-        None if shortest is None else places[shortest][0],
-        None if worst is None else places[worst][0],
-        None if worst is None else position(worst, shape),
-        lambda: _errors(verdicts),
-        report,
-    )
+    names = verdict_names(verdicts.is_right, verdicts.is_wrong).reshape(shape)
+    allowed = rounded_up(verdicts.targets.allowed).reshape(shape)
+    passed, place = not (wrong or doubt), None if worst is None else position(worst, shape)
+    result = Comparison(passed, words, names, allowed, place, lambda: _errors(verdicts), report)
+    return result
+
+
+def log_excess(error: Scaled, allowed: Scaled) -> Doubles:
+    """The logarithm of the error over the allowed error. The worst value has the largest."""
+    return np.asarray(np.nan_to_num(error.log() - allowed.log(), nan=np.inf))
+
+
+def figures(heading: str, **named: object) -> list[str]:
+    """The lines of a report that show one value."""
+    return [f"  {heading}", *(f"    {name:<10}{figure}" for name, figure in named.items())]
 
 
 def verdict_names(is_right: Flags, is_wrong: Flags) -> NDArray[np.str_]:
@@ -167,41 +184,32 @@ def unchecked_note(verdicts: Verdicts, is_unchecked: Flags) -> str:
     count = verdicts.reference.any_output(is_unchecked).sum()
     shorter = lengths[lengths < first]
     reach = f"All words of up to {shorter.max()} letters were checked. " if len(shorter) else ""
-    wider = "" if tolerance.dtype.name == "float64" else ", a wider dtype"
+    dtype, remedy = tolerance.dtype.name, "logarithms with log=True"
     if verdicts.targets.is_out_of_range[is_unchecked].all():
-        cause = f"their values are outside the range of {tolerance.dtype.name}"
-        remedy = f"Use shorter words{wider}, or logarithms with log=True."
+        cause = f"their values are outside the range of {dtype}"
     elif not np.isfinite(verdicts.actual.center.mantissa[is_unchecked]).any():
-        cause = (
-            f"the results are not finite, but a partial product may overflow {tolerance.dtype.name}"
-        )
-        remedy = f"Use shorter words{wider}, or logarithms with log=True."
+        cause = f"the results are not finite, but a partial product may overflow {dtype}"
     else:
-        cause = "rounding could hide a fault"
-        remedy = f"Use shorter words{wider}, or your own rtol and atol."
-    return (
-        f"{count} words were not checked, the shortest of length {first}: {cause}. {reach}{remedy}"
-    )
+        cause, remedy = "rounding could hide a fault", "your own rtol and atol"
+    wider = "" if dtype == "float64" else ", a wider dtype"
+    advice = f"{reach}Use shorter words{wider}, or {remedy}."
+    return f"{count} words were not checked, the shortest of length {first}: {cause}. {advice}"
 
 
-def _described(title: str, index: int, verdicts: Verdicts) -> Sequence[str]:
-    f, (word, output) = verdicts.reference.f, verdicts.places[index]
-    entry = verdicts.reference.entry_name(output)
+def _described(title: str, index: int, verdicts: Verdicts) -> list[str]:
+    f, (word, entry) = verdicts.reference.f, verdicts.places[index]
     [(actual, expected)] = verdicts.precise([index])
-    shown = word_text(word[:_SHOWN_LETTERS], f.alphabet) + "..." * (len(word) > _SHOWN_LETTERS)
-    lines = [
-        f"  {title}: {shown} (length {len(word)}{f', {entry}' * bool(entry)})",
-        f"    actual    {actual if type(actual) is float else rounded_text(actual)}",
-        f"    expected  {'-inf' if expected is None else rounded_text(expected)}",
-    ]
-    if expected is None or not is_finite(actual):
-        return lines
-    error = abs(binary_value(actual) - expected)
-    ulps = rounded_text(error / verdicts.tolerance.dtype.ulp(expected), 3)
-    relative = rounded_text(error / abs(expected), 3) if expected else "inf"
-    allowed = verdicts.allowed_error(index, expected)
-    return [
-        *lines,
-        f"    error     {rounded_text(error, 3)} ({ulps} ulps, relative {relative})",
-        f"    allowed   {rounded_text(allowed, 3)}",
-    ]
+    shown = {
+        "actual": actual if isinstance(actual, float) else rounded_text(actual),
+        "expected": "-inf" if expected is None else rounded_text(expected),
+    }
+    if expected is not None and is_finite(actual):
+        error = abs(binary_value(actual) - expected)
+        ulps = rounded_text(error / verdicts.tolerance.dtype.ulp(expected), 3)
+        relative = rounded_text(error / abs(expected), 3) if expected else "inf"
+        shown["error"] = f"{rounded_text(error, 3)} ({ulps} ulps, relative {relative})"
+        shown["allowed"] = rounded_text(verdicts.allowed_error(index, expected), 3)
+    cut = "..." if len(word) > _SHOWN_LETTERS else ""
+    details = ", ".join([f"length {len(word)}", *verdicts.reference.entry_names(entry)])
+    heading = f"{title}: {word_text(word[:_SHOWN_LETTERS], f.alphabet)}{cut} ({details})"
+    return figures(heading, **shown)

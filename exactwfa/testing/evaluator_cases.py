@@ -64,9 +64,8 @@ def evaluator_cases(
         initial, transitions, final = (_rounded(abs(x) if log else x, form) for x in weights)
         *sizes, one, eight = (min(max(size, lengths[0]), lengths[-1]) for size in [*sizes, 1, 8])
         words = [tuple(rng.integers(0, k, size).tolist()) for size in sizes]
-        case = EvaluatorCase(
-            initial, transitions, final, [*words, (k - 1,) * one, (k - 1,) * eight]
-        )
+        words += [(k - 1,) * one, (k - 1,) * eight]
+        case = EvaluatorCase(initial, transitions, final, words)
         if kind == "triangular":
             runs = Walks(case.automaton().representation).comebacks(random.Random(number))
             case.words.extend(tuple(map(int, word)) for word in runs if len(word) in lengths)
@@ -89,11 +88,8 @@ def _weights(
         return [np.eye(n)[0], emissions / emissions.sum(axis=0) * moves, final]
     transitions /= transitions.sum(axis=2, keepdims=True)
     if kind == "stochastic":  # scaled so that plain values stay in range on the longest words
-        return [
-            initial / initial.sum(),
-            transitions * rng.uniform(0.5, 1, (*shapes[1][:2], 1)),
-            final,
-        ]
+        emissions = rng.uniform(0.5, 1, (*transitions.shape[:2], 1))
+        return [initial / initial.sum(), transitions * emissions, final]
     parts = [x * rng.choice([-1, 1], x.shape) for x in (initial, 2 * transitions, final)]
     reach = form.max_exponent
     if kind == "sparse":
@@ -126,14 +122,13 @@ def smaller_cases(case: EvaluatorCase) -> Iterator[EvaluatorCase]:
         yield from (case._replace(words=[word]) for word in sorted(words, key=len))
         return
     [word], n = words, len(initial)
-    for size in dict.fromkeys([len(word) // 2, len(word) // 8, 1] if word else []):
-        for start in range(0, len(word), size)[:8] if size else ():
+    for size in filter(None, dict.fromkeys([len(word) // 2, len(word) // 8, 1])):
+        for start in range(0, len(word), size)[:8]:
             yield case._replace(words=[word[:start] + word[start + size :]])
     if len(used := sorted(set(word)) or [0]) < len(transitions):
         yield case._replace(transitions=transitions[used], words=[tuple(map(used.index, word))])
-    for kept in (
-        ([*range(n // 2)], *([j for j in range(n) if j != i] for i in range(n))) if n > 1 else ()
-    ):
+    fewer_states = [[*range(n // 2)], *([j for j in range(n) if j != i] for i in range(n))]
+    for kept in filter(None, fewer_states):
         yield EvaluatorCase(initial[kept], transitions[:, kept][:, :, kept], final[kept], words)
     yield from (case._replace(initial=simpler) for simpler in _simpler(initial))
     yield from (case._replace(transitions=simpler) for simpler in _simpler(transitions))
@@ -142,14 +137,12 @@ def smaller_cases(case: EvaluatorCase) -> Iterator[EvaluatorCase]:
 
 def _simpler(array: Array) -> Iterator[Array]:
     """Each candidate is strictly nearer to an array of zeros and ones."""
-    for candidate in (
-        np.sign(array),
-        abs(array),
-        *(_shortened(array, digits) for digits in (2, 8)),
-    ):
+    for candidate in np.sign(array), abs(array), _shortened(array, 2), _shortened(array, 8):
         if not np.array_equal(candidate, array):
             yield candidate.astype(array.dtype)
-    for place in zip(*array.nonzero(), strict=True) if array.size <= 50 else ():
+    if array.size > 50:
+        return
+    for place in zip(*array.nonzero(), strict=True):
         for value in (0, 1) if array[place] != 1 else (0,):
             candidate = array.copy()
             candidate[place] = value

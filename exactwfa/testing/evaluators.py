@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.errors import InputError, to_count
+from exactwfa.formats.doubles import ARRAYS
 from exactwfa.testing.actual import Actual, read_values
 from exactwfa.testing.assertions import length_range
 from exactwfa.testing.bounds.scaled import quietly
@@ -81,16 +82,14 @@ def check_evaluator(
     >>> check_evaluator(evaluate, cases=20)
     """
     __tracebackhide__ = True
-    subject, tolerance = (
-        Subject(function, timeout),
-        Tolerance(float_format(dtype), None, log, may_flush=False),
-    )
+    subject = Subject(function, timeout)
+    tolerance = Tolerance(float_format(dtype), None, log, may_flush=False)
     lengths = length_range(min_length, to_count(max_length, "max_length"))
     letters = None if letters is None else to_count(letters, "the number of letters", 1)
     longest_tried, longest_checked = [0], [-1]  # of each case
 
     def fault_in(case: EvaluatorCase) -> Fault | None:
-        arrays = dict(zip(case._fields[:3], case[:3], strict=True))
+        arrays = dict(zip(ARRAYS, case[:3], strict=True))
 
         def arguments(word: object) -> dict[str, object]:
             return {**arrays, "words": case.words} if batched else {**arrays, "word": word}

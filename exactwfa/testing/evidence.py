@@ -93,9 +93,8 @@ def _doubt_on_zero(verdicts: Verdicts) -> str | None:
         checked = indices[verdicts.is_right[indices]].tolist()
         values = [(i, x) for i, (_, x) in zip(checked, verdicts.precise(checked), strict=True) if x]
         if values and all(abs(x) <= verdicts.allowed_error(i, x) for i, x in values):
-            return _ZERO_PASSES.format(
-                f" in {verdicts.reference.entry_name(output)}" * f.is_vector_valued
-            )
+            entry = ", ".join(verdicts.reference.entry_names(output))
+            return _ZERO_PASSES.format(f" in {entry}" if entry else "")
         is_zero_everywhere &= not values
     is_blind_to_f = is_zero_everywhere and first_nonzero_word(f) is not None
     return _ZERO_PASSES.format("") if is_blind_to_f else None

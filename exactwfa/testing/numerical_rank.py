@@ -53,9 +53,8 @@ class NumericalRank:
         ranks = f"exact rank {self.rank}, floating-point rank {self.float_rank}"
         if self.thresholds is None:
             return f"{ranks}; no threshold is safe: rounding is as large as the last singular value"
-        return "{}; thresholds from {:.2g} to {:.2g} give the exact rank".format(
-            ranks, *self.thresholds
-        )
+        low, high = self.thresholds
+        return f"{ranks}; thresholds from {low:.2g} to {high:.2g} give the exact rank"
 
 
 def numerical_rank(block: HankelBlock | ArrayLike, dtype: DTypeLike = "float64") -> NumericalRank:
@@ -83,15 +82,12 @@ def numerical_rank(block: HankelBlock | ArrayLike, dtype: DTypeLike = "float64")
     (2, 1)
     """
     form = float_format(dtype)
-    exact = (
-        block.exact.flat
-        if isinstance(block, HankelBlock)
-        else to_matrix(block, None, None, binary_value)
-    )
+    if isinstance(block, HankelBlock):
+        exact = block.exact.flat
+    else:
+        exact = to_matrix(block, None, None, binary_value)
     if exact.is_symbolic:
-        raise InputError(
-            "singular values need rational weights: give the parameters values with subs"
-        )
+        raise InputError("singular values need rational weights: give parameters values with subs")
     if any(form.rounded(x) is None for _, _, x in exact.entries()):
         raise InputError(f"an entry is too large for {form.name}")
     rounded = exact.map(form.rounded)

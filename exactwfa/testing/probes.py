@@ -117,9 +117,7 @@ def probes(f: WFA, seed: int, other: Representation | None = None, longest: int 
 def core_words(f: WFA, walks: Walks, rng: random.Random) -> list[Split]:
     """A complete test set, or a sample of it and a word through each arc."""
     middles = words_up_to(f.alphabet, 1)
-    if (
-        f.representation.is_large_and_sparse
-    ):  # a basis may take minutes, and the graph serves as well
+    if f.representation.is_large_and_sparse:  # a basis may take minutes, and the graph will do
         prefixes, suffixes = walks.some_ends(rng)
         count = _MOST_CORE_WORDS // 10  # nearly all of these give zero
     else:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -17,16 +16,16 @@ from exactwfa.compression.log_quantizer import bin_width
 from exactwfa.compression.quantizers import checked_quantizer
 from exactwfa.errors import to_count
 from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF
 from exactwfa.testing.suite import TIMEOUT, Array, Fault, Subject
-
-_U = 2.0**-53
+from exactwfa.types import FloatArray
 
 
 def check_quantizer(
-    function: Callable[[Array], Any] | None,
+    function: Callable[[FloatArray], object] | None,
     reference: compression.Quantizer,
     *,
-    kl: Callable[[Array, Array], Any] | None = None,
+    kl: Callable[[FloatArray, FloatArray], object] | None = None,
     cases: int = 300,
     seed: int = 0,
     timeout: float | None = TIMEOUT,
@@ -73,10 +72,8 @@ def _vectors(count: int, seed: int) -> Iterator[Array]:
     """Multiples of 2^-53 at most, so that their sum is exact in any order."""
     rng = np.random.default_rng(to_count(seed, "a seed"))
     for number in range(to_count(count, "the number of cases", 1)):
-        size, grid = (
-            int(rng.integers(1, 3 + min(number // 3, 40))),
-            2.0 ** rng.choice([2, 4, 8, 12, 53, 53, 53]),
-        )
+        size = int(rng.integers(1, 3 + min(number // 3, 40)))
+        grid = 2.0 ** rng.choice([2, 4, 8, 12, 53, 53, 53])
         weights = np.exp(-rng.random(size) * rng.choice([1, 8, 36])) * (rng.random(size) < 0.85)
         p = np.floor(weights / (weights.sum() or 1) * grid) / grid
         p[p.argmax()] += 1 - math.fsum(p)
@@ -116,7 +113,7 @@ def _quantizer_fault(subject: Subject, reference: compression.Quantizer, p: Arra
         return result
     # The roundings of a sum, and those of an exponent as large as the smallest logarithm.
     depth = -math.log(expected[expected > 0].min()) + math.log(len(p)) + 1
-    allowed = 4 * _U * (len(p) + 2 * EXP_LOG_ULPS * (1 + depth))
+    allowed = 4 * UNIT_ROUNDOFF * (len(p) + 2 * EXP_LOG_ULPS * (1 + depth))
     if isinstance(reference, compression.LogQuantizer) and reference.bits > 36:
         allowed += 4 * bin_width(reference)  # a neighbouring bin
     with suppress(TypeError, ValueError):
@@ -134,18 +131,17 @@ def _kl_fault(subject: Subject, reference: compression.Quantizer, p: Array) -> F
             return result
         expected, allowed = _enclosed_kl(p, q)
         with suppress(TypeError, ValueError):
-            value = float(result)
-            if (
-                value == math.inf
-                if expected.is_infinite
-                else math.isfinite(value) and abs(expected - value) <= allowed
-            ):
+            if _is_near(float(result), expected, allowed):
                 continue
-        return Fault(
-            f"It gave {result!r}, but the KL is {expected} bits, give or take {allowed:.2g}.",
-            arguments,
-        )
+        truth = f"the KL is {expected} bits, give or take {allowed:.2g}"
+        return Fault(f"It gave {result!r}, but {truth}.", arguments)
     return None
+
+
+def _is_near(value: float, expected: Enclosure, allowed: float) -> bool:
+    if expected.is_infinite:
+        return value == math.inf
+    return math.isfinite(value) and abs(expected - value) <= allowed
 
 
 def _enclosed_kl(p: Array, q: Array) -> tuple[Enclosure, float]:
@@ -154,4 +150,4 @@ def _enclosed_kl(p: Array, q: Array) -> tuple[Enclosure, float]:
     expected = compression.kl(dict(enumerate(map(Fraction, p.tolist()))), halved) - 1
     both = (p > 0) & (q > 0)
     size = float(p[both] @ (2 - np.log2(p[both]) + abs(np.log2(q[both]))))
-    return expected, (len(p) + 4 * EXP_LOG_ULPS + 4) * _U * size
+    return expected, (len(p) + 4 * EXP_LOG_ULPS + 4) * UNIT_ROUNDOFF * size

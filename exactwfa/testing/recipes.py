@@ -54,25 +54,16 @@ def draw_recipes(
 
 
 def smaller_recipes(recipe: Recipe, least_letters: int) -> Iterator[Recipe]:
-    least = {
-        "rank": 1,
-        "unreachable": 0,
-        "unobservable": 0,
-        "letters": least_letters,
-        "outputs": 1,
-        "difficulty": 0,
-    }
+    least = {"rank": 1, "unreachable": 0, "unobservable": 0}
+    least |= {"letters": least_letters, "outputs": 1, "difficulty": 0}
     for seed in (recipe.seed, 0, 1):
         for name, floor in least.items():
             size = getattr(recipe, name) or 0
             smaller = recipe._replace(**{name: size - 1}, seed=seed)  # type: ignore[arg-type]
             has_states = smaller.rank + smaller.unreachable + smaller.unobservable > 0
-            if (
-                size > floor
-                and has_states
-                and (smaller.letters > 1 or (smaller.rank <= 3 and max(smaller[1:3]) <= 1))
-                and (smaller.rank or smaller.difficulty)
-            ):
+            has_few_states = smaller.rank <= 3 and max(smaller[1:3]) <= 1
+            can_be_drawn = has_states and (smaller.letters > 1 or has_few_states)
+            if size > floor and can_be_drawn and (smaller.rank or smaller.difficulty):
                 yield smaller
         if recipe.kind != "simple" and recipe.rank <= 3:
             yield recipe._replace(kind="simple", seed=seed)
@@ -97,20 +88,14 @@ def _drawn(recipe: Recipe, rng: np.random.Generator) -> list[Array]:
     low, high = recipe.unreachable, recipe.unreachable + recipe.rank
     n, k = high + recipe.unobservable, recipe.letters
     part = (np.arange(n) >= low).astype(int) + (np.arange(n) >= high)
-    masks = [
-        part > 0,
-        np.broadcast_to(part[:, None] <= part, (k, n, n)),
-        np.tile(part < 2, (recipe.outputs or 1, 1)).T,
-    ]
-    initial, transitions, final = (
-        rng.uniform(0.25, 1, mask.shape) * rng.choice([-1, 1], mask.shape) * mask for mask in masks
-    )
+    arcs = np.broadcast_to(part[:, None] <= part, (k, n, n))
+    masks = part > 0, arcs, np.tile(part < 2, (recipe.outputs or 1, 1)).T
+    arrays = [rng.uniform(0.25, 1, x.shape) * rng.choice([-1, 1], x.shape) * x for x in masks]
     if recipe.kind == "positive":  # squares, or every row would be nearly the same
-        initial, transitions, final = (x * x for x in (initial, transitions, final))
+        arrays = [x * x for x in arrays]
     if recipe.kind in ("sparse", "positive"):
-        initial, transitions, final = (
-            x * (rng.random(x.shape) < 0.6) for x in (initial, transitions, final)
-        )
+        arrays = [x * (rng.random(x.shape) < 0.6) for x in arrays]
+    initial, transitions, final = arrays
     if recipe.kind in _STRUCTURED and recipe.rank:
         core = slice(low, high)
         _give_structure(recipe.kind, initial[core], transitions[:, core, core], final[core], rng)
@@ -183,12 +168,9 @@ def _is_well_conditioned(arrays: list[Array], recipe: Recipe) -> bool:
 def _earliest_rows(matrix: Array) -> Array:
     rest = matrix.copy()
     chosen: list[int] = []
-    while (
-        len(alive := ((norms := np.linalg.norm(rest, axis=1)) > 1e-12).nonzero()[0])
-        and len(chosen) < matrix.shape[1]
-    ):
-        chosen.append(alive[0])
-        direction = rest[alive[0]] / norms[alive[0]]
+    while len(chosen) < matrix.shape[1] and (norms := np.linalg.norm(rest, axis=1)).max() > 1e-12:
+        chosen.append(first := int((norms > 1e-12).argmax()))
+        direction = rest[first] / norms[first]
         rest -= np.outer(rest @ direction, direction)
     return matrix[chosen]
 
@@ -198,9 +180,9 @@ def _vectors(start: Array, transitions: Array) -> Array:
     n = start.shape[1]
     while len(levels) < n or sum(map(len, levels)) < 3 * n * len(start):
         level = np.concatenate(levels[-1] @ transitions)
-        levels.append(
-            level if len(level) <= 3 * n else level[np.argsort(-abs(level).sum(axis=1))[: 3 * n]]
-        )
+        if len(level) > 3 * n:
+            level = level[np.argsort(-abs(level).sum(axis=1))[: 3 * n]]
+        levels.append(level)
     return np.concatenate(levels)
 
 

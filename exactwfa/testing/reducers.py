@@ -16,10 +16,12 @@ import numpy as np
 
 from exactwfa.automata.arrays import as_automaton
 from exactwfa.errors import InputError
+from exactwfa.formats.doubles import ARRAYS
 from exactwfa.kernels.words import Word, shortlex, words_up_to
 from exactwfa.linalg.singular_values import nonzero_singular_values
 from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.testing.assertions import compare
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF
 from exactwfa.testing.probes import complete_test_set
 from exactwfa.testing.recipes import Recipe, draw_recipes, realized, smaller_recipes
 from exactwfa.testing.suite import TIMEOUT, Fault, Subject
@@ -67,7 +69,7 @@ def check_minimizer(
 
     def fault_in(recipe: Recipe) -> Fault | None:
         case = _Case(recipe)
-        arguments = dict(zip(("initial", "transitions", "final"), case.arrays, strict=True))
+        arguments = dict(zip(ARRAYS, case.arrays, strict=True))
         return case.fault_in(subject.call(arguments), arguments)
 
     recipes = draw_recipes(cases, seed, vector_valued, level, letters, most_redundant=2)
@@ -158,9 +160,8 @@ class _Case:
                 f"The result is not (initial, transitions, final) of finite real numbers: {error}."
             )
         if g.n_states != rank:
-            return f"The result has {g.n_states} states, and the rank is {rank}." + _HINT * (
-                g.n_states > rank
-            )
+            hint = _HINT if g.n_states > rank else ""
+            return f"The result has {g.n_states} states, and the rank is {rank}.{hint}"
         if not rank:
             return None
         if (g.alphabet, g.n_outputs) != (f.alphabet, f.n_outputs):
@@ -170,7 +171,7 @@ class _Case:
         condition = float(values[0].upper / values[-1].lower)
         words = self._test_words()
         largest = float(abs(np.array(f.evaluate(words), float)).max())
-        outcome = compare(g, f, words, atol=SLACK * 2.0**-53 * condition * largest)
+        outcome = compare(g, f, words, atol=SLACK * UNIT_ROUNDOFF * condition * largest)
         return None if outcome.passed else f"The condition number is {condition:.3g}. {outcome}"
 
     def _test_words(self) -> list[Word]:

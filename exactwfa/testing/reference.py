@@ -41,8 +41,7 @@ class Reference:
 
     def __init__(self, f: Representation) -> None:
         require_rational(f, "a comparison with floating point")
-        self.f, self.width = f, f.n_inputs * f.n_outputs
-        self.value_shape = (f.n_inputs,) * f.is_matrix_valued + (f.n_outputs,) * f.is_vector_valued
+        self.f, self.width = f, f.value_size
         self._number = {symbol: a for a, symbol in enumerate(f.alphabet)}
         self._exact = PathProducts(f.initial, f.transitions, f.final)
 
@@ -53,10 +52,10 @@ class Reference:
         """From a flag for each place to one for each word."""
         return np.asarray(flags.reshape(-1, self.width).any(axis=1))
 
-    def entry_name(self, entry: int) -> str:
-        """Empty for a scalar function."""
+    def entry_names(self, entry: int) -> list[str]:
+        """One for each axis of the value."""
         i, j = divmod(entry, self.f.n_outputs)
-        return f"input {i}, " * self.f.is_matrix_valued + f"output {j}" * self.f.is_vector_valued
+        return [f"input {i}", f"output {j}"][2 - self.f.value_axes :]
 
     def products(self, places: Sequence[Place]) -> Iterator[Products]:
         """One path for each place, in batches."""
@@ -107,8 +106,9 @@ class Reference:
     def precise(self, places: Sequence[Place]) -> list[fmpq]:
         """The values to a relative accuracy of PRECISE_BITS, and exactly where that is quick."""
         is_dense = self.f.n_states <= _SMALL or not self.f.is_sparse
-        values = {x: self._by_balls(x) for x in places if is_dense and len(x[0]) > _LONG_WORD}
-        rest = [place for place in places if values.get(place) is None]
+        long = [place for place in places if is_dense and len(place[0]) > _LONG_WORD]
+        values = {place: x for place in long if (x := self._by_balls(place)) is not None}
+        rest = [place for place in places if place not in values]
         values.update(zip(rest, self.exact(rest), strict=True))
         return [values[place] for place in places]
 
@@ -125,7 +125,7 @@ class Reference:
     @cached_property
     def weight_bits(self) -> int:
         """Of the longest weight."""
-        return max((x.height_bits() for m in self._matrices for _, _, x in m.entries()), default=1)
+        return max((x.height_bits() for x in self.f.weights()), default=1)
 
     @cached_property
     def _matrices(self) -> list[Matrix]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, permutations
 from typing import Any, NamedTuple, SupportsFloat
 
 from hypothesis import strategies as st
@@ -252,11 +252,8 @@ def sparse_automata(
     2
     """
     n, symbols = draw(st.integers(1, max_states)), draw(_alphabets(alphabet))
-    states, letters, nonzero = (
-        st.integers(0, n - 1),
-        st.sampled_from(symbols),
-        weights().map(lambda x: x or 1),
-    )
+    states, letters = st.integers(0, n - 1), st.sampled_from(symbols)
+    nonzero = weights().map(lambda x: x or 1)
     arcs = [
         (j - 1 - draw(st.integers(0, j - 1)), draw(letters), j, draw(nonzero)) for j in range(1, n)
     ]
@@ -294,11 +291,10 @@ def stochastic_automata(
     Fraction(1, 1)
     """
     n, symbols = draw(st.integers(1, max_states)), draw(_alphabets(alphabet))
+    most = 1 if deterministic else n
+    targets = st.lists(st.integers(0, n - 1), min_size=1, max_size=most, unique=True)
     arcs, final = [], {}
     for i in range(n):
-        targets = st.lists(
-            st.integers(0, n - 1), min_size=1, max_size=1 if deterministic else n, unique=True
-        )
         counts = {(a, j): draw(st.integers(0, 99)) for a in symbols for j in draw(targets)}
         total = (stops := draw(st.integers(1, 99))) + sum(counts.values())
         arcs += [(i, a, j, Fraction(count, total)) for (a, j), count in counts.items()]
@@ -391,13 +387,10 @@ def redundant_automata(
     transitions = {a: [[entry(a, i, j) for j in range(n)] for i in range(n)] for a in symbols}
     f = WFA(initial, transitions, final)
     for is_upper in (True, False):
-        shear = [
-            [
-                draw(st.integers(-1, 1)) if i != j and (i < j) == is_upper else int(i == j)
-                for j in range(n)
-            ]
-            for i in range(n)
-        ]
+        shear = [[int(i == j) for j in range(n)] for i in range(n)]
+        for i, j in permutations(range(n), 2):
+            if (i < j) == is_upper:
+                shear[i][j] = draw(st.integers(-1, 1))
         f = f.change_basis(shear)
     return Redundant(f, rank)
 
@@ -431,14 +424,9 @@ def related_tasks(
     >>> find(related_tasks(), lambda case: True).tasks[0].total()
     Fraction(1, 1)
     """
-    count, shared, own = (
-        draw(st.integers(1, max_tasks)),
-        draw(st.integers(1, max_shared)),
-        draw(st.integers(0, max_own)),
-    )
-    tasks = learning.related_tasks(
-        count, shared, own, draw(_alphabets(alphabet)), seed=draw(st.integers(0, 2**32))
-    )
+    count, shared = draw(st.integers(1, max_tasks)), draw(st.integers(1, max_shared))
+    own, symbols = draw(st.integers(0, max_own)), draw(_alphabets(alphabet))
+    tasks = learning.related_tasks(count, shared, own, symbols, seed=draw(st.integers(0, 2**32)))
     return Related(tasks, shared + count * own)
 
 

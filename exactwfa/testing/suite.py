@@ -68,19 +68,16 @@ class Subject:
         def first_failure() -> tuple[str, Fault] | None:
             for number, case in enumerate(cases, 1):
                 if fault := fault_in(case):
-                    return f"fails case {number}, shrunk here", _shrunk(
-                        case, fault, fault_in, smaller
-                    )
+                    smallest = _shrunk(case, fault, fault_in, smaller)
+                    return f"fails case {number}, shrunk here", smallest
             return None
 
         if failure := self._watched(first_failure):
             headline, (description, arguments) = failure
             lines = [f"{key} = {_as_code(value)}" for key, value in arguments.items()]
             code = ["import numpy as np", *lines, f"{self._name}({', '.join(arguments)})"]
-            raise AssertionError(
-                f"{self._name} {headline}.\n{description}\n\nTo reproduce:\n"
-                + "\n".join(f"    {line}" for line in code)
-            )
+            report = f"{self._name} {headline}.\n{description}\n\nTo reproduce:"
+            raise AssertionError("\n    ".join([report, *code]))
 
     def _watched(self, job: Callable[[], tuple[str, Fault] | None]) -> tuple[str, Fault] | None:
         """The job runs in a thread of its own, so that this one can report a call that hangs."""
@@ -100,14 +97,11 @@ class Subject:
             while not wait([outcome], _WATCH_INTERVAL).done:
                 if (running := self._running) and time.monotonic() - running[0] > self._timeout:
                     advice = "If it is only slow, pass a larger timeout."
-                    return "hangs", Fault(
-                        f"It ran for over {self._timeout} s. {advice}", running[1]
-                    )
+                    fault = Fault(f"It ran for over {self._timeout} s. {advice}", running[1])
+                    return "hangs", fault
             return outcome.result()
         finally:
-            if (
-                not outcome.done()
-            ):  # it stops at its next line of Python, and no longer takes a core
+            if not outcome.done():  # it stops at its next line of Python, and frees its core
                 stop = ctypes.pythonapi.PyThreadState_SetAsyncExc
                 stop(ctypes.c_ulong(worker.ident or 0), ctypes.py_object(SystemExit))
 
@@ -132,4 +126,5 @@ def _as_code(value: Any) -> str:
         return repr(value)
     if not value.size:
         return f"np.zeros({value.shape})"
-    return f"np.array({value.tolist()}{f', dtype=np.{value.dtype}' * (value.dtype != float)})"
+    dtype = "" if value.dtype == float else f", dtype=np.{value.dtype}"
+    return f"np.array({value.tolist()}{dtype})"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from flint import arb, fmpq
@@ -24,6 +24,8 @@ WIDEST_IN_NATS, WIDEST_OF_LOG = 1 / 2, 1 / 50  # the same for a logarithm: the l
 _LONGEST_ZERO, _MOST_ZERO_BITS = 256, 20_000
 _SIBLINGS, _LEAST_WINDOW = 4, 4
 
+Target: TypeAlias = fmpq | Any  # or None, which stands for the logarithm of 0
+
 
 class Tolerance(NamedTuple):
     """The rounding bound of `dtype`, unless (rtol, atol) are given."""
@@ -35,19 +37,16 @@ class Tolerance(NamedTuple):
 
     @staticmethod
     def of(dtype: object, rtol: object = None, atol: object = None, log: bool = False) -> Tolerance:
-        explicit = None
-        if rtol is not None or atol is not None:
-            explicit = (
-                real_value(0 if rtol is None else rtol),
-                real_value(0 if atol is None else atol),
-            )
-            if min(explicit) < 0:
-                raise InputError("rtol and atol cannot be negative")
-        return Tolerance(float_format(dtype), explicit, log)
+        if rtol is None and atol is None:
+            return Tolerance(float_format(dtype), None, log)
+        relative, absolute = (real_value(0 if x is None else x) for x in (rtol, atol))
+        if min(relative, absolute) < 0:
+            raise InputError("rtol and atol cannot be negative")
+        return Tolerance(float_format(dtype), (relative, absolute), log)
 
     def __str__(self) -> str:
         if self.explicit is None:
-            return f"the {self.dtype.name} rounding bound" + " for logarithms" * self.is_log
+            return f"the {self.dtype.name} rounding bound{' for logarithms' if self.is_log else ''}"
         return "rtol={}, atol={}".format(*(rounded_text(x, 3) for x in self.explicit))
 
 
@@ -67,12 +66,14 @@ class Targets(NamedTuple):
 def targets(reference: Reference, places: Sequence[Place], tolerance: Tolerance) -> Targets:
     form = None if tolerance.explicit else tolerance.dtype
     balls = reference.balls(places, form, log=tolerance.is_log)
-    (center, radius, allowed, _), is_zero = balls, balls.center.is_zero
+    center, radius, allowed, terms = balls
+    is_zero = center.is_zero
     least = Scaled.of(1.0, tolerance.dtype.least_normal_exponent)
     is_out_of_range = ~center.is_zero & (abs(center) <= least)
     is_out_of_range |= Scaled.of(1.0, tolerance.dtype.max_exponent) <= abs(center)
     if tolerance.is_log:
-        is_out_of_range[:], (center, radius) = False, _logarithms(reference, places, balls)
+        center, radius = _logarithms(reference, places, balls)
+        is_out_of_range[:] = False
         is_zero = center.mantissa == -np.inf
     size = abs(center)
     if tolerance.explicit:
@@ -80,15 +81,12 @@ def targets(reference: Reference, places: Sequence[Place], tolerance: Tolerance)
         allowed, is_checkable = atol + rtol * size, np.ones(len(places), bool)
     elif tolerance.is_log:
         # Where terms cancel exactly, a rounded sum may have any sign, and so any logarithm.
-        has_terms = ~balls.terms.is_zero
-        allowed = allowed.where(~is_zero, Scaled.of(np.where(has_terms, np.inf, 0)))
+        allowed = allowed.where(~is_zero, Scaled.of(np.where(terms.is_zero, 0, np.inf)))
         is_checkable = allowed <= widest_in_logs(size.where(~is_zero))
     else:
         size = _sizes(reference, places, balls)
         is_checkable = allowed <= size * WIDEST
-    return Targets(
-        center, radius, allowed, size, balls.terms, is_zero, is_checkable, is_out_of_range
-    )
+    return Targets(center, radius, allowed, size, terms, is_zero, is_checkable, is_out_of_range)
 
 
 def widest_in_logs(sizes: Scaled) -> Scaled:
@@ -109,8 +107,8 @@ def _logarithms(
 
 def precise_targets(
     reference: Reference, places: Sequence[Place], tolerance: Tolerance, exactly: bool = False
-) -> list[fmpq | None]:
-    """The values or their logarithms, to PRECISE_BITS. None stands for the logarithm of 0."""
+) -> list[Target]:
+    """The values or their logarithms, to PRECISE_BITS."""
     values = (reference.exact if exactly else reference.precise)(places)
     if not tolerance.is_log:
         return values
@@ -162,7 +160,6 @@ def nearby_sizes(reference: Reference, places: Sequence[Place]) -> Scaled:
         siblings = [word, *((*word[:-1], a) for a in alphabet[:_SIBLINGS] if word)]
         groups.append([numbered(words, j) for words in (before, after, siblings)])
     logs = reference.approximate(list(numbers)).log().tolist()
-    largest = np.array([[max(logs[i] for i in group) for group in x] for x in groups]).reshape(
-        -1, 3
-    )
-    return Scaled.exp(np.maximum(largest[:, :2].min(axis=1), largest[:, 2]))
+    largest = [[max(logs[i] for i in group) for group in near] for near in groups]
+    sizes = [max(min(before, after), siblings) for before, after, siblings in largest]
+    return Scaled.exp(np.array(sizes))

@@ -16,6 +16,7 @@ from exactwfa.automata.shapes import shaped
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, inside
 from exactwfa.formats import json_text, native
+from exactwfa.formats.doubles import ARRAYS
 from exactwfa.formats.text_files import in_file, read_text
 from exactwfa.kernels.construct import items
 from exactwfa.kernels.representation import require_rational
@@ -30,6 +31,7 @@ from exactwfa.testing.reference import Reference
 from exactwfa.testing.targets import Tolerance, precise_targets, targets
 from exactwfa.testing.verdicts import Verdicts, accurate_error
 from exactwfa.testing.walks import Walks
+from exactwfa.types import FilePath
 
 FORMAT, VERSIONS = "exactwfa-vectors", (1, 2)  # version 2 is for models with several inputs
 USUAL_MAX_LENGTH = 64
@@ -62,9 +64,8 @@ def _judged(case: Case, values: Sequence[Number] | None, tolerance: Tolerance) -
     reference = Reference(case[0].representation)
     places = reference.places(case[1])
     if values is None:
-        values = [
-            -math.inf if x is None else x for x in precise_targets(reference, places, tolerance)
-        ]
+        exact = precise_targets(reference, places, tolerance)
+        values = [-math.inf if x is None else x for x in exact]
     return Verdicts(reference, places, Actual.of_numbers(values), tolerance)
 
 
@@ -73,11 +74,10 @@ def _outcome(
 ) -> Comparison:
     """We chose the words, so those that cannot be checked are dropped, as default words are."""
     (f, words), verdicts = case, _judged(case, values, tolerance)
-    stored = set(words)
-    core = (
-        [] if verdicts.is_right.all() else core_words(f, Walks(f.representation), random.Random(0))
-    )
-    core = [(u, a, v) for u, a, v in core if u + a + v in stored]
+    core = []
+    if not verdicts.is_right.all():
+        stored, wanted = set(words), core_words(f, Walks(f.representation), random.Random(0))
+        core = [(u, a, v) for u, a, v in wanted if u + a + v in stored]
     return conclude(verdicts, list(words), doubt_on_chosen(verdicts, core, allow_unchecked))
 
 
@@ -92,16 +92,10 @@ def judge_cases(
 
     Every case must pass, except those that even the true values would not pass in that dtype.
     """
-    values = iter(values)
-    outcomes = [
-        _outcome(
-            (f, words),
-            list(islice(values, len(words) * f.n_inputs * f.n_outputs)),
-            tolerance,
-            allow_unchecked,
-        )
-        for f, words in cases
-    ]
+    values, outcomes = iter(values), []
+    for f, words in cases:
+        given = list(islice(values, len(words) * f.representation.value_size))
+        outcomes.append(_outcome((f, words), given, tolerance, allow_unchecked))
     as_written = tolerance._replace(dtype=float_format(dtype))
     for case, outcome in zip(cases, outcomes, strict=True):
         is_doubtful = not (outcome.passed or allow_unchecked)
@@ -111,25 +105,16 @@ def judge_cases(
 
 
 def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
-    for f, _ in cases:
+    listed = []
+    for f, words in cases:
         require_rational(f.representation, "a rounding bound")
-    listed = [
-        {
-            "model": native.to_document(f.representation),
-            "arrays": dict(
-                zip(
-                    ("initial", "transitions", "final"),
-                    (x.tolist() for x in f.to_numpy()),
-                    strict=True,
-                )
-            ),
-            "words": _entries(f, words, dtype),
-        }
-        for f, words in cases
-    ]
+        arrays = {name: x.tolist() for name, x in zip(ARRAYS, f.to_numpy(), strict=True)}
+        model = native.to_document(f.representation)
+        listed.append({"model": model, "arrays": arrays, "words": _entries(f, words, dtype)})
+    version = max(native.version(f.representation) for f, _ in cases)
     return {
         "format": FORMAT,
-        "version": max(native.version(f.representation) for f, _ in cases),
+        "version": version,
         "dtype": float_format(dtype).name,
         "cases": listed,
     }
@@ -152,17 +137,14 @@ def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
         doubles = list(map(to_float, row))
         # The distance is taken to the double, which is itself half a spacing off at most.
         allowed = np.nextafter(bounds[i] + np.spacing(np.abs(doubles)), np.inf).tolist()
-        values: dict[str, Any] = {
-            "exact": list(map(str, row)),
-            "double": doubles,
-            "allowed_error": allowed,
-        }
-        shown = {key: shaped(x, f.representation) for key, x in values.items()}
+        values: dict[str, Any] = {"exact": list(map(str, row)), "double": doubles}
+        values["allowed_error"] = allowed
+        shown = {key: shaped(x, f.representation.value_shape) for key, x in values.items()}
         entries.append({"word": [index[symbol] for symbol in words[i]], **shown})
     return entries
 
 
-def load_vectors(path: Any) -> tuple[list[Case], str]:
+def load_vectors(path: FilePath) -> tuple[list[Case], str]:
     """The cases of a stored file, and its dtype."""
     with in_file(path):
         text = read_text(path)

@@ -15,13 +15,14 @@ from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Scaled, quietly
 from exactwfa.testing.reference import PRECISE_BITS, Place, Reference, pick
 from exactwfa.testing.targets import (
     WIDEST_IN_NATS,
+    Target,
     Tolerance,
     nearby_sizes,
     precise_targets,
     targets,
 )
 
-_GARBAGE = 1 / 1000  # of the size of a value: beyond it, being a product tree is no excuse
+_MOST_TREE_ERROR = 1 / 1000  # of the size of a value: beyond it, being a product tree is no excuse
 
 
 class Verdicts:
@@ -75,9 +76,8 @@ class Verdicts:
         is_excused: Flags = (goal.allowed.mantissa == np.inf) & (not tolerance.explicit)
         if not tolerance.is_log:
             infinite = (~np.isfinite(self.error.mantissa)).nonzero()[0]
-            is_excused[infinite] = self.reference.may_overflow(
-                pick(self.places, infinite), tolerance.dtype
-            )
+            places = pick(self.places, infinite)
+            is_excused[infinite] = self.reference.may_overflow(places, tolerance.dtype)
         if tolerance.explicit:  # no float is near, in relative terms, to a value below its range
             least = Scaled.of(1.0, tolerance.dtype.least_normal_exponent)
             is_tiny = (abs(self.actual.center) <= least) & (abs(goal.center) <= least)
@@ -104,23 +104,22 @@ class Verdicts:
         beyond = sorted(is_beyond.nonzero()[0].tolist(), key=lambda i: len(self.places[i][0]))
         allowances = []
         for part in (beyond[:1], beyond[1:30], beyond[30:]):  # most faults show on a short word
-            allowances.append(
-                self.reference.tree_errors(pick(self.places, part), self.tolerance.dtype)
-            )
+            places = pick(self.places, part)
+            allowances.append(self.reference.tree_errors(places, self.tolerance.dtype))
             if not (self.error[part] + goal.radius[part] <= allowances[-1]).all():
                 return nothing
         nearby = nearby_sizes(self.reference, pick(self.places, beyond))
         goal.size[beyond] = sizes = nearby.minimum(goal.terms[beyond]).maximum(goal.size[beyond])
-        if not (self.error[beyond] <= sizes * _GARBAGE).all():
+        if not (self.error[beyond] <= sizes * _MOST_TREE_ERROR).all():
             return nothing
-        goal.allowed[beyond] = Scaled.joined(allowances).minimum(sizes * _GARBAGE)
+        goal.allowed[beyond] = Scaled.joined(allowances).minimum(sizes * _MOST_TREE_ERROR)
         return is_beyond
 
     def _is_accurate(self) -> Flags:
         return self.error <= accurate_error(self.targets.size, self.tolerance.dtype)
 
-    def precise(self, indices: Sequence[int], exactly: bool = False) -> list[tuple[Number, fmpq]]:
-        """Pairs (actual, expected). None stands for the logarithm of 0."""
+    def precise(self, indices: Sequence[int], exactly: bool = False) -> list[tuple[Number, Target]]:
+        """Pairs (actual, expected)."""
         places = pick(self.places, indices)
         expected = precise_targets(self.reference, places, self.tolerance, exactly)
         return list(zip(self.actual.precise(indices, exactly), expected, strict=True))

@@ -7,8 +7,8 @@ from exactwfa.errors import DivergenceError
 from exactwfa.kernels.algebra.linear import components, output_pairs, stack
 from exactwfa.kernels.representation import (
     Representation,
+    combined,
     joint_alphabet,
-    product_of,
     require_one_input,
 )
 from exactwfa.linalg import thresholds
@@ -32,7 +32,7 @@ def concat(f: Representation, g: Representation) -> Representation:
         transitions[symbol] = from_blocks((size, size), blocks)
     initial = from_blocks((1, size), [(0, 0, f.initial)])
     final = vstack([f.final @ (g.initial @ g.final), g.final], g.n_outputs)
-    return product_of(f, g, initial, transitions, final)
+    return combined([f, g], initial, transitions, final)
 
 
 def star(f: Representation) -> Representation:
@@ -56,9 +56,7 @@ def star(f: Representation) -> Representation:
         + from_blocks((size, size), [(0, 1, restart @ (f.initial @ matrix))])
         for symbol, matrix in f.transitions.items()
     }
-    starred = f._replace(
-        initial=Matrix((1, size), {0: {0: ONE}}), transitions=transitions, final=restart
-    )
+    starred = combined([f], Matrix((1, size), {0: {0: ONE}}), transitions, restart)
     return starred.assuming([loop] if loop.is_symbolic else [])
 
 
@@ -70,8 +68,9 @@ def _with_few_final_states(f: Representation, g: Representation) -> Representati
     if copies <= thresholds.FEW_COPIES or 4 * copies <= 3 * (f.n_arcs + g.n_arcs):
         return f
     n = f.n_states
-    initial, *matrices = (
-        from_blocks((part.shape[0] + extra, n + 1), [(0, 0, part), (0, n, part @ f.final)])
-        for part, extra in [(f.initial, 0), *((matrix, 1) for matrix in f.matrices)]
-    )
-    return f.with_parts([initial, *matrices, Matrix((n + 1, 1), {n: {0: ONE}})])
+
+    def led_on(part: Matrix, height: int) -> Matrix:
+        return from_blocks((height, n + 1), [(0, 0, part), (0, n, part @ f.final)])
+
+    matrices = (led_on(matrix, n + 1) for matrix in f.matrices)
+    return f.with_parts([led_on(f.initial, 1), *matrices, Matrix((n + 1, 1), {n: {0: ONE}})])

@@ -7,25 +7,20 @@ from numbers import Integral
 
 from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.errors import InputError, brief
-from exactwfa.kernels.representation import Representation, joint_alphabet
+from exactwfa.kernels.representation import Representation, combined, joint_alphabet
 from exactwfa.kernels.words import Symbol, symbol_order
 from exactwfa.linalg.blocks import Placed, block_diagonal, from_blocks, hsplit, hstack, vstack
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solve import inverse
 
 
-def _side_by_side(
-    automata: Sequence[Representation], final: Matrix, is_vector_valued: bool
-) -> Representation:
+def _side_by_side(automata: Sequence[Representation], final: Matrix) -> Representation:
     for f in automata:
         require_same_inputs(automata[0], f)
-    initial = hstack([f.initial for f in automata], automata[0].n_inputs)
-    return _joined(automata, initial, final, is_vector_valued)
+    return _joined(automata, hstack([f.initial for f in automata], automata[0].n_inputs), final)
 
 
-def _joined(
-    automata: Sequence[Representation], initial: Matrix, final: Matrix, is_vector_valued: bool
-) -> Representation:
+def _joined(automata: Sequence[Representation], initial: Matrix, final: Matrix) -> Representation:
     """On the union of the states."""
     blocks: dict[Symbol, list[Placed]] = {symbol: [] for symbol in joint_alphabet(automata)}
     size = 0
@@ -34,16 +29,13 @@ def _joined(
             blocks[symbol].append((size, size, matrix))
         size += f.n_states
     transitions = {symbol: from_blocks((size, size), placed) for symbol, placed in blocks.items()}
-    is_matrix_valued = any(f.is_matrix_valued for f in automata)
-    joined = Representation(initial, transitions, final, is_vector_valued, (), is_matrix_valued)
-    return joined.assuming([loop for f in automata for loop in f.conditions])
+    return combined(automata, initial, transitions, final)
 
 
 def add(automata: Sequence[Representation]) -> Representation:
     for f in automata:
         require_same_outputs(automata[0], f)
-    final = vstack([f.final for f in automata], automata[0].n_outputs)
-    return _side_by_side(automata, final, any(f.is_vector_valued for f in automata))
+    return _side_by_side(automata, vstack([f.final for f in automata], automata[0].n_outputs))
 
 
 def require_same_inputs(f: Representation, g: Representation) -> None:
@@ -58,10 +50,14 @@ def require_same_outputs(f: Representation, g: Representation) -> None:
 
 def output_pairs(f: Representation, g: Representation) -> list[tuple[int, int]]:
     """Products act output by output, and a scalar function goes with each."""
-    d, e = f.n_outputs, g.n_outputs
-    if min(d, e) > 1:
+    if min(f.n_outputs, g.n_outputs) > 1:
         require_same_outputs(f, g)
-    return [(i % d, i % e) for i in range(max(d, e))]
+    return paired(f.n_outputs, g.n_outputs)
+
+
+def paired(m: int, n: int) -> list[tuple[int, int]]:
+    """Equal indices below m and n, where a single one goes with each of the others."""
+    return [(i % m, i % n) for i in range(max(m, n))]
 
 
 def with_symbols(f: Representation, symbols: Iterable[Symbol]) -> Representation:
@@ -80,27 +76,31 @@ def scale(factor: Scalar, f: Representation) -> Representation:
 def stack(automata: Sequence[Representation]) -> Representation:
     if not automata:
         raise InputError("there is nothing to stack: give at least one automaton")
-    return _side_by_side(automata, block_diagonal([f.final for f in automata]), True)
+    stacked = _side_by_side(automata, block_diagonal([f.final for f in automata]))
+    return stacked._replace(value_axes=max(stacked.value_axes, 1))
 
 
 def component(f: Representation, index: int) -> Representation:
     d = f.n_outputs
     if not isinstance(index, Integral) or not -d <= index < d:
         raise InputError(f"there is no output {brief(index)}: the outputs are 0 to {d - 1}")
-    final = f.final.select(columns={int(index) % d: 0})
-    return f._replace(final=final, is_vector_valued=f.is_matrix_valued)
+    return _with_one_output(f, f.final.select(columns={int(index) % d: 0}))
 
 
 def components(f: Representation) -> list[Representation]:
-    finals = hsplit(f.final, [1] * f.n_outputs)
-    return [f._replace(final=final, is_vector_valued=f.is_matrix_valued) for final in finals]
+    return [_with_one_output(f, final) for final in hsplit(f.final, [1] * f.n_outputs)]
+
+
+def _with_one_output(f: Representation, final: Matrix) -> Representation:
+    return f._replace(final=final, value_axes=2 if f.is_matrix_valued else 0)
 
 
 def select_input(f: Representation, index: int) -> Representation:
     m = f.n_inputs
     if not isinstance(index, Integral) or not -m <= index < m:
         raise InputError(f"there is no input {brief(index)}: the inputs are 0 to {m - 1}")
-    return f._replace(initial=f.initial.select(rows={int(index) % m: 0}), is_matrix_valued=False)
+    initial = f.initial.select(rows={int(index) % m: 0})
+    return f._replace(initial=initial, value_axes=min(f.value_axes, 1))
 
 
 def inputs(f: Representation) -> list[Representation]:
@@ -111,7 +111,7 @@ def stack_inputs(automata: Sequence[Representation]) -> Representation:
     """The inverse of `inputs`, with a copy of the states for each."""
     initial = block_diagonal([f.initial for f in automata])
     final = vstack([f.final for f in automata], automata[0].n_outputs)
-    return _joined(automata, initial, final, True)._replace(is_matrix_valued=True)
+    return _joined(automata, initial, final)._replace(value_axes=2)
 
 
 def reverse(f: Representation) -> Representation:

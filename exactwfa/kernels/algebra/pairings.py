@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from itertools import product
 
-from exactwfa.kernels.algebra.linear import inputs, output_pairs, require_same_inputs, stack_inputs
+from exactwfa.kernels.algebra.linear import (
+    inputs,
+    output_pairs,
+    paired,
+    require_same_inputs,
+    stack_inputs,
+)
 from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.representation import (
     Representation,
+    combined,
     joint_alphabet,
-    product_of,
     require_one_input,
 )
 from exactwfa.kernels.words import Symbol
@@ -26,16 +32,14 @@ def hadamard(f: Representation, g: Representation) -> Representation:
         if min(f.n_inputs, g.n_inputs) > 1:
             require_same_inputs(f, g)
         lefts, rights = inputs(f), inputs(g)
-        count = max(len(lefts), len(rights))
-        return stack_inputs(
-            [hadamard(lefts[i % len(lefts)], rights[i % len(rights)]) for i in range(count)]
-        )
+        pairs = paired(f.n_inputs, g.n_inputs)
+        return stack_inputs([hadamard(lefts[i], rights[j]) for i, j in pairs])
     if min(f.n_states, g.n_states) > thresholds.ALL_PAIRS and f.is_sparse and g.is_sparse:
         return _on_accessible_pairs(f, g)
     arcs = sum(f.matrix(a).size * matrix.size for a, matrix in g.transitions.items())
     initial, final = _paired_ends(f, g, arcs, f.bits + g.bits)
     transitions = {a: f.matrix(a).kron(g.matrix(a)) for a in joint_alphabet([f, g])}
-    return product_of(f, g, initial, transitions, final)
+    return combined([f, g], initial, transitions, final)
 
 
 def shuffle(f: Representation, g: Representation) -> Representation:
@@ -48,7 +52,7 @@ def shuffle(f: Representation, g: Representation) -> Representation:
     transitions = {
         a: f.matrix(a).kron(right) + left.kron(g.matrix(a)) for a in joint_alphabet([f, g])
     }
-    return product_of(f, g, initial, transitions, final)
+    return combined([f, g], initial, transitions, final)
 
 
 def _paired_ends(
@@ -74,9 +78,8 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
     final: list[Entry] = []
     for source, (i, j) in enumerate(pairs):
         if i in f.final.rows and j in g.final.rows:
-            final += [
-                (source, d, f.final[i, a] * g.final[j, b]) for d, (a, b) in enumerate(outputs)
-            ]
+            ends = (f.final[i, a] * g.final[j, b] for a, b in outputs)
+            final += [(source, d, x) for d, x in enumerate(ends)]
         ours, theirs = left.get(i, {}), right.get(j, {})
         for a in sorted(ours.keys() & theirs.keys()):
             held += len(ours[a]) * len(theirs[a])
@@ -86,4 +89,5 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
                 if (target := number.setdefault((p, q), len(pairs))) == len(pairs):
                     pairs.append((p, q))
                 arcs[alphabet[a]].append((source, target, x * y))
-    return product_of(f, g, *from_entries(len(pairs), initial, arcs, final, len(outputs))[:3])
+    h = from_entries(len(pairs), initial, arcs, final, len(outputs))
+    return combined([f, g], h.initial, h.transitions, h.final)

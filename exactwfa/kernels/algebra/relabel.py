@@ -8,7 +8,7 @@ from typing import Any
 from exactwfa.errors import DivergenceError, InputError, brief
 from exactwfa.kernels.reduction.trim import useful_states
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import Symbol, require_known, symbol_order, to_symbol
+from exactwfa.kernels.words import require_known, symbol_order, to_symbol
 from exactwfa.linalg.blocks import hsplit, hstack, matrix_sum
 from exactwfa.linalg.geometric import geometric_sum
 from exactwfa.linalg.graph import strong_components
@@ -27,9 +27,7 @@ def rename(f: Representation, names: Mapping[Any, Any]) -> Representation:
         groups.setdefault(new.get(symbol, symbol), []).append(matrix)
     shape = (f.n_states, f.n_states)
     empty = matrix_sum(groups.pop(None, []), shape)
-    merged: dict[Symbol, Matrix] = {
-        a: matrix_sum(groups[a], shape) for a in sorted(groups, key=symbol_order)
-    }
+    merged = {a: matrix_sum(groups[a], shape) for a in sorted(groups, key=symbol_order)}
     return with_empty_transitions(f._replace(transitions=merged), empty)
 
 
@@ -40,9 +38,8 @@ def with_empty_transitions(f: Representation, empty: Matrix) -> Representation:
     if strong_components(empty):
         # A loop that no successful path meets cannot make the series diverge.
         useful = set(useful_states(f._replace(transitions={**f.transitions, "": empty})))
-        empty = Matrix.from_entries(
-            empty.shape, ((i, j, x) for i, j, x in empty.entries() if i in useful and j in useful)
-        )
+        kept = ((i, j, x) for i, j, x in empty.entries() if i in useful and j in useful)
+        empty = Matrix.from_entries(empty.shape, kept)
         if not has_radius_below_one(empty):
             raise DivergenceError(
                 "the sum over loops of empty transitions diverges: "

@@ -14,7 +14,7 @@ from fractions import Fraction
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, dyadic
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.errors import DivergenceError, UndecidedError
 from exactwfa.kernels.representation import Representation, require_rational
@@ -27,7 +27,6 @@ Distance = Callable[[Representation, Representation], Enclosure]
 
 _GUARD_DIGITS, _EXTRA_DIGITS = 5, (0, 3, 8, 20, 50)
 _NEGLIGIBLE = Fraction(1, 1000)
-_BITS = 96  # at which an Enclosure starts, so that one spectrum serves the values and the basis
 
 
 class Balancing:
@@ -57,16 +56,14 @@ class Balancing:
         until rounding moves the result by a negligible share of its error, and keeps the bound.
         """
         truncated = self._truncations(f, states)
-        first = _GUARD_DIGITS + math.ceil(
-            float((self.values[0] / self.values[states]).log()) / math.log(10)
-        )
+        spread = float((self.values[0] / self.values[states]).log()) / math.log(10)
+        first = _GUARD_DIGITS + math.ceil(spread)
         for extra in _EXTRA_DIGITS:
             short, long = truncated(first + extra), truncated(first + extra + _GUARD_DIGITS)
             with suppress(DivergenceError, UndecidedError):  # rounding can spoil convergence
                 drift, error = distance(short, long), distance(f, short)
-                if drift.upper <= error.lower * _NEGLIGIBLE and (
-                    bound is None or error.lower <= bound.upper
-                ):
+                keeps_bound = bound is None or error.lower <= bound.upper
+                if keeps_bound and drift.upper <= error.lower * _NEGLIGIBLE:
                     return short, error
         raise UndecidedError(
             f"the first {states} states have no finite error that can be proven, as happens "
@@ -75,7 +72,7 @@ class Balancing:
 
     def _truncations(self, f: Representation, states: int) -> Callable[[int], Representation]:
         """A function of the number of digits."""
-        spectrum, n = self._spectra.at(_BITS), f.n_states
+        spectrum, n = self._spectra.at(FIRST_BITS), f.n_states  # as for the values
         with working_precision(spectrum.bits + 64):
             # Points, since FLINT drops the digits of a product that a radius makes uncertain.
             scales = balls.diagonal_matrix([s.rsqrt().mid() for s in spectrum.values])
@@ -99,7 +96,7 @@ def _rounded(matrices: list[arb_mat], digits: int) -> list[Matrix]:
     unit = fmpq(10) ** (math.floor((balls.magnitude(largest) - 1) * math.log10(2)) + 1 - digits)
 
     def rounded(a: arb_mat) -> Matrix:
-        nearest = [(x + 0.5).mid().floor().unique_fmpz() for x in (a / arb(unit)).entries()]
+        nearest = [dyadic((x + 0.5).mid()).floor() for x in (a / arb(unit)).entries()]
         return Matrix.from_dense(fmpq_mat(a.nrows(), a.ncols(), nearest) * unit)
 
     return list(map(rounded, matrices))

@@ -10,7 +10,7 @@ from flint import arb, arb_mat
 from exactwfa import progress
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.precision import working_bits, working_precision
-from exactwfa.arithmetic.weights import ONE, ZERO
+from exactwfa.arithmetic.weights import ZERO
 from exactwfa.errors import DivergenceError, UndecidedError
 from exactwfa.kernels.algebra.pairings import hadamard
 from exactwfa.kernels.analysis.sums import inner_product
@@ -20,10 +20,8 @@ from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.limits import MAX_DISTANCE_STATES, require_at_most
 from exactwfa.linalg import balls
-from exactwfa.linalg.graph import strong_components, successors
-from exactwfa.linalg.matrix import Matrix
 
-_FEW_STATES = 16  # are cheap to minimize, and bearable to sum exactly
+_FEW_STATES = 16  # are cheap to minimize, and can still be summed exactly
 _TINY_STATES, _SHORT_LENGTH = 4, 100  # are summed exactly, so that a tie can be decided
 _FEW_PAIRS_OF_ARCS = 20_000
 _CANCELLED_BITS = 128  # are allowed for at first, as between a model and its rounded copy
@@ -32,16 +30,12 @@ _CANCELLED_BITS = 128  # are allowed for at first, as between a model and its ro
 def norm(f: Representation) -> Enclosure:
     """It raises DivergenceError if the norm is infinite."""
     require_rational(f, "a norm")
-    f = trim(f)
+    if not (f.is_large_and_sparse and f.is_deterministic):  # whose pairs are trimmed anyway
+        f = trim(f)
     is_too_large = f.n_states > MAX_DISTANCE_STATES
-    if f.is_large_and_sparse and (is_too_large or f.is_deterministic or is_acyclic(f)):
+    if f.is_large_and_sparse and (is_too_large or f.is_deterministic or f.is_acyclic):
         return exact_norm(f)
     return enclosed_norm(f)
-
-
-def is_acyclic(f: Representation) -> bool:
-    arcs = {i: dict.fromkeys(targets, ONE) for i, targets in successors(f.matrices).items()}
-    return not strong_components(Matrix((f.n_states, f.n_states), arcs))
 
 
 def exact_norm(f: Representation, max_length: int | None = None) -> Enclosure:
@@ -59,7 +53,7 @@ def exact_norm(f: Representation, max_length: int | None = None) -> Enclosure:
 
 def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure:
     """A minimal automaton can have very long weights, so f is minimized only where it must be."""
-    is_finite = is_acyclic(f)
+    is_finite = f.is_acyclic
     if not _FEW_STATES < f.n_states <= MAX_DISTANCE_STATES or (is_finite and f.is_large_and_sparse):
         f = minimize(f)
     require_at_most(MAX_DISTANCE_STATES, f.n_states, "states to sum squared values over")
@@ -80,9 +74,8 @@ def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure
         # Only for a minimal automaton does the function diverge when its Gramian does.
         if (minimal := minimize(f)).n_states < f.n_states:
             return enclosed_norm(minimal)
-        if type(error) is UndecidedError and (
-            f.n_states <= _FEW_STATES or _has_few_pairs_of_arcs(f)
-        ):
+        is_small = f.n_states <= _FEW_STATES or _has_few_pairs_of_arcs(f)
+        if type(error) is UndecidedError and is_small:
             return exact_norm(f)
         raise
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import fmpq_mpoly_ctx, fmpz_mat, fmpz_mpoly
 
-from exactwfa.arithmetic.rational_functions import RationalFunction
+from exactwfa.arithmetic.rational_functions import RationalFunction, substituted
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, to_scalar
 from exactwfa.errors import DivergenceError, InputError, brief
 from exactwfa.kernels.algebra.linear import components, inputs
@@ -18,7 +18,7 @@ from exactwfa.kernels.reduction.word_basis import canonical, steps_to_states
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.closure.subspace import step_vectors
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import determinant_up_to_sign
+from exactwfa.linalg.solve import determinant
 from exactwfa.linalg.spectral_radius import has_radius_below_one, symbolic_cycles
 
 
@@ -30,10 +30,6 @@ def symbolic_weights(f: Representation) -> list[RationalFunction]:
 def parameters(f: Representation) -> dict[str, RationalFunction]:
     found = {name: s for x in symbolic_weights(f) for name, s in x.parameters().items()}
     return {name: RationalFunction.variable(name, found[name]) for name in sorted(found)}
-
-
-def substituted(x: Scalar, point: Mapping[str, Scalar]) -> Scalar:
-    return x.substitute(point) if type(x) is RationalFunction else x
 
 
 def substitute(f: Representation, values: Mapping[Any, object]) -> Representation:
@@ -63,13 +59,11 @@ def rank_condition(f: Representation, minimal: Representation) -> list[RationalF
     They divide a denominator of f or a largest nonsingular Hankel minor. The minor is a
     polynomial in the weights of f, and the rank never rises under a substitution.
     """
-    minor = ONE
+    minor: Scalar = ONE
     for side in (minimal, minimal.transposed()):
-        minor *= determinant_up_to_sign(
-            step_vectors(side.initial, side.matrices, steps_to_states(side))
-        )
+        minor *= determinant(step_vectors(side.initial, side.matrices, steps_to_states(side)))
     polynomials = [(x.denominator, x.symbols) for x in symbolic_weights(f)]
-    if type(minor) is RationalFunction:
+    if isinstance(minor, RationalFunction):
         polynomials.append((minor.numerator, minor.symbols))
     factors = (
         RationalFunction(factor, factor.context().constant(1), symbols)
@@ -89,6 +83,7 @@ def _irreducible_factors(polynomial: fmpz_mpoly) -> list[fmpz_mpoly]:
 
 def generating_functions(f: Representation, variable: object) -> list[Scalar]:
     """For each input and output, the sum of f(w) z^|w| as a rational function."""
+    z: Scalar
     if isinstance(variable, str):
         z = RationalFunction.variable(variable)
     elif getattr(variable, "is_Symbol", False):
@@ -97,20 +92,18 @@ def generating_functions(f: Representation, variable: object) -> list[Scalar]:
         raise InputError(f"the variable is a name or a sympy Symbol, not {brief(variable)}")
     if str(z) in parameters(f):
         raise InputError(f"{z} is a parameter of the automaton: choose another variable")
-    return [
-        _generating_function(minimize(g), z)
-        for row in inputs(by_length(f))
-        for g in components(row)
-    ]
+    return [_generating_function(g, z) for row in inputs(by_length(f)) for g in components(row)]
 
 
-def _generating_function(minimal: Representation, z: RationalFunction) -> Scalar:
+def _generating_function(f: Representation, z: Scalar) -> Scalar:
     """Times the polynomial of its recurrence, the series of n states ends before z^n."""
-    n, terms, vector = minimal.n_states, [], minimal.initial
-    for _ in range(n):
-        terms.append((vector @ minimal.final)[0, 0])
-        vector @= minimal.matrices[0]
-    below = _recurrence(minimal)
+    below = {0: ONE} if f.is_acyclic else _recurrence(f := minimize(f))
+    terms: list[Scalar] = []
+    vector = f.initial
+    while len(terms) < f.n_states and not vector.is_zero():
+        terms.append((vector @ f.final)[0, 0])
+        vector @= f.matrices[0]
+    n = len(terms)
     above = [sum((x * terms[k - i] for i, x in below.items() if i <= k), ZERO) for k in range(n)]
     return _polynomial(above, z) / _polynomial([below.get(i, ZERO) for i in range(n + 1)], z)
 
@@ -130,7 +123,7 @@ def _recurrence(minimal: Representation) -> dict[int, Scalar]:
     return below
 
 
-def _polynomial(coefficients: list[Scalar], z: RationalFunction) -> Scalar:
+def _polynomial(coefficients: list[Scalar], z: Scalar) -> Scalar:
     value = ZERO
     for coefficient in reversed(coefficients):
         value = z * value + coefficient

@@ -20,6 +20,7 @@ from exactwfa.kernels.representation import Representation, require_rational, re
 from exactwfa.kernels.words import Symbol, Word, shortlex
 from exactwfa.limits import MAX_FILL, MAX_LETTERS, MAX_WORDS, require_at_most, require_room
 from exactwfa.linalg import thresholds
+from exactwfa.linalg.export import flat_entries
 from exactwfa.linalg.geometric import bound_on_geometric_sum, geometric_sum
 from exactwfa.linalg.graph import images, rows_by_source, strong_components
 from exactwfa.linalg.matrix import Matrix, vector_times
@@ -33,7 +34,7 @@ def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
     require_rational(f, "the test for a probabilistic automaton")
     if type(tolerance) is not fmpq:
         raise InputError("the tolerance must be a number")
-    if (f.n_inputs, f.n_outputs) != (1, 1) or abs(sum(f.initial.row(0).values()) - 1) > tolerance:
+    if f.value_size != 1 or abs(sum(f.initial.row(0).values()) - 1) > tolerance:
         return False
     f = on_states(f, accessible_states(f))
     leaving = f.any_symbol()
@@ -66,7 +67,7 @@ def _pushed(f: Representation) -> Representation:
         raise DivergenceError("the values cannot be normalized: their sum diverges")
     masses = geometric_sum(ratio, f.final)
     require_room(f.n_arcs, f.bits + masses.bits, "weights of the normalized automaton")
-    [ahead] = masses.T.lists()
+    ahead = flat_entries(masses)
 
     def pushed(part: Matrix, before: Sequence[Scalar], after: Sequence[Scalar]) -> Matrix:
         entries = ((i, j, x * after[j] / before[i]) for i, j, x in part.entries())
@@ -74,9 +75,8 @@ def _pushed(f: Representation) -> Representation:
 
     mass = sum(x * ahead[j] for j, x in f.initial.row(0).items())
     matrices = (pushed(matrix, ahead, ahead) for matrix in f.matrices)
-    return f.with_parts(
-        [pushed(f.initial, [mass], ahead), *matrices, pushed(f.final, ahead, [ONE])]
-    )
+    initial, final = pushed(f.initial, [mass], ahead), pushed(f.final, ahead, [ONE])
+    return f.with_parts([initial, *matrices, final])
 
 
 def sample(f: Representation, count: int, seed: int) -> list[Word]:
@@ -96,10 +96,10 @@ def sample(f: Representation, count: int, seed: int) -> list[Word]:
         if state == _START:
             options = {(None, j): x * h[j] for j, x in sorted(f.initial.row(0).items())}
         else:
-            rows = leaving.get(state, {}).items()
-            options = {
-                (alphabet[a], j): x * h[j] for a, row in rows for j, x in sorted(row.items())
-            }
+            arcs = (
+                (a, j, row[j]) for a, row in leaving.get(state, {}).items() for j in sorted(row)
+            )
+            options = {(alphabet[a], j): x * h[j] for a, j, x in arcs}
             options[None, _STOP] = f.final[state, 0]
             options[None, _START] = h[state] - sum(options.values())
         common = math.lcm(*(int(x.q) for x in options.values()))

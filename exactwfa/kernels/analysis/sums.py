@@ -80,7 +80,7 @@ def inner_product(f: Representation, g: Representation) -> Scalar:
     require_same_inputs(f, g)
     require_same_outputs(f, g)
     product = trim(hadamard(_smaller(f), _smaller(g)))
-    summed = product.final @ Matrix.from_lists([[ONE]] * f.n_outputs, 1)
+    summed = product.final @ Matrix.column([ONE] * f.n_outputs)
     return sum(flat_entries(total(_smaller(product._replace(final=summed)))))
 
 

@@ -101,11 +101,8 @@ class Elimination(Engine):
             crowding = path_counts(start, matrices)
         elif n <= thresholds.TEXTBOOK_SPACE and not any(x.is_symbolic for x in (start, *matrices)):
             crowding = {j: j for j in range(n)}
-        self.budget, self._echelon, self._leaving = (
-            budget,
-            Echelon(crowding),
-            rows_by_source(matrices),
-        )
+        self.budget, self._leaving = budget, rows_by_source(matrices)
+        self._echelon = Echelon(crowding)
         self._steps: list[Step] = []
         self._products = deque(((ROOT, i), row) for i, row in sorted(start.rows.items()))
         self._unmultiplied: deque[Vector] = deque()
@@ -156,10 +153,10 @@ class Differences(Engine):
 
     def space(self) -> Subspace:
         start, n, v = self.start, self.start.shape[1], self.start.row(0)
-        differences = []
+        samples, differences = sorted(v)[:: 1 + len(v) // 9], []  # nine are enough for a median
         for matrix in self.matrices:
             image = start @ matrix
-            ratios = sorted(image[0, j] / v[j] for j in sorted(v)[:: 1 + len(v) // 9])
+            ratios = sorted(image[0, j] / v[j] for j in samples)
             differences.append(image - start.scaled(ratios[len(ratios) // 2]))
             if differences[-1].size > thresholds.FULL_SHARE * len(v):
                 raise GaveUp

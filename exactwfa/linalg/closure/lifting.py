@@ -1,7 +1,7 @@
 """From closures modulo primes to the proven closure over Q.
 
 The dimension modulo a prime is a lower bound. A lifted basis of that dimension which passes
-the exact check `Subspace.is_closed` is an upper bound. So an unlucky prime costs only time.
+the exact check `Subspace.is_closed` is an upper bound. So a bad prime costs only time.
 
 A prime can also hide a product without changing any dimension. What is independent modulo a prime
 is independent, so only the products that the prime passed over need an exact check.
@@ -62,10 +62,8 @@ class Lifting(Engine):
     def _are_earliest(self, steps: list[Step]) -> bool:
         """Whether each product passed over before the last step depends on the steps before it."""
         roots = product([ROOT], range(self.start.shape[0]))
-        every, kept = (
-            chain(roots, product(range(len(steps)), range(len(self.matrices)))),
-            set(steps),
-        )
+        extensions = product(range(len(steps)), range(len(self.matrices)))
+        every, kept = chain(roots, extensions), set(steps)
         skipped = [step for step in every if step < steps[-1] and step not in kept]
         if not skipped:
             return True
@@ -98,7 +96,7 @@ def lifted(start: Matrix, matrices: Sequence[Matrix], images: Iterable[ClosureMo
 
 
 def _pivot_pattern(image: ClosureModP) -> tuple[int, list[int]]:
-    """Least for a lucky prime: an unlucky one loses dimensions or moves pivots to the right."""
+    """Least for a good prime: a bad one loses dimensions or moves pivots to the right."""
     return -len(image.steps), sorted(image.span.pivots.tolist())
 
 

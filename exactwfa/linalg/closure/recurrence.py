@@ -7,6 +7,8 @@ dimensions. This needs 2n sparse products, and suits long cycles and bands.
 
 from __future__ import annotations
 
+import operator
+
 import numpy as np
 from flint import fmpz_mod_poly_ctx
 from scipy.sparse import csr_array
@@ -31,9 +33,7 @@ class Recurrence(Engine):
         def drawn(count: int) -> np.ndarray:
             return random.integers(1, p // 2, count).astype(float)
 
-        terms = (
-            weight * factor for weight, factor in zip(drawn(len(factors)), factors, strict=True)
-        )
+        terms = map(operator.mul, drawn(len(factors)), factors)
         step = csr_array(sum(terms, csr_array((n, n))).T)
         step.data = reduced(step.data, p)
         if structural_rank(step) < n - 1:  # then the powers of M cannot span n dimensions

@@ -65,12 +65,19 @@ class Subspace:
         return True
 
 
+def last_factors(steps: Sequence[Step]) -> list[int]:
+    """The numbers of the matrices in the last product, in order."""
+    factors = []
+    parent, a = steps[-1]
+    while parent != ROOT:
+        factors.append(a)
+        parent, a = steps[parent]
+    return factors[::-1]
+
+
 def depth(steps: Sequence[Step]) -> int:
     """The number of factors in the last product, its start row included."""
-    count, position = 0, len(steps) - 1
-    while position != ROOT:
-        count, position = count + 1, steps[position][0]
-    return count
+    return 1 + len(last_factors(steps)) if steps else 0
 
 
 def step_vectors(start: Matrix, matrices: Sequence[Matrix], steps: Sequence[Step]) -> Matrix:
@@ -82,10 +89,9 @@ def step_vectors(start: Matrix, matrices: Sequence[Matrix], steps: Sequence[Step
     vectors: list[Vector] = []
     room = Room(_WEIGHTS)
     for parent, a in steps:
-        vectors.append(
-            start.row(a) if parent == ROOT else vector_times(vectors[parent], matrices[a].rows)
-        )
-        room.take(vectors[-1].values())
+        vector = start.row(a) if parent == ROOT else vector_times(vectors[parent], matrices[a].rows)
+        room.take(vector.values())
+        vectors.append(vector)
     return Matrix.from_vectors(vectors, start.shape[1])
 
 

@@ -64,9 +64,8 @@ class Factors:
     @property
     def is_dense(self) -> bool:
         entries = self.count * self.size**2
-        return entries <= _SPARSE_RATIO * len(self.numbers) or (
-            self.size <= _ALWAYS_DENSE_SIZE and entries <= 10**7
-        )
+        is_small = self.size <= _ALWAYS_DENSE_SIZE and entries <= 10**7
+        return is_small or entries <= _SPARSE_RATIO * len(self.numbers)
 
     def are_numbers_of(self, form: FloatFormat) -> bool:
         """Whether all weights are normal numbers of the format."""
@@ -88,7 +87,8 @@ class Factors:
     def _times_by_arcs(self, rows: Scaled, which: Indices) -> Scaled:
         (order, firsts, is_first), images = self._by_column, Scaled.zeros(*rows.mantissa.shape)
         for number, chosen in _groups(which):
-            if len(arcs := order[(span := slice(*firsts[number : number + 2]))]):
+            span = slice(firsts[number], firsts[number + 1])
+            if len(arcs := order[span]):
                 terms = rows[chosen, self.rows[arcs, None]] * self.weights[arcs, None]
                 starts = is_first[span].nonzero()[0]
                 images[chosen, self.columns[arcs[starts], None]] = terms.run_sums(starts)

@@ -16,10 +16,8 @@ from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled
 from exactwfa.testing.bounds.stepwise import MARGIN, WEIGHT_ROUNDINGS, Balls, Step, enclose
 
 EXP_LOG_ULPS = 4
-_FUNCTION_ROUNDINGS = 2 * EXP_LOG_ULPS
-_OUR_EXPONENTS = (
-    2.0**-45
-)  # the relative error of our exponents, where they are too large to be exact
+FUNCTION_ROUNDINGS = 2 * EXP_LOG_ULPS
+_OUR_EXPONENTS = 2.0**-45  # the relative error of our exponents, if too large to be exact
 _SLOPE = 17  # half an ulp of x + y is at most half an ulp of 17 x / 16, plus 17 u y
 
 
@@ -33,12 +31,12 @@ def enclose_logs(products: Products, form: FloatFormat) -> Balls:
         bounds = [(raised(x, form)[0][x.ends, 0] / x.values).log() for x in directions]
         # Each vector is off by a factor of at most 1 - relative for each step.
         loss = -np.log1p(-min(step.relative, 1))
-        bounds += [
-            loss * x.lengths + _summed_scales(x, form, loss * x.lengths.max()) for x in directions
-        ]
+        for x in directions:
+            bounds.append(loss * x.lengths + _summed_scales(x, form, loss * x.lengths.max()))
     else:
-        found = [_with_signs(x, form) for x in directions]
-        (center, radius, _, terms), bounds = found[0][0], [bound for _, bound in found]
+        (balls, forward), (_, backward) = (_with_signs(x, form) for x in directions)
+        center, radius, _, terms = balls
+        bounds = [forward, backward]
     allowed = np.nan_to_num(np.max(bounds, axis=0) * MARGIN, nan=np.inf, posinf=np.inf)
     return Balls(center, radius, Scaled.of(allowed), terms)
 
@@ -68,7 +66,7 @@ def _summed_scales(products: Products, form: FloatFormat, drift: Doubles | float
     totals = abs(products.vectors).sum().log()
     slack = drift + math.log(products.factors.size)
     increments = abs(totals - totals[products.parent])
-    sizes = abs(totals) + slack + _FUNCTION_ROUNDINGS * (increments + 2 * slack)
+    sizes = abs(totals) + slack + FUNCTION_ROUNDINGS * (increments + 2 * slack)
     sums: Doubles = np.add.reduceat(sizes[products.node_at], products.starts)
     sums *= form.unit_roundoff * np.exp(products.lengths * form.unit_roundoff)
     return sums
@@ -87,7 +85,7 @@ def raised(
     slope = _SLOPE * (factors.most_terms + 1) * u
     if slope > 1 / 2:
         return Scaled.of(np.full(logs.shape, np.inf)), np.zeros(logs.shape)
-    per_nat = (slope + (_FUNCTION_ROUNDINGS + 1) * u + 4 * UNIT_ROUNDOFF) / (1 - slope)
+    per_nat = (slope + (FUNCTION_ROUNDINGS + 1) * u + 4 * UNIT_ROUNDOFF) / (1 - slope)
     weights = factors.weights * Scaled.exp(abs(factors.weights.log()) * per_nat)
     raised_factors, terms = factors.with_weights(weights), factors.terms[products.factor, None]
     constant = slope * np.log(terms) + (4 * EXP_LOG_ULPS * terms + WEIGHT_ROUNDINGS) * u

@@ -40,7 +40,8 @@ class Products:
             if count > 1:
                 distinct = np.unique(key)
             self.node_at[here] = nodes = total + distinct.searchsorted(key)
-            self.levels.append(slice(total, total := total + len(distinct)))
+            self.levels.append(slice(total, total + len(distinct)))
+            total += len(distinct)
             keys.append(distinct)
         self.parent, self.factor = np.divmod(np.concatenate(keys), factors.count)
         self.ends = self.node_at[self.starts + lengths - 1]

@@ -6,7 +6,7 @@ One state of a long product may be 1e-1000 times another and still decide the re
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import starmap
 from typing import Any, TypeAlias
@@ -136,11 +136,14 @@ class Scaled:
         spread = np.repeat(top, np.diff(starts, append=len(self.exponent)), axis=0)
         return Scaled.of(np.add.reduceat(self.doubles(spread), starts), top)
 
+    def rearranged(self, function: Callable[[Doubles], Doubles]) -> Scaled:
+        return Scaled(function(self.mantissa), function(self.exponent))
+
     def reshape(self, *shape: int) -> Scaled:
-        return Scaled(self.mantissa.reshape(shape), self.exponent.reshape(shape))
+        return self.rearranged(lambda array: array.reshape(shape))
 
     def copy(self) -> Scaled:
-        return Scaled(self.mantissa.copy(), self.exponent.copy())
+        return self.rearranged(np.copy)
 
     def __getitem__(self, index: Any) -> Scaled:
         return Scaled(self.mantissa[index], self.exponent[index])

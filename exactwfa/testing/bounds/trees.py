@@ -24,11 +24,8 @@ def tree_errors(products: Products, form: FloatFormat) -> Scaled:
     if not _needs_a_bound(products):
         return errors
     for path, (start, length) in enumerate(zip(products.starts, products.lengths, strict=True)):
-        # The initial and final vectors may be leaves of the tree, or be applied to its root.
-        for positions in (
-            np.arange(start, start + length),
-            np.arange(start + 1, start + length - 1),
-        ):
+        whole = np.arange(start, start + length)
+        for positions in whole, whole[1:-1]:  # the end vectors may be leaves, or meet the root
             backward = abs(products.mirrored.vectors[products.suffix_after[positions]])
             total = (_entering(products, positions, form) * backward).sum().sum()
             errors[path] = errors[path].maximum(total)

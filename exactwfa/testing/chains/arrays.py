@@ -39,9 +39,8 @@ def to_floats(value: object, name: str, *shape: int | None, log: bool = False) -
 
 
 def require_shape(found: tuple[int, ...], name: str, shape: tuple[int | None, ...]) -> None:
-    if len(found) != len(shape) or any(
-        x != y if y is not None else not x for x, y in zip(found, shape, strict=True)
-    ):
+    fits = (x > 0 if y is None else x == y for x, y in zip(found, shape, strict=True))
+    if len(found) != len(shape) or not all(fits):
         wanted = ", ".join("any" if size is None else str(size) for size in shape)
         raise InputError(f"{name} has the shape {found}, but it should be ({wanted})")
 

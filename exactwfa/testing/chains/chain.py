@@ -72,9 +72,8 @@ class Chain:
 
     def _reference(self, name: str) -> References:
         if name not in self._references:
-            raise _AbsentReferenceError(
-                f"this chain has no {name}; it has {', '.join(self._references)}"
-            )
+            known = ", ".join(self._references)
+            raise _AbsentReferenceError(f"this chain has no {name}; it has {known}")
         return self._references[name]
 
     @property
@@ -198,15 +197,11 @@ class Chain:
         table = Scaled.exp(to_floats(scores, "scores", None, None, log=True))
         n = table.mantissa.shape[1]
         moves = Scaled.exp(to_floats(transitions, "transitions", n, n, log=True))
-        first, last = (
-            Scaled.exp(np.zeros(n) if x is None else to_floats(x, name, n, log=True))
-            for name, x in (("start", start), ("end", end))
-        )
+        first = Scaled.exp(np.zeros(n) if start is None else to_floats(start, "start", n, log=True))
+        last = Scaled.exp(np.zeros(n) if end is None else to_floats(end, "end", n, log=True))
         tagger = Tagger(first, moves, table, last)
-        gradient = {
-            "scores": tagger.marginals("gradient.scores"),
-            "transitions": tagger.by_moves(log=True),
-        }
+        gradient = {"scores": tagger.marginals("gradient.scores")}
+        gradient["transitions"] = tagger.by_moves(log=True)
         for name, given, position in (("start", start, 0), ("end", end, -1)):
             if given is not None:
                 gradient[name] = tagger.marginals(f"gradient.{name}")[position]
@@ -246,10 +241,8 @@ class Chain:
         moves[states[:-2], states[2:]] = may_skip
         first, last = (Scaled.of(x.astype(float)) for x in (states < 2, states >= len(states) - 2))
         tagger = Tagger(first, Scaled.of(moves), table[:, spelled], last)
-        marginals, gradient = (
-            tagger.by_class(x, spelled, classes) for x in ("marginals", "gradient")
-        )
-        return cls._of(tagger.references() | {"marginals": marginals, "gradient": gradient})
+        by_class = {x: tagger.by_class(x, spelled, classes) for x in ("marginals", "gradient")}
+        return cls._of(tagger.references() | by_class)
 
     @classmethod
     def scan(cls, a: ValueLike, b: ArrayLike, *, cotangent: ValueLike = 1) -> Chain:
@@ -300,9 +293,8 @@ class Chain:
         >>> np.asarray(Chain.filter([1], [1, -0.5], [1, 0, 0]).output).tolist()
         [1.0, 0.5, 0.25]
         """
-        above, below = (
-            to_floats(np.atleast_1d(to_array(v, k)), k, None) for k, v in (("b", b), ("a", a))
-        )
+        above = to_floats(np.atleast_1d(to_array(b, "b")), "b", None)
+        below = to_floats(np.atleast_1d(to_array(a, "a")), "a", None)
         if not below[0]:
             raise InputError("a[0] cannot be zero")
         signal = to_floats(x, "x", None)
@@ -373,7 +365,5 @@ def _like(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
     try:
         np.broadcast_to(array, shape)
     except ValueError:
-        raise InputError(
-            f"{name} has the shape {array.shape}, which does not fit {shape}"
-        ) from None
+        raise InputError(f"{name} has the shape {array.shape}, and does not fit {shape}") from None
     return array

@@ -32,7 +32,7 @@ class Goal(NamedTuple):
 
     def mapped(self, function: Callable[[Doubles], Doubles]) -> Goal:
         """Rearrange the entries."""
-        return Goal(*(Scaled(function(x.mantissa), function(x.exponent)) for x in self))
+        return Goal(*(x.rearranged(function) for x in self))
 
     def rounded(self, relative: float, form: FloatFormat) -> Goal:
         """After one more operation, with this relative error and the format's underflow."""
@@ -115,9 +115,8 @@ class Expected:
     def __getitem__(self, index: int | slice | EllipsisType | tuple[object, ...]) -> Expected:
         places: Any = index if isinstance(index, tuple) else (index,)
         shown = ", ".join(str(x) if isinstance(x, int) else ":" for x in places)
-        return self._part(
-            f"{self.name}[{shown}]", places + np.s_[:,] * self.is_complex, self.is_complex
-        )
+        places += (slice(None),) if self.is_complex else ()  # both parts
+        return self._part(f"{self.name}[{shown}]", places, self.is_complex)
 
     __iter__ = None  # indexing is lazy, and would never end a loop
 

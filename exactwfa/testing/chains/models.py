@@ -14,8 +14,8 @@ from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
 from exactwfa.testing.chains.arrays import require_shape, to_floats, to_weights
 from exactwfa.testing.chains.expected import Expected
-from exactwfa.testing.chains.recurrences import Sign, summed_outer
-from exactwfa.testing.chains.trellis import Block, Formula, Trellis, to_factors
+from exactwfa.testing.chains.recurrences import summed_outer
+from exactwfa.testing.chains.trellis import Block, Formula, Sign, Trellis, to_factors
 
 References: TypeAlias = Expected | tuple[Expected, ...]
 
@@ -135,13 +135,13 @@ class Tagger:
             total = summed_outer(forward[0, 1:-2:2], backward[0, 2:-1:2])
             return total * self._moves if log else total
 
-        return self._trellis.posterior("gradient.transition" + "s" * log, formula, self._length)
+        name = "gradient.transitions" if log else "gradient.transition"
+        return self._trellis.posterior(name, formula, self._length)
 
     def by_emission(self, observations: Indices, count: int) -> Expected:
         def formula(forward: Scaled, backward: Scaled, _: Sign) -> Scaled:
             by_time = forward[0, :-1:2] * backward[0, 1::2]
-            by_state = Scaled(by_time.mantissa.T, by_time.exponent.T)
-            return _summed_by_label(by_state, observations, count)
+            return _summed_by_label(by_time.rearranged(np.transpose), observations, count)
 
         return self._trellis.posterior("gradient.emission", formula, self._length)
 

@@ -6,7 +6,6 @@ adds up the outputs, each times its cotangent, so that the backward vectors give
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +14,7 @@ from numpy.typing import NDArray
 from exactwfa.limits import MAX_CHAIN_STATES, MAX_ENTRIES, require_at_most
 from exactwfa.testing.bounds.scaled import Doubles, Flags, Indices, Scaled
 from exactwfa.testing.chains.expected import Expected
-from exactwfa.testing.chains.trellis import Block, Trellis, to_factors
-
-Sign = Callable[[Scaled], Scaled]
+from exactwfa.testing.chains.trellis import Block, Sign, Trellis, to_factors
 
 
 class Recurrence(NamedTuple):
@@ -55,10 +52,8 @@ def _trellis(
     columns, rows = np.append(states, one), np.append(cotangents.rows, total)
     start = Block(0 * columns, columns, _side_by_side([Scaled.of(first), ones]), columns == one)
     end = Block(rows, 0 * rows, _side_by_side([cotangents.weights[:, -1], ones]), rows == total)
-    numbers = np.arange(paths * (length + 2))
-    steps = np.column_stack(
-        [numbers[:paths], numbers[paths:-paths].reshape(paths, length), numbers[-paths:]]
-    )
+    starts, middles, ends = np.split(np.arange(paths * (length + 2)), [paths, -paths])
+    steps = np.column_stack([starts, middles.reshape(paths, length), ends])
     factors = to_factors([start, middle, end], size + 2, parts=1)
     return Trellis(factors, steps, has_inputs=True, is_diagonal=is_diagonal)
 
@@ -72,10 +67,9 @@ def scan(a: NDArray[Any], b: NDArray[Any], cotangent: NDArray[Any]) -> Recurrenc
     """A complex number is a pair of states, and its product is a rotation."""
     given = {"a": a, "b": b}
     is_complex = any(x.dtype.kind == "c" for x in (a, b, cotangent))
-    shape, size = b.shape, 1 + is_complex
-    require_at_most(
-        MAX_CHAIN_STATES, b.size * (size + 2), "states along a chain (check fewer channels)"
-    )
+    shape, size, parts_axis = b.shape, 2 if is_complex else 1, [2] if is_complex else []
+    states_held = b.size * (size + 2)
+    require_at_most(MAX_CHAIN_STATES, states_held, "states along a chain (check fewer channels)")
     a, b, cotangent = (np.broadcast_to(x, shape).reshape(len(b), -1).T for x in (a, b, cotangent))
 
     def block(rows: list[int], columns: list[int], *weights: Doubles) -> Block:
@@ -88,11 +82,10 @@ def scan(a: NDArray[Any], b: NDArray[Any], cotangent: NDArray[Any]) -> Recurrenc
     trellis = _trellis(moves, inputs, np.zeros((len(a), size)), weights, size, not is_complex)
 
     def in_time_order(array: Doubles) -> Doubles:
-        return array.swapaxes(0, 1).reshape(*shape, *[2] * is_complex)
+        return array.swapaxes(0, 1).reshape(*shape, *parts_axis)
 
     def of_b(forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
-        adjoints = backward[:, 1:-1, :size]
-        return Scaled(in_time_order(adjoints.mantissa), in_time_order(adjoints.exponent))
+        return backward[:, 1:-1, :size].rearranged(in_time_order)
 
     def of_a(forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
         """The adjoint times the conjugate of the state before."""
@@ -100,15 +93,13 @@ def scan(a: NDArray[Any], b: NDArray[Any], cotangent: NDArray[Any]) -> Recurrenc
         product = adjoints * h[..., :1]
         if is_complex:
             product += adjoints[..., ::-1] * h[..., 1:] * sign(Scaled.of(np.array([1.0, -1])))
-        product = Scaled(in_time_order(product.mantissa), in_time_order(product.exponent))
+        product = product.rearranged(in_time_order)
         padded = (1,) * (len(shape) - given["a"].ndim) + given["a"].shape
         for axis in reversed([k for k, length in enumerate(padded) if length == 1]):
             product = product.sum(axis)  # over the places that share an entry of a
-        return product.reshape(*given["a"].shape, *[2] * is_complex)
+        return product.reshape(*given["a"].shape, *parts_axis)
 
-    states = trellis.states(
-        lambda array: in_time_order(array[:, 1:-1, :size]), is_complex=is_complex
-    )
+    states = trellis.states(lambda x: in_time_order(x[:, 1:-1, :size]), is_complex=is_complex)
     gradient = {}
     for name, formula in (("a", of_a), ("b", of_b)):
         terms = size * b.size // given[name].size
@@ -164,11 +155,8 @@ def linear_system(
     gradient = {name: of_matrix(name, *place) for name, place in places.items()}
     gradient["inputs"] = trellis.polynomial("gradient.inputs", lambda v, b, _: b[0, :-2, u], 1)
     states = trellis.states(lambda array: array[0, :-2, x], allows_trees=True)
-    return Recurrence(
-        states,
-        trellis.states(lambda array: array[0, 1:-1, y], "output", allows_trees=True),
-        gradient,
-    )
+    output = trellis.states(lambda array: array[0, 1:-1, y], "output", allows_trees=True)
+    return Recurrence(states, output, gradient)
 
 
 def digital_filter(b: Doubles, a: Doubles, signal: Doubles, cotangent: Doubles) -> Recurrence:

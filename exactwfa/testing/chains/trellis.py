@@ -17,7 +17,11 @@ from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.errors import InputError
 from exactwfa.limits import MAX_CHAIN_STATES, require_at_most
 from exactwfa.testing.bounds.factors import Factors
-from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS, enclose_logs, raised
+from exactwfa.testing.bounds.logarithms import (
+    FUNCTION_ROUNDINGS,
+    enclose_logs,
+    raised,
+)
 from exactwfa.testing.bounds.products import Products
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Flags, Indices, Scaled
 from exactwfa.testing.bounds.stepwise import MARGIN, Drift, Step, enclose, gamma, may_overflow
@@ -26,11 +30,11 @@ from exactwfa.testing.chains.expected import EXACT, Expected, Goal
 from exactwfa.testing.targets import WIDEST, WIDEST_IN_NATS, widest_in_logs
 from exactwfa.testing.verdicts import accurate_error
 
-# Of the forward and backward vectors after each position, as arrays (paths, positions, states).
-# The third argument is applied to each coefficient that may be negative.
-Formula: TypeAlias = Callable[[Scaled, Scaled, Callable[[Scaled], Scaled]], Scaled]
+# A formula takes the forward and backward vectors after each position, as arrays (paths, positions,
+# states), and a function to apply to each coefficient that may be negative.
+Sign: TypeAlias = Callable[[Scaled], Scaled]
+Formula: TypeAlias = Callable[[Scaled, Scaled, Sign], Scaled]
 
-_EXP_ROUNDINGS = 2 * EXP_LOG_ULPS
 _ABSOLUTE_ROUNDINGS = 20  # of a probability that is found as a difference, as in a softmax gradient
 _NEAR_PROBABILITY = 1 / 16  # of its size, where the proven bound is wider
 _LEAST_WINDOW = 4
@@ -52,17 +56,16 @@ class Block(NamedTuple):
 
 def to_factors(blocks: Sequence[Block], size: int, parts: int) -> Factors:
     """The matrices of the blocks, numbered in order."""
-    count, pieces = 0, []
-    for rows, columns, weights, is_copy in blocks:
-        numbers, entries = (~weights.is_zero).nonzero()
-        copies = np.broadcast_to(is_copy, rows.shape)[entries]
-        pieces.append(
-            (numbers + count, rows[entries], columns[entries], copies, weights[numbers, entries])
-        )
-        count += len(weights.mantissa)
-    numbers, rows, columns, copies = (np.concatenate([x[k] for x in pieces]) for k in range(4))
-    weights = Scaled.joined([piece[4] for piece in pieces])
-    return Factors(count, size, numbers, rows, columns, weights, is_copy=copies, parts=parts)
+    count, pieces, weights = 0, [], []
+    for block in blocks:
+        numbers, entries = (~block.weights.is_zero).nonzero()
+        copies = np.broadcast_to(block.is_copy, block.rows.shape)[entries]
+        pieces.append((numbers + count, block.rows[entries], block.columns[entries], copies))
+        weights.append(block.weights[numbers, entries])
+        count += len(block.weights.mantissa)
+    numbers, rows, columns, copies = map(np.concatenate, zip(*pieces, strict=True))
+    joined = Scaled.joined(weights)
+    return Factors(count, size, numbers, rows, columns, joined, is_copy=copies, parts=parts)
 
 
 class Trellis:
@@ -219,7 +222,7 @@ class Trellis:
             backward = raised(products.mirrored, form, at_least)[0]
             of_value = (backward[products.mirrored.ends[0], 0] / value).log() + added[-1, 0]
             forward, backward = (x * Scaled.exp(4 * u * _log_sizes(x)) for x in (forward, backward))
-            last_steps = u * (terms + 4) * (abs(value.log()) + 4 * _EXP_ROUNDINGS)
+            last_steps = u * (terms + 4) * (abs(value.log()) + 4 * FUNCTION_ROUNDINGS)
             factor = Scaled.exp(of_value + added[-1, 0] + last_steps) / value
             upper = formula(self._forward(forward), self._backward(backward), abs) * factor
             center = formula(*self._vectors, abs) / value
@@ -267,9 +270,8 @@ def _exponential(name: str, logs: Expected) -> Expected:
     def goal(form: FloatFormat) -> Goal:
         center, allowed, _ = logs.goal(form)
         values = Scaled.exp(center.doubles())
-        rounding = _EXP_ROUNDINGS * form.unit_roundoff + 4 * UNIT_ROUNDOFF * (
-            _log_sizes(values) + 2
-        )
+        ours = 4 * UNIT_ROUNDOFF * (_log_sizes(values) + 2)
+        rounding = FUNCTION_ROUNDINGS * form.unit_roundoff + ours
         underflow = Scaled.of(1.0, form.least_normal_exponent).where(~values.is_zero)
         allowed = values * np.expm1(allowed.doubles() + rounding) + underflow
         return _plain_goal(values, allowed, values)
@@ -288,6 +290,5 @@ def _envelope(sizes: Scaled) -> Scaled:
         for side in (half, -half)
     )
     before[:, :half], after[:, -half:] = np.inf, np.inf  # at an end, one side has to do
-    return sizes.maximum(
-        Scaled.exp(np.minimum(np.minimum(before, after), logs.max(axis=1)[:, None]))
-    )
+    on_both_sides = np.minimum(np.minimum(before, after), logs.max(axis=1)[:, None])
+    return sizes.maximum(Scaled.exp(on_both_sides))
