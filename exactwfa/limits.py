@@ -56,6 +56,10 @@ def require_room(count: int, bits: int, what: str) -> None:
         require_at_most(MAX_BITS, needed, f"bits in the {what}")
 
 
+def weights_that_fit(bits: int) -> int:
+    return MAX_BITS // _bits_in_memory(bits)
+
+
 def _bits_in_memory(bits: int) -> int:
     """With what Python and FLINT add, which is more for numbers that outgrow a machine word."""
     return bits + (400 if bits <= 124 else 1500)

@@ -49,8 +49,9 @@ class Machine(NamedTuple):
 
 def fit(kind: str, p: Table[Word], outliers: Sequence[Word]) -> Machine:
     """By relative frequencies, which maximize the likelihood once the paths are known."""
-    paths = {"list": _list_paths, "chain": _chain_paths, "hub": partial(_hub_paths, outliers)}
-    spell: Callable[[Word], list[Path]] = paths[kind]  # type: ignore[assignment]
+    spell: Callable[[Word], list[Path]] = _list_paths if kind == "list" else _chain_paths
+    if kind == "hub":
+        spell = partial(_hub_paths, outliers, () in p.words)
     skipping = _mass_past_the_hub(dict(p.items()), outliers) if outliers else {}
     flows = [(spell(word)[0], x - skipping.get(word, ZERO)) for word, x in p.items()]
     flows += [(spell(word)[1], x) for word, x in skipping.items()]
@@ -72,13 +73,13 @@ def _chain_paths(word: Word) -> list[Path]:
     return [[START, *(State("symbol", (a,)) for a in word), END]]
 
 
-def _hub_paths(outliers: Sequence[Word], word: Word) -> list[Path]:
+def _hub_paths(outliers: Sequence[Word], has_empty_word: bool, word: Word) -> list[Path]:
     """A prefix, and independently the last symbol. An outlier has an arc that skips the hub."""
     prefix, suffix = State("prefix", word[:-1]), State("suffix", word[-1:])
     paths = [[START, prefix, HUB, suffix, END]]
     if word in outliers:
         paths.append([START, prefix, suffix, END] if word[:-1] else [START, suffix, END])
-    if word:  # if the data has the empty word, the hub has an empty suffix for any prefix
+    if word and has_empty_word:  # then the hub has an empty suffix for any prefix
         paths.append([START, State("prefix", word), HUB, State("suffix"), END])
     return paths
 

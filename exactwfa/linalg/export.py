@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+from itertools import repeat
 from typing import TYPE_CHECKING
+
+from flint import fmpz_mat
 
 from exactwfa.arithmetic.weights import ZERO, Scalar, Weight, to_float, to_weight
 from exactwfa.linalg.matrix import Matrix
@@ -19,7 +23,13 @@ def flat_entries(matrix: Matrix) -> list[Scalar]:
 
 
 def weight_rows(matrix: Matrix) -> tuple[tuple[Weight, ...], ...]:
-    return tuple(tuple(map(to_weight, row)) for row in matrix.lists())
+    if matrix.is_full:
+        numerators, denominator = matrix.cleared
+        if type(numerators) is fmpz_mat and denominator.bit_length() < 128:  # a gcd is then cheap
+            below = repeat(int(denominator))
+            return tuple(tuple(map(Fraction, map(int, row), below)) for row in numerators.tolist())
+    zero = Fraction(0)
+    return tuple(tuple(to_weight(x) if x else zero for x in row) for row in matrix.lists())
 
 
 def float_array(matrix: Matrix) -> NDArray[np.float64]:

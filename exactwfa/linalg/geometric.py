@@ -122,7 +122,8 @@ def _substituted(ratio: Matrix, right: Matrix) -> Matrix | None:
             if not done.issuperset(steps[i]):
                 return None
             row = vector_times(steps[i], rows)
-            add_multiple(row, ONE, rows.pop(i, {}))
+            if i in rows:
+                add_multiple(row, ONE, rows.pop(i))
             if row:
                 rows[i] = row
             room.take(row.values())

@@ -19,7 +19,7 @@ from exactwfa.kernels.representation import (
     require_one_input,
 )
 from exactwfa.kernels.words import Symbol
-from exactwfa.limits import MAX_FILL, MAX_STATES, require_at_most, require_room
+from exactwfa.limits import MAX_FILL, MAX_STATES, require_at_most, require_room, weights_that_fit
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import vstack
 from exactwfa.linalg.graph import rows_by_source
@@ -70,10 +70,11 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
     """Of two lexicons or corpora, hardly any pair of states is reached by one word."""
     alphabet, outputs = joint_alphabet([f, g]), output_pairs(f, g)
     left, right = (rows_by_source([h.matrix(a) for a in alphabet]) for h in (f, g))
-    require_at_most(MAX_FILL, held := f.initial.size * g.initial.size, "arcs in a product")
+    most_arcs = min(MAX_FILL, weights_that_fit(f.bits + g.bits))
+    require_at_most(most_arcs, held := f.initial.size * g.initial.size, "arcs in a product")
     pairs = list(product(sorted(f.initial.row(0)), sorted(g.initial.row(0))))
     initial = [(s, f.initial[0, i] * g.initial[0, j]) for s, (i, j) in enumerate(pairs)]
-    number, bits = positions(pairs), f.bits + g.bits
+    number = positions(pairs)
     arcs: dict[Symbol, list[Entry]] = {symbol: [] for symbol in alphabet}
     final: list[Entry] = []
     for source, (i, j) in enumerate(pairs):
@@ -83,8 +84,7 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
         ours, theirs = left.get(i, {}), right.get(j, {})
         for a in sorted(ours.keys() & theirs.keys()):
             held += len(ours[a]) * len(theirs[a])
-            require_at_most(MAX_FILL, held, "arcs in a product")
-            require_room(held, bits, "arcs in a product")
+            require_at_most(most_arcs, held, "arcs in a product")
             for (p, x), (q, y) in product(sorted(ours[a].items()), sorted(theirs[a].items())):
                 if (target := number.setdefault((p, q), len(pairs))) == len(pairs):
                     pairs.append((p, q))

@@ -49,7 +49,10 @@ def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
 def normalize(f: Representation) -> Representation:
     """The probabilistic automaton for f over its total, by pushing weights to the front."""
     require_scalar(f, "a distribution over words")
-    return f if is_probabilistic(f) else _pushed(_nonnegative(f))
+    if is_probabilistic(f):
+        return f
+    f = _nonnegative(f)
+    return _pushed(f, f.any_symbol())
 
 
 def _nonnegative(f: Representation) -> Representation:
@@ -62,8 +65,9 @@ def _nonnegative(f: Representation) -> Representation:
     return f
 
 
-def _pushed(f: Representation) -> Representation:
-    if not has_radius_below_one(ratio := f.any_symbol()):
+def _pushed(f: Representation, ratio: Matrix) -> Representation:
+    """`ratio` is the sum of the matrices of f."""
+    if not has_radius_below_one(ratio):
         raise DivergenceError("the values cannot be normalized: their sum diverges")
     masses = geometric_sum(ratio, f.final)
     require_room(f.n_arcs, f.bits + masses.bits, "weights of the normalized automaton")
@@ -134,7 +138,7 @@ def _with_bound_on_masses(f: Representation) -> tuple[Representation, list[Scala
         could_be_long = f.n_states > thresholds.EXACT_SAMPLING and strong_components(ratio)
         if could_be_long and (bound := bound_on_geometric_sum(ratio, f.final)):
             return f, bound
-        f = _pushed(f)
+        f = _pushed(f, ratio)
     return f, [ONE] * f.n_states
 
 
