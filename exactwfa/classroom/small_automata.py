@@ -49,8 +49,8 @@ def disguised(rng: Random, f: WFA, extra: int) -> WFA:
     """The same function in another basis, with states mixed in that add nothing."""
     for attempt in count():
         slack = attempt // 100  # some functions need larger numbers than the rest
-        g, unseen = f, extra - (unreached := rng.randint(0, extra))
-        if unseen:
+        g, unreached = f, rng.randint(0, extra)
+        if unseen := extra - unreached:
             g += 0 * _random_automaton(rng, unseen)
         if unreached:
             g += (0 * _random_automaton(rng, unreached)).reverse()

@@ -102,7 +102,8 @@ def learn(
         remark = "" if learner.related_weight_ else " (they did not help)"
         lines.append(f"related tasks: weight {learner.related_weight_}{remark}")
     for name, sample in samples.items():
-        data[name] = asdict(m := learner.measure(sample))
+        m = learner.measure(sample)
+        data[name] = asdict(m)
         lines.append(
             f"{name}: perplexity {m.perplexity:.4f}, WER {m.wer:.2%}; "
             f"of {m.predictions:,} predictions, "

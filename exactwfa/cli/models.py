@@ -134,7 +134,8 @@ def evaluate(
 @reading_options
 def total(model: str, as_float: bool, read: Reader) -> None:
     """Print the exact sum of the values on all words."""
-    result = (f := read(model)).total()
+    f = read(model)
+    result = f.total()
     if not as_float:
         show({"total": exact(result)}, weight_text(result))
     else:

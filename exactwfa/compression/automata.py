@@ -125,7 +125,8 @@ def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
     require_rational(g := checked(f).representation, "quantization")
     if is_probabilistic(g, NEARLY):
         with suppress(DivergenceError):
-            if abs((paths := Paths(trim(g))).total - 1).upper <= to_fraction(NEARLY):
+            paths = Paths(trim(g))
+            if abs(paths.total - 1).upper <= to_fraction(NEARLY):
                 return partial(_quantized_choices, f, paths, _rows(paths.f))
     return partial(_quantized_magnitudes, f, _rows(g))
 
@@ -154,7 +155,8 @@ def _binned(
 def _quantized_choices(
     f: WFA, paths: Paths, rows: list[dict[Place, fmpq]], quantizer: Quantizer
 ) -> QuantizedAutomaton:
-    g = (binned := _binned(paths.f, rows, quantizer, None)).rebuilt()
+    binned = _binned(paths.f, rows, quantizer, None)
+    g = binned.rebuilt()
     measure = "KL" if paths.f.is_deterministic else "KL bound"
     error = partial(_path_divergence, paths, g)
     return QuantizedAutomaton(f, WFA.from_representation(g), measure, error, binned)

@@ -106,8 +106,8 @@ class BinnedMachine:
 
     @staticmethod
     def read(reader: Reader) -> BinnedMachine:
-        k = len(alphabet := packing.read_alphabet(reader))
-        states = [END]
+        alphabet = packing.read_alphabet(reader)
+        k, states = len(alphabet), [END]
         for role in ROLES:
             emissions = reader.strings("letter", k)
             states += [State(role, tuple(alphabet[a] for a in x)) for x in emissions]

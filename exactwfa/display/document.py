@@ -62,20 +62,43 @@ class Document(Generic[Result]):
     result: Result | None = None
 
     def text(self) -> str:
-        """Write the document as plain text, for a terminal."""
+        """Write the document as plain text, for a terminal.
+
+        Examples
+        --------
+        >>> import exactwfa as ew
+        >>> page = ew.exercise("rank").problem
+        >>> page.text() == str(page)
+        True
+        """
         return TextWriter().document(self.blocks)
 
     def markdown(self) -> str:
-        """Write the document as Markdown, with its formulas between dollar signs."""
+        """Write the document as Markdown, with its formulas between dollar signs.
+
+        Examples
+        --------
+        >>> import exactwfa as ew
+        >>> page = ew.exercise("rank").problem
+        >>> page.markdown()[:20]
+        'An automaton for $f$'
+        """
         return MarkdownWriter().document(self.blocks)
 
     def latex(self, *, standalone: bool = True) -> str:
-        """Write the document as LaTeX.
+        r"""Write the document as LaTeX.
 
         Parameters
         ----------
         standalone : bool
             Whether to give a whole file. The body alone needs T1 fonts and the package graphicx.
+
+        Examples
+        --------
+        >>> import exactwfa as ew
+        >>> page = ew.exercise("rank").problem
+        >>> print(page.latex().splitlines()[0])
+        \documentclass{article}
         """
         body = LatexWriter().document(self.blocks)
         return f"{_LATEX_OPENING}{body}\n\\end{{document}}" if standalone else body
@@ -87,6 +110,13 @@ class Document(Generic[Result]):
         ----------
         standalone : bool
             Whether to give a whole page, with a style sheet.
+
+        Examples
+        --------
+        >>> import exactwfa as ew
+        >>> page = ew.exercise("rank").problem
+        >>> page.html()[:20]
+        '<p>An automaton for '
         """
         body = HtmlWriter().document(self.blocks)
         return _HTML_OPENING + body if standalone else body

@@ -150,8 +150,8 @@ def _terms(alphabet: Collection[Symbol] | None, has_words: bool, entry: str) -> 
     while comma:
         if not (term := _TERM.match(entry, place)):
             raise InputError(f"expected labels like <1/2>a, b, got {brief(entry[place:])}")
-        place, (factor, empty, letter_class, spelled, comma) = term.end(), term.groups("")
-        word = _word(spelled)
+        factor, empty, letter_class, spelled, comma = term.groups("")
+        place, word = term.end(), _word(spelled)
         if len(word) > 1 and not has_words:
             raise InputError(f"the label {brief(spelled)} is not one letter: put it in '...'")
         words = [(a,) for a in _class(letter_class, alphabet)] if letter_class else [word]

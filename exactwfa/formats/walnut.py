@@ -48,7 +48,8 @@ def read(text: str) -> Representation:
             raise FormatError(f"the vector {name} is missing: is the file cut short?")
     (first_line, first), (last_line, last) = values.pop("v"), values.pop("w")
     with on_line(first_line):
-        n = len(start := to_row(first, None))
+        start = to_row(first, None)
+    n = len(start)
     with on_line(last_line):
         final = Matrix.column(to_row(last, n))
     matrices = {}

@@ -163,7 +163,7 @@ class _Parser:
         counts = unicodedata.normalize("NFKC", repeat[0]).strip("{}").replace(" ", "")
         low, comma, high = _NAMED_REPEATS.get(counts, counts).partition(",")
         least = int(low or 0)
-        most = least if not comma else int(high) if high else None
+        most = None if comma and not high else int(high or least)
         if most is not None and most < least:
             raise InputError(f"the range {repeat[0]} is empty")
         self._allowance.spend((f.n_states + 1) * (most or least))

@@ -44,8 +44,9 @@ def sides_of(statistic: str) -> tuple[Side, Side]:
 
 def count_pairs(sample: Sample, rows: Contexts, columns: Contexts) -> Counts:
     """Places with the same two nodes are counted together, so each place is touched once."""
-    (left, to_rows), (right, to_columns) = rows.of_places(sample), columns.of_places(sample)
-    (m, _), (n, _), k = to_rows.shape, to_columns.shape, sample.k
+    left, to_rows = rows.of_places(sample)
+    right, to_columns = columns.of_places(sample)
+    m, n, k = to_rows.shape[0], to_columns.shape[0], sample.k
     nodes = csr_array((sample.weights, (left, right)), (m, n))
     before = (sample.letters[1:-1] < k).nonzero()[0]
     places = (sample.letters[before + 1] * np.int64(m) + left[before], right[before + 1])

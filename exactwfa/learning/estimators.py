@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import KW_ONLY, dataclass, fields
+from itertools import product
 from numbers import Real
 from typing import Self
 
@@ -105,7 +106,13 @@ class SpectralLearner:
 
     @property
     def model_(self) -> WFA:
-        """The learned floats, each at its exact value."""
+        """The learned floats, each at its exact value.
+
+        Examples
+        --------
+        >>> SpectralLearner(2).fit(["ab", "b"]).model_.n_states
+        2
+        """
         weights = self._fitted()
         self._model = self._model or weights.automaton(self._symbols)
         return self._model
@@ -323,20 +330,28 @@ class MultitaskSpectralLearner(SpectralLearner):
 
     def _joint_choices(self, own: int, most: int) -> Iterator[Choice]:
         """With more data, the task can afford a higher rank than its own best."""
-        ladder = sorted({min(most, round(own * factor)) for factor in (1, 1.4, 2, 2.8, 4)})
-        for weight in _RELATED_WEIGHTS if self.related_weight is None else [self.related_weight]:
-            for rank in ladder if self.rank is None else [to_count(self.rank, "the rank", 1)]:
-                if not self.project:
-                    yield Choice(weight, rank)
-                elif self.task_rank is not None:
-                    yield Choice(weight, rank, to_count(self.task_rank, "task_rank", 1))
-                else:
-                    lower = {min(rank, own), *(max(1, round(rank / x)) for x in (1, 1.4, 2))}
-                    yield from (Choice(weight, rank, task_rank) for task_rank in sorted(lower))
+        weights = _RELATED_WEIGHTS if self.related_weight is None else [self.related_weight]
+        higher = sorted({min(most, round(own * factor)) for factor in (1, 1.4, 2, 2.8, 4)})
+        ranks = higher if self.rank is None else [to_count(self.rank, "the rank", 1)]
+        for weight, rank in product(weights, ranks):
+            if not self.project:
+                yield Choice(weight, rank)
+            elif self.task_rank is not None:
+                yield Choice(weight, rank, to_count(self.task_rank, "task_rank", 1))
+            else:
+                lower = {min(rank, own), *(max(1, round(rank / x)) for x in (1, 1.4, 2))}
+                yield from (Choice(weight, rank, task_rank) for task_rank in sorted(lower))
 
     @property
     def models_(self) -> list[WFA]:
-        """The target's model, and then one for each related task."""
+        """The target's model, and then one for each related task.
+
+        Examples
+        --------
+        >>> learner = MultitaskSpectralLearner(2).fit(["ab"] * 10, related=[["ab", "b"]])
+        >>> len(learner.models_)
+        2
+        """
         self._fitted()
         if self._models is None:
             self._models = [self.model_, *map(self._related_model, range(1, len(self._tasks)))]
@@ -351,7 +366,14 @@ class MultitaskSpectralLearner(SpectralLearner):
 
     @property
     def joint_(self) -> WFA:
-        """One output a task, before any projection. Tasks that were learned apart are stacked."""
+        """One output a task, before any projection. Tasks that were learned apart are stacked.
+
+        Examples
+        --------
+        >>> learner = MultitaskSpectralLearner(2).fit(["ab"] * 10, related=[["ab", "b"]])
+        >>> learner.joint_.n_outputs
+        2
+        """
         self._fitted()
         if not self._choice.related_weight:
             return stack(self.models_)

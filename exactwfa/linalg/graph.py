@@ -38,8 +38,9 @@ def images(vector: Vector, leaving: Mapping[int, Rows]) -> Rows:
 
 
 def reachable(graph: Graph, roots: Iterable[int]) -> set[int]:
-    seen = set(waiting := list(roots))
-    for node in waiting:
+    waiting = list(roots)
+    seen = set(waiting)
+    for node in waiting:  # the list grows
         for target in graph.get(node, ()):
             if target not in seen:
                 seen.add(target)

@@ -348,7 +348,8 @@ class LinearSystem:
         """
         import sympy
 
-        variable = ("s" if self._continuous else "z") if variable is None else variable
+        if variable is None:
+            variable = "s" if self._continuous else "z"
         series = generating_functions(self.impulse_response().representation, variable)
         z = to_scalar(sympy.Symbol(variable) if isinstance(variable, str) else variable)
         entries = [substituted(x, {str(z): ONE / z}) for x in series]

@@ -81,7 +81,8 @@ def _weights(
     if kind == "orthogonal":
         return [initial - 0.5, np.linalg.qr(transitions - 0.5)[0], final - 0.5]
     if kind == "triangular":  # a left-to-right HMM in which each state all but insists on a letter
-        (k, n, _), moves = transitions.shape, np.triu(transitions[0]) + np.eye(len(initial))
+        k, n, _ = transitions.shape
+        moves = np.triu(transitions[0]) + np.eye(n)
         is_favourite = np.arange(k)[:, None] == np.arange(n) % k
         emissions = np.where(is_favourite, 1, 2.0**-10)[:, :, None]
         moves /= moves.sum(axis=1, keepdims=True)

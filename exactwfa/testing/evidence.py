@@ -24,7 +24,19 @@ EXCUSE = " To accept that, pass allow_unchecked=True (--allow-unchecked on the c
 
 
 class UncheckedWarning(UserWarning):
-    """The code passed, but some of the default words could not be checked and were dropped."""
+    """The code passed, but some of the default words could not be checked and were dropped.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> import exactwfa as ew
+    >>> from exactwfa.testing import assert_close
+    >>> halving = ew.WFA([1], {"a": [[0.5]]}, [1])  # below the range of float32 on long words
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
+    ...     result = assert_close(lambda word: 0.5 ** len(word), halving, dtype="float32")
+    >>> caught[0].category is UncheckedWarning
+    True
+    """
 
 
 def doubt_on_given(verdicts: Verdicts, allow_unchecked: bool) -> str | None:

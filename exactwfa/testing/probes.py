@@ -66,7 +66,8 @@ def complete_test_set(f: WFA, max_states: int | None = None) -> list[Word]:
     extra = 0 if max_states is None else to_count(max_states, "max_states") - rank
     if extra < 0:
         raise InputError(f"no automaton with {max_states} states equals f, whose rank is {rank}")
-    (prefixes, suffixes), middles = complete_basis(f), words_up_to(f.alphabet, extra + 1)
+    prefixes, suffixes = complete_basis(f)
+    middles = words_up_to(f.alphabet, extra + 1)
     heads = {u + middle for u in prefixes for middle in middles}
     require_at_most(MAX_WORDS, len(heads) * len(suffixes), "words in a complete test set")
     return sorted({head + v for head in heads for v in suffixes}, key=shortlex)
@@ -130,7 +131,8 @@ def core_words(f: WFA, walks: Walks, rng: random.Random) -> list[Split]:
 
 
 def _probes(f: WFA, rng: random.Random, longest: int) -> tuple[set[Word], list[Split]]:
-    core = core_words(f, walks := Walks(f.representation), rng)
+    walks = Walks(f.representation)
+    core = core_words(f, walks, rng)
     words = {u + a + v for u, a, v in core}
     if f.alphabet:
         reference = Reference(f.representation)
@@ -173,6 +175,7 @@ def _largest_of_each_length(reference: Reference, suffixes: set[Word]) -> Iterat
 
 
 def _most_cancelling(reference: Reference, words: list[Word]) -> list[Word]:
-    balls = reference.balls(places := reference.places(words))
+    places = reference.places(words)
+    balls = reference.balls(places)
     left_over = (abs(balls.center) / balls.terms).doubles()
     return [places[i][0] for i in np.argsort(left_over, kind="stable")[:20]]

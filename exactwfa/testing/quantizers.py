@@ -125,8 +125,9 @@ def _quantizer_fault(subject: Subject, reference: compression.Quantizer, p: Arra
 
 
 def _kl_fault(subject: Subject, reference: compression.Quantizer, p: Array) -> Fault | None:
-    quantized = _expected(reference, p)
-    for q in (p[::-1].copy(), p) if quantized is None else (quantized, p[::-1].copy()):
+    quantized, backwards = _expected(reference, p), p[::-1].copy()
+    others = [backwards, p] if quantized is None else [quantized, backwards]
+    for q in others:
         if isinstance(result := subject.call(arguments := {"p": p, "q": q}), Fault):
             return result
         expected, allowed = _enclosed_kl(p, q)

@@ -36,14 +36,30 @@ __all__ = [
 
 
 class Redundant(NamedTuple):
-    """What `redundant_automata` draws."""
+    """What `redundant_automata` draws.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> case = find(redundant_automata(), lambda case: True)
+    >>> case.rank < case.automaton.n_states
+    True
+    """
 
     automaton: WFA
     rank: int
 
 
 class Related(NamedTuple):
-    """What `related_tasks` draws."""
+    """What `related_tasks` draws.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> case = find(related_tasks(), lambda case: True)
+    >>> len(case.tasks), case.joint_rank
+    (1, 1)
+    """
 
     tasks: list[WFA]
     joint_rank: int

@@ -123,8 +123,9 @@ def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
 def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
     """Words that cannot be checked in the format are left out: a wrong result could pass there."""
     reference, tolerance = Reference(f.representation), Tolerance(float_format(dtype))
+    places = reference.places(words)
     with quietly():
-        goal = targets(reference, places := reference.places(words), tolerance)
+        goal = targets(reference, places, tolerance)
         is_lost = ~goal.is_checkable | reference.may_overflow(places, tolerance.dtype)
         trees = reference.tree_errors(places, tolerance.dtype)
         allowance = trees.minimum(accurate_error(goal.size, tolerance.dtype)).maximum(goal.allowed)

@@ -100,7 +100,8 @@ def _over_all_words(f: Representation) -> Enclosure:
 
         for cancelled in _CANCELLED_BITS, 8 * _CANCELLED_BITS, 64 * _CANCELLED_BITS:
             with working_precision(bits + cancelled):
-                found = square(enclosure := of_outputs.enclosure(is_sharp))
+                enclosure = of_outputs.enclosure(is_sharp)
+                found = square(enclosure)
                 if is_sharp(enclosure):
                     break
         return found.nonnegative_part().sqrt()

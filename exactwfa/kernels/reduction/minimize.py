@@ -43,7 +43,9 @@ def reductions(f: Representation) -> list[Reduction]:
         for basis, smaller in restrict(f):
             f = smaller
             chain.append(Reduction(True, basis, f))
-        for basis, smaller in restrict(f.transposed()) if f.n_states else ():
+        if not f.n_states:
+            break
+        for basis, smaller in restrict(f.transposed()):
             f = smaller.transposed()
             chain.append(Reduction(False, basis, f))
     return chain

@@ -85,7 +85,8 @@ class Factors:
         return reduce(operator.add, parts)
 
     def _times_by_arcs(self, rows: Scaled, which: Indices) -> Scaled:
-        (order, firsts, is_first), images = self._by_column, Scaled.zeros(*rows.mantissa.shape)
+        order, firsts, is_first = self._by_column
+        images = Scaled.zeros(*rows.mantissa.shape)
         for number, chosen in _groups(which):
             span = slice(firsts[number], firsts[number + 1])
             if len(arcs := order[span]):
@@ -97,7 +98,8 @@ class Factors:
     @cached_property
     def _by_column(self) -> tuple[Indices, Indices, Flags]:
         """The entries in order; where each matrix begins; and whether a column begins."""
-        order = np.argsort(keys := self.numbers * self.size + self.columns, kind="stable")
+        keys = self.numbers * self.size + self.columns
+        order = np.argsort(keys, kind="stable")
         firsts = self.numbers[order].searchsorted(np.arange(self.count + 1))
         return order, firsts, np.diff(keys[order], prepend=-1) > 0
 

@@ -86,7 +86,8 @@ class Products:
         """For each chosen path, the sum over its positions of errors . |backward vector|."""
         positions = np.repeat(chosen, self.lengths)
         prefixes, suffixes = self.node_at[positions], self.suffix_after[positions]
-        blocks = range(0, len(prefixes), step := _BLOCK_ENTRIES // self.factors.size + 1)
+        step = _BLOCK_ENTRIES // self.factors.size + 1
+        blocks = range(0, len(prefixes), step)
 
         def terms() -> Iterator[Scaled]:
             for left, left_exponent in errors.bands():

@@ -78,32 +78,73 @@ class Chain:
 
     @property
     def value(self) -> Expected:
-        """The product: a likelihood or a partition function. For a recurrence, its last output."""
+        """The product: a likelihood or a partition function. For a recurrence, its last output.
+
+        Examples
+        --------
+        >>> chain = Chain([1, 1], [[[1, 2], [0, 1]]], [1, 1])
+        >>> float(chain.value)
+        4.0
+        """
         return self._one("value")
 
     @property
     def log_value(self) -> Expected:
-        """The natural logarithm of the value."""
+        """The natural logarithm of the value.
+
+        Examples
+        --------
+        >>> chain = Chain([1, 1], [[[1, 2], [0, 1]]], [1, 1])
+        >>> round(float(chain.log_value), 6)
+        1.386294
+        """
         return self._one("log_value")
 
     @property
     def states(self) -> References:
-        """The forward vector after each position: (L, n), or a tuple if their sizes differ."""
+        """The forward vector after each position: (L, n), or a tuple if their sizes differ.
+
+        Examples
+        --------
+        >>> chain = Chain([1, 1], [[[1, 2], [0, 1]]], [1, 1])
+        >>> np.asarray(chain.states).tolist()
+        [[1.0, 3.0]]
+        """
         return self._reference("states")
 
     @property
     def log_states(self) -> References:
-        """The natural logarithms of the states."""
+        """The natural logarithms of the states.
+
+        Examples
+        --------
+        >>> chain = Chain([1, 1], [[[1, 2], [0, 1]]], [1, 1])
+        >>> np.asarray(chain.log_states).round(6).tolist()
+        [[0.0, 1.098612]]
+        """
         return self._reference("log_states")
 
     @property
     def marginals(self) -> References:
-        """The posterior probability of each state after each position, or of each class for CTC."""
+        """The posterior probability of each state after each position, or of each class for CTC.
+
+        Examples
+        --------
+        >>> chain = Chain([1, 1], [[[1, 2], [0, 1]]], [1, 1])
+        >>> np.asarray(chain.marginals).tolist()
+        [[0.25, 0.75]]
+        """
         return self._reference("marginals")
 
     @property
     def output(self) -> Expected:
-        """The output of a scan, a filter or a linear system at each position."""
+        """The output of a scan, a filter or a linear system at each position.
+
+        Examples
+        --------
+        >>> np.asarray(Chain.scan(0.5, [1, 1, 1]).output).tolist()
+        [1.0, 1.5, 1.75]
+        """
         return self._one("output")
 
     @property
@@ -112,6 +153,12 @@ class Chain:
 
         It is the gradient of `log_value` for an HMM, a CRF, CTC and log weights; of `value` for
         plain weights; and of the sum of `cotangent * output` for a recurrence.
+
+        Examples
+        --------
+        >>> chain = Chain([1, 1], [[[1, 2], [0, 1]]], [1, 1])
+        >>> np.asarray(chain.gradient.final).tolist()
+        [1.0, 3.0]
         """
         return self._reference("gradient")
 
@@ -152,14 +199,16 @@ class Chain:
         (0.46875, [[1.0, 0.0], [0.2, 0.8]])
         """
         first = _probabilities(start, "start", None)
-        moves = _probabilities(transition, "transition", n := len(first.mantissa), n)
+        n = len(first.mantissa)
+        moves = _probabilities(transition, "transition", n, n)
         if log_emissions is not None and emission is None and observations is None:
             scores = Scaled.exp(to_floats(log_emissions, "log_emissions", None, n, log=True))
             tagger = Tagger(first, moves, scores)
             last = {"log_emissions": tagger.marginals("gradient.log_emissions")}
         elif log_emissions is None and emission is not None and observations is not None:
             table = _probabilities(emission, "emission", n, None)
-            labels = to_labels(observations, "observations", k := table.mantissa.shape[1])
+            k = table.mantissa.shape[1]
+            labels = to_labels(observations, "observations", k)
             require_shape(labels.shape, "observations", (None,))
             tagger = Tagger(first, moves, table[np.arange(n), labels[:, None]])
             last = {"emission": tagger.by_emission(labels, k)}

@@ -80,7 +80,14 @@ class Expected:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """The shape of the array."""
+        """The shape of the array.
+
+        Examples
+        --------
+        >>> from exactwfa.testing import Chain
+        >>> Chain.scan(0.5, [1, 1, 1]).output.shape
+        (3,)
+        """
         return np.asarray(self).shape
 
     def bounds(self) -> tuple[Numbers, Numbers]:
@@ -122,7 +129,14 @@ class Expected:
 
     @property
     def real(self) -> Expected:
-        """The real part."""
+        """The real part.
+
+        Examples
+        --------
+        >>> from exactwfa.testing import Chain
+        >>> np.asarray(Chain.scan(1j, [1, 1, 1]).output.real).tolist()
+        [1.0, 1.0, 0.0]
+        """
         return self._part(self.name, (..., 0), False) if self.is_complex else self
 
     def _part(self, name: str, places: Any, is_complex: bool) -> Expected:

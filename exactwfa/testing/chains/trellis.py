@@ -113,8 +113,8 @@ class Trellis:
         """How far the code's vectors can be from ours, and the size of the signal around each."""
         products = self._products.mirrored if is_backward else self._products
         arranged = self._backward if is_backward else self._forward
-        drift = Drift(products, step := Step.of(products.factors, form))
-        sizes = arranged(abs(products.vectors))
+        step = Step.of(products.factors, form)
+        drift, sizes = Drift(products, step), arranged(abs(products.vectors))
         if not products.factors.is_nonnegative:
             if not self._is_diagonal:
                 drift.improve(np.ones(self._shape[0], bool))
