@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from flint import arb, fmpq
 
@@ -168,7 +168,7 @@ class Enclosure:
         """
         return self._infinity is not None
 
-    def _end(self, side: int) -> Any:
+    def _end(self, side: int) -> Fraction | float:
         if self._exact is not None:
             return to_fraction(self._exact)
         return self._infinity or _end_of(self._shown(), side)
@@ -182,7 +182,7 @@ class Enclosure:
         >>> Enclosure.of(2).sqrt().lower ** 2 < 2
         True
         """
-        return self._end(-1)  # type: ignore[no-any-return]
+        return cast(Fraction, self._end(-1))
 
     @property
     def upper(self) -> Fraction:
@@ -193,7 +193,7 @@ class Enclosure:
         >>> Enclosure.of(2).sqrt().upper ** 2 > 2
         True
         """
-        return self._end(1)  # type: ignore[no-any-return]
+        return cast(Fraction, self._end(1))
 
     def _approximation(self, bits: int, negligible_bits: int = 1100) -> fmpq:
         """Within a relative 2^-bits, or 0 for a number that is smaller than 2^-negligible_bits."""
@@ -269,7 +269,7 @@ class Enclosure:
             return relation(0, 0)
         raise UndecidedError(f"{self} and {other} cannot be told apart at {MAX_BITS:,} bits")
 
-    def _closest_ends(self) -> tuple[Any, Any]:
+    def _closest_ends(self) -> tuple[Fraction | float, Fraction | float]:
         if self._exact is not None:
             return self.lower, self.upper
         ball = self._at(MAX_BITS)
@@ -399,7 +399,7 @@ def _has_sign(ball: arb) -> bool:
     return bool(ball.is_zero() or not ball.contains(0))
 
 
-def _end_of(ball: arb, side: int) -> Any:
+def _end_of(ball: arb, side: int) -> Fraction | float:
     if not ball.is_finite():
         return side * math.inf
     return to_fraction(dyadic(ball.mid()) + side * dyadic(ball.rad()))

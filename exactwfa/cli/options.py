@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Option = Callable[[Callable[..., None]], Callable[..., None]]
 
+_QUANTIZERS = {"log": "LogQuantizer", "uniform": "UniformQuantizer", "fixed": "FixedPointQuantizer"}
 PATH = click.Path(path_type=Path, readable=False)  # the readers name the faults of files
 
 
@@ -106,17 +107,14 @@ def table_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def quantizer_option(default: str) -> Option:
-    return choice_option("--quantizer", ("log", "uniform", "fixed"), "Its kind", default=default)
+    return choice_option("--quantizer", _QUANTIZERS, "Its kind", default=default)
 
 
 def quantizer_of(kind: str, bits: int, cutoff: str) -> "Quantizer":
-    from exactwfa import compression
+    from exactwfa import compression  # which loads NumPy
 
-    if kind == "log":
-        return compression.LogQuantizer(bits, cutoff)
-    if kind == "uniform":
-        return compression.UniformQuantizer(bits)
-    return compression.FixedPointQuantizer(bits)
+    build: Callable[..., Quantizer] = getattr(compression, _QUANTIZERS[kind])
+    return build(bits, cutoff) if kind == "log" else build(bits)
 
 
 def hankel_sides(f: ew.WFA, length: int | None) -> tuple[list[Word], list[Word]]:

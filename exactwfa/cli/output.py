@@ -30,7 +30,7 @@ from exactwfa.types import Value
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-_REWRITING_COMMANDS = ("minimize", "convert")  # their result is the same function as their input
+_MAY_REPLACE_INPUT = ("minimize", "convert")  # their result is the same function as their input
 
 
 def json_option(command: click.Command) -> click.Command:
@@ -95,7 +95,7 @@ def _inputs_beside(output: Path) -> Iterator[Path | str]:
     """The other files that the command line names, but for a model that is rewritten in place."""
     context = click.get_current_context()
     given = {name: value for name, value in context.params.items() if value is not output}
-    is_rewriting = "output" not in given and context.command.name in _REWRITING_COMMANDS
+    is_rewriting = "output" not in given and context.command.name in _MAY_REPLACE_INPUT
     if is_rewriting and _keeps_format(output, given["format"], given["to"]):
         del given["model"]
     for parameter in context.command.params:

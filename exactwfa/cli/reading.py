@@ -39,7 +39,8 @@ class Reader(NamedTuple):
         if not os.path.lexists(argument):
             hint = f"write '({argument})'" if argument.isalnum() else "add --format expression"
             raise InputError(f"{argument}: No such file; if this is an expression, {hint}")
-        return read_model(Source(argument, *self[1:]), self.format)
+        options = self._asdict()
+        return read_model(format=options.pop("format"), source=Source(argument, **options))
 
     def is_expression(self, argument: str) -> bool:
         """A mistyped file name must not pass for an expression."""

@@ -174,6 +174,7 @@ def _quantized_magnitudes(
     f: WFA, rows: list[dict[Place, fmpq]], quantizer: Quantizer
 ) -> QuantizedAutomaton:
     largest = max((abs(x) for row in rows for x in row.values()), default=ONE)
-    binned = _binned(f.representation, rows, quantizer, max(0, -floor_log2(1 / largest)))
+    scale = max(0, -floor_log2(1 / largest))  # the logarithm of the largest, rounded up
+    binned = _binned(f.representation, rows, quantizer, scale)
     g = WFA.from_representation(binned.rebuilt())
     return QuantizedAutomaton(f, g, "l2", partial(l2_distance, f, g), binned)

@@ -16,20 +16,22 @@ from exactwfa.compression.coding import Reader, Writer, require
 from exactwfa.compression.machines import END, ROLES, START, State
 from exactwfa.compression.quantizers import Quantizer
 from exactwfa.kernels.representation import Representation
+from exactwfa.linalg.matrix import positions
 from exactwfa.types import Symbol, Word
 
-ONLY = 1  # stands for the bin of an only choice; its representative is positive in every quantizer
+# A row with one choice stores no bin. Bin 1 is never zero, so it is renormalized to 1.
+SOLE_CHOICE_BIN = 1
 
 
 def in_order(states: Iterable[State], alphabet: Word) -> list[State]:
     """By role and then by emission, as a packed file lists them."""
-    number = {a: i for i, a in enumerate(alphabet)}
+    number = positions(alphabet)
     return sorted(states, key=lambda x: (ROLES.index(x.role), [number[a] for a in x.emission]))
 
 
 def write_strings(writer: Writer, alphabet: Word, states: Sequence[State]) -> None:
     packing.write_alphabet(writer, alphabet)
-    number = {a: i for i, a in enumerate(alphabet)}
+    number = positions(alphabet)
     for role in ROLES:
         emissions = [[number[a] for a in x.emission] for x in states if x.role == role]
         writer.strings("letter", emissions, len(alphabet))
@@ -94,11 +96,11 @@ class BinnedMachine:
     def write_arcs(self, writer: Writer) -> None:
         """It shares no context with the strings, so that the two costs add up."""
         packing.write_quantizer(writer, self.quantizer)
-        place = {state: i for i, state in enumerate([END, *self.rows])}
+        place = positions([END, *self.rows])
         for state, row in self.rows.items():
             _write_row(writer, state.role, {place[target]: x for target, x in row.items()})
         _write_row(writer, "split", self.escape)
-        number = {a: i for i, a in enumerate(self.alphabet)}
+        number = positions(self.alphabet)
         writer.number("splits", len(self.splits))
         for y, members in self.splits.items():
             writer.index("merged", number[y], len(number))
@@ -121,7 +123,7 @@ class BinnedMachine:
             y = alphabet[reader.index("merged", k)]
             splits[y] = {alphabet[a]: x for a, x in _read_row(bins, "split", k).items()}
         machine = BinnedMachine(quantizer, alphabet, rows, escape, splits)
-        bins.pay(machine._most_arcs())
+        bins.count_products(machine._most_arcs())
         return machine
 
     def _most_arcs(self) -> int:
@@ -152,4 +154,4 @@ def _read_row(bins: packing.BinReader, role: str, size: int) -> dict[int, int]:
     reader = bins.reader
     count, first = reader.count(f"{role} choices"), reader.number(f"{role} first")
     others = reader.ascending(f"{role} next", count, size, first)
-    return {j: bins.read("bin") if others else ONLY for j in (first, *others)}
+    return {j: bins.read("bin") if others else SOLE_CHOICE_BIN for j in (first, *others)}

@@ -11,7 +11,12 @@ from flint import fmpq
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.automata.wfa import WFA
 from exactwfa.compression import slides
-from exactwfa.compression.binned_machines import ONLY, BinnedMachine, in_order, write_strings
+from exactwfa.compression.binned_machines import (
+    SOLE_CHOICE_BIN,
+    BinnedMachine,
+    in_order,
+    write_strings,
+)
 from exactwfa.compression.coding import Writer
 from exactwfa.compression.distribution import Weights, over_words, token_count
 from exactwfa.compression.information import table_kl
@@ -22,6 +27,7 @@ from exactwfa.compression.quantizers import bin_numbers
 from exactwfa.compression.table import Key, add_up, exact_sum, listed, summed
 from exactwfa.errors import InputError, require_choice
 from exactwfa.kernels.words import require_known, to_alphabet
+from exactwfa.linalg.matrix import positions
 from exactwfa.types import Symbol, WeightLike, Word
 
 
@@ -164,7 +170,7 @@ class Fitted:
         outliers = list(dict.fromkeys(map(self.merged, model.outliers)))
         self.machine = fit(model.kind, self.data, outliers)
         states = in_order(self.machine.weights, corpus.alphabet)
-        place = {state: i for i, state in enumerate([END, *states])}
+        place = positions([END, *states])
         rows = ((state, self.machine.weights[state]) for state in states)
         self._rows = {x: {y: row[y] for y in sorted(row, key=place.__getitem__)} for x, row in rows}
 
@@ -199,5 +205,5 @@ class Fitted:
 
 def _bins(quantizer: LogQuantizer, row: Mapping[Key, fmpq]) -> dict[Key, int]:
     if len(weights := list(row.values())) == 1:
-        return dict.fromkeys(row, ONLY)
+        return dict.fromkeys(row, SOLE_CHOICE_BIN)
     return dict(zip(row, bin_numbers(quantizer, weights, exact_sum(weights)), strict=True))

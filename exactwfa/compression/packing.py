@@ -7,11 +7,12 @@ from functools import cache, partial
 
 from flint import fmpq
 
-from exactwfa.arithmetic.float_formats import float_format
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, float_format
 from exactwfa.arithmetic.weights import ONE, ZERO, real_value, to_fraction
 from exactwfa.compression.coding import Reader, Writer, require
 from exactwfa.compression.log_quantizer import LogQuantizer
 from exactwfa.compression.quantizers import (
+    EvenBins,
     FixedPointQuantizer,
     FloatQuantizer,
     Quantizer,
@@ -24,21 +25,23 @@ from exactwfa.errors import InputError
 from exactwfa.kernels.words import to_alphabet
 from exactwfa.types import Word
 
-# Files store places in these lists, so they never change.
-_KINDS = ("midpoint", "kornai2013", UniformQuantizer, FixedPointQuantizer)
-_FLOATS = ("float64", "float32", "tf32", "float16", "bfloat16")
+# Files store places in this list, so a new kind can be added only at its end.
+_KINDS = (
+    *("midpoint", "kornai2013", UniformQuantizer, FixedPointQuantizer),
+    *("float64", "float32", "tf32", "float16", "bfloat16"),
+)
 
 _BITS_PER_NUMBER = 256  # a weight of this length counts against the limit as one more number
 
 
 def write_quantizer(writer: Writer, quantizer: Quantizer) -> None:
     if type(quantizer) is FloatQuantizer:
-        writer.number("head", len(_KINDS) + _FLOATS.index(float_format(quantizer.dtype).name))
+        writer.number("head", _KINDS.index(float_format(quantizer.dtype).name))
     elif type(quantizer) is LogQuantizer:
         cutoff = real_value(quantizer.cutoff)
         for number in (_KINDS.index(quantizer.rule), quantizer.bits, cutoff.p, cutoff.q - 1):
             writer.number("head", int(number))
-    elif type(quantizer) is UniformQuantizer or type(quantizer) is FixedPointQuantizer:
+    elif isinstance(quantizer, EvenBins) and type(quantizer) in _KINDS:
         writer.number("head", _KINDS.index(type(quantizer)))
         writer.number("head", int(quantizer.bits))
     else:
@@ -46,12 +49,12 @@ def write_quantizer(writer: Writer, quantizer: Quantizer) -> None:
 
 
 def read_quantizer(reader: Reader) -> Quantizer:
-    require((place := reader.number("head")) < len(_KINDS) + len(_FLOATS))
-    if place >= len(_KINDS):
-        return FloatQuantizer(_FLOATS[place - len(_KINDS)])
-    kind, bits = _KINDS[place], reader.number("head")
-    if not isinstance(kind, str):
-        return kind(bits)
+    require((place := reader.number("head")) < len(_KINDS))
+    if not isinstance(kind := _KINDS[place], str):
+        return kind(reader.number("head"))
+    if kind in FLOAT_FORMATS:
+        return FloatQuantizer(kind)
+    bits = reader.number("head")
     cutoff = fmpq(reader.number("head"), reader.number("head") + 1)
     return LogQuantizer(bits, to_fraction(cutoff), kind)
 
@@ -81,26 +84,27 @@ def read_alphabet(reader: Reader) -> Word:
 
 
 class BinReader:
-    """Reads bin numbers, and pays for the weights that they stand for."""
+    """Reads bin numbers, and counts their weights against the limit of the reader."""
 
     def __init__(self, reader: Reader, quantizer: Quantizer, scale: int = 0) -> None:
         """The weights are multiplied by 2^scale."""
         self.reader = reader
         self._least = -1 if isinstance(quantizer, LogQuantizer) else 0
+        # Bins go up to 2^bits or, for floats, to the bin of the probability 1.
         bits = getattr(quantizer, "bits", None)
         self._most = 2**bits if bits else bin_numbers(quantizer, [ONE], ONE)[0]
         # Renormalized, each weight of a row is as long as the longest that the row could hold.
         longest = max(level_of(quantizer, x).height_bits() for x in (self._least, 1, self._most))
-        self._price = (longest + scale) // _BITS_PER_NUMBER
+        self._cost_per_weight = (longest + scale) // _BITS_PER_NUMBER
 
     def checked(self, number: int) -> int:
         require(self._least <= number <= self._most)
-        self.reader.spend(self._price)
+        self.reader.spend(self._cost_per_weight)
         return number
 
-    def pay(self, weights: int) -> None:
+    def count_products(self, weights: int) -> None:
         """For weights that are products of those that were read."""
-        self.reader.spend(weights * (1 + self._price))
+        self.reader.spend(weights * (1 + self._cost_per_weight))
 
     def read(self, name: str) -> int:
         return self.checked(self.reader.number(name) - 1)

@@ -51,7 +51,7 @@ class Paths:
         return Enclosure(lambda: self.weighted_cost(g, self.behind.balls(), 1)) / self.total
 
     def weighted_cost(self, g: Representation, behind: Sequence[arb], starts: int) -> arb:
-        """`cost` times the total, for these visits, and with or without the initial weights."""
+        """`cost` times the total, for these visits. The initial weights count `starts` times."""
         terms = self._terms(g, behind, self.ahead.balls(), starts)
         return -ball_sum(flow * arb(y).log() for flow, y in terms) / arb.const_log2()
 

@@ -74,7 +74,8 @@ class _Subsets:
         sums: Vector = {}
         for row in map(self._q.matrix(symbol).row, states):
             add_multiple(sums, ONE, row)
-            self.work += len(row) * (len(states) > 1) // 4  # a sum is cheaper than a new arc
+            if len(states) > 1:
+                self.work += len(row) // 4  # a sum is cheaper than a new arc
         return _set_and_least(sums)
 
     def _final(self, states: frozenset[int]) -> fmpq:

@@ -210,7 +210,10 @@ def check_bits(bits: int) -> None:
 
 
 class _Rounding(Quantizer):
-    """Quantizers whose bins are intervals around their representatives."""
+    """Quantizers that send the middle of a bin.
+
+    The guarantees rest on that: a probability must be within half of `_width` of its level.
+    """
 
     @abstractmethod
     def _width(self, level: fmpq) -> fmpq: ...
@@ -228,8 +231,8 @@ class _Rounding(Quantizer):
 
 
 @dataclass(frozen=True)
-class _EvenBins(_Rounding):
-    """Every bin is 2^-bits wide."""
+class EvenBins(_Rounding):
+    """Every bin is 2^-bits wide, and has its level in the middle."""
 
     bits: int
 
@@ -240,7 +243,7 @@ class _EvenBins(_Rounding):
         return fmpq(1, 2 ** int(self.bits))
 
 
-class UniformQuantizer(_EvenBins):
+class UniformQuantizer(EvenBins):
     """Send a probability as the midpoint of its bin [i / n, (i + 1) / n). The last bin holds 1 too.
 
     Parameters
@@ -270,7 +273,7 @@ class UniformQuantizer(_EvenBins):
         ]
 
 
-class FixedPointQuantizer(_EvenBins):
+class FixedPointQuantizer(EvenBins):
     """Send a probability as the nearest multiple of 2^-bits, with ties to even.
 
     A word whose probability is rounded to 0 is lost, and the error is then infinite.

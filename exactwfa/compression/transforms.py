@@ -129,7 +129,7 @@ def sweep(
     The shortest of them is returned too. By default only a small corpus is searched.
     """
     models = [Model(kind) for kind in _kinds_for(corpus)]
-    if len(corpus.p.words) <= _MOST_WORDS_TO_SEARCH if is_searched is None else is_searched:
+    if is_searched or (is_searched is None and len(corpus.p.words) <= _MOST_WORDS_TO_SEARCH):
         models += _searched(corpus, bits)
     rows: list[Row] = []
     bests: list[Description] = []

@@ -4,6 +4,7 @@ The file does not say what its weights mean, so the user does: "costs" are -ln o
 as in OpenFst's log semiring, and "plain" weights are taken as they stand.
 """
 
+import operator
 import re
 import warnings
 from collections.abc import Mapping
@@ -45,7 +46,7 @@ Rows = list[tuple[int, list[str]]]
 def looks_like(lines: list[str]) -> bool:
     is_arc = [bool(re.match(r"\d+\s+\d+(\s+\S+){1,3}$|\d+\t\d+\t", line)) for line in lines]
     is_other = [bool(re.fullmatch(r"--|\d+(\s+\S+)?", line)) for line in lines]
-    return "\\data\\" in lines or (any(is_arc) and all(map(max, is_arc, is_other)))
+    return "\\data\\" in lines or (any(is_arc) and all(map(operator.or_, is_arc, is_other)))
 
 
 def require_options(weights: str | None, dialect: str | None) -> None:
@@ -164,7 +165,8 @@ def _has_numbers(labels: set[str], names: Mapping[str, str] | None) -> bool:
 
 
 def _word(names: Mapping[str, str] | None, is_number: bool, label: str) -> Word:
-    if label in (*_EMPTY_LABELS, "0" if is_number else (names or {}).get("0")):
+    label_of_zero = "0" if is_number else (names or {}).get("0")  # which is empty in OpenFst
+    if label in (*_EMPTY_LABELS, label_of_zero):
         return ()
     if names is not None:
         if label not in (names if is_number else names.values()):

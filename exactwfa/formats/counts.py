@@ -63,7 +63,8 @@ def load_counts(
         text = composed(read_text(path))
         rows = _rows(text, Layout(header, columns, delimiter, decimal))
         if total:
-            log.info("passed over the total on line %d", rows.pop()[0])
+            line, _ = rows.pop()
+            log.info("passed over the total on line %d", line)
         sums: dict[str, Scalar] = {}
         with naming_lines(rows) as each:
             for word, count in each:

@@ -58,13 +58,19 @@ class Source:
 class Format(NamedTuple):
     read: Callable[[Source], Representation]
     looks_like: Callable[[list[str]], bool] | None = None  # given the first lines
-    suffix: str = ""  # several are separated by spaces
+    suffix: str = ""  # several are separated by spaces; such a file is never taken for a table
     write: Callable[..., str | bytes] | None = None
+    holds_vectors: bool = False  # several inputs or outputs
+    holds_parameters: bool = False
 
 
 def _read_att(s: Source) -> Representation:
     names = None if s.symbols is None else att.load_symbols(s.symbols)
     return att.read(s.text, s.weights, s.acceptor, names, s.dialect)
+
+
+def _is_json(lines: list[str]) -> bool:
+    return lines[0].startswith("{")
 
 
 def _read_json(s: Source) -> Representation:
@@ -81,9 +87,11 @@ def _count_words(format: str, s: Source) -> Representation:
 
 
 FORMATS = {  # in the order in which they are tried
-    "json": Format(_read_json, lambda lines: lines[0][0] == "{", ".json", native.write),
+    "json": Format(
+        _read_json, _is_json, ".json", native.write, holds_vectors=True, holds_parameters=True
+    ),
     "splearn": Format(lambda s: splearn.read(s.text), None, "", splearn.write),
-    "npz": Format(lambda s: npz.read(s.path), None, ".npz", npz.write),
+    "npz": Format(lambda s: npz.read(s.path), None, ".npz", npz.write, holds_vectors=True),
     "ewz": Format(lambda s: packed.read(Path(s.path).read_bytes()), None, ".ewz", packed.write),
     "pautomac": Format(lambda s: pautomac.read(s.text), pautomac.looks_like),
     "walnut": Format(lambda s: walnut.read(s.text), walnut.looks_like, ".mpl .sage"),
@@ -151,7 +159,8 @@ def _format_of(source: Source) -> str:
         raise FormatError("the file is empty")
     fits = (name for name, x in FORMATS.items() if x.looks_like and x.looks_like(lines))
     fitting = next(fits, None)
-    fitting = None if fitting == "att" and samples.format_of(source.text) else fitting
+    if fitting == "att" and samples.format_of(source.text):  # whose lines are numbers too
+        fitting = None
     if found := word_files.format_of(Path(source.path), source.text) or fitting:
         return found
     advice = f"name one with format= or --format: {', '.join(FORMATS)}"
@@ -159,7 +168,7 @@ def _format_of(source: Source) -> str:
 
 
 def holds_model(path: FilePath) -> bool:
-    """Whether this is a model and not a table. The two look alike as AT&T text without a suffix."""
+    """Whether this is a model. Without a suffix, what looks like AT&T text is taken for a table."""
     with suppress(FormatError), in_file(path):
         return bool(format_of_suffix(path)) or _format_of(Source(path)) != "att"
     return False
@@ -227,9 +236,9 @@ def serialized(
     if format == "ewz":
         return packed.write(f)
     g, write = _representation(f), FORMATS[format].write
-    if format != "json":
+    if not FORMATS[format].holds_parameters:
         require_rational(g, f"the format {format}")
-    if format not in ("json", "npz"):
+    if not FORMATS[format].holds_vectors:
         require_scalar(g, f"the format {format}")
     assert write is not None
     return write(g, weights, dialect) if format == "att" else write(g)

@@ -130,9 +130,10 @@ def _is_title(rows: list[Row], width: int, lines: list[str], wanted: Wanted) -> 
     if len(cells) == 1 < width and not _NUMBER.fullmatch(cells[0]):
         is_phrase = _PHRASE.fullmatch(lines[line - 1][:200].rstrip(" "))
         is_above_text = wanted.values and not any(map(_NUMBER.fullmatch, below))
-        if is_apart or is_phrase or is_above_text:
+        if is_apart or is_phrase or is_above_text:  # one cell, such as "Word counts"
             return True
     if _is_header(below, wanted) and len(below) >= width - 1:
+        # Above a header, "Report 2023" may be a title, but "the 5" is a row.
         is_row = _NUMBER.fullmatch(cells[-1]) and not re.match("[A-Z#]", cells[0])
         return not is_row and (is_apart or len(cells) != len(below))
     # Such as "Chapter 1": the first of sorted counts would not be shorter than the second.
@@ -177,11 +178,13 @@ def _join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted)
     chosen = [str(x) for x in items(layout.columns or ())]
     # Among whole numbers alone, the columns 1 and 2 only say on which side the word is.
     is_side = sorted(chosen) == ["1", "2"] and "".join(first).isdigit()
+    # Columns are kept apart under a header such as "word count rank", or in rows like "the 5 1".
     is_named = len(first) == width and any(map(WORD_NAME.fullmatch, first))
     has_columns = is_named or (chosen and not is_side and len(first) <= width)
     is_mixed = n < len(numeric) < width and not wanted.is_word(" ".join(body[0][1][:-n]))
     if (has_columns or is_mixed) and all(len(cells) == width for _, cells in body):
         return
+    # The word starts after a row number, as in "1 of the 5", or after a count, as in "5 of the".
     starts = [cells[0] for _, cells in rows if len(cells) > n + 1 and cells[0].isdigit()]
     has_row_numbers = len(starts) >= len(body) and counts_up(starts)
     word = slice(1 if has_row_numbers and wanted.are_counts and not is_side else 0, -n)
@@ -191,6 +194,7 @@ def _join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted)
     for line, cells in rows:
         if len(parts := cells[word]) > 1:
             cells[word] = [" ".join(parts)]
+            # "the 1 250" may be the word "the 1", or a count with a thousands separator.
             is_cut = word.stop and parts[-1].isdigit() and not parts[0].isdigit()
             if is_cut and wanted.are_counts and not layout.delimiter:
                 cause = f"{parts[-1]} may end the word or start the count; if it ends the word"
@@ -222,6 +226,7 @@ def _may_be_header(rows: list[Row], wanted: Wanted) -> bool:
     first, have_spaces = rows[0][1], {" " in cells[0] for _, cells in rows[1:]}
     if wanted.words and first in (["0", "1"], ["", "0"], ["0"]):
         return True
+    # Such as "All words" above single words, or "Sentences" above phrases.
     is_unlike = len(rows) > 2 and first[0][:1].isupper() and (" " in first[0]) not in have_spaces
     if not wanted.are_counts:
         return not wanted.values and is_unlike and " " not in first[0]
@@ -251,6 +256,7 @@ def _columns(
         if -1 in places or not len(set(places)) == len(places) == needed:
             raise FormatError(f"{listed}, not {brief(given)}; {ASK_COLUMNS}")
         return labels, places
+    # Leave out an index such as "id". Then go by names such as "word" and "count", or by numbers.
     every = list(range(len(titles)))
     free = [i for i in every if not (names and i in numeric and _INDEX_NAME.fullmatch(names[i]))]
     free = free if len(free) >= needed else every

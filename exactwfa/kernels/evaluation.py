@@ -110,9 +110,9 @@ class PathProducts:
         chain = [self._factor(name)[0] for name in path]
         if not self._is_dense:
             return _along_sparse(vector, chain), scale
-        held = self._n**2 if len(chain) > 4 * self._n else self._n
+        held = self._n**2 if len(chain) > thresholds.TREE_LENGTH * self._n else self._n
         require_room(held, bits, "weights along a word")
-        while len(chain) > 4 * self._n:  # products of matrices cost n times those of vectors
+        while len(chain) > thresholds.TREE_LENGTH * self._n:
             chain = _multiplied_in_pairs(chain, times)
         return reduce(times, chain, vector), scale
 
@@ -143,8 +143,9 @@ def _suits_flint(start: Matrix, matrices: Sequence[Matrix], end: Matrix) -> bool
     n = end.shape[0]
     if any(matrix.is_symbolic for matrix in (start, *matrices, end)):
         return False
-    if n > 4 and all(matrix.size <= n and matrix.size == len(matrix.rows) for matrix in matrices):
-        return False  # deterministic: a sparse vector never grows
+    is_deterministic = all(x.size <= n and x.size == len(x.rows) for x in matrices)
+    if is_deterministic and n > thresholds.DENSE_EVALUATION:
+        return False  # a sparse vector never grows
     size = sum(matrix.size for matrix in matrices)
     return size > thresholds.DENSE_EVALUATION_SHARE * n * n * len(matrices)
 

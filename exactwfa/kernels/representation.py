@@ -81,12 +81,12 @@ class Representation(NamedTuple):
 
     @property
     def is_large_and_sparse(self) -> bool:
-        """Then a search of its graph is cheap beside any linear algebra."""
+        """Whether it is so large and sparse that a search of its graph is cheap beside algebra."""
         return self.n_states > thresholds.LARGE_AUTOMATON and self.is_sparse
 
     @property
     def is_nonnegative(self) -> bool:
-        """For rational weights."""
+        """Whether no weight is negative. The weights must be rational."""
         return all(min(row.values()) > 0 for part in self.parts for row in part.rows.values())
 
     @property

@@ -23,7 +23,7 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,599}")
 
 def to_symbol(symbol: Any) -> Symbol:
     """An int and its decimal string are one symbol, which is reported as the int."""
-    if type(symbol) is int and symbol.bit_length() < 1990:
+    if type(symbol) is int and symbol.bit_length() < 1990:  # so below the limit of 10**600
         return symbol
     if isinstance(symbol, str) and symbol:
         return int(symbol) if _INTEGER.fullmatch(symbol) else str(symbol)

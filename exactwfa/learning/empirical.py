@@ -15,6 +15,7 @@ from exactwfa.kernels.words import to_words
 from exactwfa.learning.contexts import Contexts, Side, frequent_contexts
 from exactwfa.learning.samples import Array, Sample, Words, alphabet_of, count_tasks
 from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.linalg.matrix import positions
 from exactwfa.types import FloatArray, Symbol, Word, WordLike
 
 # Whether the left and the right contexts are anchored at the edges of the word.
@@ -161,6 +162,6 @@ def empirical_hankel(
 def _given(side: Side, words: Sequence[Word], alphabet: Sequence[Symbol]) -> Contexts:
     if len(set(words)) < len(words):
         raise InputError("a basis lists a word twice")
-    number = {symbol: a for a, symbol in enumerate(alphabet)}
+    number = positions(alphabet)
     paths = [tuple(number[a] for a in word[:: side.step]) for word in words]
     return Contexts(side, len(alphabet), paths)

@@ -95,7 +95,7 @@ class SpectralLearner:
         self._model: WFA | None = None
         rank = max(choice.rank, choice.task_rank or 0)
         self._decomposition = problem.decomposition(problem.tasks[0], choice.related_weight, rank)
-        self._weights = self._decomposition.of_task(0, *choice[1:])
+        self._weights = self._decomposition.of_task(0, choice.rank, choice.task_rank)
         self.rank_, self.singular_values_ = choice.rank, self._decomposition.singular_values
         return self
 
@@ -358,8 +358,9 @@ class MultitaskSpectralLearner(SpectralLearner):
         return self._models
 
     def _related_model(self, task: int) -> WFA:
-        if self._choice.related_weight:
-            return self._decomposition.of_task(task, *self._choice[1:]).automaton(self._symbols)
+        related_weight, rank, task_rank = self._choice
+        if related_weight:
+            return self._decomposition.of_task(task, rank, task_rank).automaton(self._symbols)
         settings = {field.name: getattr(self, field.name) for field in fields(SpectralLearner)}
         settings.update(rank=None, alphabet=self._symbols)
         return SpectralLearner(**settings).fit(self._tasks[task]).model_

@@ -20,6 +20,7 @@ from exactwfa.kernels.construct import to_row
 from exactwfa.kernels.words import to_word, to_words
 from exactwfa.learning.samples import Array, Sample, Words, count_words
 from exactwfa.learning.walkers import Walker, walker_of
+from exactwfa.linalg.matrix import positions
 from exactwfa.types import ArrayLike, FloatArray, Symbol, WordLike
 
 FLOOR = 1e-3
@@ -136,7 +137,7 @@ def pautomac_score(model: WFA, words: Iterable[WordLike], probabilities: ArrayLi
     """
     values = abs(word_values(walker_of(model), model.alphabet, words))
     targets = np.array([to_float(x) for x in to_row(probabilities, None, binary_value)])
-    if targets.shape != values.shape or not targets.sum() > 0:
+    if targets.shape != values.shape or (targets < 0).any() or not targets.any():
         raise InputError(f"expected {len(values)} probabilities, one for each word")
     values = np.maximum(values, np.finfo(float).tiny)
     return float(2 ** (targets @ (np.log2(values.sum()) - np.log2(values)) / targets.sum()))
@@ -184,7 +185,7 @@ def _batches(walker: Walker, sample: Sample) -> Iterator[tuple[Array, Array]]:
 def _distinct(words: Iterable[WordLike], alphabet: Sequence[Symbol]) -> tuple[Sample, list[int]]:
     """A sample with each word once, and the number of each given word in it."""
     listed = to_words(words)
-    number = {word: i for i, word in enumerate(dict.fromkeys(listed))}
+    number = positions(dict.fromkeys(listed))
     return Sample.of(dict.fromkeys(number, 1), alphabet), [number[word] for word in listed]
 
 

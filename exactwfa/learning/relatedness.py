@@ -8,7 +8,7 @@ from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
-from exactwfa.arithmetic.weights import real_value
+from exactwfa.arithmetic.weights import real_value, to_float
 from exactwfa.errors import InputError, to_count
 from exactwfa.kernels.construct import items, to_matrix
 from exactwfa.learning.algorithm import float_truncation
@@ -150,12 +150,13 @@ def perturbation_bound(
     True
     """
     matrix, noise = (_floats(x) for x in (matrix, noise))
-    if matrix.shape != noise.shape or not matrix.size or not 0 < real_value(delta) < 1:
+    chance = to_float(real_value(delta))
+    if matrix.shape != noise.shape or not matrix.size or not 0 < chance < 1:
         raise InputError("expected two finite matrices of one shape, and a delta between 0 and 1")
     if (found := np.linalg.matrix_rank(matrix)) != to_count(rank, "the rank", 1):
         raise InputError(f"the matrix has the numerical rank {found}, not {rank}")
     ratio = float(np.linalg.norm(noise) / np.linalg.svd(matrix, compute_uv=False)[rank - 1])
-    spread = math.sqrt(((len(matrix) - rank) * rank + 2 * math.log(1 / delta)) / matrix.size)
+    spread = math.sqrt(((len(matrix) - rank) * rank + 2 * math.log(1 / chance)) / matrix.size)
     error = float(np.linalg.norm(_projector(matrix, rank) - _projector(matrix + noise, rank)))
     return Perturbation(error, 4 * (spread * ratio + ratio**2), math.sqrt(8) * ratio, ratio)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +16,11 @@ from exactwfa.learning.samples import Array, Sample
 from exactwfa.linalg.export import float_array, sparse_array
 from exactwfa.linalg.float_solver import FloatSolver
 
+# Where the sum over all continuations is singular, as for an HMM, which never stops, each further
+# letter is discounted a little. The shares of the next symbols are then near their limits.
+_DISCOUNT = 1 - 2.0**-26
+_LEAST_BITS = 10  # of a sparse solution; with fewer, the system counts as singular
+
 
 class Walker(ABC):
     """The letters are 0 to k - 1. The stop is k, and an unknown symbol is k + 1."""
@@ -27,9 +32,6 @@ class Walker(ABC):
     @abstractmethod
     def step(self, vectors: Array, letters: Array) -> tuple[Array, Array]:
         """The next vectors, and the power of two by which each was divided to stay in range."""
-
-    @abstractmethod
-    def _stacked(self, parts: Sequence[Array]) -> Array: ...
 
     def scores(self, vectors: Array) -> Array:
         scores = vectors @ self.readout
@@ -46,24 +48,26 @@ class Walker(ABC):
             exponents = exponents[going] + shifts
             steps.append((places, vectors, exponents))
         all_places, all_vectors, all_exponents = zip(*steps, strict=True)
-        return np.hstack(all_places), self._stacked(all_vectors), np.hstack(all_exponents)
+        stack = partial(sparse.vstack, format="csr") if sparse.issparse(vectors) else np.vstack
+        return np.hstack(all_places), stack(all_vectors), np.hstack(all_exponents)
 
 
 def walker_of(model: WFA) -> Walker:
-    require_scalar(f := checked(model).representation, "a prediction")
-    if f.is_large_and_sparse:
-        return SparseWalker(f)
+    require_scalar(checked(model).representation, "a prediction")
+    model = model.trim()  # a loop on a useless state could make the sum over all words diverge
+    if model.representation.is_large_and_sparse:
+        return SparseWalker(model.representation)
     return DenseWalker(Arrays(*model.component(0).to_numpy()))
 
 
 class DenseWalker(Walker):
     def __init__(self, weights: Arrays) -> None:
         initial, self._transitions, final = weights
-        ahead = np.eye(len(final)) - self._transitions.sum(axis=0)
+        identity, step = np.eye(len(final)), self._transitions.sum(axis=0)
         try:
-            onward = np.linalg.solve(ahead, final)
+            onward = np.linalg.solve(identity - step, final)
         except np.linalg.LinAlgError:
-            onward = np.linalg.lstsq(ahead, final, rcond=None)[0]
+            onward = np.linalg.lstsq(identity - _DISCOUNT * step, final, rcond=0)[0]
         readout = np.vstack([self._transitions @ onward, final, 0 * final]).T
         self.start, self.final = initial[None], final
         self.readout = np.nan_to_num(readout, posinf=0, neginf=0)
@@ -81,9 +85,6 @@ class DenseWalker(Walker):
         shifts = np.frexp(abs(vectors).max(axis=1, initial=0))[1]
         return np.ldexp(vectors, -shifts[:, None]), shifts
 
-    def _stacked(self, parts: Sequence[Array]) -> Array:
-        return np.vstack(parts)
-
 
 class SparseWalker(Walker):
     """Each pair of a letter and a state that has arcs is one row of a single matrix."""
@@ -98,7 +99,10 @@ class SparseWalker(Walker):
         self.start, self.final = sparse_array(f.initial), float_array(f.final)[:, 0]
         weights = weights * (letters < k)
         step = sparse.csr_array((weights, (sources, targets)), (n, n))
-        onward, _ = FloatSolver(sparse.eye_array(n, format="csr") - step).solve(self.final)
+        identity = sparse.eye_array(n, format="csr")
+        onward, bits = FloatSolver(identity - step).solve(self.final)
+        if bits < _LEAST_BITS:
+            onward, _ = FloatSolver(identity - _DISCOUNT * step).solve(self.final)
         scores = np.hstack([weights * onward[targets], self.final])
         scores = np.nan_to_num(scores, posinf=0, neginf=0)
         places = np.hstack([sources, np.arange(n)]), np.hstack([letters, np.full(n, k)])
@@ -113,6 +117,3 @@ class SparseWalker(Walker):
         shifts = np.frexp(abs(images).sum(axis=1))[1]
         images.data = np.ldexp(images.data, -np.repeat(shifts, np.diff(images.indptr)))
         return images, shifts
-
-    def _stacked(self, parts: Sequence[Array]) -> Array:
-        return sparse.vstack(parts, "csr")

@@ -8,8 +8,8 @@ from itertools import accumulate
 from math import prod
 
 from exactwfa.arithmetic.weights import ONE, ZERO
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.matrix import Matrix, Rows, add_multiple, positions
-from exactwfa.linalg.thresholds import FULL_SHARE
 
 Placed = tuple[int, int, Matrix]  # with its top left corner
 
@@ -17,7 +17,7 @@ Placed = tuple[int, int, Matrix]  # with its top left corner
 def from_blocks(shape: tuple[int, int], blocks: Sequence[Placed]) -> Matrix:
     """The blocks do not overlap."""
     height, width = shape
-    enough, parts = FULL_SHARE * height * width, [block for _, _, block in blocks]
+    enough, parts = thresholds.FULL_SHARE * height * width, [block for _, _, block in blocks]
     could_be_full = min(shape) > 4 and sum(prod(part.shape) for part in parts) > enough
     if could_be_full and sum(part.size for part in parts if part.is_full) > enough:
         lists = [[ZERO] * width for _ in range(height)]

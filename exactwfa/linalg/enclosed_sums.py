@@ -13,12 +13,11 @@ from flint import arb, fmpq
 
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.errors import InputError
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.balls import ball_sum
 from exactwfa.linalg.export import flat_entries, sparse_array
 from exactwfa.linalg.geometric import geometric_sum, short_geometric_sum
 from exactwfa.linalg.matrix import Matrix
-
-_FEW_STATES = 8  # an exact solution is then quicker than loading SciPy
 
 
 class EnclosedSum:
@@ -27,7 +26,7 @@ class EnclosedSum:
     def __init__(self, ratio: Matrix, right: Matrix) -> None:
         self._ratio, self._right = ratio, right
         self._known: dict[int, list[arb]] = {}
-        solve = geometric_sum if ratio.shape[0] <= _FEW_STATES else short_geometric_sum
+        solve = geometric_sum if ratio.shape[0] <= thresholds.EXACT_SUM else short_geometric_sum
         solution = solve(ratio, right)
         self.exact: list[fmpq] | None = None if solution is None else flat_entries(solution)
 

@@ -26,7 +26,7 @@ System: TypeAlias = tuple[Matrix, Matrix]  # a ratio M and a right side
 
 def geometric_sum(ratio: Matrix, right: Matrix) -> Matrix:
     """(I + M + M^2 + ...) * right."""
-    return _solve_one_of([(ratio, right)])[1]
+    return _substituted(ratio, right) or _solve_one_of([(ratio, right)])[1]
 
 
 def geometric_sum_between(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix:
@@ -39,9 +39,7 @@ def geometric_sum_between(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix:
 
 def short_geometric_sum(ratio: Matrix, right: Matrix) -> Matrix | None:
     """The geometric sum of rational matrices if its entries are short, and soon None otherwise."""
-    if (solution := _substituted(ratio, right)) is not None:
-        return solution
-    return _found(_attempts(ratio, right), thresholds.SHORT_STEPS)
+    return _substituted(ratio, right) or _found(_attempts(ratio, right), thresholds.SHORT_STEPS)
 
 
 def bound_on_geometric_sum(ratio: Matrix, right: Matrix) -> list[Scalar] | None:
@@ -61,8 +59,6 @@ def bound_on_geometric_sum(ratio: Matrix, right: Matrix) -> list[Scalar] | None:
 def _solve_one_of(systems: Sequence[System]) -> tuple[int, Matrix]:
     """The number of the system that was solved, and its solution."""
     ratio, right = systems[0]
-    if (solution := _substituted(ratio, right)) is not None:
-        return 0, solution
     searches = [_attempts(*x) if _suits_refinement(*x) else iter([]) for x in systems]
     for side, search in enumerate(searches):
         if solution := _found(search, thresholds.SHORT_STEPS):

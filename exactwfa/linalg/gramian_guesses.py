@@ -12,6 +12,7 @@ import numpy as np
 from flint import arb_mat
 
 from exactwfa.arithmetic.precision import working_precision
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.balls import congruence, norm_bound, to_floats
 from exactwfa.linalg.export import float_array
 from exactwfa.linalg.graph import postorder, successors
@@ -19,15 +20,13 @@ from exactwfa.linalg.matrix import Matrix
 from exactwfa.types import FloatArray
 
 Solver: TypeAlias = Callable[[arb_mat], arb_mat]  # from C to X, both symmetric
-FloatSolver: TypeAlias = Callable[[FloatArray, float], FloatArray]
+FloatGuess: TypeAlias = Callable[[FloatArray, float], FloatArray]
 LinearMap: TypeAlias = Callable[[FloatArray], FloatArray]
 
 _MOST_SQUARINGS_IN_FLOATS = 50
-_FEW_ARCS_PER_STATE = 4  # up to which the equation on pairs of states is worth writing out
-_MOST_STATES_TO_PAIR = 500
 
 
-def in_floats(matrices: Sequence[Matrix]) -> FloatSolver:
+def in_floats(matrices: Sequence[Matrix]) -> FloatGuess:
     """A function from C, and the relative residual that would do, to X."""
     arrays = [float_array(matrix) for matrix in matrices]
     with np.errstate(all="ignore"):
@@ -41,11 +40,11 @@ def in_floats(matrices: Sequence[Matrix]) -> FloatSolver:
     return symmetric_solution
 
 
-def on_balls(solve: FloatSolver) -> Solver:
+def on_balls(solve: FloatGuess) -> Solver:
     return lambda constant: arb_mat(solve(to_floats(constant), 2.0**-38).tolist())
 
 
-def _by_doubling(a: FloatArray) -> FloatSolver:
+def _by_doubling(a: FloatArray) -> FloatGuess:
     """Smith's method: each power A^(2^j) doubles the number of terms of C + A C A' + ..."""
     powers = [a]
     while len(powers) < _MOST_SQUARINGS_IN_FLOATS and 1e-9 < np.linalg.norm(powers[-1]) < np.inf:
@@ -75,11 +74,12 @@ def by_precise_doubling(a: Matrix, bits: int) -> Solver:
     return solve
 
 
-def _by_gmres(matrices: Sequence[Matrix], arrays: list[FloatArray]) -> FloatSolver:
+def _by_gmres(matrices: Sequence[Matrix], arrays: list[FloatArray]) -> FloatGuess:
     from scipy.sparse.linalg import LinearOperator, gmres
 
     n, sweep = len(arrays[0]), None
-    if n <= _MOST_STATES_TO_PAIR and np.any(arrays, axis=0).sum() <= _FEW_ARCS_PER_STATE * n:
+    has_few_arcs = np.any(arrays, axis=0).sum() <= thresholds.FEW_ARCS_PER_STATE * n
+    if has_few_arcs and n <= thresholds.MOST_STATES_TO_PAIR:
         order = postorder({i: sorted(js) for i, js in successors(matrices).items()}, range(n))
         ordered = [a[np.ix_(order, order)] for a in arrays]
         sweep = _by_substitution([np.tril(a) for a in ordered], order)

@@ -31,7 +31,7 @@ Index = TypeVar("Index")
 
 
 def positions(indices: Iterable[Index]) -> dict[Index, int]:
-    """Number distinct indices in order, for `Matrix.select`."""
+    """Number distinct items in order, as `Matrix.select` needs its indices."""
     return {index: position for position, index in enumerate(indices)}
 
 
@@ -92,7 +92,7 @@ class Matrix:
 
     @property
     def dense(self) -> fmpq_mat:
-        """For rational entries."""
+        """All the entries inside FLINT. They must be rational."""
         return self._storage.dense
 
     def lists(self) -> list[list[Scalar]]:
@@ -137,7 +137,7 @@ class Matrix:
         return 2 * max((int(x.height_bits()) for _, _, x in self.some_entries(8)), default=0)
 
     def _require_room(self, count: int, other: Matrix) -> None:
-        """For so many products of entries of the two."""
+        """Refuse so many products of entries of the two, if they would not fit in memory."""
         if count > thresholds.FEW_PRODUCTS:
             require_room(count, self.bits + other.bits, "entries in a product")
 
@@ -149,6 +149,7 @@ class Matrix:
         """Integers and their common denominator; or the entries and 1, if that would be long."""
         (height, width), dense = self.shape, self.dense
         count = min(24, height * width)
+        # A sample of scattered entries. The constants are arbitrary.
         scattered = [dense[i * 7919 % height, i * 31 // 3 % width] for i in range(count)]
         return (dense, fmpz(1)) if have_unrelated_denominators(scattered) else dense.numer_denom()
 
@@ -166,11 +167,11 @@ class Matrix:
 
     def __matmul__(self, other: Matrix) -> Matrix:
         shape = self.shape[0], other.shape[1]
-        if self._multiplies_sooner_in_flint(other):
+        if self._flint_product_is_faster(other):
             self._require_room(math.prod(shape), other)
             return Matrix(shape, self.dense * other.dense)
         left, right = self.rows, other.rows
-        if 8 * len(right) < len(left):  # visit only the rows that meet the other factor
+        if len(right) < thresholds.FEW_ROWS_SHARE * len(left):  # visit only the rows that meet it
             left = {i: left[i] for j in right for i in self.T.row(j)}
         rows, held, checked = {}, 0, thresholds.FEW_PRODUCTS
         for i, row in left.items():
@@ -181,7 +182,7 @@ class Matrix:
                     checked = held + held // 16
         return Matrix(shape, rows)
 
-    def _multiplies_sooner_in_flint(self, other: Matrix) -> bool:
+    def _flint_product_is_faster(self, other: Matrix) -> bool:
         (height, inner), width = self.shape, other.shape[1]
         if self._is_dense and other._is_dense:
             return height * width <= MAX_ENTRIES
@@ -195,11 +196,11 @@ class Matrix:
     def _is_dense(self) -> bool:
         return type(self._storage) is Dense
 
-    def _meets_in_flint(self, other: Matrix) -> bool:
+    def _uses_dense_with(self, other: Matrix) -> bool:
         return (self._is_dense or other._is_dense) and not (self.is_symbolic or other.is_symbolic)
 
     def __add__(self, other: Matrix) -> Matrix:
-        if self._meets_in_flint(other):
+        if self._uses_dense_with(other):
             return Matrix(self.shape, self.dense + other.dense)
         return Matrix.from_entries(self.shape, chain(self.entries(), other.entries()))
 
@@ -237,7 +238,9 @@ class Matrix:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Matrix) or self.shape != other.shape:
             return False
-        return self.dense == other.dense if self._meets_in_flint(other) else self.rows == other.rows
+        return (
+            self.dense == other.dense if self._uses_dense_with(other) else self.rows == other.rows
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
         if not self._is_dense or type(self.cleared[0]) is not fmpz_mat:

@@ -4,6 +4,8 @@ If H = F B has full inner rank, its squared singular values are the eigenvalues 
 P = F'F and Q = B B'. These grow with P and with Q in the order of symmetric matrices. So if P lies
 between (1 - e) R R' and (1 + e) R R', then R R' may stand in for it at a relative error of e,
 however small an eigenvalue is. The same holds for Q, and for a matrix that is near its diagonal.
+
+A point is a ball of radius zero.
 """
 
 from __future__ import annotations

@@ -8,6 +8,7 @@ small inputs down the routes that are meant for large ones.
 SMALL_MATRIX = 64  # entries, up to which a rational matrix is stored dense whatever it holds
 FULL_SHARE = 1 / 4  # of nonzero entries, above which a matrix counts as full
 FEW_PRODUCTS = 1000  # of entries, up to which their memory is not estimated beforehand
+FEW_ROWS_SHARE = 1 / 8  # of the left factor's rows: with fewer, the right one leads a product
 
 # The time of a matrix product, in multiplications inside FLINT
 PYTHON_PRODUCT_COST = 300  # to multiply two entries in Python
@@ -26,6 +27,8 @@ LAST_BUDGET_PER_ENTRY = 10
 LONG_RECURRENCE = 1500  # dimensions, above which a search for a recurrence beats elimination
 RECURRENCE_WORK = 20_000_000_000  # dimensions times entries, up to which it is tried: a minute
 LEAF_ROWS = 32  # up to which a loop over pivots modulo a prime beats recursion
+SPARSE_RESIDUES = 4_000_000  # entries in all the matrices, above which loading SciPy pays
+SPARSE_RESIDUE_SHARE = 1 / 50  # of nonzero entries, below which SciPy then holds a matrix
 FEW_STEPS = 32  # products, up to which it is cheap to confirm exactly that they are the earliest
 
 # Linear systems
@@ -33,9 +36,17 @@ SOLVE_BUDGET_PER_ENTRY = 4  # operations, within which elimination counts as fre
 LARGE_SYSTEM = 300  # equations, above which refinement from floating point beats a dense solve
 FEW_COLUMNS = 16  # on the right side, up to which each is refined by itself
 SHORT_STEPS = 6  # of refinement, within which a solution counts as short
-SHORT_WEIGHT = 256  # bits, up to which a solution is as good a right side as any other
+SHORT_WEIGHT = 256  # bits, up to which a first solution is the right side of a second system
 CELLS_PER_ENTRY = 200  # below which a dense solve finds a long solution sooner than refinement
 LAST_REFINEMENT = 1_000_000  # entries times steps, tried before a long solution is refused
+EXACT_SUM = 8  # states, up to which an exact sum is quicker than loading SciPy
+
+# Norms
+MINIMIZED_NORM = 16  # states, up to which a norm starts by minimizing, and may be summed exactly
+EXACT_NORM, EXACT_NORM_LENGTH = 4, 100  # states and length, up to which it is always exact
+FEW_PAIRS_OF_ARCS = 20_000  # up to which an exact sum over pairs of states is cheap
+FEW_ARCS_PER_STATE = 4  # up to which a Gramian's equation on pairs of states is written out
+MOST_STATES_TO_PAIR = 500  # for that equation
 
 # Automata
 LARGE_AUTOMATON = 100  # states, above which a search of a sparse graph is cheap beside algebra
@@ -47,5 +58,7 @@ FEW_COPIES = 1000  # arcs that a concatenation may copy before it adds a state t
 EXACT_SAMPLING = 30  # states, up to which words are drawn from the exact normalization
 SMALL_CYCLE = 64  # states, up to which convergence is decided by squaring the matrix
 LONG_WORD = 64  # letters, above which the factors along a word are multiplied in a tree
+TREE_LENGTH = 4  # factors for each state, above which matrices are multiplied in pairs first
 EXACT_LOGARITHM = 10_000  # letters times states, up to which a logarithm starts from the value
+DENSE_EVALUATION = 4  # states, up to which FLINT evaluates even a deterministic automaton sooner
 DENSE_EVALUATION_SHARE = 1 / 50  # of nonzero entries, from which FLINT evaluates words sooner

@@ -11,7 +11,7 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.closure.chooser import basis_steps, matrix_rank, row_space
 from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace, step_vectors
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.types import Symbol, Word
 
@@ -104,7 +104,7 @@ class ExactBlock:
 
 def _word_vectors(f: Representation, words: Sequence[Word]) -> Matrix:
     """Each initial row times each word's matrices, by way of the tree of the words."""
-    letter = {symbol: a for a, symbol in enumerate(f.alphabet)}
+    letter = positions(f.alphabet)
     nodes: dict[Step, int] = {}
     ends = []
     for root in range(f.initial.shape[0]):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -98,6 +99,9 @@ def read_values(results: object, f: Representation, words: Sequence[Word]) -> li
         table = dict(zip(keys, results.values(), strict=True))
         if missing := [word for word in words if word not in table]:
             raise InputError(f"the table has no value for the word {word_text(missing[0])}")
+        if len(table) < len(keys) and keys != words:
+            [(word, _)] = Counter(keys).most_common(1)
+            raise InputError(f"the table gives the word {word_text(word)} in two spellings")
         results = list(results.values()) if keys == words else [table[w] for w in words]
     if len(values := items(results)) != len(words):
         raise InputError(f"there are {len(values)} values for {len(words)} words")

@@ -16,6 +16,7 @@ from exactwfa.kernels.reduction.equivalence import first_nonzero_word
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.kernels.words import Word, shortlex, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most
+from exactwfa.linalg.matrix import positions
 from exactwfa.realization.hankel import complete_basis
 from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.reference import Reference
@@ -160,7 +161,7 @@ def _largest_of_each_length(reference: Reference, suffixes: set[Word]) -> Iterat
     matrices, exponents = reference.factors.normalized
     moves = matrices[:k] * np.exp2(exponents[:k] - exponents[:k].max())[:, None, None]
     initial, final = matrices[k : k + f.n_inputs, 0], matrices[k + f.n_inputs :, :, 0].T
-    number = {a: i for i, a in enumerate(f.alphabet)}
+    number = positions(f.alphabet)
     columns = {Word(): final}
     for suffix in sorted({v[i:] for v in suffixes for i in range(len(v))}, key=shortlex):
         columns[suffix] = moves[number[suffix[0]]] @ columns[suffix[1:]]

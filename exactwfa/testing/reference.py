@@ -16,7 +16,7 @@ from exactwfa.kernels.ball_evaluation import ball_values
 from exactwfa.kernels.evaluation import PathProducts
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.kernels.words import Word
-from exactwfa.linalg.matrix import Entry, Matrix
+from exactwfa.linalg.matrix import Entry, Matrix, positions
 from exactwfa.testing.bounds.factors import Factors
 from exactwfa.testing.bounds.logarithms import enclose_logs
 from exactwfa.testing.bounds.products import Products, in_batches
@@ -42,7 +42,7 @@ class Reference:
     def __init__(self, f: Representation) -> None:
         require_rational(f, "a comparison with floating point")
         self.f, self.width = f, f.value_size
-        self._number = {symbol: a for a, symbol in enumerate(f.alphabet)}
+        self._number = positions(f.alphabet)
         self._exact = PathProducts(f.initial, f.transitions, f.final)
 
     def places(self, words: Iterable[Word]) -> list[Place]:

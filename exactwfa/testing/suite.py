@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from exactwfa.arithmetic.weights import real_value
+from exactwfa.arithmetic.weights import real_value, to_float
 from exactwfa.errors import InputError
 
 Array: TypeAlias = NDArray[Any]
@@ -33,7 +33,8 @@ class Subject:
     """The function under test."""
 
     def __init__(self, function: Callable[..., object], timeout: float | None) -> None:
-        if timeout is not None and real_value(timeout) <= 0:
+        timeout = None if timeout is None else to_float(real_value(timeout))
+        if timeout is not None and timeout <= 0:
             raise InputError("the timeout is a positive number of seconds, or None")
         self._function, self._timeout = function, timeout
         name = getattr(function, "__name__", "")
@@ -97,7 +98,7 @@ class Subject:
             while not wait([outcome], _WATCH_INTERVAL).done:
                 if (running := self._running) and time.monotonic() - running[0] > self._timeout:
                     advice = "If it is only slow, pass a larger timeout."
-                    fault = Fault(f"It ran for over {self._timeout} s. {advice}", running[1])
+                    fault = Fault(f"It ran for over {self._timeout:g} s. {advice}", running[1])
                     return "hangs", fault
             return outcome.result()
         finally:

@@ -14,7 +14,7 @@ from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import real_value, rounded_text
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import Word, word_text
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Indices, Scaled
+from exactwfa.testing.bounds.scaled import Flags, Indices, Scaled, error_of_log
 from exactwfa.testing.bounds.stepwise import Balls
 from exactwfa.testing.reference import PRECISE_BITS, Place, Reference, pick
 
@@ -101,7 +101,7 @@ def _logarithms(
         word = word_text(places[negative[0]][0])
         raise InputError(f"the reference is negative on {word}, and has no logarithm")
     logs = center.log()
-    errors = 2 * (radius / center).doubles() + 4 * UNIT_ROUNDOFF * (abs(logs) + 2)
+    errors = 2 * (radius / center).doubles() + error_of_log(logs)
     return Scaled.of(logs), Scaled.of(errors).where(~center.is_zero)
 
 

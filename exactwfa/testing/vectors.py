@@ -21,6 +21,7 @@ from exactwfa.formats.text_files import in_file, read_text
 from exactwfa.kernels.construct import items
 from exactwfa.kernels.representation import require_rational
 from exactwfa.kernels.words import Word, require_known, to_words
+from exactwfa.linalg.matrix import positions
 from exactwfa.testing.actual import Actual, Number
 from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.comparison import Comparison, conclude, rounded_up
@@ -29,7 +30,7 @@ from exactwfa.testing.evidence import EXCUSE, doubt_on_chosen
 from exactwfa.testing.probes import core_words, probes
 from exactwfa.testing.reference import Reference
 from exactwfa.testing.targets import Tolerance, precise_targets, targets
-from exactwfa.testing.verdicts import Verdicts, accurate_error
+from exactwfa.testing.verdicts import Verdicts, with_trees
 from exactwfa.testing.walks import Walks
 from exactwfa.types import FilePath
 
@@ -128,9 +129,9 @@ def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
         goal = targets(reference, places, tolerance)
         is_lost = ~goal.is_checkable | reference.may_overflow(places, tolerance.dtype)
         trees = reference.tree_errors(places, tolerance.dtype)
-        allowance = trees.minimum(accurate_error(goal.size, tolerance.dtype)).maximum(goal.allowed)
+        allowance = with_trees(goal.allowed, trees, goal.size, tolerance.dtype)
         bounds = rounded_up(allowance).reshape(len(words), reference.width)
-    entries, index = [], {symbol: a for a, symbol in enumerate(f.alphabet)}
+    entries, index = [], positions(f.alphabet)
     kept = (~reference.any_output(is_lost)).nonzero()[0].tolist()
     exact = iter(reference.exact(reference.places(words[i] for i in kept)))
     for i in kept:

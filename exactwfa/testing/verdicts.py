@@ -141,3 +141,8 @@ class Verdicts:
 def accurate_error(size: Scaled, form: FloatFormat) -> Scaled:
     """The most that a product tree is allowed: it must keep half of the digits."""
     return size * math.sqrt(form.unit_roundoff)
+
+
+def with_trees(stepwise: Scaled, trees: Scaled, size: Scaled, form: FloatFormat) -> Scaled:
+    """The allowed error, where code may go step by step or multiply in a tree."""
+    return trees.minimum(accurate_error(size, form)).maximum(stepwise)

@@ -74,7 +74,7 @@ class Balancing:
         """A function of the number of digits."""
         spectrum, n = self._spectra.at(FIRST_BITS), f.n_states  # as for the values
         with working_precision(spectrum.bits + 64):
-            # Points, since FLINT drops the digits of a product that a radius makes uncertain.
+            # Midpoints, since FLINT drops the digits of a product that a radius makes uncertain.
             scales = balls.diagonal_matrix([s.rsqrt().mid() for s in spectrum.values])
             basis = (spectrum.basis * scales).mid()
             kept = arb_mat(n, states, 1)  # the first columns of the identity

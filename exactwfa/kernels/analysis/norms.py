@@ -19,18 +19,15 @@ from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.limits import MAX_DISTANCE_STATES, require_at_most
-from exactwfa.linalg import balls
+from exactwfa.linalg import balls, thresholds
 
-_FEW_STATES = 16  # are cheap to minimize, and can still be summed exactly
-_TINY_STATES, _SHORT_LENGTH = 4, 100  # are summed exactly, so that a tie can be decided
-_FEW_PAIRS_OF_ARCS = 20_000
-_CANCELLED_BITS = 128  # are allowed for at first, as between a model and its rounded copy
+_CANCELLED_BITS = 128  # the first guess at how many cancel, as between a model and its rounded copy
 
 
 def norm(f: Representation) -> Enclosure:
     """It raises DivergenceError if the norm is infinite."""
     require_rational(f, "a norm")
-    if not (f.is_large_and_sparse and f.is_deterministic):  # whose pairs are trimmed anyway
+    if not (f.is_large_and_sparse and f.is_deterministic):  # for which exact_norm trims the product
         f = trim(f)
     is_too_large = f.n_states > MAX_DISTANCE_STATES
     if f.is_large_and_sparse and (is_too_large or f.is_deterministic or f.is_acyclic):
@@ -54,7 +51,8 @@ def exact_norm(f: Representation, max_length: int | None = None) -> Enclosure:
 def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure:
     """A minimal automaton can have very long weights, so f is minimized only where it must be."""
     is_finite = f.is_acyclic
-    if not _FEW_STATES < f.n_states <= MAX_DISTANCE_STATES or (is_finite and f.is_large_and_sparse):
+    is_of_middle_size = thresholds.MINIMIZED_NORM < f.n_states <= MAX_DISTANCE_STATES
+    if not is_of_middle_size or (is_finite and f.is_large_and_sparse):
         f = minimize(f)
     require_at_most(MAX_DISTANCE_STATES, f.n_states, "states to sum squared values over")
     if is_finite and max_length is not None:
@@ -62,8 +60,8 @@ def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure
     first = first_nonzero_word(f)
     if first is None or (max_length is not None and len(first) > max_length):
         return Enclosure.of(0)
-    if f.n_states <= _TINY_STATES and (max_length or 0) <= _SHORT_LENGTH:
-        return exact_norm(f, max_length)
+    if f.n_states <= thresholds.EXACT_NORM and (max_length or 0) <= thresholds.EXACT_NORM_LENGTH:
+        return exact_norm(f, max_length)  # so that a tie can be decided
     if is_finite and _has_few_pairs_of_arcs(f):
         return exact_norm(f, max_length)
     if max_length is not None:
@@ -74,14 +72,14 @@ def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure
         # Only for a minimal automaton does the function diverge when its Gramian does.
         if (minimal := minimize(f)).n_states < f.n_states:
             return enclosed_norm(minimal)
-        is_small = f.n_states <= _FEW_STATES or _has_few_pairs_of_arcs(f)
+        is_small = f.n_states <= thresholds.MINIMIZED_NORM or _has_few_pairs_of_arcs(f)
         if type(error) is UndecidedError and is_small:
             return exact_norm(f)
         raise
 
 
 def _has_few_pairs_of_arcs(f: Representation) -> bool:
-    return sum(matrix.size**2 for matrix in f.matrices) <= _FEW_PAIRS_OF_ARCS
+    return sum(matrix.size**2 for matrix in f.matrices) <= thresholds.FEW_PAIRS_OF_ARCS
 
 
 def _over_all_words(f: Representation) -> Enclosure:

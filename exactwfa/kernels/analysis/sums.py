@@ -22,7 +22,7 @@ from exactwfa.linalg.spectral_radius import has_radius_below_one, plainly_has_ra
 def convergent(f: Representation) -> tuple[Representation, Matrix]:
     """An automaton for f whose M has spectral radius below 1, and that M.
 
-    One exists exactly if the minimal automaton is one: its eigenvalues are among every other's.
+    If any automaton for f has such an M, the minimal one does: its eigenvalues are among theirs.
     """
     require_rational(f, "a sum over all words", ", or use generating_function")
     if plainly_has_radius_below_one(ratio := f.any_symbol()):

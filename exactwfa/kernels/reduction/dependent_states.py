@@ -74,9 +74,10 @@ def _relations(f: Representation, order: list[int]) -> Rows:
     budget = last_budget(f.n_arcs + f.n_states)
     relations: Rows = {}
     echelon: dict[int, tuple[Vector, Vector]] = {}  # last column -> a row, and its combination
-    mentioned: set[int] = set()  # states that a row holds as they are, so all rows must
+    # Targets that some row holds without substituting their relation. Later rows must do the same.
+    mentioned: set[int] = set()
     for state in order:
-        # One row holds the final weights, and then the arcs by target and symbol.
+        # Final weights take the columns -1, -2, ..., and an arc to j on a takes place[j] * k + a.
         row = {~output: x for output, x in f.final.row(state).items()}
         for a, targets in leaving.get(state, {}).items():
             for j, x in targets.items():

@@ -32,7 +32,7 @@ def last_budget(size: int) -> int:
 
 
 def operations(count: int, factor: Scalar) -> int:
-    """What so many products with this factor take from a budget."""
+    """The cost of so many products with this factor: 1 each, and 1 more for each 24 bits."""
     return count * (1 + int(factor.height_bits()) // 24)
 
 
@@ -108,15 +108,14 @@ class Elimination(Engine):
         self._unmultiplied: deque[Vector] = deque()
 
     def space(self) -> Subspace:
-        self.basis_steps(self.start.shape[1], least=True)
+        self._run()
         tails = self._echelon.tails
         pivots = sorted(tails)
         basis = Matrix.from_vectors([{j: ONE, **tails[j]} for j in pivots], self.start.shape[1])
         return Subspace(self.start, self.matrices, basis, pivots)
 
     def basis_steps(self, dimension: int, least: bool) -> list[Step]:
-        for _ in self._independent_products():
-            pass
+        self._run()
         return self._steps
 
     def witness(self, right: Matrix, least: bool) -> Witness | None:
@@ -124,6 +123,10 @@ class Elimination(Engine):
             if vector_times(vector, right.rows):
                 return Witness(self._steps, True)
         return None
+
+    def _run(self) -> None:
+        for _ in self._independent_products():
+            pass
 
     def _independent_products(self) -> Iterator[Vector]:
         """Note the step of each product that is independent of the earlier ones, and give a vector

@@ -6,6 +6,7 @@ enough that a whole dot product stays below 2^52, so every operation is exact in
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -66,7 +67,7 @@ class Residues:
             raise ZeroDivisionError
         inverses = np.array([pow(q, -1, p) for q in divisors], np.int64)
         values = reduced(values * inverses[self._kinds] % p, p)
-        if may_be_sparse and self._shape[0] * self._shape[1] > 50 * len(values):
+        if may_be_sparse and len(values) < thresholds.SPARSE_RESIDUE_SHARE * math.prod(self._shape):
             from scipy.sparse import csc_array
 
             return csc_array((values, self._places), self._shape)
@@ -151,7 +152,7 @@ def closures(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[ClosureModP]
     """The closure of the start rows under the matrices, modulo one prime after another."""
     width = start.shape[1]
     first, *others = map(Residues, [start, *matrices])
-    is_large = len(matrices) * width * width > 4_000_000  # enough to pay for loading SciPy
+    is_large = len(matrices) * width * width > thresholds.SPARSE_RESIDUES
     for p in primes(width):
         try:
             rows = first.modulo(p)

@@ -67,6 +67,11 @@ class Factors:
         is_small = self.size <= _ALWAYS_DENSE_SIZE and entries <= 10**7
         return is_small or entries <= _SPARSE_RATIO * len(self.numbers)
 
+    @property
+    def needs_partial_products(self) -> bool:
+        """Whether terms may cancel, and the true partial products are cheap enough to show it."""
+        return self.is_dense and not self.is_nonnegative
+
     def are_numbers_of(self, form: FloatFormat) -> bool:
         """Whether all weights are normal numbers of the format."""
         is_short = np.ldexp(self.weights.mantissa, form.digits) % 1 == 0

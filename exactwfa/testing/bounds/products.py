@@ -117,7 +117,7 @@ def in_batches(factors: Factors, steps: Indices, lengths: Indices) -> Iterator[P
     width = len(products.parent)
     if not factors.is_nonnegative:
         width = max(width, len(products.mirrored.parent))
-    if factors.is_dense and not factors.is_nonnegative:  # a level's Gramians take n^2 for each node
+    if factors.needs_partial_products:  # a level's Gramians take n^2 for each node
         widest = max(level.stop - level.start for level in products.levels)
         width = max(width, widest * factors.size // 10)
     pieces = min(len(lengths), -(-width * factors.size // _MOST_ENTRIES))

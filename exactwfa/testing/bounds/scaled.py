@@ -71,13 +71,13 @@ class Scaled:
 
     @staticmethod
     def exp(logs: Doubles) -> Scaled:
-        """Its logarithm is within 4 (|logs| + 2) unit roundoffs of `logs`."""
+        """Its logarithm is within `error_of_log` of `logs`."""
         bits = np.maximum(logs, LEAST_LOG) / math.log(2)
         whole = np.floor(bits)
         return Scaled.of(np.exp2(bits - whole) * (logs > LEAST_LOG), whole)
 
     def log(self) -> Doubles:
-        """Of the absolute value; within 4 (|result| + 2) unit roundoffs."""
+        """Of the absolute value; within `error_of_log`."""
         logs: Doubles = np.log(abs(self.mantissa)) + self.exponent * math.log(2)
         return logs
 
@@ -174,6 +174,11 @@ class Scaled:
     def __le__(self, other: Scaled) -> Flags:
         top = np.maximum(self.exponent, other.exponent)
         return self.doubles(top) <= other.doubles(top)
+
+
+def error_of_log(logs: Doubles) -> Doubles:
+    """The most by which `Scaled.log` errs, and the logarithm of `Scaled.exp`."""
+    return 4 * UNIT_ROUNDOFF * (abs(logs) + 2)
 
 
 def _split(p: int, q: int) -> tuple[float, int]:

@@ -165,7 +165,7 @@ def may_overflow(products: Products, form: FloatFormat) -> Flags:
         return products.any_node(np.asarray(~(sizes <= largest).all(axis=1)))
 
     runs = products.walk(0, terms)
-    if is_reached(runs).any() and products.factors.is_dense and not products.factors.is_nonnegative:
+    if is_reached(runs).any() and products.factors.needs_partial_products:
 
         def entering(before: Scaled, nodes: Indices) -> Scaled:
             is_first = products.parent[nodes, None] == 0  # runs that begin with the initial vector

@@ -21,7 +21,7 @@ def tree_errors(products: Products, form: FloatFormat) -> Scaled:
     It is zero without negative weights, where the stepwise bound holds for every tree.
     """
     errors = Scaled.zeros(len(products.lengths))
-    if not _needs_a_bound(products):
+    if not products.factors.needs_partial_products:
         return errors
     for path, (start, length) in enumerate(zip(products.starts, products.lengths, strict=True)):
         whole = np.arange(start, start + length)
@@ -35,15 +35,11 @@ def tree_errors(products: Products, form: FloatFormat) -> Scaled:
 def tree_drift(products: Products, form: FloatFormat) -> Scaled:
     """A bound for the vector at each node of a single path."""
     entering = Scaled.zeros(len(products.parent), products.factors.size)
-    if not _needs_a_bound(products):
+    if not products.factors.needs_partial_products:
         return entering
     entering[products.node_at[1:]] = _entering(products, np.arange(1, len(products.steps)), form)
     unknown = Scaled.of(np.full(entering.mantissa.shape, np.inf))
     return carried_errors(products, np.ones(1, bool), unknown, lambda _, nodes: entering[nodes])
-
-
-def _needs_a_bound(products: Products) -> bool:
-    return products.factors.is_dense and not products.factors.is_nonnegative
 
 
 def _entering(products: Products, positions: Indices, form: FloatFormat) -> Scaled:

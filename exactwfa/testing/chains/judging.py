@@ -162,7 +162,7 @@ def _faults(parts: list[_Part], tolerance: Tolerance) -> list[str]:
 def _doubt(parts: list[_Part], is_right: Flags, excused: bool) -> str | None:
     """Why values that are not wrong are still no pass."""
     if not is_right.any():
-        return "some values could not be checked."
+        return "no value could be checked."
     if not (excused or is_right.all()):
         return "some values could not be checked. To accept that, pass allow_unchecked=True."
     if blind := [x.name for x in parts if x.passes_zero]:

@@ -23,12 +23,19 @@ from exactwfa.testing.bounds.logarithms import (
     raised,
 )
 from exactwfa.testing.bounds.products import Products
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Flags, Indices, Scaled
+from exactwfa.testing.bounds.scaled import (
+    UNIT_ROUNDOFF,
+    Doubles,
+    Flags,
+    Indices,
+    Scaled,
+    error_of_log,
+)
 from exactwfa.testing.bounds.stepwise import MARGIN, Drift, Step, enclose, gamma, may_overflow
 from exactwfa.testing.bounds.trees import tree_drift, tree_errors
 from exactwfa.testing.chains.expected import EXACT, Expected, Goal
 from exactwfa.testing.targets import WIDEST, WIDEST_IN_NATS, widest_in_logs
-from exactwfa.testing.verdicts import accurate_error
+from exactwfa.testing.verdicts import with_trees
 
 # A formula takes the forward and backward vectors after each position, as arrays (paths, positions,
 # states), and a function to apply to each coefficient that may be negative.
@@ -38,6 +45,7 @@ Formula: TypeAlias = Callable[[Scaled, Scaled, Sign], Scaled]
 _ABSOLUTE_ROUNDINGS = 20  # of a probability that is found as a difference, as in a softmax gradient
 _NEAR_PROBABILITY = 1 / 16  # of its size, where the proven bound is wider
 _LEAST_WINDOW = 4
+_UNCHECKABLE = Scaled.of(-1.0)  # a limit that no error is within
 
 
 class Block(NamedTuple):
@@ -131,8 +139,8 @@ class Trellis:
 
         def goal(form: FloatFormat) -> Goal:
             center, radius, allowed, _ = enclose(self._products, form)[0]
-            trees = tree_errors(self._products, form).minimum(accurate_error(abs(center), form))
-            allowed = allowed.maximum(trees) + radius
+            trees = tree_errors(self._products, form)
+            allowed = with_trees(allowed, trees, abs(center), form) + radius
             return _plain_goal(center, allowed, abs(center)).mapped(lambda array: array[0])
 
         return Expected("value", goal, lambda form: self._may_overflow(form)[0, 0, 0])
@@ -153,7 +161,7 @@ class Trellis:
             allowed, size = self._drift(form, False)
             if allows_trees and form is not EXACT:
                 trees = self._forward(tree_drift(self._products, form))
-                allowed = trees.minimum(accurate_error(size, form)).maximum(allowed)
+                allowed = with_trees(allowed, trees, size, form)
             found = Goal(self._forward(self._products.vectors), allowed * MARGIN, size)
             return _plain_goal(*found.mapped(select), is_complex)
 
@@ -230,7 +238,7 @@ class Trellis:
             allowed, size = (upper - center) * MARGIN + floor, center + floor * (2 / WIDEST)
             is_narrow = allowed <= size * WIDEST
             if is_narrow.all() or not self._has_sharp_logarithm(form):
-                return Goal(center, allowed, allowed.where(is_narrow, _NO_LIMIT))
+                return Goal(center, allowed, allowed.where(is_narrow, _UNCHECKABLE))
             # The bounds of two long passes add up, though most of their errors cancel.
             return Goal(center, allowed, allowed.where(is_narrow, size * _NEAR_PROBABILITY))
 
@@ -242,9 +250,6 @@ class Trellis:
         return bool(is_checkable and self.log_value.goal(EXACT).allowed <= Scaled.of(2.0**-14))
 
 
-_NO_LIMIT = Scaled.of(-1.0)
-
-
 def _log_sizes(numbers: Scaled) -> Doubles:
     return np.where(numbers.is_zero, 0, abs(numbers.log()))
 
@@ -252,15 +257,15 @@ def _log_sizes(numbers: Scaled) -> Doubles:
 def _plain_goal(center: Scaled, allowed: Scaled, size: Scaled, is_complex: bool = False) -> Goal:
     if is_complex:  # a complex product errs in proportion to the modulus, in either part
         allowed, size = (x.sum()[..., None] * np.ones(2) for x in (allowed, size))
-    return Goal(center, allowed, allowed.where(allowed <= size * WIDEST, _NO_LIMIT))
+    return Goal(center, allowed, allowed.where(allowed <= size * WIDEST, _UNCHECKABLE))
 
 
 def _log_goal(values: Scaled, errors: Doubles, form: FloatFormat) -> Goal:
     sizes = _log_sizes(values)
-    ours = np.where(values.is_zero, 0, 4 * UNIT_ROUNDOFF * (sizes + 2))
+    ours = np.where(values.is_zero, 0, error_of_log(sizes))
     allowed = Scaled.of(np.nan_to_num((errors + ours) * MARGIN, nan=np.inf, posinf=np.inf))
     near = Scaled.of(np.maximum(WIDEST_IN_NATS, 32 * form.unit_roundoff * sizes))  # for huge masks
-    limit = near.where(allowed <= widest_in_logs(Scaled.of(sizes)), _NO_LIMIT)
+    limit = near.where(allowed <= widest_in_logs(Scaled.of(sizes)), _UNCHECKABLE)
     return Goal(Scaled.of(values.log()), allowed, limit)
 
 
@@ -270,8 +275,7 @@ def _exponential(name: str, logs: Expected) -> Expected:
     def goal(form: FloatFormat) -> Goal:
         center, allowed, _ = logs.goal(form)
         values = Scaled.exp(center.doubles())
-        ours = 4 * UNIT_ROUNDOFF * (_log_sizes(values) + 2)
-        rounding = FUNCTION_ROUNDINGS * form.unit_roundoff + ours
+        rounding = FUNCTION_ROUNDINGS * form.unit_roundoff + error_of_log(_log_sizes(values))
         underflow = Scaled.of(1.0, form.least_normal_exponent).where(~values.is_zero)
         allowed = values * np.expm1(allowed.doubles() + rounding) + underflow
         return _plain_goal(values, allowed, values)
