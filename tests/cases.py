@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 
-# Zeros and multiples of small primes make dependencies and unlucky primes common.
+# Zeros and multiples of small primes make dependencies and bad primes common.
 weights = st.sampled_from([0, 0, 0, 0, 1, 1, -1, 2, 3, 6, -30, "1/2", "-2/3", "5/7", "35/6"])
 
 

@@ -12,7 +12,7 @@ from exactwfa.linalg.closure import chooser, modular
 from exactwfa.linalg.closure.elimination import Elimination
 from exactwfa.linalg.closure.lifting import Lifting
 
-ENGINES = ["default", "elimination", "modular", "unlucky primes"]
+ENGINES = ["default", "elimination", "modular", "bad primes"]
 _AS_IF_LARGE = {
     "ALL_PAIRS": 0,
     "DEEP_AUTOMATON": 0,
@@ -55,6 +55,6 @@ def using(engine):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(chooser, "engines", only_that_engine)
-        if engine == "unlucky primes":
+        if engine == "bad primes":
             patch.setattr(modular, "primes", lambda n: chain([3, 2, 5, 7, 11, 13], usual_primes(n)))
         yield
