@@ -21,11 +21,17 @@ def test_bounds_hold_at_any_precision():
         assert narrow.upper - narrow.lower < Fraction(2, 2**bits)
 
 
-def test_it_behaves_like_a_number():
+def test_an_enclosure_converts_to_the_nearest_float():
     assert float(ROOT) == math.sqrt(2)
     assert float(ROOT.log()) == math.log(2) / 2
+
+
+def test_an_enclosure_prints_like_a_number():
     assert str(ROOT) == "1.41421356237310"
     assert f"{(1 - ROOT) / 3:.4f}" == "-0.1381"
+
+
+def test_the_root_of_a_square_is_exact():
     assert ew.Enclosure.of(Fraction(9, 4)).sqrt() == Fraction(3, 2)
 
 
@@ -42,7 +48,7 @@ def test_a_tie_is_undecided():
         assert ROOT * ROOT < 2
 
 
-def test_infinity():
+def test_infinity_adds_and_compares_like_that_of_floats():
     infinity = ew.Enclosure.of(math.inf)
     assert (infinity + ROOT).is_infinite
     assert ROOT < infinity == math.inf
@@ -61,9 +67,16 @@ def test_cancellation_never_gives_false_digits():
     tiny = Fraction(1, 10**200)
     assert float((ROOT + tiny - ROOT) / tiny) == 1
     assert float(ROOT * ROOT - 2) == 0
+
+
+def test_formatting_and_rounding_give_as_many_digits_as_are_asked_for():
     assert f"{ROOT:.25f}" == "1.4142135623730950488016887"
     assert round(ROOT * 10**400) == (math.isqrt(8 * 10**800) + 1) // 2
     assert round(ROOT, 3) == 1.414
+
+
+def test_a_root_of_a_tiny_negative_number_and_a_division_by_zero_are_refused():
+    tiny = Fraction(1, 10**200)
     for impossible in (lambda: (ROOT - (ROOT + tiny)).sqrt(), lambda: 1 / (ROOT * 0)):
         with pytest.raises(ew.InputError):
             impossible()
@@ -101,9 +114,12 @@ def test_roots_and_logarithms_agree_with_floats():
             else:
                 with pytest.raises(ew.InputError, match="has no"):
                     ours()
+    assert float(ew.Enclosure.of(2).log()) == math.log(2)
+
+
+def test_rational_roots_and_logarithms_have_exact_bounds():
     assert ew.Enclosure.of(1).log().upper == 0
     assert ew.Enclosure.of(Fraction(1, 9)).sqrt().upper == Fraction(1, 3)
-    assert float(ew.Enclosure.of(2).log()) == math.log(2)
 
 
 def test_an_interval_that_cannot_be_narrowed_claims_no_more_than_it_knows():
@@ -126,6 +142,9 @@ def test_a_small_difference_can_be_refined_and_rounded():
     narrow = (ROOT + tiny - ROOT).refined(100)
     assert narrow.lower <= tiny <= narrow.upper < narrow.lower + tiny / 2**99
     assert float(ROOT - (ROOT + tiny)) == -float(tiny)
+
+
+def test_infinity_cannot_be_rounded():
     with pytest.raises(ew.InputError, match="infinite"):
         round(ew.Enclosure.of(math.inf))
 

@@ -31,11 +31,14 @@ def test_floor_log2_of_any_fraction():
         assert fmpq(2) ** floor_log2(x) <= x < fmpq(2) ** (floor_log2(x) + 1)
 
 
-def test_names_of_formats():
+def test_a_format_is_named_by_a_type_a_string_or_a_dtype():
     assert [float_format(x).digits for x in (float, "torch.bfloat16", np.dtype("f4"))] == [
         53,
         8,
         24,
     ]
+
+
+def test_a_type_of_integers_names_no_format():
     with pytest.raises(ew.InputError, match="dtype"):
         float_format(int)

@@ -95,7 +95,7 @@ def test_rounded_text_does_not_underflow():
         ("q/p - q/p + p", lambda p, q: p),
     ],
 )
-def test_symbolic_text(text, expected):
+def test_symbolic_text_is_read_as_sympy_would_compute_it(text, expected):
     value = expected(*sympy.symbols("p q"))
     f = ew.WFA.from_expression(f"<{text}>a", parameters=["p", "q"])
     assert sympy.cancel(f("a") - value) == 0

@@ -48,6 +48,9 @@ def test_the_smallest_singular_value_is_as_sharp_as_the_largest():
 
 def test_the_zero_function_has_no_singular_values():
     assert (SCALAR - SCALAR).singular_values() == []
+
+
+def test_the_zero_function_is_approximated_without_error():
     assert ew.approximate(SCALAR - SCALAR, max_error=1).error == 0
 
 
@@ -99,7 +102,7 @@ def test_a_pautomac_target_against_floating_point_figures(data):
     assert (f"{result.error:.3g}", f"{result.bound:.3g}") == ("0.013", "0.0143")
 
 
-def test_the_command_writes_a_model_at_the_distance_that_it_prints(run):
+def test_approximate_writes_a_model_at_the_distance_that_it_prints(run):
     ew.save(SCALAR, "f.json")
     status, printed, _ = run("approximate", "f.json", "--states", 2, "-o", "g.json", "--json")
     assert (status, ew.load("g.json").n_states) == (0, 2)
@@ -107,7 +110,7 @@ def test_the_command_writes_a_model_at_the_distance_that_it_prints(run):
     assert float(json.loads(printed)["rows"][0]["error"]) == pytest.approx(distance, rel=1e-5)
 
 
-def test_the_command_tabulates_and_plots(run, tmp_path):
+def test_approximate_tabulates_and_plots(run, tmp_path):
     ew.save(SCALAR, "f.json")
     status, printed, _ = run("approximate", "f.json", "--plot", "errors.png")
     assert (status, [line.split()[0] for line in printed.splitlines()[2:]]) == (0, list("01234"))
@@ -115,13 +118,13 @@ def test_the_command_tabulates_and_plots(run, tmp_path):
 
 
 @pytest.mark.parametrize("more", [["-o", "g.json"], ["--states", 1, "-o", "f.json"]])
-def test_the_command_needs_a_size_and_keeps_its_input(run, more):
+def test_approximate_needs_a_size_and_keeps_its_input(run, more):
     ew.save(SCALAR, "f.json")
     assert run("approximate", "f.json", *more)[0] == 2
     assert ew.load("f.json") == SCALAR
 
 
-def test_a_model_whose_states_differ_greatly_in_scale():
+def test_singular_values_do_not_depend_on_the_scales_of_the_states():
     scales = [[Fraction(10) ** (-40 * i) * (i == j) for j in range(5)] for i in range(5)]
     found = SCALAR.change_basis(scales).singular_values()
     assert list(map(float, found)) == pytest.approx(list(map(float, SCALAR.singular_values())))

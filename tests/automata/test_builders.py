@@ -81,7 +81,15 @@ def test_a_tolerance_is_any_float():
 def test_the_logarithm_of_a_value_too_small_for_a_float():
     f = ew.WFA([1], {"a": [["1/3"]], "b": [[0]], "c": [[-1]]}, [1])
     assert float(f.log_value("a" * 5000)) == pytest.approx(-5000 * math.log(3), rel=1e-15)
+
+
+def test_each_output_has_its_own_logarithm():
+    f = ew.WFA([1], {"a": [["1/3"]], "b": [[0]], "c": [[-1]]}, [1])
     assert ew.stack([f, f]).log_value("") == (0, 0)
+
+
+def test_the_logarithm_of_zero_is_infinite_and_a_negative_value_has_none():
+    f = ew.WFA([1], {"a": [["1/3"]], "b": [[0]], "c": [[-1]]}, [1])
     assert f.log_value("b") == -math.inf
     with pytest.raises(ew.InputError, match="no logarithm"):
         f.log_value("c")
@@ -106,9 +114,12 @@ def test_an_hmm_is_checked(model, cause):
         ew.from_hmm(*model)
 
 
-def test_an_hmm_may_be_rounded_or_symbolic():
+def test_the_rows_of_an_hmm_may_be_rounded():
     assert ew.from_hmm([1], [[1]], [["0.333"] * 3])([0]) == Fraction(333, 1000)
     row = np.random.default_rng(0).dirichlet([1] * 50, 1).astype(np.float16)
     assert ew.from_hmm([1], [[1]], row, floats="binary")([7]) == Fraction(float(row[0, 7]))
+
+
+def test_an_hmm_may_be_symbolic():
     p, q = sympy.symbols("p q")
     assert ew.from_hmm([1], [[1]], [[p, q]])([0, 1]) == p * q

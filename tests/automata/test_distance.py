@@ -33,11 +33,16 @@ def test_weights_outside_the_range_of_doubles(n, weight):
 
 
 @pytest.mark.parametrize("weight", ["1e30", "1e400"])
-def test_a_huge_scale_or_loop(weight):
+def test_the_distance_scales_with_huge_weights(weight):
     f = dense(20, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 100))
     scales = [[Fraction(weight) ** (i % 3) * (i == j) for j in range(20)] for i in range(20)]
     ratio = ew.l2_distance(f.change_basis(scales) * weight, 0 * f) / ew.l2_distance(f, 0 * f)
     assert float(ratio / weight) == pytest.approx(1, rel=1e-14)
+
+
+@pytest.mark.parametrize("weight", ["1e30", "1e400"])
+def test_a_huge_weight_on_a_loop_diverges(weight):
+    f = dense(20, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 100))
     assert ew.l2_distance(f, powers(weight)).is_infinite
     assert ew.l2_distance(chain(5, 1), ew.WFA.from_expression(f"(<{weight}>ab)*")).is_infinite
 
@@ -110,15 +115,22 @@ def test_the_distance_of_a_rounded_model_in_another_basis():
     assert float(distance) > abs(difference("ab"))
 
 
-def test_distances_of_larger_and_divergent_functions():
+def test_a_change_of_basis_is_at_distance_zero():
     f = dense(20, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 60))
     assert ew.l2_distance(f, f.change_basis(invertible(20, 0))) == 0
+
+
+def test_a_divergent_part_counts_only_where_it_does_not_cancel():
+    f = dense(20, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 60))
     assert float(ew.l2_distance(f + powers(2), powers(2))) == pytest.approx(
         float(ew.l2_distance(f, 0 * f)), rel=1e-14
     )
     assert ew.l2_distance(f, powers(2)).is_infinite
 
 
-def test_distances_of_finite_languages_and_ties():
+def test_the_distance_of_one_long_word_from_zero_is_its_value():
     assert float(ew.l2_distance(ew.WFA.from_expression("(<3>a){17}"), ew.WFA.zero())) == 3**17
+
+
+def test_a_rational_distance_is_known_to_equal_its_fraction():
     assert ew.l2_distance(powers("3/5"), ew.WFA.zero()) == Fraction(5, 4)

@@ -22,8 +22,11 @@ def predictions(document, evaluator=left_to_right):
     ]
 
 
-def test_golden_vectors_serve_with_and_without_us(run, file):
+def test_the_seed_fixes_the_golden_vectors(run):
     assert run("vectors", "--seed", 1) == run("vectors", "--seed", 1) != run("vectors")
+
+
+def test_golden_vectors_serve_with_and_without_us(run, file):
     assert run("vectors", "-o", "golden.json")[0] == 0
     pairs = predictions(json.loads(Path("golden.json").read_text()))
     assert len(pairs) > 300
@@ -56,12 +59,15 @@ def test_tables_of_predictions(run, file, text):
     assert run("check", "<2>" + THIRDS, file(text))[0] == 1
 
 
-def test_options_of_check(run, file):
+def test_a_dtype_or_a_tolerance_widens_what_check_allows(run, file):
     table = file("a\t0.33333334\n")
     assert [
         run("check", THIRDS, table, *more)[0]
         for more in ([], ["--dtype", "float32"], ["--rtol", "1e-6"])
     ] == [1, 0, 0]
+
+
+def test_check_takes_logarithms_with_a_separate_file_of_words(run, file):
     assert (
         run(
             "check",
@@ -73,7 +79,13 @@ def test_options_of_check(run, file):
         )[0]
         == 0
     )
+
+
+def test_check_counts_nan_as_a_failure(run, file):
     assert json.loads(run("check", THIRDS, file("a nan"), "--json")[1])["failed"] == 1
+
+
+def test_check_names_the_line_of_a_damaged_row(run, file):
     assert "line 2" in run("check", THIRDS, file("a\t1\nb\t0,5,1"))[2]
 
 
@@ -86,7 +98,7 @@ def test_checking_another_model(run):
 
 
 @given(strategies.automata(min_states=0, elements=strategies.weights(max_denominator=2)))
-def test_float_formats_round_trip(tmp_path, f):
+def test_the_formats_of_float_arrays_round_trip(tmp_path, f):
     letters = ew.stack([f, f]).rename({0: "é x"})
     for g, name, format in ((f, "f.json", "splearn"), (letters, "f.npz", None)):
         ew.save(g, tmp_path / name, format)

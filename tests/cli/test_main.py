@@ -12,28 +12,65 @@ from tests.cases import sparse
 TWICE = "(<1/2>a)* + (<1/2>a)*"
 
 
-def test_minimize_verify_and_compare(run):
+@pytest.fixture
+def minimized(run):
+    """Writes the files in.daut, out.json and proof.json."""
+    run("convert", TWICE, "-o", "in.daut")
+    run("minimize", "in.daut", "-o", "out.json", "--certificate", "proof.json")
+
+
+def test_convert_and_minimize_report_the_numbers_of_states(run):
     assert run("convert", TWICE, "-o", "in.daut") == (0, "4 states\n", "")
     done = run("minimize", "in.daut", "-o", "out.json", "--certificate", "proof.json")
     assert done == (0, "4 states -> 1 states\n", "")
+
+
+def test_verify_ties_a_certificate_to_its_files(run, minimized):
     status, out, _ = run("verify", "proof.json", "--input", "in.daut", "--output", "out.json")
     assert (status, out.count("exactly the matrices")) == (0, 2)
     assert run("verify", "proof.json", "--input", "out.json")[0] == 1
+
+
+def test_equiv_accepts_a_model_and_its_minimization(run, minimized):
     assert run("equiv", "in.daut", "out.json") == (0, "equivalent\n", "")
+
+
+def test_equiv_gives_a_word_on_which_two_models_differ(run, minimized):
     status, out, _ = run("equiv", "out.json", "<2>(<1/3>a)*", "--json")
     assert status == 1
     assert json.loads(out) == {"equivalent": False, "word": ["a"], "left": "1", "right": "2/3"}
 
 
-def test_results(run, file):
+def test_rank_prints_the_rank(run):
     assert run("rank", TWICE) == (0, "1\n", "")
+
+
+def test_total_prints_the_sum_over_all_words(run):
     assert run("total", TWICE)[1] == "4\n"
+
+
+def test_eval_takes_words_from_arguments_and_from_a_file(run, file):
     assert run("eval", TWICE, "\\e", "aaa", "a a", "--words", file("a\n"))[1] == "2\n1/4\n1/2\n1\n"
+
+
+def test_eval_rounds_the_values_of_words_of_long_symbols(run):
     assert run("eval", "<1/3>'10' '2'", "10 2", "2,10", "--float")[1] == "0.33333333333333333\n0\n"
+
+
+def test_eval_prints_every_digit_of_a_long_value(run):
     assert run("eval", "(<10>a)*", "a" * 5000)[1] == "1" + "0" * 5000 + "\n"
+
+
+def test_hankel_prints_a_block_and_its_rank(run):
     assert run("hankel", "a*a*")[1] == "    \\e  a\n\\e   1  2\na    2  3\nrank 2\n"
     assert run("hankel", "a*a*", "--length", 2, "--suffix", "a")[1].endswith("aa  4\nrank 1\n")
+
+
+def test_info_says_that_a_model_is_not_minimal(run):
     assert "minimal     no" in run("info", TWICE)[1]
+
+
+def test_minimize_prints_the_canonical_form(run, file):
     assert ew.load(file(run("minimize", TWICE, "--canonical")[1])).final == (2,)
 
 
@@ -92,11 +129,20 @@ def test_bad_input_gets_one_message_and_loses_nothing(run, file, arguments, mess
     assert old.read_text() == "precious"
 
 
-def test_second_models_and_expressions(run, file):
+def test_a_format_is_given_for_the_first_model_alone(run, file):
     run("convert", "ab+<2>b", "-o", "model.daut")
     assert run("equiv", file("ab\nb\nb\n"), "model.daut", "--format", "characters")[0] == 0
+
+
+def test_the_result_to_check_may_be_an_expression(run):
     assert run("check", TWICE, "<2>(<1/2>a)*")[0] == 0
+
+
+def test_a_word_may_begin_with_a_dash(run):
     assert run("eval", "<3>'-1'", "--", "-1")[1] == "3\n"
+
+
+def test_quantize_normalizes_an_expression_on_request(run):
     assert json.loads(run("quantize", TWICE, "--normalize", "--json")[1])["measure"] == "KL bound"
 
 

@@ -53,9 +53,12 @@ def test_a_pautomac_target_counts_as_probabilistic(data):
     assert 0 < result.error < 1e-3
 
 
-def test_automata_at_the_edges_of_being_probabilistic():
+def test_rows_that_nearly_add_up_to_one_do_not_make_a_distribution():
     heavy = ew.WFA([1], {"a": [["0.9999999"]]}, ["0.0000005"])  # its total is 5
     assert c.quantize(heavy, c.LogQuantizer(30)).measure == "l2"
+
+
+def test_too_few_bits_lose_every_word_of_an_even_distribution():
     even = ew.WFA([1], {a: [["1/5"]] for a in "abcd"}, ["1/5"])
     assert c.quantize(even, c.FixedPointQuantizer(1)).error.is_infinite
     assert c.fewest_bits(even, "1e-2", quantizer=c.FixedPointQuantizer) == 2

@@ -93,6 +93,9 @@ def test_the_costs_of_the_hub_table(data, proquants):
         description = c.describe(proquants, model, int(row["b"]), conventions="kornai2013")
         assert round(description.strings) == int(row["c_s"])
         assert abs(description.arcs - int(row["c_a"])) < 1
+
+
+def test_the_least_divergences_of_the_hub_models_of_the_proquants(proquants):
     optima = [
         float(c.describe(proquants, m, 40).kl) * math.log(2) for m in (HUB, HUB.with_arc(["hogy"]))
     ]

@@ -1,9 +1,15 @@
+import pytest
+
 import exactwfa as ew
 from exactwfa import compression as c
 
 
-def test_the_fewest_bits():
-    counts = {word: 1000 * 2**i + 7 for i, word in enumerate("abcdef")}
+@pytest.fixture
+def counts():
+    return {word: 1000 * 2**i + 7 for i, word in enumerate("abcdef")}
+
+
+def test_the_fewest_bits_are_the_first_that_meet_the_error(counts):
     coin = ew.WFA([1], {"a": [["3/7"]], "b": [["2/7"]]}, ["2/7"])
     for source, error in (
         (counts, lambda q: q.error(counts)),
@@ -13,5 +19,11 @@ def test_the_fewest_bits():
         assert [error(c.LogQuantizer(b)) <= 1e-5 for b in range(1, fewest + 1)] == [False] * (
             fewest - 1
         ) + [True]
+
+
+def test_the_default_error_is_the_internal_noise(counts):
     assert c.fewest_bits(counts) == c.fewest_bits(counts, c.internal_noise(counts).kl)
+
+
+def test_an_error_that_no_allowed_number_of_bits_meets_gives_none(counts):
     assert c.fewest_bits(counts, 0, max_bits=5) is None

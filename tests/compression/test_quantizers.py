@@ -60,15 +60,24 @@ def test_every_bound_that_we_offer_holds_against_mpmath(p, quantizer):
 
 
 def test_bins_are_decided_on_their_edges():
-    tiny, uniform = Fraction(1, 10**300), c.UniformQuantizer(2)
+    tiny = Fraction(1, 10**300)
+    uniform = c.UniformQuantizer(2)
     edges = [Fraction(1, 4) - tiny, "1/4", 1, 0]
     assert [uniform.representative(x) * 8 for x in edges] == [1, 3, 7, 0]
     assert [c.FixedPointQuantizer(2).representative(x) * 4 for x in ("1/8", "3/8")] == [0, 2]
+
+
+def test_logarithmic_bins_are_decided_on_their_edges():
+    tiny = Fraction(1, 10**300)
     with mpmath.workprec(2000):
         edge = Fraction(int(mpmath.exp(-5) * 10**300), 10**300)
     p = {"below": edge, "above": edge + tiny} | dict.fromkeys(range(20), (1 - 2 * edge - tiny) / 20)
     q = c.LogQuantizer(2)(p)
     assert float(q["above"] / q["below"]) == pytest.approx(math.exp(5))
+
+
+def test_a_zero_is_not_sent():
+    uniform = c.UniformQuantizer(2)
     assert "zero" not in uniform({"zero": 0, "one": 1})
 
 

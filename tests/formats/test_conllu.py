@@ -10,6 +10,9 @@ def test_real_treebanks(data):
     excerpt = ew.load_words(folder / "en_ewt-ud-dev.excerpt.conllu")
     assert excerpt == [*english[:20], english[58], english[1190]]
     assert ew.load_words(folder / "fr_gsd-ud-test.excerpt.conllu") == french[1476:1496]
+
+
+def test_a_real_pautomac_sample(data):
     assert len(ew.load_words(data / "pautomac" / "24.pautomac.train")) == 20_000
 
 

@@ -36,7 +36,7 @@ digraph
     "context",
     ["nullableset<letterset<char_letters(xyz)>>, q", "lan_char(x-z)_q", "[xyz]? → \u211a"],
 )
-def test_dot(file, context):
+def test_the_dot_of_vcsn_is_read_in_each_spelling_of_its_context(file, context):
     f = ew.load(file(DOT.replace("CONTEXT", context), "f.gv"))
     assert (f, f.n_states) == (expression(r"<5>(<1/3>[xyz])*(<2>\e+y)z"), 4)
 

@@ -188,6 +188,9 @@ def test_daut_as_vcsn_prints_it(file):
     """
     f = ew.load(file(text))
     assert f.evaluate(["", "b", ",", "d"]) == [0, 2, 4, 0]
+
+
+def test_a_label_may_be_a_word(file):
     assert ew.load(file('context = "law_char, z"\n$ 0\n0 0 <2>ab\n0 $'))("abab") == 4
 
 
@@ -199,14 +202,20 @@ def test_daut_without_a_context(file):
     assert ew.load(boolean, weights="plain") == powers(1)
 
 
-def test_att_costs_are_rounded_and_say_so(file, tmp_path):
+def test_costs_that_are_read_are_rounded_and_say_so(file):
     with pytest.warns(ew.RoundingWarning):
         f = ew.load(file("7 7 1 0.693147\n7 1 2\n7 1 3 Infinity\n1 2000\n"), weights="costs")
     assert float(f("12") / f("2")) == pytest.approx(math.exp(-0.693147), rel=1e-15)
     assert f("3") == 0 < f("2") < Fraction(1, 10**868)
+
+
+def test_costs_that_are_written_are_rounded_and_say_so(tmp_path):
     with pytest.warns(ew.RoundingWarning):
         ew.save(powers("1/3"), tmp_path / "f.att", weights="costs")
     assert "1.0986122886681097" in (tmp_path / "f.att").read_text()
+
+
+def test_a_negative_weight_has_no_cost(tmp_path):
     with pytest.raises(ew.FormatError, match="negative"):
         ew.save(powers(-1), tmp_path / "f.att", weights="costs")
 
@@ -266,7 +275,7 @@ def test_real_walnut_files(data, number, states, rank):
     assert f == ew.WFA(entry["left"], entry["mu"], entry["right"])
 
 
-def test_real_openfst_files(data):
+def test_real_openfst_files_without_weights(data):
     folder = data / "openfst"
     named = ew.load(folder / "p1-syms.txt")
     numbered = ew.load(folder / "p1.txt", dialect="openfst")
@@ -274,6 +283,10 @@ def test_real_openfst_files(data):
     assert named == numbered.rename(dict(enumerate(named.alphabet, 1)))
     assert named.evaluate(["abcd", "abcde", "abcdee"]) == [1, 2, 1]  # accepting paths
     assert ew.load(folder / "p2.txt")(["ერთი"]) == 1
+
+
+def test_real_openfst_files_with_costs(data):
+    folder = data / "openfst"
     with warnings.catch_warnings(action="ignore", category=ew.RoundingWarning):
         for names in (("m3", "weighted_acyclic_min"), ("m4", "weighted_cyclic_min")):
             f, g = (ew.load(folder / f"{name}.txt", weights="costs") for name in names)

@@ -24,8 +24,14 @@ def test_abbadingo_and_flexfringe(file, text):
 def test_flexfringe_with_named_symbols_and_one_label(file):
     path = file("2 2\n0 2 open close\n0 1 open\n")
     assert ew.load(path, "abbadingo") == ew.WFA.from_words({("open", "close"): 1, ("open",): 1})
+
+
+def test_a_model_needs_the_labels_zero_and_one(file):
     with pytest.raises(ew.FormatError, match="labels are 0 and 1"):
         ew.load(file("2 1\nok 1 a\nbad 0\n"), "abbadingo")
+
+
+def test_a_word_shorter_than_its_stated_length_is_refused(file):
     with pytest.raises(ew.FormatError, match="line 3: the word has 1 symbols"):
         ew.load_words(file("3 2\n1 2 0 1\n0 2 1\n1 3 1 1 1\n"))
 

@@ -26,8 +26,11 @@ def test_faulty_and_ambiguous_files(file, text, message):
         ew.load_words(file(text))
 
 
-def test_word_lists(file):
+def test_a_list_of_tokens_may_hold_the_empty_word(file):
     assert ew.load_words(file("DET NOUN\n\n\\e\nINTJ\n")) == [("DET", "NOUN"), (), ("INTJ",)]
+
+
+def test_a_format_or_an_alphabet_tells_characters_from_tokens(file):
     path = file("ab\n10\n")
     assert (
         ew.load_words(path, "characters")
@@ -39,6 +42,9 @@ def test_word_lists(file):
         == ew.load_words(path, alphabet=["ab", 10])
         == [("ab",), (10,)]
     )
+
+
+def test_a_list_of_words_is_a_model_of_their_counts(file):
     assert ew.load(file("ab\nb\nab\n"), "characters") == ew.WFA.from_words({"ab": 2, "b": 1})
 
 
@@ -52,9 +58,12 @@ def test_digit_tokens_are_not_taken_for_a_sample(file):
 
 def test_accents_are_the_same_however_they_were_typed(file):
     assert ew.load_words(file("e\u0301a\n\xe9a\n"), "characters") == [("\xe9", "a")] * 2
-    assert ew.load_counts(file("e\u0301 1\n\xe9 2\n")) == {"\xe9": 3}
     assert ew.load_words(file("e\u0301a\n"), alphabet="a\xe9") == [("\xe9", "a")]
     assert ew.load_words(file("e\u0301\n"), alphabet="e\u0301") == [("e", "\u0301")]
+
+
+def test_two_spellings_of_an_accent_are_counted_together(file):
+    assert ew.load_counts(file("e\u0301 1\n\xe9 2\n")) == {"\xe9": 3}
 
 
 @pytest.mark.parametrize("format", ["tokens", "characters", "conllu", None])

@@ -31,12 +31,15 @@ parse = ew.WFA.from_expression
         (r"(<1/2>\e + a)*", {"": 2, "a": 4}),
     ],
 )
-def test_values(text, values):
+def test_each_operator_gives_its_values(text, values):
     assert parse(text).evaluate(values) == list(values.values())
 
 
 def test_the_alphabet_keeps_dead_letters():
     assert parse(r"a\z + <0>b + c{0}", alphabet="d").alphabet == tuple("abcd")
+
+
+def test_a_negated_class_takes_the_rest_of_the_alphabet():
     assert parse("[^a]", alphabet="abc") == parse("b+c")
 
 
@@ -70,10 +73,13 @@ def test_errors_show_a_caret(text, column, cause):
     assert str(error.value).endswith(f"column {column}\n  {text}\n {' ' * column}^")
 
 
-def test_deep_nesting_is_refused_and_long_expressions_work():
+def test_nesting_is_refused_only_when_it_is_very_deep():
     assert parse("(" * 100 + "a" + ")" * 100)("a") == 1
     with pytest.raises(ew.InputError, match="nested"):
         parse("(" * 5000)
+
+
+def test_a_long_expression_is_read():
     assert parse("ab" * 1000).rank() == 2001
 
 

@@ -30,7 +30,7 @@ def test_every_statistic_gives_the_probability_of_whole_words(statistic):
     assert 2 <= learner.rank_ <= 4
 
 
-def test_scikit_learn_conventions():
+def test_a_grid_search_gives_a_learner_that_can_be_pickled_and_cloned():
     words = TARGET.sample(600)
     search = GridSearchCV(SpectralLearner(), {"rank": [1, 2]}, cv=3).fit(words)
     assert search.best_params_ == {"rank": 2}
@@ -38,12 +38,16 @@ def test_scikit_learn_conventions():
     assert learner.predict(["ab", "z", "ab"]) == pytest.approx(
         [float(learner.model_("ab")), 0, float(learner.model_("ab"))]
     )
-    search = GridSearchCV(MultitaskSpectralLearner(rank=2), {"project": [True, False]}, cv=2)
-    assert search.fit(words, related=[TARGET.sample(500, seed=1)]).best_estimator_.rank_ == 2
     assert not hasattr(clone(learner), "model_")
 
 
-def test_related_tasks_help_and_unrelated_ones_are_set_aside():
+def test_a_grid_search_passes_on_the_related_tasks():
+    words = TARGET.sample(600)
+    search = GridSearchCV(MultitaskSpectralLearner(rank=2), {"project": [True, False]}, cv=2)
+    assert search.fit(words, related=[TARGET.sample(500, seed=1)]).best_estimator_.rank_ == 2
+
+
+def test_related_tasks_help():
     target, *others = learning.related_tasks(4, 6, 0, "abcd", seed=1)
     train, test = target.sample(150), target.sample(2000, seed=1)
     alone = SpectralLearner().fit(train)
@@ -53,6 +57,9 @@ def test_related_tasks_help_and_unrelated_ones_are_set_aside():
     assert (helped.joint_.n_outputs, helped.joint_.n_states) == (4, helped.rank_)
     distances = [float(ew.l2_distance(f, others[1], max_length=5)) for f in helped.models_]
     assert np.argmin(distances) == 2
+
+
+def test_unrelated_tasks_are_set_aside():
     train = TARGET.sample(3000)
     apart = MultitaskSpectralLearner(rank=2).fit(train, related=[["bbbbaaaa", "xyz", "baaab"] * 99])
     assert apart.related_weight_ == 0
@@ -83,7 +90,7 @@ def test_tiny_samples(words):
         (lambda: MultitaskSpectralLearner().fit(["a"], related=["ab"]), "list of words"),
     ],
 )
-def test_misuse(misuse, message):
+def test_bad_samples_and_settings_are_refused(misuse, message):
     with pytest.raises(ew.InputError, match=message):
         misuse()
 
@@ -91,17 +98,20 @@ def test_misuse(misuse, message):
 @pytest.mark.parametrize(
     ("number", "rank", "peer"), [(3, 25, 50.38), (7, 12, 51.255), (24, 6, 38.78)]
 )
-def test_pautomac(data, number, rank, peer):
+def test_the_scores_on_pautomac_are_below_those_of_a_peer(data, number, rank, peer):
     stem = data / "pautomac" / f"{number}.pautomac"
     model = SpectralLearner(rank).fit(ew.load_words(f"{stem}.train")).model_
     truth = np.loadtxt(f"{stem}_solution.txt")[1:]
     assert learning.pautomac_score(model, ew.load_words(f"{stem}.test"), truth) < peer
 
 
-def test_huge_counts_and_a_basis_without_whole_words():
+def test_counts_may_be_huge():
     assert SpectralLearner().fit({"a": 3 * 10**9, "b": 10**9}).predict(["a"]) == pytest.approx(
         [0.75]
     )
+
+
+def test_a_basis_without_a_whole_word_is_refused():
     with pytest.raises(ew.InputError, match="whole word"):
         SpectralLearner(statistic="string").fit(naive.words("ab", 10)[-1024:])
 
@@ -151,17 +161,24 @@ def test_a_data_frame_is_not_taken_for_its_column_names():
     assert ew.constant(1, "ab").evaluate(Frame(word=["ab", "b"])) == [1, 1]
     with pytest.raises(ew.InputError, match="pass one column"):
         ew.constant(1, "ab").evaluate(Frame(word=["ab"], count=[3]))
+
+
+def test_a_data_frame_is_one_sample_and_no_list_of_tasks():
     assert SpectralLearner().fit(Frame(word=["ab"] * 9)).model_.alphabet == ("a", "b")
     with pytest.raises(ew.InputError, match="in a list"):
         MultitaskSpectralLearner().fit(["ab"], related=Frame(word=["ab"]))
 
 
 @pytest.mark.parametrize("kind", [SpectralLearner, MultitaskSpectralLearner])
-def test_the_conventions_of_scikit_learn(kind):
+def test_a_learner_that_is_not_fitted_raises_the_error_of_scikit_learn(kind):
     for error in (ew.NotFittedError, sklearn.exceptions.NotFittedError):
         with pytest.raises(error) as caught:
             kind().predict(["a"])
         assert isinstance(pickle.loads(pickle.dumps(caught.value)), error)
+
+
+@pytest.mark.parametrize("kind", [SpectralLearner, MultitaskSpectralLearner])
+def test_the_arguments_may_be_named_as_in_scikit_learn(kind):
     words = ["ab", "b"] * 10
     for y in (None, np.zeros(20)):
         assert kind(seed=None).fit(X=words, y=y).predict(X=["b"]) == pytest.approx([0.5], abs=0.01)

@@ -64,5 +64,8 @@ def test_the_reference_judges_a_learner_on_noisy_blocks():
     )
     assert right.is_well_defined
     assert right.distance < 1e-11 < 1e-8 < wrong.distance
+
+
+def test_a_tie_of_singular_values_leaves_the_result_undefined():
     tie = np.eye(2), np.ones((1, 2, 2))
     assert not compare_learner(*tie, code.spectral(*tie, 1)).is_well_defined

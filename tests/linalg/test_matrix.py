@@ -35,18 +35,9 @@ def stored(draw, height, width):
 
 
 @given(st.data(), sizes, sizes, sizes)
-def test_operations(data, k, m, n):
+def test_arithmetic_agrees_with_sympy(data, k, m, n):
     a, b, c = data.draw(stored(k, m)), data.draw(stored(m, n)), data.draw(stored(k, m))
     x, y, z = map(as_sympy, (a, b, c))
-    assert as_sympy(vstack([a, c], m)) == x.col_join(z)
-    assert as_sympy(hstack([a, c], k)) == x.row_join(z)
-    assert as_sympy(block_diagonal([a, b])) == sympy.diag(x, y)
-    assert as_sympy(a.select(positions(range(k)[::-2]), positions(range(1, m)))) == x.extract(
-        list(range(k)[::-2]), list(range(1, m))
-    )
-    assert as_sympy(pickle.loads(pickle.dumps(a))) == x
-    assert hsplit(hstack([a, c, a], k), [m] * 3) == [a, c, a]
-    assert as_sympy(matrix_sum([a, c, a], (k, m))) == 2 * x + z
     assert as_sympy(a - c) == x - z
     assert as_sympy(a.T) == x.T
     assert as_sympy(a @ b) == x * y
@@ -55,14 +46,50 @@ def test_operations(data, k, m, n):
 
 
 @given(st.data(), sizes, sizes)
-def test_rank(engine, data, m, n):
+def test_rows_and_columns_are_selected_as_in_sympy(data, k, m):
+    x = as_sympy(a := data.draw(stored(k, m)))
+    assert as_sympy(a.select(positions(range(k)[::-2]), positions(range(1, m)))) == x.extract(
+        list(range(k)[::-2]), list(range(1, m))
+    )
+
+
+@given(st.data(), sizes, sizes)
+def test_a_pickle_keeps_the_entries(data, k, m):
+    x = as_sympy(a := data.draw(stored(k, m)))
+    assert as_sympy(pickle.loads(pickle.dumps(a))) == x
+
+
+@given(st.data(), sizes, sizes, sizes)
+def test_blocks_are_put_together_as_in_sympy(data, k, m, n):
+    a, b, c = data.draw(stored(k, m)), data.draw(stored(m, n)), data.draw(stored(k, m))
+    x, y, z = map(as_sympy, (a, b, c))
+    assert as_sympy(vstack([a, c], m)) == x.col_join(z)
+    assert as_sympy(hstack([a, c], k)) == x.row_join(z)
+    assert as_sympy(block_diagonal([a, b])) == sympy.diag(x, y)
+
+
+@given(st.data(), sizes, sizes)
+def test_a_row_of_blocks_is_split_into_its_parts(data, k, m):
+    a, c = data.draw(stored(k, m)), data.draw(stored(k, m))
+    assert hsplit(hstack([a, c, a], k), [m] * 3) == [a, c, a]
+
+
+@given(st.data(), sizes, sizes)
+def test_a_sum_of_several_matrices_agrees_with_sympy(data, k, m):
+    a, c = data.draw(stored(k, m)), data.draw(stored(k, m))
+    x, z = as_sympy(a), as_sympy(c)
+    assert as_sympy(matrix_sum([a, c, a], (k, m))) == 2 * x + z
+
+
+@given(st.data(), sizes, sizes)
+def test_the_rank_of_a_matrix_agrees_with_sympy(engine, data, m, n):
     a = data.draw(stored(m, n))
     if m and n:
         assert matrix_rank(a) == as_sympy(a).rank()
 
 
 @given(st.data(), sizes, sizes)
-def test_solve(data, n, d):
+def test_a_system_is_solved_unless_it_is_singular(data, n, d):
     a, b = data.draw(stored(n, n)), data.draw(stored(n, d))
     if as_sympy(a).det():
         assert a @ solve(a, b) == b
@@ -78,9 +105,12 @@ def test_unrelated_denominators_are_not_cleared():
     assert to_matrix([[f"1/{1 + j % 3}" for j in range(9)]] * 9, 9, 9).cleared[1] == 6
 
 
-def test_a_sum_of_a_sparse_symbolic_and_a_dense_matrix_and_unequal_shapes():
+def test_a_sparse_symbolic_matrix_adds_to_a_dense_one():
     symbolic, ones = to_matrix([[sympy.Symbol("p")]], 1, 1), to_matrix([[1]], 1, 1)
     assert (ones + symbolic) - symbolic == ones
+
+
+def test_zero_matrices_of_unequal_shapes_differ():
     assert Matrix.zeros(1, 2) != Matrix.zeros(2, 1)
 
 

@@ -19,11 +19,16 @@ def test_a_singular_sparse_system(last):
         solve(square, to_matrix([[x] for x in last], 5, 1))
 
 
-def test_a_symbolic_matrix_beside_a_dense_one():
+def test_either_side_of_a_system_may_be_symbolic():
     p = sympy.Symbol("p")
     square, symbolic = to_matrix([[1, 2], [3, 4]], 2, 2), to_matrix([[p, 1], [1, p]], 2, 2)
     assert square @ solve(square, symbolic) == symbolic
     assert symbolic @ solve(symbolic, square) == square
+
+
+def test_symbolic_entries_become_expressions_of_sympy():
+    p = sympy.Symbol("p")
+    square, symbolic = to_matrix([[1, 2], [3, 4]], 2, 2), to_matrix([[p, 1], [1, p]], 2, 2)
     assert weight_rows(square + symbolic) == ((p + 1, 3), (4, p + 4))
 
 

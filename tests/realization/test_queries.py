@@ -115,8 +115,15 @@ def test_more_values_bring_the_evidence_that_was_lacking():
 def test_a_table_of_terms_gives_the_rank_of_its_sequence():
     cubes = {"a" * n: n**3 for n in range(25)}
     assert ew.learn_from_queries(cubes, "a").automaton.n_states == 4
+
+
+def test_a_table_that_is_too_short_is_refused():
     with pytest.raises(ew.InputError, match="only 1 are longer; extend the table"):
         ew.learn_from_queries({"a" * n: 2**n for n in range(3)}, "a")
+
+
+def test_a_table_says_how_long_the_words_of_its_block_may_be():
+    cubes = {"a" * n: n**3 for n in range(25)}
     with pytest.raises(ew.InputError, match="24 symbols together, and to one fewer for realize"):
         ew.hankel(cubes, cubes.keys(), cubes.keys(), "a")
     block = ew.hankel(cubes, ew.words_up_to("a", 12), ew.words_up_to("a", 11), "a")

@@ -78,7 +78,7 @@ def test_a_static_gain(continuous):
     assert system.transfer_function().tolist() == [[1, 2]]
 
 
-def test_parameters():
+def test_a_system_with_parameters_has_an_order_but_no_verdict_on_stability():
     system = LinearSystem.from_transfer_function((s + p) / (s**2 - 1), s, continuous=True)
     assert system.order() == 2
     with pytest.raises(ew.InputError, match="rational weights"):
@@ -149,7 +149,7 @@ def test_a_narrow_filter_in_companion_form():
 
 @pytest.mark.parametrize("form", ["to_tf", "to_ss", "to_zpk"])
 @pytest.mark.parametrize("dt", [None, 0.1])
-def test_scipy_objects(form, dt):
+def test_each_form_of_a_system_in_scipy_is_read(form, dt):
     zpk = [-1], [-0.5 + 0.25j, -0.5 - 0.25j], 3
     given = scipy.signal.lti(*zpk) if dt is None else scipy.signal.dlti(*zpk, dt=dt)
     expected = 3 * (s + 1) / (s**2 + s + sympy.Rational(5, 16))
@@ -183,7 +183,7 @@ def test_a_transfer_matrix_in_the_layout_of_python_control():
         (lambda: LinearSystem.from_lti(scipy.signal.lti([], [1j], 1)), "conjugate"),
     ],
 )
-def test_misuse(misuse, cause):
+def test_what_describes_no_system_is_refused(misuse, cause):
     with pytest.raises(ew.InputError, match=cause):
         misuse()
 

@@ -20,7 +20,7 @@ F = dense(4, 0, alphabet=(0, 1))
 EVALUATE = partial(code.left_to_right, *F.to_numpy())
 
 
-def test_each_form_of_actual():
+def test_callables_arrays_models_tables_and_lists_are_accepted():
     words = [(), (0,), (1, 0)]
     values = [EVALUATE(word) for word in words]
     for actual, given_words in (
@@ -32,13 +32,19 @@ def test_each_form_of_actual():
         (np.array(values), iter(words)),
     ):
         assert assert_close(actual, F, given_words).n_failed == 0
+
+
+def test_a_callable_gets_strings_where_the_words_were_strings():
     assert assert_close(lambda word: word.count("a"), ew.count("a", "ab"), ["", "aba"]).n_words == 2
+
+
+def test_arrays_take_the_alphabet_of_the_reference():
     letters = F.rename({0: "x", 1: "y"})
     assert compare(F.to_numpy(), letters)
     assert not compare(F.reverse().to_numpy(), letters)
 
 
-def test_the_report():
+def test_the_report_shows_the_shortest_and_the_worst_wrong_word():
     table = {"": 1.0, "a": 0.5 + 2**-30, "aa": 0.26, "aaa": 0.125}
     with pytest.raises(AssertionError) as error:
         assert_close(table, powers("1/2"))
@@ -122,11 +128,14 @@ def test_logarithms_far_below_the_range_of_floats():
     assert compare({word: right, "b": -math.inf, "": 0.0}, f, log=True).n_uninformative == 0
     assert compare({word: right, "b": -math.inf, "": 0.0}, f, log=True)
     assert compare({word: right * (1 + 1e-7), "b": -1e300, "": 1e-9}, f, log=True).n_failed == 3
+
+
+def test_a_negative_value_has_no_logarithm_to_compare():
     with pytest.raises(ew.InputError, match="negative"):
         compare({"a": 0.0}, powers(-1), log=True)
 
 
-def test_large_sparse_references_and_weights_out_of_range():
+def test_a_large_sparse_reference_is_checked_closely():
     f = sparse(600, 0)
     words = [word for word in testing.probe_words(f)[::10] if len(word) <= 256]
     values = [float(x) for x in f.evaluate(words)]
@@ -134,11 +143,14 @@ def test_large_sparse_references_and_weights_out_of_range():
     assert (
         compare([x * (1 + 1e-7) for x in values], f, words).n_failed == sum(map(bool, values)) > 0
     )
+
+
+def test_a_value_below_the_range_of_floats_is_unchecked():
     result = compare({"": 1.0, "a": 0.0}, powers("1e-9000"))
     assert result.verdict.tolist() == ["right", "unchecked"]
 
 
-def test_assert_equivalent():
+def test_assert_equivalent_allows_no_rounding():
     testing.assert_equivalent(F.minimize(), F + 0 * F)
     with pytest.raises(AssertionError, match=r"differ on \\e"):
         testing.assert_equivalent(F.to_numpy(), F)

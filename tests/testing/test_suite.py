@@ -37,7 +37,7 @@ def test_vector_valued_forms(kind):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
-def test_narrow_formats(dtype):
+def test_narrow_formats_pass_correct_code_and_catch_a_fault(dtype):
     def stored(x):
         x = np.asarray(x, "float32" if dtype == "bfloat16" else dtype)
         if dtype != "bfloat16":
@@ -51,7 +51,7 @@ def test_narrow_formats(dtype):
         check_evaluator(code.FAULTY_EVALUATORS["reversed word"], dtype=dtype)
 
 
-def test_logarithms():
+def test_logarithms_pass_correct_code_and_catch_a_fault():
     for function in (code.log_sum_exp, code.log_sum_exp_backward):
         check_evaluator(function, log=True, cases=60)
     for function in (code.with_result(np.log), lambda *a: np.float32(code.log_sum_exp(*a))):

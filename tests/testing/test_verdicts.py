@@ -168,7 +168,7 @@ def test_default_words_find_a_state_that_underflows_and_later_dominates(sharpnes
     assert compare(evaluator(arrays, function=code.log_of_scales), arrays, log=True).n_failed
 
 
-def test_lengths_can_be_limited_and_words_batched():
+def test_default_words_can_be_limited_in_length_and_batched():
     batches = []
 
     def function(words):
@@ -177,6 +177,9 @@ def test_lengths_can_be_limited_and_words_batched():
 
     assert assert_close(function, powers("1/2"), min_length=1, max_length=9, batched=True).passed
     assert [sorted(map(len, batch)) for batch in batches] == [[*range(1, 10)]]
+
+
+def test_a_limit_on_the_length_does_not_go_with_given_words():
     with pytest.raises(ew.InputError, match="default words"):
         compare({"a": 0.5}, powers("1/2"), max_length=5)
 

@@ -48,8 +48,15 @@ def test_a_rank_that_depends_on_parameters():
     assert (f.rank(), f.parameters) == (2, (p, q))
     assert f.rank_condition() in (p - q, q - p)
     assert f.subs({q: p}).rank() == f.subs(p=3, q=3).rank() == 1
+
+
+def test_some_or_all_parameters_can_be_given_values():
+    f = powers(p) + powers(q)
     assert f.subs(p="1/2")("a") == q + sympy.S.Half
     assert f.subs(p="1/2", q=0)("a") == Fraction(1, 2)
+
+
+def test_different_parameters_give_different_functions():
     assert ew.counterexample(powers(p), powers(q)).word == ("a",)
 
 
@@ -73,7 +80,7 @@ def test_eight_states_with_two_parameters():
     assert f.minimize().subs(p=5, q=7) == f.subs(p=5, q=7)
 
 
-def test_generating_functions():
+def test_the_generating_functions_of_powers_and_of_the_fibonacci_numbers():
     assert sympy.cancel(powers(p).generating_function() - 1 / (1 - p * z)) == 0
     fibonacci = ew.from_recurrence([1, 1], [0, 1])
     assert sympy.cancel(fibonacci.generating_function(q) - q / (1 - q - q**2)) == 0
@@ -91,7 +98,7 @@ def test_generating_functions():
         (lambda: powers(0.3 * p), "ambiguous"),
     ],
 )
-def test_misuse(misuse, message):
+def test_a_job_that_does_not_suit_the_parameters_is_refused(misuse, message):
     with pytest.raises(ew.InputError, match=message):
         misuse()
 
@@ -111,12 +118,20 @@ def test_an_expression_keeps_the_users_symbol():
     assert ew.WFA.from_expression("<t>a", parameters=[t])("a") == t
 
 
-def test_a_star_of_a_symbolic_constant_and_the_order_of_parameters():
-    z, a = sympy.Symbol("z", positive=True), sympy.Symbol("a")
+def test_the_star_of_a_symbolic_constant_is_its_geometric_sum():
+    z = sympy.Symbol("z", positive=True)
     assert sympy.cancel(ew.WFA([1], {}, [z]).star()("") - 1 / (1 - z)) == 0
+
+
+def test_parameters_are_sorted_by_name_and_vanish_when_they_cancel():
+    z, a = sympy.Symbol("z", positive=True), sympy.Symbol("a")
     f = ew.WFA([z], {}, [a])
     assert f.parameters == (a, z)
     assert (ew.WFA([1], {}, [a * z]) / z).parameters == (a,)
+
+
+def test_a_parameter_that_was_declared_by_name_is_the_users_symbol_of_that_name():
+    z, a = sympy.Symbol("z", positive=True), sympy.Symbol("a")
     named = ew.WFA.from_expression("<z*a>\\e", parameters=["z", "a"])
     assert (named * z)("") == a * z**2
 

@@ -41,7 +41,7 @@ def test_paths_that_cancel_leave_nothing():
     assert ew.WFA.from_expression("abc+<-1>abc").to_expression() == r"\z"
 
 
-def test_parameters():
+def test_an_expression_with_parameters_is_read_back():
     p, q = sympy.symbols("p q")
     f = ew.WFA([1, p], {"a": [[p**2, 1 - p], [0, -1 / (2 * q)]]}, [q, 1])
     assert ew.WFA.from_expression(f.to_expression(), parameters=[p, q]) == f

@@ -48,10 +48,15 @@ def test_a_minimal_automaton_is_left_as_it_is(engine, f):
 
 
 @given(redundant_automata(), st.integers(0, 99))
-def test_equal_functions_have_one_canonical_form_and_one_hash(engine, f, seed):
+def test_a_change_of_basis_keeps_equality_and_the_hash(engine, f, seed):
     g = f.change_basis(invertible(f.n_states, seed))
     assert f == g
     assert hash(f) == hash(g) == hash(f.minimize())
+
+
+@given(redundant_automata(), st.integers(0, 99))
+def test_equal_functions_have_one_canonical_form(engine, f, seed):
+    g = f.change_basis(invertible(f.n_states, seed))
     assert matrices_of(f.canonical()) == matrices_of(g.canonical())
     assert f.canonical() == f
 
@@ -127,7 +132,7 @@ def test_hashes_tell_functions_apart():
     assert len({hash(ew.WFA.from_words({word: 1})) for word in words}) == len(words)
 
 
-def test_equality_with_other_things():
+def test_an_automaton_equals_no_number_and_no_function_of_another_shape():
     assert powers(2) != 2
     assert powers(2) != ew.stack([powers(2), powers(2)])
 
@@ -199,6 +204,9 @@ def test_the_three_tasks_of_the_poster():
     assert [f.rank() for f in (f1, f2, c)] == [2, 2, 2]
     assert ew.joint_rank([f1, f2]) == ew.joint_rank([f1, c]) == 3
     assert ew.shared_dimensions([f1, f2]) == 1
+
+
+def test_two_different_ratios_need_two_states():
     assert (powers("1/2") + powers("1/3")).rank() == 2
 
 

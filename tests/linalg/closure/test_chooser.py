@@ -52,6 +52,10 @@ def test_one_point_settles_a_space_that_no_parameter_moves():
             .dimension
             == dimension
         )
+
+
+def test_one_point_gives_up_on_a_space_that_a_parameter_moves():
+    p = sympy.Symbol("p")
     moving = ew.WFA([1, p], {"a": [[2, 0], [0, 2]]}, [1, 1]).representation
     with pytest.raises(GaveUp):
         closure.AtOnePoint(moving.initial, moving.matrices).space()

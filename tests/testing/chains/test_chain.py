@@ -236,7 +236,14 @@ def test_nan_and_zero_never_pass():
         "right",
     ]
     assert "zero everywhere" in str(compare([0, 0, 0], chain.states, atol=2))
+
+
+def test_a_relative_tolerance_replaces_the_bound():
+    chain = Chain.scan([0.5] * 3, [1, 1, 1])
     assert compare([1, 1.5, 1.76], chain.states, rtol=0.01)
+
+
+def test_an_overflow_is_unchecked():
     overflowing = Chain.scan([1e30] * 3, [1, 1, 1]).states
     assert compare([1, 1e30, math.inf], overflowing, dtype="float32").verdict[2] == "unchecked"
 
@@ -343,7 +350,7 @@ def test_a_result_may_be_rounded_to_a_narrower_format(rng):
     assert "is in float32" in str(compare(states, reference))
 
 
-def test_a_mean_loss():
+def test_a_reference_can_be_negated_and_divided_into_a_mean_loss():
     chain = Chain.ctc(np.log([[0.5, 0.5]] * 2), [1])
     assert compare(-math.log(0.75) / 3, -chain.log_value / 3)
     assert not compare(-math.log(0.75), -chain.log_value / 3)
