@@ -8,7 +8,7 @@ import pytest
 
 import exactwfa as ew
 
-pytestmark = pytest.mark.filterwarnings("ignore::exactwfa.RoundingWarning")
+rounds_costs = pytest.mark.filterwarnings("ignore::exactwfa.RoundingWarning")
 expression = ew.WFA.from_expression
 
 DIGITS = "0\t1\t1\t1\n1\t2\t0\t0\n2\n"
@@ -62,6 +62,7 @@ def test_a_space_inside_a_symbol(file, label):
     assert ew.load(file(f"0\t1\t{label}\t{label}\n1\n")) == expression("'San Remo'")
 
 
+@rounds_costs
 def test_hfst_without_weights_is_never_the_zero_function(file):
     path = file("0\t1\tx\tx\t0.000000\n1\t0.000000\n")
     assert ew.load(path) == ew.load(path, weights="costs") == expression("x")
@@ -69,6 +70,7 @@ def test_hfst_without_weights_is_never_the_zero_function(file):
         ew.load(path, weights="plain")
 
 
+@rounds_costs
 def test_a_weight_that_equals_its_label(file, run):
     path = file("0\t1\t4\t4\n1\n")
     with pytest.raises(ew.FormatError, match=r"--acceptor.*--transducer"):
@@ -77,6 +79,7 @@ def test_a_weight_that_equals_its_label(file, run):
     assert run("eval", path, "4", "--weights", "costs", "--transducer")[1] == "1\n"
 
 
+@rounds_costs
 @pytest.mark.parametrize(
     ("text", "name"),
     [
@@ -94,12 +97,14 @@ def test_what_is_not_modelled_is_refused_by_name(file, text, name):
         ew.load(file(text), weights="costs")
 
 
+@rounds_costs
 def test_a_tool_is_not_given_what_it_would_misread(run):
     assert "no weights" in run("convert", "<2>a", "--to", "att", "--to-dialect", "foma")[2]
     plain = "--to-weights", "plain", "--to-dialect", "hfst"
     assert "write costs" in run("convert", "<1/2>a", "--to", "att", *plain)[2]
 
 
+@rounds_costs
 @pytest.mark.parametrize("text", WEIGHTED)
 def test_through_openfst(tool, tmp_path, file, text):
     f, table = expression(text), tmp_path / "f.syms"
@@ -114,12 +119,14 @@ def test_through_openfst(tool, tmp_path, file, text):
     assert math.exp(-float(sums[1] if sums else "inf")) == pytest.approx(f.total(), rel=1e-5)
 
 
+@rounds_costs
 def test_openfst_needs_no_table_for_numbers(tool, tmp_path, file):
     ew.save(f := expression(WEIGHTED[2]), tmp_path / "f.att", weights="costs")
     tool("fstcompile", "f.att", "f.fst")
     assert_near(f, ew.load(file(tool("fstprint", "f.fst")), weights="costs", acceptor=False), 1e-5)
 
 
+@rounds_costs
 @pytest.mark.parametrize("dialect", [None, "hfst"])
 @pytest.mark.parametrize("text", WEIGHTED)
 def test_through_hfst(tool, tmp_path, file, text, dialect):
@@ -129,6 +136,7 @@ def test_through_hfst(tool, tmp_path, file, text, dialect):
     assert_near(f, ew.load(printed, weights="costs", dialect="hfst"), 1e-5)
 
 
+@rounds_costs
 def test_hfst_agrees_on_the_words_and_their_costs(tool, tmp_path, file):
     ew.save(expression("<1/2>01 + <1/4>'a b'"), tmp_path / "f.att", weights="costs")
     tool("hfst-txt2fst", "f.att", "-o", "f.hfst")
