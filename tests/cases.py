@@ -1,7 +1,8 @@
-"""Random automata for the tests."""
+"""Automata and other inputs that the tests of several packages share."""
 
 import random
 from fractions import Fraction
+from functools import cache
 
 from hypothesis import strategies as st
 
@@ -93,3 +94,37 @@ def on_the_edge_of_divergence(n=17):
     arcs = [(i, "a", (i + 1) % n, "3/5") for i in range(n)]
     arcs += [(i, "b", i, "4/5" if i else "-4/5") for i in range(n)]
     return ew.WFA.from_arcs({0: 1}, arcs, {0: 1}).change_basis(invertible(n, 0))
+
+
+def small(rng):
+    return Fraction(rng.randint(-9, 9), 30)
+
+
+# Their weights are small enough for a finite l2 norm.
+SCALAR, VECTOR = dense(5, 0, weight=small), dense(5, 1, outputs=2, weight=small)
+
+
+@cache
+def large_lexicons():
+    """Two tables, their automata, and their products on the words that they share."""
+    left = {format(i**2, "b"): (i, 1) for i in range(3000)}
+    right = {format(i**3, "b"): (2, -i) for i in range(3000)}
+    f, g = ew.WFA.from_words(left), ew.WFA.from_words(right)
+    both = {w: (left[w][0] * 2, right[w][1]) for w in left.keys() & right.keys()}
+    return left, right, f, g, both
+
+
+COUNTER = ew.WFA([1, 0], {"b": [[1, 0], [0, 1]], "a": [[1, "1/2"], [0, 1]]}, [0, 1])
+
+
+class Frame:
+    """Like a data frame, it iterates over the names of its columns."""
+
+    def __init__(self, **columns):
+        self.columns = columns
+
+    def __iter__(self):
+        return iter(self.columns)
+
+    def __getitem__(self, name):
+        return self.columns[name]

@@ -1,12 +1,8 @@
 import pytest
 
-import exactwfa as ew
 from exactwfa import learning
 from experiments.comparison import compare
-
-TARGET = ew.WFA(
-    [1, 0], {"a": [["1/10", "6/10"], [0, 0]], "b": [[0, 0], ["1/2", "1/5"]]}, ["3/10", "3/10"]
-)
+from tests.learning.helpers import TARGET
 
 
 def test_the_experiments_compare_every_method():

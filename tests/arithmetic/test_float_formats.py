@@ -4,9 +4,11 @@ import random
 import numpy as np
 import pytest
 from flint import fmpq
+from hypothesis import given
+from hypothesis import strategies as st
 
 import exactwfa as ew
-from exactwfa.arithmetic.float_formats import float_format, floor_log2
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, float_format, floor_log2
 from exactwfa.arithmetic.weights import binary_value
 
 
@@ -42,3 +44,12 @@ def test_a_format_is_named_by_a_type_a_string_or_a_dtype():
 def test_a_type_of_integers_names_no_format():
     with pytest.raises(ew.InputError, match="dtype"):
         float_format(int)
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False), st.sampled_from(["float16", "float32"]))
+def test_rounding_to_a_format_is_numpys(number, name):
+    with np.errstate(all="ignore"):
+        expected = float(np.float64(number).astype(name))
+    assert FLOAT_FORMATS[name].rounded(binary_value(number)) == (
+        binary_value(expected) if math.isfinite(expected) else None
+    )

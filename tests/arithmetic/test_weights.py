@@ -1,3 +1,4 @@
+import math
 import sys
 from decimal import Decimal
 from fractions import Fraction
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.arithmetic.weights import rounded_text
+from exactwfa.compression import Distribution
 
 
 def read(weight):
@@ -86,22 +88,34 @@ def test_rounded_text_does_not_underflow():
     assert rounded_text(Fraction(2, 3 * 10**900)) == "6.6666666666666667e-901"
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("(p + 1)^3 - (1 - q)^0", lambda p, q: (p + 1) ** 3 - 1),
-        ("2 - p/q/3*p", lambda p, q: 2 - p * p / (3 * q)),
-        ("-p^2 + 0.5*(q - p)**2", lambda p, q: -(p**2) + (q - p) ** 2 / 2),
-        ("q/p - q/p + p", lambda p, q: p),
-    ],
-)
-def test_symbolic_text_is_read_as_sympy_would_compute_it(text, expected):
-    value = expected(*sympy.symbols("p q"))
-    f = ew.WFA.from_expression(f"<{text}>a", parameters=["p", "q"])
-    assert sympy.cancel(f("a") - value) == 0
-    assert f.parameters == tuple(sorted(value.free_symbols, key=str))
-
-
 def test_signed_floats_of_other_libraries():
     f = ew.WFA.from_floats([mpmath.mpf(-0.75), sympy.Float(-3), mpmath.mpf(0)], {}, [1, 1, 1])
     assert f.initial == (Fraction(-3, 4), -3, 0)
+
+
+TENTH = {
+    "WFA": lambda x, **how: ew.WFA([1], {"a": [[x]]}, [1], **how)("a"),
+    "arcs": lambda x, **how: ew.WFA.from_arcs({0: 1}, [(0, "a", 0, x)], {0: 1}, **how)("a"),
+    "initial": lambda x, **how: ew.WFA.from_arcs({0: x}, [], {0: 1}, **how)(""),
+    "words": lambda x, **how: ew.WFA.from_words({"a": (x, 1)}, **how)("a")[0],
+    "constant": lambda x, **how: ew.constant(x, "a", **how)("a"),
+    "dfa": lambda x, **how: ew.from_dfa(0, {}, {0: x}, **how)(""),
+    "hmm": lambda x, **how: ew.from_hmm([1], [[1]], [[x, "9/10"]], **how)([0]),
+    "recurrence": lambda x, **how: ew.from_recurrence([x], [1], **how)("a"),
+    "basis": lambda x, **how: ew.constant(1, "a").change_basis([[x]], **how).initial[0],
+    "hankel": lambda x, **how: ew.hankel({"": x}, [""], [""], "a", **how)["", ""],
+    "distribution": lambda x, **how: 1 / Distribution([x, 1], **how)[1] - 1,
+}
+
+
+@pytest.mark.parametrize("value", TENTH.values(), ids=TENTH)
+@pytest.mark.parametrize("x", [0.1, np.float32(0.1), np.array(0.1)])
+def test_every_constructor_takes_floats_as_its_refusal_advises(value, x):
+    with pytest.raises(ew.InputError, match=r'floats="decimal".*floats="binary"'):
+        value(x)
+    assert value(x, floats="decimal") == Fraction(1, 10)
+    assert value(x, floats="binary") == Fraction(float(x))
+    with pytest.raises(ew.InputError, match="binary, decimal"):
+        value(x, floats="nearest")
+    with pytest.raises(ew.InputError, match="finite"):
+        value(math.nan, floats="decimal")

@@ -11,6 +11,7 @@ from tests.cases import (
     dense,
     disguised,
     invertible,
+    large_lexicons,
     on_the_edge_of_divergence,
     powers,
 )
@@ -134,3 +135,16 @@ def test_the_distance_of_one_long_word_from_zero_is_its_value():
 
 def test_a_rational_distance_is_known_to_equal_its_fraction():
     assert ew.l2_distance(powers("3/5"), ew.WFA.zero()) == Fraction(5, 4)
+
+
+def test_the_distance_of_large_lexicons():
+    left, right, f, g, _ = large_lexicons()
+    for length in (None, 9):
+        words = [w for w in left | right if len(w) <= (length or 99)]
+        gaps = (
+            x - y
+            for w in words
+            for x, y in zip(*(t.get(w, (0, 0)) for t in (left, right)), strict=True)
+        )
+        found = ew.l2_distance(f, g, max_length=length)
+        assert found.lower**2 <= sum(gap**2 for gap in gaps) <= found.upper**2

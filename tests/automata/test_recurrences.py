@@ -54,3 +54,8 @@ def test_a_forcing_term_of_another_kind_is_refused(forcing, cause):
 def test_the_index_cannot_also_be_a_parameter():
     with pytest.raises(ew.InputError, match="n is the index"):
         ew.from_recurrence([n], [1], forcing=n)
+
+
+def test_a_recurrence_gives_the_pell_numbers():
+    pell = ew.from_recurrence([2, 1], [0, 1])
+    assert [pell("a" * n) for n in range(7)] == [0, 1, 2, 5, 12, 29, 70]

@@ -4,12 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
 
 import exactwfa as ew
 from benchmarks.implementations import left_to_right
-from exactwfa.testing import strategies
-from tests.cases import matrices_of, powers
+from tests.cli.helpers import TWICE
 
 THIRDS = "(<1/3>a+<1/7>b)*"
 
@@ -97,56 +95,12 @@ def test_checking_another_model(run):
     assert run("check", THIRDS, "floats.npz", "--max-distance", "1e-19")[0] == 1
 
 
-@given(strategies.automata(min_states=0, elements=strategies.weights(max_denominator=2)))
-def test_the_formats_of_float_arrays_round_trip(tmp_path, f):
-    letters = ew.stack([f, f]).rename({0: "é x"})
-    for g, name, format in ((f, "f.json", "splearn"), (letters, "f.npz", None)):
-        ew.save(g, tmp_path / name, format)
-        assert matrices_of(ew.load(tmp_path / name)) == matrices_of(g)
-
-
-@pytest.mark.parametrize("kind", ["classic", "prefix", "suffix", "factor"])
-def test_splearn_types_become_whole_word_functions(file, kind):
-    def array(values):
-        return {"numpy.ndarray": {"values": values, "dtype": "float64"}}
-
-    fields = {"nbL": 1, "nbS": 1, "type": kind, "initial": array([1]), "final": array([0.1])}
-    f = ew.load(file(json.dumps({"automaton": fields | {"transitions": [array([[0.5]])]}})))
-    versions = {
-        "prefix": f.prefix_version(),
-        "suffix": f.suffix_version(),
-        "factor": f.substring_version(),
-    }
-    assert versions.get(kind, f) == Fraction(0.1) * powers("1/2", 0)
-
-
-def test_npz_files_are_never_unpickled(tmp_path, file):
-    np.savez(
-        tmp_path / "f.npz",
-        initial=np.array([Fraction(1)]),
-        transitions=np.ones((1, 1, 1)),
-        final=[1],
-    )
-    for path in (tmp_path / "f.npz", file("not a zip", "g.npz")):
-        with pytest.raises(ew.FormatError, match="plain arrays"):
-            ew.load(path)
-
-
 @pytest.mark.parametrize(
     "first",
     ["a,#NUM!", "a,", "word,value\nzz,missing", "a,tensor(7.)", "a,-nan(ind)", "ab 999", "999"],
 )
 def test_a_damaged_first_row_is_not_taken_for_a_header(run, file, first):
     assert run("check", THIRDS, file(f"{first}\n\\e,1\n\\e,1\n"))[0] != 0
-
-
-def test_the_column_of_a_treebank_holds_for_every_file_of_words(run, file):
-    words = "--words", file("1\ta\ta\tb\t_\t_\t0\troot\t_\t_\n", "w.conllu"), "--column", "form"
-    assert run("eval", "<2>a+<3>b", *words)[1] == "2\n"
-    assert run("check", "<2>a+<3>b", file("2\n"), *words)[0] == 0
-    assert (
-        json.loads(run("vectors", "<2>a+<3>b", *words)[1])["cases"][0]["words"][0]["exact"] == "2"
-    )
 
 
 @pytest.mark.parametrize("other", ["(<1/2>a)* + <1000>aaaaa", "(<1/2>a)* + b", "(<1/2>a){0,900}"])
@@ -206,3 +160,7 @@ def test_golden_vectors_take_no_limit_on_the_length(run, file):
     golden = file(run("vectors", "a+b")[1], "golden.json")
     status, _, message = run("check", golden, file("0"), "--max-length", 3)
     assert (status, "their own words" in message) == (2, True)
+
+
+def test_the_result_to_check_may_be_an_expression(run):
+    assert run("check", TWICE, "<2>(<1/2>a)*")[0] == 0

@@ -4,10 +4,7 @@ import pytest
 
 import exactwfa as ew
 from exactwfa import learning
-
-TARGET = ew.WFA(
-    [1, 0], {"a": [["1/10", "6/10"], [0, 0]], "b": [[0, 0], ["1/2", "1/5"]]}, ["3/10", "3/10"]
-)
+from tests.learning.helpers import TARGET
 
 
 @pytest.fixture

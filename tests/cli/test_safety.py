@@ -1,6 +1,5 @@
 """No command loses a file, and no accident looks like a verdict."""
 
-import json
 import os
 import subprocess
 import sys
@@ -151,17 +150,3 @@ def test_windows_does_not_take_an_expression_for_a_pattern(run, monkeypatch, cap
 
 def test_related_samples_may_be_a_pattern(run, inputs):
     assert "related tasks" in run("learn", "words.txt", "--related", "wo*.txt")[1]
-
-
-def test_total_can_be_rounded_to_a_float(run):
-    assert run("total", "(<1/4>a)*", "--float")[1] == "1.3333333333333333\n"
-
-
-def test_a_tiny_error_is_not_printed_as_zero(run):
-    arguments = "quantize", "<2/3>(<1/3>a)*", "--normalize", "--bits", 600
-    assert "e-36" in run(*arguments)[1]
-    assert "e-36" in json.loads(run(*arguments, "--json")[1])["rows"][0]["error"]
-
-
-def test_the_version_is_printed(run):
-    assert run("--version")[1] == f"exactwfa {ew.__version__}\n"

@@ -11,8 +11,6 @@ from exactwfa.testing import strategies
 from proofs_checks import naive
 from tests.cases import dense
 
-bits = st.one_of(st.integers(1, 12), st.integers(1, 70))
-
 
 @given(
     strategies.stochastic_automata(alphabet="ab", max_states=3), st.integers(2, 8), st.booleans()

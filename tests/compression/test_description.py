@@ -1,6 +1,4 @@
-import csv
 import math
-from decimal import Decimal
 
 import pytest
 from hypothesis import assume, given
@@ -9,25 +7,7 @@ from hypothesis import strategies as st
 import exactwfa as ew
 from exactwfa import compression as c
 from exactwfa.testing.strategies import distributions
-
-HUB = c.Model("hub")
-
-
-@pytest.fixture
-def proquants(data):
-    return ew.load_counts(data / "hungarian" / "lemma_count.tab", separator="#")
-
-
-def published(data, name):
-    return list(
-        csv.DictReader(
-            (data / "hungarian" / f"published_{name}.tsv").read_text().splitlines(), delimiter="\t"
-        )
-    )
-
-
-def prints_as(value, text):
-    return Decimal(float(value)).quantize(Decimal(text)) == Decimal(text)
+from tests.compression.helpers import HUB
 
 
 @given(distributions(alphabet="abc"), st.sampled_from(["list", "hub", "chain"]), st.data())
@@ -44,14 +24,6 @@ def test_the_automaton_is_a_distribution_with_the_stated_kl(p, kind, data):
     assert description.automaton.total() == 1
     assert float(c.kl(p, description.automaton)) == pytest.approx(float(description.kl), rel=1e-13)
     assert float(description.residual) == pytest.approx(len(p) * float(description.kl))
-
-
-def test_the_costs_of_the_slides_worked_by_hand():
-    p = {("un", "do"): 1, ("un", "tie"): 1, ("re", "do"): 1, ("re", "tie"): 1}
-    listed, hub = (c.describe(p, kind, 5, conventions="kornai2013") for kind in ("list", "hub"))
-    assert listed.kl == hub.kl == 0
-    assert float(listed.model_cost) == pytest.approx(8 * 2 + 4 * (5 + math.log2(5)))
-    assert float(hub.model_cost) == pytest.approx(4 * 2 + 4 * 5 + (2 + 4 + 4) * math.log2(6))
 
 
 def test_the_residual_of_counts_is_the_excess_length_of_the_sample():
@@ -71,28 +43,6 @@ def test_the_residual_can_be_weighted_otherwise(given, weight):
 def test_probabilities_have_no_tokens():
     with pytest.raises(ew.InputError, match="size of the sample"):
         c.describe({"a": "1/3", "b": "2/3"}, "list", 3, residual_weight="tokens")
-
-
-def test_the_list_table_of_the_slides(data, proquants):
-    rows = published(data, "list_models")
-    assert len(rows) == 13
-    for row in rows:
-        q = c.LogQuantizer(int(row["b"]), rule="kornai2013")(proquants)
-        assert prints_as(c.kl(proquants, q, unit="nats"), row["KL"])
-        assert prints_as(c.entropy(q), row["H_q"])
-        arcs = c.describe(proquants, "list", int(row["b"]), conventions="kornai2013").arcs
-        assert int(float(arcs)) == int(row["c_a"])
-
-
-def test_the_costs_of_the_hub_table(data, proquants):
-    for row, model in zip(
-        published(data, "hub_models"),
-        ["list"] * 3 + [HUB] * 3 + [HUB.with_arc(["hogy"])] * 3,
-        strict=True,
-    ):
-        description = c.describe(proquants, model, int(row["b"]), conventions="kornai2013")
-        assert round(description.strings) == int(row["c_s"])
-        assert abs(description.arcs - int(row["c_a"])) < 1
 
 
 def test_the_least_divergences_of_the_hub_models_of_the_proquants(proquants):

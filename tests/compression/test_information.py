@@ -1,5 +1,4 @@
 import math
-import pickle
 from fractions import Fraction
 
 import mpmath
@@ -35,11 +34,6 @@ def test_rational_entropies_and_divergences_are_exact():
     assert c.kl(counts, c.Distribution(counts)) == 0
     assert c.kl({"ab": 1, "b": 2}, {("b",): "2/3", ("a", "b"): "1/3"}, unit="nats") == 0
     assert c.kl({"a": 5}, {"a": "1/8"}) == 3
-
-
-def test_a_pickle_keeps_the_probabilities():
-    counts = {"a": 2, "b": 1, "cd": 1, "never": 0}
-    assert pickle.loads(pickle.dumps(c.Distribution(counts))) == {"a": 0.5, "b": 0.25, "cd": 0.25}
 
 
 def test_nearly_equal_distributions_are_told_apart():

@@ -1,31 +1,13 @@
+import math
+from fractions import Fraction
+
 import mpmath
+import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 from exactwfa import compression as c
-from exactwfa.testing import strategies
 from proofs_checks.naive_reals import log_representative, real
-
-skewed = st.lists(
-    st.builds(lambda m, e: m << e, st.integers(1, 99), st.integers(0, 40)), min_size=1, max_size=40
-)
-
-
-languages = st.one_of(
-    strategies.distributions(),
-    skewed.map(lambda counts: dict(c.Distribution(dict(enumerate(counts))))),
-)
-
-
-bits = st.one_of(st.integers(1, 12), st.integers(1, 70))
-
-
-log_quantizers = st.builds(
-    c.LogQuantizer,
-    bits,
-    st.sampled_from([20, 3, "1/2", 50]),
-    st.sampled_from(["midpoint", "kornai2013"]),
-)
+from tests.compression.helpers import languages, log_quantizers
 
 
 @given(languages, log_quantizers)
@@ -36,3 +18,12 @@ def test_log_representatives_are_the_ideal_ones(p, quantizer):
             assert abs(real(quantizer.representative(x)) / ideal - 1) < mpmath.mpf(2) ** -(
                 quantizer.bits + 128
             )
+
+
+def test_logarithmic_bins_are_decided_on_their_edges():
+    tiny = Fraction(1, 10**300)
+    with mpmath.workprec(2000):
+        edge = Fraction(int(mpmath.exp(-5) * 10**300), 10**300)
+    p = {"below": edge, "above": edge + tiny} | dict.fromkeys(range(20), (1 - 2 * edge - tiny) / 20)
+    q = c.LogQuantizer(2)(p)
+    assert float(q["above"] / q["below"]) == pytest.approx(math.exp(5))

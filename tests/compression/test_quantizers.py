@@ -1,4 +1,3 @@
-import math
 from fractions import Fraction
 
 import mpmath
@@ -7,30 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactwfa import compression as c
-from exactwfa.testing import strategies
 from proofs_checks.naive_reals import plain_kl, real
-
-skewed = st.lists(
-    st.builds(lambda m, e: m << e, st.integers(1, 99), st.integers(0, 40)), min_size=1, max_size=40
-)
-
-
-languages = st.one_of(
-    strategies.distributions(),
-    skewed.map(lambda counts: dict(c.Distribution(dict(enumerate(counts))))),
-)
-
-
-bits = st.one_of(st.integers(1, 12), st.integers(1, 70))
-
-
-log_quantizers = st.builds(
-    c.LogQuantizer,
-    bits,
-    st.sampled_from([20, 3, "1/2", 50]),
-    st.sampled_from(["midpoint", "kornai2013"]),
-)
-
+from tests.compression.helpers import bits, languages, log_quantizers
 
 quantizers = st.one_of(
     log_quantizers,
@@ -65,15 +42,6 @@ def test_bins_are_decided_on_their_edges():
     edges = [Fraction(1, 4) - tiny, "1/4", 1, 0]
     assert [uniform.representative(x) * 8 for x in edges] == [1, 3, 7, 0]
     assert [c.FixedPointQuantizer(2).representative(x) * 4 for x in ("1/8", "3/8")] == [0, 2]
-
-
-def test_logarithmic_bins_are_decided_on_their_edges():
-    tiny = Fraction(1, 10**300)
-    with mpmath.workprec(2000):
-        edge = Fraction(int(mpmath.exp(-5) * 10**300), 10**300)
-    p = {"below": edge, "above": edge + tiny} | dict.fromkeys(range(20), (1 - 2 * edge - tiny) / 20)
-    q = c.LogQuantizer(2)(p)
-    assert float(q["above"] / q["below"]) == pytest.approx(math.exp(5))
 
 
 def test_a_zero_is_not_sent():

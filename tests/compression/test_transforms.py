@@ -1,14 +1,7 @@
 import pytest
 
-import exactwfa as ew
 from exactwfa import compression as c
-
-HUB = c.Model("hub")
-
-
-@pytest.fixture
-def proquants(data):
-    return ew.load_counts(data / "hungarian" / "lemma_count.tab", separator="#")
+from tests.compression.helpers import HUB
 
 
 def test_the_search_finds_a_planted_outlier_and_no_other():

@@ -1,20 +1,6 @@
-import csv
-from decimal import Decimal
-
 import exactwfa as ew
 from exactwfa import compression as c
-
-
-def published(data, name):
-    return list(
-        csv.DictReader(
-            (data / "hungarian" / f"published_{name}.tsv").read_text().splitlines(), delimiter="\t"
-        )
-    )
-
-
-def prints_as(value, text):
-    return Decimal(float(value)).quantize(Decimal(text)) == Decimal(text)
+from tests.compression.helpers import prints_as, published
 
 
 def test_the_unigram_table(data):

@@ -6,7 +6,6 @@ import random
 import re
 import warnings
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,8 +15,8 @@ import exactwfa as ew
 from exactwfa import verifier
 from exactwfa.formats.predictions import load_predictions, load_values
 from exactwfa.testing.vectors import load_vectors
+from tests.formats.helpers import STORED
 
-STORED = Path(__file__).parent / "version_1"
 DAUT = (
     'context = "law_char(a-c\\x20), qmp"\n$ -> 0 <1/2>\n0 -> "x y" <-2>a, [^a], ab // so\n'
     '"x y" -> 0 <1/3>\\e\n"x y" -> $\n'

@@ -1,12 +1,20 @@
 """The dialects of AT&T text. Tests with OpenFst, HFST and foma skip where those are absent."""
 
 import math
+import re
 import shutil
 import subprocess
+import warnings
+from fractions import Fraction
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import exactwfa as ew
+from proofs_checks import naive
+from tests.cases import powers, scalar_automata
+from tests.formats.helpers import relabelled
 
 rounds_costs = pytest.mark.filterwarnings("ignore::exactwfa.RoundingWarning")
 expression = ew.WFA.from_expression
@@ -163,3 +171,57 @@ def test_what_foma_writes_and_we_do_not_model(tool, tmp_path, regex, name):
     tool("foma", "-e", f"regex {regex};", "-e", "write att f.att", "-s")
     with pytest.raises(ew.FormatError, match=name):
         ew.load(tmp_path / "f.att")
+
+
+@settings(max_examples=200)
+@given(relabelled(scalar_automata()), st.booleans())
+def test_att_round_trips_or_names_the_symbol(tmp_path, f, has_table):
+    options = {"weights": "plain", "symbols": tmp_path / "f.syms" if has_table else None}
+    if any(a in ("<eps>", "#0") or re.search(r"[^\S \t]|\0", str(a)) for a in f.alphabet):
+        with pytest.raises(ew.FormatError, match="cannot hold the symbol"):
+            ew.save(f, tmp_path / "f.att", **options)
+        return
+    ew.save(f, tmp_path / "f.att", **options)
+    g = ew.load(tmp_path / "f.att", **options)
+    assert (g, g.alphabet) == (f, f.alphabet)
+
+
+def test_costs_that_are_read_are_rounded_and_say_so(file):
+    with pytest.warns(ew.RoundingWarning):
+        f = ew.load(file("7 7 1 0.693147\n7 1 2\n7 1 3 Infinity\n1 2000\n"), weights="costs")
+    assert float(f("12") / f("2")) == pytest.approx(math.exp(-0.693147), rel=1e-15)
+    assert f("3") == 0 < f("2") < Fraction(1, 10**868)
+
+
+def test_costs_that_are_written_are_rounded_and_say_so(tmp_path):
+    with pytest.warns(ew.RoundingWarning):
+        ew.save(powers("1/3"), tmp_path / "f.att", weights="costs")
+    assert "1.0986122886681097" in (tmp_path / "f.att").read_text()
+
+
+def test_a_negative_weight_has_no_cost(tmp_path):
+    with pytest.raises(ew.FormatError, match="negative"):
+        ew.save(powers(-1), tmp_path / "f.att", weights="costs")
+
+
+def test_real_openfst_files_without_weights(data):
+    folder = data / "openfst"
+    named = ew.load(folder / "p1-syms.txt")
+    numbered = ew.load(folder / "p1.txt", dialect="openfst")
+    assert named == ew.load(folder / "p1.txt", symbols=folder / "p1.map")
+    assert named == numbered.rename(dict(enumerate(named.alphabet, 1)))
+    assert named.evaluate(["abcd", "abcde", "abcdee"]) == [1, 2, 1]  # accepting paths
+    assert ew.load(folder / "p2.txt")(["ერთი"]) == 1
+
+
+def test_real_openfst_files_with_costs(data):
+    folder = data / "openfst"
+    with warnings.catch_warnings(action="ignore", category=ew.RoundingWarning):
+        for names in (("m3", "weighted_acyclic_min"), ("m4", "weighted_cyclic_min")):
+            f, g = (ew.load(folder / f"{name}.txt", weights="costs") for name in names)
+            words = naive.words(f.alphabet, 4)
+            expected = [float(x) for x in g.evaluate(words)]
+            assert [float(x) for x in f.evaluate(words)] == pytest.approx(
+                expected, rel=1e-15, abs=0
+            )
+            assert float(f("11")) == pytest.approx(math.exp(-0.5), rel=1e-15)

@@ -12,10 +12,6 @@ def test_real_treebanks(data):
     assert ew.load_words(folder / "fr_gsd-ud-test.excerpt.conllu") == french[1476:1496]
 
 
-def test_a_real_pautomac_sample(data):
-    assert len(ew.load_words(data / "pautomac" / "24.pautomac.train")) == 20_000
-
-
 @pytest.mark.parametrize(
     "text",
     [

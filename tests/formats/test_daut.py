@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
 
 import exactwfa as ew
+from tests.cases import matrices_of, powers, scalar_automata
+from tests.formats.helpers import relabelled
 
 expression = ew.WFA.from_expression
 
@@ -64,20 +67,38 @@ def test_alphabets_are_printed_without_escapes(file, letter):
     assert (f.alphabet, f.evaluate([letter, "x", "y"])) == ((letter, "x", "y"), [1, 1, 0])
 
 
-@pytest.mark.parametrize(
-    ("printed", "typed"),
-    [("(x+y)³", "(x+y){3}"), ("xy¹⁰", "xy{10}"), ("⟨1/2⟩x+ε+∅", r"<1/2>x+\e"), ("(xy)ᵗ", "yx")],
-)
-def test_unicode_expressions(file, printed, typed):
-    assert ew.load(file(printed + "\n", "f.expr")) == expression(typed)
-
-
-def test_a_complement_is_refused_by_name(file):
-    with pytest.raises(ew.FormatError, match="complement"):
-        ew.load(file("xᶜ", "f.expr"))
-
-
 def test_empty_loops_are_judged_with_their_signs(file):
     """The absolute values of this matrix have the eigenvalue 1, so Vcsn refuses it."""
     loops = "0 0 <1/2>\\e\n0 1 <1/2>\\e\n1 0 <-1/2>\\e\n1 1 <1/2>\\e\n"
     assert ew.load(file(f'context = "lan, q"\n$ 0\n{loops}0 $\n'))("") == 1
+
+
+@settings(max_examples=200)
+@given(relabelled(scalar_automata()))
+def test_daut_round_trips(tmp_path, f):
+    ew.save(f, tmp_path / "f.daut")
+    assert matrices_of(ew.load(tmp_path / "f.daut")) == matrices_of(f)
+
+
+def test_daut_as_vcsn_prints_it(file):
+    text = r"""// a comment
+        context = nullableset<letterset<char_letters(a-d\,)>>, q
+        $ -> start <2>
+        start->"the end" <1/2>[a-c], \,  // two terms
+        start start <1/2>\e
+        "the end" $ # final
+    """
+    f = ew.load(file(text))
+    assert f.evaluate(["", "b", ",", "d"]) == [0, 2, 4, 0]
+
+
+def test_a_label_may_be_a_word(file):
+    assert ew.load(file('context = "law_char, z"\n$ 0\n0 0 <2>ab\n0 $'))("abab") == 4
+
+
+def test_daut_without_a_context(file):
+    assert ew.load(file("$ -> 0\n0 -> 0 <2>a\n0 -> $")) == powers(2)
+    boolean = file("$ -> 0\n0 -> 0 a\n0 -> $")
+    with pytest.raises(ew.FormatError, match="Boolean"):
+        ew.load(boolean)
+    assert ew.load(boolean, weights="plain") == powers(1)

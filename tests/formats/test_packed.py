@@ -3,7 +3,6 @@ import lzma
 import random
 import zlib
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 from hypothesis import assume, given, settings
@@ -16,8 +15,8 @@ from exactwfa.compression.binned_machines import BinnedMachine
 from exactwfa.compression.coding import Writer
 from exactwfa.compression.machines import END, HUB, START, State
 from exactwfa.testing import strategies
+from tests.formats.helpers import STORED
 
-STORED = Path(__file__).parent / "version_1"
 FILES = sorted(STORED.glob("*.ewz"))
 quantizers = st.one_of(
     st.builds(

@@ -43,3 +43,7 @@ def test_spice_with_and_without_a_header(file):
     with pytest.raises(ew.FormatError, match="tokens and spice"):
         ew.load_words(file(text))
     assert ew.load_words(file(text), "spice") == words
+
+
+def test_a_real_pautomac_sample(data):
+    assert len(ew.load_words(data / "pautomac" / "24.pautomac.train")) == 20_000

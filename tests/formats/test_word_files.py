@@ -62,11 +62,46 @@ def test_accents_are_the_same_however_they_were_typed(file):
     assert ew.load_words(file("e\u0301\n"), alphabet="e\u0301") == [("e", "\u0301")]
 
 
-def test_two_spellings_of_an_accent_are_counted_together(file):
-    assert ew.load_counts(file("e\u0301 1\n\xe9 2\n")) == {"\xe9": 3}
-
-
 @pytest.mark.parametrize("format", ["tokens", "characters", "conllu", None])
 def test_an_empty_file_is_a_failed_export_and_no_sample(file, format):
     with pytest.raises(ew.FormatError, match="empty"):
         ew.load_words(file("\n"), format)
+
+
+def test_lists_that_are_no_tables(file):
+    assert len(ew.load_words(file("so, he said\nwell, text, yes\nno, sir\n"), "tokens")) == 3
+    assert ew.load_words(file("a,b,a\nb,a\n", "w.csv"), alphabet="ab") == [(*"aba",), (*"ba",)]
+    with pytest.raises(ew.FormatError, match="--header"):
+        ew.load_words(file("Satz\nder Hund\ndie Katze\n", "w.csv"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,sentence\n1,we ate figs\n2,they ate limes\n",
+        ",text,label\n0,we ate figs,1\n1,they ate limes,0\n",
+        'Meals\n\nsource;text\nme;"we ate figs"\nyou;they ate limes\n',
+        "id\tSatz\n1\twe ate figs\n2\tthey ate limes\n",
+        "sentence\nwe ate figs\nthey ate limes\n",
+    ],
+)
+def test_tables_of_words(file, text):
+    words = [("we", "ate", "figs"), ("they", "ate", "limes")]
+    assert ew.load_words(file(text, "meals.csv")) == words
+    if text.startswith(("id,", ",")):
+        assert ew.load_words(file(text)) == ew.load_words(file(text), "tokens") == words
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("1,we ate\n2,they ate\n", {"columns": [2]}),
+        ("sentence\nwe ate\nthey ate\n", {"header": True}),
+        ("word,count\nwe ate,5\nthey ate,2\n", {"columns": ["word"]}),
+        ("ID,Satz\n1,we ate\n2,they ate\n", {"columns": ["Satz"]}),
+    ],
+)
+def test_a_list_that_may_be_a_table_names_the_option(file, text, options):
+    with pytest.raises(ew.FormatError, match=f"--{next(iter(options))}"):
+        ew.load_words(file(text))
+    assert ew.load_words(file(text), **options) == [("we", "ate"), ("they", "ate")]

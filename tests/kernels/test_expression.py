@@ -119,3 +119,21 @@ def test_a_range_of_powers(most):
     assert parse(f"(a+<2>\\e){{0,{most}}}") == sum(
         parse(f"(a+<2>\\e){{{i}}}") for i in range(most + 1)
     )
+
+
+@pytest.mark.parametrize(
+    ("printed", "typed"),
+    [("(x+y)³", "(x+y){3}"), ("xy¹⁰", "xy{10}"), ("⟨1/2⟩x+ε+∅", r"<1/2>x+\e"), ("(xy)ᵗ", "yx")],
+)
+def test_unicode_expressions(file, printed, typed):
+    assert ew.load(file(printed + "\n", "f.expr")) == parse(typed)
+
+
+def test_a_complement_is_refused_by_name(file):
+    with pytest.raises(ew.FormatError, match="complement"):
+        ew.load(file("xᶜ", "f.expr"))
+
+
+def test_an_expression_keeps_the_users_symbol():
+    t = sympy.Symbol("t", positive=True)
+    assert ew.WFA.from_expression("<t>a", parameters=[t])("a") == t

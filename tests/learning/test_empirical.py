@@ -3,9 +3,7 @@ from hypothesis import strategies as st
 
 from exactwfa import learning
 from proofs_checks import naive
-
-STATISTICS = ["string", "prefix", "suffix", "substring"]
-
+from tests.learning.helpers import STATISTICS
 
 samples = st.lists(st.text("abc", max_size=6), min_size=1, max_size=12)
 

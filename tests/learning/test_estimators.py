@@ -2,7 +2,6 @@ import pickle
 
 import numpy as np
 import pytest
-import sklearn.exceptions
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
@@ -10,13 +9,7 @@ import exactwfa as ew
 from exactwfa import learning
 from exactwfa.learning import MultitaskSpectralLearner, SpectralLearner
 from proofs_checks import naive
-
-STATISTICS = ["string", "prefix", "suffix", "substring"]
-
-
-TARGET = ew.WFA(
-    [1, 0], {"a": [["1/10", "6/10"], [0, 0]], "b": [[0, 0], ["1/2", "1/5"]]}, ["3/10", "3/10"]
-)
+from tests.learning.helpers import STATISTICS, TARGET
 
 
 @pytest.mark.parametrize("statistic", STATISTICS)
@@ -144,52 +137,8 @@ def test_repeated_words_too_long_to_learn_are_refused_with_ways_out():
     assert SpectralLearner(2).fit(counts).model_.n_states == 2
 
 
-class Frame:
-    """Like a data frame, it iterates over the names of its columns."""
-
-    def __init__(self, **columns):
-        self.columns = columns
-
-    def __iter__(self):
-        return iter(self.columns)
-
-    def __getitem__(self, name):
-        return self.columns[name]
-
-
-def test_a_data_frame_is_not_taken_for_its_column_names():
-    assert ew.constant(1, "ab").evaluate(Frame(word=["ab", "b"])) == [1, 1]
-    with pytest.raises(ew.InputError, match="pass one column"):
-        ew.constant(1, "ab").evaluate(Frame(word=["ab"], count=[3]))
-
-
-def test_a_data_frame_is_one_sample_and_no_list_of_tasks():
-    assert SpectralLearner().fit(Frame(word=["ab"] * 9)).model_.alphabet == ("a", "b")
-    with pytest.raises(ew.InputError, match="in a list"):
-        MultitaskSpectralLearner().fit(["ab"], related=Frame(word=["ab"]))
-
-
-@pytest.mark.parametrize("kind", [SpectralLearner, MultitaskSpectralLearner])
-def test_a_learner_that_is_not_fitted_raises_the_error_of_scikit_learn(kind):
-    for error in (ew.NotFittedError, sklearn.exceptions.NotFittedError):
-        with pytest.raises(error) as caught:
-            kind().predict(["a"])
-        assert isinstance(pickle.loads(pickle.dumps(caught.value)), error)
-
-
 @pytest.mark.parametrize("kind", [SpectralLearner, MultitaskSpectralLearner])
 def test_the_arguments_may_be_named_as_in_scikit_learn(kind):
     words = ["ab", "b"] * 10
     for y in (None, np.zeros(20)):
         assert kind(seed=None).fit(X=words, y=y).predict(X=["b"]) == pytest.approx([0.5], abs=0.01)
-
-
-@pytest.mark.parametrize("name", ["related", "others"])
-def test_related_tasks_are_routed(name):
-    learner = MultitaskSpectralLearner(related_weight=1)
-    with sklearn.config_context(enable_metadata_routing=True):
-        if name != "related":
-            learner.set_fit_request(related=name)
-        search = GridSearchCV(learner, {"rank": [1, 2]}, cv=2, error_score="raise")
-        search.fit(["ab", "b"] * 10, **{name: [["ab", "bb"] * 5]})
-    assert search.best_estimator_.joint_.n_outputs == 2

@@ -7,11 +7,7 @@ from flint import arb
 import exactwfa as ew
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.linalg.gramian import gramian
-from tests.cases import dense, invertible
-
-
-def small(rng):
-    return Fraction(rng.randint(-9, 9), 30)
+from tests.cases import dense, invertible, small
 
 
 def chain(n, step):

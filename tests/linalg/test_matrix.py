@@ -9,29 +9,8 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.kernels.construct import to_matrix
-from exactwfa.linalg.blocks import block_diagonal, hsplit, hstack, matrix_sum, vstack
-from exactwfa.linalg.closure.chooser import matrix_rank
 from exactwfa.linalg.matrix import Matrix, positions
-from exactwfa.linalg.solve import solve
-from tests.cases import matrices
-
-sizes = st.integers(0, 5)
-
-
-def as_sympy(matrix):
-    return sympy.Matrix(
-        *matrix.shape, [sympy.Rational(str(x)) for row in matrix.lists() for x in row]
-    )
-
-
-@st.composite
-def stored(draw, height, width):
-    matrix = to_matrix(draw(matrices(height, width)), height, width)
-    return (
-        Matrix.from_dense(matrix.dense)
-        if draw(st.booleans())
-        else Matrix(matrix.shape, matrix.rows)
-    )
+from tests.linalg.helpers import as_sympy, sizes, stored
 
 
 @given(st.data(), sizes, sizes, sizes)
@@ -57,45 +36,6 @@ def test_rows_and_columns_are_selected_as_in_sympy(data, k, m):
 def test_a_pickle_keeps_the_entries(data, k, m):
     x = as_sympy(a := data.draw(stored(k, m)))
     assert as_sympy(pickle.loads(pickle.dumps(a))) == x
-
-
-@given(st.data(), sizes, sizes, sizes)
-def test_blocks_are_put_together_as_in_sympy(data, k, m, n):
-    a, b, c = data.draw(stored(k, m)), data.draw(stored(m, n)), data.draw(stored(k, m))
-    x, y, z = map(as_sympy, (a, b, c))
-    assert as_sympy(vstack([a, c], m)) == x.col_join(z)
-    assert as_sympy(hstack([a, c], k)) == x.row_join(z)
-    assert as_sympy(block_diagonal([a, b])) == sympy.diag(x, y)
-
-
-@given(st.data(), sizes, sizes)
-def test_a_row_of_blocks_is_split_into_its_parts(data, k, m):
-    a, c = data.draw(stored(k, m)), data.draw(stored(k, m))
-    assert hsplit(hstack([a, c, a], k), [m] * 3) == [a, c, a]
-
-
-@given(st.data(), sizes, sizes)
-def test_a_sum_of_several_matrices_agrees_with_sympy(data, k, m):
-    a, c = data.draw(stored(k, m)), data.draw(stored(k, m))
-    x, z = as_sympy(a), as_sympy(c)
-    assert as_sympy(matrix_sum([a, c, a], (k, m))) == 2 * x + z
-
-
-@given(st.data(), sizes, sizes)
-def test_the_rank_of_a_matrix_agrees_with_sympy(engine, data, m, n):
-    a = data.draw(stored(m, n))
-    if m and n:
-        assert matrix_rank(a) == as_sympy(a).rank()
-
-
-@given(st.data(), sizes, sizes)
-def test_a_system_is_solved_unless_it_is_singular(data, n, d):
-    a, b = data.draw(stored(n, n)), data.draw(stored(n, d))
-    if as_sympy(a).det():
-        assert a @ solve(a, b) == b
-    elif d:
-        with pytest.raises(ew.InputError, match="singular"):
-            solve(a, b)
 
 
 def test_unrelated_denominators_are_not_cleared():

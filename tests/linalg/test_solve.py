@@ -3,13 +3,15 @@ import random
 import pytest
 import sympy
 from flint import fmpq
+from hypothesis import given
+from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.closure.engine import GaveUp
-from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solve import solve, solve_without_fill
+from tests.linalg.helpers import as_sympy, sizes, stored
 
 
 @pytest.mark.parametrize("last", [[0, 0, 0, 0, 1], [0] * 5])
@@ -24,12 +26,6 @@ def test_either_side_of_a_system_may_be_symbolic():
     square, symbolic = to_matrix([[1, 2], [3, 4]], 2, 2), to_matrix([[p, 1], [1, p]], 2, 2)
     assert square @ solve(square, symbolic) == symbolic
     assert symbolic @ solve(symbolic, square) == square
-
-
-def test_symbolic_entries_become_expressions_of_sympy():
-    p = sympy.Symbol("p")
-    square, symbolic = to_matrix([[1, 2], [3, 4]], 2, 2), to_matrix([[p, 1], [1, p]], 2, 2)
-    assert weight_rows(square + symbolic) == ((p + 1, 3), (4, p + 4))
 
 
 def tangled(n):
@@ -64,3 +60,13 @@ def test_a_system_too_large_to_be_dense_is_refused_past_the_budget(monkeypatch):
     monkeypatch.setattr("exactwfa.linalg.solve.last_budget", lambda size: size)
     with pytest.raises(ew.LimitError, match="fills in"):
         solve(tangled(40), Matrix.identity(40))
+
+
+@given(st.data(), sizes, sizes)
+def test_a_system_is_solved_unless_it_is_singular(data, n, d):
+    a, b = data.draw(stored(n, n)), data.draw(stored(n, d))
+    if as_sympy(a).det():
+        assert a @ solve(a, b) == b
+    elif d:
+        with pytest.raises(ew.InputError, match="singular"):
+            solve(a, b)

@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import pytest
 import sympy
 from hypothesis import given
@@ -8,44 +6,7 @@ from hypothesis import strategies as st
 import exactwfa as ew
 from proofs_checks import naive
 from tests.cases import automata, dense, invertible, powers, redundant_automata
-
-word_lists = st.lists(st.text("ab", max_size=3), max_size=5)
-
-
-def both_blocks(f, prefixes, suffixes):
-    """The block of the automaton, and that of a callable with its values."""
-    return ew.hankel(f, prefixes, suffixes), ew.hankel(f.__call__, prefixes, suffixes, "ab")
-
-
-@given(automata(alphabet="ab", outputs=[2]), word_lists, word_lists)
-def test_blocks_hold_the_values(f, prefixes, suffixes):
-    for block in both_blocks(f, prefixes, suffixes):
-        for middle, table in (("", block.flatten()), ("b", block.shifted("b"))):
-            assert table == tuple(
-                tuple(naive.value(f, u + middle + v)[i] for i in (0, 1) for v in suffixes)
-                for u in prefixes
-            )
-        if prefixes and suffixes:
-            assert block.tensor()[-1][1][0] == f(prefixes[-1] + suffixes[0])[1]
-
-
-@given(automata(alphabet="ab", outputs=[2]), word_lists, word_lists)
-def test_the_basis_of_a_block_gives_a_minor_of_its_rank(f, prefixes, suffixes):
-    for block in both_blocks(f, prefixes, suffixes):
-        assert block.rank() == naive.matrix_rank(block.flatten())
-        rows, columns = block.basis()
-        assert len(rows) == len(columns) == block.rank()
-        minor = [[block[u, v][i] for v, i in columns] for u in rows]
-        assert naive.matrix_rank(minor) == block.rank()
-
-
-@given(automata(alphabet="ab", outputs=[2]), word_lists, word_lists)
-def test_the_factors_of_a_block_multiply_to_it(f, prefixes, suffixes):
-    for block in both_blocks(f, prefixes, suffixes):
-        if block.rank():
-            left, right = map(sympy.Matrix, block.factorize())
-            assert left.cols == block.rank()
-            assert left * right == sympy.Matrix(block.flatten())
+from tests.realization.helpers import word_lists
 
 
 @given(redundant_automata())
@@ -55,13 +16,6 @@ def test_round_trip_on_a_complete_basis(engine, f):
     g = ew.realize(ew.hankel(f, prefixes, suffixes))
     assert g.n_states == naive.rank(f)
     assert naive.first_nonzero_word(f - g) is None
-
-
-@given(automata(outputs=[3]))
-def test_a_basis_that_is_complete_for_each_output(f):
-    basis = ew.complete_basis(f, per_output=True)
-    for g in (f, *map(f.component, range(3))):
-        assert ew.hankel(g, *basis).rank() == naive.rank(g)
 
 
 @given(automata(alphabet="ab"), st.integers(0, 99))
@@ -109,48 +63,11 @@ def test_a_consistent_block_that_misses_part_of_an_automaton_or_a_table():
             ew.realize(ew.hankel(source, ["", "a"], ["", "a"], "a"))
 
 
-def test_a_callable_gets_words_as_the_user_gave_them():
-    seen = []
-
-    def ones(word):
-        seen.append(word)
-        return Fraction(word.count("1" if isinstance(word, str) else 1))
-
-    assert ew.realize(ew.hankel(ones, ["", "1"], ["", "1"], "01")) == ew.count("1", "01")
-    assert {type(word) for word in seen} == {str}
-    assert len(seen) == len(set(seen))
-    ew.hankel(ones, [(), (1,)], [()], [0, 1])
-    assert seen[-1] == (1,)
-
-
 def test_a_larger_dense_automaton_is_realized():
     f, words = dense(14, 0), ew.words_up_to("ab", 5)
     block = ew.hankel(f, words, words)
     assert block.rank() == 14
     assert ew.realize(block) == f
-
-
-def test_a_block_and_its_shifts_become_float_arrays():
-    f, words = dense(14, 0), ew.words_up_to("ab", 5)
-    block = ew.hankel(f, words, words)
-    flat, shifts = block.to_numpy()
-    assert (flat[1, 2], shifts[1, 1, 2]) == (float(f("ab")), float(f("abb")))
-
-
-@pytest.mark.parametrize(
-    ("misuse", "message"),
-    [
-        (lambda: ew.hankel(len, [""], ["a"]), "alphabet"),
-        (lambda: ew.hankel(len, [""], ["b"], "a"), "'b'"),
-        (lambda: ew.hankel(powers(2), "aa", [""]), "list of words"),
-        (lambda: ew.hankel({"": 1}, [""], ["a"], "a"), "no value for the word a"),
-        (lambda: ew.hankel(lambda w: 0.1, [""], [""], "a"), r"value on \\e: the float"),
-        (lambda: ew.hankel(lambda w: (1,) * (len(w) + 1), [""], ["", "a"], "a"), "outputs"),
-    ],
-)
-def test_a_block_that_cannot_be_filled_is_refused(misuse, message):
-    with pytest.raises(ew.InputError, match=message):
-        misuse()
 
 
 @pytest.mark.parametrize(
@@ -160,8 +77,3 @@ def test_a_block_that_cannot_be_filled_is_refused(misuse, message):
 def test_factors_that_are_no_rank_factorization_are_refused(factors, message):
     with pytest.raises(ew.InputError, match=message):
         ew.realize(ew.hankel(powers(2), [""], [""]), factors)
-
-
-def test_a_list_of_too_many_words_is_refused():
-    with pytest.raises(ew.InputError, match="too many"):
-        ew.words_up_to("ab", 10**9)

@@ -122,14 +122,6 @@ def test_a_table_that_is_too_short_is_refused():
         ew.learn_from_queries({"a" * n: 2**n for n in range(3)}, "a")
 
 
-def test_a_table_says_how_long_the_words_of_its_block_may_be():
-    cubes = {"a" * n: n**3 for n in range(25)}
-    with pytest.raises(ew.InputError, match="24 symbols together, and to one fewer for realize"):
-        ew.hankel(cubes, cubes.keys(), cubes.keys(), "a")
-    block = ew.hankel(cubes, ew.words_up_to("a", 12), ew.words_up_to("a", 11), "a")
-    assert ew.realize(block).n_states == 4
-
-
 FIRST_PRIME = 2**61 - 1
 
 

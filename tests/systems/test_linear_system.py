@@ -1,7 +1,5 @@
 import json
 import pickle
-from fractions import Fraction
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -50,14 +48,6 @@ def test_the_impulse_response_has_a_row_for_each_input():
     assert found.transpose(1, 0, 2) == pytest.approx(np.array(by_input))
 
 
-@pytest.mark.parametrize(
-    ("b", "a"), [([1, 2, 3, 4], [2, -1]), ([0, 0, 1], [1, 0, 0, 0.5]), ([3], [2])]
-)
-def test_a_filter_responds_as_lfilter_does(b, a):
-    found = LinearSystem.from_filter(b, a).impulse_response().evaluate(["a" * k for k in range(9)])
-    assert found == list(scipy.signal.lfilter(b, a, np.eye(9)[0]))
-
-
 def test_a_pole_cancels_only_if_it_cancels_exactly():
     assert LinearSystem.from_filter([1, "-0.1"], [1, "-0.3", "0.02"]).order() == 1
     assert LinearSystem.from_filter([1, -0.1], [1, -0.3, 0.02], floats="binary").order() == 2
@@ -85,32 +75,10 @@ def test_a_system_with_parameters_has_an_order_but_no_verdict_on_stability():
         system.is_stable()
 
 
-@pytest.mark.parametrize(("margin", "expected"), [("1e-40", True), (0, False), ("-1e-40", False)])
-def test_stability_at_the_boundary(margin, expected):
-    margin = Fraction(margin)
-    assert LinearSystem.from_filter([1], [1, "-6/5", 1 - margin]).is_stable() == expected
-    assert LinearSystem([[0, 1], [-2, -margin]], [0, 1], [1, 0], 0, True).is_stable() == expected
-
-
 def test_a_hidden_mode_is_unstable_and_has_no_singular_value():
     system = LinearSystem([["1/2", 0], [0, 3]], [1, 0], [1, 1])
     assert (system.is_stable(), system.minimize().is_stable()) == (False, True)
     assert list(map(float, system.singular_values())) == [pytest.approx(4 / 3)]
-
-
-@pytest.mark.parametrize(
-    ("a", "continuous", "message"),
-    [
-        ([["-1.0003"]], False, r"at -1.0003 lies 0.0003\d* outside the unit circle"),
-        ([["3/5", "4/5"], ["-4/5", "3/5"]], False, r"0.8j lies on the unit circle"),
-        ([["1/2"]], True, r"at 0.5 lies 0.50* to the right"),
-        ([["1e-30", 2], [-2, "1e-30"]], True, r"2j lies 1.0*e-30 to the right"),
-        ([[0]], True, r"at 0 lies on the imaginary axis"),
-    ],
-)
-def test_the_error_says_how_far_outside_the_worst_pole_is(a, continuous, message):
-    with pytest.raises(ew.DivergenceError, match=message):
-        LinearSystem(a, [1] * len(a), [1] * len(a), continuous=continuous).singular_values()
 
 
 @pytest.mark.parametrize("continuous", [False, True])
@@ -147,24 +115,6 @@ def test_a_narrow_filter_in_companion_form():
     assert list(map(float, system.singular_values())) == pytest.approx(expected[:10], rel=1e-8)
 
 
-@pytest.mark.parametrize("form", ["to_tf", "to_ss", "to_zpk"])
-@pytest.mark.parametrize("dt", [None, 0.1])
-def test_each_form_of_a_system_in_scipy_is_read(form, dt):
-    zpk = [-1], [-0.5 + 0.25j, -0.5 - 0.25j], 3
-    given = scipy.signal.lti(*zpk) if dt is None else scipy.signal.dlti(*zpk, dt=dt)
-    expected = 3 * (s + 1) / (s**2 + s + sympy.Rational(5, 16))
-    found = LinearSystem.from_lti(getattr(given, form)(), floats="binary")
-    assert found == LinearSystem.from_transfer_function(expected, s, continuous=dt is None)
-
-
-def test_a_transfer_matrix_in_the_layout_of_python_control():
-    given = SimpleNamespace(num=[[[1], [2, 0]]], den=[[[1, 1], [1, 3]]], dt=0)
-    expected = [[1 / (s + 1), 2 * s / (s + 3)]]
-    assert LinearSystem.from_lti(given) == LinearSystem.from_transfer_function(
-        expected, s, continuous=True
-    )
-
-
 @pytest.mark.parametrize(
     ("misuse", "cause"),
     [
@@ -196,16 +146,3 @@ def test_published_systems(data, name, order, is_stable):
     given = json.loads((data / "systems" / f"{name}.json").read_text())
     system = LinearSystem(given["A"], given["B"], given["C"], continuous=True)
     assert (system.order(), system.is_stable()) == (order, is_stable)
-
-
-def test_the_variable_is_known_by_its_name():
-    system = LinearSystem.from_transfer_function(
-        1 / (s - 1), sympy.Symbol("s", real=True), continuous=True
-    )
-    assert (system.order(), system.is_stable()) == (1, False)
-    with pytest.raises(ew.InputError, match="not in s"):
-        LinearSystem.from_transfer_function(1 / (z - 2), s, continuous=False)
-
-
-def test_sparse_matrices_of_scipy():
-    assert LinearSystem(scipy.sparse.csr_matrix(np.diag([1, 2])), [1, 1], [1, 1]).order() == 2

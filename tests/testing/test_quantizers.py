@@ -2,12 +2,9 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import strategies as st
 
 from exactwfa import compression as c
 from exactwfa.testing import check_quantizer
-
-bits = st.one_of(st.integers(1, 12), st.integers(1, 70))
 
 
 def float_log(p, bits=6, cutoff=20, shift=0.5, clamp=True):

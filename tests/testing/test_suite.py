@@ -1,13 +1,12 @@
 import textwrap
 import threading
 import time
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 from benchmarks import implementations as code
-from exactwfa.testing import UncheckedWarning, check_evaluator, check_learner, check_minimizer
+from exactwfa.testing import check_evaluator, check_learner, check_minimizer
 
 
 @pytest.mark.parametrize(
@@ -36,40 +35,6 @@ def test_vector_valued_forms(kind):
     assert code.SUITES[kind](code.VECTOR_VALUED[kind], vector_valued=True, cases=40) is None
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
-def test_narrow_formats_pass_correct_code_and_catch_a_fault(dtype):
-    def stored(x):
-        x = np.asarray(x, "float32" if dtype == "bfloat16" else dtype)
-        if dtype != "bfloat16":
-            return x
-        return ((x.view("uint32") + np.uint32(0x8000)) & np.uint32(0xFFFF0000)).view("float32")
-
-    rounding = code.with_step(lambda v, a: stored(v @ a))
-    with nullcontext() if dtype == "float32" else pytest.warns(UncheckedWarning, match="up to 500"):
-        check_evaluator(lambda *arguments: stored(rounding(*arguments)), dtype=dtype, cases=60)
-    with pytest.raises(AssertionError):
-        check_evaluator(code.FAULTY_EVALUATORS["reversed word"], dtype=dtype)
-
-
-def test_logarithms_pass_correct_code_and_catch_a_fault():
-    for function in (code.log_sum_exp, code.log_sum_exp_backward):
-        check_evaluator(function, log=True, cases=60)
-    for function in (code.with_result(np.log), lambda *a: np.float32(code.log_sum_exp(*a))):
-        with pytest.raises(AssertionError):
-            check_evaluator(function, log=True)
-
-
-def test_the_hard_level_finds_an_absolute_tolerance():
-    def absolute(flat, shifted, rank):
-        return code.spectral(flat, shifted, min(rank, np.linalg.matrix_rank(flat, tol=1e-10)))
-
-    check_learner(absolute, cases=30)
-    check_learner(code.spectral, level="hard", cases=60)
-    check_minimizer(code.exact_minimizer, level="hard", cases=60)
-    with pytest.raises(AssertionError):
-        check_learner(absolute, level="hard")
-
-
 def test_the_printed_case_is_small_and_reproduces_the_fault():
     function = code.FAULTY_EVALUATORS["transposed matrices"]
     with pytest.raises(AssertionError) as error:
@@ -90,11 +55,6 @@ def test_nonsense_is_a_failure_and_not_a_crash(check, function):
         check(function)
 
 
-def test_a_format_in_which_nothing_can_be_checked_is_inconclusive():
-    with pytest.raises(AssertionError, match="Inconclusive"):
-        check_evaluator(code.log_sum_exp, log=True, dtype="bfloat16", cases=30)
-
-
 @pytest.mark.parametrize("letters", [1, 2, 5])
 @pytest.mark.parametrize("kind", code.SUITES)
 def test_the_number_of_letters_can_be_fixed(kind, letters):
@@ -106,16 +66,6 @@ def test_the_number_of_letters_can_be_fixed(kind, letters):
 
     code.SUITES[kind](function, letters=letters, cases=30)
     assert seen == {letters}
-
-
-def test_an_evaluator_may_be_batched_and_refuse_the_empty_word():
-    def function(initial, transitions, final, words):
-        assert all(1 <= len(word) <= 40 for word in words)
-        return [code.left_to_right(initial, transitions, final, word[:30]) for word in words]
-
-    check_evaluator(function, batched=True, min_length=1, max_length=30, cases=20)
-    with pytest.raises(AssertionError, match=r"(?s)length 31.*words = "):
-        check_evaluator(function, batched=True, min_length=1, max_length=40)
 
 
 def test_a_function_that_hangs_is_reported_and_stopped():

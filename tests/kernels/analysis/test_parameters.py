@@ -113,11 +113,6 @@ def test_a_condition_with_long_coefficients():
     assert sympy.expand(condition - (p + 2**70) * (2 * p + 1)) == 0
 
 
-def test_an_expression_keeps_the_users_symbol():
-    t = sympy.Symbol("t", positive=True)
-    assert ew.WFA.from_expression("<t>a", parameters=[t])("a") == t
-
-
 def test_the_star_of_a_symbolic_constant_is_its_geometric_sum():
     z = sympy.Symbol("z", positive=True)
     assert sympy.cancel(ew.WFA([1], {}, [z]).star()("") - 1 / (1 - z)) == 0

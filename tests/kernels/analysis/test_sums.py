@@ -1,17 +1,15 @@
-from collections import Counter
 from fractions import Fraction
 
 import pytest
 import sympy
 from hypothesis import given
-from hypothesis import strategies as st
 
 import exactwfa as ew
 from proofs_checks import naive
-from tests.cases import automata, dense, disguised, powers, scalar_automata, weights
+from tests.cases import dense, disguised, large_lexicons, powers, scalar_automata
+from tests.kernels.analysis.helpers import COIN, languages
 
 expression = ew.WFA.from_expression
-languages = st.dictionaries(st.text("ab", max_size=4), weights.map(Fraction), max_size=6)
 
 
 @pytest.mark.parametrize(
@@ -68,12 +66,6 @@ def test_the_inner_product_of_finite_languages(p, q):
 
 
 @given(languages)
-def test_the_norm_of_a_finite_language_is_the_root_of_its_inner_product(p):
-    f = ew.WFA.from_words(p, "ab")
-    assert f.norm().lower ** 2 <= f.inner(f) <= f.norm().upper ** 2
-
-
-@given(languages)
 def test_the_expected_length_of_a_finite_language(p):
     f = ew.WFA.from_words(p, "ab")
     if f.total():
@@ -112,70 +104,10 @@ def test_the_star_of_a_large_lexicon():
         ew.WFA.from_words(dict.fromkeys(words, Fraction(1, 1500))).star().total()
 
 
-COIN = ew.WFA([1], {"a": [["1/2"]], "b": [["1/4"]]}, ["1/4"])
-
-
-def test_a_coin_is_probabilistic():
-    assert COIN.is_probabilistic()
-
-
 def test_the_expected_length_of_the_words_of_a_coin():
     assert COIN.expected_length() == 3
 
 
-def test_too_much_mass_passes_only_within_a_tolerance():
-    assert not (2 * COIN).is_probabilistic()
-    assert (2 * COIN).is_probabilistic(tolerance="1/4")
-
-
-def test_an_automaton_that_never_stops_or_has_a_negative_weight_is_not_probabilistic():
-    assert not ew.WFA([1], {"a": [[1]]}, [0]).is_probabilistic()  # it never stops
-    assert not ew.WFA([1], {"a": [[2]]}, [-1]).is_probabilistic()
-    assert not ew.WFA.zero().is_probabilistic()
-
-
-def test_normalizing_counts_divides_them_by_their_total():
-    counts = ew.WFA.from_words({"a": 3, "ab": 1})
-    assert counts.normalize().is_probabilistic()
-    assert counts.normalize() == counts / 4
-
-
-def test_samples_are_seeded_and_follow_the_distribution():
-    f = 3 * COIN + ew.WFA.from_words({"bb": 1})
-    words = f.sample(20_000, seed=1)
-    assert words[:50] == f.sample(50, seed=1) != f.sample(50, seed=2)
-    counts = Counter(words)
-    for word in naive.words("ab", 2):
-        expected = 20_000 * float(f(word)) / 4
-        assert abs(counts[word] - expected) < 4 * expected**0.5
-
-
-def test_negative_weights_cannot_be_sampled():
-    with pytest.raises(ew.InputError, match="nonnegative"):
-        powers("-1/2").sample(1)
-
-
-@given(automata(outputs=[2]))
-def test_the_search_for_a_negative_value_finds_the_first_one(f):
-    negative = (w for w in naive.words(f.alphabet, 4) if min(naive.value(f, w)) < 0)
-    assert f.find_negative(4) == next(negative, None)
-
-
-def test_a_row_that_adds_up_to_too_little_is_not_probabilistic():
-    assert not ew.WFA([1], {"a": [["1/4"]]}, ["1/4"]).is_probabilistic()
-
-
-def test_the_search_for_a_negative_value_passes_over_positive_multiples_only():
-    flipping = ew.WFA([1, 0], {"a": [[-2, 0], [0, 0]], "b": [[0, 1], [0, 0]]}, [0, 1])
-    assert flipping.find_negative(3) == ("a", "b")
-    assert ew.WFA([-1], {"a": [[2]]}, [-1]).find_negative(10**12) is None
-
-
-def test_the_search_for_a_negative_value_takes_letters_in_order():
-    two = ew.WFA.from_arcs({0: 1, 1: 1}, [(0, "b", 2, 1), (1, "a", 2, 1)], {2: -1})
-    assert two.find_negative(1) == ("a",)
-
-
-def test_a_right_quotient_of_two_outputs_by_a_function():
-    f = ew.WFA.from_words({"ab": (1, 2), "aa": (3, 5)})
-    assert f.right_quotient(ew.WFA.from_words({"a": 10, "b": 1}))("a") == (31, 52)
+def test_the_inner_product_of_large_lexicons():
+    *_, f, g, both = large_lexicons()
+    assert f.inner(g) == sum(map(sum, both.values()))

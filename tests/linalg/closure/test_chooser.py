@@ -1,45 +1,22 @@
 """Each method is checked exactly and has another behind it, so a broken one would only be slow.
-Here each must do its job alone."""
-
-import math
-import random
-from itertools import islice
+The tests in this folder make each do its job alone."""
 
 import pytest
 import sympy
-from flint import fmpq
+from hypothesis import given
+from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.closure import chooser as closure
-from exactwfa.linalg.closure import lifting, modular
-from exactwfa.linalg.closure.elimination import Differences, Elimination
+from exactwfa.linalg.closure import lifting
+from exactwfa.linalg.closure.chooser import matrix_rank
+from exactwfa.linalg.closure.elimination import Elimination
 from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.closure.subspace import ROOT
 from exactwfa.linalg.matrix import Matrix
 from tests.cases import dense, disguised, sparse
-
-
-@pytest.mark.parametrize("bits", [3, 20, 60, 300])
-def test_chinese_remainders_find_the_basis_with_the_fewest_primes(bits, monkeypatch):
-    rng = random.Random(bits)
-
-    def weight():
-        return fmpq(rng.randint(-(2**bits), 2**bits), rng.choice([1, 2**bits + 1, 2**bits - 1]))
-
-    basis = Matrix.from_lists(
-        [[fmpq(i == j) for j in range(3)] + [weight() for _ in range(4)] for i in range(3)], 7
-    )
-    rows = to_matrix([[1, 2, 3], [0, 1, 5], [1, 1, 1]], 3, 3) @ basis
-    monkeypatch.setattr(lifting._Lift, "has_outgrown_products", lambda *_: False)
-    enough = islice(modular.closures(rows, []), 1 + (2 * bits + 6) * 9 // 8 // 23)
-    assert lifting.lifted(rows, [], enough).basis == basis
-
-
-def test_a_long_basis_is_solved_for_after_a_few_primes():
-    rows = dense(12, 0, "a", weight=lambda rng: rng.getrandbits(200)).representation.matrices[0]
-    rows = rows.select(rows={i: i for i in range(8)})
-    assert lifting.lifted(rows, [], islice(modular.closures(rows, []), 6)).dimension == 8
+from tests.linalg.helpers import as_sympy, sizes, stored
 
 
 def test_one_point_settles_a_space_that_no_parameter_moves():
@@ -59,14 +36,6 @@ def test_one_point_gives_up_on_a_space_that_a_parameter_moves():
     moving = ew.WFA([1, p], {"a": [[2, 0], [0, 2]]}, [1, 1]).representation
     with pytest.raises(GaveUp):
         closure.AtOnePoint(moving.initial, moving.matrices).space()
-
-
-def test_elimination_takes_products_in_the_order_of_the_letters():
-    f = ew.WFA.from_arcs(
-        {0: 1, 1: 1}, [(0, "b", 2, 1), (1, "a", 3, 1)], {2: 1, 3: 1}
-    ).representation
-    steps = Elimination(f.initial, f.matrices, math.inf).basis_steps(3, True)
-    assert steps == [(ROOT, 0), (0, 0), (0, 1)]
 
 
 def first_engine(f):
@@ -103,25 +72,23 @@ def test_each_search_refuses_fill_in_past_the_dense_limit(monkeypatch):
         closure.nonzero_product(f.initial, f.matrices, Matrix.zeros(200, 1), least=False)
 
 
-def test_a_prime_that_divides_a_denominator_of_the_outputs_shows_nothing():
-    start = Matrix.identity(2).select(rows={0: 0})
-    image = next(modular.closures(start, []))
-    assert not image.shows_nonzero_product(to_matrix([[0], [f"1/{image.prime}"]], 2, 1))
+def test_sparse_automata_that_fill_in_move_to_the_modular_path():
+    f = sparse(800, 0, arcs_per_state=2)
+    doubled = (f + f).minimize()
+    assert doubled.n_states == f.rank() > 780
+    words = [tuple("aab" * k) for k in range(25)]
+    assert doubled.evaluate(words) == [2 * x for x in f.evaluate(words)]
 
 
-@pytest.mark.parametrize(("up", "dimension"), [("1/3", 30), ("1/2", 60)])
-def test_a_walk_with_constant_rates_is_closed_through_its_differences(up, dimension):
-    arcs = [arc for i in range(59) for arc in ((i, "a", i + 1, up), (i + 1, "a", i, "1/3"))]
-    f = ew.WFA.from_arcs({0: 1}, arcs, dict.fromkeys(range(60), 1)).representation.transposed()
-    space = Differences(f.initial, f.matrices).space()
-    assert (space.dimension, space.is_closed()) == (dimension, True)
+def test_fill_in_past_the_dense_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(closure, "MAX_DENSE_STATES", 100)
+    monkeypatch.setattr("exactwfa.linalg.closure.elimination.MAX_FILL", 1000)
+    with pytest.raises(ew.LimitError, match="fills in"):
+        sparse(800, 0, arcs_per_state=2).rank()
 
 
-def test_elimination_goes_on_where_it_gave_up():
-    f = sparse(40, 0, arcs_per_state=2).representation
-    engine = Elimination(f.initial, f.matrices, 50)
-    with pytest.raises(GaveUp):
-        engine.space()
-    engine.budget = math.inf
-    at_once = Elimination(f.initial, f.matrices, math.inf)
-    assert engine.basis_steps(40, True) == at_once.basis_steps(40, True)
+@given(st.data(), sizes, sizes)
+def test_the_rank_of_a_matrix_agrees_with_sympy(engine, data, m, n):
+    a = data.draw(stored(m, n))
+    if m and n:
+        assert matrix_rank(a) == as_sympy(a).rank()

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.closure import modular
+from exactwfa.linalg.matrix import Matrix
 
 
 @pytest.mark.parametrize("length", [1, 64, 65, 1000, 16_000])
@@ -27,3 +29,9 @@ def test_recursive_echelon_finds_the_earliest_rows(height, width, rank):
     earliest = [next(j for j, x in enumerate(row) if int(x)) for row in echelon.tolist()[:found]]
     assert kept.tolist() == earliest
     assert not modular.reduced(rows[:, span.free] - rows[:, span.pivots] @ span.tails, p).any()
+
+
+def test_a_prime_that_divides_a_denominator_of_the_outputs_shows_nothing():
+    start = Matrix.identity(2).select(rows={0: 0})
+    image = next(modular.closures(start, []))
+    assert not image.shows_nonzero_product(to_matrix([[0], [f"1/{image.prime}"]], 2, 1))

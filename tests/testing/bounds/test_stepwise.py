@@ -3,7 +3,6 @@
 import math
 from fractions import Fraction
 
-import mpmath
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,11 +11,11 @@ from hypothesis import strategies as st
 import exactwfa as ew
 from benchmarks import implementations as code
 from benchmarks import models
-from exactwfa.testing import compare, error_bounds
-from exactwfa.testing.bounds.scaled import Scaled, quietly
-from exactwfa.testing.reference import Reference
+from exactwfa import testing
+from exactwfa.testing import compare, error_bounds, strategies
+from exactwfa.testing.bounds.scaled import quietly
 from proofs_checks import naive
-from tests.cases import sparse
+from tests.testing.helpers import random_word, small_models
 
 UNIT_ROUNDOFF = {"float64": 2.0**-53, "float32": 2.0**-24, "float16": 2.0**-11}
 SIGNED = {
@@ -27,10 +26,6 @@ SIGNED = {
     "leaky sum": (models.leaky_sum(), 300),
     "moving average": (models.moving_average(8), 200),
 }
-
-
-def random_word(arrays, length, seed=0):
-    return tuple(np.random.default_rng(seed).integers(0, len(arrays[1]), length).tolist())
 
 
 def backward_vectors(transitions, final, word):
@@ -63,19 +58,6 @@ def worst_rounding(initial, transitions, final, word, relative):
         errors = relative * np.sign(after) * (abs(initial) @ abs(transitions[a]))
         initial = initial @ transitions[a] + errors
     return initial @ final + relative * abs(initial) @ abs(final)
-
-
-@st.composite
-def small_models(draw):
-    """Stable, unstable, triangular and ill-conditioned ones, whose weights are float16 numbers."""
-    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    n = draw(st.integers(1, 5))
-    transitions = np.linalg.qr(rng.normal(size=(2, n, n)))[0] * draw(st.floats(0.9, 1.05))
-    if draw(st.booleans()):
-        transitions = np.triu(transitions)
-    basis = np.eye(n) + np.triu(rng.normal(size=(n, n)), 1) * draw(st.sampled_from([0, 1, 4]))
-    arrays = rng.normal(size=n), np.linalg.inv(basis) @ transitions @ basis, rng.normal(size=n)
-    return tuple(np.where(abs(x) > 1e-4, x, 0).astype("float16").astype(float) for x in arrays)
 
 
 @given(small_models(), st.integers(0, 300), st.sampled_from(["float16", "float32"]))
@@ -115,71 +97,14 @@ def test_real_float16_code_stays_within_the_bound_through_underflow(arrays, leng
         assert not math.isfinite(value) or abs(Fraction(value) - exact) <= bound
 
 
-@given(
-    st.integers(1, 6),
-    st.integers(0, 400),
-    st.integers(0, 2**32),
-    st.sampled_from(["float16", "float32", "float64"]),
-    st.booleans(),
-)
-def test_code_in_logarithms_stays_within_its_bound(n, length, seed, dtype, left_to_right):
-    arrays = models.hmm(n, 3, seed, left_to_right=left_to_right)
-    stored = [x.astype(dtype) for x in arrays]
-    f, word = ew.WFA.from_floats(*stored), random_word(arrays, length, seed)
-    [bound], exact = error_bounds(f, [word], dtype=dtype, log=True), f(word)
-    functions = [code.log_sum_exp, code.log_sum_exp_backward]
-    for function in functions + [code.log_of_scales] * (not left_to_right):
-        with quietly(), mpmath.workprec(200):
-            value = float(function(*stored, word))
-            assert (
-                not exact
-                or abs(value - mpmath.log(mpmath.fdiv(*exact.as_integer_ratio()))) <= bound
-            )
-
-
-def test_an_hmm_of_1000_symbols_is_allowed_under_half_a_nat_in_float32():
-    arrays = models.hmm(8, 5)
-    assert error_bounds(arrays, [random_word(arrays, 1000)], dtype="float32", log=True) < 0.5
-
-
-@given(small_models(), st.integers(0, 200))
-def test_our_own_balls_hold_the_exact_value(arrays, length):
-    f = ew.WFA.from_floats(*arrays) / 3
-    reference, word = Reference(f.representation), random_word(arrays, length)
-    with quietly():
-        center, radius, *_ = reference.balls([(word, 0)])
-    assert abs(center[0].rational() - reference.exact([(word, 0)])[0]) <= radius[0].rational()
-
-
-def test_a_state_far_below_the_others_still_counts():
-    f = ew.WFA([1, 1], {"a": [["1e-700", 0], [0, 1]], "b": [[1, 0], [0, "1e-9000"]]}, [1, -1])
-    with quietly():
-        [log] = Reference(f.representation).approximate([(tuple("aaab"), 0)]).log()
-    assert log == pytest.approx(-2100 * math.log(10), rel=1e-14)
-
-
-@pytest.mark.parametrize(
-    "f",
-    [
-        ew.WFA.from_words({word: (i, 1) for i, word in enumerate(naive.words("ab", 6))}),
-        sum(ew.WFA.from_words({word: "-1/3"}) for word in list(naive.words("ab", 4))[1:]).star(),
-        sparse(300, 0),
-    ],
-    ids=["lexicon", "ambiguous", "fills in"],
-)
-def test_large_sparse_automata_give_the_same_values(f):
-    reference = Reference(f.representation)
-    places = reference.places([*naive.words("ab", 7), tuple("abb" * 20)])
-    with quietly():
-        center, radius, *_ = reference.balls(places)
-    for i, exact in enumerate(reference.exact(places)):
-        assert abs(center[i].rational() - exact) <= radius[i].rational()
-    assert (radius <= (abs(center) + Scaled.of(1.0)) * 1e-9).all()
-
-
-def test_many_words_are_taken_in_batches(monkeypatch):
-    arrays = models.random_signed(5, 3)
-    words = [random_word(arrays, length, length) for length in range(40)]
-    whole = error_bounds(arrays, words)
-    monkeypatch.setattr("exactwfa.testing.bounds.products._MOST_ENTRIES", 300)
-    assert error_bounds(arrays, words) == pytest.approx(whole, rel=0.3)
+@given(strategies.automata(elements=st.floats(-1e40, 1e40)), st.data())
+def test_no_order_of_evaluation_exceeds_the_bound(f, data):
+    words = data.draw(st.lists(strategies.words(f.alphabet, max_length=12), min_size=1, max_size=4))
+    bounds = testing.error_bounds(f, words)
+    for function in code.EVALUATORS[:5]:
+        with np.errstate(all="ignore"):
+            values = [function(*f.to_numpy(), word) for word in words]
+        assert compare(values, f, words).n_failed == 0
+        for word, value, bound in zip(words, values, bounds, strict=True):
+            if math.isfinite(value) and math.isfinite(bound):
+                assert abs(Fraction(value) - naive.value(f, word)) <= bound

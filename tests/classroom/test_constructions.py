@@ -1,0 +1,52 @@
+import re
+
+import pytest
+import sympy
+from hypothesis import given
+
+import exactwfa as ew
+from proofs_checks import naive
+from tests.cases import automata, powers, redundant_automata
+
+
+@given(redundant_automata())
+def test_the_steps_of_a_minimization_arrive_at_a_minimal_automaton(f):
+    document = ew.explain(f)
+    assert document.result.n_states == naive.rank(f)
+    assert naive.first_nonzero_word(document.result - f) is None
+    assert document.text().count("new: state r") == len(naive.reachable([f.initial], f.transitions))
+
+
+@given(redundant_automata())
+def test_the_steps_of_a_realization_arrive_at_the_function(f):
+    assert ew.explain(ew.hankel(f, *ew.complete_basis(f))).result == f
+
+
+@given(automata(outputs=[None]), automata(outputs=[None]))
+def test_the_steps_of_an_equivalence_find_the_first_difference(f, g):
+    found = ew.explain(f, g).result
+    assert (found and found.word) == naive.first_nonzero_word(f - g)
+    assert "They are equivalent" in ew.explain(f, f.minimize()).text()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_student_who_redoes_the_check_gets_the_same_numbers(seed):
+    f = ew.exercise("rank", seed, "hard").automaton
+    text = " ".join(ew.explain(f).text().split())
+    values = re.findall(r"f\(([ab]+)\) = \S+ \S+ \S = (\S+)", text)
+    assert [str(f(word)) for word, _ in values] == [value for _, value in values] != []
+    sides = re.search("each x in (.*) and a column for each y in (.*), form", text).groups()
+    rows, columns = (side.replace("\\e", "").split(", ") for side in sides)
+    minor = sympy.Matrix([[f(x + y) for y in columns] for x in rows])
+    assert minor.shape == (f.rank(), f.rank())
+    assert f"det(H) = {minor.det()} " in text
+
+
+def test_three_automata_share_no_state_name():
+    text = ew.explain(ew.length("ab") + ew.count("a", "ab")).text()
+    assert re.findall(r"has the states (\w)", text) == ["q", "r", "s"]
+
+
+def test_dependencies_are_shown_with_the_users_numbers():
+    assert "= -2/3 u(\\e) + u(a)" in ew.explain(ew.from_recurrence([1, "-2/3"], [0, 1])).text()
+    assert "(p + 1) u(\\e)" in ew.explain(powers(sympy.Symbol("p") + 1)).text()
