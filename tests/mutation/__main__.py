@@ -128,7 +128,7 @@ class _Plugin:
 if __name__ == "__main__":
     for argument in sys.argv[1:] or _SOURCES:
         name, _, line = argument.partition(":")
-        for path in sorted(Path(name).glob("*.py")) or [Path(name)]:
+        for path in sorted(Path(name).rglob("*.py")) or [Path(name)]:
             found = mutants(path.read_text(encoding="utf-8"))
             _JOBS += [(path, mutant) for mutant in found if line in ("", str(mutant.line))]
     print(f"{len(_JOBS):,} mutants", flush=True)
