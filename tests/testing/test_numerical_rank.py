@@ -22,6 +22,7 @@ def test_singular_values_against_mpmath(data, height, width):
     )
     report = testing.numerical_rank(rows)
     assert report.rank == report.float_rank == naive.matrix_rank(rows)
+    assert len(report.singular_values) == report.rank
     with mpmath.workprec(400):
         expected = sorted(mpmath.svd_r(mpmath.matrix(rows), compute_uv=False), reverse=True)
         for enclosure, value in zip(report.singular_values, expected, strict=False):
