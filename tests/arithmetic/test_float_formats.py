@@ -1,5 +1,6 @@
 import math
 import random
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -8,7 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
-from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, float_format, floor_log2
+from exactwfa.arithmetic.float_formats import (
+    FLOAT_FORMATS,
+    float_format,
+    floor_log2,
+    nearest_integer,
+)
 from exactwfa.arithmetic.weights import binary_value
 
 
@@ -53,3 +59,9 @@ def test_rounding_to_a_format_is_numpys(number, name):
     assert FLOAT_FORMATS[name].rounded(binary_value(number)) == (
         binary_value(expected) if math.isfinite(expected) else None
     )
+
+
+@pytest.mark.parametrize("offset", [0, 10**40, -(10**40) - 1])
+def test_the_nearest_integer_is_that_of_fraction_with_ties_to_even(offset):
+    for x in (offset + Fraction(p, q) for p in range(-20, 21) for q in range(1, 7)):
+        assert nearest_integer(fmpq(x.numerator, x.denominator)) == round(x)

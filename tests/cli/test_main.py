@@ -5,23 +5,37 @@ import sys
 import pytest
 
 import exactwfa as ew
+from exactwfa.cli.main import program
 from tests.cli.helpers import TWICE
 
+# For each command: its arguments, and a command that must first write a file for it.
+USES = {
+    **{name: ([TWICE], []) for name in ("info", "rank", "total", "hankel", "minimize", "vectors")},
+    **{name: ([TWICE, TWICE], []) for name in ("equiv", "check", "distance")},
+    "eval": ([TWICE, "a"], []),
+    "convert": ([TWICE, "--to", "daut"], []),
+    "verify": (["proof.json"], ["minimize", TWICE, "--certificate", "proof.json"]),
+    "approximate": ([TWICE, "--states", 1], []),
+    "quantize": ([TWICE, "--normalize", "--bits", 4], []),
+    "compress": (["counts.txt", "--max-bits", 2], []),
+    "learn": (["words.txt"], []),
+    "draw": ([TWICE, "--to", "dot"], []),
+    "explain": (["minimize", TWICE], []),
+    "exercise": (["rank"], []),
+    "sheet": (["-o", "s.txt", "--kinds", "rank"], []),
+    "mark": (["s-marking.json", "answers.csv"], ["sheet", "-o", "s.txt", "--kinds", "rank"]),
+}
 
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        ["info"],
-        ["rank"],
-        ["total"],
-        ["hankel"],
-        ["minimize"],
-        ["eval", "a"],
-        ["convert", "--to", "daut"],
-    ],
-)
-def test_every_command_has_json(run, arguments):
-    status, out, _ = run(arguments[0], TWICE, *arguments[1:], "--json")
+
+@pytest.mark.parametrize("name", program.commands)
+def test_every_command_has_json(run, file, name):
+    file("ab 9\nb 3\n", "counts.txt")
+    file("a b\nb b a\n" * 5, "words.txt")
+    file("name,1\nAl,2\n", "answers.csv")
+    arguments, earlier = USES[name]
+    if earlier:
+        run(*earlier)
+    status, out, _ = run(name, *arguments, "--json")
     assert status == 0
     assert json.loads(out)
 

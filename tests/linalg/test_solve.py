@@ -1,4 +1,5 @@
 import random
+from itertools import permutations
 
 import pytest
 import sympy
@@ -7,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
+from exactwfa.arithmetic.weights import to_weight
 from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import solve, solve_without_fill
+from exactwfa.linalg.solve import determinant, solve, solve_without_fill
 from tests.linalg.helpers import as_sympy, sizes, stored
 
 
@@ -70,3 +72,30 @@ def test_a_system_is_solved_unless_it_is_singular(data, n, d):
     elif d:
         with pytest.raises(ew.InputError, match="singular"):
             solve(a, b)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[2, 0, 0, 0], [0, 3, 0, 0], [0, 0, -5, 0], [0, 0, 0, 7]],
+        [[0, 2, 1, 0], [3, 0, 0, 1], [1, 1, 0, 4], [0, 5, 2, sympy.Rational(1, 3)]],
+    ],
+    ids=["diagonal", "needs elimination"],
+)
+def test_the_determinant_has_the_right_sign_in_every_order_of_the_rows(rows):
+    for permuted in permutations(rows):
+        assert (
+            to_weight(determinant(to_matrix(permuted, 4, 4))) == sympy.Matrix(permuted).det() != 0
+        )
+
+
+@pytest.mark.parametrize("rows", [[[1, 2, 3], [4, 5, 7], [5, 7, 10]], [[0, 0], [1, 2]]])
+def test_the_determinant_of_a_singular_matrix_is_zero(rows):
+    assert determinant(to_matrix(rows, len(rows), len(rows))) == sympy.Matrix(rows).det() == 0
+
+
+def test_a_symbolic_determinant_agrees_with_sympy():
+    p, q = sympy.symbols("p q")
+    rows = [[0, p, 1], [1 / q, 2, p * q], [1 - p, q, 3]]
+    found = to_weight(determinant(to_matrix(rows, 3, 3)))
+    assert sympy.cancel(found - sympy.Matrix(rows).det()) == 0

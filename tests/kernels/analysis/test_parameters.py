@@ -179,3 +179,15 @@ def test_symbolic_empty_loops_converge_where_numeric_ones_do():
         for build in (looped, lambda x: formal.subs(p=x)):
             with pytest.raises(ew.DivergenceError):
                 build(x)
+
+
+@pytest.mark.parametrize("weight", [5, p])
+def test_the_generating_function_of_an_acyclic_automaton_with_several_initial_states(weight):
+    arcs = [(0, "a", 1, 2), (0, "b", 2, -1), (1, "a", 2, weight), (1, "b", 3, 3), (2, "b", 3, 7)]
+    f = ew.WFA.from_arcs({0: 1, 1: "1/2", 3: -4}, arcs, {1: 1, 3: 2})
+    ratio = sum(map(sympy.Matrix, f.transitions.values()), sympy.zeros(4))
+    [expected] = (
+        sympy.Matrix([f.initial]) * (sympy.eye(4) - z * ratio).inv() * sympy.Matrix(f.final)
+    )
+    assert sympy.degree(sympy.cancel(expected), z) == 3
+    assert sympy.cancel(f.generating_function() - expected) == 0
