@@ -91,3 +91,9 @@ def test_a_small_job_loads_no_heavy_library():
 
 def test_the_version_is_printed(run):
     assert run("--version")[1] == f"exactwfa {ew.__version__}\n"
+
+
+@pytest.mark.parametrize("name", program.commands)
+def test_no_parameter_of_a_command_has_the_name_of_a_shared_option(name):
+    names = [parameter.name for parameter in program.commands[name].params]
+    assert len(set(names)) == len(names)

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import mpmath
 import pytest
-from hypothesis import given, settings
+from hypothesis import find, given, settings
 from hypothesis import strategies as st
 
 from exactwfa import compression as c
@@ -59,3 +59,9 @@ def test_the_spread_bound_is_nearly_reached_and_a_false_one_is_no_guarantee():
     [*_, expected] = quantizer.bounds(p)
     assert expected.condition_holds and not expected.is_guarantee
     assert quantizer.error(p) > 100 * expected.value
+
+
+def test_the_properties_above_draw_every_kind_of_quantizer():
+    public = [getattr(c, name) for name in c.__all__ if name.endswith("Quantizer")]
+    for kind in set(public) - {c.Quantizer}:
+        assert find(quantizers, lambda quantizer, kind=kind: type(quantizer) is kind)

@@ -4,6 +4,7 @@ from fractions import Fraction
 import pytest
 
 import exactwfa as ew
+from exactwfa.formats.files import WRITABLE_FORMATS
 from tests.cases import dense, powers
 
 # Each file holds n / 2^(n - 1) on the n-th power of the symbol 1.
@@ -107,3 +108,11 @@ def test_a_failed_save_loses_nothing(file, tmp_path):
             ew.save(f, path, **options)
     assert path.read_text() == "precious"
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("format", sorted(set(WRITABLE_FORMATS) - {"ewz"}))  # which is quantized
+def test_each_format_keeps_the_function_and_an_unused_letter(tmp_path, format):
+    f = ew.WFA([1, "1/2"], {0: [["1/4", 1], [0, -2]], 1: [[0, 0], [0, 0]]}, [3, "1/8"])
+    ew.save(f, tmp_path / "model", format, weights="plain")
+    loaded = ew.load(tmp_path / "model", format, weights="plain")
+    assert (loaded, loaded.alphabet) == (f, f.alphabet)

@@ -53,3 +53,8 @@ def test_negative_predictions_are_counted_and_the_loss_stays_defined():
     result = learning.measure(model, ["a", "b", "aa"])
     assert result.negative_predictions == 1
     assert math.isfinite(result.perplexity)
+
+
+def test_the_pautomac_score_refuses_a_negative_probability(coin):
+    with pytest.raises(ew.InputError, match="2 probabilities"):
+        learning.pautomac_score(coin, ["a", "aa"], [3, -2])

@@ -18,3 +18,10 @@ def test_the_perturbation_bound_on_a_rotation():
     )
     assert result.error == pytest.approx(math.sqrt(2) * math.sin(math.atan(0.01)))
     assert result.bound == pytest.approx(0.0404)
+
+
+def test_the_chance_of_failure_may_be_a_fraction_in_text():
+    arguments = [[1, 0], [0, 0]], [[0, 0], ["1/10", 0]], 1
+    assert learning.perturbation_bound(*arguments, "1/20") == learning.perturbation_bound(
+        *arguments
+    )

@@ -6,7 +6,7 @@ import pytest
 
 import exactwfa as ew
 from exactwfa.learning.algorithm import Arrays
-from exactwfa.learning.measures import measured, word_values
+from exactwfa.learning.measures import FLOOR, measured, next_symbols, word_values
 from exactwfa.learning.samples import Sample, count_words
 from exactwfa.learning.walkers import DenseWalker, SparseWalker
 
@@ -25,3 +25,25 @@ def test_the_sparse_and_the_dense_walker_agree_with_each_other_and_with_exact_va
     assert astuple(measured(sparse, sample)) == pytest.approx(astuple(measured(dense, sample)))
     exact = list(map(float, f.evaluate(words)))
     assert word_values(sparse, f.alphabet, words) == pytest.approx(exact, rel=1e-9, abs=1e-20)
+
+
+def padded(f, states):
+    """The same function, with a chain of states that cancel."""
+    chain = ew.WFA.from_words({f.alphabet[:1] * states: 1}, f.alphabet)
+    return f + chain - chain
+
+
+@pytest.mark.parametrize("states", [1, 150], ids=["dense", "sparse"])
+def test_the_next_symbols_of_an_hmm_are_its_conditional_probabilities(states):
+    f = ew.from_hmm([1, 0], [["1/2", "1/2"], ["1/4", "3/4"]], [["3/4", "1/4"], ["1/8", "7/8"]])
+    shares = next_symbols(padded(f, states), [0, 1])
+    for a in f.alphabet:
+        expected = (1 - FLOOR) * f([0, 1, a]) / f([0, 1]) + FLOOR / 4
+        assert shares[a] == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("states", [1, 150], ids=["dense", "sparse"])
+def test_a_loop_of_weight_one_on_a_useless_state_changes_no_prediction(states):
+    coin = ew.WFA([1], {"a": [["1/2"]]}, ["1/2"])
+    with_loop = ew.WFA([1, 0], {"a": [["1/2", 0], [1, 1]]}, ["1/2", 1])
+    assert next_symbols(padded(with_loop, states), "") == pytest.approx(next_symbols(coin, ""))

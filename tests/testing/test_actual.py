@@ -38,3 +38,9 @@ def test_what_is_not_the_number_fails(value):
     for options in ({}, {"atol": 1e9}, {"log": True}):
         with pytest.raises(AssertionError):
             assert_close(lambda word: value, powers(1), ["a"], **options)
+
+
+@pytest.mark.parametrize("table", [{"a": 7, ("a",): 0.25}, {("a",): 0.25, "a": 7}])
+def test_a_second_spelling_of_a_word_cannot_hide_a_wrong_value(table):
+    with pytest.raises(ew.InputError, match="two spellings"):
+        compare(table, ew.WFA([1], {"a": [["1/2"]]}, ["1/2"]), ["a"])
