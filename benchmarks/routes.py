@@ -114,7 +114,7 @@ def searches():
     lexicon = ew.WFA.from_words(dict.fromkeys(sparse_models.tag_sentences(), 1))
     trigram = sparse_models.ngram(sparse_models.zipf_sentences(3000, 3000), 3)
     for name, f in ("word trigram", trigram), ("corpus", lexicon):
-        matrix = f.representation.any_symbol()
+        matrix = f.representation.transition_sum()
         jobs = {
             "reachable": (
                 lambda x: graph.reachable(x.rows, [0]),

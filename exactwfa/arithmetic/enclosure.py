@@ -25,7 +25,7 @@ from exactwfa.types import WeightLike
 
 Real: TypeAlias = "Enclosure | WeightLike"
 
-MAX_BITS = 1 << 12
+MAX_PRECISION = 1 << 12
 FIRST_BITS = 96
 _SHOWN_BITS, _MOST_BITS_TO_SHOW = 56, 1536
 
@@ -111,7 +111,7 @@ class Enclosure:
             bits = min(most_bits, 4 * bits)
         return bits
 
-    def _narrowed(self, is_enough: Callable[[arb], bool], most_bits: int = MAX_BITS) -> arb:
+    def _narrowed(self, is_enough: Callable[[arb], bool], most_bits: int = MAX_PRECISION) -> arb:
         return self._at(self._bits_for(is_enough, most_bits))
 
     def _shown(self) -> arb:
@@ -152,7 +152,7 @@ class Enclosure:
 
         copy = Enclosure(self._compute)
         copy._operands, copy._first_bits = self._operands, max(self._first_bits, bits + 32)
-        copy._first_bits = copy._bits_for(is_sharp, max(copy._first_bits, MAX_BITS + 2 * bits))
+        copy._first_bits = copy._bits_for(is_sharp, max(copy._first_bits, MAX_PRECISION + 2 * bits))
         if not is_sharp(copy._at(copy._first_bits)):
             raise UndecidedError(f"{copy} cannot be narrowed to {bits} bits: use lower and upper")
         return copy
@@ -204,7 +204,7 @@ class Enclosure:
         def is_sharp(ball: arb) -> bool:
             return bool(ball.rel_accuracy_bits() >= bits or low < ball < high)
 
-        if not is_sharp(ball := self._narrowed(is_sharp, MAX_BITS + 2 * bits)):
+        if not is_sharp(ball := self._narrowed(is_sharp, MAX_PRECISION + 2 * bits)):
             raise UndecidedError(f"{self} is known to fewer than {bits} bits: use lower and upper")
         return dyadic(ball.mid()) if ball.rel_accuracy_bits() >= bits else fmpq(0)
 
@@ -267,12 +267,12 @@ class Enclosure:
             return relation(0, 0)
         if ours[0] >= theirs[1] and relation(1, 0) == relation(0, 0):
             return relation(0, 0)
-        raise UndecidedError(f"{self} and {other} cannot be told apart at {MAX_BITS:,} bits")
+        raise UndecidedError(f"{self} and {other} cannot be told apart at {MAX_PRECISION:,} bits")
 
     def _closest_ends(self) -> tuple[Fraction | float, Fraction | float]:
         if self._exact is not None:
             return self.lower, self.upper
-        ball = self._at(MAX_BITS)
+        ball = self._at(MAX_PRECISION)
         return max(self.lower, _end_of(ball, -1)), min(self.upper, _end_of(ball, 1))
 
     def __lt__(self, other: Real) -> bool:

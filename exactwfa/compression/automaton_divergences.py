@@ -47,19 +47,19 @@ def divergence(
     is_normalized = divisor is q.total or q.total.lower == q.total.upper == 1
     if is_kl and is_normalized and _are_equal(p, q):
         return Enclosure.of(0)
-    shadow = q.f  # an automaton on the paths of p, which gives no word more than q does
+    minorant = q.f  # an automaton on the paths of p, which gives no word more than q does
     if not has_every_arc(q.f, p.f):
         pair = _product(p, q, work)
         if isinstance(pair, InfiniteDivergence):
             return pair
         if pair is None:
             return _without_upper_bound(p, q, divisor, work, is_kl)
-        p, shadow = Paths(pair.p), pair.at_most_q
+        p, minorant = Paths(pair.p), pair.at_most_q
     if q.f.is_deterministic and (p.f.is_deterministic or not is_kl):
-        return p.cost(shadow) + log2(divisor) - (p.entropy if is_kl else 0)
+        return p.cost(minorant) + log2(divisor) - (p.entropy if is_kl else 0)
     with working_precision(FIRST_BITS):
         bounds, shift = _Bounds(p, q, work), ball_of(log2(divisor))
-        most, least_kl = bounds.most_cost(shadow) + shift, bounds.least_kl() + shift
+        most, least_kl = bounds.most_cost(minorant) + shift, bounds.least_kl() + shift
         least_entropy = ball_of(p.entropy) if p.f.is_deterministic else bounds.least_entropy()
         if not is_kl:
             return _interval(least_kl + least_entropy, most)
@@ -67,7 +67,7 @@ def divergence(
         if q.f.is_deterministic:  # then `most` is the cross-entropy itself
             least_kl = least_kl.max(most - most_entropy)
         # On shared paths, the KL of the paths bounds that of the words.
-        return _interval(least_kl, most - (most_entropy if shadow is q.f else least_entropy))
+        return _interval(least_kl, most - (most_entropy if minorant is q.f else least_entropy))
 
 
 def total_variation(p: Paths, q: Paths, work: int | None) -> Enclosure:
@@ -89,13 +89,13 @@ def total_variation(p: Paths, q: Paths, work: int | None) -> Enclosure:
 
 def _quick_bound_on_kl(p: Paths, q: Paths) -> Enclosure:
     """The KL of the paths, where they are shared or unique. Otherwise infinity."""
-    shadow = q.f
+    minorant = q.f
     if not has_every_arc(q.f, p.f):
         is_quick = p.f.is_deterministic and q.f.is_deterministic
         if not is_quick or not isinstance(pair := product(p.f, q.f, MAX_PRODUCT_ARCS), Product):
             return Enclosure.of(math.inf)
-        p, shadow = Paths(pair.p), pair.at_most_q
-    return p.cost(shadow) + log2(q.total) - p.entropy
+        p, minorant = Paths(pair.p), pair.at_most_q
+    return p.cost(minorant) + log2(q.total) - p.entropy
 
 
 def _are_equal(p: Paths, q: Paths) -> bool:
@@ -145,7 +145,7 @@ class _Bounds:
         found = partition(p, q, usual_work(p, q) if work is None else work, lambda x, _: x)
         self.classes = [(word, x, y) for word, x, y in found.classes if not x.mass.is_zero()]
         self._p, self._q, self._total = p, q, ball_of(p.total)
-        self._later = [x - y for x, y in zip(p.behind.balls(), found.visited, strict=True)]
+        self._later = [x - y for x, y in zip(p.forward.balls(), found.visited, strict=True)]
         self.log_total = self._total.log() / arb.const_log2()
 
     def _in_bits(self, weighted_nats: Iterable[arb]) -> arb:
@@ -158,27 +158,27 @@ class _Bounds:
 
     def least_entropy(self) -> arb:
         """That of the classes, and then that of each later symbol if the state were known."""
-        f, ahead = self._p.f, self._p.ahead.balls()
+        f, backward = self._p.f, self._p.backward.balls()
         terms = [-x.mass * x.mass.log() for _, x, _ in self.classes]
-        for part, after in [(f.final, [arb(1)]), *((matrix, ahead) for matrix in f.matrices)]:
+        for part, after in [(f.final, [arb(1)]), *((matrix, backward) for matrix in f.matrices)]:
             for i, row in part.rows.items():
                 mass = ball_sum(x * after[j] for j, x in row.items())
-                terms.append(self._later[i] * mass * (ahead[i] / mass).log())
+                terms.append(self._later[i] * mass * (backward[i] / mass).log())
         return self._in_bits(terms) + self.log_total
 
-    def most_cost(self, shadow: Representation) -> arb:
-        """The mean of -log2 q, or of -log2 p if the shadow is p, where only one path is followed
+    def most_cost(self, minorant: Representation) -> arb:
+        """The mean of -log2 q, or of -log2 p if the minorant is p, where only one path is followed
         after each prefix."""
-        ahead, terms = self._p.ahead.balls(), []
+        backward, terms = self._p.backward.balls(), []
         for _, x, y in self.classes:
-            own = x if shadow is self._p.f else y
+            own = x if minorant is self._p.f else y
             if x.vector is None or own.vector is None:
                 terms.append(-x.mass * own.mass.log())
-            elif shadow is self._p.f or shadow is self._q.f:
-                terms += [-w * ahead[i] * own.vector[i].log() for i, w in x.vector.items()]
+            elif minorant is self._p.f or minorant is self._q.f:
+                terms += [-w * backward[i] * own.vector[i].log() for i, w in x.vector.items()]
             else:
                 terms.append(-x.mass * reduce(arb.min, own.vector.values()).log())
-        return self._in_bits(terms) + self._p.weighted_cost(shadow, self._later, 0) / self._total
+        return self._in_bits(terms) + self._p.weighted_cost(minorant, self._later, 0) / self._total
 
 
 def _interval(least: arb, most: arb | None) -> Enclosure:

@@ -26,42 +26,44 @@ class Paths:
     """The paths of a trim automaton with one output, each drawn in proportion to its weight."""
 
     def __init__(self, f: Representation) -> None:
-        self.f, self._ratio = f, f.any_symbol()
+        self.f, self._ratio = f, f.transition_sum()
         if not has_radius_below_one(self._ratio):
             raise DivergenceError("the values are no distribution: their sum diverges")
-        self.ahead = EnclosedSum(self._ratio, f.final)  # the weight of all paths from each state
+        self.backward = EnclosedSum(self._ratio, f.final)  # the weight of all paths from each state
 
     @cached_property
-    def behind(self) -> EnclosedSum:
+    def forward(self) -> EnclosedSum:
         """The weight of all paths to each state."""
         return EnclosedSum(self._ratio.T, self.f.initial.T)
 
     @cached_property
     def total(self) -> Enclosure:
         start = self.f.initial.row(0).items()
-        if (ahead := self.ahead.exact) is not None:
-            return Enclosure.of(sum(x * ahead[j] for j, x in start))
-        return Enclosure(lambda: ball_sum(x * self.ahead.balls()[j] for j, x in start))
+        if (backward := self.backward.exact) is not None:
+            return Enclosure.of(sum(x * backward[j] for j, x in start))
+        return Enclosure(lambda: ball_sum(x * self.backward.balls()[j] for j, x in start))
 
     def cost(self, g: Representation) -> Enclosure:
         """The mean of -log2 of the weight that g gives the same path. It must have every arc."""
-        if all(map(is_power_of_two, g.weights())) and self.ahead.exact and self.behind.exact:
-            terms = self._terms(g, self.behind.exact, self.ahead.exact, 1)
+        if all(map(is_power_of_two, g.weights())) and self.backward.exact and self.forward.exact:
+            terms = self._terms(g, self.forward.exact, self.backward.exact, 1)
             return -Enclosure.of(sum(flow * floor_log2(y) for flow, y in terms)) / self.total
-        return Enclosure(lambda: self.weighted_cost(g, self.behind.balls(), 1)) / self.total
+        return Enclosure(lambda: self.weighted_cost(g, self.forward.balls(), 1)) / self.total
 
-    def weighted_cost(self, g: Representation, behind: Sequence[arb], starts: int) -> arb:
+    def weighted_cost(self, g: Representation, forward: Sequence[arb], starts: int) -> arb:
         """`cost` times the total, for these visits. The initial weights count `starts` times."""
-        terms = self._terms(g, behind, self.ahead.balls(), starts)
+        terms = self._terms(g, forward, self.backward.balls(), starts)
         return -ball_sum(flow * arb(y).log() for flow, y in terms) / arb.const_log2()
 
     def _terms(
-        self, g: Representation, behind: Sequence[Mass], ahead: Sequence[Mass], starts: int
+        self, g: Representation, forward: Sequence[Mass], backward: Sequence[Mass], starts: int
     ) -> Iterator[tuple[Mass, fmpq]]:
         """For each weight of f, the weight of all paths through it, and the weight in g."""
         f = self.f
-        parts = [(f.initial, g.initial, [starts], ahead), (f.final, g.final, behind, [1])]
-        parts += [(x, g.transitions[a], behind, ahead) for a, x in f.transitions.items() if x.size]
+        parts = [(f.initial, g.initial, [starts], backward), (f.final, g.final, forward, [1])]
+        parts += [
+            (x, g.transitions[a], forward, backward) for a, x in f.transitions.items() if x.nnz
+        ]
         for ours, theirs, before, after in parts:
             for i, row in ours.rows.items():
                 other = theirs.rows[i]

@@ -31,16 +31,16 @@ class Partition(NamedTuple):
 
 class _Walker:
     def __init__(self, paths: Paths) -> None:
-        f, self._ahead = paths.f, paths.ahead.balls()
+        f, self._backward = paths.f, paths.backward.balls()
         self.start = self._share({j: arb(x) for j, x in f.initial.row(0).items()})
         self._final = {i: arb(x) for i, _, x in f.final.entries()}
-        self._leaving: list[list[tuple[Symbol, int, arb]]] = [[] for _ in self._ahead]
+        self._leaving: list[list[tuple[Symbol, int, arb]]] = [[] for _ in self._backward]
         for a, matrix in f.transitions.items():
             for i, j, x in matrix.entries():
                 self._leaving[i].append((a, j, arb(x)))
 
     def _share(self, vector: Forward) -> Share:
-        return Share(ball_sum(x * self._ahead[j] for j, x in vector.items()), vector)
+        return Share(ball_sum(x * self._backward[j] for j, x in vector.items()), vector)
 
     def split(self, vector: Forward) -> dict[Symbol | None, Share]:
         """By the next symbol, where None is the end of the word. Shares of 0 are left out."""

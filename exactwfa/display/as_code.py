@@ -32,7 +32,7 @@ def _is_small(f: Representation) -> bool:
     """A quick test, so that nothing large is written out only to be thrown away."""
     if max(f.n_states * f.n_outputs, f.n_states * f.n_inputs, len(f.alphabet)) > _MOST_WEIGHTS:
         return False
-    if sum(part.size for part in f.parts) > _MOST_WEIGHTS:
+    if sum(part.nnz for part in f.parts) > _MOST_WEIGHTS:
         return False
     if f.is_matrix_valued and len(f.alphabet) * f.n_states**2 > _MOST_CHARACTERS:
         return False

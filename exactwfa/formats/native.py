@@ -57,7 +57,7 @@ def _require_readable(f: Representation) -> None:
 
 
 def listed_matrix(matrix: Matrix) -> list[list[int | str]] | dict[str, list[list[int | str]]]:
-    if matrix.is_full or matrix.shape[0] * matrix.shape[1] <= 64 + 4 * matrix.size:
+    if matrix.is_full or matrix.shape[0] * matrix.shape[1] <= 64 + 4 * matrix.nnz:
         return _listed_in_full(matrix)
     return {"sparse": [[i, j, _listed_weight(x)] for i, j, x in sorted(matrix.entries())]}
 
@@ -121,7 +121,7 @@ def from_document(parsed: object, text: str) -> Representation:
         squares = map(construct.items, construct.items(document.get("conditions", [])))
         conditions = [construct.to_matrix(m, len(m), len(m), convert) for m in squares]
     axes = 2 if is_matrix_valued else int(is_vector_valued)
-    return Representation(start, matrices, end, axes).assuming(conditions)
+    return Representation(start, matrices, end, axes).with_conditions(conditions)
 
 
 def _first_row(listed: object) -> list[object] | None:

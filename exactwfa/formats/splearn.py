@@ -31,9 +31,9 @@ def read(text: str) -> Representation:
         if [fields["nbL"], fields["nbS"]] != [len(matrices), f.n_states]:
             raise InputError(f"nbL and nbS should be {len(matrices)} and {f.n_states}")
     if fields["type"] in ("prefix", "factor"):
-        f = f._replace(final=f.final - f.any_symbol() @ f.final)
+        f = f._replace(final=f.final - f.transition_sum() @ f.final)
     if fields["type"] in ("suffix", "factor"):
-        f = f._replace(initial=f.initial - f.initial @ f.any_symbol())
+        f = f._replace(initial=f.initial - f.initial @ f.transition_sum())
     return f
 
 

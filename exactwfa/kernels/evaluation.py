@@ -143,10 +143,10 @@ def _suits_flint(start: Matrix, matrices: Sequence[Matrix], end: Matrix) -> bool
     n = end.shape[0]
     if any(matrix.is_symbolic for matrix in (start, *matrices, end)):
         return False
-    is_deterministic = all(x.size <= n and x.size == len(x.rows) for x in matrices)
+    is_deterministic = all(x.nnz <= n and x.nnz == len(x.rows) for x in matrices)
     if is_deterministic and n > thresholds.DENSE_EVALUATION:
         return False  # a sparse vector never grows
-    size = sum(matrix.size for matrix in matrices)
+    size = sum(matrix.nnz for matrix in matrices)
     return size > thresholds.DENSE_EVALUATION_SHARE * n * n * len(matrices)
 
 
@@ -161,7 +161,7 @@ def _cleared_rows(matrix: Matrix) -> Cleared:
 
 def _cleared_dense(matrix: Matrix) -> Cleared:
     height, width = matrix.shape
-    if type(matrix.cleared[0]) is fmpz_mat or height != width or 2 * matrix.size < height * width:
+    if type(matrix.cleared[0]) is fmpz_mat or height != width or 2 * matrix.nnz < height * width:
         return matrix.cleared
     rows = [fmpq_mat([row]).numer_denom() for row in matrix.lists()]
     common, scales = math.lcm(*(int(q) for _, q in rows)), fmpz_mat(height, height)

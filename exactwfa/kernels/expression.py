@@ -183,7 +183,7 @@ class _Parser:
     def _powers_below(self, f: Representation, count: int) -> Representation:
         """1 + f + ... + f^(count - 1), by doubling."""
         if count == 1:
-            return linear.with_symbols(_EMPTY_WORD, f.alphabet).assuming(f.conditions)
+            return linear.with_symbols(_EMPTY_WORD, f.alphabet).with_conditions(f.conditions)
         if count % 2:
             return linear.add([_EMPTY_WORD, self._concat(f, self._powers_below(f, count - 1))])
         upper_half = linear.add([_EMPTY_WORD, self._power(f, count // 2)])

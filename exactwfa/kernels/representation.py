@@ -68,7 +68,7 @@ class Representation(NamedTuple):
 
     @property
     def n_arcs(self) -> int:
-        return sum(matrix.size for matrix in self.transitions.values())
+        return sum(matrix.nnz for matrix in self.transitions.values())
 
     @property
     def bits(self) -> int:
@@ -119,7 +119,7 @@ class Representation(NamedTuple):
         transitions = dict(zip(self.transitions, matrices, strict=True))
         return self._replace(initial=initial, transitions=transitions, final=final)
 
-    def assuming(self, conditions: Iterable[Matrix]) -> Representation:
+    def with_conditions(self, conditions: Iterable[Matrix]) -> Representation:
         """With these conditions after its own, each of them once."""
         if not (added := tuple(conditions)):
             return self
@@ -130,7 +130,7 @@ class Representation(NamedTuple):
         """A symbol outside the alphabet has the zero matrix."""
         return self.transitions.get(symbol) or Matrix.zeros(self.n_states, self.n_states)
 
-    def any_symbol(self) -> Matrix:
+    def transition_sum(self) -> Matrix:
         """The sum of the transition matrices."""
         return matrix_sum(self.matrices, (self.n_states, self.n_states))
 
@@ -143,7 +143,7 @@ def combined(
 ) -> Representation:
     """An automaton with these matrices, which inherits all else from those that it is made of."""
     f = Representation(initial, transitions, final, max(f.value_axes for f in sources))
-    return f.assuming(loop for source in sources for loop in source.conditions)
+    return f.with_conditions(loop for source in sources for loop in source.conditions)
 
 
 def joint_alphabet(automata: Iterable[Representation]) -> list[Symbol]:

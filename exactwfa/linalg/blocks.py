@@ -19,7 +19,7 @@ def from_blocks(shape: tuple[int, int], blocks: Sequence[Placed]) -> Matrix:
     height, width = shape
     enough, parts = thresholds.FULL_SHARE * height * width, [block for _, _, block in blocks]
     could_be_full = min(shape) > 4 and sum(prod(part.shape) for part in parts) > enough
-    if could_be_full and sum(part.size for part in parts if part.is_full) > enough:
+    if could_be_full and sum(part.nnz for part in parts if part.is_full) > enough:
         lists = [[ZERO] * width for _ in range(height)]
         for top, left, block in blocks:
             for i, values in enumerate(block.lists(), top):

@@ -67,9 +67,9 @@ def _solve_one_of(systems: Sequence[System]) -> tuple[int, Matrix]:
     with suppress(GaveUp):
         return 0, solve_without_fill(square, right)
     n, bits = ratio.shape[0], solution_bits(square)
-    dense_is_quicker = n * n <= min(MAX_ENTRIES, thresholds.CELLS_PER_ENTRY * square.size)
+    dense_is_quicker = n * n <= min(MAX_ENTRIES, thresholds.CELLS_PER_ENTRY * square.nnz)
     if _suits_refinement(ratio, right) and not dense_is_quicker:
-        work_per_bit = square.size * right.shape[1]
+        work_per_bit = square.nnz * right.shape[1]
         is_within_limit = bits * work_per_bit <= MAX_SOLVING_WORK
         steps = None if is_within_limit else thresholds.LAST_REFINEMENT // work_per_bit
         if solution := _found(searches[0], steps):
@@ -111,7 +111,7 @@ def _substituted(ratio: Matrix, right: Matrix) -> Matrix | None:
     if ratio.is_full:
         return None
     rows, steps = dict(right.rows), ratio.rows
-    room = Room("weights in a sum over paths", MAX_FILL + right.size)
+    room = Room("weights in a sum over paths", MAX_FILL + right.nnz)
     done: set[int] = set()
     for i in postorder(steps, steps):
         if i in steps:

@@ -18,7 +18,7 @@ import numpy as np
 from flint import arb, arb_mat, fmpq
 
 from exactwfa import progress
-from exactwfa.arithmetic.enclosure import MAX_BITS, dyadic
+from exactwfa.arithmetic.enclosure import MAX_PRECISION, dyadic
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.errors import DivergenceError, InputError, UndecidedError
 from exactwfa.linalg import balls, gramian_guesses
@@ -33,7 +33,7 @@ _GOOD_RESIDUAL = 2.0**-8  # of Y. The proof needs 1/2; a solver that does no bet
 _WELL_SCALED = 1e5  # the largest ratio between diagonal entries of Y that is left as it is
 _HOPELESS = 2.0**60  # an entry of Y whose rounding error alone is too large a residual
 _RESCALINGS = 3
-_FAINT_BITS = 40
+_SMALL_STATE_BITS = 40
 _MOST_PRODUCTS_FOR_A_BASIS = 10**9  # of single numbers: several seconds
 
 
@@ -87,7 +87,7 @@ class Gramian:
             while not size.is_zero():
                 scale, previous = arb(2) ** balls.magnitude(size), size
                 step = self._guess(residual / scale) * scale
-                x, residual = x + step, residual + spread(matrices, step) - step
+                x, residual = x + step, residual + congruence_sum(matrices, step) - step
                 size = balls.norm_bound(residual)
                 progress.report(f"refining a Gramian: residual {size.str(2, radius=False)}")
                 enclosure = x + unit_error * size
@@ -98,8 +98,8 @@ class Gramian:
             return x
 
 
-def spread(matrices: Sequence[arb_mat], x: arb_mat) -> arb_mat:
-    """T(x)."""
+def congruence_sum(matrices: Sequence[arb_mat], x: arb_mat) -> arb_mat:
+    """T(x), the sum of A x A' over the matrices A."""
     return sum((balls.congruence(a, x) for a in matrices), arb_mat(x.nrows(), x.nrows()))
 
 
@@ -111,7 +111,7 @@ def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian:
     n = factor.shape[0]
     matrices = [a for a in matrices if not a.is_zero()] or [Matrix.zeros(n, n)]
     _check_trace(matrices, n)
-    frame = _with_faint_states_raised(_Frame(matrices, factor, Matrix.identity(n)))
+    frame = _with_small_states_scaled(_Frame(matrices, factor, Matrix.identity(n)))
     if found := _in_floats(frame):
         return found
     _check_mixture(matrices, n)
@@ -141,7 +141,7 @@ def _check_mixture(matrices: Sequence[Matrix], n: int) -> None:
         raise _diverges()
 
 
-def _with_faint_states_raised(frame: _Frame) -> _Frame:
+def _with_small_states_scaled(frame: _Frame) -> _Frame:
     """Scale each state by its heaviest path to F, or its entries would drown in the error bound."""
     if len(frame.factor.rows) in (0, n := frame.size):
         return frame
@@ -152,11 +152,11 @@ def _with_faint_states_raised(frame: _Frame) -> _Frame:
     for i, j, x in arcs + [(i, n, x) for i, _, x in frame.factor.entries()]:
         costs[j, i] = min(costs[j, i], max(x.q.bit_length() - x.p.bit_length(), 0.01))
     depths = np.nan_to_num(dijkstra(costs, indices=n)[:n], posinf=0)
-    return frame.scaled(-depths) if np.ptp(depths) > _FAINT_BITS else frame
+    return frame.scaled(-depths) if np.ptp(depths) > _SMALL_STATE_BITS else frame
 
 
 def _is_good(frame: _Frame, y: arb_mat) -> bool:
-    residual = balls.identity(frame.size) + spread(frame.balls(), y) - y
+    residual = balls.identity(frame.size) + congruence_sum(frame.balls(), y) - y
     return bool(balls.norm_bound(residual) < _GOOD_RESIDUAL)
 
 
@@ -194,7 +194,7 @@ def _proven(frame: _Frame, guess: Solver, rough: FloatArray) -> Gramian | None:
 
 def _by_precise_doubling(frame: _Frame) -> Gramian | None:
     """For one matrix with a radius known to be below 1, any Y with a small residual is positive."""
-    for bits in 256, 1024, MAX_BITS:
+    for bits in 256, 1024, MAX_PRECISION:
         guess = gramian_guesses.by_precise_doubling(frame.matrices[0], bits)
         with working_precision(bits):
             if _is_good(frame, y := guess(balls.identity(frame.size))):
@@ -205,14 +205,14 @@ def _by_precise_doubling(frame: _Frame) -> Gramian | None:
 def _in_better_basis(frame: _Frame) -> Gramian | None:
     """With B B' = I + T(I) + ... over the paths through all states, the basis B evens them out."""
     n, k = frame.size, len(frame.matrices)
-    for bits in 256, 1024, MAX_BITS:
+    for bits in 256, 1024, MAX_PRECISION:
         if k * n**4 * (bits // 256) ** 2 > _MOST_PRODUCTS_FOR_A_BASIS:
             break
         with working_precision(bits):
             matrices, partial_sum = frame.balls(), balls.identity(n)
             for length in range(n):
                 progress.report(f"looking for a better basis: words of length {length}")
-                partial_sum = (balls.identity(n) + spread(matrices, partial_sum)).mid()
+                partial_sum = (balls.identity(n) + congruence_sum(matrices, partial_sum)).mid()
             factor = balls.approximate_cholesky(partial_sum)
         if factor is not None:
             basis = Matrix.from_lists([list(map(dyadic, row)) for row in factor.tolist()], n)

@@ -80,7 +80,7 @@ def words_lead_to_few(matrices: Sequence[Matrix], length: int, few: int) -> bool
 
     It may also say no because the search took long.
     """
-    leaving, budget = rows_by_source(matrices), 2 * length * sum(x.size for x in matrices)
+    leaving, budget = rows_by_source(matrices), 2 * length * sum(x.nnz for x in matrices)
     waiting = [(set(leaving), 0)]
     while waiting:
         group, depth = waiting.pop()

@@ -1,6 +1,6 @@
 """The one exact matrix type: an immutable, thin class over `Dense` and `Sparse` storage.
 
-Only this module knows which of the two a matrix has. Callers may ask about its values (`size`,
+Only this module knows which of the two a matrix has. Callers may ask about its values (`nnz`,
 `is_full`), and may read them in the form that suits them (`rows`, `lists`, `dense`).
 The order of the entries in `rows` is arbitrary, and no result may depend on it.
 """
@@ -39,7 +39,7 @@ class Matrix:
     def __init__(self, shape: tuple[int, int], entries: Rows | fmpq_mat) -> None:
         self.shape = shape
         self._storage = Sparse(shape, entries) if isinstance(entries, dict) else Dense(entries)
-        self._size: int | None = None
+        self._nnz: int | None = None
         self._is_symbolic: bool | None = None
 
     @staticmethod
@@ -64,7 +64,7 @@ class Matrix:
             matrix = Matrix(shape, fmpq_mat(*shape, flat))
         except TypeError:  # a symbolic entry
             matrix = Matrix(shape, nonzero_rows(lists))
-        matrix._size = size
+        matrix._nnz = size
         return matrix
 
     @staticmethod
@@ -114,11 +114,11 @@ class Matrix:
         return self._storage.entry(*place)
 
     @property
-    def size(self) -> int:
+    def nnz(self) -> int:
         """The number of nonzero entries."""
-        if self._size is None:
-            self._size = self._storage.count_nonzero()
-        return self._size
+        if self._nnz is None:
+            self._nnz = self._storage.count_nonzero()
+        return self._nnz
 
     @property
     def is_symbolic(self) -> bool:
@@ -129,7 +129,7 @@ class Matrix:
     @property
     def is_full(self) -> bool:
         """Whether it is rational, with so few zeros that dense algorithms suit it."""
-        return self.size > thresholds.FULL_SHARE * math.prod(self.shape) and not self.is_symbolic
+        return self.nnz > thresholds.FULL_SHARE * math.prod(self.shape) and not self.is_symbolic
 
     @cached_property
     def bits(self) -> int:
@@ -156,7 +156,7 @@ class Matrix:
     @cached_property
     def T(self) -> Matrix:
         transpose = Matrix(self.shape[::-1], self._storage.transposed())
-        transpose._size = self._size
+        transpose._nnz = self._nnz
         return transpose
 
     def select(self, rows: Positions = None, columns: Positions = None) -> Matrix:
@@ -188,7 +188,7 @@ class Matrix:
             return height * width <= MAX_ENTRIES
         to_convert = height * width
         to_convert += sum(math.prod(x.shape) for x in (self, other) if not x._is_dense)
-        in_python = thresholds.PYTHON_PRODUCT_COST * self.size * other.size / max(inner, 1)
+        in_python = thresholds.PYTHON_PRODUCT_COST * self.nnz * other.nnz / max(inner, 1)
         in_flint = height * inner * width + thresholds.CONVERSION_COST * to_convert
         return in_flint < in_python and not (self.is_symbolic or other.is_symbolic)
 
@@ -209,7 +209,7 @@ class Matrix:
 
     def scaled(self, factor: Scalar) -> Matrix:
         if factor.height_bits() > 64:
-            require_room(self.size, 2 * factor.height_bits(), "entries in a product")
+            require_room(self.nnz, 2 * factor.height_bits(), "entries in a product")
         if self._is_dense and type(factor) is not RationalFunction:
             return Matrix(self.shape, self.dense * factor)
         return self if factor == 1 else self.map(lambda x: factor * x)
@@ -225,7 +225,7 @@ class Matrix:
 
     def kron(self, other: Matrix) -> Matrix:
         height, width = other.shape
-        self._require_room(self.size * other.size, other)
+        self._require_room(self.nnz * other.nnz, other)
         rows = {
             i * height + k: {
                 j * width + m: x * y for j, x in left.items() for m, y in right.items()

@@ -33,14 +33,14 @@ def solve_without_fill(square: Matrix, right: Matrix) -> Matrix:
         return _eliminate(square, right, math.inf)
     if square.is_full:
         raise GaveUp
-    return _eliminate(square, right, thresholds.SOLVE_BUDGET_PER_ENTRY * square.size)
+    return _eliminate(square, right, thresholds.SOLVE_BUDGET_PER_ENTRY * square.nnz)
 
 
 def solve_with_fill(square: Matrix, right: Matrix) -> Matrix:
     n, width = right.shape
     if n * max(n, width) > MAX_ENTRIES:
         with suppress(GaveUp):
-            return _eliminate(square, right, last_budget(square.size))
+            return _eliminate(square, right, last_budget(square.nnz))
         raise LimitError(f"a sparse system of {n:,} equations fills in too far")
     if n * width > thresholds.FEW_PRODUCTS:
         require_room(n * width, solution_bits(square), _WEIGHTS)
@@ -58,7 +58,7 @@ def solution_bits(square: Matrix) -> int:
 
 def _eliminate(square: Matrix, right: Matrix, budget: float) -> Matrix:
     """Gaussian elimination. The shortest row goes first, with its rarest column as the pivot."""
-    n, room = square.shape[0], Room(_WEIGHTS, MAX_FILL + right.size + square.size)
+    n, room = square.shape[0], Room(_WEIGHTS, MAX_FILL + right.nnz + square.nnz)
     rows = {i: dict(square.row(i)) for i in range(n)}
     sides = {i: dict(right.row(i)) for i in range(n)}
     holders = defaultdict(set, {j: set(column) for j, column in square.T.rows.items()})

@@ -65,7 +65,7 @@ def realize(block: HankelBlock, factorization: tuple[ArrayLike, ArrayLike] | Non
             _require_shift(block, left @ matrix @ right, symbol)
         _require_agreement(block, WFA.from_representation(f))
     conditions = source.representation.conditions if isinstance(source, WFA) else ()
-    return WFA.from_representation(f.assuming(conditions))
+    return WFA.from_representation(f.with_conditions(conditions))
 
 
 def _has_rank(source: WFA | BlackBox, rank: int) -> bool:

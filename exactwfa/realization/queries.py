@@ -124,7 +124,7 @@ def learn_from_queries(
 def _accepted(target: object, box: BlackBox, automaton: WFA, fitted: set[Word]) -> Learned:
     if isinstance(target, WFA):
         conditions = target.representation.conditions
-        automaton = WFA.from_representation(automaton.representation.assuming(conditions))
+        automaton = WFA.from_representation(automaton.representation.with_conditions(conditions))
     asked = len(box.known)
     verified = "accepted by the equivalence oracle"
     return Learned(automaton, True, verified, asked, asked - len(fitted))

@@ -67,7 +67,7 @@ def evaluator_cases(
         words += [(k - 1,) * one, (k - 1,) * eight]
         case = EvaluatorCase(initial, transitions, final, words)
         if kind == "triangular":
-            runs = Walks(case.automaton().representation).comebacks(random.Random(number))
+            runs = Walks(case.automaton().representation).underflowing_runs(random.Random(number))
             case.words.extend(tuple(map(int, word)) for word in runs if len(word) in lengths)
         yield case._replace(words=list(dict.fromkeys(case.words)))
 

@@ -20,7 +20,9 @@ _ZERO_PASSES = (
     "code that gives zero for every word{} would pass too. Add words whose values are larger than "
     "the allowed error."
 )
-EXCUSE = " To accept that, pass allow_unchecked=True (--allow-unchecked on the command line)."
+HOW_TO_ACCEPT = (
+    " To accept that, pass allow_unchecked=True (--allow-unchecked on the command line)."
+)
 
 
 class UncheckedWarning(UserWarning):
@@ -44,7 +46,7 @@ def doubt_on_given(verdicts: Verdicts, allow_unchecked: bool) -> str | None:
     if not verdicts.is_right.any():
         return "no value could be checked."
     if not (allow_unchecked or verdicts.is_right.all()):
-        return f"some values could not be checked.{EXCUSE}"
+        return f"some values could not be checked.{HOW_TO_ACCEPT}"
     return _doubt_on_zero(verdicts)
 
 
@@ -53,12 +55,12 @@ def doubt_on_chosen(verdicts: Verdicts, core: Sequence[Split], allow_unchecked: 
     if allow_unchecked or not verdicts.is_right.any():
         return doubt_on_given(verdicts, allow_unchecked=True)
     if doubt := doubt_on_errors(verdicts):
-        return f"{doubt}{EXCUSE}"
+        return f"{doubt}{HOW_TO_ACCEPT}"
     if (word := _needed_word(verdicts, core)) is not None:
         shown = word_text(word[:60], verdicts.reference.f.alphabet)
         return (
             "the words that were checked do not reach and tell apart all states. That needs words "
-            f"such as {shown}, of length {len(word)}.{EXCUSE}"
+            f"such as {shown}, of length {len(word)}.{HOW_TO_ACCEPT}"
         )
     return _doubt_on_zero(verdicts)
 

@@ -143,7 +143,7 @@ def _probes(f: WFA, rng: random.Random, longest: int) -> tuple[set[Word], list[S
         words.update(walks.draw(rng, length) for length in lengths)
         pairs = list(permutations(rng.sample(f.alphabet, min(3, len(f.alphabet))), 2))
         words.update((a,) * m + (b,) * n for a, b in pairs for m, n in _RUNS)
-        words.update(walks.comebacks(rng))
+        words.update(walks.underflowing_runs(rng))
         with quietly():
             words.update(_largest_of_each_length(reference, {v for _, _, v in core}))
             if not f.representation.is_nonnegative:

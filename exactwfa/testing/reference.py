@@ -155,7 +155,7 @@ def _cut_down(
 
     In a lexicon or an n-gram model that is one state. None if the sets of states grow large.
     """
-    budget = 20 * sum(x.size for x in matrices) + 20 * sum(map(len, paths))
+    budget = 20 * sum(x.nnz for x in matrices) + 20 * sum(map(len, paths))
     successors: dict[tuple[frozenset[int], int], frozenset[int]] = {}
     known: dict[tuple[frozenset[int], int, tuple[int, ...]], tuple[int, tuple[int, ...]]] = {}
     pieces: list[list[Entry]] = [[]]

@@ -26,7 +26,7 @@ from exactwfa.testing.actual import Actual, Number
 from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.comparison import Comparison, conclude, rounded_up
 from exactwfa.testing.evaluator_cases import evaluator_cases
-from exactwfa.testing.evidence import EXCUSE, doubt_on_chosen
+from exactwfa.testing.evidence import HOW_TO_ACCEPT, doubt_on_chosen
 from exactwfa.testing.probes import core_words, probes
 from exactwfa.testing.reference import Reference
 from exactwfa.testing.targets import Tolerance, precise_targets, targets
@@ -56,7 +56,7 @@ def model_case(f: WFA, seed: int, dtype: str, max_length: int | None) -> Case:
     longest = USUAL_MAX_LENGTH if max_length is None else max_length
     case = f, [word for word in words if len(word) <= longest or word in needed]
     if doubt := doubt_on_chosen(_judged(case, None, Tolerance.of(dtype)), core, False):
-        raise InputError(f"no test in {dtype} could pass: {doubt.removesuffix(EXCUSE)}")
+        raise InputError(f"no test in {dtype} could pass: {doubt.removesuffix(HOW_TO_ACCEPT)}")
     return case
 
 

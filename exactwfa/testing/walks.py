@@ -25,7 +25,7 @@ Routes: TypeAlias = dict[int, tuple[Symbol, int] | None]  # the next arc towards
 
 _ENDS, _MOST_COVERING_LETTERS = 100, 2_000_000
 _UNDERFLOW_NATS = (120, 780)  # a ratio beyond the range of float32, and of float64
-_LONGEST_COMEBACK, _COMEBACKS = 6000, 3
+_LONGEST_RUNS, _RUNS_KEPT = 6000, 3
 _MOST_PARTS, _MOST_PART_STATES, _MOST_LETTERS = 24, 64, 24
 
 
@@ -80,7 +80,7 @@ class Walks:
             if (letters := letters + sum(map(len, split))) > _MOST_COVERING_LETTERS:
                 return
 
-    def comebacks(self, rng: random.Random) -> Iterator[Word]:
+    def underflowing_runs(self, rng: random.Random) -> Iterator[Word]:
         """Runs a^m b^n in which some states fall out of range beside the rest, and then win.
 
         Those states are a part of the automaton and all parts that feed it, so that nothing
@@ -102,7 +102,7 @@ class Walks:
                 if runs := _runs(rates[is_losing], rates[~is_losing], letters, nats):
                     head, _, tail = self._through(part[0], (), part[0])
                     words.append(head + runs[:: -1 if is_backward else 1] + tail)
-            yield from sorted(dict.fromkeys(words), key=len)[:_COMEBACKS]
+            yield from sorted(dict.fromkeys(words), key=len)[:_RUNS_KEPT]
 
 
 def _runs(losers: Doubles, others: Doubles, letters: list[Symbol], nats: float) -> Word:
@@ -111,10 +111,10 @@ def _runs(losers: Doubles, others: Doubles, letters: list[Symbol], nats: float) 
         gains = losers.max(axis=0) - others.max(axis=0, initial=-np.inf)
     gains[~np.isfinite(gains)] = 0
     a, b = int(gains.argmin()), int(gains.argmax())
-    if not (gains[b] > 0 and gains[a] * _LONGEST_COMEBACK < -nats):
+    if not (gains[b] > 0 and gains[a] * _LONGEST_RUNS < -nats):
         return ()
     fall = math.ceil(nats / -gains[a])
-    rise = min(math.ceil(1.25 * nats / gains[b]), _LONGEST_COMEBACK - fall)
+    rise = min(math.ceil(1.25 * nats / gains[b]), _LONGEST_RUNS - fall)
     return tuple([letters[a]] * fall + [letters[b]] * int(rise))
 
 

@@ -57,14 +57,14 @@ def star(f: Representation) -> Representation:
         for symbol, matrix in f.transitions.items()
     }
     starred = combined([f], Matrix((1, size), {0: {0: ONE}}), transitions, restart)
-    return starred.assuming([loop] if loop.is_symbolic else [])
+    return starred.with_conditions([loop] if loop.is_symbolic else [])
 
 
 def _with_few_final_states(f: Representation, g: Representation) -> Representation:
     """Going on to g gives each final state of f a copy of each first arc of g. Where those would
     about outnumber all other arcs, all paths of f are first led to one new final state."""
-    first_arcs = sum((g.initial @ matrix).size for matrix in g.matrices)
-    copies = f.final.size * first_arcs
+    first_arcs = sum((g.initial @ matrix).nnz for matrix in g.matrices)
+    copies = f.final.nnz * first_arcs
     if copies <= thresholds.FEW_COPIES or 4 * copies <= 3 * (f.n_arcs + g.n_arcs):
         return f
     n = f.n_states

@@ -36,7 +36,7 @@ def hadamard(f: Representation, g: Representation) -> Representation:
         return stack_inputs([hadamard(lefts[i], rights[j]) for i, j in pairs])
     if min(f.n_states, g.n_states) > thresholds.ALL_PAIRS and f.is_sparse and g.is_sparse:
         return _on_accessible_pairs(f, g)
-    arcs = sum(f.matrix(a).size * matrix.size for a, matrix in g.transitions.items())
+    arcs = sum(f.matrix(a).nnz * matrix.nnz for a, matrix in g.transitions.items())
     initial, final = _paired_ends(f, g, arcs, f.bits + g.bits)
     transitions = {a: f.matrix(a).kron(g.matrix(a)) for a in joint_alphabet([f, g])}
     return combined([f, g], initial, transitions, final)
@@ -71,7 +71,7 @@ def _on_accessible_pairs(f: Representation, g: Representation) -> Representation
     alphabet, outputs = joint_alphabet([f, g]), output_pairs(f, g)
     left, right = (rows_by_source([h.matrix(a) for a in alphabet]) for h in (f, g))
     most_arcs = min(MAX_FILL, weights_that_fit(f.bits + g.bits))
-    require_at_most(most_arcs, held := f.initial.size * g.initial.size, "arcs in a product")
+    require_at_most(most_arcs, held := f.initial.nnz * g.initial.nnz, "arcs in a product")
     pairs = list(product(sorted(f.initial.row(0)), sorted(g.initial.row(0))))
     initial = [(s, f.initial[0, i] * g.initial[0, j]) for s, (i, j) in enumerate(pairs)]
     number = positions(pairs)

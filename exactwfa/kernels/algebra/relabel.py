@@ -45,7 +45,7 @@ def with_empty_transitions(f: Representation, empty: Matrix) -> Representation:
                 "the sum over loops of empty transitions diverges: "
                 "their matrix has an eigenvalue of modulus 1 or more"
             )
-        f = f.assuming(symbolic_cycles(empty))
+        f = f.with_conditions(symbolic_cycles(empty))
     # Each state gains the arcs and the outputs of the states that it reaches for free.
     parts = [*f.matrices, f.final]
     gained = geometric_sum(empty, hstack(parts, f.n_states))

@@ -40,7 +40,7 @@ def exact_norm(f: Representation, max_length: int | None = None) -> Enclosure:
     if max_length is None:
         return Enclosure.of(inner_product(f, f)).sqrt()
     squares = hadamard(f, f)
-    vector, step, square = squares.initial, squares.any_symbol(), ZERO
+    vector, step, square = squares.initial, squares.transition_sum(), ZERO
     for _ in range(max_length + 1):
         square += sum(x for _, _, x in (vector @ squares.final).entries())
         if (vector := vector @ step).is_zero():
@@ -79,7 +79,7 @@ def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure
 
 
 def _has_few_pairs_of_arcs(f: Representation) -> bool:
-    return sum(matrix.size**2 for matrix in f.matrices) <= thresholds.FEW_PAIRS_OF_ARCS
+    return sum(matrix.nnz**2 for matrix in f.matrices) <= thresholds.FEW_PAIRS_OF_ARCS
 
 
 def _over_all_words(f: Representation) -> Enclosure:
@@ -109,7 +109,7 @@ def _over_all_words(f: Representation) -> Enclosure:
 
 def _square_up_to(f: Representation, max_length: int) -> arb:
     """Carry the vectors of the words of one length while they are few, then their Gram matrix."""
-    from exactwfa.linalg.gramian import spread
+    from exactwfa.linalg.gramian import congruence_sum
 
     # Values may cancel, and each product widens the balls by up to the norm of a matrix.
     norms = sum(balls.norm_bound(arb_mat(matrix.dense)) ** 2 for matrix in f.matrices) + arb(2)
@@ -126,7 +126,7 @@ def _square_up_to(f: Representation, max_length: int) -> arb:
             if length == max_length or not matrices:
                 break
             if gram is not None:
-                gram = spread([matrix.transpose() for matrix in matrices], gram)
+                gram = congruence_sum([matrix.transpose() for matrix in matrices], gram)
                 continue
             vectors = arb_mat([row for matrix in matrices for row in (vectors * matrix).tolist()])
             if vectors.nrows() > f.n_states:

@@ -43,7 +43,7 @@ def substitute(f: Representation, values: Mapping[Any, object]) -> Representatio
         if not has_radius_below_one(special := loop.map(value_of)):
             raise DivergenceError(f"at these values, {_broken_condition(loop)}")
         still_open += symbolic_cycles(special)
-    f = f._replace(conditions=()).assuming(still_open)
+    f = f._replace(conditions=()).with_conditions(still_open)
     return f.mapped(lambda part: part.map(value_of) if part.is_symbolic else part)
 
 

@@ -37,7 +37,7 @@ def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
     if f.value_size != 1 or abs(sum(f.initial.row(0).values()) - 1) > tolerance:
         return False
     f = on_states(f, accessible_states(f))
-    leaving = f.any_symbol()
+    leaving = f.transition_sum()
     sums = (sum(leaving.row(i).values(), f.final[i, 0]) for i in range(f.n_states))
     return (
         all(abs(x - 1) <= tolerance for x in sums)
@@ -52,7 +52,7 @@ def normalize(f: Representation) -> Representation:
     if is_probabilistic(f):
         return f
     f = _nonnegative(f)
-    return _pushed(f, f.any_symbol())
+    return _pushed(f, f.transition_sum())
 
 
 def _nonnegative(f: Representation) -> Representation:
@@ -134,7 +134,7 @@ def _with_bound_on_masses(f: Representation) -> tuple[Representation, list[Scala
     require_scalar(f, "a distribution over words")
     if not is_probabilistic(f):
         f = _nonnegative(f)
-        ratio = f.any_symbol()
+        ratio = f.transition_sum()
         could_be_long = f.n_states > thresholds.EXACT_SAMPLING and strong_components(ratio)
         if could_be_long and (bound := bound_on_geometric_sum(ratio, f.final)):
             return f, bound

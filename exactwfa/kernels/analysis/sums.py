@@ -25,12 +25,12 @@ def convergent(f: Representation) -> tuple[Representation, Matrix]:
     If any automaton for f has such an M, the minimal one does: its eigenvalues are among theirs.
     """
     require_rational(f, "a sum over all words", ", or use generating_function")
-    if plainly_has_radius_below_one(ratio := f.any_symbol()):
+    if plainly_has_radius_below_one(ratio := f.transition_sum()):
         return f, ratio
     f = trim(f)
     if not f.is_nonnegative:  # otherwise no paths cancel, and the radius is already the least
         f = minimize(f)
-    if has_radius_below_one(ratio := f.any_symbol()):
+    if has_radius_below_one(ratio := f.transition_sum()):
         return f, ratio
     raise DivergenceError(
         "the sum over all words diverges: in the minimal automaton, "
@@ -57,7 +57,7 @@ def suffix_version(f: Representation) -> Representation:
 
 def by_length(f: Representation) -> Representation:
     """The function of one letter whose value on 0^k is the sum of f over the words of length k."""
-    return f._replace(transitions={0: f.any_symbol()})
+    return f._replace(transitions={0: f.transition_sum()})
 
 
 def expected_length(f: Representation) -> list[Scalar]:

@@ -67,11 +67,11 @@ def engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
         yield AtOnePoint(start, matrices)
         yield Elimination(start, matrices, math.inf)
         return
-    size, cells = sum(part.size for part in parts), n * (height + n * len(matrices))
+    size, cells = sum(part.nnz for part in parts), n * (height + n * len(matrices))
     if n <= thresholds.SMALL_SPACE or size <= thresholds.FULL_SHARE * cells:
         elimination = Elimination(start, matrices, linear_budget(n, size))
         yield elimination
-        if height == 1 and start.size > thresholds.LONG_RECURRENCE:
+        if height == 1 and start.nnz > thresholds.LONG_RECURRENCE:
             yield Differences(start, matrices)
         if n > thresholds.LONG_RECURRENCE and n * size <= thresholds.RECURRENCE_WORK and matrices:
             from exactwfa.linalg.closure.recurrence import Recurrence  # which loads SciPy

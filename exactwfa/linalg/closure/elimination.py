@@ -161,9 +161,9 @@ class Differences(Engine):
             image = start @ matrix
             ratios = sorted(image[0, j] / v[j] for j in samples)
             differences.append(image - start.scaled(ratios[len(ratios) // 2]))
-            if differences[-1].size > thresholds.FULL_SHARE * len(v):
+            if differences[-1].nnz > thresholds.FULL_SHARE * len(v):
                 raise GaveUp
-        size = sum(matrix.size for matrix in self.matrices)
+        size = sum(matrix.nnz for matrix in self.matrices)
         inner = Elimination(vstack(differences, n), self.matrices, linear_budget(n, size)).space()
         whole = Elimination(vstack([inner.basis, start], n), [], last_budget(size)).space()
         return Subspace(start, self.matrices, whole.basis, whole.pivots)

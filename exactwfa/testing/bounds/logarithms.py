@@ -13,7 +13,7 @@ import numpy as np
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.products import Products
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled
-from exactwfa.testing.bounds.stepwise import MARGIN, WEIGHT_ROUNDINGS, Balls, Step, enclose
+from exactwfa.testing.bounds.stepwise import MARGIN, WEIGHT_ROUNDINGS, Balls, StepError, enclose
 
 EXP_LOG_ULPS = 4
 FUNCTION_ROUNDINGS = 2 * EXP_LOG_ULPS
@@ -26,9 +26,9 @@ def enclose_logs(products: Products, form: FloatFormat) -> Balls:
     form = form._replace(max_exponent=2**30)
     directions = products, products.mirrored
     if products.factors.is_nonnegative:
-        step, center = Step.of(products.factors, form), products.values
+        step, center = StepError.of(products.factors, form), products.values
         radius, terms = center * (np.expm1(products.lengths * step.ours) * MARGIN), center
-        bounds = [(raised(x, form)[0][x.ends, 0] / x.values).log() for x in directions]
+        bounds = [(upper_vectors(x, form)[0][x.ends, 0] / x.values).log() for x in directions]
         # Each vector is off by a factor of at most 1 - relative for each step.
         loss = -np.log1p(-min(step.relative, 1))
         for x in directions:
@@ -72,7 +72,7 @@ def _summed_scales(products: Products, form: FloatFormat, drift: Doubles | float
     return sums
 
 
-def raised(
+def upper_vectors(
     products: Products, form: FloatFormat, at_least: Doubles | None = None
 ) -> tuple[Scaled, Doubles]:
     """For log-sum-exp: the vectors when every term is raised by all that rounding can add to it.

@@ -32,7 +32,7 @@ class Balls(NamedTuple):
     terms: Scaled  # the mean over the positions of |forward| |matrix| |backward|
 
 
-class Step(NamedTuple):
+class StepError(NamedTuple):
     """One product x A errs by at most `relative` |x| `sizes`, plus `absolute` for underflow."""
 
     relative: float  # of the code under test and of our own pass together
@@ -41,14 +41,14 @@ class Step(NamedTuple):
     sizes: Factors
 
     @staticmethod
-    def of(factors: Factors, form: FloatFormat | None) -> Step:
+    def of(factors: Factors, form: FloatFormat | None) -> StepError:
         """With no format, the code under test is exact."""
         ours = gamma(factors.most_terms + 2, UNIT_ROUNDOFF)
         roundings, sizes = factors.most_terms + _RESCALING_ROUNDINGS, factors.absolute
         if np.any(factors.is_copy):
             sizes = sizes.with_weights(sizes.weights.where(~np.asarray(factors.is_copy)))
         if form is None:
-            return Step(ours, ours, Scaled.of(0.0), sizes)
+            return StepError(ours, ours, Scaled.of(0.0), sizes)
         if not factors.are_numbers_of(form):
             roundings += WEIGHT_ROUNDINGS
             least_normal = Scaled.of(0.5 / form.unit_roundoff, form.least_exponent)
@@ -57,7 +57,7 @@ class Step(NamedTuple):
                 sizes = sizes.with_weights(sizes.weights.where(~is_subnormal, least_normal))
         theirs = gamma(roundings, form.unit_roundoff)
         absolute = Scaled.of(roundings * (1 + theirs) / 2, form.least_exponent)
-        return Step(theirs + ours, ours, absolute, sizes)
+        return StepError(theirs + ours, ours, absolute, sizes)
 
     def with_underflow(self, errors: Scaled) -> Scaled:
         """A state that no path reaches is exactly zero, and cannot underflow."""
@@ -75,7 +75,7 @@ def gamma(roundings: int, unit_roundoff: float) -> float:
 class Drift:
     """`bounds` says how far the forward vectors of correct code can be from ours, at each node."""
 
-    def __init__(self, products: Products, step: Step) -> None:
+    def __init__(self, products: Products, step: StepError) -> None:
         self._products, self._step, self._sizes = products, step, abs(products.vectors)
         self.first_order = self.entering(None, slice(None))
         absolute = products.factors.absolute
@@ -127,7 +127,7 @@ class Drift:
 
 def enclose(products: Products, form: FloatFormat | None) -> tuple[Balls, Drift]:
     """The value of each path, and the error that evaluating it in this format can have."""
-    step = Step.of(products.factors, form)
+    step = StepError.of(products.factors, form)
     drift = Drift(products, step)
     distance = drift.bounds[products.ends, 0]
     has_paths = ~distance.is_zero
@@ -154,7 +154,7 @@ def may_overflow(products: Products, form: FloatFormat) -> Flags:
 
     A sum of terms counts too, and so does a rounding error.
     """
-    step, one = Step.of(products.factors, form), Scaled.of(np.ones(products.factors.size))
+    step, one = StepError.of(products.factors, form), Scaled.of(np.ones(products.factors.size))
     largest = Scaled.of(1.0, form.max_exponent)
 
     def terms(runs: Scaled, nodes: Indices | slice) -> Scaled:

@@ -20,7 +20,7 @@ from exactwfa.testing.bounds.factors import Factors
 from exactwfa.testing.bounds.logarithms import (
     FUNCTION_ROUNDINGS,
     enclose_logs,
-    raised,
+    upper_vectors,
 )
 from exactwfa.testing.bounds.products import Products
 from exactwfa.testing.bounds.scaled import (
@@ -31,7 +31,7 @@ from exactwfa.testing.bounds.scaled import (
     Scaled,
     error_of_log,
 )
-from exactwfa.testing.bounds.stepwise import MARGIN, Drift, Step, enclose, gamma, may_overflow
+from exactwfa.testing.bounds.stepwise import MARGIN, Drift, StepError, enclose, gamma, may_overflow
 from exactwfa.testing.bounds.trees import tree_drift, tree_errors
 from exactwfa.testing.chains.expected import EXACT, Expected, Goal
 from exactwfa.testing.targets import WIDEST, WIDEST_IN_NATS, widest_in_logs
@@ -97,7 +97,7 @@ class Trellis:
         self._products = Products(factors, steps.ravel(), np.full(len(steps), steps.shape[1]))
         self._shape, self._is_log = steps.shape, is_log
         self._has_inputs, self._is_diagonal = has_inputs, is_diagonal
-        self._drift, self._raised = cache(self._find_drift), cache(self._find_raised)
+        self._drift, self._upper = cache(self._find_drift), cache(self._find_upper)
 
     def _forward(self, of_node: Scaled) -> Scaled:
         return of_node[self._products.node_at.reshape(self._shape)]
@@ -121,7 +121,7 @@ class Trellis:
         """How far the code's vectors can be from ours, and the size of the signal around each."""
         products = self._products.mirrored if is_backward else self._products
         arranged = self._backward if is_backward else self._forward
-        step = Step.of(products.factors, form)
+        step = StepError.of(products.factors, form)
         drift, sizes = Drift(products, step), arranged(abs(products.vectors))
         if not products.factors.is_nonnegative:
             if not self._is_diagonal:
@@ -190,10 +190,10 @@ class Trellis:
 
     # Logarithms
 
-    def _find_raised(self, form: FloatFormat) -> tuple[Scaled, Doubles]:
+    def _find_upper(self, form: FloatFormat) -> tuple[Scaled, Doubles]:
         if not self._products.factors.is_nonnegative:
             raise InputError("this needs a chain without negative weights")
-        return raised(self._products, form)
+        return upper_vectors(self._products, form)
 
     @cached_property
     def log_value(self) -> Expected:
@@ -210,7 +210,7 @@ class Trellis:
     def log_states(self, select: Callable[[Doubles], Doubles]) -> Expected:
         def goal(form: FloatFormat) -> Goal:
             vectors = self._products.vectors
-            errors = np.where(vectors.is_zero, 0, (self._raised(form)[0] / vectors).log())
+            errors = np.where(vectors.is_zero, 0, (self._upper(form)[0] / vectors).log())
             nodes = self._products.node_at.reshape(self._shape)
             return _log_goal(vectors[nodes], errors[nodes], form).mapped(select)
 
@@ -224,10 +224,10 @@ class Trellis:
             if (value := products.values[0]).is_zero:
                 raise InputError(f"the value of the chain is zero, so it has no {name}")
             # Automatic differentiation takes the forward pass's errors into the backward vectors.
-            forward, added = self._raised(form)
+            forward, added = self._upper(form)
             at_least = np.zeros_like(products.mirrored.vectors.mantissa)
             at_least[products.suffix_after] = added[products.node_at]
-            backward = raised(products.mirrored, form, at_least)[0]
+            backward = upper_vectors(products.mirrored, form, at_least)[0]
             of_value = (backward[products.mirrored.ends[0], 0] / value).log() + added[-1, 0]
             forward, backward = (x * Scaled.exp(4 * u * _log_sizes(x)) for x in (forward, backward))
             last_steps = u * (terms + 4) * (abs(value.log()) + 4 * FUNCTION_ROUNDINGS)

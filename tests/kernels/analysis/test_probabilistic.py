@@ -30,8 +30,8 @@ def fits(f, words):
 
 def test_the_bound_is_just_above_the_exact_masses():
     f = unnormalized(35).representation
-    [exact] = geometric_sum(f.any_symbol(), f.final).T.lists()
-    bound = bound_on_geometric_sum(f.any_symbol(), f.final)
+    [exact] = geometric_sum(f.transition_sum(), f.final).T.lists()
+    bound = bound_on_geometric_sum(f.transition_sum(), f.final)
     assert all(x < h < x + x / 10**6 for x, h in zip(exact, bound, strict=True))
 
 
