@@ -148,8 +148,10 @@ class _LowestTerms(NamedTuple):
 
 
 def to_fraction(x: fmpq) -> Fraction:
-    terms = int(x.p), int(x.q)
-    return Fraction(*terms) if terms[1].bit_length() < 128 else Fraction(_LowestTerms(*terms))  # type: ignore[call-overload]
+    above, below = int(x.p), int(x.q)
+    if below.bit_length() < 128:
+        return Fraction(above, below)
+    return Fraction(_LowestTerms(above, below))  # type: ignore[call-overload, no-any-return]
 
 
 def to_weight(scalar: Scalar) -> Weight:

@@ -24,7 +24,7 @@ def from_blocks(shape: tuple[int, int], blocks: Sequence[Placed]) -> Matrix:
         for top, left, block in blocks:
             for i, values in enumerate(block.lists(), top):
                 lists[i][left : left + len(values)] = values
-        return Matrix.from_lists(lists, width)
+        return Matrix.from_lists(lists, width, sum(part.nnz for part in parts))
     rows: Rows = {}
     for top, left, block in blocks:
         for i, row in block.rows.items():

@@ -55,16 +55,17 @@ class Matrix:
         return Matrix((dense.nrows(), dense.ncols()), dense)
 
     @staticmethod
-    def from_lists(lists: Sequence[Sequence[Scalar]], width: int) -> Matrix:
+    def from_lists(lists: Sequence[Sequence[Scalar]], width: int, nnz: int | None = None) -> Matrix:
+        """`nnz` is the number of nonzero entries, if the caller knows it."""
         shape, flat = (len(lists), width), list(chain.from_iterable(lists))
-        size = sum(map(bool, flat))
-        if len(flat) > thresholds.SMALL_MATRIX and size <= thresholds.FULL_SHARE * len(flat):
+        nnz = sum(map(bool, flat)) if nnz is None else nnz
+        if len(flat) > thresholds.SMALL_MATRIX and nnz <= thresholds.FULL_SHARE * len(flat):
             return Matrix(shape, nonzero_rows(lists))
         try:
             matrix = Matrix(shape, fmpq_mat(*shape, flat))
         except TypeError:  # a symbolic entry
             matrix = Matrix(shape, nonzero_rows(lists))
-        matrix._nnz = size
+        matrix._nnz = nnz
         return matrix
 
     @staticmethod
