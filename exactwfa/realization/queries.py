@@ -26,6 +26,8 @@ from exactwfa.types import AlphabetLike, ArrayLike, ValueLike, Word, WordKey, Wo
 Oracle = Callable[[WFA], WordLike | Counterexample | None]
 
 _DEFAULT_TEST_WORDS = 1000
+# With few states, an exact check of the later tests is quicker than one modulo a prime.
+_FIRST_TESTS, _FEW_STATES = 128, 24
 # An automaton can be fitted to any values. These say how many more it must then predict.
 _FRESH_TERMS, _FRESH_LISTED_TERMS = 64, 8
 _FRESH_LENGTHS, _WORDS_PER_FRESH_LENGTH = 4, 16
@@ -281,7 +283,9 @@ def _learn(
     minor = Minor(box, to_count(max_states, "max_states"))
     while True:
         if tests or box.is_table:
-            minor.absorb(tests)
+            minor.absorb(tests[:_FIRST_TESTS])
+            if minor.size > _FEW_STATES:
+                minor.absorb(tests)
         else:
             minor.explore()
         candidate = minor.automaton()
