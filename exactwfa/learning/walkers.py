@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -19,7 +20,7 @@ from exactwfa.linalg.float_solver import FloatSolver
 # Where the sum over all continuations is singular, as for an HMM, which never stops, each further
 # letter is discounted a little. The shares of the next symbols are then near their limits.
 _DISCOUNT = 1 - 2.0**-26
-_LEAST_BITS = 10  # of a sparse solution; with fewer, the system counts as singular
+_LEAST_BITS = 10  # that rounding leaves of a solution; with fewer, the system counts as singular
 
 
 class Walker(ABC):
@@ -64,9 +65,10 @@ class DenseWalker(Walker):
     def __init__(self, weights: Arrays) -> None:
         initial, self._transitions, final = weights
         identity, step = np.eye(len(final)), self._transitions.sum(axis=0)
-        try:
+        onward = np.full_like(final, np.inf)
+        with suppress(np.linalg.LinAlgError):
             onward = np.linalg.solve(identity - step, final)
-        except np.linalg.LinAlgError:
+        if np.linalg.norm(onward) > np.linalg.norm(final) * 2.0 ** (52 - _LEAST_BITS):
             onward = np.linalg.lstsq(identity - _DISCOUNT * step, final, rcond=0)[0]
         readout = np.vstack([self._transitions @ onward, final, 0 * final]).T
         self.start, self.final = initial[None], final

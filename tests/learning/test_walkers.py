@@ -47,3 +47,11 @@ def test_a_loop_of_weight_one_on_a_useless_state_changes_no_prediction(states):
     coin = ew.WFA([1], {"a": [["1/2"]]}, ["1/2"])
     with_loop = ew.WFA([1, 0], {"a": [["1/2", 0], [1, 1]]}, ["1/2", 1])
     assert next_symbols(padded(with_loop, states), "") == pytest.approx(next_symbols(coin, ""))
+
+
+@pytest.mark.parametrize("states", [1, 150], ids=["dense", "sparse"])
+def test_rounding_does_not_decide_between_the_parts_of_a_mixture_of_hmms(states):
+    moves = [[0.1, 0.9, 0, 0], [0.3, 0.7, 0, 0], [0, 0, 0.2, 0.8], [0, 0, 0.6, 0.4]]
+    f = ew.from_hmm([0.5, 0, 0.5, 0], moves, [[1, 0], [1, 0], [0, 1], [0, 1]], floats="binary")
+    shares = next_symbols(padded(f, states), [])
+    assert shares[0] == pytest.approx(0.5 * (1 - FLOOR) + FLOOR / 4, abs=1e-6)
