@@ -17,10 +17,11 @@ from exactwfa.learning.samples import Array, Sample
 from exactwfa.linalg.export import float_array, sparse_array
 from exactwfa.linalg.float_solver import FloatSolver
 
-# Where the sum over all continuations is singular, as for an HMM, which never stops, each further
-# letter is discounted a little. The shares of the next symbols are then near their limits.
+# Where the sum over all continuations is singular, each further letter is discounted a little.
+# The shares of the next symbols are then near their limits.
 _DISCOUNT = 1 - 2.0**-26
 _LEAST_BITS = 10  # that rounding leaves of a solution; with fewer, the system counts as singular
+_ROUNDING = 0.02  # of the row sums of an HMM; `from_hmm` allows 0.005 in each of two factors
 
 
 class Walker(ABC):
@@ -61,17 +62,44 @@ def walker_of(model: WFA) -> Walker:
     return DenseWalker(Arrays(*model.component(0).to_numpy()))
 
 
+def _continuations(start: Array, step: Array, final: Array) -> Array:
+    """For each state, the sum of its values on all words."""
+    if _never_stops(start, step, final):  # a true sum would magnify the rounding of its rows
+        return final / (1 - _DISCOUNT)
+    solve = _sparse_continuations if sparse.issparse(step) else _dense_continuations
+    return solve(step, final)
+
+
+def _never_stops(start: Array, step: Array, final: Array) -> bool:
+    """Whether the values are probabilities of prefixes, as those of an HMM are."""
+    if not np.isclose((start @ final)[0], 1, atol=_ROUNDING):
+        return False
+    return np.allclose(step @ final, final, atol=_ROUNDING * abs(final).max())
+
+
+def _dense_continuations(step: Array, final: Array) -> Array:
+    identity = np.eye(len(final))
+    with suppress(np.linalg.LinAlgError):
+        onward = np.linalg.solve(identity - step, final)
+        if np.linalg.norm(onward) <= np.linalg.norm(final) * 2.0 ** (52 - _LEAST_BITS):
+            return onward
+    return np.linalg.lstsq(identity - _DISCOUNT * step, final, rcond=0)[0]
+
+
+def _sparse_continuations(step: Array, final: Array) -> Array:
+    identity = sparse.eye_array(len(final), format="csr")
+    onward, bits = FloatSolver(identity - step).solve(final)
+    if bits < _LEAST_BITS:
+        onward, _ = FloatSolver(identity - _DISCOUNT * step).solve(final)
+    return onward
+
+
 class DenseWalker(Walker):
     def __init__(self, weights: Arrays) -> None:
         initial, self._transitions, final = weights
-        identity, step = np.eye(len(final)), self._transitions.sum(axis=0)
-        onward = np.full_like(final, np.inf)
-        with suppress(np.linalg.LinAlgError):
-            onward = np.linalg.solve(identity - step, final)
-        if np.linalg.norm(onward) > np.linalg.norm(final) * 2.0 ** (52 - _LEAST_BITS):
-            onward = np.linalg.lstsq(identity - _DISCOUNT * step, final, rcond=0)[0]
-        readout = np.vstack([self._transitions @ onward, final, 0 * final]).T
         self.start, self.final = initial[None], final
+        onward = _continuations(self.start, self._transitions.sum(axis=0), final)
+        readout = np.vstack([self._transitions @ onward, final, 0 * final]).T
         self.readout = np.nan_to_num(readout, posinf=0, neginf=0)
 
     def step(self, vectors: Array, letters: Array) -> tuple[Array, Array]:
@@ -101,10 +129,7 @@ class SparseWalker(Walker):
         self.start, self.final = sparse_array(f.initial), float_array(f.final)[:, 0]
         weights = weights * (letters < k)
         step = sparse.csr_array((weights, (sources, targets)), (n, n))
-        identity = sparse.eye_array(n, format="csr")
-        onward, bits = FloatSolver(identity - step).solve(self.final)
-        if bits < _LEAST_BITS:
-            onward, _ = FloatSolver(identity - _DISCOUNT * step).solve(self.final)
+        onward = _continuations(self.start, step, self.final)
         scores = np.hstack([weights * onward[targets], self.final])
         scores = np.nan_to_num(scores, posinf=0, neginf=0)
         places = np.hstack([sources, np.arange(n)]), np.hstack([letters, np.full(n, k)])
