@@ -65,3 +65,18 @@ def test_rounding_to_a_format_is_numpys(number, name):
 def test_the_nearest_integer_is_that_of_fraction_with_ties_to_even(offset):
     for x in (offset + Fraction(p, q) for p in range(-20, 21) for q in range(1, 7)):
         assert nearest_integer(fmpq(x.numerator, x.denominator)) == round(x)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_the_least_normal_number_is_numpys(dtype):
+    assert 2.0 ** float_format(dtype).least_normal_exponent == np.finfo(dtype).smallest_normal
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_flushed_underflow_can_lose_the_least_normal_number(dtype):
+    most_lost = 2.0 ** float_format(dtype).flushing().least_exponent / 2
+    assert most_lost == np.finfo(dtype).smallest_normal
+
+
+def test_float16_keeps_its_subnormal_numbers():
+    assert float_format("float16").flushing() == float_format("float16")

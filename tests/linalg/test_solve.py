@@ -12,7 +12,7 @@ from exactwfa.arithmetic.weights import to_weight
 from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import determinant, solve, solve_without_fill
+from exactwfa.linalg.solve import determinant, solve, solve_with_fill, solve_without_fill
 from tests.linalg.helpers import as_sympy, sizes, stored
 
 
@@ -99,3 +99,15 @@ def test_a_symbolic_determinant_agrees_with_sympy():
     rows = [[0, p, 1], [1 / q, 2, p * q], [1 - p, q, 3]]
     found = to_weight(determinant(to_matrix(rows, 3, 3)))
     assert sympy.cancel(found - sympy.Matrix(rows).det()) == 0
+
+
+def test_a_solution_that_could_not_be_stored_is_refused_before_solving(monkeypatch):
+    monkeypatch.setattr("exactwfa.limits.MAX_BITS", 10**7)
+    with pytest.raises(ew.LimitError, match="bits in the weights in the solution"):
+        solve_with_fill(tangled(200), Matrix.identity(200))
+
+
+def test_elimination_is_refused_when_its_weights_outgrow_the_memory(monkeypatch):
+    monkeypatch.setattr("exactwfa.limits.MAX_BITS", 10**4)
+    with pytest.raises(ew.LimitError, match="bits in the weights in the solution"):
+        solve_without_fill(Matrix.identity(40), Matrix.identity(40))

@@ -58,3 +58,17 @@ def test_a_singular_change_of_basis_is_refused():
     f = ew.WFA([1, 0], {"a": [[1, 1], [0, 1]]}, [0, 1])
     with pytest.raises(ew.InputError, match="singular"):
         f.change_basis([[1, 1], [1, 1]])
+
+
+TWO_INPUTS = ew.WFA([[1], [2]], {}, [[5, 7]])
+
+
+def test_an_input_is_counted_from_either_end():
+    values = [TWO_INPUTS.select_input(i)("") for i in (0, 1, -2, -1)]
+    assert values == [(5, 7), (10, 14)] * 2
+
+
+@pytest.mark.parametrize("index", [2, -3])
+def test_an_input_past_either_end_is_refused(index):
+    with pytest.raises(ew.InputError, match="the inputs are 0 to 1"):
+        TWO_INPUTS.select_input(index)

@@ -191,3 +191,15 @@ def test_the_generating_function_of_an_acyclic_automaton_with_several_initial_st
     )
     assert sympy.degree(sympy.cancel(expected), z) == 3
     assert sympy.cancel(f.generating_function() - expected) == 0
+
+
+@pytest.mark.parametrize("weight", [5, Fraction(-2, 7), p])
+def test_the_generating_function_of_a_sparse_cycle_with_chords(weight):
+    n = 7
+    arcs = [(i, "a", (i + 1) % n, i + 2) for i in range(n)] + [(4, "b", 2, weight), (0, "b", 0, 3)]
+    f = ew.WFA.from_arcs({0: 1}, arcs, {3: 1, 5: "1/2"})
+    ratio = sum(map(sympy.Matrix, f.transitions.values()), sympy.zeros(n))
+    [expected] = sympy.Matrix([f.initial]) * (sympy.eye(n) - z * ratio).LUsolve(
+        sympy.Matrix(f.final)
+    )
+    assert sympy.cancel(f.generating_function() - expected) == 0
