@@ -4,6 +4,8 @@ After a prefix, a model scores each symbol by the sum of its values on all words
 so, and the stop by its value on the prefix. A learned model's scores may be negative. They are
 counted, taken in absolute value and normalized. Then `FLOOR` of the mass is spread evenly over
 the symbols, the stop and one unknown symbol, which leaves the state as it is.
+
+An HMM never stops, so it scores a symbol by its value on the prefix followed by that symbol.
 """
 
 from __future__ import annotations

@@ -21,7 +21,8 @@ from exactwfa.linalg.float_solver import FloatSolver
 # The shares of the next symbols are then near their limits.
 _DISCOUNT = 1 - 2.0**-26
 _LEAST_BITS = 10  # that rounding leaves of a solution; with fewer, the system counts as singular
-_ROUNDING = 0.02  # of the row sums of an HMM; `from_hmm` allows 0.005 in each of two factors
+# `from_hmm` lets the rows of transitions and of emissions each miss 1 by 0.005. This covers both.
+_HMM_TOLERANCE = 0.02
 
 
 class Walker(ABC):
@@ -72,9 +73,9 @@ def _continuations(start: Array, step: Array, final: Array) -> Array:
 
 def _never_stops(start: Array, step: Array, final: Array) -> bool:
     """Whether the values are probabilities of prefixes, as those of an HMM are."""
-    if not np.isclose((start @ final)[0], 1, atol=_ROUNDING):
+    if not np.isclose((start @ final)[0], 1, atol=_HMM_TOLERANCE):
         return False
-    return np.allclose(step @ final, final, atol=_ROUNDING * abs(final).max())
+    return np.allclose(step @ final, final, atol=_HMM_TOLERANCE * abs(final).max())
 
 
 def _dense_continuations(step: Array, final: Array) -> Array:

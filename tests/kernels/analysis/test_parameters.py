@@ -181,14 +181,17 @@ def test_symbolic_empty_loops_converge_where_numeric_ones_do():
                 build(x)
 
 
+def generating_function_by_sympy(f):
+    ratio = sum(map(sympy.Matrix, f.transitions.values()), sympy.zeros(f.n_states))
+    onward = (sympy.eye(f.n_states) - z * ratio).LUsolve(sympy.Matrix(f.final))
+    return sympy.Matrix(f.initial).dot(onward)
+
+
 @pytest.mark.parametrize("weight", [5, p])
 def test_the_generating_function_of_an_acyclic_automaton_with_several_initial_states(weight):
     arcs = [(0, "a", 1, 2), (0, "b", 2, -1), (1, "a", 2, weight), (1, "b", 3, 3), (2, "b", 3, 7)]
     f = ew.WFA.from_arcs({0: 1, 1: "1/2", 3: -4}, arcs, {1: 1, 3: 2})
-    ratio = sum(map(sympy.Matrix, f.transitions.values()), sympy.zeros(4))
-    [expected] = (
-        sympy.Matrix([f.initial]) * (sympy.eye(4) - z * ratio).inv() * sympy.Matrix(f.final)
-    )
+    expected = generating_function_by_sympy(f)
     assert sympy.degree(sympy.cancel(expected), z) == 3
     assert sympy.cancel(f.generating_function() - expected) == 0
 
@@ -198,8 +201,5 @@ def test_the_generating_function_of_a_sparse_cycle_with_chords(weight):
     n = 7
     arcs = [(i, "a", (i + 1) % n, i + 2) for i in range(n)] + [(4, "b", 2, weight), (0, "b", 0, 3)]
     f = ew.WFA.from_arcs({0: 1}, arcs, {3: 1, 5: "1/2"})
-    ratio = sum(map(sympy.Matrix, f.transitions.values()), sympy.zeros(n))
-    [expected] = sympy.Matrix([f.initial]) * (sympy.eye(n) - z * ratio).LUsolve(
-        sympy.Matrix(f.final)
-    )
+    expected = generating_function_by_sympy(f)
     assert sympy.cancel(f.generating_function() - expected) == 0
