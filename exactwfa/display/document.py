@@ -9,15 +9,13 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from exactwfa.display.blocks import Block
+from exactwfa.display.latex_characters import LATEX_FONTS
 from exactwfa.display.writers import HtmlWriter, LatexWriter, MarkdownWriter, TextWriter
 from exactwfa.errors import InputError
 
 Result = TypeVar("Result", covariant=True)
 
 STYLES = ("text", "markdown", "latex", "html", "pdf")
-LATEX_FONTS = r"""\usepackage[T1]{fontenc}
-\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
-"""
 _LATEX_OPENING = rf"""\documentclass{{article}}
 {LATEX_FONTS}\usepackage[a4paper, margin=2cm]{{geometry}}
 \usepackage{{graphicx}}

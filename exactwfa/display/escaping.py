@@ -2,11 +2,11 @@
 
 import html
 import re
+import unicodedata
 
-# pylatexenc leaves these as they are, but they can start an option or join a ligature.
-_LATEX_PUNCTUATION = {c: f"{{{c}}}" for c in "[]*-`',!?"} | {'"': r"\textquotedbl{}"}
-# Its commands for most other characters need further packages or fonts.
-_IN_STANDARD_FONTS = re.compile(r"[ -~\xc0-\u0148\u014a-\u017e\u0391-\u03c9]")
+from exactwfa.display.latex_characters import code_points, latex_of
+
+_LETTER_WITH_ACCENTS = re.compile(r".[\u0300-\u036f]*", re.DOTALL)
 # MathJax and KaTeX agree on few commands inside \textrm, and Markdown would act on these signs.
 _MARKDOWN_MATH = {c: f"\\{c}" for c in "#$%&_{}"} | {
     "<": r"\lt",
@@ -43,25 +43,27 @@ def for_markdown_math(text: str) -> str:
     def piece(part: str) -> str:
         if part in _MARKDOWN_MATH:
             return f"{{{_MARKDOWN_MATH[part]}}}"
-        return rf"\textrm{{{_code_point(part) if part in '^~`' else part}}}"
+        return rf"\textrm{{{code_points(part) if part in '^~`' else part}}}"
 
     return "".join(map(piece, filter(None, re.split(r"([#$%&_{}<>|*\[\]\\^~`])", text))))
 
 
-def _code_point(c: str) -> str:
-    return f"(U+{ord(c):04X})"
-
-
 def for_latex(text: str) -> str:
     """A character that pdfLaTeX cannot set is shown as its code point."""
-    return "".join(map(_latex_character, printable(text)))
+    return "".join(latex_of(letter) or code_points(letter) for letter in _letters(printable(text)))
 
 
-def _latex_character(c: str) -> str:
-    from pylatexenc.latexencode import unicode_to_latex
+def unset_characters(text: str) -> list[str]:
+    """The characters that a PDF shows as codes, each once and in the order of the text.
 
-    if _IN_STANDARD_FONTS.match(c):
-        latex = _LATEX_PUNCTUATION.get(c) or unicode_to_latex(c, unknown_char_warning=False)
-        if latex.isascii():
-            return str(latex)
-    return _code_point(c)
+    A letter counts as one character together with its accents.
+    """
+    return [letter for letter in dict.fromkeys(_letters(text)) if not _is_set(letter)]
+
+
+def _is_set(letter: str) -> bool:
+    return letter.isprintable() and latex_of(letter) is not None
+
+
+def _letters(text: str) -> list[str]:
+    return _LETTER_WITH_ACCENTS.findall(unicodedata.normalize("NFC", text))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from exactwfa.display.arrows import arrows, graph, rendered
-from exactwfa.display.document import LATEX_FONTS
+from exactwfa.display.latex_characters import LATEX_FONTS
 from exactwfa.display.notation import FIRST
 from exactwfa.kernels.representation import Representation
 
