@@ -18,7 +18,7 @@ from exactwfa.formats.tables import Layout
 from exactwfa.formats.word_files import load_words
 from exactwfa.types import Word
 
-_OPERATOR = re.compile(r"[<*+(\[&?{]|^\\[ez]$")
+_OPERATOR = re.compile(r"[<⟨*\N{ASTERISK OPERATOR}+(\[&?{]|^\\[ez]$")
 _FILE_NAME = re.compile(r"/|[\w)\]]\.[A-Za-z]+$|^\w+ ?[(\[]\d+[)\]]$")
 
 
@@ -32,6 +32,7 @@ class Reader(NamedTuple):
     symbols: Path | None = None
     column: str = "upos"
     layout: Layout = Layout()
+    empty_arcs: bool = False
 
     def __call__(self, argument: str) -> WFA:
         if self.is_expression(argument):
@@ -46,7 +47,7 @@ class Reader(NamedTuple):
         """A mistyped file name must not pass for an expression."""
         if os.path.lexists(argument):
             return False
-        looks_like_file = _FILE_NAME.search(re.sub(r"<[^<>]*>", "", argument))
+        looks_like_file = _FILE_NAME.search(re.sub(r"<[^<>]*>|⟨[^⟨⟩]*⟩", "", argument))
         has_operator = _OPERATOR.search(argument)
         return self.format == "expression" or bool(has_operator and not looks_like_file)
 
@@ -74,6 +75,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @choice_option("--dialect", DIALECTS, "Whose AT&T text it is")
     @click.option("--acceptor/--transducer", default=None, help="AT&T arcs have one label, or two.")
     @click.option("--symbols", type=PATH, help="An AT&T symbol table to read.")
+    @click.option("--empty-arcs", is_flag=True, help="Empty AT&T arcs are not back-off arcs.")
     @column_option
     @table_options
     @wraps(command)

@@ -15,6 +15,7 @@ from flint import arb
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, parse_rational
 from exactwfa.errors import FormatError, InputError, RoundingWarning, allow_choice, brief
+from exactwfa.formats.backoff_shape import has_backoff_shape
 from exactwfa.formats.named_states import NamedStates
 from exactwfa.formats.text_files import (
     in_file,
@@ -39,6 +40,12 @@ _NOT_MODELLED = {
 }
 _ASK = "say what the weights are with weights= or --weights: costs (-ln p) or plain"
 _ASK_ACCEPTOR = "say acceptor=True (--acceptor) for a weight, or False (--transducer) for a label"
+_ASK_BACKOFF = (
+    "this has the shape of a back-off language model, such as OpenGrm's, and back-off arcs are "
+    "not read; if its empty arcs really are empty arcs, say empty_arcs=True or --empty-arcs"
+)
+IS_ARPA = "this is an ARPA language model, which is not a format that we read"
+IS_PRISM = "this looks like PRISM's list of transitions, which is not a format that we read"
 
 Rows = list[tuple[int, list[str]]]
 
@@ -73,6 +80,7 @@ def read(
     acceptor: bool | None,
     names: Mapping[str, str] | None,
     dialect: str | None = None,
+    empty_arcs: bool = False,
 ) -> Representation:
     rows = [(n, _fields(line)) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
     labels = {fields[2] for _, fields in rows if len(fields) > 2}
@@ -91,6 +99,7 @@ def read(
     weight_of = cache(partial(_weight, weights))
     state = cache(lambda field: whole_number(field, "a state"))
     graph, finals = NamedStates(), set()
+    arcs: list[tuple[int, Word, int]] = []
     with naming_lines(rows) as each:
         for fields, rest in zip(each, given, strict=True):
             if len(rest) > 1:
@@ -102,7 +111,9 @@ def read(
             source = state(fields[0])
             graph.initial = graph.initial or [(0 if from_zero else source, ONE)]
             if word is not None:
-                graph.add_path(source, word, state(fields[1]), weight_of(*rest))
+                target = state(fields[1])
+                graph.add_path(source, word, target, weight_of(*rest))
+                arcs.append((source, word, target))
             elif source in finals:
                 raise InputError(f"state {source} is given a final weight twice")
             else:
@@ -110,7 +121,11 @@ def read(
                 graph.final.append((source, weight_of(*rest)))
     if weights == "plain" and finals and not any(x for _, x in graph.final):
         raise FormatError("as plain weights, all final weights are zero; they seem to be costs")
-    if weights == "costs" and any(weight_of(*x) not in (ZERO, ONE) for x in given):
+    is_weighted = any(weight_of(*x) not in (ZERO, ONE) for x in given)
+    start = 0 if from_zero else state(rows[0][1][0])
+    if is_weighted and not empty_arcs and has_backoff_shape(start, arcs, finals):
+        raise FormatError(_ASK_BACKOFF)
+    if weights == "costs" and is_weighted:
         message = "each weight exp(-cost) is rounded to 17 significant digits"
         warnings.warn(message, RoundingWarning, stacklevel=5)
     return graph.automaton()
@@ -119,14 +134,31 @@ def read(
 def _require_one_automaton(rows: Rows, labels: set[str], dialect: str | None) -> None:
     if not rows:
         raise FormatError("the file is empty")
+    if _is_prism([fields for _, fields in rows if not fields[0].startswith("#")]):
+        raise FormatError(IS_PRISM)
     for number, fields in rows:
         if fields == ["\\data\\"]:
-            raise FormatError("this is an ARPA language model, whose back-off is not read", number)
+            raise FormatError(IS_ARPA, number)
         if fields == ["--"]:
             raise FormatError("the file holds two automata or more: split it at this line", number)
     if "-1" in labels and not dialect and _are_numbers(labels - {"-1"}):
         cause = "k2's final label -1 is not read: make it 0, and turn k2's scores into costs"
         raise FormatError(f"{cause}; if -1 is a letter, say dialect='hfst' or --dialect hfst")
+
+
+def _is_prism(rows: list[list[str]]) -> bool:
+    """A header counts the states, the choices if there are any, and the transitions that follow.
+
+    As AT&T text, this would start in a state that no other line names, and no other would be final.
+    """
+    if len(rows) < 2 or len(rows[0]) not in (2, 3):
+        return False
+    header, *transitions = rows
+    if not all(len(fields) - len(header) in (1, 2) for fields in transitions):
+        return False
+    sources = {fields[0] for fields in transitions}
+    targets = {fields[len(header) - 1] for fields in transitions}
+    return _are_numbers({*header, *sources, *targets}) and header[0] not in sources | targets
 
 
 def _fields(line: str) -> list[str]:

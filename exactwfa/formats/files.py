@@ -49,6 +49,7 @@ class Source:
     symbols: FilePath | None = None
     column: str = "upos"
     layout: Layout = UNSPECIFIED
+    empty_arcs: bool = False
 
     @cached_property
     def text(self) -> str:
@@ -66,7 +67,7 @@ class Format(NamedTuple):
 
 def _read_att(s: Source) -> Representation:
     names = None if s.symbols is None else att.load_symbols(s.symbols)
-    return att.read(s.text, s.weights, s.acceptor, names, s.dialect)
+    return att.read(s.text, s.weights, s.acceptor, names, s.dialect, s.empty_arcs)
 
 
 def _is_json(lines: list[str]) -> bool:
@@ -101,6 +102,7 @@ FORMATS = {  # in the order in which they are tried
     "expression": Format(lambda s: from_expression(s.text), None, ".expr"),
 } | {name: Format(partial(_count_words, name), None, x) for name, x in WORD_FORMATS.items()}
 WRITABLE_FORMATS = [name for name, format in FORMATS.items() if format.write]
+_NOT_READ = {r"\.q?arpa(\.(gz|bz2|xz))?$": att.IS_ARPA, r"\.tra$": att.IS_PRISM}  # by their names
 
 
 def load(
@@ -112,6 +114,7 @@ def load(
     acceptor: bool | None = None,
     symbols: FilePath | None = None,
     column: str = "upos",
+    empty_arcs: bool = False,
 ) -> WFA:
     """Read an automaton. A file of words gives the function that counts them.
 
@@ -124,6 +127,8 @@ def load(
         one label; and the path of a symbol table.
     column
         The column of a treebank.
+    empty_arcs
+        For AT&T text with the shape of a back-off model: its empty arcs are ordinary empty arcs.
 
     Returns
     -------
@@ -140,7 +145,8 @@ def load(
     >>> load("half.att", weights="plain")("aa")
     Fraction(1, 4)
     """
-    return read_model(Source(path, weights, dialect, acceptor, symbols, column), format)
+    source = Source(path, weights, dialect, acceptor, symbols, column, empty_arcs=empty_arcs)
+    return read_model(source, format)
 
 
 def read_model(source: Source, format: str | None) -> WFA:
@@ -155,6 +161,8 @@ def _format_of(source: Source) -> str:
         return found
     if packed.looks_like(source.path):
         return "ewz"
+    if refusal := _refusal_by_name(source.path):
+        raise FormatError(refusal)
     if not (lines := [line for _, line in islice(numbered_lines(source.text[:100_000]), 50)]):
         raise FormatError("the file is empty")
     fits = (name for name, x in FORMATS.items() if x.looks_like and x.looks_like(lines))
@@ -167,10 +175,16 @@ def _format_of(source: Source) -> str:
     raise FormatError(f"the format cannot be told from {brief(lines[0])}; {advice}", 1)
 
 
+def _refusal_by_name(path: FilePath) -> str | None:
+    name = Path(path).name.lower()
+    return next((cause for ending, cause in _NOT_READ.items() if re.search(ending, name)), None)
+
+
 def holds_model(path: FilePath) -> bool:
     """Whether this is a model. Without a suffix, what looks like AT&T text is taken for a table."""
     with suppress(FormatError), in_file(path):
-        return bool(format_of_suffix(path)) or _format_of(Source(path)) != "att"
+        is_named_so = format_of_suffix(path) or _refusal_by_name(path)
+        return bool(is_named_so) or _format_of(Source(path)) != "att"
     return False
 
 

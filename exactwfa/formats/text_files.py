@@ -14,6 +14,10 @@ from exactwfa.types import FilePath
 
 Row = TypeVar("Row")
 _BINARY_SUFFIXES = ".ewz .pdf .png .jpg .jpeg .docx .xlsx .zip .gz .npy .npz .pkl .pt .mat .fst"
+_ADVICE_FOR_SUFFIXES = {
+    ".xlsx .xlsm .xlsb .xls .ods .numbers": "this is a workbook: save the sheet as CSV (UTF-8)",
+    ".gz .bz2 .xz .zst .zip .7z .tgz": "this file is compressed: unpack it first",
+}
 
 
 @contextmanager
@@ -37,10 +41,17 @@ def read_text(path: FilePath) -> str:
         text = Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise FormatError("this is not UTF-8 text: save the file as UTF-8", line) from None
+        raise _not_text(path, "this is not UTF-8 text", line) from None
     if "\0" in text:
-        raise FormatError("this is not UTF-8 text (it holds NUL bytes): save the file as UTF-8")
+        raise _not_text(path, "this is not UTF-8 text (it holds NUL bytes)")
     return text.replace("\n\ufeff", "\n")  # where files were joined
+
+
+def _not_text(path: FilePath, cause: str, line: int | None = None) -> FormatError:
+    for suffixes, advice in _ADVICE_FOR_SUFFIXES.items():
+        if Path(path).suffix.lower() in suffixes.split():
+            return FormatError(advice)
+    return FormatError(f"{cause}: save the file as UTF-8", line)
 
 
 def composed(text: str) -> str:
