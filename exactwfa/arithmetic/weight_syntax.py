@@ -6,20 +6,26 @@ import re
 from collections.abc import Sequence
 
 from exactwfa.arithmetic.halving import by_halves
+from exactwfa.arithmetic.look_alikes import disguise
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.scanner import Scanner
 from exactwfa.arithmetic.weights import Scalar, parse_rational
+from exactwfa.errors import InputError
 from exactwfa.limits import MAX_DEGREE, Allowance, require_at_most
 
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _EXPONENT = re.compile(r"(?:\^|\*\*)\s*(\d{1,9})", re.ASCII)
+_AS_TEX_PRINTS = str.maketrans("\N{MINUS SIGN}\N{ASTERISK OPERATOR}", "-*")
 _PRODUCTS_PER_WEIGHT = 30  # FLINT multiplies so many terms in the time that we build one weight
 
 
 def parse_weight(text: str, parameters: Sequence[str], allowance: Allowance) -> Scalar:
     if not parameters:
         return parse_rational(text)
+    text = text.translate(_AS_TEX_PRINTS)
+    if cause := disguise(text):
+        raise InputError(f"{cause}: retype it")
     parser = _Parser(text, parameters, allowance)
     value = parser.sum()
     parser.scanner.expect_end()

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpz
 
-from exactwfa.arithmetic.foreign_arrays import as_numpy, is_zero_dimensional
+from exactwfa.arithmetic.foreign_arrays import as_numpy, is_narrow_number, is_zero_dimensional
+from exactwfa.arithmetic.look_alikes import disguise
 from exactwfa.arithmetic.rational_functions import RationalFunction, from_sympy
 from exactwfa.arithmetic.rational_functions import Scalar as Scalar
 from exactwfa.errors import InputError, allow_choice, brief
@@ -71,6 +72,8 @@ def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str =
         return value
     if is_zero_dimensional(weight) and not is_zero_dimensional(item := as_numpy(weight)):
         return _scalar(item, read_float, advice)
+    if is_narrow_number(weight):
+        return _scalar(as_numpy(weight), read_float, advice)
     if "sympy" in sys.modules and isinstance(weight, sys.modules["sympy"].Expr):
         return from_sympy(weight, to_scalar)
     if "numpy" in sys.modules and isinstance(weight, sys.modules["numpy"].bool_):
@@ -88,6 +91,8 @@ def parse_rational(text: str) -> fmpq:
     match = _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
     if not match:
         hint = " (write decimals with a point, and no thousands separator)" if "," in text else ""
+        if cause := disguise(text.replace("\N{MINUS SIGN}", "-")):
+            hint = f": {cause}"
         raise InputError(f"{brief(text)} is not a rational number{hint}")
     sign, numerator, denominator, whole, decimals, exponent = match.groups("")
     if denominator:

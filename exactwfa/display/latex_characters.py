@@ -111,7 +111,7 @@ def _from_font(letter: str, encoding: str, family: str, runs: dict[int, str]) ->
 
 def _accented(letter: str) -> str | None:
     """A Latin letter with at most one accent above it and one below."""
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     above = [_ACCENTS_ABOVE[mark] for mark in marks if mark in _ACCENTS_ABOVE]
     below = [_ACCENTS_BELOW[mark] for mark in marks if mark in _ACCENTS_BELOW]
     if not (base.isascii() and base.isalpha()) or len(above) + len(below) < len(marks):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any, TypeVar
 
-from exactwfa.arithmetic.foreign_arrays import as_numpy
+from exactwfa.arithmetic.foreign_arrays import as_numpy, is_sparse
 from exactwfa.arithmetic.weights import (
     ONE,
     Convert,
@@ -38,8 +38,8 @@ def from_arrays(
             transitions = dict(enumerate(items(transitions)))
         matrices = by_symbol(transitions, lambda matrix: to_matrix(matrix, n, n, convert))
     with inside("final"):
-        shape: Any = getattr(final, "shape", ())
         rows = items(final)
+        shape: Any = getattr(final, "shape", ())
         if is_vector_valued := _is_matrix(final, rows):
             d = to_count(len(items(rows[0])) if rows else shape[1], "the number of outputs", 1)
             end = to_matrix(rows, n, d, convert)
@@ -70,9 +70,11 @@ def by_symbol(named: Mapping[Any, Any], build: Callable[[Any], Matrix]) -> dict[
 
 
 def is_listlike(value: object) -> bool:
-    if isinstance(value, int | str | bytes | Mapping | Set) or getattr(value, "ndim", None) == 0:
+    if isinstance(value, int | str | bytes | Set) or getattr(value, "ndim", None) == 0:
         return False
-    return isinstance(value, Iterable) or hasattr(value, "tolist")
+    if isinstance(value, Mapping):
+        return is_sparse(value)  # SciPy's dictionary of keys
+    return isinstance(value, Iterable) or hasattr(value, "tolist") or is_sparse(value)
 
 
 def items(value: Any) -> Sequence[Any]:

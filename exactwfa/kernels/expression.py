@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from exactwfa.arithmetic.halving import by_halves
+from exactwfa.arithmetic.look_alikes import disguise
 from exactwfa.arithmetic.scanner import Scanner
 from exactwfa.arithmetic.weight_syntax import parse_weight
 from exactwfa.arithmetic.weights import ONE, Scalar
@@ -25,20 +26,23 @@ from exactwfa.types import AlphabetLike
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = _SUPERSCRIPTS + "ᵗᶜ"  # Vcsn prints its postfix operators so
+_STARS = "*\N{ASTERISK OPERATOR}"  # the second is how TeX prints the first
 _LETTER = re.compile(
-    rf"""'((?:[^'\\]|\\.)+)'|\\([^\w])|([^\s()\[\]{{}}<>+*?&:.,|%^!'"\\/=;ε∅⟨⟩·{_RAISED}-])"""
+    rf"""'((?:[^'\\]|\\.)+)'|\\([^\w])|([^\s()\[\]{{}}<>+{_STARS}?&:.,|%^!'"\\/=;ε∅⟨⟩·{_RAISED}-])"""
 )
-_WORD = re.compile(rf"(?:(?:{_LETTER.pattern})\s*+(?![*?{{<⟨.{_RAISED}]))++")  # with no postfix
-_BARE_DECIMAL = re.compile(r"(?=\d\.\d++\s*+\*?\s*+[^\d\s.+*)])")
+# Letters with no postfix.
+_WORD = re.compile(rf"(?:(?:{_LETTER.pattern})\s*+(?![{_STARS}?{{<⟨.{_RAISED}]))++")
+_BARE_DECIMAL = re.compile(rf"(?=\d\.\d++\s*+[{_STARS}]?\s*+[^\d\s.+{_STARS})])")
 _WEIGHT = re.compile(r"<[^<>]*>|⟨[^⟨⟩]*⟩")
 _WEIGHT_START = re.compile("(?=[<⟨])")
 _COMPLEMENT = re.compile(r"(?=\{c\}|ᶜ)")
 _REPEAT = re.compile(
-    r"\*|\?|\{\*\}|\{\+\}|\{\?\}|\{ *(\d{1,9}) *\}|\{ *(\d{0,9}) *, *(\d{0,9}) *\}"
+    rf"[{_STARS}]|\{{[{_STARS}]\}}|"
+    r"\?|\{\+\}|\{\?\}|\{ *(\d{1,9}) *\}|\{ *(\d{0,9}) *, *(\d{0,9}) *\}"
     rf"|([{_SUPERSCRIPTS}]{{1,9}})(?![{_SUPERSCRIPTS}])",
     re.ASCII,
 )
-_NAMED_REPEATS = {"*": "0,", "+": "1,", "?": "0,1"}
+_NAMED_REPEATS = dict.fromkeys(_STARS, "0,") | {"+": "1,", "?": "0,1"}
 _FACTOR_START = re.compile(r"(?=[(\[<⟨ε∅]|\\[ez])|" + f"(?={_LETTER.pattern})")
 
 
@@ -132,7 +136,8 @@ class _Parser:
         if scanner.match(_BARE_DECIMAL):
             raise scanner.error("a weight goes in angle brackets, as in <0.5>a")
         if word := scanner.match(_WORD):
-            return _path([[_symbol(letter)] for letter in _LETTER.finditer(word[0])])
+            spelled = _LETTER.finditer(word.string, word.start(), word.end())
+            return _path([[self._symbol(letter)] for letter in spelled])
         if scanner.take("["):
             letters = self._letter_class()
             self._allowance.spend(_STEP * len(letters))
@@ -143,7 +148,14 @@ class _Parser:
         """One character, an escaped one, or a longer symbol in single quotes."""
         if not (letter := self.scanner.match(_LETTER)):
             raise self.scanner.error("expected a letter, \\e, \\z or '('")
-        return _symbol(letter)
+        return self._symbol(letter)
+
+    def _symbol(self, letter: re.Match[str]) -> Symbol:
+        quoted, escaped, plain = letter.groups()
+        if plain and (cause := disguise(plain)):
+            with self.scanner.blaming(letter.start()):
+                raise InputError(f"{cause}: retype it, or put it in single quotes to mean a letter")
+        return to_symbol(re.sub(r"\\(.)", r"\1", quoted) if quoted else escaped or plain)
 
     def _letter_class(self) -> list[Symbol]:
         """The rest of `[abx-z]` or `[^a]`, after the opening bracket."""
@@ -207,8 +219,3 @@ def _path(steps: Sequence[Sequence[Symbol]]) -> Representation:
         for a in letters:
             arcs.setdefault(a, []).append((i, i + 1, ONE))
     return from_entries(len(steps) + 1, [(0, ONE)], arcs, [(len(steps), 0, ONE)])
-
-
-def _symbol(letter: re.Match[str]) -> Symbol:
-    quoted, escaped, plain = letter.groups()
-    return to_symbol(re.sub(r"\\(.)", r"\1", quoted) if quoted else escaped or plain)
