@@ -2,6 +2,8 @@
 
     python verifier.py CERTIFICATE [--input MODEL.json] [--output MODEL.json]
 
+It exits with 0 (proved), 1 (rejected), 2 (a file cannot be read) or 70 (the verifier crashed).
+
 An automaton (I, {A_x}, F) computes f(x_1 ... x_k) = I A_x1 ... A_xk F. A certificate holds an
 input automaton, a chain of steps that ends at the output, and two lists of words.
 
@@ -14,13 +16,27 @@ Both sets are independent, so their product, an r x r minor of the Hankel matrix
 The Hankel matrix factors through the states of any automaton for f, which so has at least r.
 """
 
+import sys
+
+CRASHED = 70  # Python's own status for a crash is 1, which here means "rejected"
+
+
+def report_crash(kind: type[BaseException], error: BaseException, traceback: "Any") -> None:
+    sys.__excepthook__(kind, error, traceback)
+    sys.exit(CRASHED)
+
+
+if __name__ == "__main__":  # before the other imports, since they can fail too
+    sys.excepthook = report_crash
+    if not sys.flags.safe_path:
+        del sys.path[0]  # or a file beside this one, such as types.py, would replace Python's
+
 import argparse
 import json
 import math
 import random
 import re
 import signal
-import sys
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -326,6 +342,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    if hasattr(signal, "SIGPIPE"):  # or a closed pipe would end in status 1, which means rejected
+    if hasattr(signal, "SIGPIPE"):  # a closed pipe is no crash
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.exit(main())

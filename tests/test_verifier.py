@@ -1,5 +1,6 @@
 import copy
 import json
+import os
 import random
 import subprocess
 import sys
@@ -202,3 +203,27 @@ def test_sparse_vectors_one_state_and_the_range_of_a_root():
     assert verifier.verify(ew.certificate(scalar), model | {"final": [[2]]})
     with pytest.raises(verifier.Rejected, match="out of range"):
         verifier.verify(ew.certificate(scalar) | {"prefixes": [[None, 1]]})
+
+
+def run_script(script, *arguments, **environment):
+    # Without the site module, Python has not yet imported what a neighbour could shadow.
+    command = [sys.executable, "-S", script, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def test_no_neighbour_of_the_script_is_imported(file):
+    proof = file(json.dumps(PROOF), "proof.json")
+    assert run_script(verifier.__file__, proof).stdout.startswith("Proved")
+    file("raise SystemExit(1)", "fractions.py")
+    copy = file(Path(verifier.__file__).read_text(), "copy_of_verifier.py")
+    assert run_script(copy, proof).stdout.startswith("Proved")
+
+
+@pytest.mark.parametrize(
+    "broken", ["raise ImportError", "def SystemRandom(): raise OSError('no entropy')"]
+)
+def test_a_crash_is_no_verdict(file, broken):
+    proof = file(json.dumps(PROOF), "proof.json")
+    result = run_script(verifier.__file__, proof, PYTHONPATH=str(file(broken, "random.py").parent))
+    assert (result.returncode, result.stdout) == (70, "")
+    assert "Traceback" in result.stderr
