@@ -16,6 +16,7 @@ MAX_EXPONENT = 10_000  # in a decimal such as 1e-5
 MAX_VALUE_BITS = 500_000_000  # of the weights along a word
 MAX_DEGREE = 1_000  # of a power in a symbolic weight
 MAX_TERMS = 300_000  # of such a power
+MAX_CLOSED_FORM_ORDER = 1_001  # states for a forcing term; a polynomial of degree d needs d + 1
 MAX_EXPANSION = 3_000_000  # short weights that an expression may build, beyond what it spells out
 MAX_NESTING = 100  # of brackets in an expression
 MAX_WORDS = 5_000_000  # listed by length

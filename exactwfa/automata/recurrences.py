@@ -1,27 +1,28 @@
-"""Sequences as functions of one letter: linear recurrences, and closed forms that force them."""
+"""Linear recurrences with constant coefficients, as functions of one letter."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
+from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import ONE, Convert, Scalar, converter, to_weight
+from exactwfa.automata.closed_forms import closed_form_automaton, constant_form, read_closed_form
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief, inside
 from exactwfa.kernels.algebra.linear import add
 from exactwfa.kernels.algebra.quotients import left_quotient
 from exactwfa.kernels.analysis.parameters import parameters
 from exactwfa.kernels.construct import from_entries, to_row
-from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.representation import Representation, require_scalar
 from exactwfa.kernels.words import to_symbol
-from exactwfa.limits import MAX_DEGREE, require_at_most
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.types import ArrayLike, Floats, Symbol, WeightLike
 
 if TYPE_CHECKING:
     from sympy import Expr
+
+INDEX = "n"  # the name of the sympy symbol that numbers the terms
 
 
 def from_recurrence(
@@ -38,6 +39,7 @@ def from_recurrence(
     ----------
     coefficients : array_like, k
         From n = k on, u(n) = coefficients[0] u(n - 1) + coefficients[1] u(n - 2) + ... + forcing.
+        They may hold parameters, but not the index n.
     first_terms : array_like, k
         u(0), ..., u(k - 1).
     symbol : str or int
@@ -68,6 +70,7 @@ def from_recurrence(
     convert, symbol = converter(floats), to_symbol(symbol)
     with inside("coefficients"):
         weights = to_row(coefficients, None, convert)
+        _require_constant(weights)
     with inside("first_terms"):
         terms = to_row(first_terms, len(weights), convert)
     f = companion(weights, terms, symbol)
@@ -76,6 +79,14 @@ def from_recurrence(
     with inside("forcing"):
         g = _sequence(forcing, symbol, convert, parameters(f))
     return WFA.from_representation(_forced(f, g, symbol))
+
+
+def _require_constant(coefficients: list[Scalar]) -> None:
+    if any(isinstance(x, RationalFunction) and INDEX in x.parameters() for x in coefficients):
+        raise InputError(
+            "n is the index of the terms, and an automaton needs coefficients that do not depend "
+            "on it; if n is a constant, give it another name"
+        )
 
 
 def companion(weights: list[Scalar], terms: list[Scalar], symbol: Symbol) -> Representation:
@@ -107,34 +118,14 @@ def _sequence(
             raise InputError(f"expected an automaton on one letter, not on {brief(g.alphabet)}")
         return g._replace(transitions={symbol: g.matrices[0]}, value_axes=0)
     variables = {str(x): x for x in getattr(given, "free_symbols", ())}
-    if "n" in variables and "n" in known:
-        raise InputError("n is the index here, so the coefficients and first terms cannot hold it")
-    if "n" in variables:
-        return _closed_form(cast("Expr", given), variables["n"], symbol, convert)
+    if INDEX in variables and INDEX in known:
+        raise InputError("n is the index here, so the first terms cannot hold it")
+    if INDEX in variables:
+        exact = with_exact_numbers(cast("Expr", given), convert)
+        return closed_form_automaton(read_closed_form(exact, variables[INDEX], convert), symbol)
     if unknown := sorted(set(variables).difference(known)):
         raise InputError(f"the index must be a sympy symbol named n, not {unknown[0]}")
-    return _monomial(convert(given), 0, ONE, symbol)
-
-
-def _closed_form(expression: Expr, n: Expr, symbol: Symbol, convert: Convert) -> Representation:
-    import sympy
-
-    monomials = []
-    for term in sympy.Add.make_args(sympy.expand(with_exact_numbers(expression, convert))):
-        constant, varying = term.as_independent(n, as_Add=False)
-        degree, ratio = 0, ONE
-        for factor in sympy.Mul.make_args(varying):
-            base, exponent = factor.as_base_exp()
-            if base == n and exponent.is_Integer and exponent > 0:
-                degree += int(exponent)
-            elif not base.has(n) and (exponent / n).is_Integer:
-                ratio *= convert(base ** (exponent / n))
-            elif factor != 1:
-                raise InputError(
-                    f"expected a sum of terms c * n**d * r**n, and {factor} is not one"
-                )
-        monomials.append(_monomial(convert(constant), degree, ratio, symbol))
-    return minimize(add(monomials))
+    return closed_form_automaton(constant_form(convert(given)), symbol)
 
 
 def with_exact_numbers(expression: Expr, convert: Convert) -> Expr:
@@ -144,10 +135,3 @@ def with_exact_numbers(expression: Expr, convert: Convert) -> Expr:
     floats = expression.atoms(sympy.Float)
     exact: Expr = expression.xreplace({x: sympy.Rational(to_weight(convert(x))) for x in floats})
     return exact
-
-
-def _monomial(constant: Scalar, degree: int, ratio: Scalar, symbol: Symbol) -> Representation:
-    """constant * n^degree * ratio^n. State j holds n^j ratio^n, by the binomial theorem."""
-    require_at_most(MAX_DEGREE, degree, "degrees in a closed form")
-    arcs = [(i, j, ratio * math.comb(j, i)) for j in range(degree + 1) for i in range(j + 1)]
-    return from_entries(degree + 1, [(0, ONE)], {symbol: arcs}, [(degree, 0, constant)])

@@ -53,7 +53,30 @@ def test_a_forcing_term_of_another_kind_is_refused(forcing, cause):
 
 def test_the_index_cannot_also_be_a_parameter():
     with pytest.raises(ew.InputError, match="n is the index"):
-        ew.from_recurrence([n], [1], forcing=n)
+        ew.from_recurrence([1], [n], forcing=n)
+
+
+@pytest.mark.parametrize("coefficient", [n, 1 / (n + 1), p * sympy.Symbol("n", integer=True)])
+def test_coefficients_that_vary_with_the_index_are_refused(coefficient):
+    with pytest.raises(ew.InputError, match="n is the index"):
+        ew.from_recurrence([coefficient, 1], [1, 1])
+    assert ew.from_recurrence([k, 1], [1, 1])("aa") == k + 1
+
+
+@pytest.mark.parametrize("forcing", [(n + 1) ** 100000, (2**n + 3**n + 5**n) ** 500, n**1001])
+def test_a_forcing_term_with_too_many_states_is_refused(forcing):
+    with pytest.raises(ew.LimitError, match="closed form"):
+        ew.from_recurrence([1], [1], forcing=forcing)
+
+
+@pytest.mark.parametrize(
+    "forcing",
+    [(n + 1) ** 60, (2**n + n) ** 5, 3 ** (2 * (n + 1)) * (n - p), (n + 1) ** 2 - n * (n + 2)],
+)
+def test_a_closed_form_has_its_values_and_the_fewest_states(forcing):
+    u = ew.from_recurrence([], [], forcing=forcing)
+    assert all(sympy.expand(u("a" * i) - forcing.subs(n, i)) == 0 for i in (0, 1, 7))
+    assert u.n_states == u.rank()
 
 
 def test_a_recurrence_gives_the_pell_numbers():
