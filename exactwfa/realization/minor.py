@@ -40,6 +40,7 @@ class Minor:
         self._box, self._max_states = box, max_states
         self._prefixes: list[Word] = []
         self._columns: list[tuple[Word, int]] = []
+        self.counterexamples: list[Word] = []  # one for each row
         self._middles: list[Word] = [(), *((a,) for a in box.alphabet)]
         self._primes = primes()
         self._change_prime()
@@ -47,6 +48,14 @@ class Minor:
     @property
     def size(self) -> int:
         return len(self._prefixes)
+
+    @property
+    def prefixes(self) -> list[Word]:
+        return list(self._prefixes)
+
+    @property
+    def suffixes(self) -> list[Word]:
+        return [suffix for suffix, _ in self._columns]
 
     def words(self) -> set[Word]:
         """Those whose values `automaton` uses."""
@@ -122,6 +131,7 @@ class Minor:
             )
         progress.report(f"{self.size} states after {len(self._box.known):,} queries")
         prefix, suffix, output = border
+        self.counterexamples.append(word)
         self._prefixes.append(prefix)
         self._columns.append((suffix, output))
         self._modular = {}

@@ -6,12 +6,15 @@ Each counterexample adds one row and one column to a nonsingular Hankel minor.
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, partial, reduce
+from typing import TypeVar
 
 from flint import fmpz
 
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief, to_count
@@ -21,6 +24,7 @@ from exactwfa.kernels.words import require_known, shortlex, to_word, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.minor import Minor
+from exactwfa.realization.pumping import challenges
 from exactwfa.types import AlphabetLike, ArrayLike, ValueLike, Word, WordKey, WordLike
 
 Oracle = Callable[[WFA], WordLike | Counterexample | None]
@@ -31,6 +35,10 @@ _FIRST_TESTS, _FEW_STATES = 128, 24
 # An automaton can be fitted to any values. These say how many more it must then predict.
 _FRESH_TERMS, _FRESH_LISTED_TERMS = 64, 8
 _FRESH_LENGTHS, _WORDS_PER_FRESH_LENGTH = 4, 16
+_PUMPING_FACTOR = 2  # times the length so far; a callable may be slow on much longer words
+_FARTHEST_TERM_FACTOR = 4  # times the last n that a guess was fitted to
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -48,8 +56,8 @@ class Learned:
     n_queries : int
         How many values were asked for.
     n_confirmed : int
-        How many of them the automaton was not fitted to, and still predicted. Only those are
-        evidence for a guess.
+        How many of them are evidence for a guess: the automaton predicted them without being
+        fitted to them, and they differ from the commonest value, which is often zero.
 
     Examples
     --------
@@ -82,7 +90,8 @@ def learn_from_queries(
     alphabet : iterable of symbols
     equivalence : callable, optional
         Given a candidate, it returns None or a word on which the candidate is wrong. Without it,
-        the result is a guess, which must also predict words longer than any it was fitted to.
+        the result is a guess, which must also predict longer words: random ones, and ones that
+        continue the patterns of the words on which earlier candidates failed.
     max_length : int, optional
         Candidates are tested on all words up to this length. By default these are at least 1,000
         words, or those up to length 64, or all the words of a mapping.
@@ -113,23 +122,31 @@ def learn_from_queries(
         require_known([f.alphabet], box.alphabet)
         return _accepted(f, box, *_learn_automaton(box, f, max_states))
     tests = [] if equivalence and max_length is None else _test_words(box, max_length)
-    automaton, fitted = _learn(box, tests, equivalence, max_states)
+    automaton, minor = _learn(box, tests, equivalence, max_states)
     if equivalence is not None:
-        return _accepted(f, box, automaton, fitted)
+        return _accepted(f, box, automaton, minor)
     if box.alphabet:
-        _require_longer_words(box, automaton, max(map(len, fitted)), max(map(len, tests)))
-    confirmed = len(box.known) - len(fitted)
+        tested_length = max(map(len, tests))
+        _require_longer_words(
+            box, automaton, minor, tested_length, is_capped=max_length is not None
+        )
+    confirmed = _count_evidence(box.known, minor.words())
     tested = "the table" if box.is_table else f"all words up to length {len(tests[-1])}"
     return Learned(automaton, False, _evidence(tested, confirmed), len(box.known), confirmed)
 
 
-def _accepted(target: object, box: BlackBox, automaton: WFA, fitted: set[Word]) -> Learned:
+def _accepted(target: object, box: BlackBox, automaton: WFA, minor: Minor) -> Learned:
     if isinstance(target, WFA):
         conditions = target.representation.conditions
         automaton = WFA.from_representation(automaton.representation.with_conditions(conditions))
-    asked = len(box.known)
-    verified = "accepted by the equivalence oracle"
-    return Learned(automaton, True, verified, asked, asked - len(fitted))
+    confirmed = _count_evidence(box.known, minor.words())
+    return Learned(automaton, True, "accepted by the equivalence oracle", len(box.known), confirmed)
+
+
+def _count_evidence(known: Mapping[Key, Sequence[Scalar]], fitted: Set[Key]) -> int:
+    """A constant would predict the commonest value too."""
+    [(commonest, _)] = Counter(map(tuple, known.values())).most_common(1)
+    return sum(tuple(value) != commonest for key, value in known.items() if key not in fitted)
 
 
 def _test_words(box: BlackBox, max_length: int | None) -> list[Word]:
@@ -141,27 +158,39 @@ def _test_words(box: BlackBox, max_length: int | None) -> list[Word]:
     return words_up_to(box.alphabet, max_length)
 
 
-def _require_longer_words(box: BlackBox, guess: WFA, fitted: int, tested: int) -> None:
-    """A count is not enough: a function of the length alone repeats each value on many words."""
+def _require_longer_words(
+    box: BlackBox, guess: WFA, minor: Minor, tested: int, *, is_capped: bool
+) -> None:
+    """A count is not enough: a function of the length alone repeats each value on many words.
+
+    `is_capped` says that the user chose the tested length, so only a long fit justifies passing it.
+    """
+    fitted = max(map(len, minor.words()))
     if box.is_table:
         if (count := sum(len(word) > fitted for word in box.known)) < _FRESH_LENGTHS:
             cause = f"was fitted to words up to length {fitted}, and only {count} are longer"
             raise _no_evidence(guess, cause, "extend the table")
         return
-    rng, last = random.Random(0), fitted + max(_FRESH_LENGTHS, fitted // 2)
+    rng = random.Random(0)
+    last = fitted + max(_FRESH_LENGTHS, fitted // 2)
     lengths = range(max(fitted, tested) + 1, last + 1)
     fresh = [
         tuple(rng.choices(box.alphabet, k=length))
         for length in lengths
         for _ in range(_WORDS_PER_FRESH_LENGTH)
     ]
-    if (wrong := box.first_disagreement(guess, fresh)) is not None:
-        cause = f"fits the words up to length {tested}, and is wrong at length {len(wrong)}"
+    longest = _PUMPING_FACTOR * (fitted if is_capped else max(fitted, tested))
+    fresh += challenges(minor, box.alphabet, longest)
+    wrong = box.first_disagreement(guess, fresh)
+    if wrong is not None:
+        place = f"on {box.text(wrong)}" if len(box.alphabet) > 1 else f"at length {len(wrong)}"
+        cause = f"fits the words up to length {tested}, and is wrong {place}"
         raise _no_evidence(guess, cause, "if the rank is finite, raise max_length")
 
 
 def _evidence(tested: str, confirmed: int) -> str:
-    return f"agrees on {tested}, and predicted {confirmed:,} values beyond its fit; not a proof"
+    predicted = f"predicted {confirmed:,} values beyond its fit, apart from the commonest value"
+    return f"agrees on {tested}, and {predicted}; not a proof"
 
 
 def _no_evidence(guess: WFA, cause: str, advice: str) -> InputError:
@@ -185,8 +214,8 @@ def guess_regular_sequence(
         The guess is tested on all of it, and must predict at least its last 8 terms.
     base : int
     terms : int
-        For a callable, the guess is tested on each n below this, and on the 64 terms after the last
-        that it was fitted to.
+        For a callable, the guess is tested on each n below this, on the 64 terms after the last
+        that it was fitted to, and on chosen terms up to four times as far.
     max_states : int
 
     Returns
@@ -226,15 +255,26 @@ def guess_regular_sequence(
 
     box = BlackBox(lambda word: term(number(word)), range(base), as_strings=False)
     tests = [digits(n, base) for n in range(terms)]
-    automaton, words = _learn(box, tests, padding_matters, max_states)
-    fitted = set(map(number, words))
-    fresh = [digits(max(fitted) + 1 + i, base) for i in range(n_fresh)]
-    if (wrong := box.first_disagreement(automaton, fresh)) is not None:
+    automaton, minor = _learn(box, tests, padding_matters, max_states)
+    fitted = set(map(number, minor.words()))
+    last = max(fitted)
+    fresh = list(range(last + 1, last + 1 + n_fresh))
+    if callable(sequence):
+        farthest = _FARTHEST_TERM_FACTOR * last
+        pumped = challenges(minor, box.alphabet, len(digits(farthest, base)))
+        fresh += [n for n in map(number, pumped) if n <= farthest]
+    wrong = box.first_disagreement(automaton, [digits(n, base) for n in fresh])
+    advice = "if the sequence is regular, raise terms"
+    if wrong is not None:
         cause = f"absorbs {len(fitted):,} terms, and is wrong at n = {number(wrong)}"
-        raise _no_evidence(automaton, cause, "if the sequence is regular, raise terms")
-    asked = term.cache_info().currsize
-    confirmed = asked - len(fitted)
-    return Learned(automaton, False, _evidence(f"all n below {terms}", confirmed), asked, confirmed)
+        raise _no_evidence(automaton, cause, advice)
+    asked = {number(word): value for word, value in box.known.items()}
+    confirmed = _count_evidence(asked, fitted)
+    if last >= terms and automaton.n_states and not confirmed:
+        cause = f"absorbs {len(fitted):,} terms, and predicts only the commonest value"
+        raise _no_evidence(automaton, cause, advice)
+    verified = _evidence(f"all n below {terms}", confirmed)
+    return Learned(automaton, False, verified, len(asked), confirmed)
 
 
 def _listed_term(terms: Sequence[ValueLike], n: int) -> ValueLike:
@@ -278,8 +318,7 @@ def digits(n: int, base: int = 2) -> Word:
 
 def _learn(
     box: BlackBox, tests: Sequence[Word], equivalence: Oracle | None, max_states: int
-) -> tuple[WFA, set[Word]]:
-    """The automaton, and the words whose values determine it."""
+) -> tuple[WFA, Minor]:
     minor = Minor(box, to_count(max_states, "max_states"))
     while True:
         if tests or box.is_table:
@@ -295,11 +334,11 @@ def _learn(
         if wrong is None:
             wrong = box.first_disagreement(candidate, sorted(box.known, key=len))
         if wrong is None:
-            return candidate, minor.words()
+            return candidate, minor
         minor.correct(wrong)
 
 
-def _learn_automaton(box: BlackBox, f: WFA, max_states: int) -> tuple[WFA, set[Word]]:
+def _learn_automaton(box: BlackBox, f: WFA, max_states: int) -> tuple[WFA, Minor]:
     """Once the minor has the rank of f, its automaton is f by Fliess's theorem."""
     minor = Minor(box, to_count(max_states, "max_states"))
     minor.explore()
@@ -308,7 +347,7 @@ def _learn_automaton(box: BlackBox, f: WFA, max_states: int) -> tuple[WFA, set[W
         assert wrong is not None
         minor.correct(wrong)
         minor.explore()
-    return minor.automaton(), minor.words()
+    return minor.automaton(), minor
 
 
 def _ask(equivalence: Oracle, candidate: WFA, box: BlackBox) -> Word | None:

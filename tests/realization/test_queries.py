@@ -156,3 +156,47 @@ def test_a_regular_sequence_from_a_list():
 def test_a_list_that_is_too_short_or_not_regular_is_refused(terms):
     with pytest.raises(ew.InputError, match="give more terms"):
         ew.guess_regular_sequence(terms)
+
+
+def heights(word):
+    return [word[:i].count("a") - word[:i].count("b") for i in range(len(word) + 1)]
+
+
+def is_dyck(word, depth=math.inf):
+    return min(heights(word)) == heights(word)[-1] == 0 and max(heights(word)) <= depth
+
+
+NOT_RATIONAL = {
+    "a^n b^n": lambda w: w == "a" * w.count("a") + "b" * w.count("a"),
+    "its complement": lambda w: w != "a" * w.count("a") + "b" * w.count("a"),
+    "a^n b^(n+3)": lambda w: w == "a" * w.count("a") + "b" * (w.count("a") + 3),
+    "a^n b a^n": lambda w: w == "b".join(["a" * (len(w) // 2)] * 2),
+    "Dyck words": is_dyck,
+    "the larger count": lambda w: max(w.count("a"), w.count("b")),
+    "equal counts": lambda w: heights(w)[-1] == 0,
+    "the longest run": lambda w: max(map(len, w.split("b"))),
+    "palindromes": lambda w: w == w[::-1],
+}
+
+
+@pytest.mark.parametrize("name", NOT_RATIONAL)
+def test_a_function_whose_pattern_goes_on_is_refused(name):
+    with pytest.raises(ew.InputError, match="no evidence"):
+        ew.learn_from_queries(lambda word: int(NOT_RATIONAL[name](word)), "ab")
+
+
+def test_the_commonest_value_is_no_evidence():
+    asked = {}
+    learned = ew.learn_from_queries(lambda w: asked.setdefault(w, int(is_dyck(w, 3))), "ab")
+    assert learned.automaton.n_states == 4
+    assert 0 < learned.n_confirmed < sum(asked.values()) < learned.n_queries / 10
+    assert ew.learn_from_queries(lambda w: int(w == "ab"), "ab").n_confirmed == 0
+
+
+@pytest.mark.parametrize(
+    "sequence", [lambda n: n > 0 and 3**40 % n == 0, lambda n: 2 * n.bit_count() == n.bit_length()]
+)
+def test_a_sparse_sequence_that_is_not_regular_is_refused(sequence):
+    with pytest.raises(ew.InputError, match="no evidence"):
+        ew.guess_regular_sequence(lambda n: int(sequence(n)))
+    assert ew.guess_regular_sequence(lambda n: int(n.bit_count() == 1)).automaton.n_states == 2
