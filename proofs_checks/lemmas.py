@@ -100,5 +100,6 @@ if __name__ == "__main__":
     print("| Lemma | It is | `refute` | The strategies alone |\n|---|---|---|---|")
     for truth, lemmas in (("false", FALSE), ("true", TRUE)):
         for lemma in lemmas:
-            found = ("refuted" if x else "stands" for x in (by_refute(lemma), by_strategy(lemma)))
+            searches = by_refute(lemma), by_strategy(lemma)
+            found = ("stands" if x.counterexample is None else "refuted" for x in searches)
             print(f"| {' | '.join([lemma.statement, truth, *found])} |", flush=True)

@@ -29,7 +29,10 @@ _LEAST_GROWTH = 4  # of the number of automata, from one size to the next
 
 @dataclass(frozen=True, repr=False)
 class Findings:
-    """What `refute` found. It is true if the claim was refuted, and it prints as a report.
+    """What `refute` found. It prints as a report.
+
+    `assert not refute(claim)` passes if no counterexample was found. If one was found, taking the
+    truth value raises `InputError`, so no assertion passes on a false claim by accident.
 
     Attributes
     ----------
@@ -47,8 +50,8 @@ class Findings:
     Examples
     --------
     >>> findings = refute(lambda n: n * n < 50, range(10))
-    >>> bool(findings), findings.counterexample, findings.small_cases
-    (True, (8,), 8)
+    >>> findings.counterexample, findings.small_cases
+    ((8,), 8)
     """
 
     counterexample: tuple[object, ...] | None
@@ -59,7 +62,12 @@ class Findings:
     report: str
 
     def __bool__(self) -> bool:
-        return self.counterexample is not None
+        if self.counterexample is None:
+            return False
+        raise InputError(
+            f"the claim is false. {self.report}\n"
+            "To branch on the result, test whether its `counterexample` is None."
+        )
 
     def __repr__(self) -> str:
         return self.report

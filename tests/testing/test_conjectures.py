@@ -29,7 +29,7 @@ def test_a_shuffle_that_cancels_is_found():
 
 @pytest.mark.parametrize("lemma", [CONCAT, SHUFFLE], ids=["concat", "shuffle"])
 def test_the_default_strategy_finds_cancellations(lemma):
-    assert lemmas.by_strategy(lemma)
+    assert lemmas.by_strategy(lemma).counterexample is not None
 
 
 @pytest.mark.parametrize("lemma", lemmas.TRUE, ids=range(len(lemmas.TRUE)))
@@ -151,3 +151,12 @@ def test_misuse_is_named(arguments, message):
 def test_the_oracle_loads_without_hypothesis():
     code = "import sys; sys.modules['hypothesis'] = None; import exactwfa.testing"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_no_assertion_passes_on_a_false_claim():
+    found = refute(lambda n: n < 3, range(5))
+    with pytest.raises(ew.InputError, match="n = 3"):
+        assert found
+    with pytest.raises(ew.InputError, match="n = 3"):
+        assert not found
+    assert not refute(lambda n: n < 5, range(5))
