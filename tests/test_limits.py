@@ -208,14 +208,44 @@ def test_a_lowered_limit(name, value, job, fitting, excessive, monkeypatch):
         job(excessive)
 
 
+def capped_code(code):
+    line, root = [sys.executable, "-c", code], Path(__file__).parents[1]
+    return subprocess.run(line, capture_output=True, text=True, preexec_fn=_cap, cwd=root)
+
+
 def test_capped_an_inner_product_of_dense_models_is_refused_and_does_not_abort():
-    code = (
+    done = capped_code(
         "import exactwfa as ew; from benchmarks.models import random_signed; "
         "f = ew.WFA.from_floats(*random_signed(50, 4)); f.inner(f)"
     )
-    line, root = [sys.executable, "-c", code], Path(__file__).parents[1]
-    done = subprocess.run(line, capture_output=True, text=True, preexec_fn=_cap, cwd=root)
     assert "LimitError: too many bits" in done.stderr
+
+
+CHAINS = "import numpy as np, scipy.signal; from exactwfa.testing import Chain, compare; "
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "Chain.ctc(np.zeros((40_000, 3)), [1, 2] * 10_000)",
+        "Chain.hmm(np.ones(500), np.eye(500), np.ones((500, 2)), np.zeros(10**6))",
+        "Chain.filter(np.ones(20_000), [1], np.ones(20_000))",
+    ],
+)
+def test_capped_a_chain_past_the_limit_is_refused(chain):
+    assert "LimitError: too many" in capped_code(CHAINS + chain).stderr
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "b, x = np.linspace(1, 2, 20_000), np.arange(1.0, 41); "
+        "print(compare(scipy.signal.lfilter(b, [1], x), Chain.filter(b, [1], x).output).passed)",
+        "print(float(Chain.ctc(np.zeros((20, 3)), [1, 2] * 10_000).value) == 0)",
+    ],
+)
+def test_capped_a_wide_chain_below_the_limit_works(check):
+    assert capped_code(CHAINS + check).stdout == "True\n"
 
 
 def test_the_manual_states_every_limit():

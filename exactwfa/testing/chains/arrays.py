@@ -9,10 +9,16 @@ from numpy.typing import NDArray
 
 from exactwfa.errors import InputError, brief
 from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
+from exactwfa.testing.chains.expected import Expected
 
 
 def to_array(value: object, name: str) -> NDArray[Any]:
     """Of doubles, or of complex numbers."""
+    if _holds_a_reference(value):
+        raise InputError(
+            f"{name} is a reference of a chain, and the rounding allowed for that chain would be "
+            "forgotten: give the array that your code computed"
+        )
     try:
         array = np.asarray(_plain(value))
         if array.dtype.kind not in "SU":
@@ -20,6 +26,12 @@ def to_array(value: object, name: str) -> NDArray[Any]:
     except (TypeError, ValueError, OverflowError, RuntimeError):
         pass
     raise InputError(f"{name} is not an array of numbers: {brief(value)}")
+
+
+def _holds_a_reference(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return not set(map(type, value)) <= {int, float} and any(map(_holds_a_reference, value))
+    return isinstance(value, Expected)
 
 
 def _plain(value: Any) -> Any:

@@ -19,7 +19,15 @@ from exactwfa.testing.chains.arrays import (
     to_labels,
 )
 from exactwfa.testing.chains.expected import Expected
-from exactwfa.testing.chains.models import References, Tagger, general, named
+from exactwfa.testing.chains.models import (
+    References,
+    Shift,
+    Tagger,
+    general,
+    named,
+    with_sharp_posteriors,
+)
+from exactwfa.testing.chains.trellis import Block
 from exactwfa.types import ArrayLike, ValueLike
 
 
@@ -200,22 +208,29 @@ class Chain:
         """
         first = _probabilities(start, "start", None)
         n = len(first.mantissa)
-        moves = _probabilities(transition, "transition", n, n)
+        moves = Block.of(_probabilities(transition, "transition", n, n))
+
+        def references(tagger: Tagger, **of_scores: Expected) -> dict[str, References]:
+            gradient = {"start": tagger.by_start(), "transition": tagger.by_moves()} | of_scores
+            return tagger.references() | {"gradient": named(gradient)}
+
         if log_emissions is not None and emission is None and observations is None:
-            scores = Scaled.exp(to_floats(log_emissions, "log_emissions", None, n, log=True))
-            tagger = Tagger(first, moves, scores)
-            last = {"log_emissions": tagger.marginals("gradient.log_emissions")}
-        elif log_emissions is None and emission is not None and observations is not None:
-            table = _probabilities(emission, "emission", n, None)
-            k = table.mantissa.shape[1]
-            labels = to_labels(observations, "observations", k)
-            require_shape(labels.shape, "observations", (None,))
-            tagger = Tagger(first, moves, table[np.arange(n), labels[:, None]])
-            last = {"emission": tagger.by_emission(labels, k)}
-        else:
+            scores = to_floats(log_emissions, "log_emissions", None, n, log=True)
+
+            def build(shift: Shift) -> dict[str, References]:
+                tagger = Tagger(first, moves, Scaled.exp(shift(scores)))
+                return references(tagger, log_emissions=tagger.marginals("gradient.log_emissions"))
+
+            return cls._of(with_sharp_posteriors(build))
+        if log_emissions is not None or emission is None or observations is None:
             raise InputError("give either emission and observations, or log_emissions")
-        gradient = {"start": tagger.by_start(), "transition": tagger.by_moves(log=False)} | last
-        return cls._of(tagger.references() | {"gradient": named(gradient)})
+        table = _probabilities(emission, "emission", n, None)
+        k = table.mantissa.shape[1]
+        labels = to_labels(observations, "observations", k)
+        require_shape(labels.shape, "observations", (None,))
+        Tagger.require_room(len(labels), n)
+        tagger = Tagger(first, moves, table[np.arange(n), labels[:, None]])
+        return cls._of(references(tagger, emission=tagger.by_emission(labels, k)))
 
     @classmethod
     def crf(
@@ -243,18 +258,24 @@ class Chain:
         >>> round(float(Chain.crf(np.zeros((3, 2)), [[0, -1e4], [0, 0]]).value), 6)
         4.0
         """
-        table = Scaled.exp(to_floats(scores, "scores", None, None, log=True))
-        n = table.mantissa.shape[1]
-        moves = Scaled.exp(to_floats(transitions, "transitions", n, n, log=True))
-        first = Scaled.exp(np.zeros(n) if start is None else to_floats(start, "start", n, log=True))
-        last = Scaled.exp(np.zeros(n) if end is None else to_floats(end, "end", n, log=True))
-        tagger = Tagger(first, moves, table, last)
-        gradient = {"scores": tagger.marginals("gradient.scores")}
-        gradient["transitions"] = tagger.by_moves(log=True)
-        for name, given, position in (("start", start, 0), ("end", end, -1)):
-            if given is not None:
-                gradient[name] = tagger.marginals(f"gradient.{name}")[position]
-        return cls._of(tagger.references() | {"gradient": named(gradient)})
+        table = to_floats(scores, "scores", None, None, log=True)
+        n = table.shape[1]
+        steps = to_floats(transitions, "transitions", n, n, log=True)
+        first = np.zeros(n) if start is None else to_floats(start, "start", n, log=True)
+        last = np.zeros(n) if end is None else to_floats(end, "end", n, log=True)
+
+        def build(shift: Shift) -> dict[str, References]:
+            moves = Scaled.exp(shift(steps.ravel())).reshape(n, n)
+            initial, weights, final = (Scaled.exp(shift(x)) for x in (first, table, last))
+            tagger = Tagger(initial, Block.of(moves), weights, final)
+            gradient = {"scores": tagger.marginals("gradient.scores")}
+            gradient["transitions"] = tagger.by_moves(moves)
+            for name, given, position in (("start", start, 0), ("end", end, -1)):
+                if given is not None:
+                    gradient[name] = tagger.marginals(f"gradient.{name}")[position]
+            return tagger.references() | {"gradient": named(gradient)}
+
+        return cls._of(with_sharp_posteriors(build))
 
     @classmethod
     def ctc(cls, log_probs: ArrayLike, target: ArrayLike, blank: int = 0) -> Chain:
@@ -278,20 +299,26 @@ class Chain:
         >>> round(float(Chain.ctc(np.log([[0.5, 0.5]] * 2), [1]).value), 6)
         0.75
         """
-        table = Scaled.exp(to_floats(log_probs, "log_probs", None, None, log=True))
-        classes = table.mantissa.shape[1]
+        table = to_floats(log_probs, "log_probs", None, None, log=True)
+        frames, classes = table.shape
         labels = to_labels(target, "target", classes)
         if to_count(blank, "blank") >= classes or blank in labels:
             raise InputError(f"the blank is one of the {classes} classes, and is not in the target")
         spelled = np.append(np.insert(labels, range(len(labels)), blank), blank)
+        Tagger.require_room(frames, len(spelled))
         states = np.arange(len(spelled))
-        may_skip = spelled[2:] != spelled[:-2]
-        moves = np.eye(len(states)) + np.eye(len(states), k=1)
-        moves[states[:-2], states[2:]] = may_skip
+        skipping = states[:-2][spelled[2:] != spelled[:-2]]
+        sources = np.concatenate([states, states[:-1], skipping])
+        targets = np.concatenate([states, states[1:], skipping + 2])
+        moves = Block(sources, targets, Scaled.of(np.ones((1, len(sources)))))
         first, last = (Scaled.of(x.astype(float)) for x in (states < 2, states >= len(states) - 2))
-        tagger = Tagger(first, Scaled.of(moves), table[:, spelled], last)
-        by_class = {x: tagger.by_class(x, spelled, classes) for x in ("marginals", "gradient")}
-        return cls._of(tagger.references() | by_class)
+
+        def build(shift: Shift) -> dict[str, References]:
+            tagger = Tagger(first, moves, Scaled.exp(shift(table[:, spelled])), last)
+            by_class = {x: tagger.by_class(x, spelled, classes) for x in ("marginals", "gradient")}
+            return tagger.references() | by_class
+
+        return cls._of(with_sharp_posteriors(build))
 
     @classmethod
     def scan(cls, a: ValueLike, b: ArrayLike, *, cotangent: ValueLike = 1) -> Chain:

@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from exactwfa.arithmetic.float_formats import FloatFormat, float_format
-from exactwfa.errors import InputError
+from exactwfa.errors import InputError, UndecidedError
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled, quietly
 
 Numbers: TypeAlias = NDArray[np.float64 | np.complex128]
 
 EXACT = FloatFormat("exact", 900, 2**30)  # in this format only our own rounding is left
+_TINY_ERROR = 2.0**-24
 
 
 class Goal(NamedTuple):
@@ -88,7 +89,7 @@ class Expected:
         >>> Chain.scan(0.5, [1, 1, 1]).output.shape
         (3,)
         """
-        return np.asarray(self).shape
+        return np.shape(self.goal(EXACT).center.mantissa)[: -1 if self.is_complex else None]
 
     def bounds(self) -> tuple[Numbers, Numbers]:
         """Proven lower and upper bounds, as float64 arrays. Complex ones bound each part.
@@ -107,6 +108,8 @@ class Expected:
             is_exact = radius.is_zero & ((center - Scaled.of(center.doubles())).is_zero)
             is_exact |= center.mantissa == -np.inf
             lower, upper = (np.where(is_exact, center.doubles(), x) for x in (lower, upper))
+        is_unknown = np.isnan(center.mantissa)
+        lower, upper = np.where(is_unknown, -np.inf, lower), np.where(is_unknown, np.inf, upper)
         return self._joined(lower), self._joined(upper)
 
     def _joined(self, parts: Doubles) -> Numbers:
@@ -114,7 +117,13 @@ class Expected:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Numbers:
         with quietly():
-            return np.asarray(self._joined(self.goal(EXACT).center.doubles()), dtype)
+            values = self._joined(self.goal(EXACT).center.doubles())
+        if np.isnan(values).any():
+            raise UndecidedError(
+                f"{self.name} cannot be found in floating point, because every path meets a huge "
+                "score; use masks nearer to 0, such as -1e4"
+            )
+        return np.asarray(values, dtype)
 
     def __float__(self) -> float:
         return float(np.asarray(self))
@@ -190,4 +199,23 @@ class Expected:
         return self._changed(self.name, change)
 
     def __repr__(self) -> str:
-        return f"<Expected {self.name}: about {np.array2string(np.asarray(self), threshold=6)}>"
+        try:
+            return f"<Expected {self.name}: about {np.array2string(np.asarray(self), threshold=6)}>"
+        except UndecidedError:
+            return f"<Expected {self.name}: unknown>"
+
+
+def sharpened(reference: Expected, equal: Callable[[], Expected]) -> Expected:
+    """With the true values of an equal reference, if our own error in the first is not tiny."""
+
+    def goal(form: FloatFormat) -> Goal:
+        own, found = reference.goal(EXACT), reference.goal(form)
+        if (own.allowed <= (abs(own.center) + Scaled.of(1.0)) * _TINY_ERROR).all():
+            return found
+        sharp = equal().goal(EXACT)
+        if form is EXACT:
+            return sharp
+        center = sharp.center.where(~np.isnan(sharp.center.mantissa), found.center)
+        return Goal(center, found.allowed + abs(center - found.center), found.limit)
+
+    return Expected(reference.name, goal)

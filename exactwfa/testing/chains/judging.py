@@ -73,6 +73,7 @@ class _Part:
         goal = reference.goal(EXACT if tolerance.explicit else tolerance.dtype)
         self.name, self.width = reference.name, 1 + reference.is_complex
         self.shape = np.shape(goal.center.mantissa)[: -1 if reference.is_complex else None]
+        actual = np.asarray(actual) if isinstance(actual, Expected) else actual
         array = to_array(actual, "the result")
         if array.squeeze().shape != tuple(size for size in self.shape if size != 1):
             raise AssertionError(f"{self.name} has the shape {self.shape}, not {array.shape}.")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactwfa.limits import MAX_CHAIN_STATES, MAX_ENTRIES, require_at_most
-from exactwfa.testing.bounds.scaled import Doubles, Flags, Indices, Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
 from exactwfa.testing.chains.expected import Expected
 from exactwfa.testing.chains.trellis import Block, Sign, Trellis, to_factors
 
@@ -109,18 +109,19 @@ def scan(a: NDArray[Any], b: NDArray[Any], cotangent: NDArray[Any]) -> Recurrenc
 
 
 def _driven(
-    matrix: Doubles, is_copy: Flags, inputs: Doubles, outputs: Indices, cotangent: Doubles
+    step: Block, size: int, inputs: Doubles, outputs: Indices, cotangent: Doubles
 ) -> Trellis:
-    """The state ends in the next input, and the rest of it is the state before times `matrix`."""
-    (size, width), length = matrix.shape, len(inputs)
-    rows, columns = matrix.nonzero()
-    require_at_most(MAX_ENTRIES, length * len(rows), "weights along a chain")
-    weights = Scaled.of(np.broadcast_to(matrix[rows, columns], (1, length, len(rows))))
-    slots, following = np.arange(width, size), np.vstack([inputs[1:], 0 * inputs[:1]])
+    """The state ends in the next input, and the rest of it is the state before times `step`."""
+    length, n_inputs = inputs.shape
+    require_at_most(MAX_CHAIN_STATES, length * size, "states along a chain")
+    require_at_most(MAX_ENTRIES, length * len(step.rows), "weights along a chain")
+    repeated = step.weights.rearranged(lambda x: np.broadcast_to(x, (1, length, len(step.rows))))
+    slots = np.arange(size - n_inputs, size)
+    following = np.vstack([inputs[1:], 0 * inputs[:1]])
     return _trellis(
-        Block(rows, columns, weights, is_copy[rows, columns]),
+        step._replace(weights=repeated),
         Block(slots, slots, Scaled.of(following[None])),
-        np.append(np.zeros(width), inputs[0])[None],
+        np.append(np.zeros(size - n_inputs), inputs[0])[None],
         Block(outputs, outputs, Scaled.of(cotangent[None])),
         size,
         is_diagonal=False,
@@ -141,9 +142,9 @@ def linear_system(
     """The state after step t is x[t+1], y[t] and u[t+1]."""
     (n, m), p, length = b.shape, len(c), len(inputs)
     x, y, u = slice(n), slice(n, n + p), slice(n + p, n + p + m)
-    matrix = np.zeros((n + p + m, n + p))
-    matrix[x], matrix[u] = np.vstack([a, c]).T, np.vstack([b, d]).T
-    trellis = _driven(matrix, np.zeros(matrix.shape, bool), inputs, np.arange(n, n + p), cotangent)
+    step = Block.of(Scaled.of(np.block([[a, b], [c, d]]).T))
+    step = step._replace(rows=np.where(step.rows < n, step.rows, step.rows + p))  # y feeds nothing
+    trellis = _driven(step, n + p + m, inputs, np.arange(n, n + p), cotangent)
 
     def of_matrix(name: str, target: slice, source: slice) -> Expected:
         def formula(forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
@@ -165,11 +166,18 @@ def digital_filter(b: Doubles, a: Doubles, signal: Doubles, cotangent: Doubles) 
     Both that form and the transposed form II round each term of the difference equation.
     """
     n, size, length = len(a), len(a) + len(b), len(signal)
-    matrix = np.zeros((size, size - 1))
-    matrix[range(n - 1), range(1, n)] = matrix[range(n + 1, size), range(n, size - 1)] = 1
-    is_copy = matrix == 1
-    matrix[: n - 1, 0], matrix[n:, 0] = -a[1:] / a[0], b[::-1] / a[0]
-    trellis = _driven(matrix, is_copy, signal[:, None], np.zeros(1, np.intp), cotangent[:, None])
+    outputs, inputs = np.arange(n), np.arange(n, size)
+    taps = np.concatenate([outputs[:-1], inputs])
+    coefficients = np.concatenate([-a[1:], b[::-1]]) / a[0]
+    delayed_from = np.concatenate([outputs[:-1], inputs[1:]])
+    delayed_to = np.concatenate([outputs[1:], inputs[:-1]])
+    step = Block(
+        rows=np.concatenate([taps, delayed_from]),
+        columns=np.concatenate([np.zeros_like(taps), delayed_to]),
+        weights=Scaled.of(np.concatenate([coefficients, np.ones(len(delayed_to))])),
+        is_copy=np.arange(len(taps) + len(delayed_to)) >= len(taps),
+    )
+    trellis = _driven(step, size, signal[:, None], outputs[:1], cotangent[:, None])
     scale = Scaled.of(1 / a[:1])
 
     def of_b(forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:

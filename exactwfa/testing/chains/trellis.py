@@ -44,6 +44,7 @@ Formula: TypeAlias = Callable[[Scaled, Scaled, Sign], Scaled]
 
 _ABSOLUTE_ROUNDINGS = 20  # of a probability that is found as a difference, as in a softmax gradient
 _NEAR_PROBABILITY = 1 / 16  # of its size, where the proven bound is wider
+_MOST_OWN_ERROR = 1 / 16  # in a probability that we still give
 _LEAST_WINDOW = 4
 _UNCHECKABLE = Scaled.of(-1.0)  # a limit that no error is within
 
@@ -134,8 +135,11 @@ class Trellis:
         return arranged(drift.bounds), sizes
 
     def value(self) -> Expected:
+        def plain_errors(form: FloatFormat) -> Scaled:
+            return enclose(self._products, form)[0].allowed[0]
+
         if self._is_log:
-            return _exponential("value", self.log_value)
+            return _exponential("value", self.log_value, plain_errors)
 
         def goal(form: FloatFormat) -> Goal:
             center, radius, allowed, _ = enclose(self._products, form)[0]
@@ -154,8 +158,12 @@ class Trellis:
         allows_trees: bool = False,
     ) -> Expected:
         """`select` picks them from an array (paths, positions, states)."""
+
+        def plain_errors(form: FloatFormat) -> Scaled:
+            return self._drift(form, False)[0].rearranged(select) * MARGIN
+
         if self._is_log:
-            return _exponential(name, self.log_states(select))
+            return _exponential(name, self.log_states(select), plain_errors)
 
         def goal(form: FloatFormat) -> Goal:
             allowed, size = self._drift(form, False)
@@ -237,6 +245,10 @@ class Trellis:
             floor = Scaled.of(_ABSOLUTE_ROUNDINGS * form.unit_roundoff)
             allowed, size = (upper - center) * MARGIN + floor, center + floor * (2 / WIDEST)
             is_narrow = allowed <= size * WIDEST
+            if form is EXACT:  # we ourselves may have lost every digit, beside a huge score
+                is_known = allowed <= (center + Scaled.of(1.0)) * _MOST_OWN_ERROR
+                center = center.where(is_known, Scaled.of(np.nan))
+                allowed = allowed.where(is_known, Scaled.of(np.inf))
             if is_narrow.all() or not self._has_sharp_logarithm(form):
                 return Goal(center, allowed, allowed.where(is_narrow, _UNCHECKABLE))
             # The bounds of two long passes add up, though most of their errors cancel.
@@ -269,8 +281,10 @@ def _log_goal(values: Scaled, errors: Doubles, form: FloatFormat) -> Goal:
     return Goal(Scaled.of(values.log()), allowed, limit)
 
 
-def _exponential(name: str, logs: Expected) -> Expected:
-    """The code may compute the plain values directly, and then a small state may underflow."""
+def _exponential(
+    name: str, logs: Expected, plain_errors: Callable[[FloatFormat], Scaled]
+) -> Expected:
+    """The code may exponentiate logarithms, or use plain weights and underflow at every step."""
 
     def goal(form: FloatFormat) -> Goal:
         center, allowed, _ = logs.goal(form)
@@ -278,6 +292,8 @@ def _exponential(name: str, logs: Expected) -> Expected:
         rounding = FUNCTION_ROUNDINGS * form.unit_roundoff + error_of_log(_log_sizes(values))
         underflow = Scaled.of(1.0, form.least_normal_exponent).where(~values.is_zero)
         allowed = values * np.expm1(allowed.doubles() + rounding) + underflow
+        if form is not EXACT:
+            allowed = allowed.maximum(plain_errors(form) + values * rounding)
         return _plain_goal(values, allowed, values)
 
     return Expected(name, goal)

@@ -1,5 +1,8 @@
 from fractions import Fraction
 
+import pytest
+
+import exactwfa as ew
 from exactwfa.testing import Chain, compare
 
 
@@ -12,3 +15,12 @@ def test_tensors_are_read_through_tolist():
             return [1.0, 0.5]
 
     assert compare(Tensor(), Chain.scan(Tensor(), [Fraction(1), 0]).states, dtype="bfloat16")
+
+
+def test_a_reference_is_not_an_input():
+    stage = Chain.filter([1], [1, -0.5], [1, 0, 0]).output
+    for given in (stage, [stage[0], stage[1]]):
+        with pytest.raises(ew.InputError, match="the array that your code computed"):
+            Chain.filter([1], [1, 0.25], given)
+    with pytest.raises(ew.InputError, match="b is a reference"):
+        Chain.scan(0.5, stage)

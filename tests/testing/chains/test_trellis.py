@@ -4,8 +4,10 @@ import mpmath
 import numpy as np
 import pytest
 
+import exactwfa as ew
+from benchmarks import models
 from exactwfa.testing import Chain, compare, error_bounds
-from tests.testing.chains.helpers import forward_backward
+from tests.testing.chains.helpers import assert_near, forward_backward
 
 
 def test_the_enclosure_of_log_weights_holds_the_true_value(rng):
@@ -43,3 +45,44 @@ def test_the_least_number_of_a_format_may_be_a_mask():
     least = np.finfo("float32").min
     states = Chain.crf([[0, 0], [0, least]], [[0, least], [0, least]]).log_states
     assert compare([[0, 0], [math.log(2), -np.inf]], states, dtype="float32").n_failed == 0
+
+
+@pytest.mark.parametrize("mask", [-1e9, -1e15, -1e30, 1e30])
+def test_a_masked_position_has_the_posteriors_of_equal_scores(rng, mask):
+    scores, moves = rng.normal(size=(6, 3)), rng.normal(size=(3, 3))
+    scores[2] = 0
+    masked = scores + np.where(np.arange(6) == 2, mask, 0)[:, None]
+    marginals = forward_backward(scores, moves)[2]
+    assert_near(Chain.crf(masked, moves).marginals, marginals)
+    assert_near(Chain.crf(masked, moves).gradient[1], Chain.crf(scores, moves).gradient[1])
+    assert_near(Chain.hmm([1, 1, 1], np.exp(moves), log_emissions=masked).marginals, marginals)
+    factors = moves + masked[1:, None, :]
+    factors[1] = mask
+    general = Chain(scores[0], factors, np.zeros(3), log=True)
+    assert_near(np.asarray(general.marginals).sum(axis=1), np.ones(5))
+    assert_near(Chain.ctc(masked, [1, 2]).marginals, Chain.ctc(scores, [1, 2]).marginals)
+
+
+def test_posteriors_that_doubles_cannot_give_are_not_made_up():
+    marginals = Chain.crf([[0, -1e30], [-1e30, 0.5]], [[0, -1e30], [0.1, 0.2]]).marginals
+    with pytest.raises(ew.UndecidedError, match="every path"):
+        np.asarray(marginals)
+    lower, upper = marginals.bounds()
+    assert (lower <= 0).all() and (upper >= 1).all()
+    assert (compare(np.full((2, 2), 0.5), marginals, rtol=0.1).verdict == "unchecked").all()
+
+
+def test_plain_code_may_flush_every_state_at_every_step():
+    start, moves, emissions = (x.astype("float32") for x in models.hmm_parameters(16, 4))
+    observations = np.random.default_rng(0).integers(0, 4, 70)
+
+    def flushed(x):
+        return np.where(x < np.finfo("float32").tiny, np.float32(0), x)
+
+    states = [start * emissions[:, observations[0]]]
+    for symbol in observations[1:]:
+        states.append(flushed(flushed(states[-1][:, None] * moves).sum(0) * emissions[:, symbol]))
+        chain = Chain.hmm(start, moves, emissions, observations[: len(states)])
+        assert not compare(states[-1].sum(), chain.value, dtype="float32").n_failed
+    assert not states[-1].any()
+    assert not compare(np.array(states), chain.states, dtype="float32").n_failed
