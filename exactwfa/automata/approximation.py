@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import real_value
 from exactwfa.automata.wfa import WFA, balancing, checked
-from exactwfa.errors import InputError, to_count
+from exactwfa.errors import InputError, UndecidedError, to_count
 from exactwfa.kernels.algebra.linear import subtract
+from exactwfa.kernels.analysis.balancing import Truncation
 from exactwfa.kernels.analysis.norms import enclosed_norm
 from exactwfa.kernels.representation import Representation
 from exactwfa.types import WeightLike
@@ -27,8 +27,8 @@ class Approximation:
     error : Enclosure
         The proven l2 distance between this very automaton and the original.
     bound : Enclosure
-        The root of the sum of the squares of the discarded singular values. It bounds the error
-        before the weights are rounded. Where it is tight, `error` may exceed it in the last digits.
+        A proven bound on that distance: the root of the sum of the squares of the discarded
+        singular values, rounded up.
 
     Examples
     --------
@@ -56,8 +56,8 @@ def approximate(
     states : int, optional
         The most states to keep.
     max_error : number, optional
-        The l2 error to allow, in place of `states`. The result meets it, and the truncation with
-        one state fewer does not.
+        The l2 error to allow, in place of `states`. The result is the smallest truncation that
+        meets it.
 
     Returns
     -------
@@ -85,28 +85,30 @@ def approximate(
         return _with_states(checked(f), to_count(states, "the number of states"))
     if (allowed := real_value(max_error)) < 0:
         raise InputError("max_error cannot be negative")
-    with_states, tolerance = cache(lambda k: _with_states(f, k)), Enclosure.of(allowed).upper
+    rank = len(checked(f).singular_values())
+    if allowed and rank:
+        from exactwfa.kernels.analysis.screening import promising_sizes  # which imports NumPy
 
-    def is_enough(k: int) -> bool:
-        return with_states(k).error.upper <= tolerance
-
-    # The bound costs nothing, and it is often right to within one state.
-    sizes = range(checked(f).rank() + 1)
-    enough = bisect_left(sizes, True, key=lambda k: balancing(f).bound(k).upper <= tolerance)
-    while not is_enough(enough):
-        enough += 1
-    if enough and is_enough(enough - 1):
-        enough = bisect_left(sizes, True, hi=enough - 1, key=is_enough)
-    return with_states(enough)
+        for size in promising_sizes(_first_states(f, rank), allowed):
+            with suppress(UndecidedError):  # a size without a proven error does not meet it
+                result = _with_states(f, size)
+                if result.error.upper <= Enclosure.of(allowed).upper:
+                    return result
+    return _with_states(f, rank)
 
 
 def _with_states(f: WFA, states: int) -> Approximation:
-    minimal = f.minimize()
     if states >= len(f.singular_values()):
-        return Approximation(minimal, Enclosure.of(0), Enclosure.of(0))
+        return Approximation(f.minimize(), Enclosure.of(0), Enclosure.of(0))
     bound = balancing(f).bound(states)
-    short, error = balancing(f).truncation(minimal.representation, states, _distance, bound)
-    return Approximation(WFA.from_representation(short), error, bound)
+    short, error = balancing(f).truncation(_first_states(f, states), _distance, bound=bound)
+    # Where the bound is tight, the two enclosures overlap, and either end may be the higher.
+    rounded_up = Enclosure.of(max(bound.upper, error.upper))
+    return Approximation(WFA.from_representation(short), error, rounded_up)
+
+
+def _first_states(f: WFA, states: int) -> Truncation:
+    return Truncation(f.minimize().representation, balancing(f).spectrum(), states)
 
 
 def _distance(f: Representation, g: Representation) -> Enclosure:

@@ -32,6 +32,9 @@ def l2_distance(f: ModelLike, g: ModelLike, *, max_length: int | None = None) ->
     ------
     UndecidedError
         If the sum can be neither enclosed nor proved to diverge.
+    LimitError
+        If the values decay slowly or not at all, and `max_length` is too large for models of this
+        size, or gives a sum too large to hold.
 
     Examples
     --------

@@ -1,6 +1,7 @@
 """Commands about distances: between two models, and to a model with fewer states."""
 
 import math
+from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from pathlib import Path
 
@@ -62,7 +63,7 @@ def approximate(
         files.append(model_file(chosen.automaton, output))
     write(files)
     rows = [
-        {"states": k, "error": f"{result.error:.6g}", "bound": f"{result.bound:.6g}"}
+        {"states": k, "error": f"{result.error:.6g}", "bound": _rounded_up(result.bound)}
         for k, result in results.items()
     ]
     kept = None if chosen is None else chosen.automaton.n_states
@@ -70,6 +71,12 @@ def approximate(
     arrow = "" if kept is None else f" -> {kept} states"
     data = {"rank": f.rank(), "states": kept, "rows": rows}
     show(data, f"{f.n_states} states, rank {f.rank()}{arrow}\n{table}")
+
+
+def _rounded_up(bound: ew.Enclosure) -> str:
+    """To six digits, so that the printed number is a bound too."""
+    digits = Context(prec=6, rounding=ROUND_CEILING).divide(*bound.upper.as_integer_ratio())
+    return f"{ew.Enclosure.of(Fraction(digits)):.6g}"
 
 
 def _spread(rank: int) -> list[int]:

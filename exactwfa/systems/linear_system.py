@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure
 from exactwfa.arithmetic.rational_functions import substituted
 from exactwfa.arithmetic.weights import ONE, converter, to_scalar, to_weight
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import DivergenceError, InputError, brief, to_count
 from exactwfa.kernels.algebra.linear import subtract
-from exactwfa.kernels.analysis.balancing import Balancing
+from exactwfa.kernels.analysis.balancing import Balancing, Truncation, unproven
 from exactwfa.kernels.analysis.norms import enclosed_norm
 from exactwfa.kernels.analysis.parameters import generating_functions
 from exactwfa.kernels.representation import Representation, require_rational
@@ -20,11 +21,15 @@ from exactwfa.linalg.blocks import from_blocks, vstack
 from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.systems import realizations, stability
+from exactwfa.systems.peak import DampedSystem, PeakBound
 from exactwfa.systems.realizations import LETTER, StateSpace
 from exactwfa.types import ArrayLike, FloatArray, Floats, Grid, ValueLike
 
 if TYPE_CHECKING:
     from sympy import Expr, ImmutableMatrix
+
+# Of the balanced basis. A pole near the boundary or a tiny bound needs more than the first.
+_BASIS_BITS = FIRST_BITS, 4 * FIRST_BITS, 16 * FIRST_BITS
 
 
 class LinearSystem:
@@ -134,6 +139,7 @@ class LinearSystem:
         Returns
         -------
         LinearSystem
+            A pole that a zero cancels is not in it. `from_lti` and `from_filter` keep such poles.
 
         Raises
         ------
@@ -151,26 +157,32 @@ class LinearSystem:
         return LinearSystem._of(form, continuous)
 
     @staticmethod
-    def from_lti(system: object, floats: Floats = None) -> LinearSystem:
+    def from_lti(
+        system: object, floats: Floats = None, *, continuous: bool | None = None
+    ) -> LinearSystem:
         """Take a system from SciPy or python-control.
 
         Parameters
         ----------
         system : state space, transfer function, or zeros, poles and gain
-            It is in discrete time if it has a sampling time, whose length is not kept.
+            The length of its sampling time is not kept.
         floats : {"binary", "decimal"}, optional
             Whether a float stands for its exact binary value or for the decimal that it prints as.
             Without it, a float is accepted only if the two are equal.
+        continuous : bool, optional
+            The kind of time, for a system that leaves it open, as `dt=None` does in python-control.
 
         Returns
         -------
         LinearSystem
-            A state space keeps its matrices. The other forms get a minimal realization.
+            A state space keeps its matrices. The other forms keep every pole of every entry, even
+            one that a zero cancels. `minimize` removes those.
 
         Raises
         ------
         InputError
-            If the object is of another kind, or a number is not valid.
+            If the object is of another kind, a number is not valid, or the kind of time is left
+            open or contradicted.
 
         Examples
         --------
@@ -179,7 +191,7 @@ class LinearSystem:
         1/(s + 2)
         """
         form = realizations.from_foreign(system, converter(floats))
-        return LinearSystem._of(form, not getattr(system, "dt", None))
+        return LinearSystem._of(form, realizations.is_continuous(system, continuous))
 
     @property
     def continuous(self) -> bool:
@@ -423,9 +435,30 @@ class LinearSystem:
             gap = subtract(f, g)
             return enclosed_norm(self._cayley.for_norm(gap) if self._continuous else gap)
 
+        truncated, peak, digits = self._bounded_truncation(states)
+        short, error = self._balancing.truncation(truncated, distance, digits=digits)
+        return ReducedSystem(self._with(short), error, peak.of(short))
+
+    def _bounded_truncation(self, states: int) -> tuple[Truncation, PeakBound, int]:
+        """With the number of digits at which rounding adds next to nothing to the bound."""
         minimal = self._markov.minimize().representation
-        short, error = self._balancing.truncation(minimal, states, distance)
-        return ReducedSystem(self._with(short), error, 2 * sum(values[states:], Enclosure.of(0)))
+        fewest = self._balancing.fewest_digits(states)
+        for bits in _BASIS_BITS:
+            truncated = Truncation(minimal, self._balancing.spectrum(bits), states)
+            peak = PeakBound(self._damped(bits), states)
+            ample = fewest + bits
+            if peak.is_close(truncated.rounded(ample)):
+                for digits in range(fewest, ample + 1):
+                    if peak.is_close(truncated.rounded(digits)):
+                        return truncated, peak, digits
+        raise unproven(states)
+
+    @cached_property
+    def _damped(self) -> Callable[[int], DampedSystem]:
+        """A function of the bits of the basis, shared by all numbers of states."""
+        minimal, spectrum = self._markov.minimize().representation, self._balancing.spectrum
+        continuous = self._continuous
+        return cache(lambda bits: DampedSystem(minimal, spectrum(bits), continuous))
 
 
 @dataclass(frozen=True, eq=False)
@@ -439,8 +472,8 @@ class ReducedSystem:
     error : Enclosure
         The proven H2 norm of the difference between this very system and the original.
     peak_bound : Enclosure
-        Twice the sum of the discarded singular values. It bounds the error at every frequency for
-        the truncation before its weights were rounded.
+        A proven bound on the gain of that difference at every frequency, which is its H-infinity
+        norm. It is within a thousandth of twice the sum of the discarded singular values.
 
     Examples
     --------

@@ -125,10 +125,7 @@ def from_expressions(given: object, variable: Expr, convert: Convert) -> StateSp
         above, below = (to_row(sympy.Poly(p, variable).all_coeffs(), None, convert) for p in parts)
         return above, below
 
-    return _minimal(from_ratios([list(map(ratio, row)) for row in rows]))
-
-
-def _minimal(system: StateSpace) -> StateSpace:
+    system = from_ratios([list(map(ratio, row)) for row in rows])
     return system._replace(markov=minimize(system.markov))
 
 
@@ -142,15 +139,36 @@ def from_foreign(model: Any, convert: Convert) -> StateSpace:
         return from_matrices(model.A, model.B, model.C, model.D, convert)
     if hasattr(model, "dt") and hasattr(model, "gain"):
         above = [convert(model.gain) * x for x in _with_roots(model.zeros, convert)]
-        return _minimal(from_ratios([[(above, _with_roots(model.poles, convert))]]))
+        return from_ratios([[(above, _with_roots(model.poles, convert))]])
     if hasattr(model, "dt") and hasattr(model, "num"):
         if is_listlike(model.den[0]):  # python-control has a denominator for each entry
             rows = [zip(*pair, strict=True) for pair in zip(model.num, model.den, strict=True)]
             ratios = [[(polynomial(p), polynomial(q)) for p, q in row] for row in rows]
         else:
             ratios = [[(polynomial(p), polynomial(model.den))] for p in _rows(model.num)]
-        return _minimal(from_ratios(ratios))
+        return from_ratios(ratios)
     raise InputError(f"expected a linear system of SciPy or python-control, got {brief(model)}")
+
+
+def is_continuous(model: Any, stated: bool | None) -> bool:
+    """SciPy tells the kind of time by the class, and python-control by `dt`, unless it is None."""
+    from scipy.signal import dlti, lti
+
+    if isinstance(model, lti | dlti):
+        own = isinstance(model, lti)
+    elif model.dt is not None:
+        own = not model.dt
+    elif stated is None:
+        raise InputError(
+            "the system has dt=None, which leaves the kind of time open: "
+            "give continuous=True or continuous=False"
+        )
+    else:
+        return stated
+    if stated is not None and stated is not own:
+        kind = "continuous" if own else "discrete"
+        raise InputError(f"the system is in {kind} time, but continuous={brief(stated)} was given")
+    return own
 
 
 def _with_roots(roots: Any, convert: Convert) -> list[Scalar]:

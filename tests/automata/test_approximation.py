@@ -74,3 +74,25 @@ def test_the_error_does_not_depend_on_the_basis():
     assert float(ew.approximate(skewed, 3).error) == pytest.approx(
         float(ew.approximate(SCALAR, 3).error)
     )
+
+
+@pytest.mark.parametrize("text", ["<1/3>\\e", "a + b"])
+def test_a_tight_bound_is_not_below_the_error(text):
+    f = ew.WFA.from_expression(text)
+    result = ew.approximate(f, f.rank() - 1)
+    assert result.error.upper <= result.bound.lower
+    assert result.error <= result.bound
+
+
+UNEVEN = {
+    "none would do": ew.WFA.from_words({"aa": 3, "aaa": 1, "aaaa": -1}),
+    "one would do": ew.WFA.from_words({"": 3, "a": 3, "aa": 2, "aaa": 2, "aaaa": -3}),
+}
+
+
+@pytest.mark.parametrize("f", (MODELS | UNEVEN).values(), ids=MODELS | UNEVEN)
+def test_max_error_gives_the_fewest_states_though_the_error_may_rise(f):
+    errors = [ew.approximate(f, k).error.upper for k in range(f.rank() + 1)]
+    for allowed in errors:
+        fewest = min(k for k, error in enumerate(errors) if error <= allowed)
+        assert ew.approximate(f, max_error=allowed).automaton.n_states == fewest

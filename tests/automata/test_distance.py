@@ -148,3 +148,41 @@ def test_the_distance_of_large_lexicons():
         )
         found = ew.l2_distance(f, g, max_length=length)
         assert found.lower**2 <= sum(gap**2 for gap in gaps) <= found.upper**2
+
+
+@pytest.mark.parametrize("length", [5000, 10**9])
+@pytest.mark.parametrize(
+    ("text", "square"),
+    [
+        ("a*", lambda n: n + 1),
+        ("a*b", lambda n: n),
+        ("(<-1>a)*b*", lambda n: (n + 1) * (n + 2) // 2),
+        ("a*a*", lambda n: (n + 1) * (n + 2) * (2 * n + 3) // 6),
+        ("(<3/5>a + <-4/5>b)*", lambda n: n + 1),
+    ],
+)
+def test_a_long_sum_of_values_that_do_not_decay(text, square, length):
+    found = ew.l2_distance(ew.WFA.from_expression(text), ew.WFA.zero(), max_length=length)
+    assert found.lower**2 <= square(length) <= found.upper**2
+    assert float(found) == pytest.approx(square(length) ** 0.5, rel=1e-14)
+
+
+@pytest.mark.parametrize("slowness", [10**3, 10**7, 10**8, 10**9, 10**12])
+def test_a_long_sum_leaves_out_the_tail_of_a_slow_decay(slowness):
+    found = ew.l2_distance(powers(1 - Fraction(1, slowness)), ew.WFA.zero(), max_length=10**9)
+    rate = 2 * math.log1p(-1 / slowness)
+    square = math.expm1(rate * (10**9 + 1)) / math.expm1(rate)
+    assert float(found) == pytest.approx(square**0.5, rel=1e-13)
+
+
+@pytest.mark.parametrize("length", [10**9, 10**100])
+def test_a_long_sum_of_a_large_model_that_decays(length):
+    f = dense(20, 0, weight=lambda rng: Fraction(rng.randint(-9, 9), 100))
+    found = ew.l2_distance(f, ew.WFA.zero(), max_length=length)
+    assert float(found) == pytest.approx(float(f.norm()), rel=1e-14)
+
+
+@pytest.mark.parametrize(("f", "length"), [(dense(30, 0), 10**9), (powers(2), 10**15)])
+def test_a_long_sum_that_is_out_of_reach_is_refused(f, length):
+    with pytest.raises(ew.LimitError):
+        ew.l2_distance(f, ew.WFA.zero(), max_length=length)

@@ -49,3 +49,33 @@ def test_the_variable_is_known_by_its_name():
 
 def test_sparse_matrices_of_scipy():
     assert LinearSystem(scipy.sparse.csr_matrix(np.diag([1, 2])), [1, 1], [1, 1]).order() == 2
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        scipy.signal.lti([1, -1], [1, 0, -1]),
+        scipy.signal.lti([1], [1, -1], 1),
+        scipy.signal.dlti([1, -2], [1, -2, 0]),
+        SimpleNamespace(num=[[[1], [1, -1]]], den=[[[1, 1], [1, 0, -1]]], dt=0),
+    ],
+)
+def test_an_unstable_pole_is_kept_though_a_zero_cancels_it(given):
+    system = LinearSystem.from_lti(given)
+    assert (system.is_stable(), system.minimize().is_stable()) == (False, True)
+
+
+@pytest.mark.parametrize("parts", [([1], [1, 2]), ([], [-2], 1), ([[-2]], [[1]], [[1]], [[0]])])
+def test_a_dlti_is_discrete_without_a_sampling_time(parts):
+    system = LinearSystem.from_lti(scipy.signal.dlti(*parts, dt=None))
+    assert (system.continuous, system.is_stable()) == (False, False)
+
+
+def test_an_open_kind_of_time_is_asked_for_and_a_known_one_is_not_overruled():
+    given = SimpleNamespace(num=[[[1]]], den=[[[1, 2]]], dt=None)
+    with pytest.raises(ew.InputError, match="continuous=True or continuous=False"):
+        LinearSystem.from_lti(given)
+    for continuous in False, True:
+        assert LinearSystem.from_lti(given, continuous=continuous).is_stable() == continuous
+    with pytest.raises(ew.InputError, match="is in discrete time"):
+        LinearSystem.from_lti(scipy.signal.dlti([1], [1, 2]), continuous=True)

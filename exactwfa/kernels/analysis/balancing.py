@@ -17,11 +17,12 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, dyadic
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.errors import DivergenceError, UndecidedError
+from exactwfa.kernels.analysis.norms import norm
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.limits import MAX_SINGULAR_VALUES, require_at_most
 from exactwfa.linalg import balls
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.singular_values import SingularValues
+from exactwfa.linalg.singular_values import SingularValues, Spectrum
 
 Distance = Callable[[Representation, Representation], Enclosure]
 
@@ -39,7 +40,13 @@ class Balancing:
         require_at_most(MAX_SINGULAR_VALUES, minimal.n_states, "singular values to enclose")
         self.values: list[Enclosure] = []
         if minimal.n_states:
-            p, q = (gramian(f.matrices, f.final) for f in (minimal.transposed(), minimal))
+            try:
+                p, q = (gramian(f.matrices, f.final) for f in (minimal.transposed(), minimal))
+            except UndecidedError:
+                norm(minimal)  # on the very edge, only its exact sum can prove divergence
+                raise UndecidedError(
+                    "the l2 norm is finite, but too ill conditioned to enclose the singular values"
+                ) from None
             self._spectra = SingularValues(p.enclosure, q.enclosure, minimal.n_states)
             self.values = self._spectra.enclosures
 
@@ -47,47 +54,72 @@ class Balancing:
         """The root of the sum of the squares of the values after the first few."""
         return sum((s * s for s in self.values[states:]), Enclosure.of(0)).sqrt()
 
-    def truncation(
-        self, f: Representation, states: int, distance: Distance, bound: Enclosure | None = None
-    ) -> tuple[Representation, Enclosure]:
-        """The first states of f in the balanced basis, with short weights, and its distance from f.
+    def spectrum(self, bits: int = FIRST_BITS) -> Spectrum:
+        """With the basis in which both Gramians are near the diagonal matrix of the values."""
+        values, basis, needed = self._spectra.at(bits)
+        with working_precision(needed + 64):
+            # Midpoints, since FLINT drops the digits of a product that a radius makes uncertain.
+            scales = balls.diagonal_matrix([s.rsqrt().mid() for s in values])
+            return Spectrum(values, (basis * scales).mid(), needed + 64)
 
-        f is the minimal automaton, or has other matrices on the same states. Digits are added
-        until rounding moves the result by a negligible share of its error, and keeps the bound.
+    def truncation(
+        self,
+        truncated: Truncation,
+        distance: Distance,
+        *,
+        digits: int = 0,
+        bound: Enclosure | None = None,
+    ) -> tuple[Representation, Enclosure]:
+        """A rounding with at least so many digits, and its distance from the whole automaton.
+
+        Digits are added until rounding moves the result by a negligible share of its error, and
+        keeps the bound.
         """
-        truncated = self._truncations(f, states)
-        spread = float((self.values[0] / self.values[states]).log()) / math.log(10)
-        first = _GUARD_DIGITS + math.ceil(spread)
+        first = max(digits, self.fewest_digits(truncated.states))
         for extra in _EXTRA_DIGITS:
-            short, long = truncated(first + extra), truncated(first + extra + _GUARD_DIGITS)
+            short = truncated.rounded(first + extra)
+            long = truncated.rounded(first + extra + _GUARD_DIGITS)
             with suppress(DivergenceError, UndecidedError):  # rounding can spoil convergence
-                drift, error = distance(short, long), distance(f, short)
+                drift, error = distance(short, long), distance(truncated.whole, short)
                 keeps_bound = bound is None or error.lower <= bound.upper
                 if keeps_bound and drift.upper <= error.lower * _NEGLIGIBLE:
                     return short, error
-        raise UndecidedError(
-            f"the first {states} states have no finite error that can be proven, as happens "
-            "between equal singular values: choose another number of states"
-        )
+        raise unproven(truncated.states)
 
-    def _truncations(self, f: Representation, states: int) -> Callable[[int], Representation]:
-        """A function of the number of digits."""
-        spectrum, n = self._spectra.at(FIRST_BITS), f.n_states  # as for the values
-        with working_precision(spectrum.bits + 64):
-            # Midpoints, since FLINT drops the digits of a product that a radius makes uncertain.
-            scales = balls.diagonal_matrix([s.rsqrt().mid() for s in spectrum.values])
-            basis = (spectrum.basis * scales).mid()
+    def fewest_digits(self, states: int) -> int:
+        """With fewer, rounding would outweigh the first value that is discarded."""
+        spread = float((self.values[0] / self.values[states]).log()) / math.log(10)
+        return _GUARD_DIGITS + math.ceil(spread)
+
+
+def unproven(states: int) -> UndecidedError:
+    return UndecidedError(
+        f"the first {states} states have no finite error that can be proven, as happens "
+        "between equal singular values: choose another number of states"
+    )
+
+
+class Truncation:
+    """The first states in the balanced basis, before their weights are rounded.
+
+    The whole automaton is the minimal one, or has other matrices on the same states.
+    """
+
+    def __init__(self, whole: Representation, balanced: Spectrum, states: int) -> None:
+        self.whole, self.states, self._bits = whole, states, balanced.bits
+        basis, n = balanced.basis, whole.n_states
+        with working_precision(self._bits):
             kept = arb_mat(n, states, 1)  # the first columns of the identity
             into = basis * kept
             back = kept.transpose() * basis.solve(balls.identity(n), algorithm="approx")
-            initial, *matrices, final = (arb_mat(part.dense) for part in f.parts)
-            groups = [[initial * into], [back * a * into for a in matrices], [back * final]]
+            initial, *matrices, final = (arb_mat(part.dense) for part in whole.parts)
+            self.initial, self.final = initial * into, back * final
+            self.matrices = [back * a * into for a in matrices]
 
-        def truncated(digits: int) -> Representation:
-            with working_precision(spectrum.bits + 4 * digits):
-                return f.with_parts(part for group in groups for part in _rounded(group, digits))
-
-        return truncated
+    def rounded(self, digits: int) -> Representation:
+        groups = [self.initial], self.matrices, [self.final]
+        with working_precision(self._bits + 4 * digits):
+            return self.whole.with_parts(x for group in groups for x in _rounded(group, digits))
 
 
 def _rounded(matrices: list[arb_mat], digits: int) -> list[Matrix]:

@@ -5,10 +5,14 @@ Its square is the trace of I X I', for the initial rows I and the Gramian X of t
 
 from __future__ import annotations
 
-from flint import arb, arb_mat
+import operator
+from collections.abc import Callable
+from functools import partial
+
+from flint import arb, arb_mat, fmpq
 
 from exactwfa import progress
-from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ZERO
 from exactwfa.errors import DivergenceError, UndecidedError
@@ -22,6 +26,18 @@ from exactwfa.limits import MAX_DISTANCE_STATES, require_at_most
 from exactwfa.linalg import balls, thresholds
 
 _CANCELLED_BITS = 128  # the first guess at how many cancel, as between a model and its rounded copy
+
+MAX_SUMMED_LENGTH = 10_000  # of words, where a sum goes through the lengths one by one
+MAX_DOUBLED_LENGTH = 10**18  # of words, where a sum doubles the length
+MAX_SUMMING_WORK = 2_000_000_000  # products of numbers in such a sum: several minutes
+MAX_NORM_BITS = 10_000_000  # before the point of a squared norm
+
+_SHORT_LENGTH = 100  # up to which a sum always goes through the lengths
+_QUICK_WORK = 10_000_000  # products of numbers, up to which it does so without looking further
+_STEP_WORK = 10_000  # what one length costs at the least, with the longer numbers that it needs
+_TAIL_DECAYS = 4096, 64  # a tail shrinks by about e^2 to this power; the first allows all digits
+_NEGLIGIBLE_TAIL = fmpq(1, 2**FIRST_BITS)
+_BITS_PER_DOUBLING = 16  # a first guess at how much a squaring widens the balls
 
 
 def norm(f: Representation) -> Enclosure:
@@ -65,7 +81,7 @@ def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure
     if is_finite and _has_few_pairs_of_arcs(f):
         return exact_norm(f, max_length)
     if max_length is not None:
-        return Enclosure(lambda: _square_up_to(f, max_length).nonnegative_part().sqrt())
+        return _up_to(f, max_length)
     try:
         return _over_all_words(f)
     except (DivergenceError, UndecidedError) as error:
@@ -105,6 +121,106 @@ def _over_all_words(f: Representation) -> Enclosure:
         return found.nonnegative_part().sqrt()
 
     return Enclosure(root)
+
+
+def _up_to(f: Representation, max_length: int) -> Enclosure:
+    """By the cheapest method. It raises LimitError, before it sums, if none is within reach."""
+    is_short = max_length <= _SHORT_LENGTH or f.is_acyclic
+    if is_short or _stepping_work(f, max_length) <= _QUICK_WORK:
+        return _root(lambda: _square_up_to(f, max_length))
+    if (found := _without_tail(f, max_length)) is not None:
+        return found
+    if (minimal := minimize(f)).n_states < f.n_states:  # a part that grows may have cancelled
+        return enclosed_norm(minimal, max_length)
+    what = "to sum over, for values that decay slowly or not at all"
+    if _doubling_work(f, max_length) <= min(_stepping_work(f, max_length), MAX_SUMMING_WORK):
+        require_at_most(MAX_DOUBLED_LENGTH, max_length, f"lengths {what}")
+        return _root_by_doubling(f, max_length)
+    require_at_most(MAX_SUMMED_LENGTH, max_length, f"lengths {what}")
+    require_at_most(MAX_SUMMING_WORK, _stepping_work(f, max_length), f"products {what}")
+    return _root(lambda: _square_up_to(f, max_length))
+
+
+def _root(square: Callable[[], arb]) -> Enclosure:
+    return Enclosure(lambda: square().nonnegative_part().sqrt())
+
+
+def _stepping_work(f: Representation, max_length: int) -> int:
+    return max_length * (len(f.matrices) * f.n_states**3 + _STEP_WORK)
+
+
+def _doubling_work(f: Representation, max_length: int) -> int:
+    size = f.n_states if len(f.matrices) == 1 else f.n_states**2
+    return 4 * max_length.bit_length() * size**3
+
+
+def _without_tail(f: Representation, max_length: int) -> Enclosure | None:
+    """From the norm over all words, if the longer words are proven to add next to nothing."""
+    length = min(max_length, MAX_DOUBLED_LENGTH)  # a longer tail is no larger
+    try:
+        whole = _over_all_words(f)
+    except (DivergenceError, UndecidedError):
+        return None
+    for decay in _TAIL_DECAYS:
+        if decay > length:  # r would be above 2, which few functions bear
+            continue
+        tail = _tail_bound(f, length, 1 + fmpq(decay, length))
+        with working_precision(FIRST_BITS):
+            if tail < ball_of(whole) * _NEGLIGIBLE_TAIL:
+                return whole + Enclosure(partial(arb, 0, tail))
+    return None
+
+
+def _tail_bound(f: Representation, length: int, r: fmpq) -> arb:
+    """With g(w) = r^|w| f(w) and r > 1, the longer words have a norm of at most |g| / r^length."""
+    grown = f.with_parts([f.initial, *(a.scaled(r) for a in f.matrices), f.final])
+    try:
+        weighted = _over_all_words(grown)
+    except (DivergenceError, UndecidedError):
+        return arb("inf")
+    with working_precision(FIRST_BITS):
+        return (ball_of(weighted) / arb(r) ** length).upper()
+
+
+def _root_by_doubling(f: Representation, max_length: int) -> Enclosure:
+    def square() -> arb:
+        widening = _BITS_PER_DOUBLING * max_length.bit_length()
+        with working_precision(working_bits() + _CANCELLED_BITS + widening):
+            found = _square_by_doubling(f, max_length + 1)
+        require_at_most(MAX_NORM_BITS, balls.magnitude(found.upper()), "bits in the sum of squares")
+        return found
+
+    root = _root(square)
+    with working_precision(FIRST_BITS):
+        ball_of(root)  # so that a sum too large to hold is refused now
+    return root
+
+
+def _square_by_doubling(f: Representation, lengths: int) -> arb:
+    """On one letter it sums Gram matrices, and otherwise vectors on the pairs of states."""
+    if len(f.matrices) == 1:
+        initial, step, final = (arb_mat(part.dense) for part in f.parts)
+        gram = _sum_of_powers(step, final * final.transpose(), lengths, balls.congruence)
+        return balls.congruence(initial, gram).trace()
+    squares = hadamard(f, f)
+    step, final = arb_mat(squares.transition_sum().dense), arb_mat(squares.final.dense)
+    summed = _sum_of_powers(step, final, lengths, operator.mul)
+    return balls.ball_sum((arb_mat(squares.initial.dense) * summed).entries())
+
+
+def _sum_of_powers(
+    step: arb_mat, start: arb_mat, count: int, apply: Callable[[arb_mat, arb_mat], arb_mat]
+) -> arb_mat:
+    """The sum of apply(step^j, start) over j < count, by the binary digits of count >= 1."""
+    total, power = start, step
+    for digit in f"{count:b}"[1:]:
+        progress.report("summing over words of twice the length")
+        total = total + apply(power, total)
+        power = power * power
+        if digit == "1":
+            total = start + apply(step, total)
+            power = power * step
+    return total
 
 
 def _square_up_to(f: Representation, max_length: int) -> arb:

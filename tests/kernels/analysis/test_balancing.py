@@ -36,3 +36,9 @@ def test_singular_values_do_not_depend_on_the_scales_of_the_states():
     scales = [[Fraction(10) ** (-40 * i) * (i == j) for j in range(5)] for i in range(5)]
     found = SCALAR.change_basis(scales).singular_values()
     assert list(map(float, found)) == pytest.approx(list(map(float, SCALAR.singular_values())))
+
+
+@pytest.mark.parametrize("text", ["a*b", "ba*", "a*b*", "(ab)*c", "(<3/5>a + <4/5>b)*c"])
+def test_divergence_on_the_very_edge_is_proved(text):
+    with pytest.raises(ew.DivergenceError):
+        ew.WFA.from_expression(text).singular_values()
