@@ -1,10 +1,14 @@
-"""Reading what students type. What cannot be read raises `InputError` with a sentence for them."""
+"""Reading what students type. An answer fits one of these forms from end to end, or is not read.
+
+What is not read raises `InputError` with a sentence for the student.
+"""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from math import prod
 
 from exactwfa.arithmetic.weights import Scalar, parse_rational, to_scalar
 from exactwfa.automata.wfa import WFA
@@ -13,65 +17,128 @@ from exactwfa.kernels.construct import items
 from exactwfa.kernels.words import to_word
 from exactwfa.types import Word
 
-_LONGEST_ANSWER = 2_000
-_NUMBER = r"[-+]?(?:\d+\s*/\s*\d+|\d*\.\d+|\d+)"
-_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six")
-_FILLER = (
-    r"\b(?:the|an|it|its|they|are|is|has|so|and|of|on|for|with|at|answer|value|rank|states?|"
-    r"functions?|automat(?:on|a)|word|counterexample|witness|example|e\.g|[fgrw])\b"
-)
-_DENIAL = (
-    r"\b(?:not?|aren.t|false)\b(?:[- ]+(?:equivalent|equal))?|\b(?:in|non-?)equivalent"
-    r"|[!~\u00ac]\s*(?:equivalent|equal)|differ\w*|\u2260|!=|=/="
-)
-_INITIAL = "initial|init|start|alpha|beta|gamma|[\u03b1-\u03b3]"
-_FINAL = "final|end|omega|psi|xi|[\u03be\u03c8\u03c9]"
 AUTOMATON_FORM = "initial = (1, 0); a = ((1, 1), (0, 1)); b = ((1, 0), (0, 1)); final = (0, 1)"
+_LONGEST_ANSWER = 2_000
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six")
+_NUMBER = r"[-+]?(?:\d+/\d+|\d*\.\d+|\d+)"
+_IS = r"(?: is:? | ?[=:] ?| )"
+_FUNCTION = r"(?:f|the function|the automaton)"
+_RANK = rf"r|rank(?: of {_FUNCTION}| ?\([fh]\))?"
+
+_THEY_ARE = r"(?:(?:they|f and g|the (?:two )?(?:automata|functions)) are |they're )?"
+_EQUAL = r"(?:equivalent|equiv|equal|(?:the )?same)"
+_ASSENT = rf"yes|true|(?:yes[,.:]? )?(?:{_THEY_ARE}{_EQUAL}|f ?==? ?g)"
+_UNEQUAL = rf"{_THEY_ARE}(?:(?:not |non-?|in){_EQUAL}|different)|they aren't {_EQUAL}|f ?!= ?g"
+_DENIAL = rf"(?:(?:no|false|{_UNEQUAL})(?:[,.:;]| -)? ?)*(?:(?:since|because|as|e\.g\.,?) )?"
+_WITNESS_IS = (
+    r"(?:(?:they |f and g )?differ )?(?:on|at|for) (?:the word |w ?= ?)?"
+    rf"|(?:an? |the )?(?:counterexample|witness|word|answer|w){_IS}"
+)
+_EMPTY_WORD = (
+    r"\\e|\\?(?:var)?epsilon|eps|\\?lambda|(?:the )?empty(?: word| string)?|[\u03b5\u03bb]"
+)
+_WORD = rf"(?P<word>{_EMPTY_WORD}|\[[ab](?:, ?[ab])*\]|[ab(][ab()^{{}}\d ]*?)"
+_LEFT, _RIGHT = f"(?P<left>{_NUMBER})", f"(?P<right>{_NUMBER})"
+_WITNESSES = (
+    rf"(?:{_WITNESS_IS})?(?P<quote>[\"']?){_WORD}(?P=quote)"
+    rf"(?: is a (?:counterexample|witness)|: {_LEFT} (?:and|against|vs\.?|!=) {_RIGHT})?",
+    rf"f\({_WORD}\) ?!= ?g\((?P=word)\)",
+    rf"f\({_WORD}\) ?= ?{_LEFT}(?:[,;] ?|,? (?:and|but|!=) )g\((?P=word)\) ?= ?{_RIGHT}",
+    rf"f\({_WORD}\) ?= ?{_LEFT} ?!= ?{_RIGHT} ?= ?g\((?P=word)\)",
+)
+
+_TRANSPOSED = r"(?:\^?(?:t|\{t\}|\\top|\{\\top\}|\u22a4)|')"
+_PART = (
+    rf"[\"']?\\?(?:(initial|init|start|alpha|beta|gamma|[\u03b1-\u03b3]){_TRANSPOSED}?"
+    r"|(final|end|omega|psi|xi|[\u03be\u03c8\u03c9])"
+    r"|(?:[a-z][\^_]?[({]?)?([ab])[)}]?)[\"']? ?[=:]"
+)
+_SPELLINGS = {
+    r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}": r"\1/\2",
+    r"\$": "",
+    r"[\u2212\u2013]": "-",
+    r"[\u2018\u2019]": "'",
+    r"[\u201c\u201d]": '"',
+    r"\u2260|=/=|\\neq?\b": "!=",
+    r"[\u00b7\u00d7\u22c5]|\\cdot|\\times": "*",
+    r"\s+": " ",
+    r" ?[/\u2044] ?": "/",
+    r"- (?=\d)": "-",
+    r"^ |(?:\.|(?<!\d)!+)? ?$": "",
+}
 
 
 def _typed(text: str) -> str:
-    """In lower case, with plain signs, and without the full stop."""
+    """In lower case, with plain signs and single spaces, and without the full stop."""
     if len(text) > _LONGEST_ANSWER:
         raise InputError(f"it is longer than {_LONGEST_ANSWER:,} characters")
-    text = re.sub("[\u00b2\u00b3\u2074-\u2079]+", r"^\g<0>", text)  # raised digits
+    text = re.sub("[\u00b2\u00b3\u00b9\u2070-\u2089]+", r"^\g<0>", text)  # 3² is not 32
     text = re.sub(r"(?<=\d)(?=[\u00bc-\u00be\u2150-\u215e])", " ", text)  # 1½ is not 11/2
-    text = unicodedata.normalize("NFKC", text).casefold().replace("\N{FRACTION SLASH}", "/")
-    text = re.sub(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}", r"\1/\2", text)
-    text = re.sub(r"[\u2212\u2013]", "-", text.replace("$", "")).strip().rstrip(".!")
-    return re.sub(r"- +(?=\d)", "-", text)
+    text = unicodedata.normalize("NFKC", text).casefold()
+    for spelling, plain in _SPELLINGS.items():
+        text = re.sub(spelling, plain, text)
+    return text
 
 
 def _numbers(text: str) -> list[Scalar]:
     """Numbers, with nothing but brackets and separators among them."""
-    if re.search(r"[^\s,;&|\\()\[\]{}\"']", re.sub(_NUMBER, " ", text)):
+    text = re.sub(rf"([\"'])({_NUMBER})\1", r" \2 ", text)
+    parts = re.findall(r"[^ ,;&|\\()\[\]{}]+", re.sub(r"\band\b", " ", text))
+    if not all(re.fullmatch(_NUMBER, part) for part in parts):
         raise InputError("it holds something that is not a whole number, a fraction or a decimal")
-    return list(map(parse_rational, re.findall(_NUMBER, text)))
+    return list(map(parse_rational, parts))
 
 
-def read_number(answer: object) -> Scalar:
-    """Of a calculation such as "f(ab) = 2 + 3 = 5", the last part counts."""
+def read_number(answer: object, word: str | None = None) -> Scalar:
+    """The value of f on the word, or without a word its rank. A calculation must add up."""
     if not isinstance(answer, str):
         return to_scalar(answer)
-    text = re.sub(r"f\([ab]*\)", "", _typed(answer))
-    if re.search(r"\bor\b|=/=|\d\s*[,;]\s*(?:rank|r)\s*=", text):
-        raise InputError("give one number")
-    text = re.sub(_FILLER, " ", re.split("(?<![<>!])=|:", text)[-1])
+    text = _typed(answer)
     for n, name in enumerate(_NUMBER_WORDS):
         text = re.sub(rf"\b{name}\b", str(n), text)
-    if len(numbers := _numbers(text)) != 1:
+    subject = _RANK if word is None else rf"value|(?:value of )?f ?\((?:{word}|w)\)"
+    opening = rf"(?:so,? )?(?:the |its )?(?:answer|result|it|{subject}){_IS}|= ?"
+    ending = ""
+    if word is None:
+        opening += rf"|(?:it|{_FUNCTION}) has rank "
+        ending = "(?: states?)?"
+    last = rf"(?P<bracket>\()?(?P<last>{_NUMBER})(?(bracket)\))"
+    form = rf"(?:{opening})?(?P<steps>(?:[-+*/.()\d =]*=)?) ?{last}{ending}"
+    found = re.fullmatch(form, text)
+    if not found:
         raise InputError("give one number")
-    return numbers[0]
+    number = parse_rational(found["last"])
+    if any(_calculated(step) != number for step in found["steps"].split("=")[:-1]):
+        raise InputError(f"the calculation does not come to {number}")
+    return number
+
+
+def _calculated(text: str) -> Scalar:
+    """A sum of products of numbers, each of which may stand in brackets."""
+    factor = rf" ?(?:{_NUMBER}|\({_NUMBER}\)) ?"
+    terms = re.split(r"(?<=[\d)]) ?(?=[-+])", text)
+    total = to_scalar(0)
+    for term in terms:
+        found = re.fullmatch(rf" ?([-+]?+)({factor}(?:\*{factor})*+)", term)
+        if not found:
+            raise InputError("give one number")
+        factors = map(parse_rational, re.findall(_NUMBER, found[2]))
+        total += prod(factors, start=to_scalar(-1 if found[1] == "-" else 1))
+    return total
 
 
 def read_numbers(answer: object, names: Sequence[str]) -> list[Scalar]:
     """One for each name: in order, or each after its name, as in "q(ab) = 1/4"."""
     if isinstance(answer, str):
-        before, *labelled = re.split(r"(?:q\s*\(\s*)?([ab]+)\s*\)?\s*[=:]", _typed(answer))
-        parts = dict(zip(labelled[::2], labelled[1::2], strict=True))
-        if labelled and (sorted(labelled[::2]) != sorted(names) or re.search(r"\d", before)):
-            raise InputError(f"give one number for each of {', '.join(names)}")
-        text = " ".join(parts[name] for name in names) if labelled else before.rpartition("=")[2]
-        numbers = _numbers(re.sub(_FILLER, " ", text))
+        text = re.sub(rf"^(?:the )?(?:answer|q){_IS}(?!\([ab])", "", _typed(answer))
+        before, *labelled = re.split(r"(?:q ?\( ?)?\b([ab]+) ?\)? ?[=:]", text)
+        numbers = _numbers(before)
+        if labelled:
+            parts = dict(zip(labelled[::2], map(_numbers, labelled[1::2]), strict=True))
+            is_one_each = all(len(part) == 1 for part in parts.values())
+            if numbers or sorted(labelled[::2]) != sorted(names) or not is_one_each:
+                raise InputError(f"give one number for each of {', '.join(names)}")
+            numbers = [parts[name][0] for name in names]
     else:
         numbers = list(map(to_scalar, items(answer)))
     if len(numbers) != len(names):
@@ -79,25 +146,34 @@ def read_numbers(answer: object, names: Sequence[str]) -> list[Scalar]:
     return numbers
 
 
-def read_witness(answer: object) -> Word | None:
-    """A word on which two automata are said to differ, or None if they are called equivalent."""
+def read_witness(answer: object) -> tuple[Word | None, list[Scalar]]:
+    """A word on which f and g are said to differ, and their values if the answer states them.
+
+    The word is None if they are called equivalent.
+    """
     if not isinstance(answer, str):
-        return to_word(answer)
-    text = re.sub(r"\ba (?=word|counterexample|witness)", "", _typed(answer))
+        return to_word(answer), []
+    text = _typed(answer)
+    if re.fullmatch(_ASSENT, text):
+        return None, []
+    for form in _WITNESSES:
+        found = re.fullmatch(_DENIAL + form, text)
+        if found:
+            values = [found.groupdict().get(side) for side in ("left", "right")]
+            return _spelled_out(found["word"]), [parse_rational(x) for x in values if x]
+    raise InputError("write 'equivalent', or one word of a's and b's on which they differ")
+
+
+def _spelled_out(word: str) -> Word:
+    if re.fullmatch(_EMPTY_WORD, word):
+        return ()
+    word = re.sub(r"(?<![ab)])\b([ab]),? (?=[ab]\b)", r"\1", word.strip("[] ")).replace(",", "")
     for base in (r"([ab])", r"\(([ab]+)\)"):
-        text = re.sub(base + r"\^\{?(\d\d?)\}?", lambda power: power[1] * int(power[2]), text)
-    is_unclear = re.search(r"\^|\b[ab] (?:and|or) [ab]\b|\b(?:same|equal) (?:rank|states)", text)
-    text, denials = re.subn(_DENIAL, " ", text)
-    text = re.sub(r"\\e\b|\\?(?:var)?epsilon|\beps\b|\\?lambda|empty|[\u03b5\u03bb]", " E ", text)
-    text, assents = re.subn(r"\b(?:yes|true|equivalent|equiv|equal|same)\b|f\s*==?\s*g", " ", text)
-    tokens = re.findall(r"[^\W\d_]+", re.sub(_FILLER, " ", text))
-    if all(token in ("a", "b") for token in tokens):  # a word spelled with spaces or commas
-        tokens = ["".join(tokens)] if tokens else []
-    if assents and not (denials or tokens or is_unclear):
-        return None
-    if assents or is_unclear or len(set(tokens)) != 1 or not re.fullmatch("[ab]+|E", tokens[0]):
-        raise InputError("write 'equivalent', or one word of a's and b's on which they differ")
-    return () if tokens[0] == "E" else tuple(tokens[0])
+        word = re.sub(base + r"\^\{?(\d\d?)\}? ?", lambda power: power[1] * int(power[2]), word)
+    found = re.fullmatch(r"([ab]*)|\(([ab]+)\)", word)
+    if not found or len(word) > _LONGEST_ANSWER:
+        raise InputError(f"write one word of at most {_LONGEST_ANSWER:,} a's and b's")
+    return tuple(found[2] or found[1])
 
 
 def read_automaton(answer: object) -> WFA:
@@ -107,20 +183,27 @@ def read_automaton(answer: object) -> WFA:
     advice = f"write the automaton as in {AUTOMATON_FORM}"
     if not isinstance(answer, str):
         raise InputError(advice)
-    text = re.sub(r"\^\{?(?:t|\\top)\b\}?|\u22a4", "", _typed(answer))
-    label = rf"\\?(?:({_INITIAL})t?|({_FINAL})|(?:[a-z][\^_]?[({{]?)?([ab])[)}}]?)[\"']?\s*[=:]"
-    found = list(re.finditer(label, text))
-    names = ["initial" if x[1] else "final" if x[2] else x[3] for x in found]
-    order = ["initial", "a", "b", "final"]
-    if sorted(names) != sorted(order):
+    text = _typed(answer)
+    names = ["initial" if x[1] else "final" if x[2] else x[3] for x in re.finditer(_PART, text)]
+    before, *texts = re.split(_PART, text)[::4]  # the pattern has three groups
+    if before.strip("{([ ") or sorted(names) != ["a", "b", "final", "initial"]:
         raise InputError(advice)
-    texts = dict(zip(names, re.split(label, text)[4::4], strict=True))  # the label has three groups
-    initial, a, b, final = (_numbers(texts[name]) for name in order)
-    n = len(initial)
-    if (len(a), len(b), len(final)) != (n * n, n * n, n):
-        raise InputError(f"{n} initial weights need {n * n} in each matrix, and {n} final weights")
-    rows = {x: [m[i * n : (i + 1) * n] for i in range(n)] for x, m in (("a", a), ("b", b))}
-    return WFA(initial, rows, final)
+    parts = dict(zip(names, texts, strict=True))
+    # Transposing changes no vector. After a matrix it is not read.
+    vectors = (re.sub(rf"(?<=[)\]]){_TRANSPOSED}", "", parts[x]) for x in ("initial", "final"))
+    initial, final = map(_numbers, vectors)
+    if not 0 < len(initial) == len(final):
+        raise InputError("give one initial weight and one final weight for each state")
+    return WFA(initial, {x: _matrix(parts[x], len(initial)) for x in "ab"}, final)
+
+
+def _matrix(text: str, n: int) -> list[list[Scalar]]:
+    """Rows that are marked off must be whole."""
+    rows = [_numbers(row) for row in re.split(r"[;|\\]|(?<=\d)[)\]}]", text)]
+    entries = [x for row in rows for x in row]
+    if len(entries) != n * n or any(len(row) % n for row in rows):
+        raise InputError(f"{n} initial weights need {n} rows of {n} weights in each matrix")
+    return [entries[i * n : (i + 1) * n] for i in range(n)]
 
 
 def typed_automaton(f: WFA) -> str:

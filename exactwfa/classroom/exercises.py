@@ -59,7 +59,7 @@ class Exercise:
     _judge: Callable[[object], Feedback] = field(compare=False)
 
     def check(self, answer: object) -> Feedback:
-        """Mark an answer. Any text is an answer: one that cannot be read is wrong.
+        """Mark an answer. Text that cannot be read whole is neither understood nor right.
 
         Parameters
         ----------
@@ -154,7 +154,7 @@ def _evaluate(rng: Random, level: int) -> Exercise:
     check: list[Block] = ["Multiplying from the right gives the same value.", Formulas(columns)]
     question = [*automaton("An automaton for $f$", given, FIRST), prose("Compute $f(@)$.", shown)]
     working = Working(question, steps, check, [prose("$f(@) = @$.", shown, value(f(w)))], f(w))
-    return _exercise(working, str(f(w)), partial(feedback.check_number, "value", f(w)), f)
+    return _exercise(working, str(f(w)), partial(feedback.check_number, "".join(w), f(w)), f)
 
 
 def _build(rng: Random, level: int) -> Exercise:
@@ -177,7 +177,7 @@ def _rank(rng: Random, level: int) -> Exercise:
     n = (3, 4, 5)[level]
     rank = rng.randint(1, n)
     f = disguised(rng, minimal(rng, rank), n - rank)
-    return _exercise(rank_finding(f), str(rank), partial(feedback.check_number, "rank", rank), f)
+    return _exercise(rank_finding(f), str(rank), partial(feedback.check_number, None, rank), f)
 
 
 def _minimize(rng: Random, level: int) -> Exercise:

@@ -10,6 +10,7 @@ from exactwfa.arithmetic.weights import to_scalar, weight_text
 from exactwfa.automata.compare import counterexample
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.classroom.answers import read_automaton, read_number, read_numbers, read_witness
+from exactwfa.errors import InputError
 from exactwfa.kernels.words import word_text
 from exactwfa.types import Word
 
@@ -86,20 +87,25 @@ def check_function(target: WFA, answer: object) -> Feedback:
     return Feedback(True, "Right: your automaton computes the function on every word.")
 
 
-def check_number(name: str, right: object, answer: object) -> Feedback:
-    if (given := read_number(answer)) == to_scalar(right):
+def check_number(word: str | None, right: object, answer: object) -> Feedback:
+    """For the value of a word, or without a word for the rank."""
+    name = "rank" if word is None else "value"
+    if (given := read_number(answer, word)) == to_scalar(right):
         return Feedback(True, f"Right: the {name} is {given}.")
     return Feedback(False, f"The {name} is not {given}.")
 
 
 def check_witness(f: WFA, g: WFA, answer: object) -> Feedback:
-    if (word := read_witness(answer)) is None:
+    word, stated = read_witness(answer)
+    if word is None:
         if f == g:
             return Feedback(True, "Right: they are equivalent.")
         return Feedback(False, "They differ on some word.")
     left, right, shown = weight_text(f(word)), weight_text(g(word)), word_text(word)
     if left == right:
         return Feedback(False, f"Both give {left} on {shown}.")
+    if stated and stated != [to_scalar(f(word)), to_scalar(g(word))]:
+        raise InputError(f"they differ on {shown}, but its values are {left} and {right}")
     return Feedback(True, f"Right: on {shown}, f gives {left} and g gives {right}.")
 
 

@@ -18,7 +18,8 @@ EPSILON, MINUS = "\N{GREEK SMALL LETTER EPSILON}", "\N{MINUS SIGN}"
         "The rank is three.",
         "$3$",
         "3 states",
-        "f(ab) = 1 + 2 = 3",
+        "rank(H) = 4 - 1 = 3",
+        "It has rank 3",
         "(3)",
         "6/2",
     ],
@@ -27,9 +28,11 @@ def test_a_number(text):
     assert read_number(text) == 3
 
 
-@pytest.mark.parametrize("text", ["-3", f"{MINUS}3", "- 3", "f(abba) is -3"])
+@pytest.mark.parametrize(
+    "text", ["-3", f"{MINUS}3", "- 3", "f(abba) is -3", "f(abba) = 2*(-2) + 1 = -3"]
+)
 def test_a_negative_number(text):
-    assert read_number(text) == -3
+    assert read_number(text, "abba") == -3
 
 
 @pytest.mark.parametrize(
@@ -79,7 +82,7 @@ def test_what_is_not_the_list(text):
     "text", ["equivalent", "Equivalent.", "Yes", "Yes, they are equivalent!", "f = g"]
 )
 def test_a_claim_of_equivalence(text):
-    assert read_witness(text) is None
+    assert read_witness(text) == (None, [])
 
 
 @pytest.mark.parametrize(
@@ -99,7 +102,7 @@ def test_a_claim_of_equivalence(text):
     ],
 )
 def test_a_witness(text):
-    assert read_witness(text) == ("a", "a", "b")
+    assert read_witness(text)[0] == ("a", "a", "b")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +110,7 @@ def test_a_witness(text):
     [EPSILON, "\N{GREEK LUNATE EPSILON SYMBOL}", "λ", "\\e", r"$\varepsilon$", "the empty word"],
 )
 def test_the_empty_word(text):
-    assert read_witness(text) == ()
+    assert read_witness(text) == ((), [])
 
 
 @pytest.mark.parametrize(
@@ -164,4 +167,88 @@ def test_an_unclear_witness_is_not_read(text):
 
 
 def test_the_power_of_a_word():
-    assert read_witness("(a^2b)^2") == tuple("aabaab")
+    assert read_witness("(a^2b)^2")[0] == tuple("aabaab")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The rank is 3, since det(H) = 2",
+        "det(H) = 2",
+        "I am not sure: 2",
+        "rank = 3 = 2",
+        "1 + 2 = 2",
+        "f(ab) = 2",
+        "2!",
+        "2\N{SUPERSCRIPT ONE}",
+        "1= " * 600 + "x",
+    ],
+)
+def test_no_rank_is_picked_out_of_an_answer(text):
+    task = ew.exercise("rank")
+    assert not task.check(text).is_understood
+
+
+@pytest.mark.parametrize("text", ["f(ba) = 5", "rank 5", "5 states", "f(a) = 1, f(ab) = 5"])
+def test_an_answer_to_another_question_is_not_read(text):
+    with pytest.raises(ew.InputError):
+        read_number(text, "ab")
+
+
+@pytest.mark.parametrize("word", ["a", "b", "ab"])
+@pytest.mark.parametrize(
+    "form",
+    ["f({0}) != g({0})", "No: f({0}) \N{NOT EQUAL TO} g({0}).", "f({0}) = 1 but g({0}) = 2"],
+)
+def test_a_word_that_is_named_twice_is_not_doubled(form, word):
+    assert read_witness(form.format(word))[0] == tuple(word)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "f(a) != g(b)",
+        "f(ab) = g(ab)",
+        "a, b",
+        "not ab",
+        "equal on ab",
+        "f = g + 1",
+        "2 states, equivalent",
+        "(a^99)^99",
+    ],
+)
+def test_no_verdict_is_picked_out_of_an_answer(text):
+    with pytest.raises(ew.InputError):
+        read_witness(text)
+
+
+def test_values_beside_a_witness_must_be_its_values():
+    tasks = (ew.exercise("equiv", seed) for seed in range(20))
+    task = next(task for task in tasks if task.answer != "equivalent")
+    w = task.answer
+    left, right = task.automaton(w), task.other(w)
+    assert task.check(f"f({w}) = {left}, g({w}) = {right}")
+    assert not task.check(f"f({w}) = {left}, g({w}) = {left}").is_understood
+
+
+@pytest.mark.parametrize(
+    "text", ["p = 1/2 1/2, q = 1/4 3/4", "not a = 1/4, ab = 3/4", "a = 1/4 3/4, ab =", "1/4-3/4"]
+)
+def test_no_list_is_picked_out_of_an_answer(text):
+    with pytest.raises(ew.InputError):
+        read_numbers(text, ["a", "ab"])
+
+
+@pytest.mark.parametrize(
+    ("before", "matrix"),
+    [
+        ("twice this: ", "[1 2; 3 4]"),
+        ("", "[1 2; 3 4]^T"),
+        ("", "[1 2; 3 4]'"),
+        ("", "((1, 2, 3), (4))"),
+        ("", "[1-2 3 4]"),
+    ],
+)
+def test_no_automaton_is_picked_out_of_an_answer(before, matrix):
+    with pytest.raises(ew.InputError):
+        read_automaton(f"{before}initial = 1 0; a = {matrix}; b = 1 0 0 1; final = 0 1")
