@@ -5,103 +5,140 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from exactwfa.errors import FormatError, brief
-from exactwfa.formats.text_files import composed, in_file, numbered_lines, read_text
+from exactwfa.formats.tables import UNSPECIFIED, Layout, TextTable, log, read_text_table
+from exactwfa.formats.text_files import composed, in_file, read_text
 from exactwfa.types import FilePath
 
-_NAME_COLUMN = re.compile(r"(?i)(student|full|your)?[ _]?names?|students?")
+_NAME_COLUMN = re.compile(r"(?i)((student|full|your)?[ _]?names?|students?) ?:?")
 _PROBLEM_COLUMN = re.compile(
     r"(?i)(?:problem|question|exercise|answer|[pq#])?[ _]?([1-9]\d{0,2})(?:[.:)](?: .*)?)?"
 )
+_APOSTROPHES = "'`\u00b4\u02b9\u02bb\u02bc\u2018\u2019\u2032"
+_SEVERAL_CELLS = re.compile(r"[;@]|,.*,|,\S")
+_ASK_NAME = "give the column of the names, or the two with first and last names, with --columns"
 
 
 class Row(NamedTuple):
     line: int
     student: str
-    answers: dict[int, str]  # by the number of the problem
+    answers: list[str]
 
 
-def tidy_name(name: str) -> str:
-    return " ".join(composed(name).split())
-
-
-def read_class_list(path: FilePath) -> list[str]:
-    """One name on each line, or a table with a column `name` or `student`."""
+def read_class_list(path: FilePath, layout: Layout = UNSPECIFIED) -> list[str]:
+    """One name on each line, or a table with a column of names."""
     with in_file(path):
-        text = read_text(path)
-        if (rows := _table(text)) is None:
-            rows = [Row(n, tidy_name(line.strip('"')), {}) for n, line in numbered_lines(text)]
-            for row in rows:
-                if re.search("[;@]|,.*,|,\\S", row.student):
-                    cause = "this is not one name; a table needs a column headed 'name'"
-                    raise FormatError(cause, row.line)
-        return [row.student for row in _with_distinct_names(rows)]
+        students = [row.student for row in _rows(read_text(path), layout, 0)]
+    log.info("the students are: %s", "; ".join(students))
+    return students
 
 
-def read_answers(path: FilePath, n_problems: int) -> list[Row]:
-    """A column `name` or `student`, and one for each problem. Other columns are passed over."""
+def read_answers(path: FilePath, n_problems: int, layout: Layout = UNSPECIFIED) -> list[Row]:
+    """A column of names, and one for each problem. Other columns are passed over."""
     with in_file(path):
-        if (rows := _table(read_text(path))) is None:
-            raise FormatError(
-                f"no header was found: it needs the columns name and 1 to {n_problems}"
-            )
-        found = sorted(_with_distinct_names(rows)[0].answers)
-        if found != list(range(1, n_problems + 1)):
-            raise FormatError(
-                f"the sheet has the problems 1 to {n_problems}, and the header has {brief(found)}"
-            )
-        return rows
+        return _rows(read_text(path), layout, n_problems)
 
 
-def _with_distinct_names(rows: list[Row]) -> list[Row]:
+def _rows(text: str, layout: Layout, n_problems: int) -> list[Row]:
+    table = read_text_table(text, layout, _NAME_COLUMN, may_be_list=not n_problems)
+    ask = _ASK_NAME + (f", and then one for each of {n_problems} problem(s)" if n_problems else "")
+    if layout.columns:
+        places = table.places(layout.columns)
+        if places is None or len(places) - n_problems not in (1, 2):
+            raise table.unclear(f"--columns {','.join(map(str, layout.columns))} does not fit", ask)
+    else:
+        problems = _problem_columns(table, n_problems, ask)
+        places = [_name_column(table, problems, ask), *problems]
+    n_parts = len(places) - n_problems
+    rows = []
+    for line, cells in table.select(places):
+        name = " ".join(composed(" ".join(cells[:n_parts])).split())
+        if len(table.titles) == 1 and _SEVERAL_CELLS.search(name) and not layout.columns:
+            raise FormatError(f"{brief(name)} is not one name; for a table, {ask}", line)
+        rows.append(Row(line, name, cells[n_parts:]))
+    _require_distinct(rows)
+    return rows
+
+
+def _name_column(table: TextTable, problems: list[int], ask: str) -> int:
+    if len(table.titles) == 1:
+        return 0
+    found = [i for i, title in enumerate(table.titles) if _NAME_COLUMN.fullmatch(title)]
+    if len(found) != 1:
+        raise table.unclear("it is not clear which column holds the names", ask)
+    for i, title in enumerate(table.titles):
+        if i not in found + problems and _may_complete(
+            table.column(found[0]), table.column(i), title
+        ):
+            raise table.unclear(f"column {i + 1} may hold a part of the names", ask)
+    return found[0]
+
+
+def _may_complete(names: list[str], cells: list[str], title: str) -> bool:
+    """Whether a column of words shows two of three signs that it holds the rest of the names."""
+    words = [cell for cell in cells if cell[1:] and not re.search(r"[\d@:/_]", cell)]
+    are_short = any(" " not in name for name in names)
+    are_proper = 2 * len({word for word in words if not word.islower()}) > len(cells)
+    signs = ["name" in title.lower(), are_short, are_proper]
+    return 2 * len(words) > len(cells) and sum(signs) >= 2
+
+
+def _problem_columns(table: TextTable, n_problems: int, ask: str) -> list[int]:
+    if not n_problems:
+        return []
+    if not any(table.titles):
+        raise table.unclear("no header was found", ask)
+    wanted = list(range(1, n_problems + 1))
+    matches = enumerate(map(_PROBLEM_COLUMN.fullmatch, table.titles))
+    numbers = {i: int(found[1]) for i, found in matches if found}
+    if sorted(numbers.values()) != wanted:
+        cause = f"the header does not show one column for each of the problems 1 to {n_problems}"
+        raise table.unclear(cause, ask)
+    # Of two numbered series of columns, one may hold the questions or the points.
+    others = " ".join(title for i, title in enumerate(table.titles) if i not in numbers)
+    if set(map(str, wanted)) <= set(re.findall(r"\d+(?:[.,]\d+)?", others)):
+        raise table.unclear("each problem has several columns", ask)
+    return sorted(numbers, key=lambda i: numbers[i])
+
+
+def _require_distinct(rows: Iterable[Row]) -> None:
     lines: dict[str, int] = {}
     for line, student, _ in rows:
         if not student:
             raise FormatError("this row has no name", line)
         if (first := lines.setdefault(student.casefold(), line)) != line:
             raise FormatError(f"{brief(student)} is also on line {first}", line)
-    if not rows:
-        raise FormatError("there are no students")
-    return rows
 
 
-def _table(text: str) -> list[Row] | None:
-    """The delimiter is the one under which some line is a header. What is above that is a title."""
-    for delimiter in ",;\t":
-        lines = _cells(text, delimiter)
-        for line, header in lines:
-            if any(map(_NAME_COLUMN.fullmatch, header)):
-                return list(_rows(line, header, lines))
-    return None
+def with_listed_names(rows: Iterable[Row], students: Collection[str]) -> list[Row]:
+    """Spell each name as the class list does, since that spelling fixes the student's problems."""
+    exact = {student.casefold(): [student] for student in students}
+    alike = defaultdict(list)
+    for student in students:
+        alike[_name_parts(student)].append(student)
+    matched = []
+    for row in rows:
+        found = exact.get(row.student.casefold()) or alike[_name_parts(row.student)]
+        if not found:
+            cause = f"no sheet was set for {brief(row.student)}"
+            raise FormatError(f"{cause}; check the spelling, or {_ASK_NAME}", row.line)
+        if len(found) > 1:
+            cause = f"{brief(row.student)} may be {' or '.join(map(brief, found))}"
+            raise FormatError(f"{cause}; write the name as in the class list", row.line)
+        matched.append(row._replace(student=found[0]))
+    _require_distinct(matched)
+    return matched
 
 
-def _cells(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
-                yield reader.line_num, stripped
-    except csv.Error as error:
-        raise FormatError(str(error), reader.line_num) from None
-
-
-def _rows(
-    header_line: int, header: list[str], lines: Iterable[tuple[int, list[str]]]
-) -> Iterator[Row]:
-    names = [i for i, title in enumerate(header) if _NAME_COLUMN.fullmatch(title)]
-    problems = enumerate(map(_PROBLEM_COLUMN.fullmatch, header))
-    numbers = {i: int(found[1]) for i, found in problems if found}
-    if len(names) > 1 or len(set(numbers.values())) < len(numbers):
-        raise FormatError("two columns hold the names, or the same problem", header_line)
-    for line, cells in lines:
-        if any(cells[len(header) :]):
-            advice = "put quotes round a cell that holds the delimiter"
-            raise FormatError(f"this row has more cells than the header: {advice}", line)
-        cells += [""] * len(header)
-        yield Row(line, tidy_name(cells[names[0]]), {n: cells[i] for i, n in numbers.items()})
+def _name_parts(name: str) -> tuple[str, ...]:
+    """What "O'Neil, Pat" and "Pat ONeil" have in common."""
+    plain = unicodedata.normalize("NFKC", re.sub(f"[{_APOSTROPHES}]", "", name))
+    return tuple(sorted(plain.casefold().replace(",", " ").split()))
 
 
 def csv_text(rows: Iterable[Sequence[str]]) -> str:

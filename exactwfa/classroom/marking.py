@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 
-from exactwfa.classroom.class_tables import read_answers
+from exactwfa.classroom.class_tables import read_answers, with_listed_names
 from exactwfa.classroom.feedback import Feedback
 from exactwfa.classroom.sheets import EVERYONE, Sheet
-from exactwfa.errors import FormatError, brief
+from exactwfa.errors import FormatError
+from exactwfa.formats.tables import UNSPECIFIED, Layout, log
 from exactwfa.formats.text_files import in_file, read_text
 from exactwfa.types import FilePath
 
@@ -47,22 +48,21 @@ def read_sheet(path: FilePath) -> Sheet:
     return sheet
 
 
-def mark(sheet: Sheet, path: FilePath) -> Marks:
+def mark(sheet: Sheet, path: FilePath, layout: Layout = UNSPECIFIED) -> Marks:
     """In the order of the class list. A student without a row has given no answers."""
-    rows = read_answers(path, len(sheet.problems))
+    rows = read_answers(path, len(sheet.problems), layout)
     variants = sheet.variants
     if EVERYONE in variants:
         variants = {row.student: variants[EVERYONE] for row in rows}
-    known = {student.casefold() for student in variants}
-    for line, student, _ in rows:
-        if student.casefold() not in known:
-            cause = f"no sheet was set for {brief(student)}; check the spelling"
-            raise FormatError(cause, line, str(path))
-    given = {row.student.casefold(): row.answers for row in rows}
+    with in_file(path):
+        given = {row.student: row.answers for row in with_listed_names(rows, variants)}
+    absent = [student for student in variants if student not in given]
+    if absent:
+        log.info("these students have no row, and get no points: %s", "; ".join(absent))
     marks = {}
     for student, tasks in variants.items():
-        answers = given.get(student.casefold(), {})
-        marks[student] = [task.check(answers.get(n)) for n, task in enumerate(tasks, 1)]
+        answers = given.get(student, [""] * len(tasks))
+        marks[student] = [task.check(x) for task, x in zip(tasks, answers, strict=True)]
     return marks
 
 

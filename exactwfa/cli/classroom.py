@@ -17,6 +17,8 @@ from exactwfa.cli.output import note, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.display.diagrams import DIAGRAMS
 from exactwfa.display.document import STYLES
+from exactwfa.display.escaping import unset_characters
+from exactwfa.formats.tables import UNSPECIFIED, Layout
 
 _style_option = choice_option("--style", STYLES, "By default as the output's suffix says")
 _difficulty_option = choice_option(
@@ -27,9 +29,9 @@ _SUFFIXES |= {"": "text", ".txt": "text", ".log": "text"}
 _TASKS = ("minimize", "realize", "equiv", "quantize")
 
 
-def _deliver(content: str | bytes, output: Path | None) -> None:
+def _deliver(content: str | bytes, output: Path | None, *, may_replace: bool = True) -> None:
     if output is not None:
-        write([(output, content)])
+        write([(output, content)], may_replace=may_replace)
         show({"output": str(output)}, "")
     elif isinstance(content, bytes):
         raise ew.InputError("this format is binary: name a file with -o")
@@ -145,7 +147,7 @@ def exercise(
             if Path(answer).suffix[1:].isalpha():  # a file that is missing or damaged is no answer
                 raise
     data = {"right": feedback.is_right, "message": feedback.message, "word": feedback.word}
-    show(data, feedback.message)
+    show(data | {"understood": feedback.is_understood}, feedback.message)
     sys.exit(int(not feedback))
 
 
@@ -160,6 +162,8 @@ def exercise(
 @click.option("--students", type=PATH, help="A class list, to set a variant for each name.")
 @click.option("--title", default="Weighted automata", help="At the top of each sheet.")
 @options.seed_option
+@options.replace_option
+@options.layout_options("the column of the names, or those of first and last names")
 def sheet(
     output: Path,
     kinds: str,
@@ -167,6 +171,8 @@ def sheet(
     students: Path | None,
     title: str,
     seed: int,
+    replace: bool,
+    layout: Layout,
 ) -> None:
     """Set a sheet of numbered problems, with a key and a file for `exactwfa mark`.
 
@@ -177,12 +183,19 @@ def sheet(
     named = [name.partition(":") for name in kinds.replace(",", " ").split()]
     if not named:
         raise ew.InputError("--kinds names no problem")
+    if layout != UNSPECIFIED and not students:
+        raise ew.InputError("--columns, --header and --delimiter describe the file of --students")
     problems = [(kind, level or difficulty) for kind, _, level in named]
-    plan = Sheet(problems, read_class_list(students) if students else [EVERYONE], seed)
+    plan = Sheet(problems, read_class_list(students, layout) if students else [EVERYONE], seed)
     key = output.parent / f"{output.stem}-key{output.suffix}"
     record = output.parent / f"{output.stem}-marking.json"
     pages = _content(plan.handout(title), style), _content(plan.key(title), style)
-    write([(output, pages[0]), (key, pages[1]), (record, marking.sheet_text(plan))])
+    contents = [(output, pages[0]), (key, pages[1]), (record, marking.sheet_text(plan))]
+    write(contents, may_replace=replace)
+    unset = [name for name in plan.students if unset_characters(name)]
+    if unset and style in ("pdf", "latex"):
+        cause = "LaTeX cannot set some characters of these names, and shows codes in their place"
+        note(f"note: {cause}: {'; '.join(unset)}. An .html sheet shows every name.")
     files = {"sheet": str(output), "key": str(key), "marking": str(record)}
     show(files, "\n".join(f"{role}: {name}" for role, name in files.items()))
 
@@ -191,17 +204,19 @@ def sheet(
 @click.argument("record", type=PATH, metavar="MARKING")
 @click.argument("answers", type=PATH)
 @output_option("The CSV file of marks; else standard output.")
-def mark(record: Path, answers: Path, output: Path | None) -> None:
+@options.replace_option
+@options.layout_options("one or two columns of names, and then one for each problem")
+def mark(record: Path, answers: Path, output: Path | None, replace: bool, layout: Layout) -> None:
     """Mark a table of answers, and write a table of marks with feedback.
 
     MARKING: the .json file that `exactwfa sheet` wrote. ANSWERS: a CSV file with the columns
-    name, 1, 2, ...
+    name, 1, 2, ..., or with those that --columns names.
     """
     plan = marking.read_sheet(record)
-    marks = marking.mark(plan, answers)
+    marks = marking.mark(plan, answers, layout)
     table = csv_text(marking.marks_table(marks, len(plan.problems)))
     # Excel needs the byte order mark to read a file as UTF-8.
-    _deliver(f"\ufeff{table}" if output else table, output)
+    _deliver(f"\ufeff{table}" if output else table, output, may_replace=replace)
     verdicts = [verdict for row in marks.values() for verdict in row]
     right, unread = sum(map(bool, verdicts)), sum(not x.is_understood for x in verdicts)
     note(f"{right} of {len(verdicts)} answers are right; {unread} could not be read")

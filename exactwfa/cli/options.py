@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Collection
 from fractions import Fraction
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -72,6 +72,9 @@ words_option = click.option("--words", "words_file", type=PATH, help="A file of 
 words_format_option = choice_option("--words-format", WORD_FORMATS, "Of the file of words")
 max_bits_option = count_option("--max-bits", 1, 256, default=16, help="Try 1 up to so many bits.")
 cutoff_option = click.option("--cutoff", default="20", help="Of the log quantizer, in nats.")
+replace_option = click.option(
+    "--replace", is_flag=True, help="Replace files that hold other content."
+)
 plot_option = click.option(
     "--plot", "picture", type=PATH, callback=_drawable, help="Draw to a .png, .svg or .pdf file."
 )
@@ -83,15 +86,22 @@ class _Notes(logging.Handler):
 
 
 def table_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the argument `layout`, and say on standard error what each table held."""
+    decimal = click.option("--decimal", metavar="C", help="The decimal mark of a table: . or ,")
+    return layout_options("the words first")(decimal(command))
 
+
+def layout_options(order: str) -> Option:
+    """Give a command the argument `layout`, and say on standard error what each table held."""
+    return partial(_with_layout, order=order)
+
+
+def _with_layout(command: Callable[..., None], order: str) -> Callable[..., None]:
     @click.option("--header/--no-header", default=None, help="Whether a table has a header.")
-    @click.option("--columns", metavar="A,B", help="Names or numbers from 1; the words first.")
+    @click.option("--columns", metavar="A,B", help=f"Names or numbers from 1; {order}.")
     @click.option("--delimiter", metavar="C", help="Between cells: one of , ; | or ' ' or tab.")
-    @click.option("--decimal", metavar="C", help="The decimal mark of a table: . or ,")
     @wraps(command)
     def with_layout(**options: Any) -> None:
-        header, columns, delimiter, decimal = map(options.pop, Layout._fields)
+        header, columns, delimiter, decimal = (options.pop(x, None) for x in Layout._fields)
         columns = columns and [name.strip() for name in columns.split(",")]
         delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
         level = log.level

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sys
 import time
@@ -24,13 +25,15 @@ from exactwfa.formats.files import (
     holds_own_format,
     serialized,
 )
-from exactwfa.formats.text_files import write_files
+from exactwfa.formats.text_files import _stream, in_file, write_files
 from exactwfa.types import Value
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
 _MAY_REPLACE_INPUT = ("minimize", "convert")  # their result is the same function as their input
+# pdfLaTeX stamps each run with its time, so two runs on one source differ in these entries alone.
+_PDF_STAMPS = re.compile(rb"/(CreationDate|ModDate) ?\(D:[^)]*\)|/ID ?\[[<>0-9A-F ]*\]")
 
 
 def json_option(command: click.Command) -> click.Command:
@@ -115,15 +118,34 @@ def model_file(f: Saved, output: Path, weights: str | None = None) -> tuple[Path
     return output, serialized(f, format_to_write(output), weights)
 
 
-def write(contents: Sequence[tuple[Path, str | bytes]]) -> None:
+def write(contents: Sequence[tuple[Path, str | bytes]], *, may_replace: bool = True) -> None:
     """Every command writes its files here, so that none can lose one of its inputs."""
     for path, _ in contents:
         _require_no_input(path)
+    if not may_replace:
+        _require_nothing_lost(contents)
     try:
         with interrupts(signal.default_int_handler):  # so that drafts are removed
             write_files(contents)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
+
+
+def _require_nothing_lost(contents: Sequence[tuple[Path, str | bytes]]) -> None:
+    lost = [str(path) for path, content in contents if _holds_other_content(path, content)]
+    if lost:
+        cause = f"other content is in {', '.join(lost)}, so nothing was written"
+        raise InputError(f"{cause}; choose another name with -o, or say --replace")
+
+
+def _holds_other_content(path: Path, content: str | bytes) -> bool:
+    with in_file(path):
+        if not path.is_file() or _stream(path) is not None:
+            return False
+        present = path.read_bytes()
+    if isinstance(content, str):
+        return present not in (b"", content.encode(errors="surrogatepass"))
+    return _PDF_STAMPS.sub(b"", present) not in (b"", _PDF_STAMPS.sub(b"", content))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The one reader of tables, for counts, predictions and words. docs/formats.md has its rules."""
+"""The one reader of tables, for counts, predictions, words and classes. See docs/formats.md."""
 
 import csv
 import logging
@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from statistics import mode
 from typing import NamedTuple
 
@@ -23,6 +24,11 @@ _NUMBER = re.compile(rf"[-+\u2212]?([.,]?\d\S*|{_MISSING})")
 _PHRASE = re.compile(r"# .*|.* (.*[^\d\t,;]|.* \d{4})")  # ends in no count, and in no empty cell
 _COUNT_FIRST = re.compile(r"(?!0\d)\d+([./]\d+)?([eE]-?\d+)?( .*)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\s]\d{3})+")
+_DEFAULT_HEADINGS = (["0", "1"], ["", "0"], ["0"], ["x"], ["V1"])  # of pandas and of R
+_HEADING_OF_NAMES = re.compile(r"(?i).*(\bnames?\b|\b(students?|class|list|roster)\b|:$).*")
+_NAME_LIKE = re.compile(r"[^\W\d_][^\d=:()\[\]{}]+")
+_DELIMITERS = ("\t", ";", ",", "|", " ")
+_TOP = 20  # so many lines may be titles
 ASK_HEADER = "say which with header=True or False (--header or --no-header)"
 _ASK_DECIMAL = "name the decimal mark with decimal= or --decimal"
 ASK_COLUMNS = "give names or numbers with columns= or --columns, the words first"
@@ -54,7 +60,7 @@ class Wanted(NamedTuple):
 def read_table(text: str, layout: Layout, wanted: Wanted) -> list[Row]:
     """The wanted cells of each row: its word, and then its values with decimal points."""
     allow_choice(layout.decimal, (".", ","), "decimal mark")
-    allow_choice(layout.delimiter, ("\t", ";", ",", "|", " "), "delimiter")
+    allow_choice(layout.delimiter, _DELIMITERS, "delimiter")
     delimiter = layout.delimiter or _delimiter(text, wanted, layout.decimal)
     rows, passed, names = list(_split_rows(text, delimiter)), [], None
     width, lines = mode([len(cells) for _, cells in reversed(rows)] or [0]), text.split("\n", 20)
@@ -70,17 +76,163 @@ def read_table(text: str, layout: Layout, wanted: Wanted) -> list[Row]:
     if not rows:
         raise FormatError("the table is empty")
     labels, places = _columns(names, rows, layout.columns, wanted)
-    for line, cells in rows:
-        if len(cells) > len(labels):
-            cause = f"the table has {len(labels)} columns, and this row is {brief(cells)}"
-            raise FormatError(f"{cause}; put a cell that holds {delimiter!r} in quotes", line)
-        cells[:] = [cells[i] if i < len(cells) else "" for i in places]
-    passed += [f"column {label}" for i, label in enumerate(labels) if i not in places]
+    rows = _cut(rows, len(labels), places, delimiter)
     mark = _put_decimal_points(rows, layout.decimal, wanted)
-    commas = " with decimal commas" if mark == "," else ""
-    read = f"{len(rows)} row(s) of {' and '.join(f'column {labels[i]}' for i in places)}{commas}"
-    log.info("read %s; passed over %s", read, ", ".join(passed) or "nothing")
+    _report(rows, labels, places, passed, " with decimal commas" if mark == "," else "")
     return rows
+
+
+class TextTable(NamedTuple):
+    """A table of names and free text, whose caller chooses the columns."""
+
+    titles: list[str]  # empty strings if there is no header
+    rows: list[Row]
+    delimiter: str
+    passed: list[str]
+
+    def column(self, place: int) -> list[str]:
+        return [cells[place] if place < len(cells) else "" for _, cells in self.rows]
+
+    def places(self, columns: Sequence[str | int]) -> list[int] | None:
+        return _places(self.titles, columns)
+
+    def unclear(self, cause: str, advice: str) -> FormatError:
+        shown = self.titles if any(self.titles) else self.rows[0][1]
+        columns = ", ".join(f"{i} {brief(title)}" for i, title in enumerate(shown, 1))
+        return FormatError(f"{cause}. The columns are {columns}; by heading or number, {advice}")
+
+    def select(self, places: list[int]) -> list[Row]:
+        """The cells in these columns, the first of which holds names."""
+        _require_no_row_in_quotes(self, places[0])
+        rows = _cut(self.rows, len(self.titles), places, self.delimiter)
+        _report(rows, _labels(self.titles), places, self.passed)
+        return rows
+
+
+def read_text_table(
+    text: str, layout: Layout, heading: re.Pattern[str], *, may_be_list: bool
+) -> TextTable:
+    """Free text shows no header and no damage, so this takes a known heading and strict quotes."""
+    allow_choice(layout.delimiter, _DELIMITERS, "delimiter")
+    delimiter, start = _find_header(text, layout, heading)
+    if not delimiter:
+        delimiter = layout.delimiter or _delimiter(text, Wanted(1, 0), None)
+        is_list = may_be_list and not (layout.delimiter or layout.columns)
+        if is_list and delimiter == "," and not re.search(r",\S", text):
+            delimiter = "\t"  # the lines are names such as "Noether, Emmy"
+    rows = list(_strict_rows(text, delimiter))
+    if not rows:
+        raise FormatError("the table is empty")
+    is_header = bool(start or layout.header)
+    if not start and layout.header is not False:
+        start = _start_of_table(rows)
+    passed = [f"the title on line {line}" for line, _ in rows if line < start]
+    rows = rows[len(passed) :]
+    line, first = rows[0]
+    if layout.header is None and not is_header:
+        is_header = _starts_with_headings(rows, layout)
+    if is_header:
+        passed.append(f"the header on line {line}")
+        del rows[0]
+    if not rows:
+        raise FormatError("the table has a header and no rows")
+    titles = first if is_header else [""] * max(len(cells) for _, cells in rows)
+    return TextTable(titles, rows, delimiter, passed)
+
+
+def _find_header(text: str, layout: Layout, heading: re.Pattern[str]) -> tuple[str, int]:
+    """The delimiter and line of the widest top row with a known or given heading; else "" and 0."""
+    named = {str(x) for x in items(layout.columns or ()) if not str(x).isdigit()}
+    found, widest = ("", 0), 0
+    for delimiter in "" if layout.header is False else layout.delimiter or "\t;,":
+        above: list[Row] = []
+        for line, cells in islice(_split_rows(text, delimiter), _TOP):
+            is_known = named & set(cells) or any(map(heading.fullmatch, cells))
+            is_apart = not above or line > above[-1][0] + 1
+            is_below_titles = is_apart or all(len(x) < max(len(cells), 2) for _, x in above)
+            if is_known and is_below_titles and len(cells) > widest:
+                found, widest = (delimiter, line), len(cells)
+            above.append((line, cells))
+            if widest > 1 and found == (delimiter, line):
+                break
+    return found
+
+
+def _start_of_table(rows: list[Row]) -> int:
+    """The line of the first row that is no title. A title is one cell above rows of several."""
+    widths = [sum(map(bool, cells)) for _, cells in rows]
+    if mode(reversed(widths)) == 1:
+        return rows[0][0]
+    return next(line for (line, _), width in zip(rows, widths, strict=True) if width > 1)
+
+
+def _starts_with_headings(rows: list[Row], layout: Layout) -> bool:
+    """For a first row with no known heading. Where its reading is in doubt, the user must say."""
+    line, first = rows[0]
+    top = [any(map(_HEADING_OF_NAMES.fullmatch, cells)) for _, cells in rows[:2]]
+    has_heading = top[0] and not any(top[1:])
+    if len(first) == 1:
+        is_set_apart = len(rows) > 2 and _is_heading(rows)
+        is_doubtful = has_heading or is_set_apart or first in _DEFAULT_HEADINGS
+    else:  # without columns, the caller asks for those first
+        is_doubtful = bool(layout.columns) and not has_heading
+    if is_doubtful:
+        raise FormatError(f"{brief(first)} may be a header or a row; {ASK_HEADER}", line)
+    return has_heading
+
+
+def _strict_rows(text: str, delimiter: str) -> Iterator[Row]:
+    lines = (line.rstrip(" ") + "\n" for line in text.split("\n"))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            stripped = [cell.strip() for cell in cells]
+            if any(stripped):
+                yield start, stripped
+            start = reader.line_num + 1
+    except csv.Error:
+        cause = "a quote opens a cell in this row, and does not close at the end of the cell"
+        raise FormatError(f"{cause}; close it or remove it", start) from None
+
+
+def _require_no_row_in_quotes(table: TextTable, place: int) -> None:
+    """Two stray quotes make valid CSV, in which one cell holds all the rows between them."""
+    for line, cells in table.rows:
+        _, *later = table.delimiter.join(cells).split("\n")
+        for row in (text.split(table.delimiter) for text in later):
+            if len(row) == len(table.titles) and _NAME_LIKE.fullmatch(row[place].strip()):
+                cause = f"a quote in this row takes in the row of {brief(row[place].strip())}"
+                raise FormatError(f"{cause}; close it or remove it", line)
+
+
+def _cut(rows: list[Row], width: int, places: list[int], delimiter: str) -> list[Row]:
+    for line, cells in rows:
+        if any(cells[width:]):
+            cause = f"the table has {width} columns, and this row is {brief(cells)}"
+            raise FormatError(f"{cause}; put a cell that holds {delimiter!r} in quotes", line)
+    return [(line, [cells[i] if i < len(cells) else "" for i in places]) for line, cells in rows]
+
+
+def _labels(titles: list[str]) -> list[str]:
+    return [repr(name) if name else str(i) for i, name in enumerate(titles, 1)]
+
+
+def _places(titles: list[str], given: Sequence[str | int]) -> list[int] | None:
+    """None unless each name or number stands for one column, and for a different one."""
+    known = {str(i + 1): i for i in range(len(titles))}
+    if all(x in titles for x in items(given)) or not all(str(x) in known for x in items(given)):
+        known |= {name: i if titles.count(name) == 1 else -1 for i, name in enumerate(titles)}
+    places = [known.get(str(x), -1) for x in items(given)]
+    return None if -1 in places or len(set(places)) < len(places) else places
+
+
+def _report(
+    rows: list[Row], labels: list[str], places: list[int], passed: list[str], manner: str = ""
+) -> None:
+    passed = passed + [f"column {label}" for i, label in enumerate(labels) if i not in places]
+    read = f"{len(rows)} row(s) of {' and '.join(f'column {labels[i]}' for i in places)}{manner}"
+    log.info("read %s; passed over %s", read, ", ".join(passed) or "nothing")
 
 
 def _delimiter(text: str, wanted: Wanted, decimal: str | None) -> str:
@@ -222,14 +374,16 @@ def _has_header(rows: list[Row], layout: Layout, wanted: Wanted) -> bool:
 
 
 def _may_be_header(rows: list[Row], wanted: Wanted) -> bool:
-    """Whether a valid first row is pandas' default header, has a year, or is unlike the others."""
+    """Whether a valid first row is a default header, has a year, or is unlike the others."""
     first, have_spaces = rows[0][1], {" " in cells[0] for _, cells in rows[1:]}
-    if wanted.words and first in (["0", "1"], ["", "0"], ["0"]):
+    if wanted.words and first in _DEFAULT_HEADINGS:
         return True
     # Such as "All words" above single words, or "Sentences" above phrases.
     is_unlike = len(rows) > 2 and first[0][:1].isupper() and (" " in first[0]) not in have_spaces
     if not wanted.are_counts:
-        return not wanted.values and is_unlike and " " not in first[0]
+        # A heading in lower case, such as "phrase", differs from a word in that no row uses it.
+        is_unused = have_spaces == {True} and all(first[0] not in x[0].split() for _, x in rows[1:])
+        return not wanted.values and (is_unlike or is_unused) and " " not in first[0]
     has_year = any(re.fullmatch(r"(19|20)\d\d", cell) for cell in first[1:])
     is_phrase = " " in first[0] and (is_unlike or first[0].startswith("# "))
     return has_year or is_phrase or _is_heading(rows)
@@ -246,14 +400,11 @@ def _columns(
         names = ["", *names]  # R and printed data frames give their row numbers no name
     titles = names or [""] * width
     titles += [""] * (needed - len(titles))
-    labels = [repr(name) if name else str(i) for i, name in enumerate(titles, 1)]
+    labels = _labels(titles)
     listed = f"this needs {needed} of the columns ({', '.join(labels)})"
     if given is not None:
-        known = {str(i + 1): i for i in range(len(titles))}
-        if all(x in titles for x in items(given)) or not all(str(x) in known for x in items(given)):
-            known |= {name: i for i, name in enumerate(titles)}
-        places = [known.get(str(x), -1) for x in items(given)]
-        if -1 in places or not len(set(places)) == len(places) == needed:
+        places = _places(titles, given)
+        if places is None or len(places) != needed:
             raise FormatError(f"{listed}, not {brief(given)}; {ASK_COLUMNS}")
         return labels, places
     # Leave out an index such as "id". Then go by names such as "word" and "count", or by numbers.

@@ -122,7 +122,8 @@ def _lines(path: Path, text: str, layout: Layout) -> list[tuple[int, str]]:
     lines = list(numbered_lines(text))
     tops = (re.split(r'"?[,;\t]"?', line.strip('"')) for _, line in lines[:3] if " " not in line)
     has_header = any(cells[1:] and any(map(tables.WORD_NAME.fullmatch, cells)) for cells in tops)
-    if has_header or path.suffix.lower() in (".csv", ".tsv") or layout != UNSPECIFIED:
+    is_from_r = lines[0][1] in ('"x"', '"","x"')
+    if has_header or is_from_r or path.suffix.lower() in (".csv", ".tsv") or layout != UNSPECIFIED:
         lines = [(n, word) for n, [word] in tables.read_table(text, layout, tables.Wanted(1, 0))]
     elif tables.WORD_NAME.fullmatch(lines[0][1]):
         raise FormatError(f"this may be a header or a word; {tables.ASK_HEADER}", lines[0][0])

@@ -58,7 +58,7 @@ def test_a_name_is_no_formula(run, key):
         ([["name", 1, 2, 3], ["Zoe"]], "line 2: no sheet was set for 'Zoe'"),
         ([["name", 1, 2, 3], ["=Bo"], ["=bo"]], "also on line 2"),
         ([["name", 1, 2], ["=Bo"]], "problems 1 to 3"),
-        ([["name", 1, 2, 3], ["=Bo", 1, 2, 3, 4]], "more cells"),
+        ([["name", 1, 2, 3], ["=Bo", 1, 2, 3, 4]], "line 2: the table has 4 columns"),
         ([["=Bo", 1, 2, 3]], "no header"),
     ],
 )
@@ -132,3 +132,55 @@ def test_an_equivalence_takes_two_models(run):
 def test_the_status_of_a_check(run, answer, status):
     ew.save(ew.exercise("realize", 3).automaton, "right.json")
     assert run("exercise", "realize", "--seed", 3, "--check", answer)[0] == status
+
+
+def files():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+@pytest.mark.parametrize("name", ["s.md", "s.html"])
+def test_a_second_sheet_writes_nothing_unless_told_to_replace(run, key, name):
+    before = files()
+    status, _, errors = run("sheet", "-o", name, "--seed", 1)
+    assert (status, files()) == (2, before)
+    assert "s-marking.json" in errors
+    assert "--replace" in errors
+    assert run("sheet", "-o", name, "--seed", 1, "--replace")[0] == 0
+    assert json.loads(Path("s-marking.json").read_bytes())["seed"] == 1
+
+
+@pytest.mark.parametrize("name", ["s.md", pytest.param("s.pdf", marks=needs("pdflatex"))])
+def test_the_same_sheet_can_be_written_again(run, name):
+    assert [run("sheet", "-o", name, "--kinds", "rank")[0] for _ in range(2)] == [0, 0]
+    assert run("sheet", "-o", name, "--kinds", "rank", "--title", "Another")[0] == 2
+
+
+def test_marks_replace_neither_a_key_nor_edited_marks(run, file, key):
+    command = ("mark", "s-marking.json", file("name,1,2,3\n=Bo,1\n", "answers.csv"), "-o")
+    assert [run(*command, "marks.csv")[0] for _ in range(2)] == [0, 0]
+    Path("marks.csv").write_bytes(Path("marks.csv").read_bytes().replace(b",0,", b",1,"))
+    before = files()
+    assert [run(*command, name)[0] for name in ("marks.csv", "s-key.md")] == [2, 2]
+    assert run(*command, "answers.csv", "--replace")[0] == 2
+    assert files() == before
+    assert run(*command, "marks.csv", "--replace")[0] == 0
+    assert files() != before
+
+
+def test_both_commands_take_columns_and_say_what_they_read(run, file):
+    names = file("given,family\nMia,Roth\nOmar,Diaz\n", "class.csv")
+    options = ("--kinds", "rank", "--students", names, "--columns", "given,family")
+    assert "the students are: Mia Roth; Omar Diaz" in run("sheet", "-o", "s.md", *options)[2]
+    [rank] = json.loads(Path("s-marking.json").read_bytes())["answers"]["Mia Roth"]
+    answers = file(f"family,given,reply\nRoth,Mia,{rank}\n", "answers.csv")
+    _, out, errors = run("mark", "s-marking.json", answers, "--columns", "family,given,reply")
+    assert "Mia Roth,1,1" in out
+    assert "read 1 row(s) of column 'family' and column 'given' and column 'reply'" in errors
+    assert "no row, and get no points: Omar Diaz" in errors
+
+
+@pytest.mark.parametrize(("name", "is_noted"), [("s.tex", True), ("s.html", False)])
+def test_names_that_latex_cannot_set_are_noted(run, file, name, is_noted):
+    names = file("Zoë Ng\n李明\n", "class.txt")
+    errors = run("sheet", "-o", name, "--kinds", "rank", "--students", names)[2]
+    assert ("in their place: 李明." in errors) == is_noted

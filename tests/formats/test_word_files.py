@@ -105,3 +105,29 @@ def test_a_list_that_may_be_a_table_names_the_option(file, text, options):
     with pytest.raises(ew.FormatError, match=f"--{next(iter(options))}"):
         ew.load_words(file(text))
     assert ew.load_words(file(text), **options) == [("we", "ate"), ("they", "ate")]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ('"x"\n"we ate"\n"figs"\n', "w.csv"),
+        ('"x"\n"we ate"\n"figs"\n', "w.txt"),
+        ("V1\nwe ate\nfigs\n", "w.csv"),
+        ("phrase\nwe ate\nripe figs\n", "w.csv"),
+    ],
+)
+def test_a_heading_in_lower_case_or_from_r_is_no_word(file, text, name):
+    path = file(text, name)
+    with pytest.raises(ew.FormatError, match=r"line 1: .* may be a header"):
+        ew.load_words(path, "tokens")
+    assert len(ew.load_words(path, "tokens", header=True)) == 2
+    assert len(ew.load_words(path, "tokens", header=False)) == 3
+
+
+def test_words_beside_the_row_names_of_r(file):
+    path = file('"","x"\n"1","we ate"\n"2","ripe figs"\n', "w.csv")
+    assert ew.load_words(path) == [("we", "ate"), ("ripe", "figs")]
+
+
+def test_a_short_first_word_is_no_heading(file):
+    assert len(ew.load_words(file("a\na b\nb a\n", "w.csv"))) == 3
