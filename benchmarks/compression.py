@@ -35,7 +35,7 @@ def _mpmath_row(counts, bits):
 
 def sweeps():
     heading(
-        "A sweep of 16 logarithmic quantizers, with each KL",
+        "A sweep of 16 logarithmic quantizers, with each KL for one draw",
         "Counts",
         "exactwfa",
         "mpmath (16 times one row)",
@@ -70,7 +70,7 @@ def _sampled_kl(f, g, count=20_000):
 
 def pautomac_bounds():
     heading(
-        "Quantized PAutomaC targets, 8 bits",
+        "Quantized PAutomaC targets, 8 bits, with the KL per sequence",
         "Target",
         "Measure",
         "Proven",
@@ -94,8 +94,8 @@ def pautomac_bounds():
 
 def packed_sizes():
     heading(
-        "Packed PAutomaC targets, at a proven KL of at most 1e-3",
-        *("Target", "Bits", "Proven KL", "Text", "xz -9e", "Packed", "Share"),
+        "Packed PAutomaC targets, at a proven KL of at most 1e-3 per sequence",
+        *("Target", "Bits", "Proven KL per sequence", "Text", "xz -9e", "Packed", "Share"),
     )
     for number in range(1, 25):
         f = ew.load(source := DATA / "pautomac" / f"{number}.pautomac_model.txt")

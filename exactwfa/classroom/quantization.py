@@ -64,8 +64,8 @@ def quantization(
             nats = Enclosure.of(x / q[w] if w in q else math.inf).log() * x
             cells.append(_bits(nats / Enclosure.of(2).log()))
         error = prose(
-            r"The last column adds up to the error $\mathrm{KL}(p, q)$, which is $@$ bits. The "
-            "proven bound for these bins is $@$ bits.",
+            r"The last column adds up to the error $\mathrm{KL}(p, q)$, which is $@$ bits for "
+            "one draw of a whole word. The proven bound for these bins is $@$ bits.",
             _bits(quantizer.error(p)),
             _bits(quantizer.guarantee(p)),
         )

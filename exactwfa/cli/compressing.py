@@ -24,6 +24,7 @@ from exactwfa.cli.output import model_file, require_output, show, write
 from exactwfa.display.plots import Panel, plot
 from exactwfa.display.writers import aligned
 from exactwfa.formats.counts import load_counts, split_words, usual_separator
+from exactwfa.formats.packed import require_coder
 from exactwfa.formats.tables import Layout
 
 if TYPE_CHECKING:
@@ -47,7 +48,8 @@ _COSTS = ("strings", "arcs", "residual", "total")
 @click.option(
     "--residual-weight",
     metavar="W",
-    help="The residual is the KL times W: tokens (the default for counts), words or a number.",
+    help="The residual is the KL per sequence times W: tokens (the sum of the counts, and the "
+    "default for them), words or a number.",
 )
 @click.option("--search/--no-search", default=None, help="For transforms; by default to 500 words.")
 @output_option("Save the winning model; NAME.ewz packs it.")
@@ -73,11 +75,12 @@ def compress(
 
     It tabulates description lengths over bits and models.
     """
-    from exactwfa.compression import internal_noise
     from exactwfa.compression.description import Corpus
+    from exactwfa.compression.noise import usable_noise
     from exactwfa.compression.transforms import error_bounds, sweep
 
     require_output(output, is_quantized=True)
+    require_coder(output)
     table = load_counts(counts, total=total, **layout._asdict())
     separator = usual_separator(table) if separator is None else separator
     table = split_words(table, separator) if separator else table
@@ -85,13 +88,17 @@ def compress(
     rows, best = sweep(corpus, bits, search)
     winner, noise = min(rows, key=lambda row: row.total), None
     with suppress(ew.InputError):  # probabilities, or a tiny sample, have no internal noise
-        noise = internal_noise(table, seed=seed)
+        noise = usable_noise(table, seed)
 
     files = [model_file(best, output)] if output else []
     if picture:
         errors = _curves(rows, "kl") | error_bounds(corpus, bits)
         panels = [
-            Panel("KL (bits)", errors, {"internal noise": float(noise.kl)} if noise else {}),
+            Panel(
+                "KL (bits per sequence)",
+                errors,
+                {"internal noise": float(noise.kl)} if noise else {},
+            ),
             Panel("M + E (bits)", _curves(rows, "total")),
         ]
         files.append((picture, plot("bits", bits, panels, picture.suffix)))
@@ -101,6 +108,7 @@ def compress(
         "separator": separator,
         "residual_weight": float(corpus.weight),
         "weighting": corpus.weighting,
+        "per": "sequence",
         "rows": [row._asdict() for row in rows],
         "winner": winner._asdict(),
         "noise": noise and {k: x if type(x) is int else float(x) for k, x in vars(noise).items()},
@@ -108,6 +116,7 @@ def compress(
     split = f"at {separator!r}" if separator else "into characters"
     top = f"{len(table)} words, split {split}. Costs are in bits, rounded from proven enclosures."
     top += f"\nThe residual is weighted by {_WEIGHTINGS[corpus.weighting]}: {corpus.weight}."
+    top += "\nEach KL is in bits per sequence: for a whole word, not for each of its symbols."
     show(data, lambda: "\n\n".join([top, *_paragraphs(rows, winner, noise)]))
 
 
@@ -121,11 +130,11 @@ def _paragraphs(rows: "list[Row]", winner: "Row", noise: "Noise | None") -> Iter
             remark = ", ".join(mark for mark, applies in marks.items() if applies)
             cells.append([str(row.bits), *costs, f"{row.kl:.3e}", remark])
         yield f"{model}\n{aligned(cells)}"
-    last = "No internal noise: that needs whole counts, and words that repeat."
+    last = "No internal noise: that needs whole counts, mostly of words that repeat."
     if noise:
         last = (
-            f"Internal noise: {float(noise.kl):.2e} bits on the common words of the median split, "
-            f"which leaves out a mass of {float(noise.singular_mass):.1e}; "
+            f"Internal noise: {float(noise.kl):.2e} bits per sequence on the common words of "
+            f"the median split, which leaves out a mass of {float(noise.singular_mass):.1e}; "
             f"{noise.singular_splits} of {noise.splits} splits are singular."
         )
     shortest = f"{winner.model}, with {winner.bits} bits a weight: {winner.total:.1f} bits"

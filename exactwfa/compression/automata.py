@@ -11,20 +11,26 @@ from flint import fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import floor_log2
-from exactwfa.arithmetic.weights import ONE, to_fraction
+from exactwfa.arithmetic.weights import ONE
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.compression.binned_automata import BinnedAutomaton, Place
 from exactwfa.compression.coding import Writer
-from exactwfa.compression.information import INFINITY, NEARLY
+from exactwfa.compression.information import INFINITY
 from exactwfa.compression.paths import Paths, has_every_arc
+from exactwfa.compression.processes import BinnedProcess, Process
 from exactwfa.compression.quantizers import Quantizer, bin_numbers
+from exactwfa.compression.rounding import allowed_miss, has_rounded_states
 from exactwfa.compression.table import exact_sum
-from exactwfa.errors import DivergenceError
-from exactwfa.kernels.analysis.probabilistic import is_probabilistic, normalize
+from exactwfa.errors import DivergenceError, InputError, allow_choice
+from exactwfa.kernels.analysis.probabilistic import is_probabilistic, never_stops, normalize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.types import Value, WordLike
+
+# Rows this close to 1 were probably meant as probabilities, so l2 is not chosen for them unasked.
+_NEAR_MISS = fmpq(1, 20)
+_ASK_FOR_L2 = "to round the weights as plain numbers, pass measure='l2' or --measure l2"
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,11 @@ class QuantizedAutomaton:
         Before and after quantization.
     measure : {"KL", "KL bound", "l2"}
         What `error` is. A KL is in bits.
+    per : {"sequence", "token", None}
+        Whether the KL is for a whole sequence, or for each symbol of a process that never stops.
+        It is None for l2, which is a distance over all words.
     error : Enclosure
-        Over all words. It is computed when first asked for.
+        It is computed when first asked for.
     model_cost : Enclosure
         The bits of the automaton in a packed file, which `save(result, "NAME.ewz")` writes.
 
@@ -52,8 +61,9 @@ class QuantizedAutomaton:
     original: WFA
     automaton: WFA
     measure: str
+    per: str | None
     _error: Callable[[], Enclosure]
-    binned: BinnedAutomaton = field(compare=False)  # internal: what a packed file holds
+    binned: BinnedAutomaton | BinnedProcess = field(compare=False)  # internal: what is packed
 
     @cached_property
     def error(self) -> Enclosure:
@@ -80,26 +90,40 @@ class QuantizedAutomaton:
         return self.automaton - self.original
 
     def __repr__(self) -> str:
-        return f"<QuantizedAutomaton: {self.automaton.n_states} states, error by {self.measure}>"
+        return f"<QuantizedAutomaton: {self.automaton.n_states} states, error by {label(self)}>"
 
     def __getstate__(self) -> object:
         return vars(replace(self, _error=partial(Enclosure.of, self.error)))
 
 
-def quantize(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
+def label(result: QuantizedAutomaton) -> str:
+    return f"{result.measure} per {result.per}" if result.per else result.measure
+
+
+def quantize(
+    f: WFA, quantizer: Quantizer, *, measure: str | None = None, per: str | None = None
+) -> QuantizedAutomaton:
     """Quantize each weight of an automaton.
 
-    In a probabilistic automaton, each state's choices are renormalized, and the error is the KL
-    between the distributions over paths. That is the KL over words if the automaton is
-    deterministic, and a bound on it otherwise. Rows and a total may miss 1 by up to 1e-6; the
-    error is then measured from `f.normalize()`. In any other automaton the magnitudes are
-    quantized, in units of the least power of two from 1 up that holds them all, and the error is
-    the l2 distance.
+    A probabilistic automaton stays one. Its error is the KL per sequence, from `f.normalize()`. For
+    an automaton that is not deterministic, it is a bound on that KL.
+
+    A process that never stops, such as an HMM, stays one too. Its error is a bound on the KL per
+    token: for every n, the KL of the first n symbols is at most n times the error. It is measured
+    from f with each row divided by its sum.
+
+    In any other automaton the magnitudes are quantized, in units of the least power of two from 1
+    up that holds them all, and the error is the l2 distance.
 
     Parameters
     ----------
     f : WFA
     quantizer : Quantizer
+    measure : {"kl", "l2"}, optional
+        With "kl", an automaton that has no KL is refused. With "l2", the weights of any automaton
+        are quantized as magnitudes.
+    per : {"sequence", "token"}, optional
+        Ask for this KL, and refuse an automaton of another kind.
 
     Returns
     -------
@@ -108,27 +132,66 @@ def quantize(f: WFA, quantizer: Quantizer) -> QuantizedAutomaton:
     Raises
     ------
     InputError
-        If f has parameters.
+        If f has parameters, or lacks the error that was asked for. Also if its weights are nearly
+        probabilities but miss by more than rounding, unless `measure` is "l2".
 
     Examples
     --------
     >>> from exactwfa.compression import LogQuantizer
     >>> result = quantize(WFA([1], {"a": [["1/3"]]}, ["2/3"]), LogQuantizer(8))
-    >>> result.measure, result.error < 1e-3
-    ('KL', True)
+    >>> result.measure, result.per, result.error < 1e-3
+    ('KL', 'sequence', True)
     """
-    return quantizing(f)(quantizer)
+    return quantizing(f, measure, per)(quantizer)
 
 
-def quantizing(f: WFA) -> Callable[[Quantizer], QuantizedAutomaton]:
+def quantizing(
+    f: WFA, measure: str | None = None, per: str | None = None
+) -> Callable[[Quantizer], QuantizedAutomaton]:
     """`quantize` for one automaton, where the work that all quantizers share is done once."""
-    require_rational(g := checked(f).representation, "quantization")
-    if is_probabilistic(g, NEARLY):
+    require_rational(checked(f).representation, "quantization")
+    allow_choice(measure, ("kl", "l2"), "measure")
+    allow_choice(per, ("sequence", "token"), "unit of a KL")
+    if measure == "l2":
+        if per:
+            raise InputError(f"only a KL is per {per}; the l2 distance is over all words")
+        return partial(_quantized_magnitudes, f, _rows(f.representation))
+    g = trim(f.representation)
+    if paths := _as_probabilistic(g):
+        if per == "token":
+            raise InputError("this automaton stops, so its KL is per sequence and not per token")
+        return partial(_quantized_choices, f, paths, _rows(g))
+    if g.is_nonnegative and never_stops(g):
+        if per == "sequence":
+            raise InputError("this process never stops, so its KL is per token, not per sequence")
+        return partial(_quantized_process, f, Process.of(g))
+    if measure or per:
+        raise InputError(f"there is no KL, since {why_no_kl(f)}")
+    if never_stops(g, _NEAR_MISS):
+        fault = "its rows miss 1 by more than 0.01" if g.is_nonnegative else "it has signed weights"
+        cause = f"this is nearly a process that never stops, but {fault}"
+        raise InputError(f"{cause}: build it with from_hmm, or, {_ASK_FOR_L2}")
+    if is_probabilistic(g, _NEAR_MISS):
+        cause = "the rows are near 1, but they or the total miss it by more than rounding"
+        raise InputError(f"{cause}, so {why_no_kl(f)}; {_ASK_FOR_L2}")
+    return quantizing(f, "l2")
+
+
+def _as_probabilistic(f: Representation) -> Paths | None:
+    if is_probabilistic(f, allowed_miss(f.weights())):
         with suppress(DivergenceError):
-            paths = Paths(trim(g))
-            if abs(paths.total - 1).upper <= to_fraction(NEARLY):
-                return partial(_quantized_choices, f, paths, _rows(paths.f))
-    return partial(_quantized_magnitudes, f, _rows(g))
+            paths = Paths(f)
+            return paths if has_rounded_states(paths) else None
+    return None
+
+
+def why_no_kl(f: WFA) -> str:
+    cause = "these weights are not a probabilistic automaton"
+    try:
+        f.normalize()
+    except InputError as error:
+        return f"{cause}, and cannot be made one: {error}"
+    return f"{cause}; f.normalize() or --normalize makes them one"
 
 
 def _rows(f: Representation) -> list[dict[Place, fmpq]]:
@@ -159,7 +222,14 @@ def _quantized_choices(
     g = binned.rebuilt()
     measure = "KL" if paths.f.is_deterministic else "KL bound"
     error = partial(_path_divergence, paths, g)
-    return QuantizedAutomaton(f, WFA.from_representation(g), measure, error, binned)
+    return QuantizedAutomaton(f, WFA.from_representation(g), measure, "sequence", error, binned)
+
+
+def _quantized_process(f: WFA, process: Process, quantizer: Quantizer) -> QuantizedAutomaton:
+    binned = process.binned(quantizer)
+    g = WFA.from_representation(binned.rebuilt())
+    error = partial(process.kl_per_token, binned)
+    return QuantizedAutomaton(f, g, "KL bound", "token", error, binned)
 
 
 def _path_divergence(paths: Paths, g: Representation) -> Enclosure:
@@ -177,4 +247,4 @@ def _quantized_magnitudes(
     scale = max(0, -floor_log2(1 / largest))  # the logarithm of the largest, rounded up
     binned = _binned(f.representation, rows, quantizer, scale)
     g = WFA.from_representation(binned.rebuilt())
-    return QuantizedAutomaton(f, g, "l2", partial(l2_distance, f, g), binned)
+    return QuantizedAutomaton(f, g, "l2", None, partial(l2_distance, f, g), binned)

@@ -1,4 +1,4 @@
-"""Entropy and divergences over all words of automata, in bits. docs/divergences.md proves them.
+"""Entropy and divergences of automata, in bits per sequence. docs/divergences.md proves them.
 
 Where a word has one path, a mean over words is one over paths, which `Paths` encloses sharply.
 Otherwise the likeliest words count exactly, and means over paths bound what the others add.
@@ -19,7 +19,7 @@ from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import ONE, to_fraction
 from exactwfa.automata.wfa import WFA
 from exactwfa.compression.paths import Paths, has_every_arc, log2
-from exactwfa.compression.prefixes import Share, partition, usual_work
+from exactwfa.compression.prefixes import Share, partition, spelled, usual_work
 from exactwfa.compression.products import Product, product
 from exactwfa.compression.results import InfiniteDivergence, Interval
 from exactwfa.errors import LimitError
@@ -123,7 +123,7 @@ def _without_upper_bound(
         bounds = _Bounds(p, q, work)
         for prefix, x, y in bounds.classes:
             if y.mass.is_zero():
-                return InfiniteDivergence(prefix + _ending(p.f, x))
+                return InfiniteDivergence(spelled(prefix) + _ending(p.f, x))
         least = bounds.least_kl() + ball_of(log2(divisor))
         return _interval(least if is_kl else least + bounds.least_entropy(), None)
 

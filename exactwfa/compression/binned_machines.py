@@ -98,13 +98,13 @@ class BinnedMachine:
         packing.write_quantizer(writer, self.quantizer)
         place = positions([END, *self.rows])
         for state, row in self.rows.items():
-            _write_row(writer, state.role, {place[target]: x for target, x in row.items()})
-        _write_row(writer, "split", self.escape)
+            write_row(writer, state.role, {place[target]: x for target, x in row.items()})
+        write_row(writer, "split", self.escape)
         number = positions(self.alphabet)
         writer.number("splits", len(self.splits))
         for y, members in self.splits.items():
             writer.index("merged", number[y], len(number))
-            _write_row(writer, "split", {number[a]: x for a, x in members.items()})
+            write_row(writer, "split", {number[a]: x for a, x in members.items()})
 
     @staticmethod
     def read(reader: Reader) -> BinnedMachine:
@@ -116,12 +116,12 @@ class BinnedMachine:
         quantizer = packing.read_quantizer(reader)
         bins, rows, splits = packing.BinReader(reader, quantizer), {}, {}
         for state in states[1:]:
-            row = _read_row(bins, state.role, len(states))
+            row = read_row(bins, state.role, len(states))
             rows[state] = {states[j]: x for j, x in row.items()}
-        escape = _read_row(bins, "split", 2)
+        escape = read_row(bins, "split", 2)
         for _ in range(reader.count("splits")):
             y = alphabet[reader.index("merged", k)]
-            splits[y] = {alphabet[a]: x for a, x in _read_row(bins, "split", k).items()}
+            splits[y] = {alphabet[a]: x for a, x in read_row(bins, "split", k).items()}
         machine = BinnedMachine(quantizer, alphabet, rows, escape, splits)
         bins.count_products(machine._most_arcs())
         return machine
@@ -140,7 +140,7 @@ class BinnedMachine:
         return inner + sum(n * widths.get(x.emission[-1], 1) for x, n in leaving if x.emission)
 
 
-def _write_row(writer: Writer, role: str, row: Mapping[int, int]) -> None:
+def write_row(writer: Writer, role: str, row: Mapping[int, int]) -> None:
     first, *others = row
     writer.number(f"{role} choices", len(others))
     writer.number(f"{role} first", first)
@@ -150,7 +150,7 @@ def _write_row(writer: Writer, role: str, row: Mapping[int, int]) -> None:
             packing.write_bin(writer, "bin", number)
 
 
-def _read_row(bins: packing.BinReader, role: str, size: int) -> dict[int, int]:
+def read_row(bins: packing.BinReader, role: str, size: int) -> dict[int, int]:
     reader = bins.reader
     count, first = reader.count(f"{role} choices"), reader.number(f"{role} first")
     others = reader.ascending(f"{role} next", count, size, first)

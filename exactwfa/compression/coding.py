@@ -11,13 +11,14 @@ import operator
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import takewhile
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
 from flint import arb
 
 from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.errors import InputError
+from exactwfa.errors import FormatError, InputError
 from exactwfa.limits import MAX_PACKED_NUMBERS, MAX_PACKED_NUMBERS_PER_BYTE, require_at_most
 from exactwfa.linalg.balls import ball_sum
 
@@ -45,13 +46,24 @@ def _places(size: int) -> Iterator[tuple[int, int]]:
         yield place, _BASE
 
 
+def range_coder() -> ModuleType:
+    """Only the bytes of a packed file need it. Costs do not."""
+    try:
+        import constriction
+    except ImportError as error:
+        raise FormatError(
+            "packed files need the package constriction 0.5, which cannot be imported here: "
+            "install it if your platform has it, or keep the model as JSON"
+        ) from error
+    stream: ModuleType = constriction.stream
+    return stream
+
+
 class _Models:
     """The probabilities on which the encoder and the decoder agree."""
 
     def __init__(self) -> None:
-        from constriction import stream
-
-        self.stream, self._counts = stream, dict[Context, Any]()
+        self.stream, self._counts = range_coder(), dict[Context, Any]()
 
     def of(self, context: Context) -> Any:
         name, size = context

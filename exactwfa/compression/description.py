@@ -46,7 +46,7 @@ class Description:
         M, which is `strings + arcs`, and M + E, which adds the residual. By default M is the
         length of the packed file that `save(description, "NAME.ewz")` writes.
     kl : Enclosure
-        From the data to the model. It is in bits under every convention.
+        From the data to the model, for a whole word. It is in bits under every convention.
     automaton : WFA
         The distribution that the receiver rebuilds.
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from flint import arb, fmpq
 
-from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure
 from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ONE, ZERO, rounded_text, to_fraction, to_scalar
@@ -28,8 +28,10 @@ from exactwfa.compression.distribution import (
 )
 from exactwfa.compression.paths import LN_2, Paths
 from exactwfa.compression.results import InfiniteDivergence, Interval
+from exactwfa.compression.rounding import has_rounded_total, is_rounded
 from exactwfa.compression.table import Key, Table, exact_sum, listed
-from exactwfa.errors import InputError, require_choice, to_count
+from exactwfa.errors import DivergenceError, InputError, require_choice, to_count
+from exactwfa.kernels.analysis.probabilistic import never_stops
 from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
@@ -38,11 +40,10 @@ from exactwfa.limits import MAX_PREFIXES, require_at_most
 from exactwfa.linalg.balls import ball_sum
 
 INFINITY = Enclosure.of(math.inf)
-NEARLY = fmpq(1, 10**6)  # how far rounding may have moved a total probability from 1
 
 
 def entropy(p: Weights | WFA, *, unit: str = "bits", work: int | None = None) -> Enclosure:
-    """The mean of -log p over p.
+    """The mean of -log p over p, per sequence: for a whole word, not for each of its symbols.
 
     Parameters
     ----------
@@ -73,7 +74,7 @@ def entropy(p: Weights | WFA, *, unit: str = "bits", work: int | None = None) ->
 def cross_entropy(
     p: Weights | WFA, q: Weights | WFA, *, unit: str = "bits", work: int | None = None
 ) -> Enclosure:
-    """The mean of -log q over p. It is infinite if q gives 0 to a word of p.
+    """The mean of -log q over p, per sequence. It is infinite if q gives 0 to a word of p.
 
     Parameters
     ----------
@@ -94,10 +95,8 @@ def cross_entropy(
     if isinstance(p, WFA):
         return _between_automata(p, q, unit, work, is_kl=False)
     if isinstance(q, WFA):
-        return _against_automaton(to_table(p), q, unit, is_kl=False)
-    table, model = _aligned(p, q)
-    terms = ((x, 1 / y) for x, y in _pairs(table, model))
-    return _in_unit(_cross_entropy(table, model), terms, unit)
+        return _against_automaton(p, q, unit, is_kl=False)
+    return _table_cross_entropy(*_aligned(p, q), unit)
 
 
 def kl(
@@ -110,13 +109,17 @@ def kl(
 ) -> Enclosure:
     """The Kullback-Leibler divergence: the sum of p log(p / q).
 
+    It is per sequence: for a whole word, not for each of its symbols. `kl(p, p)` is 0.
+
     Parameters
     ----------
     p : mapping, array_like or WFA
         Counts or probabilities, which are normalized.
     q : mapping, array_like or WFA
         Probabilities, which are not normalized: q may have mass outside the words of p. A total
-        that exceeds 1 by up to 1e-6 is taken to be rounded, and is made 1.
+        within 0.0005 of 1 is taken to be rounded, and is made 1. So is that of an automaton in
+        which each state is that close. Weights that are all 16-bit floats may miss by 1/257.
+        A total below 1 is left as it is if some weight, such as 1/3, is no decimal or float.
     unit : {"bits", "nats"}
     singular : {"infinite", "ignore", "censor"}
         What to do if q gives 0 to a word of p. "ignore" leaves those terms out, which can make
@@ -146,9 +149,11 @@ def kl(
     if isinstance(p, WFA):
         if singular != "infinite":
             raise InputError(f"singular={singular!r} needs a table of words as p")
+        if isinstance(q, WFA) and _is_process(p) and p == q:
+            return _from_bits(Enclosure.of(0), unit)
         return _between_automata(p, q, unit, work, is_kl=True)
     if isinstance(q, WFA) and singular == "infinite":
-        return _against_automaton(to_table(p), q, unit, is_kl=True)
+        return _against_automaton(p, q, unit, is_kl=True)
     table, model = _aligned(p, q)
     if singular == "infinite":
         return table_kl(table, model, unit)
@@ -226,7 +231,7 @@ def singular_mass(p: Weights, q: Weights | WFA) -> Fraction:
 
 
 def escape_cost(p: Weights, q: Weights | WFA) -> Enclosure:
-    """The mean bits for a word of p, if the words that q lacks get an escape code.
+    """The mean bits for a whole word of p, if the words that q lacks get an escape code.
 
     Let there be n such words, of mass P. A flag costs H(P, 1 - P). Then the word costs -log2 q,
     or log2 n after the escape.
@@ -249,7 +254,8 @@ def escape_cost(p: Weights, q: Weights | WFA) -> Enclosure:
     lacking = [x for x, y in pairs if not y]
     mass = exact_sum(lacking)
     code = [(1 - mass) * y if y else mass / len(lacking) for _, y in pairs]
-    return cross_entropy([x for x, _ in pairs], code)
+    places = list(range(len(pairs)))  # the code is exact, so the rule for rounding must not see it
+    return _table_cross_entropy(listed(places, [x for x, _ in pairs]), listed(places, code), "bits")
 
 
 def table_entropy(p: Table[Key], unit: str = "bits") -> Enclosure:
@@ -262,6 +268,10 @@ def table_kl(p: Table[Key], q: Table[Key], unit: str = "bits") -> Enclosure:
     terms = ((x, x / y) for x, y in _pairs(p, q))
     nats = _cross_entropy(p, q)
     return _in_unit(nats if nats.is_infinite else nats - p.entropy_in_nats, terms, unit)
+
+
+def _table_cross_entropy(p: Table[Key], q: Table[Key], unit: str) -> Enclosure:
+    return _in_unit(_cross_entropy(p, q), ((x, 1 / y) for x, y in _pairs(p, q)), unit)
 
 
 def _cross_entropy(p: Table[Key], q: Table[Key]) -> Enclosure:
@@ -303,20 +313,34 @@ def _aligned(p: Weights, q: Weights | WFA) -> tuple[Table[Hashable], Table[Hasha
     _require_equal_lengths(p, q)
     table = to_table(p)
     if isinstance(q, WFA):
-        f, mass = _paths(q, may_be_zero=True).f, to_scalar(q.component(0).total())
-        return table, _values_of(f, table.words, _divisor(mass, "q.normalize()"))
-    model = to_table(q) if isinstance(q, Distribution) else as_given(q)
-    if not isinstance(q, Distribution):
-        mass, is_array = exact_sum(model.masses), not isinstance(q, Mapping)
-        model = replace(model, total=_divisor(mass, "Distribution.from_floats(q)", is_array))
+        paths, mass = _paths(q, may_be_zero=True), to_scalar(q.component(0).total())
+        values = _values_of(paths.f, table.words, ONE)
+        is_whole = has_rounded_total(paths) or _is_copy(p, table, values, mass)
+        return table, replace(values, total=_divisor(mass, is_whole, "q.normalize()"))
+    if isinstance(q, Distribution):
+        return table, _on_words_of(table, to_table(q))
+    model = as_given(q)
+    values, mass = _on_words_of(table, model), exact_sum(model.masses)
+    is_whole = is_rounded(mass, model.levels) or _is_copy(p, table, values, mass)
+    return table, replace(values, total=_divisor(mass, is_whole, "Distribution.from_floats(q)"))
+
+
+def _is_copy(p: Weights, table: Table[Hashable], values: Table[Hashable], mass: fmpq) -> bool:
+    """Whether q, which has these values on the words of p and this mass, is p as it was given."""
+    if isinstance(p, Distribution) or mass != table.total:
+        return False
+    return all(x * mass == y for x, y in _pairs(table, values))
+
+
+def _on_words_of(table: Table[Hashable], model: Table[Hashable]) -> Table[Hashable]:
     if model.words == table.words:
-        return table, model
+        return model
     place, keys = dict(zip(model.words, model.index.tolist(), strict=True)), table.words
     if not all(key in place for key in keys):  # perhaps "ab" here and ("a", "b") there
         place = {one_spelling(word): j for word, j in place.items()}
         keys = list(map(one_spelling, keys))
     index = np.array([place.get(key, len(model.levels)) for key in keys])
-    return table, Table(table.words, index, [*model.levels, ZERO], model.total)
+    return Table(table.words, index, [*model.levels, ZERO], model.total)
 
 
 def _values_of(f: Representation, keys: list[Hashable], total: fmpq) -> Table[Hashable]:
@@ -331,7 +355,16 @@ def _paths(f: WFA, *, may_be_zero: bool = False) -> Paths:
         raise InputError(f"{cause}; for a learned model, see exactwfa.learning.Repaired")
     if not (g.n_states or may_be_zero):
         raise InputError("a distribution needs a word of positive weight")
+    if never_stops(g):  # its sum diverges, or is finite only by the rounding of its rows
+        cause = "this is a process that never stops, so it has no distribution over whole sequences"
+        raise DivergenceError(f"{cause}; if its values are counts, pass f.normalize()")
     return Paths(g)
+
+
+def _is_process(f: WFA) -> bool:
+    require_rational(f.representation, "a divergence")
+    g = trim(f.representation)
+    return g.is_nonnegative and never_stops(g)
 
 
 def _checked(work: int | None) -> int | None:
@@ -340,36 +373,41 @@ def _checked(work: int | None) -> int | None:
     return work
 
 
-def _automaton_divisor(q: Paths, *, is_whole: bool) -> Enclosure:
+def _automaton_divisor(q: Paths, is_copy: Callable[[], bool]) -> Enclosure:
     """As `_divisor`, where the total may be known only as an enclosure."""
-    _divisor(to_scalar(q.total.lower), "q.normalize()")
-    if q.total.lower >= 1 or (is_whole and q.total.lower >= to_fraction(1 - NEARLY)):
+    if has_rounded_total(q) or is_copy():
         return q.total
-    return Enclosure.of(1) if q.total.upper <= 1 else Enclosure(lambda: ball_of(q.total).max(1))
+    return Enclosure.of(_divisor(to_scalar(q.total.lower), False, "q.normalize()"))
 
 
 def _between_automata(
     p: WFA, q: Weights | WFA, unit: str, work: int | None, *, is_kl: bool
 ) -> Enclosure:
     """A table is taken as its prefix tree, which is deterministic."""
-    is_whole = isinstance(q, WFA)
     if not isinstance(q, WFA):
         table = to_table(q) if isinstance(q, Distribution) else as_given(q)
         q = WFA.from_words(dict(zip(to_words(table.words), table.probabilities(), strict=True)))
     ours, theirs = _paths(p), _paths(q, may_be_zero=True)
     if not theirs.f.is_deterministic and (sample := word_scores.listed_words(ours.f)):
-        return _against_automaton(to_table(sample), q, unit, is_kl=is_kl, is_whole=is_whole)
-    divisor = _automaton_divisor(theirs, is_whole=is_whole)
+        return _against_automaton(sample, q, unit, is_kl=is_kl)
+    may_be_copy = ours.total.lower <= theirs.total.upper and theirs.total.lower <= ours.total.upper
+    divisor = _automaton_divisor(theirs, lambda: may_be_copy and p.component(0) == q.component(0))
     bits = automaton_divergences.divergence(ours, theirs, divisor, _checked(work), is_kl=is_kl)
     return _from_bits(bits, unit)
 
 
-def _against_automaton(
-    p: Table[Hashable], q: WFA, unit: str, *, is_kl: bool, is_whole: bool = False
-) -> Enclosure:
+def _against_automaton(weights: Weights, q: WFA, unit: str, *, is_kl: bool) -> Enclosure:
     """The long exact values of q are needed only to see whether the result is rational."""
+    p = to_table(weights)
     paths, words = _paths(q, may_be_zero=True), to_words(p.words)
-    divisor = _automaton_divisor(paths, is_whole=is_whole)
+
+    def is_copy() -> bool:
+        if not paths.total.lower <= to_fraction(p.total) <= paths.total.upper:
+            return False
+        mass = to_scalar(q.component(0).total())
+        return _is_copy(weights, p, _values_of(paths.f, p.words, ONE), mass)
+
+    divisor = _automaton_divisor(paths, is_copy)
     balls = cache(lambda bits: word_scores.enclosed_values(paths.f, words))
     with working_precision(FIRST_BITS):
         lacking = [key for key, y in zip(p.words, balls(FIRST_BITS), strict=True) if y.is_zero()]
@@ -403,12 +441,11 @@ def _from_bits(bits: Enclosure, unit: str) -> Enclosure:
     return bits * LN_2
 
 
-def _divisor(mass: fmpq, normalized: str, is_array: bool = False) -> fmpq:
-    """The mass of q if only rounding keeps it from being 1, and otherwise 1.
-
-    A mapping or an automaton may have a little mass elsewhere, but an array lists every outcome.
-    """
-    if mass > 1 + NEARLY:
+def _divisor(mass: fmpq, is_whole: bool, normalized: str) -> fmpq:
+    """The mass of q if q is a whole distribution. Otherwise 1: q has the rest elsewhere."""
+    if is_whole:
+        return mass
+    if mass > 1:
         cause = f"q adds up to {rounded_text(mass, 20)}, which is more than 1"
         raise InputError(f"{cause}: to normalize it, pass {normalized}")
-    return mass if mass > 1 or (is_array and mass >= 1 - NEARLY) else ONE
+    return ONE

@@ -14,6 +14,8 @@ from exactwfa.compression.information import kl, singular_mass
 from exactwfa.compression.table import Index
 from exactwfa.errors import InputError, to_count
 
+_MOST_LEFT_OUT = Fraction(1, 2)  # past this, the common words are not typical of the sample
+
 
 @dataclass(frozen=True)
 class Noise:
@@ -22,7 +24,8 @@ class Noise:
     Attributes
     ----------
     kl : Enclosure
-        The KL in bits between the halves of the median split, on their common words.
+        The KL in bits between the halves of the median split, on their common words. It is per
+        sequence: for one whole word of the table, and not for each of its symbols.
     singular_mass : Fraction
         The mass of the words that this leaves out of the first half.
     singular_splits, splits : int
@@ -88,3 +91,14 @@ def internal_noise(counts: Weights, *, splits: int = 51, seed: int = 0) -> Noise
     _, median = sorted(ranked)[len(ranked) // 2]
     left, right = (Distribution(half.tolist()) for half in halves(median))
     return Noise(kl(left, right, singular="censor"), singular_mass(left, right), singular, splits)
+
+
+def usable_noise(counts: Weights, seed: int = 0) -> Noise:
+    """The internal noise, where it says enough about the sample to serve as a target."""
+    noise = internal_noise(counts, seed=seed)
+    if noise.singular_mass > _MOST_LEFT_OUT or (noise.singular_mass and noise.kl.upper == 0):
+        share = f"{float(noise.singular_mass):.0%} of one half is missing from the other"
+        raise InputError(
+            f"the sample is too small for its noise, which compares whole sequences: {share}"
+        )
+    return noise

@@ -14,9 +14,9 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.compression.automata import QuantizedAutomaton, quantizing
 from exactwfa.compression.distribution import Weights, to_table
 from exactwfa.compression.log_quantizer import LogQuantizer
-from exactwfa.compression.noise import internal_noise
+from exactwfa.compression.noise import usable_noise
 from exactwfa.compression.quantizers import Quantizer, quantization_error
-from exactwfa.errors import InputError, UndecidedError, to_count
+from exactwfa.errors import InputError, UndecidedError, allow_choice, to_count
 from exactwfa.types import WeightLike
 
 
@@ -26,6 +26,8 @@ def fewest_bits(
     *,
     quantizer: Callable[[int], Quantizer] = LogQuantizer,
     max_bits: int = 64,
+    measure: str | None = None,
+    per: str | None = None,
 ) -> int | None:
     """Find the fewest bits with which the error is proved to be at most `max_error`.
 
@@ -36,10 +38,14 @@ def fewest_bits(
     source : mapping, array_like or WFA
         Counts or probabilities, or an automaton.
     max_error : weight or Enclosure, optional
-        For counts, it is by default their internal noise.
+        For counts, it is a KL in bits for one draw, and by default their internal noise. For an
+        automaton, it is the error of `quantize`: a KL per sequence, a KL per token if the process
+        never stops, or else an l2 distance.
     quantizer : function
         From a number of bits to a quantizer.
     max_bits : int
+    measure, per
+        For an automaton, as in `quantize`. They make sure of what `max_error` means.
 
     Returns
     -------
@@ -49,7 +55,8 @@ def fewest_bits(
     Raises
     ------
     InputError
-        If `max_error` is missing, and the source is not a table of whole counts.
+        If `max_error` is missing, and the source is not a table of whole counts that repeat
+        enough to have a noise.
 
     Examples
     --------
@@ -59,8 +66,8 @@ def fewest_bits(
     if max_error is None:
         if isinstance(source, WFA):
             raise InputError("an automaton has no noise of its own: give max_error")
-        max_error = internal_noise(source).kl
-    error, limit = _error_by_quantizer(source), Enclosure.of(max_error)
+        max_error = usable_noise(source).kl
+    error, limit = _error_by_quantizer(source, measure, per), Enclosure.of(max_error)
     for bits in range(1, to_count(max_bits, "max_bits", 1) + 1):
         progress.report(f"trying {bits} bits")
         with suppress(UndecidedError):
@@ -69,10 +76,14 @@ def fewest_bits(
     return None
 
 
-def _error_by_quantizer(source: Weights | WFA) -> Callable[[Quantizer], Enclosure]:
+def _error_by_quantizer(
+    source: Weights | WFA, measure: str | None, per: str | None
+) -> Callable[[Quantizer], Enclosure]:
     if not isinstance(source, WFA):
+        allow_choice(measure, ("kl",), "measure for a table")
+        allow_choice(per, ("sequence",), "unit of the KL for a table")
         return partial(quantization_error, p=to_table(source))
-    quantized = quantizing(source)
+    quantized = quantizing(source, measure, per)
     return lambda quantizer: quantized(quantizer).error
 
 
@@ -83,9 +94,11 @@ class Trial(NamedTuple):
     error: Enclosure | None  # None if it could not be decided
 
 
-def trials(f: WFA, quantizers: Mapping[int, Quantizer]) -> list[Trial]:
+def trials(
+    quantized: Callable[[Quantizer], QuantizedAutomaton], quantizers: Mapping[int, Quantizer]
+) -> list[Trial]:
     """The automaton under each of these quantizers, which are given by their bits."""
-    quantized, found = quantizing(f), []
+    found = []
     for bits, quantizer in quantizers.items():
         progress.report(f"quantizing to {bits} bits")
         result, error = quantized(quantizer), None
@@ -97,12 +110,3 @@ def trials(f: WFA, quantizers: Mapping[int, Quantizer]) -> list[Trial]:
 
 def first_within(found: list[Trial], target: Enclosure) -> Trial | None:
     return next((x for x in found if x.error is not None and x.error.upper <= target.lower), None)
-
-
-def why_no_kl(f: WFA) -> str:
-    cause = "these weights are not a probabilistic automaton"
-    try:
-        f.normalize()
-    except InputError as error:
-        return f"{cause}, and cannot be made one: {error}"
-    return f"{cause}; --normalize makes them one"

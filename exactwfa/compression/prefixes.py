@@ -11,10 +11,25 @@ from flint import arb
 
 from exactwfa import progress
 from exactwfa.compression.paths import Paths
+from exactwfa.errors import LimitError
 from exactwfa.linalg.balls import ball_sum
 from exactwfa.types import Symbol, Word
 
 Forward: TypeAlias = dict[int, arb]  # the positive weights of the states after a prefix
+# A word is its last symbol and the word before that. Copies would take room as the work squared.
+Trail: TypeAlias = "tuple[Trail, Symbol] | None"
+
+MAX_PREFIX_WEIGHTS = 10_000_000  # that the classes of one partition hold
+_WEIGHTS_PER_CLASS = 8  # a class takes this much room besides its vectors
+_TRIAL_SPLITS = 100  # after so many, the room for the rest is foreseen
+
+
+def spelled(trail: Trail) -> Word:
+    symbols = []
+    while trail is not None:
+        trail, symbol = trail
+        symbols.append(symbol)
+    return tuple(reversed(symbols))
 
 
 class Share(NamedTuple):
@@ -25,7 +40,7 @@ class Share(NamedTuple):
 
 
 class Partition(NamedTuple):
-    classes: list[tuple[Word, Share, Share]]  # a word or a prefix, with its shares in p and q
+    classes: list[tuple[Trail, Share, Share]]  # a word or a prefix, with its shares in p and q
     visited: list[arb]  # the sum of p's vectors over the prefixes that were split
 
 
@@ -62,14 +77,19 @@ def partition(p: Paths, q: Paths, work: int, doubt: Callable[[arb, arb], arb]) -
     """
     ours, order = _Walker(p), count()
     theirs = ours if q is p else _Walker(q)
-    classes: list[tuple[Word, Share, Share]] = []
-    waiting: list[tuple[float, int, Word, Share, Share]] = [(0, -1, (), ours.start, theirs.start)]
+    classes: list[tuple[Trail, Share, Share]] = []
+    waiting: list[tuple[float, int, Trail, Share, Share]] = []
+    waiting.append((0, -1, None, ours.start, theirs.start))
+    held = 0
     visited = [arb(0)] * p.f.n_states
     for done in range(work):
         if not waiting:
             break
         progress.report(f"split {done:,} of {work:,} prefixes")
+        if done >= _TRIAL_SPLITS:
+            _require_room(held, done, work)
         *_, prefix, x, y = heapq.heappop(waiting)
+        held -= _room(x, y)
         for i, weight in (x.vector or {}).items():
             visited[i] += weight
         left = ours.split(x.vector or {})
@@ -77,12 +97,24 @@ def partition(p: Paths, q: Paths, work: int, doubt: Callable[[arb, arb], arb]) -
         for a in left | right:
             nothing = Share(arb(0), None if a is None else {})
             x, y = left.get(a, nothing), right.get(a, nothing)
-            word = prefix if a is None else (*prefix, a)
+            word = prefix if a is None else (prefix, a)
+            held += _room(x, y)
             if x.vector and y.vector:
                 heapq.heappush(waiting, (-float(doubt(x.mass, y.mass)), next(order), word, x, y))
             else:
                 classes.append((word, x, y))
     return Partition(classes + [entry[2:] for entry in waiting], visited)
+
+
+def _room(x: Share, y: Share) -> int:
+    return _WEIGHTS_PER_CLASS + len(x.vector or ()) + (0 if y is x else len(y.vector or ()))
+
+
+def _require_room(held: int, done: int, work: int) -> None:
+    if held * work > MAX_PREFIX_WEIGHTS * done:
+        cause = f"a work of {work:,} would hold over {MAX_PREFIX_WEIGHTS:,} weights"
+        fitting = MAX_PREFIX_WEIGHTS * done // held
+        raise LimitError(f"{cause}: these automata leave room for a work of about {fitting:,}")
 
 
 def usual_work(p: Paths, q: Paths) -> int:

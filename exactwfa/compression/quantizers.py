@@ -30,7 +30,7 @@ from exactwfa.types import WeightLike
 
 @dataclass(frozen=True)
 class Bound:
-    """A bound on the KL in bits, from `Quantizer.bounds`.
+    """A bound on the KL in bits for one draw from the table, from `Quantizer.bounds`.
 
     Attributes
     ----------
@@ -95,7 +95,7 @@ class Quantizer(ABC):
         return to_fraction(self._level(*self._bins([x], ONE)) if x else x)
 
     def error(self, p: Weights) -> Enclosure:
-        """The true error in bits: `kl(p, self(p))`.
+        """The true error in bits, for one draw from p: `kl(p, self(p))`.
 
         Parameters
         ----------

@@ -10,7 +10,8 @@ from flint import fmpq
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import to_fraction
 from exactwfa.compression.distribution import Weights, over_words
-from exactwfa.compression.information import cross_entropy
+from exactwfa.compression.information import INFINITY
+from exactwfa.compression.paths import log2
 from exactwfa.compression.table import add_up, exact_sum
 from exactwfa.kernels.words import to_alphabet
 from exactwfa.types import AlphabetLike, Symbol
@@ -67,7 +68,7 @@ def unigram_table(p: Weights) -> dict[Symbol, Unigram]:
 
 
 def discard_cost(p: Weights, symbols: AlphabetLike) -> Enclosure:
-    """The KL in bits to p from what remains of it without the words that have these symbols.
+    """The KL in bits per sequence to p from what remains without the words with these symbols.
 
     Parameters
     ----------
@@ -90,4 +91,4 @@ def discard_cost(p: Weights, symbols: AlphabetLike) -> Enclosure:
 
 
 def _surprise(probability: fmpq) -> Enclosure:
-    return cross_entropy({(): 1}, {(): probability})
+    return -log2(Enclosure.of(probability)) if probability else INFINITY

@@ -4,11 +4,14 @@ import zlib
 from pathlib import Path
 
 from exactwfa.errors import FormatError
+from exactwfa.formats.text_files import in_file
 from exactwfa.kernels.representation import Representation
 from exactwfa.types import FilePath
 
-_MAGIC, _VERSION = b"\x89EWZ", 1
-_AUTOMATON, _MACHINE = 0, 1
+_MAGIC = b"\x89EWZ"
+_AUTOMATON, _MACHINE, _PROCESS = 0, 1, 2
+# A file has the first version that knew its kind, so that as many releases as possible open it.
+_VERSION_OF_KIND = {_AUTOMATON: 1, _MACHINE: 1, _PROCESS: 2}
 _HEAD, _CHECKSUM = 6, 4  # bytes
 
 
@@ -19,10 +22,20 @@ def looks_like(path: FilePath) -> bool:
         return file.read(len(_MAGIC)) == _MAGIC
 
 
+def require_coder(path: FilePath | None) -> None:
+    """Before any work: if this is to be a packed file, it can be written here."""
+    from exactwfa.compression.coding import range_coder
+
+    if path is not None and Path(path).suffix.lower() == ".ewz":
+        with in_file(path):
+            range_coder()
+
+
 def read(data: bytes) -> Representation:
     from exactwfa.compression.binned_automata import BinnedAutomaton
     from exactwfa.compression.binned_machines import BinnedMachine
     from exactwfa.compression.coding import Reader, require
+    from exactwfa.compression.processes import BinnedProcess
 
     if not (data and _MAGIC.startswith(data[: len(_MAGIC)])):
         raise FormatError("this is not a packed file of exactwfa" if data else "the file is empty")
@@ -30,25 +43,34 @@ def read(data: bytes) -> Representation:
     if len(body) < _HEAD or checksum != _checksum(body):
         raise FormatError("the file is damaged or cut short: its checksum does not match")
     version, kind = body[len(_MAGIC) : _HEAD]
-    if version != _VERSION:
+    if version not in _VERSION_OF_KIND.values():
         raise FormatError(f"this packed file has version {version}: upgrade exactwfa to read it")
-    require(kind in (_AUTOMATON, _MACHINE))
+    require(_VERSION_OF_KIND.get(kind) == version)
     reader = Reader(body[_HEAD:])
-    model = BinnedAutomaton.read(reader) if kind == _AUTOMATON else BinnedMachine.read(reader)
+    model: BinnedAutomaton | BinnedMachine | BinnedProcess
+    if kind == _AUTOMATON:
+        model = BinnedAutomaton.read(reader)
+    elif kind == _MACHINE:
+        model = BinnedMachine.read(reader)
+    else:
+        model = BinnedProcess.read(reader)
     reader.require_end()
     return model.rebuilt()
 
 
 def write(result: object) -> bytes:
     from exactwfa.compression import Description, QuantizedAutomaton
-    from exactwfa.compression.coding import Writer
+    from exactwfa.compression.coding import Writer, range_coder
 
     if not isinstance(result, QuantizedAutomaton | Description):
         cause = "a packed file holds a quantized model"
         raise FormatError(f"{cause}: save the result of quantize, compress or describe")
+    range_coder()  # so that its absence is told before the work
     result.binned.write(writer := Writer())
-    kind = _MACHINE if isinstance(result, Description) else _AUTOMATON
-    body = _MAGIC + bytes([_VERSION, kind]) + writer.encoded()
+    kind = _MACHINE
+    if isinstance(result, QuantizedAutomaton):
+        kind = _PROCESS if result.per == "token" else _AUTOMATON
+    body = _MAGIC + bytes([_VERSION_OF_KIND[kind], kind]) + writer.encoded()
     # No file is written that the reader would refuse, or that holds another model.
     if read(data := body + _checksum(body)) != result.automaton.representation:
         raise FormatError("the packed model does not decode to the automaton that was quantized")

@@ -5,6 +5,7 @@ import pytest
 
 import exactwfa as ew
 from exactwfa import compression as c
+from tests.compression.helpers import needs_coder
 
 
 @pytest.fixture
@@ -16,6 +17,7 @@ def test_compress_reports_plots_and_writes_the_shortest_description(run, table, 
     status, out, _ = run("compress", table, "--plot", "costs.svg", "-o", "best.json")
     assert (status, out.count("shortest")) == (0, 1)
     assert "under the noise" in out
+    assert "Each KL is in bits per sequence" in out
     assert ew.load("best.json").total() == 1
     assert "<svg" in (tmp_path / "costs.svg").read_text()
 
@@ -25,6 +27,7 @@ def test_the_winner_has_the_least_total(run, table):
     assert result["winner"]["total"] == min(row["total"] for row in result["rows"])
 
 
+@needs_coder
 def test_compress_writes_a_file_of_the_length_that_it_prints(run, file, tmp_path):
     rng = random.Random(0)
     words = {"".join(rng.choices("abcdefgh", k=6)): 5000 // rank for rank in range(1, 700)}

@@ -2,9 +2,12 @@
 
 import csv
 from decimal import Decimal
+from importlib.util import find_spec
 
+import pytest
 from hypothesis import strategies as st
 
+import exactwfa as ew
 from exactwfa import compression as c
 from exactwfa.testing import strategies
 
@@ -12,6 +15,11 @@ bits = st.one_of(st.integers(1, 12), st.integers(1, 70))
 
 
 HUB = c.Model("hub")
+HMM = ew.from_hmm(
+    ["0.6", "0.4"], [["0.7", "0.3"], ["0.2", "0.8"]], [["0.9", "0.1"], ["0.35", "0.65"]], "ab"
+)
+
+needs_coder = pytest.mark.skipif(not find_spec("constriction"), reason="constriction is absent")
 
 
 def published(data, name):

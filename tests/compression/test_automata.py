@@ -53,7 +53,8 @@ def test_a_pautomac_target_counts_as_probabilistic(data):
 
 def test_rows_that_nearly_add_up_to_one_do_not_make_a_distribution():
     heavy = ew.WFA([1], {"a": [["0.9999999"]]}, ["0.0000005"])  # its total is 5
-    assert c.quantize(heavy, c.LogQuantizer(30)).measure == "l2"
+    with pytest.raises(ew.InputError, match="more than rounding"):
+        c.quantize(heavy, c.LogQuantizer(30))
 
 
 def test_too_few_bits_lose_every_word_of_an_even_distribution():

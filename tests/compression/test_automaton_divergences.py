@@ -1,6 +1,7 @@
 import math
 import pickle
 import random
+import tracemalloc
 from collections import Counter
 from fractions import Fraction
 
@@ -150,3 +151,21 @@ def test_a_divergence_does_not_depend_on_how_q_is_written():
     with_two_paths = ew.WFA.from_expression(f"<1/2>a+<{last}>ab")
     as_a_tree = ew.WFA.from_words({"a": "1/2", "ab": last})
     assert float(c.kl(p, with_two_paths)) == pytest.approx(float(c.kl(p, as_a_tree)), rel=1e-13)
+
+
+def test_memory_grows_in_proportion_to_the_work_on_one_letter():
+    tracemalloc.start()
+    try:
+        found = c.entropy((coin("1/2") + coin("2/3")) / 2, work=5000)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    masses = [(2.0 ** -(n + 1) + (2 / 3) ** n / 3) / 2 for n in range(200)]
+    assert float(found) == pytest.approx(-math.fsum(x * math.log2(x) for x in masses))
+    assert peak < 3000 * 5000  # a copy of each prefix would take 20,000 bytes on average
+
+
+def test_work_that_cannot_fit_in_memory_is_refused():
+    f = ew.WFA(["1/2"] * 2, {a: [["1/300", "1/500"]] * 2 for a in range(100)}, ["1/3", "1/7"])
+    with pytest.raises(ew.LimitError, match="room for a work of about"):
+        c.entropy(f, work=100_000)

@@ -7,12 +7,14 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.compression.coding import Reader, Writer
+from tests.compression.helpers import needs_coder
 
 numbers = st.one_of(st.integers(-20, 20), st.integers(-(2**70), 2**70), st.just(3**500))
 indices = st.integers(1, 300_000).flatmap(lambda n: st.tuples(st.integers(0, n - 1), st.just(n)))
 strings = st.sets(st.lists(st.integers(0, 4), max_size=6).map(tuple)).map(sorted)
 
 
+@needs_coder
 @given(st.lists(numbers), st.lists(indices), strings)
 def test_what_is_written_is_read_back(numbers, indices, strings):
     writer = Writer()
@@ -38,6 +40,7 @@ def test_the_length_is_that_of_the_krichevsky_trofimov_estimator(digits):
     assert float(writer.bits()) == pytest.approx(bits)
 
 
+@needs_coder
 def test_a_long_regular_message_keeps_its_stated_length():
     writer = Writer()
     for i in range(100_000):
@@ -45,6 +48,7 @@ def test_a_long_regular_message_keeps_its_stated_length():
     assert len(writer.encoded()) == pytest.approx(float(writer.bits()) / 8, abs=8)
 
 
+@needs_coder
 def test_a_count_that_the_data_cannot_hold_is_refused():
     writer = Writer()
     writer.number("count", 10**12)

@@ -66,7 +66,7 @@ def test_the_cost_of_escaping_the_words_that_q_lacks():
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda: c.kl({"a": 1}, {"a": 1, "b": "2e-6"}), "more than 1"),
+        (lambda: c.kl({"a": 1}, {"a": 1, "b": "6e-4"}), "more than 1"),
         (lambda: c.kl({"a": 1}, ew.WFA.from_words({"a": 2})), "more than 1"),
         (lambda: c.kl({"a": 1}, ew.WFA.from_words({"a": 2, "b": -1})), "negative"),
         (lambda: c.entropy({"a": 0.3}), "from_floats"),

@@ -27,3 +27,9 @@ def test_the_default_error_is_the_internal_noise(counts):
 
 def test_an_error_that_no_allowed_number_of_bits_meets_gives_none(counts):
     assert c.fewest_bits(counts, 0, max_bits=5) is None
+
+
+def test_a_sample_that_hardly_repeats_gives_no_target():
+    sentences = {f"sentence {i}": 1 + (i < 20) for i in range(500)}
+    with pytest.raises(ew.InputError, match="missing from the other"):
+        c.fewest_bits(sentences)

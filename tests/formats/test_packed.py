@@ -15,9 +15,12 @@ from exactwfa.compression.binned_machines import BinnedMachine
 from exactwfa.compression.coding import Writer
 from exactwfa.compression.machines import END, HUB, START, State
 from exactwfa.testing import strategies
+from tests.compression.helpers import needs_coder
 from tests.formats.helpers import STORED
 
-FILES = sorted(STORED.glob("*.ewz"))
+pytestmark = needs_coder
+
+FILES = sorted(STORED.parent.glob("version_*/*.ewz"))
 quantizers = st.one_of(
     st.builds(
         c.LogQuantizer,
@@ -86,7 +89,7 @@ def test_every_kind_of_model_and_transform_comes_back_exactly(tmp_path, p, kind,
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_files_of_version_1_still_open(path):
+def test_files_of_every_version_still_open(path):
     ours, stored = ew.load(path), ew.load(path.with_suffix(".json"))
     assert (ours.n_states, ours.alphabet) == (stored.n_states, stored.alphabet)
     assert ours == stored
@@ -108,7 +111,7 @@ def test_every_cut_and_every_changed_byte_is_noticed(file, path):
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [(b"", "empty"), (b"{}", "not a packed file"), (sealed(b"\x89EWZ\2\0"), "version 2: upgrade")],
+    [(b"", "empty"), (b"{}", "not a packed file"), (sealed(b"\x89EWZ\3\0"), "version 3: upgrade")],
 )
 def test_other_files_are_named_for_what_they_are(file, data, message):
     with pytest.raises(ew.FormatError, match=message):

@@ -27,6 +27,8 @@ from exactwfa.linalg.matrix import Matrix, vector_times
 from exactwfa.linalg.spectral_radius import has_radius_below_one
 
 _START, _STOP = -1, -2  # as states of a walk
+# `from_hmm` lets the rows of transitions and of emissions each miss 1 by 0.005.
+_MISS_OF_AN_HMM = fmpq(1005, 1000) ** 2 - 1
 
 
 def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
@@ -44,6 +46,23 @@ def is_probabilistic(f: Representation, tolerance: Scalar = ZERO) -> bool:
         and f.is_nonnegative
         and len(accessible_states(f.transposed())) == f.n_states
     )
+
+
+def never_stops(f: Representation, tolerance: Scalar = _MISS_OF_AN_HMM) -> bool:
+    """Whether a trim f gives the probabilities of the first symbols of a process, as an HMM does.
+
+    The empty word then has the value 1, and in each state the values of the letters add up to that
+    of the empty word. Signs are not checked. With one letter nothing is left to chance, and weights
+    near 1 are a slow decay.
+    """
+    if f.value_size != 1 or abs((f.initial @ f.final)[0, 0] - 1) > tolerance:
+        return False
+    if sum(not matrix.is_zero() for matrix in f.matrices) < 2:
+        return False
+    now, later = flat_entries(f.final), flat_entries(f.transition_sum() @ f.final)
+    # A sum with signs may be 0 by cancellation, so it is judged against the largest.
+    sizes = now if f.is_nonnegative else [max(map(abs, now))] * f.n_states
+    return all(abs(x - y) <= tolerance * size for x, y, size in zip(now, later, sizes, strict=True))
 
 
 def normalize(f: Representation) -> Representation:
