@@ -40,7 +40,7 @@ from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.realization.queries import Learned, digits, guess_regular_sequence, learn_from_queries
 from exactwfa.realization.recurrence import Recurrence, guess_recurrence
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 
 __all__ = [
     "WFA",

@@ -25,6 +25,8 @@ ROOT = Path(__file__).parents[1]
 def test_page(page, run, tmp_path):
     (tmp_path / "docs").symlink_to(ROOT / "docs")
     text = page.read_text(encoding="utf-8")
+    if re.search(r"^(>>>|\$ exactwfa) .*\.ewz", text, re.MULTILINE):
+        pytest.importorskip("constriction")
     for link in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / link).exists()
     for block in re.findall(r"```console\n(.*?)```", text, re.DOTALL):

@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import ZERO, to_scalar
 from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.errors import DivergenceError, LimitError
+from exactwfa.kernels.analysis.rounded_totals import has_rounded_total
 from exactwfa.kernels.words import words_up_to
 from exactwfa.types import Word
 
 _USUAL_WORDS, _USUAL_EFFORT, _USUAL_LENGTH = 10_000, 100_000_000, 12
-_NEARLY = fmpq(1, 10**6)
 
 
 class Findings(NamedTuple):
     total: fmpq | str  # or why there is none
+    adds_up_to_one: bool  # apart from rounding
     length: int | None  # of the longest words that were tried; None if no weight is negative
     negative_word: Word | None  # a shortest one
     negative_mass: fmpq
@@ -31,7 +33,7 @@ class Findings(NamedTuple):
             return "no: the sum diverges"
         if isinstance(self.total, str):
             return "unknown: the total is too long"
-        if abs(self.total - 1) > _NEARLY:
+        if not self.adds_up_to_one:
             return "no: the total is not 1"
         if self.length is not None:
             return f"unknown: no word of up to {self.length} symbols is negative, but weights are"
@@ -46,11 +48,13 @@ def examine(f: WFA, length: int | None = None) -> Findings:
             total = to_scalar(f.component(0).total())
     except DivergenceError:
         total = "diverges"
+    is_whole = isinstance(total, fmpq) and has_rounded_total(f.representation, Enclosure.of(total))
     if f.representation.is_nonnegative:
-        return Findings(total, None, None, ZERO)
+        return Findings(total, is_whole, None, None, ZERO)
     if length is None:
         k, most = len(f.alphabet), min(_USUAL_WORDS, _USUAL_EFFORT // (1 + f.n_states**2))
         length = max(n for n in range(_USUAL_LENGTH + 1) if n == 0 or k**n <= most)
     words = words_up_to(f.alphabet, length)
     negative = {word: x for word, [x] in zip(words, exact_values(f, words), strict=True) if x < 0}
-    return Findings(total, length, next(iter(negative), None), sum(negative.values(), ZERO))
+    shortest = next(iter(negative), None)
+    return Findings(total, is_whole, length, shortest, sum(negative.values(), ZERO))

@@ -111,8 +111,9 @@ def distance(
 ) -> None:
     """Print a distance between two models over all words, to its proven digits.
 
-    The KL and the cross-entropy are in bits, and are means over LEFT. For models that are not
-    deterministic, they and the total variation are proven intervals.
+    The KL and the cross-entropy are in bits per sequence: they are means over the whole words of
+    LEFT, and not over their symbols. For models that are not deterministic, they and the total
+    variation are proven intervals.
     """
     if (work if measure == "l2" else max_length) is not None:
         idle = "--work" if measure == "l2" else "--max-length"
@@ -125,6 +126,9 @@ def distance(
 
     found = getattr(compression, measure.replace("-", "_"))(f, g, work=work)
     data: dict[str, object] = {measure: (text := str(found))}
+    if measure != "total-variation":
+        data["per"] = "sequence"
+        note("note: in bits per sequence, which is a whole word and not each symbol")
     if isinstance(found, compression.Interval):
         data["lower"], data["upper"] = map(_end, (found.lower, found.upper))
         note("note: more --work narrows this interval")

@@ -25,7 +25,7 @@ from exactwfa.formats.files import (
     holds_own_format,
     serialized,
 )
-from exactwfa.formats.text_files import _stream, in_file, write_files
+from exactwfa.formats.text_files import in_file, stream_behind, write_files
 from exactwfa.types import Value
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ def _require_nothing_lost(contents: Sequence[tuple[Path, str | bytes]]) -> None:
 
 def _holds_other_content(path: Path, content: str | bytes) -> bool:
     with in_file(path):
-        if not path.is_file() or _stream(path) is not None:
+        if not path.is_file() or stream_behind(path) is not None:
             return False
         present = path.read_bytes()
     if isinstance(content, str):

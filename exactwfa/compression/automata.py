@@ -20,10 +20,10 @@ from exactwfa.compression.information import INFINITY
 from exactwfa.compression.paths import Paths, has_every_arc
 from exactwfa.compression.processes import BinnedProcess, Process
 from exactwfa.compression.quantizers import Quantizer, bin_numbers
-from exactwfa.compression.rounding import allowed_miss, has_rounded_states
 from exactwfa.compression.table import exact_sum
 from exactwfa.errors import DivergenceError, InputError, allow_choice
 from exactwfa.kernels.analysis.probabilistic import is_probabilistic, never_stops, normalize
+from exactwfa.kernels.analysis.rounded_totals import allowed_miss, has_rounded_states
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.types import Value, WordLike
@@ -181,7 +181,7 @@ def _as_probabilistic(f: Representation) -> Paths | None:
     if is_probabilistic(f, allowed_miss(f.weights())):
         with suppress(DivergenceError):
             paths = Paths(f)
-            return paths if has_rounded_states(paths) else None
+            return paths if has_rounded_states(paths.f, paths.total) else None
     return None
 
 

@@ -28,10 +28,10 @@ from exactwfa.compression.distribution import (
 )
 from exactwfa.compression.paths import LN_2, Paths
 from exactwfa.compression.results import InfiniteDivergence, Interval
-from exactwfa.compression.rounding import has_rounded_total, is_rounded
 from exactwfa.compression.table import Key, Table, exact_sum, listed
 from exactwfa.errors import DivergenceError, InputError, require_choice, to_count
 from exactwfa.kernels.analysis.probabilistic import never_stops
+from exactwfa.kernels.analysis.rounded_totals import has_rounded_total, is_rounded
 from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
@@ -315,7 +315,7 @@ def _aligned(p: Weights, q: Weights | WFA) -> tuple[Table[Hashable], Table[Hasha
     if isinstance(q, WFA):
         paths, mass = _paths(q, may_be_zero=True), to_scalar(q.component(0).total())
         values = _values_of(paths.f, table.words, ONE)
-        is_whole = has_rounded_total(paths) or _is_copy(p, table, values, mass)
+        is_whole = has_rounded_total(paths.f, paths.total) or _is_copy(p, table, values, mass)
         return table, replace(values, total=_divisor(mass, is_whole, "q.normalize()"))
     if isinstance(q, Distribution):
         return table, _on_words_of(table, to_table(q))
@@ -375,7 +375,7 @@ def _checked(work: int | None) -> int | None:
 
 def _automaton_divisor(q: Paths, is_copy: Callable[[], bool]) -> Enclosure:
     """As `_divisor`, where the total may be known only as an enclosure."""
-    if has_rounded_total(q) or is_copy():
+    if has_rounded_total(q.f, q.total) or is_copy():
         return q.total
     return Enclosure.of(_divisor(to_scalar(q.total.lower), False, "q.normalize()"))
 

@@ -12,6 +12,7 @@ from flint import arb
 from exactwfa import progress
 from exactwfa.compression.paths import Paths
 from exactwfa.errors import LimitError
+from exactwfa.limits import MAX_PREFIX_WEIGHTS
 from exactwfa.linalg.balls import ball_sum
 from exactwfa.types import Symbol, Word
 
@@ -19,7 +20,6 @@ Forward: TypeAlias = dict[int, arb]  # the positive weights of the states after 
 # A word is its last symbol and the word before that. Copies would take room as the work squared.
 Trail: TypeAlias = "tuple[Trail, Symbol] | None"
 
-MAX_PREFIX_WEIGHTS = 10_000_000  # that the classes of one partition hold
 _WEIGHTS_PER_CLASS = 8  # a class takes this much room besides its vectors
 _TRIAL_SPLITS = 100  # after so many, the room for the rest is foreseen
 

@@ -96,7 +96,7 @@ def write_files(contents: Iterable[tuple[FilePath, str | bytes]]) -> None:
         for path, content in contents:
             with in_file(path):
                 data = _encoded(content, Path(path).suffix)
-                if (stream := _stream(Path(path))) is not None:
+                if (stream := stream_behind(Path(path))) is not None:
                     streams.append((path, stream, data))
                     continue
                 if (target := Path(path).resolve()) in drafts.values():
@@ -120,7 +120,7 @@ def write_files(contents: Iterable[tuple[FilePath, str | bytes]]) -> None:
                 draft.unlink()
 
 
-def _stream(path: Path) -> Path | int | None:
+def stream_behind(path: Path) -> Path | int | None:
     """A device, a pipe or an open descriptor, which is written to and never replaced."""
     try:
         path.stat()  # which refuses a loop of links

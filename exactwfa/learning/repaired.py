@@ -81,7 +81,7 @@ class Repaired:
         return np.exp2(self.log2_probabilities(words))
 
     def kl(self, words: Words) -> float:
-        """The KL in bits from the frequencies of a sample to this distribution.
+        """The KL in bits per sequence, from the frequencies of a sample to this distribution.
 
         Parameters
         ----------

@@ -44,6 +44,8 @@ EXACT_SUM = 8  # states, up to which an exact sum is quicker than loading SciPy
 # Norms
 MINIMIZED_NORM = 16  # states, up to which a norm starts by minimizing, and may be summed exactly
 EXACT_NORM, EXACT_NORM_LENGTH = 4, 100  # states and length, up to which it is always exact
+SHORT_LENGTH = 100  # of words, up to which a sum of squares always goes through the lengths
+QUICK_SUM = 10_000_000  # products of numbers, up to which it does so without looking further
 FEW_PAIRS_OF_ARCS = 20_000  # up to which an exact sum over pairs of states is cheap
 FEW_ARCS_PER_STATE = 4  # up to which a Gramian's equation on pairs of states is written out
 MOST_STATES_TO_PAIR = 500  # for that equation

@@ -43,7 +43,7 @@ class Findings:
     skipped : int
         How many cases did not meet the assumption, or made a sum or a star diverge.
     undecided : int
-        How many cases compared two enclosures that could not be told apart.
+        How many cases raised `UndecidedError`, as by comparing two enclosures that overlap.
     report : str
         The counterexample as code, or else what was covered.
 
@@ -161,7 +161,7 @@ def refute(
             (small, f"small cases held: {covered}"),
             (held - small, f"random cases held, from the seed {seed}"),
             (skipped, "cases were skipped, by the assumption or because a sum diverged"),
-            (undecided, "cases were not decided, because two enclosures were too close"),
+            (undecided, "cases were not decided, because an enclosure was too wide"),
         ]
         lines = ["No counterexample.", *(f"  {n:,} {what}." for n, what in counts if n)]
     else:

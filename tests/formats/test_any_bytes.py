@@ -128,6 +128,8 @@ def damaged(sample, rng):
 
 @pytest.mark.parametrize("name", READERS)
 def test_a_value_or_our_error(name, file):
+    if name == "ewz":
+        pytest.importorskip("constriction")
     (read, samples), rng = READERS[name], random.Random(name)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ew.RoundingWarning)

@@ -22,18 +22,17 @@ from exactwfa.kernels.reduction.equivalence import first_nonzero_word
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
-from exactwfa.limits import MAX_DISTANCE_STATES, require_at_most
+from exactwfa.limits import (
+    MAX_DISTANCE_STATES,
+    MAX_DOUBLED_LENGTH,
+    MAX_NORM_BITS,
+    MAX_SUMMED_LENGTH,
+    MAX_SUMMING_WORK,
+    require_at_most,
+)
 from exactwfa.linalg import balls, thresholds
 
 _CANCELLED_BITS = 128  # the first guess at how many cancel, as between a model and its rounded copy
-
-MAX_SUMMED_LENGTH = 10_000  # of words, where a sum goes through the lengths one by one
-MAX_DOUBLED_LENGTH = 10**18  # of words, where a sum doubles the length
-MAX_SUMMING_WORK = 2_000_000_000  # products of numbers in such a sum: several minutes
-MAX_NORM_BITS = 10_000_000  # before the point of a squared norm
-
-_SHORT_LENGTH = 100  # up to which a sum always goes through the lengths
-_QUICK_WORK = 10_000_000  # products of numbers, up to which it does so without looking further
 _STEP_WORK = 10_000  # what one length costs at the least, with the longer numbers that it needs
 _TAIL_DECAYS = 4096, 64  # a tail shrinks by about e^2 to this power; the first allows all digits
 _NEGLIGIBLE_TAIL = fmpq(1, 2**FIRST_BITS)
@@ -125,8 +124,8 @@ def _over_all_words(f: Representation) -> Enclosure:
 
 def _up_to(f: Representation, max_length: int) -> Enclosure:
     """By the cheapest method. It raises LimitError, before it sums, if none is within reach."""
-    is_short = max_length <= _SHORT_LENGTH or f.is_acyclic
-    if is_short or _stepping_work(f, max_length) <= _QUICK_WORK:
+    is_short = max_length <= thresholds.SHORT_LENGTH or f.is_acyclic
+    if is_short or _stepping_work(f, max_length) <= thresholds.QUICK_SUM:
         return _root(lambda: _square_up_to(f, max_length))
     if (found := _without_tail(f, max_length)) is not None:
         return found

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from flint import fmpq
 
+from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import to_fraction, to_scalar
-from exactwfa.compression.paths import Paths, is_power_of_two
 from exactwfa.kernels.analysis.probabilistic import is_probabilistic
+from exactwfa.kernels.representation import Representation
 
 # A float32 softmax misses 1 by about 2e-5, and logarithms with four decimals by up to 1.2e-4.
 _USUAL_MISS = fmpq(5, 10_000)
@@ -24,7 +25,7 @@ def allowed_miss(weights: Iterable[fmpq]) -> fmpq:
 
 
 def _fits_16_bits(x: fmpq) -> bool:
-    return x.p.bit_length() <= _DIGITS_OF_16_BITS and is_power_of_two(fmpq(x.q))
+    return x.p.bit_length() <= _DIGITS_OF_16_BITS and int(x.q).bit_count() == 1
 
 
 def is_rounded(total: fmpq, weights: Sequence[fmpq]) -> bool:
@@ -36,14 +37,14 @@ def _lacks_on_purpose(total: fmpq, weights: Iterable[fmpq]) -> bool:
     return total < 1 and any(pow(10, x.q.bit_length(), int(x.q)) for x in weights)
 
 
-def has_rounded_total(q: Paths) -> bool:
-    """Whether q is a rounded distribution, as one choice of a word or as a choice in each state."""
-    total, weights = to_scalar(q.total.upper), list(q.f.weights())
-    if is_rounded(total, weights):
+def has_rounded_total(f: Representation, total: Enclosure) -> bool:
+    """Whether f is a rounded distribution, as one choice of a word or as a choice in each state."""
+    upper, weights = to_scalar(total.upper), list(f.weights())
+    if is_rounded(upper, weights):
         return True
-    return has_rounded_states(q) and not _lacks_on_purpose(total, weights)
+    return has_rounded_states(f, total) and not _lacks_on_purpose(upper, weights)
 
 
-def has_rounded_states(q: Paths) -> bool:
-    is_near = abs(q.total - 1).upper <= to_fraction(_MISS_OF_ALL_STATES)
-    return is_near and is_probabilistic(q.f, allowed_miss(q.f.weights()))
+def has_rounded_states(f: Representation, total: Enclosure) -> bool:
+    is_near = abs(total - 1).upper <= to_fraction(_MISS_OF_ALL_STATES)
+    return is_near and is_probabilistic(f, allowed_miss(f.weights()))
