@@ -8,6 +8,7 @@ import pickle
 import random
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -127,6 +128,29 @@ def _trigram_and_sample():
     return ngram(sentences, 3), sentences
 
 
+def _distance(pair):
+    return float(ew.l2_distance(*pair))
+
+
+def _trigram_and(other):
+    f = _tag_model(3)
+    return f, other(f)
+
+
+def _quantized(f):
+    return compression.quantize(f, compression.LogQuantizer(8)).automaton
+
+
+def _french_trigram(_):
+    return ngram(ew.load_words(DATA / "ud-upos" / "fr_gsd.upos.txt"), 3)
+
+
+def _log_of_long_word(f):
+    """A learned model may be negative there. Proving that is the same work."""
+    with suppress(ew.InputError):
+        float(f.log_value((f.alphabet * 1000)[:1000]))
+
+
 total, rank, length = ew.WFA.total, ew.WFA.rank, ew.WFA.expected_length
 # The job, its model, what to run, how to make its input, and the goal in seconds.
 _GOALS = [
@@ -135,6 +159,50 @@ _GOALS = [
     ("`total`", "tag 5-gram", total, lambda: _tag_model(5), 1),
     ("`total`", "tag 6-gram", total, lambda: _tag_model(6), 1),
     ("`total`", "word trigram of 14,000 states", total, lambda: _word_trigram(3050), 1),
+    (
+        "`total_of_length(50)`",
+        "tag 4-gram",
+        lambda f: f.total_of_length(50),
+        lambda: _tag_model(4),
+        1,
+    ),
+    (
+        "`expected_length`",
+        "birth-death chain of 1,000",
+        length,
+        lambda: sparse_models.birth_death(1000),
+        0.02,
+    ),
+    (
+        "`expected_length`",
+        "weighted cycle of 1,000",
+        length,
+        lambda: sparse_models.weighted_cycle(1000),
+        0.02,
+    ),
+    (
+        "`expected_length`",
+        "left-to-right chain of 10,000",
+        length,
+        lambda: sparse_models.left_to_right(10_000),
+        0.1,
+    ),
+    (
+        "`log_value`, 1,000 letters",
+        "learned, 100 states",
+        _log_of_long_word,
+        lambda: _learned(100),
+        1,
+    ),
+    *(
+        ("`l2_distance`", f"tag trigram and {name}", _distance, lambda g=g: _trigram_and(g), 1)
+        for name, g in {
+            "a rescaled copy": lambda f: f * Fraction(99, 100),
+            "a quantized copy": _quantized,
+            "that of French": _french_trigram,
+        }.items()
+    ),
+    ("`norm`", "tag 4-gram", _norm, lambda: _tag_model(4), 1),
     ("`kl` of its sample", "tag 4-gram", _kl, lambda: (Counter(tags()), _tag_model(4)), 1),
     ("`quantize`", "tag 4-gram", _quantize, lambda: _tag_model(4), 1),
     ("`minimize`", "tag 4-gram", ew.WFA.minimize, lambda: _tag_model(4), 5),
@@ -154,7 +222,7 @@ _GOALS = [
     (
         "`l2_distance`",
         "two of 128 dense states",
-        lambda pair: float(ew.l2_distance(*pair)),
+        _distance,
         lambda: (_signed(128, 2), _signed(128, 2, seed=1)),
         1,
     ),

@@ -21,13 +21,15 @@ from exactwfa.arithmetic.weights import ZERO, Scalar
 from exactwfa.kernels.words import Symbol, Word
 from exactwfa.limits import MAX_BITS, MAX_VALUE_BITS, require_at_most, require_room
 from exactwfa.linalg import thresholds
-from exactwfa.linalg.matrix import Matrix, have_unrelated_denominators, vector_times
+from exactwfa.linalg.matrix import Matrix, Rows, have_unrelated_denominators, vector_times
+from exactwfa.linalg.shared_denominator import WIDE_VECTOR, advanced, shared_denominator
 
 Numerators: TypeAlias = Any  # a FLINT matrix on one route; a sparse vector or rows on the other
 Cleared: TypeAlias = tuple[Numerators, fmpz | int]  # with their common denominator
 Times: TypeAlias = Callable[[Numerators, Numerators], Numerators]
 
 _BATCH = 20_000
+SPREADING_WORD = 8  # letters, after which sums of fractions may come to share a long denominator
 
 
 class PathProducts:
@@ -38,6 +40,10 @@ class PathProducts:
         clear = _cleared_dense if self._is_dense else _cleared_rows
         self._start, self._end = clear(start), clear(end)
         self._factor = cache(lambda name: clear(factors[name]))
+        self._is_rational = cache(
+            lambda: not any(x.is_symbolic for x in (start, *factors.values()))
+        )
+        self._may_spread = not self._is_dense and any(x.nnz > len(x.rows) for x in factors.values())
 
     def __call__(self, paths: Sequence[Word]) -> list[list[Scalar]]:
         """The entries that each path gives, row after row. An unknown name raises KeyError."""
@@ -98,23 +104,42 @@ class PathProducts:
         return [results[path] for path in paths]
 
     def _along(self, vector: Numerators, scale: fmpz | int, path: Word, times: Times) -> Cleared:
-        if len(path) <= thresholds.LONG_WORD:
-            for matrix, denominator in map(self._factor, path):
-                vector, scale = times(vector, matrix), scale * denominator
-            return vector, scale
-        # Factor by factor, the time would grow as the square of the length.
+        if len(path) > thresholds.LONG_WORD:
+            return self._along_many(vector, scale, path, times)
+        for done, (matrix, denominator) in enumerate(map(self._factor, path)):
+            if done == SPREADING_WORD and self._may_spread and len(vector) >= WIDE_VECTOR:
+                return self._along_many(vector, scale, path[done:], times)
+            vector, scale = times(vector, matrix), scale * denominator
+        return vector, scale
+
+    def _along_many(
+        self, vector: Numerators, scale: fmpz | int, path: Word, times: Times
+    ) -> Cleared:
+        """Factor by factor, the time would grow as the square of the length."""
         uses = Counter(path).items()
         bits = sum(count * self._matrices[name].bits // 2 for name, count in uses)
         require_at_most(MAX_VALUE_BITS, bits, "bits in the weights along a word")
         scale *= math.prod(fmpz(self._factor(name)[1]) ** count for name, count in uses)
         chain = [self._factor(name)[0] for name in path]
         if not self._is_dense:
-            return _along_sparse(vector, chain), scale
+            vector, divisor = _along_sparse(vector, chain, self._adds_fractions(path))
+            return vector, scale * divisor
         held = self._n**2 if len(chain) > thresholds.TREE_LENGTH * self._n else self._n
         require_room(held, bits, "weights along a word")
         while len(chain) > thresholds.TREE_LENGTH * self._n:
             chain = _multiplied_in_pairs(chain, times)
         return reduce(times, chain, vector), scale
+
+    def _adds_fractions(self, path: Word) -> bool:
+        """Whether paths can meet, on rows whose denominators were too unlike to be cleared."""
+        if not (self._may_spread and self._is_rational()):
+            return False
+        return any(_holds_fractions(self._factor(name)[0]) for name in set(path))
+
+
+def _holds_fractions(rows: Rows) -> bool:
+    first_row = next(iter(rows.values()), {})
+    return type(next(iter(first_row.values()), 0)) is fmpq
 
 
 def _multiplied_in_pairs(chain: list[Numerators], times: Times) -> list[Numerators]:
@@ -127,16 +152,19 @@ def _multiplied_in_pairs(chain: list[Numerators], times: Times) -> list[Numerato
     return pairs + chain[2 * len(pairs) :]
 
 
-def _along_sparse(vector: Numerators, chain: list[Numerators]) -> Numerators:
+def _along_sparse(vector: Numerators, chain: list[Numerators], adds_fractions: bool) -> Cleared:
     """Where only one state is live, its weight is put aside for a product tree."""
-    aside = [fmpz(1)]
-    for matrix in chain:
+    aside, divisor = [fmpz(1)], fmpz(1)
+    matrices = iter(chain)
+    for matrix in matrices:
         if len(vector := vector_times(vector, matrix)) == 1:
             [(state, weight)] = vector.items()
             aside.append(fmpz(weight) if type(weight) is int else weight)
             vector = {state: 1}
+        elif adds_fractions and (shared := shared_denominator(vector)):
+            vector, divisor = advanced(vector, shared, matrices)
     common = by_halves(operator.mul, aside, 16)
-    return {state: weight * common for state, weight in vector.items()}
+    return {state: weight * common for state, weight in vector.items()}, divisor
 
 
 def _suits_flint(start: Matrix, matrices: Sequence[Matrix], end: Matrix) -> bool:

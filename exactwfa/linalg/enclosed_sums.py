@@ -1,7 +1,8 @@
-"""(I + M + M^2 + ...) b in balls, for a nonnegative M whose powers are known to tend to zero.
+"""(I + M + M^2 + ...) b in balls, where the powers of |M| are known to tend to zero.
 
-Floating point guesses the sum x, and a vector v with (I - M) v >= d > 0 in each entry. The inverse
-of I - M is nonnegative, so x is within v max|r| / d of the sum, where r = b - (I - M) x.
+Floating point guesses the sum x, and a vector v with (I - |M|) v >= d > 0 in each entry. The
+inverse of I - |M| is nonnegative and bounds that of I - M, so x is within v max|r| / d of the sum,
+where r = b - (I - M) x.
 """
 
 from __future__ import annotations
@@ -12,11 +13,12 @@ from functools import cached_property
 from flint import arb, fmpq
 
 from exactwfa.arithmetic.precision import working_bits, working_precision
+from exactwfa.arithmetic.weights import ONE
 from exactwfa.errors import InputError
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.balls import ball_sum
 from exactwfa.linalg.export import flat_entries, sparse_array
-from exactwfa.linalg.geometric import geometric_sum, short_geometric_sum
+from exactwfa.linalg.geometric import bound_on_geometric_sum, geometric_sum, short_geometric_sum
 from exactwfa.linalg.matrix import Matrix
 
 
@@ -62,8 +64,14 @@ class EnclosedSum:
             solution, _ = solver.solve(np.array([float(x / size) for x in vector]))
             return [(x * size).mid() for x in solution.tolist()]
 
-        v = guess([arb(1)] * len(right), arb(1))
-        if not all(y > 0.5 for y in times(v)):
+        ones = Matrix.column([ONE] * len(right))
+        if all(x > 0 for _, _, x in self._ratio.entries()):
+            v = guess([arb(1)] * len(right), arb(1))
+            if not all(y > 0.5 for y in times(v)):
+                return None
+        elif bound := bound_on_geometric_sum(self._ratio.map(abs), ones):
+            v = list(map(arb, bound))
+        else:
             return None
         x, residual = [arb(0)] * len(right), list(map(arb, right))
         enough = (size := _largest(residual)) * arb(2) ** -bits

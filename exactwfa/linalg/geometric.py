@@ -1,6 +1,7 @@
 """Exact sums of the powers of a matrix M, for an M whose powers are known to tend to zero.
 
-The methods are tried in the order of their cost: substitution where there is no cycle;
+The methods are tried in the order of their cost: a constant solution, as a Markov chain has;
+substitution where there is no cycle; contraction, for one number from a chain or a cycle;
 a few steps of refinement, which find a short solution; elimination, where nothing fills in;
 refinement to the end; and a dense solve.
 """
@@ -12,11 +13,12 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import TypeAlias
 
-from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.errors import LimitError
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_SOLVING_WORK, Room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.engine import GaveUp
+from exactwfa.linalg.contraction import contracted_sum
 from exactwfa.linalg.graph import postorder
 from exactwfa.linalg.matrix import Matrix, add_multiple, vector_times
 from exactwfa.linalg.solve import solution_bits, solve_with_fill, solve_without_fill
@@ -26,20 +28,22 @@ System: TypeAlias = tuple[Matrix, Matrix]  # a ratio M and a right side
 
 def geometric_sum(ratio: Matrix, right: Matrix) -> Matrix:
     """(I + M + M^2 + ...) * right."""
-    return _substituted(ratio, right) or _solve_one_of([(ratio, right)])[1]
+    return _direct(ratio, right) or _solve_one_of([(ratio, right)])[1]
 
 
 def geometric_sum_between(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix:
     """left * (I + M + M^2 + ...) * right, from the side whose solution is short, if one is."""
-    if (solution := _substituted(ratio, right)) is not None:
+    if (solution := _direct(ratio, right)) is not None:
         return left @ solution
+    if (contracted := contracted_sum(left, ratio, right)) is not None:
+        return contracted
     side, solution = _solve_one_of([(ratio, right), (ratio.T, left.T)])
     return solution.T @ right if side else left @ solution
 
 
 def short_geometric_sum(ratio: Matrix, right: Matrix) -> Matrix | None:
     """The geometric sum of rational matrices if its entries are short, and soon None otherwise."""
-    return _substituted(ratio, right) or _found(_attempts(ratio, right), thresholds.SHORT_STEPS)
+    return _direct(ratio, right) or _found(_attempts(ratio, right), thresholds.SHORT_STEPS)
 
 
 def bound_on_geometric_sum(ratio: Matrix, right: Matrix) -> list[Scalar] | None:
@@ -104,6 +108,27 @@ def _attempts(ratio: Matrix, right: Matrix) -> Iterator[Matrix | None]:
         solved.update({j: column for j, column in enumerate(results) if column})
         is_done = len(solved) == len(searches)
         yield Matrix.from_lists([solved[j] for j in sorted(solved)], n).T if is_done else None
+
+
+def _direct(ratio: Matrix, right: Matrix) -> Matrix | None:
+    return _constant(ratio, right) or _substituted(ratio, right)
+
+
+def _constant(ratio: Matrix, right: Matrix) -> Matrix | None:
+    """The solution, if it is one column whose entries are all the same."""
+    n, width = right.shape
+    if width != 1 or not right.rows or ratio.is_full or ratio.is_symbolic or right.is_symbolic:
+        return None
+    some = min(right.rows)  # any nonzero entry tells the only value that could do
+    if not (leak := ONE - sum(ratio.row(some).values(), ZERO)):
+        return None
+    value = right[some, 0] / leak
+    steps, ends = ratio.rows, right.rows
+    for i in range(n):
+        share = ends[i][0] / value if i in ends else ZERO
+        if sum(steps.get(i, {}).values(), share) != ONE:
+            return None
+    return Matrix.from_vectors([{0: value} for _ in range(n)], 1)
 
 
 def _substituted(ratio: Matrix, right: Matrix) -> Matrix | None:

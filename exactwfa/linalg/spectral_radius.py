@@ -9,18 +9,18 @@ from flint import acb, arb_mat, fmpq_poly
 
 from exactwfa import progress
 from exactwfa.arithmetic.precision import working_precision
-from exactwfa.arithmetic.weights import ONE, Scalar, binary_value, to_float
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, binary_value, to_float
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_SIGNED_CYCLE, require_at_most
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.geometric import geometric_sum
-from exactwfa.linalg.graph import strong_components
+from exactwfa.linalg.graph import reachable, strong_components
 from exactwfa.linalg.matrix import Matrix, positions
 
 
 def has_radius_below_one(matrix: Matrix) -> bool:
     """Whether every eigenvalue lies strictly inside the unit circle."""
-    return all(
+    return _leaks_everywhere(matrix) or all(
         _has_roots_inside(block) if (verdict := _quick_verdict(block)) is None else verdict
         for block in _rational_blocks(matrix)
     )
@@ -28,12 +28,31 @@ def has_radius_below_one(matrix: Matrix) -> bool:
 
 def plainly_has_radius_below_one(matrix: Matrix) -> bool:
     """A quick sufficient test."""
-    return all(map(_quick_verdict, _rational_blocks(matrix)))
+    return _leaks_everywhere(matrix) or all(map(_quick_verdict, _rational_blocks(matrix)))
 
 
 def symbolic_cycles(matrix: Matrix) -> list[Matrix]:
     """The blocks that the tests above pass over: a sum of their powers is formal."""
     return [block for block in _irreducible_blocks(matrix) if block.is_symbolic]
+
+
+def _leaks_everywhere(matrix: Matrix) -> bool:
+    """A sufficient test that builds no blocks: the matrix is triangular with a small diagonal, or
+    no row of |M| adds up to more than 1 and each leads to one that adds up to less."""
+    if matrix.is_full or matrix.is_symbolic:
+        return False
+    rows = matrix.rows
+    is_triangular = all(i <= min(row) for i, row in rows.items())
+    if is_triangular and all(abs(row[i]) < ONE for i, row in rows.items() if i in row):
+        return True
+    n, leaking = matrix.shape[0], []
+    for i in range(n):
+        size = sum(map(abs, matrix.row(i).values()), ZERO)
+        if size < ONE:
+            leaking.append(i)
+        elif size != ONE:
+            return False
+    return len(leaking) == n or len(reachable(matrix.T.rows, leaking)) == n
 
 
 def _rational_blocks(matrix: Matrix) -> list[Matrix]:

@@ -17,6 +17,7 @@ from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ZERO
 from exactwfa.errors import DivergenceError, UndecidedError
 from exactwfa.kernels.algebra.pairings import hadamard
+from exactwfa.kernels.analysis.paired_norms import norm_on_pairs
 from exactwfa.kernels.analysis.sums import inner_product
 from exactwfa.kernels.reduction.equivalence import first_nonzero_word
 from exactwfa.kernels.reduction.minimize import minimize
@@ -37,6 +38,7 @@ _STEP_WORK = 10_000  # what one length costs at the least, with the longer numbe
 _TAIL_DECAYS = 4096, 64  # a tail shrinks by about e^2 to this power; the first allows all digits
 _NEGLIGIBLE_TAIL = fmpq(1, 2**FIRST_BITS)
 _BITS_PER_DOUBLING = 16  # a first guess at how much a squaring widens the balls
+BRANCHING_ARCS_PER_STATE = 2  # above which the exact squared norm of a large automaton is slow
 
 
 def norm(f: Representation) -> Enclosure:
@@ -45,6 +47,9 @@ def norm(f: Representation) -> Enclosure:
     if not (f.is_large_and_sparse and f.is_deterministic):  # for which exact_norm trims the product
         f = trim(f)
     is_too_large = f.n_states > MAX_DISTANCE_STATES
+    branches = is_too_large and f.n_arcs > BRANCHING_ARCS_PER_STATE * f.n_states
+    if branches and (found := _on_few_pairs(f)) is not None:
+        return found
     if f.is_large_and_sparse and (is_too_large or f.is_deterministic or f.is_acyclic):
         return exact_norm(f)
     return enclosed_norm(f)
@@ -65,6 +70,8 @@ def exact_norm(f: Representation, max_length: int | None = None) -> Enclosure:
 
 def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure:
     """A minimal automaton can have very long weights, so f is minimized only where it must be."""
+    if max_length is None and (found := _on_few_pairs(f)) is not None:
+        return found
     is_finite = f.is_acyclic
     is_of_middle_size = thresholds.MINIMIZED_NORM < f.n_states <= MAX_DISTANCE_STATES
     if not is_of_middle_size or (is_finite and f.is_large_and_sparse):
@@ -91,6 +98,14 @@ def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure
         if type(error) is UndecidedError and is_small:
             return exact_norm(f)
         raise
+
+
+def _on_few_pairs(f: Representation) -> Enclosure | None:
+    if not f.is_large_and_sparse or f.is_acyclic:
+        return None
+    if first_nonzero_word(f) is None:
+        return Enclosure.of(0)
+    return norm_on_pairs(trim(f))
 
 
 def _has_few_pairs_of_arcs(f: Representation) -> bool:

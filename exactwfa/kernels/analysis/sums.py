@@ -13,6 +13,7 @@ from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.linalg import thresholds
+from exactwfa.linalg.contraction import contracted_sum
 from exactwfa.linalg.export import flat_entries
 from exactwfa.linalg.geometric import geometric_sum, geometric_sum_between
 from exactwfa.linalg.matrix import Matrix
@@ -65,14 +66,21 @@ def expected_length(f: Representation) -> list[Scalar]:
     # A word has |w| + 1 prefixes.
     f, ratio = convergent(f)
     ahead = geometric_sum(ratio, f.final)
-    if ratio.is_full and ahead.bits <= thresholds.SHORT_WEIGHT:
-        twice = f.initial @ geometric_sum(ratio, ahead)
-    else:  # the expected visits are short in an n-gram model, and a second sum would be long
-        twice = geometric_sum(ratio.T, f.initial.T).T @ ahead
+    twice = _summed_again(f.initial, ratio, ahead)
     masses, with_prefixes = flat_entries(f.initial @ ahead), flat_entries(twice)
     if not all(masses):
         raise InputError("there is no expected length: the values add up to 0")
     return [count / mass - 1 for count, mass in zip(with_prefixes, masses, strict=True)]
+
+
+def _summed_again(initial: Matrix, ratio: Matrix, ahead: Matrix) -> Matrix:
+    if ahead.bits <= thresholds.SHORT_WEIGHT:
+        if ratio.is_full:
+            return initial @ geometric_sum(ratio, ahead)
+        if (contracted := contracted_sum(initial, ratio, ahead)) is not None:
+            return contracted
+    # The expected visits are short in an n-gram model, and a second sum would be long.
+    return geometric_sum(ratio.T, initial.T).T @ ahead
 
 
 def inner_product(f: Representation, g: Representation) -> Scalar:
