@@ -29,6 +29,9 @@ _AS_IF_LARGE = {
     "LEAF_ROWS": 2,
     "LONG_WORD": 1,
     "ORDERED_SPACE": 0,
+    "SCREENED_MATRICES": 0,
+    "SCREENED_SPACE": 0,
+    "SCREENING_COLUMNS": 2,
     "SMALL_CYCLE": 0,
     "SMALL_MATRIX": 0,
 }

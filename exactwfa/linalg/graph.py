@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple
 
 Graph = Mapping[int, Iterable[int]]
+Group = frozenset[int]
 
 
 def successors(matrices: Iterable[Matrix]) -> dict[int, list[int]]:
@@ -81,17 +84,71 @@ def words_lead_to_few(matrices: Sequence[Matrix], length: int, few: int) -> bool
     It may also say no because the search took long.
     """
     leaving, budget = rows_by_source(matrices), 2 * length * sum(x.nnz for x in matrices)
-    waiting = [(set(leaving), 0)]
+    waiting = [(frozenset(leaving), 0)]
     while waiting:
         group, depth = waiting.pop()
         if depth == length or (budget := budget - len(group)) < 0:
             return False
-        reached = defaultdict[int, set[int]](set)
-        for node in group:
-            for a, row in leaving.get(node, {}).items():
-                reached[a].update(row)
-        waiting += [(x, depth + 1) for x in sorted(reached.values(), key=len) if len(x) > few]
+        reached = _targets(group, leaving).values()
+        waiting += [(x, depth + 1) for x in sorted(reached, key=len) if len(x) > few]
     return True
+
+
+def _targets(group: Group, leaving: Mapping[int, Rows]) -> dict[int, Group]:
+    """The nodes to which each matrix leads from the group, if there are any."""
+    reached = defaultdict[int, list[int]](list)
+    for node in group:
+        for a, row in leaving.get(node, {}).items():
+            reached[a] += row
+    return {a: frozenset(reached[a]) for a in sorted(reached)}
+
+
+class Groups(NamedTuple):
+    """Sets of nodes such that each word of length `memory` leads from all nodes into one set."""
+
+    memory: int
+    moves: dict[Group, dict[int, Group]]  # group -> matrix -> a group that holds its targets
+
+
+def small_groups(matrices: Sequence[Matrix], length: int, few: int) -> Groups | None:
+    """Groups of a few nodes, for words of at most this length, if a short search finds them."""
+    if not words_lead_to_few(matrices, length, few):
+        return None
+    leaving, budget = rows_by_source(matrices), 2 * length * sum(x.nnz for x in matrices)
+    groups = list(_targets(frozenset(leaving), leaving).values())
+    most_members = thresholds.GROUP_OVERLAP * len(leaving) + few
+    for memory in range(1, length + 1):
+        members = sum(map(len, groups))
+        if members > most_members:
+            if not words_lead_to_few(matrices, length, thresholds.FEW_SHARED_STATES):
+                break
+            most_members = budget
+        budget -= members
+        if budget < 0:
+            break
+        targets = {group: _targets(group, leaving) for group in groups}
+        following = list(dict.fromkeys(x for row in targets.values() for x in row.values()))
+        size, next_size = (max(map(len, sets), default=0) for sets in (groups, following))
+        if size <= few and (next_size == size or memory == length):
+            # The word wa leads to no more nodes than it does without its first symbol.
+            holder = _supersets(following, groups)
+            moves = {x: {a: holder[y] for a, y in row.items()} for x, row in targets.items()}
+            return Groups(memory, moves)
+        groups = following
+    return None
+
+
+def _supersets(subsets: Iterable[Group], groups: Iterable[Group]) -> dict[Group, Group]:
+    """For each of the subsets, the smallest of the groups that holds it."""
+    holding = defaultdict[int, list[Group]](list)
+    for group in sorted(groups, key=len):
+        for node in group:
+            holding[node].append(group)
+    supersets = {}
+    for subset in subsets:
+        candidates = min(map(holding.__getitem__, subset), key=len)
+        supersets[subset] = next(filter(subset.issubset, candidates))
+    return supersets
 
 
 def strong_components(matrix: Matrix) -> list[list[int]]:

@@ -4,13 +4,14 @@ Such a state computes that combination of the others' functions, so arcs into it
 This is the linear form of merging equal states. It finds the few relations among the states
 directly, where a closure would compute the large space that they leave.
 
-Sweeps are used where they find all relations, or nearly all:
+Sweeps are used where they find all relations:
 
 - With no cycle, one sweep from the last states to the first is enough. When a state is reached,
   the functions of the states that its arcs lead to are already independent.
-- If the last few symbols determine the state, as in an n-gram model, sweeps are repeated until one
-  finds nothing. A relation x stays one when multiplied by a matrix, and after a long word it is a
-  multiple of a single state, and so zero. The last nonzero multiple is one that a sweep finds.
+- If the last m symbols leave only a small group of states possible, as in an n-gram model, the
+  relations within the groups are removed first. A relation x stays one when multiplied by a matrix,
+  and after m symbols it lies within a group, and so is zero. A sweep finds every x that all
+  matrices take to zero. So each sweep lowers m by one, and m sweeps leave no relation.
 """
 
 from __future__ import annotations
@@ -20,12 +21,12 @@ from collections.abc import Iterator
 from itertools import chain
 
 from exactwfa.arithmetic.weights import ONE
-from exactwfa.kernels.reduction.trim import accessible_states
+from exactwfa.kernels.reduction.local_relations import local_relations
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.elimination import last_budget, operations
 from exactwfa.linalg.closure.engine import GaveUp
-from exactwfa.linalg.graph import heights, rows_by_source, successors, words_lead_to_few
+from exactwfa.linalg.graph import heights, rows_by_source, small_groups, successors
 from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple, positions
 
 
@@ -40,24 +41,23 @@ def sweeps(f: Representation) -> Iterator[tuple[Matrix, Representation]]:
         if relations := _relations(f, list(height)):
             yield _without(f, relations)
         return
-    if not words_lead_to_few(f.matrices, thresholds.MEMORY, thresholds.FEW_STATES):
+    groups = small_groups(f.matrices, thresholds.MEMORY, thresholds.FEW_STATES)
+    if groups is None:
         raise GaveUp
-    # A single state is no relation if some word has just one path from it to a final state.
-    is_complete = (
-        all(len(row) == 1 for matrix in f.matrices for row in matrix.rows.values())
-        and len(accessible_states(f.transposed())) == f.n_states
-        and words_lead_to_few(f.matrices, thresholds.MEMORY, 1)
-    )
-    for _ in range(thresholds.MEMORY + 1):
+    if relations := local_relations(f, groups, _arcs_into(f)):
+        in_new, f = _without(f, relations)
+        yield in_new, f
+    for _ in range(groups.memory):
         # States with many arcs into them come first and are kept, so few arcs are redirected.
-        arcs_into = Counter(chain.from_iterable(successors(f.matrices).values()))
-        order = sorted(range(f.n_states), key=arcs_into.__getitem__, reverse=True)
+        order = sorted(range(f.n_states), key=_arcs_into(f).__getitem__, reverse=True)
         if not (relations := _relations(f, order)):
             break
         in_new, f = _without(f, relations)
         yield in_new, f
-    if relations or not is_complete:
-        raise GaveUp
+
+
+def _arcs_into(f: Representation) -> Counter[int]:
+    return Counter(chain.from_iterable(successors(f.matrices).values()))
 
 
 def _without(f: Representation, relations: Rows) -> tuple[Matrix, Representation]:
@@ -73,7 +73,8 @@ def _relations(f: Representation, order: list[int]) -> Rows:
     leaving, k, place = rows_by_source(f.matrices), len(f.transitions), positions(order)
     budget = last_budget(f.n_arcs + f.n_states)
     relations: Rows = {}
-    echelon: dict[int, tuple[Vector, Vector]] = {}  # last column -> a row, and its combination
+    echelon: dict[int, tuple[Vector, int]] = {}  # last column -> a row, and the place of its state
+    subtracted: Rows = {}  # place -> the multiples of earlier rows that were taken from its row
     # Targets that some row holds without substituting their relation. Later rows must do the same.
     mentioned: set[int] = set()
     for state in order:
@@ -86,16 +87,25 @@ def _relations(f: Representation, order: list[int]) -> Rows:
                 else:
                     mentioned.add(j)
                     add_multiple(row, x, {place[j] * k + a: ONE})
-        combination = {state: ONE}
+        multiples: Vector = {}
         while row and (last := max(row)) in echelon:
-            other_row, other_combination = echelon[last]
-            factor = -row[last] / other_row[last]
-            if (budget := budget - operations(len(other_row) + len(other_combination), factor)) < 0:
+            other_row, other_place = echelon[last]
+            factor = row[last] / other_row[last]
+            if (budget := budget - operations(len(other_row), factor)) < 0:
                 raise GaveUp
-            add_multiple(row, factor, other_row)
-            add_multiple(combination, factor, other_combination)
+            add_multiple(row, -factor, other_row)
+            multiples[other_place] = factor
         if row:
-            echelon[last] = row, combination
-        else:
-            relations[state] = {i: -x for i, x in combination.items() if i != state}
+            echelon[last] = row, place[state]
+            subtracted[place[state]] = multiples
+            continue
+        # Most states are independent, so only now are the rows traced back to their states.
+        relations[state] = {}
+        while multiples:
+            latest = max(multiples)
+            factor = multiples.pop(latest)
+            if (budget := budget - operations(1 + len(subtracted[latest]), factor)) < 0:
+                raise GaveUp
+            add_multiple(multiples, -factor, subtracted[latest])
+            relations[state][order[latest]] = factor
     return relations

@@ -7,6 +7,7 @@ Rank, minimization and equivalence are all this one closure. Several engines com
   has spent about what the next engine would cost.
 - `Differences` keeps elimination sparse on a chain with constant rates and many final states.
 - `Recurrence` proves that a long cycle or band spans the whole space, where elimination fills in.
+- `Screening` finds a basis of products of many sparse matrices, where elimination fills in.
 - `Lifting` works modulo primes, and wins on all other rational matrices.
 - `AtOnePoint` settles most symbolic matrices at one value of their parameters.
 """
@@ -80,6 +81,11 @@ def engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
         is_last = n > MAX_DENSE_STATES
         elimination.budget += last_budget(size) if is_last else thresholds.BUDGET_PER_CELL * n * n
         yield elimination
+        has_many_matrices = len(matrices) > thresholds.SCREENED_MATRICES
+        if has_many_matrices and thresholds.SCREENED_SPACE < n <= MAX_DENSE_STATES:
+            from exactwfa.linalg.closure.screening import Screening  # which loads NumPy
+
+            yield Screening(start, matrices)
     if n * max(n, height) <= MAX_DENSE_STATES**2:
         from exactwfa.linalg.closure.lifting import Lifting  # small jobs need not load NumPy
 

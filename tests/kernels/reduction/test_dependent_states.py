@@ -1,16 +1,19 @@
 """Sweeps, against the closure modulo primes and the verifier."""
 
 import random
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
 
 import exactwfa as ew
-from benchmarks.sparse_models import chain, ngram, zipf_sentences
+from benchmarks.sparse_models import chain, ngram, weighted_cycle, zipf_sentences
 from exactwfa import verifier
 from exactwfa.kernels.reduction.dependent_states import sweeps
 from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.closure.lifting import Lifting
+from proofs_checks import naive
+from tests.engines import as_if_large
 
 
 def dimension_of_futures(f):
@@ -56,15 +59,72 @@ def test_the_verifier_accepts_a_minimization_by_sweeps():
     assert f"fewer than {f.rank()} states" in verifier.verify(proof)[1]
 
 
-def test_sweeps_claim_nothing_where_a_relation_survives_every_word():
+def test_a_relation_that_survives_every_word_is_found():
     f = ew.WFA.from_expression("(<1/2>a)* + (<1/2>a)*").minimize()
+    assert swept(f + f).n_states == 1
+
+
+def test_a_state_that_computes_zero_is_removed():
+    assert swept(ew.WFA([1], {"a": [[Fraction(1, 2)]]}, [0])).n_states == 0
+
+
+def test_sweeps_claim_nothing_where_no_word_narrows_the_states_down():
+    f = weighted_cycle(50)
     with pytest.raises(GaveUp):
         swept(f + f)
 
 
-def test_sweeps_claim_nothing_where_a_state_computes_zero():
-    with pytest.raises(GaveUp):
-        swept(ew.WFA([1], {"a": [[Fraction(1, 2)]]}, [0]))
+def parity(f):
+    moves = {(i, a): (i + (a == f.alphabet[0])) % 2 for i in (0, 1) for a in f.alphabet}
+    return ew.from_dfa(0, moves, [0])
+
+
+COMBINATIONS = {
+    "counter": lambda f, _: f.hadamard(ew.count(f.alphabet[:1], f.alphabet)),
+    "parity": lambda f, _: f.hadamard(parity(f)),
+    "quotient": lambda f, _: ew.stack([f, f.left_quotient(f.alphabet[:1])]),
+    "stack": lambda f, g: ew.stack([f, g]),
+    "cancelling sum": lambda f, g: f + g - f,
+}
+
+
+@pytest.mark.parametrize("name", COMBINATIONS)
+@pytest.mark.parametrize("seed", range(3))
+def test_combined_ngram_models_get_the_naive_rank(name, seed, engine):
+    f = COMBINATIONS[name](*(ngram(zipf_sentences(2, 3, seed + i), 3) for i in (0, 10)))
+    with as_if_large():
+        assert f.rank() == naive.rank(f)
+        assert f"fewer than {f.rank()} states" in verifier.verify(ew.certificate(f))[1]
+
+
+@pytest.mark.parametrize("name", COMBINATIONS)
+@pytest.mark.parametrize(("order", "symbols"), [(3, 9), (5, 3)])
+def test_sweeps_find_every_relation_of_combined_ngram_models(name, order, symbols):
+    f = COMBINATIONS[name](*(ngram(zipf_sentences(20, symbols, seed), order) for seed in (0, 1)))
+    assert swept(f).n_states == dimension_of_futures(f) < f.n_states
+
+
+def tangle(seed):
+    rng = random.Random(seed)
+    arcs = [
+        (i, a, rng.randrange(12), rng.choice([1, 1, -1]))
+        for i in range(12)
+        for a in "ab"
+        for _ in range(rng.choice([0, 1, 1, 1, 2]))
+    ]
+    return ew.WFA.from_arcs({0: 1}, [*arcs, (0, "c", 0, 1)], {0: 1, 1: 1})
+
+
+def test_sweeps_that_finish_find_every_relation_where_groups_overlap(monkeypatch):
+    monkeypatch.setattr("exactwfa.linalg.thresholds.GROUP_OVERLAP", 100)
+    finished = 0
+    for f in map(tangle, range(60)):
+        with suppress(GaveUp):
+            g = swept(f)
+            assert g.n_states == dimension_of_futures(f)
+            assert ew.WFA.from_representation(g) == f
+            finished += 1
+    assert finished > 50
 
 
 def test_a_long_chain_of_final_states():
