@@ -151,6 +151,14 @@ def _log_of_long_word(f):
         float(f.log_value((f.alphabet * 1000)[:1000]))
 
 
+def _product():
+    return _ngram_times_counter(tags(), 4)
+
+
+def _with_its_quotient(f):
+    return ew.joint_rank([f, f.left_quotient(f.alphabet[:1])])
+
+
 total, rank, length = ew.WFA.total, ew.WFA.rank, ew.WFA.expected_length
 # The job, its model, what to run, how to make its input, and the goal in seconds.
 _GOALS = [
@@ -205,8 +213,13 @@ _GOALS = [
     ("`norm`", "tag 4-gram", _norm, lambda: _tag_model(4), 1),
     ("`kl` of its sample", "tag 4-gram", _kl, lambda: (Counter(tags()), _tag_model(4)), 1),
     ("`quantize`", "tag 4-gram", _quantize, lambda: _tag_model(4), 1),
-    ("`minimize`", "tag 4-gram", ew.WFA.minimize, lambda: _tag_model(4), 5),
-    ("`minimize`", "tag 5-gram", ew.WFA.minimize, lambda: _tag_model(5), 60),
+    ("`minimize`", "tag 4-gram", ew.WFA.minimize, lambda: _tag_model(4), 1),
+    ("`minimize`", "tag 4-gram times a counter", ew.WFA.minimize, _product, 1),
+    ("`f + f == 2 * f`", "tag 4-gram times a counter", lambda f: f + f == 2 * f, _product, 1),
+    ("`f == f.minimize()`", "tag 4-gram times a counter", lambda f: f == f.minimize(), _product, 2),
+    ("`certificate`", "tag 4-gram times a counter", ew.certificate, _product, 2),
+    ("`joint_rank`", "tag 4-gram and its quotient", _with_its_quotient, lambda: _tag_model(4), 1),
+    ("`minimize`", "tag 5-gram", ew.WFA.minimize, lambda: _tag_model(5), 2),
     ("`rank`", "chain of 10,001 final states", rank, lambda: sparse_models.chain(10_001), 0.2),
     ("`rank`", "chain of 1,000,000", rank, lambda: sparse_models.chain(10**6), 20),
     ("`rank`", "birth-death chain of 10,000", rank, lambda: sparse_models.birth_death(10_000), 2),

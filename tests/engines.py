@@ -32,7 +32,10 @@ _AS_IF_LARGE = {
     "SCREENED_MATRICES": 0,
     "SCREENED_SPACE": 0,
     "SCREENING_COLUMNS": 2,
+    "SHORT_CHAIN": 0,
     "SMALL_CYCLE": 0,
+    "SMALL_MINOR": 0,
+    "LONG_WEIGHT": 0,
     "SMALL_MATRIX": 0,
 }
 

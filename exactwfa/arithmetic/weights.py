@@ -62,6 +62,8 @@ def _decimal_value(number: object) -> Scalar:
 def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str = "") -> Scalar:
     if type(weight) in (int, Fraction):
         return fmpq(*weight.as_integer_ratio())
+    if type(weight) is fmpq:
+        return weight
     if isinstance(weight, str | Decimal):
         return parse_rational(str(weight))
     if isinstance(weight, numbers.Rational | fmpz | fmpq):

@@ -9,7 +9,7 @@ from exactwfa.arithmetic.weights import weight_text
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.kernels.algebra import linear
 from exactwfa.kernels.construct import items
-from exactwfa.kernels.reduction.equivalence import first_nonzero_word
+from exactwfa.kernels.reduction.equivalence import first_difference
 from exactwfa.kernels.words import word_text
 from exactwfa.types import Value, Word
 
@@ -70,7 +70,7 @@ def counterexample(f: WFA, g: WFA) -> Counterexample | None:
     >>> print(counterexample(WFA.from_expression("a*"), WFA.from_expression("a?")))
     the functions differ on aa: 1 against 0
     """
-    word = first_nonzero_word(linear.subtract(checked(f).representation, checked(g).representation))
+    word = first_difference(checked(f).representation, checked(g).representation)
     if word is None:
         return None
     return Counterexample(word, *(_value_or_zero(h, word) for h in (f, g)))

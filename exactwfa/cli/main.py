@@ -21,6 +21,7 @@ from exactwfa.cli import (
     learning,
     models,
     quantizing,
+    realizing,
     writing,
 )
 from exactwfa.cli.output import interrupts, json_option, note, showing_progress
@@ -66,7 +67,8 @@ def program() -> None:
 
 
 for command in (
-    *(models.info, models.rank, models.equiv, models.evaluate, models.total, models.hankel),
+    *(models.info, models.rank, models.equiv, models.evaluate, models.total),
+    *(realizing.hankel, realizing.realize),
     *(writing.minimize, writing.convert, writing.verify, checking.vectors, checking.check),
     *(approximating.approximate, approximating.distance),
     *(compressing.compress, quantizing.quantize, learning.learn),

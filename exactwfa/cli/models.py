@@ -12,15 +12,12 @@ from exactwfa.automata.shapes import flattened, shaped
 from exactwfa.automata.wfa import exact_values
 from exactwfa.cli.options import (
     count_option,
-    hankel_sides,
     words_format_option,
     words_option,
 )
-from exactwfa.cli.output import exact, show, wants_json
+from exactwfa.cli.output import exact, show
 from exactwfa.cli.reading import Reader, reading_options
-from exactwfa.display.views import block_table
 from exactwfa.kernels.words import parse_word, word_text
-from exactwfa.limits import MAX_PRINTED_ENTRIES, require_at_most
 
 _float_option = click.option(
     "--float", "as_float", is_flag=True, help="Print values rounded to 17 significant digits."
@@ -141,36 +138,3 @@ def total(model: str, as_float: bool, read: Reader) -> None:
     else:
         row = list(map(rounded_text, flattened(result)))
         show({"rounded": shaped(row, f.representation.value_shape)}, "\t".join(row))
-
-
-@click.command()
-@click.argument("model")
-@count_option("--length", 0, help="Take all words up to this length.")
-@click.option("--prefix", multiple=True, help="A row; may be repeated.")
-@click.option("--suffix", multiple=True, help="A column; may be repeated.")
-@reading_options
-def hankel(
-    model: str,
-    length: int | None,
-    prefix: tuple[str, ...],
-    suffix: tuple[str, ...],
-    read: Reader,
-) -> None:
-    """Print a Hankel block and its rank. By default, on a smallest complete basis."""
-    f = read(model)
-    sides = [[parse_word(word, f.alphabet) for word in side] for side in (prefix, suffix)]
-    if not all(sides):
-        defaults = hankel_sides(f, length)
-        sides = [given or default for given, default in zip(sides, defaults, strict=True)]
-    block = ew.hankel(f, sides[0], sides[1])
-    require_at_most(MAX_PRINTED_ENTRIES, block.shape[0] * block.shape[1], "entries to print")
-    block_rank = block.rank()
-    data = {
-        "prefixes": block.prefixes,
-        "suffixes": block.suffixes,
-        "outputs": f.n_outputs,
-        "rank": block_rank,
-    }
-    if wants_json():
-        data["entries"] = exact(block.flatten())
-    show(data, lambda: f"{ew.Document([block_table(block)])}\nrank {block_rank}")

@@ -17,7 +17,7 @@ from exactwfa.formats import att, json_text, native
 from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
 
 
-class _Target(NamedTuple):
+class Target(NamedTuple):
     """How a command is to write its model."""
 
     output: Path | None
@@ -41,49 +41,55 @@ class _Target(NamedTuple):
         return show(summary | {"model": text}, text.removesuffix("\n"))
 
 
-def _rewriting(command: Callable[..., None]) -> click.Command:
-    """A command that reads a model as `f`, and writes one to `target`."""
+def writing_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the arguments `read` and `target`, which say how to read and write models."""
 
-    @click.command()
-    @click.argument("model")
     @output_option()
     @choice_option("--to", WRITABLE_FORMATS, "The format to write")
     @choice_option("--to-weights", att.WEIGHT_KINDS, "For AT&T text, if not --weights")
     @choice_option("--to-dialect", att.DIALECTS, "The tool that AT&T text is for")
     @reading_options
     @wraps(command)
-    def with_target(model: str, read: Reader, **options: Any) -> None:
+    def with_target(read: Reader, **options: Any) -> None:
         output, to, weights, dialect = map(
             options.pop, ("output", "to", "to_weights", "to_dialect")
         )
         to = to or format_to_write(output or "")
-        target = _Target(output, to, weights or read.weights, dialect)
-        command(read(model), target, **options)
+        target = Target(output, to, weights or read.weights, dialect)
+        command(read=read, target=target, **options)
 
     return with_target
 
 
-@_rewriting
+@click.command()
+@click.argument("model")
+@writing_options
 @click.option("--certificate", type=PATH, help="Also write a proof, for `exactwfa verify`.")
 @click.option("--canonical", is_flag=True, help="In the basis of shortlex-least words.")
-def minimize(f: ew.WFA, target: _Target, certificate: Path | None, canonical: bool) -> None:
+def minimize(
+    model: str, read: Reader, target: Target, certificate: Path | None, canonical: bool
+) -> None:
     """Write an automaton for the same function with the fewest states."""
     if certificate and canonical:
         raise ew.InputError("a certificate is for the plain minimization: leave out --canonical")
     if certificate and target.format not in ("json", "daut"):
         raise ew.InputError("a certificate is about exact matrices: write JSON or daut")
+    f = read(model)
     minimal = f.canonical() if canonical else f.minimize()
     files = [(certificate, json_text.dumps(ew.certificate(f)))] if certificate else []
     target.deliver(minimal, files, {"states": f.n_states, "rank": minimal.n_states})
 
 
-@_rewriting
+@click.command()
+@click.argument("model")
+@writing_options
 @click.option("--to-symbols", type=PATH, help="Also write an AT&T symbol table.")
-def convert(f: ew.WFA, target: _Target, to_symbols: Path | None) -> None:
+def convert(model: str, read: Reader, target: Target, to_symbols: Path | None) -> None:
     """Write a model in another format.
 
     MODEL may also be an expression, or a file of words, which gives their counts.
     """
+    f = read(model)
     files = []
     if to_symbols:
         files.append((to_symbols, att.write_symbols(f.representation)))

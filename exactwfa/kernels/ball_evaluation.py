@@ -16,8 +16,6 @@ from exactwfa.linalg import thresholds
 
 _SHARP_BITS = 64
 _GUARD_BITS = 32
-FEW_LOST_BITS = 256  # with the next, up to which longer numbers beat a bound that follows signs
-LOST_BITS_PER_STATE = 2
 
 Method: TypeAlias = Callable[[Representation, Word], arb_mat]
 
@@ -63,7 +61,7 @@ def enclosed_logs(f: Representation, word: Word) -> list[Enclosure] | None:
     # With signed weights, balls widen by a few bits for each letter.
     lost = FIRST_BITS + _GUARD_BITS - accuracy(ball_values, _GUARD_BITS)
     attempts: list[tuple[Method, int]] = [(ball_values, _GUARD_BITS)]
-    if lost <= max(FEW_LOST_BITS, LOST_BITS_PER_STATE * f.n_states):
+    if lost <= max(thresholds.FEW_LOST_BITS, thresholds.LOST_BITS_PER_STATE * f.n_states):
         attempts.append((ball_values, _GUARD_BITS + max(lost, 0)))
     else:
         attempts.append((_narrow_values, _GUARD_BITS))

@@ -22,14 +22,13 @@ from exactwfa.kernels.words import Symbol, Word
 from exactwfa.limits import MAX_BITS, MAX_VALUE_BITS, require_at_most, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.matrix import Matrix, Rows, have_unrelated_denominators, vector_times
-from exactwfa.linalg.shared_denominator import WIDE_VECTOR, advanced, shared_denominator
+from exactwfa.linalg.shared_denominator import advanced, shared_denominator
 
 Numerators: TypeAlias = Any  # a FLINT matrix on one route; a sparse vector or rows on the other
 Cleared: TypeAlias = tuple[Numerators, fmpz | int]  # with their common denominator
 Times: TypeAlias = Callable[[Numerators, Numerators], Numerators]
 
 _BATCH = 20_000
-SPREADING_WORD = 8  # letters, after which sums of fractions may come to share a long denominator
 
 
 class PathProducts:
@@ -107,7 +106,11 @@ class PathProducts:
         if len(path) > thresholds.LONG_WORD:
             return self._along_many(vector, scale, path, times)
         for done, (matrix, denominator) in enumerate(map(self._factor, path)):
-            if done == SPREADING_WORD and self._may_spread and len(vector) >= WIDE_VECTOR:
+            if (
+                done == thresholds.SPREADING_WORD
+                and self._may_spread
+                and len(vector) >= thresholds.WIDE_VECTOR
+            ):
                 return self._along_many(vector, scale, path[done:], times)
             vector, scale = times(vector, matrix), scale * denominator
         return vector, scale

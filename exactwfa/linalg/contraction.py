@@ -11,7 +11,6 @@ from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.matrix import Matrix
 
-SHORT_CHAIN = 30  # nodes, up to which a general method is as quick
 _MOST_ARCS = 3  # that leave a node: a loop and one to each side
 _FEW_NODES = 8  # that may be removed whatever their arcs
 _LEAST_SHARE = 1 / 8  # of the nodes that a round must remove
@@ -19,7 +18,11 @@ _LEAST_SHARE = 1 / 8  # of the nodes that a round must remove
 
 def contracted_sum(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix | None:
     """For an M whose powers tend to zero. None unless it suits, and the sum is one rational."""
-    if ratio.shape[0] <= SHORT_CHAIN or (left.shape[0], right.shape[1]) != (1, 1) or ratio.is_full:
+    if (
+        ratio.shape[0] <= thresholds.SHORT_CHAIN
+        or (left.shape[0], right.shape[1]) != (1, 1)
+        or ratio.is_full
+    ):
         return None
     if any(len(row) > _MOST_ARCS for row in ratio.rows.values()):
         return None

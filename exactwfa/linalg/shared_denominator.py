@@ -13,10 +13,9 @@ from flint import fmpq, fmpz
 
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.limits import require_room
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.matrix import Rows, Vector, vector_times
 
-WIDE_VECTOR = 8  # entries, from which a common denominator is looked for
-LONG_DENOMINATOR = 256  # bits on average, from which the gcds cost more than Python does
 _MOST_PADDING = 8  # the length of a common denominator over the average length
 _MOST_GROWTH = 16  # of its length, after which the entries may no longer share it
 
@@ -25,11 +24,11 @@ IntegerRow = tuple[fmpz, Vector]  # a denominator, and the numerators
 
 def shared_denominator(vector: Vector) -> fmpz | None:
     """A common denominator, if the entries are long fractions and it is not much longer."""
-    if len(vector) < WIDE_VECTOR:
+    if len(vector) < thresholds.WIDE_VECTOR:
         return None
     denominators = [x.q for x in vector.values() if type(x) is fmpq]
     average = sum(q.bit_length() for q in denominators) // len(vector)
-    if average < LONG_DENOMINATOR:
+    if average < thresholds.LONG_DENOMINATOR:
         return None
     common = fmpz(1)
     for q in denominators:

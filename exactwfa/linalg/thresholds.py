@@ -42,10 +42,12 @@ FEW_COLUMNS = 16  # on the right side, up to which each is refined by itself
 SHORT_STEPS = 6  # of refinement, within which a solution counts as short
 SHORT_WEIGHT = 256  # bits, up to which a first solution is the right side of a second system
 LONG_WEIGHT = 1000  # bits, above which weights are taken to be ratios of determinants
+SMALL_MINOR = 12  # rows, up to which the textbook factorization and one plain solve will do
 SPARSE_SUPPORT_SHARE = 2 / 3  # of a basis, up to which a vector is solved for in that part alone
 VECTORS_PER_INVERSE = 2  # for each dimension, above which multiplying by the inverse beats a solve
 CELLS_PER_ENTRY = 200  # below which a dense solve finds a long solution sooner than refinement
 LAST_REFINEMENT = 1_000_000  # entries times steps, tried before a long solution is refused
+SHORT_CHAIN = 30  # nodes, up to which a general method is as quick
 EXACT_SUM = 8  # states, up to which an exact sum is quicker than loading SciPy
 
 # Norms
@@ -55,6 +57,8 @@ SHORT_LENGTH = 100  # of words, up to which a sum of squares always goes through
 QUICK_SUM = 10_000_000  # products of numbers, up to which it does so without looking further
 FEW_PAIRS_OF_ARCS = 20_000  # up to which an exact sum over pairs of states is cheap
 FEW_ARCS_PER_STATE = 4  # up to which a Gramian's equation on pairs of states is written out
+PAIRED_ARCS_PER_ARC = 16  # up to which the pairs of states count as few
+BRANCHING_ARCS_PER_STATE = 2  # above which the exact squared norm of a large automaton is slow
 MOST_STATES_TO_PAIR = 500  # for that equation
 
 # Automata
@@ -70,6 +74,11 @@ EXACT_SAMPLING = 30  # states, up to which words are drawn from the exact normal
 SMALL_CYCLE = 64  # states, up to which convergence is decided by squaring the matrix
 LONG_WORD = 64  # letters, above which the factors along a word are multiplied in a tree
 TREE_LENGTH = 4  # factors for each state, above which matrices are multiplied in pairs first
+SPREADING_WORD = 8  # letters, after which sums of fractions may come to share a long denominator
+WIDE_VECTOR = 8  # entries, from which a common denominator is looked for
+LONG_DENOMINATOR = 256  # bits on average, from which the gcds cost more than Python does
+FEW_LOST_BITS = 256  # with the next, up to which longer numbers beat a bound that follows signs
+LOST_BITS_PER_STATE = 2
 EXACT_LOGARITHM = 10_000  # letters times states, up to which a logarithm starts from the value
 DENSE_EVALUATION = 4  # states, up to which FLINT evaluates even a deterministic automaton sooner
 DENSE_EVALUATION_SHARE = 1 / 50  # of nonzero entries, from which FLINT evaluates words sooner

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 
-from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar
+from flint import fmpq
+
+from exactwfa.arithmetic.weights import ZERO, Convert, Scalar, to_scalar
 from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.errors import InputError, brief
 from exactwfa.kernels.construct import is_listlike, items, to_matrix, to_row
 from exactwfa.kernels.words import require_known, to_alphabet, to_words, word_text
 from exactwfa.linalg.export import flat_entries
 from exactwfa.types import AlphabetLike, Symbol, Word
+
+_ONLY_ZERO: list[Scalar] = [ZERO]
 
 
 class BlackBox:
@@ -50,6 +55,11 @@ class BlackBox:
             self.known[word] = self._row(word, self._function(asked))
         return self.known[word]
 
+    def after(self, prefix: Word, suffixes: Iterable[Word]) -> list[list[Scalar]]:
+        """The values along a row of a Hankel block."""
+        known = self.known
+        return [known.get(word) or self(word) for word in map(prefix.__add__, suffixes)]
+
     def ask_all(self, words: Iterable[Word]) -> None:
         """Ask ahead for many values, which an automaton computes faster together."""
         missing = [word for word in dict.fromkeys(words) if word not in self.known]
@@ -69,6 +79,12 @@ class BlackBox:
         return "add it, or use WFA.from_words(table) if all other words have the value 0"
 
     def _row(self, word: Word, value: object) -> list[Scalar]:
+        if (
+            type(value) in (int, Fraction, fmpq)
+            and self.known
+            and self.n_inputs == self.n_outputs == 1
+        ):
+            return [self._convert(value)] if value else _ONLY_ZERO  # most of a block, so kept quick
         try:
             row, axes, (m, d) = _entries(value, self._convert)
         except InputError as error:

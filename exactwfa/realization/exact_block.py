@@ -50,7 +50,7 @@ class ExactBlock:
 
     def rank(self) -> int:
         if isinstance(self.source, WFA) and self.source.n_states < min(self.shape):
-            forward, backward = self._features
+            forward, backward = self.features
             return matrix_rank(row_space(forward).basis @ backward)
         return matrix_rank(self.flat)
 
@@ -61,6 +61,24 @@ class ExactBlock:
             basis_steps(side, [], rank, least=True) for side in (self.flat, self.flat.T)
         )
         return [i for _, i in rows], [j for _, j in columns]
+
+    def automaton(self, left: Matrix, matrices: Sequence[Matrix], right: Matrix) -> Representation:
+        """Its ends are the rows of `left` and the columns of `right` for the empty word."""
+        height, width = self.shape
+        empty_rows = range(self.prefixes.index(()), height, len(self.prefixes))
+        empty_columns = range(self.suffixes.index(()), width, len(self.suffixes))
+        initial = left.select(rows=positions(empty_rows))
+        final = right.select(columns=positions(empty_columns))
+        transitions = dict(zip(self.source.alphabet, matrices, strict=True))
+        return Representation(initial, transitions, final, self.value_axes)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it has the prefixes of its prefixes, and the suffixes of its suffixes."""
+        prefixes, suffixes = set(self.prefixes), set(self.suffixes)
+        return all(u[:-1] in prefixes for u in prefixes) and all(
+            v[1:] in suffixes for v in suffixes
+        )
 
     def row(self, i: int) -> tuple[Word, int]:
         """The prefix and the input of a row."""
@@ -77,7 +95,8 @@ class ExactBlock:
         require_at_most(MAX_ENTRIES, copies * height * width, "entries in a Hankel block")
 
     @cached_property
-    def _features(self) -> tuple[Matrix, Matrix]:
+    def features(self) -> tuple[Matrix, Matrix]:
+        """The vectors of the prefixes as rows, and of the suffixes as columns."""
         assert isinstance(self.source, WFA)
         f = self.source.representation
         mirrored = [suffix[::-1] for suffix in self.suffixes]
@@ -86,12 +105,12 @@ class ExactBlock:
     def _values(self, middle: Word) -> Matrix:
         source = self.source
         if isinstance(source, WFA):
-            forward, backward = self._features
+            forward, backward = self.features
             for symbol in middle:
                 forward @= source.representation.transitions[symbol]
             return forward @ backward
         self.require_room()
-        values = [[source(u + middle + v) for v in self.suffixes] for u in self.prefixes]
+        values = [source.after(u + middle, self.suffixes) for u in self.prefixes]
         self.require_room()  # again, now that the number of outputs is known
         d = source.n_outputs
         rows = [

@@ -9,12 +9,13 @@ from exactwfa.errors import IncompleteBasisError, InputError, brief, inside
 from exactwfa.kernels.construct import items, to_matrix
 from exactwfa.kernels.reduction.equivalence import some_difference
 from exactwfa.kernels.representation import Representation
-from exactwfa.kernels.words import word_text
+from exactwfa.kernels.words import word_text, words_up_to
 from exactwfa.linalg.closure.chooser import basis_steps
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solve import solve
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.hankel import HankelBlock
+from exactwfa.realization.short_weights import from_features, from_values
 from exactwfa.types import ArrayLike, Symbol, Word
 
 
@@ -29,7 +30,8 @@ def realize(block: HankelBlock, factorization: tuple[ArrayLike, ArrayLike] | Non
     ----------
     block : HankelBlock
     factorization : pair of matrices (P, S), optional
-        A rank factorization of the block. By default it is `block.factorize()`.
+        A rank factorization of the block, which is used as it is. By default, the states are
+        independent rows of the block or independent columns, whichever gives shorter weights.
 
     Returns
     -------
@@ -51,21 +53,32 @@ def realize(block: HankelBlock, factorization: tuple[ArrayLike, ArrayLike] | Non
     for side, words in (("prefix", block.prefixes), ("suffix", block.suffixes)):
         if () not in words:
             raise _incomplete(block, "the construction needs the empty word", (), side)
-    left, right = block.exact.factors() if factorization is None else _checked(block, factorization)
-    rows = positions(i for _, i in basis_steps(left, [], left.shape[1], least=False))
-    empty_columns = range(block.suffixes.index(()), block.shape[1], len(block.suffixes))
-    transitions = {a: _transition(block, left, right, rows, a) for a in block.alphabet}
-    empty_rows = range(block.prefixes.index(()), block.shape[0], len(block.prefixes))
-    initial = left.select(rows=positions(empty_rows))
-    final = right.select(columns=positions(empty_columns))
-    f = Representation(initial, transitions, final, block.exact.value_axes)
+    if factorization is not None:
+        f = _from_factors(block, *_checked(block, factorization))
+    else:
+        f = from_features(block.exact) or _from_values(block)
     source = block.exact.source
-    if not _has_rank(source, f.n_states):  # or else Fliess's theorem leaves nothing to check
-        for symbol, matrix in transitions.items():
-            _require_shift(block, left @ matrix @ right, symbol)
-        _require_agreement(block, WFA.from_representation(f))
     conditions = source.representation.conditions if isinstance(source, WFA) else ()
     return WFA.from_representation(f.with_conditions(conditions))
+
+
+def _from_values(block: HankelBlock) -> Representation:
+    f = from_values(block.exact)
+    if f is None:
+        return _from_factors(block, *block.exact.factors())
+    _require_agreement(block, WFA.from_representation(f))
+    return f
+
+
+def _from_factors(block: HankelBlock, left: Matrix, right: Matrix) -> Representation:
+    rows = positions(i for _, i in basis_steps(left, [], left.shape[1], least=False))
+    matrices = [_transition(block, left, right, rows, a) for a in block.alphabet]
+    f = block.exact.automaton(left, matrices, right)
+    if not _has_rank(block.exact.source, f.n_states):  # or else Fliess's theorem settles it
+        for symbol, matrix in f.transitions.items():
+            _require_shift(block, left @ matrix @ right, symbol)
+        _require_agreement(block, WFA.from_representation(f))
+    return f
 
 
 def _has_rank(source: WFA | BlackBox, rank: int) -> bool:
@@ -117,7 +130,7 @@ def _require_agreement(block: HankelBlock, f: WFA) -> None:
     if isinstance(source, WFA):
         wrong = some_difference(f.representation, source.representation)
     else:
-        wrong = source.first_disagreement(f, sorted(source.known, key=len))
+        wrong = source.first_disagreement(f, sorted(_unsettled_words(block, source), key=len))
     if wrong is None:
         return
     reason = f"its automaton would be wrong on {word_text(wrong, block.alphabet)}"
@@ -127,6 +140,21 @@ def _require_agreement(block: HankelBlock, f: WFA) -> None:
     prefixes = set(block.prefixes)
     missing = next(wrong[:i] for i in range(len(wrong)) if wrong[:i] not in prefixes)
     raise _incomplete(block, reason, missing, "prefix")
+
+
+def _unsettled_words(block: HankelBlock, source: BlackBox) -> Iterable[Word]:
+    """The known words on which an automaton with P A S = H^a could still be wrong.
+
+    In a closed block, the vector of each prefix is its row of P, by induction, and that of each
+    suffix is its column of S. So the automaton has all the values of the block and its shifts.
+    """
+    if not block.exact.is_closed:
+        return source.known
+    if not source.is_table:
+        return ()
+    heads = {u + middle for u in block.prefixes for middle in words_up_to(block.alphabet, 1)}
+    settled = {head + v for head in heads for v in block.suffixes}
+    return [word for word in source.known if word not in settled]
 
 
 def _incomplete(block: HankelBlock, reason: str, word: Word, side: str) -> IncompleteBasisError:

@@ -87,7 +87,11 @@ def minimize(draw):
 def canonical(draw):
     f, plain = draw.automaton(may_be_large=True)
     basis, g = [word for word, _ in naive.prefix_basis(plain)], f.canonical()
-    assert ew.complete_basis(f)[0] == (basis or [()])
+    prefixes, suffixes = ew.complete_basis(f)
+    assert len(prefixes) == max(len(basis), 1) and all(u[:-1] in prefixes for u in prefixes)
+    assert naive.matrix_rank([x for v in suffixes for x in plain(u + v)] for u in prefixes) == len(
+        basis
+    )
     for i, word in enumerate(basis):
         assert g.features(word) == tuple(int(i == j) for j in range(len(basis)))
     agrees(draw, g, plain, plain, most=5)
@@ -327,6 +331,9 @@ def hankel(draw):
     f, plain = draw.automaton(3)
     rows, columns = (sorted({(), *(draw.word(plain, 2) for _ in range(3))}) for _ in range(2))
     block = ew.hankel(f, rows, columns)
+    g = ew.realize(ew.hankel(f.__call__, *ew.complete_basis(f), f.alphabet))
+    assert g.n_states == naive.rank(plain) and g == f
+    agrees(draw, g, plain, plain, most=5)
     rank = naive.matrix_rank([x for v in columns for x in plain(u + v)] for u in rows)
     assert block.rank() == rank
     if rank < naive.rank(plain):

@@ -38,7 +38,6 @@ _STEP_WORK = 10_000  # what one length costs at the least, with the longer numbe
 _TAIL_DECAYS = 4096, 64  # a tail shrinks by about e^2 to this power; the first allows all digits
 _NEGLIGIBLE_TAIL = fmpq(1, 2**FIRST_BITS)
 _BITS_PER_DOUBLING = 16  # a first guess at how much a squaring widens the balls
-BRANCHING_ARCS_PER_STATE = 2  # above which the exact squared norm of a large automaton is slow
 
 
 def norm(f: Representation) -> Enclosure:
@@ -47,7 +46,7 @@ def norm(f: Representation) -> Enclosure:
     if not (f.is_large_and_sparse and f.is_deterministic):  # for which exact_norm trims the product
         f = trim(f)
     is_too_large = f.n_states > MAX_DISTANCE_STATES
-    branches = is_too_large and f.n_arcs > BRANCHING_ARCS_PER_STATE * f.n_states
+    branches = is_too_large and f.n_arcs > thresholds.BRANCHING_ARCS_PER_STATE * f.n_states
     if branches and (found := _on_few_pairs(f)) is not None:
         return found
     if f.is_large_and_sparse and (is_too_large or f.is_deterministic or f.is_acyclic):

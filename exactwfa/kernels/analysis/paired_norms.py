@@ -15,13 +15,13 @@ from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_PRODUCT_ARCS
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.balls import ball_sum
 from exactwfa.linalg.enclosed_sums import EnclosedSum
 from exactwfa.linalg.geometric import bound_on_geometric_sum
 from exactwfa.linalg.graph import rows_by_source
 from exactwfa.linalg.matrix import Entry, Matrix, Vector
 
-PAIRED_ARCS_PER_ARC = 16  # up to which the pairs of states count as few
 _CANCELLED_BITS = 32, 256, 8192  # guesses at how many cancel, as between a model and its copy
 
 
@@ -51,7 +51,7 @@ def norm_on_pairs(f: Representation) -> Enclosure | None:
 
 def _on_pairs(f: Representation) -> tuple[Vector, Matrix, Matrix] | None:
     """w, M and b on unordered pairs, such that the squared norm is w (I + M + M^2 + ...) b."""
-    budget = min(PAIRED_ARCS_PER_ARC * f.n_arcs, MAX_PRODUCT_ARCS)
+    budget = min(thresholds.PAIRED_ARCS_PER_ARC * f.n_arcs, MAX_PRODUCT_ARCS)
     pairs: list[tuple[int, int]] = []
     numbers: dict[tuple[int, int], int] = {}
     arcs: list[Entry] = []

@@ -7,6 +7,7 @@ import zlib
 from exactwfa.arithmetic.weights import ONE
 from exactwfa.kernels.algebra.linear import inputs, subtract
 from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.reduction.simulation import are_equal_by_words
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, joint_alphabet
 from exactwfa.kernels.words import Word, last_step_word, shortlex
@@ -34,13 +35,19 @@ def first_nonzero_word(f: Representation) -> Word | None:
     return word if is_least else _nonzero_word(minimize(f), least=True)[0]
 
 
+def first_difference(f: Representation, g: Representation) -> Word | None:
+    return None if are_equal_by_words(f, g) else first_nonzero_word(subtract(f, g))
+
+
 def some_difference(f: Representation, g: Representation) -> Word | None:
     same_matrices = (
         f.initial == g.initial
         and f.final == g.final
         and all(f.matrix(symbol) == g.matrix(symbol) for symbol in joint_alphabet([f, g]))
     )
-    return None if same_matrices else _nonzero_word(subtract(f, g), least=False)[0]
+    if same_matrices or are_equal_by_words(f, g):
+        return None
+    return _nonzero_word(subtract(f, g), least=False)[0]
 
 
 def fingerprint(f: Representation) -> int:
