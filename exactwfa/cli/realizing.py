@@ -13,6 +13,7 @@ from exactwfa.cli.output import exact, note, show, wants_json
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.cli.writing import Target, writing_options
 from exactwfa.display.views import block_table
+from exactwfa.errors import brief
 from exactwfa.formats.files import holds_model
 from exactwfa.formats.value_tables import load_value_table
 from exactwfa.kernels.words import parse_word, to_alphabet
@@ -106,6 +107,8 @@ def _from_table(path: str, choice: _Choice, read: Reader) -> ew.WFA:
     except ew.IncompleteBasisError as error:
         advice = "The table may need longer words. Rounded values have no small rank."
         raise ew.InputError(f"{error}. {advice}") from None
+    except ew.InputError as error:  # a stray word brings symbols that the others lack
+        raise ew.InputError(f"{error}. The symbols of the table are {brief(alphabet)}.") from None
     height, width = block.shape
     note(
         f"note: the block is {height} x {width}. The automaton has all {len(table):,} values of "

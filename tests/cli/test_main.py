@@ -13,6 +13,7 @@ USES = {
     **{name: ([TWICE], []) for name in ("info", "rank", "total", "hankel", "minimize", "vectors")},
     **{name: ([TWICE, TWICE], []) for name in ("equiv", "check", "distance")},
     "eval": ([TWICE, "a"], []),
+    "realize": ([TWICE], []),
     "convert": ([TWICE, "--to", "daut"], []),
     "verify": (["proof.json"], ["minimize", TWICE, "--certificate", "proof.json"]),
     "approximate": ([TWICE, "--states", 1], []),
