@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from typing import Any, TypeAlias
 
 from flint import fmpq
 
@@ -15,7 +16,9 @@ from exactwfa.kernels.words import require_known, to_alphabet, to_words, word_te
 from exactwfa.linalg.export import flat_entries
 from exactwfa.types import AlphabetLike, Symbol, Word
 
-_ONLY_ZERO: list[Scalar] = [ZERO]
+Entries: TypeAlias = tuple[Scalar, ...]  # of one value, row after row
+
+_PLAIN_TYPES = frozenset([int, Fraction, fmpq])
 
 
 class BlackBox:
@@ -34,10 +37,12 @@ class BlackBox:
         if alphabet is None:
             raise InputError("a callable or a table needs its alphabet: pass alphabet=...")
         self.alphabet: tuple[Symbol, ...] = to_alphabet(alphabet)
-        self.known: dict[Word, list[Scalar]] = {}
+        self.known: dict[Word, Entries] = {}
         self.n_inputs = self.n_outputs = 1
         self.value_axes = 0
-        self._function, self._as_strings, self._convert = function, as_strings, convert
+        self._zeros: Entries = ()
+        self._function: Any = function
+        self._as_strings, self._convert = as_strings, convert
         self.is_table = isinstance(function, Mapping)
         if isinstance(function, Mapping):
             words = to_words(list(function))
@@ -46,25 +51,28 @@ class BlackBox:
                 if self.known.setdefault(word, row := self._row(word, value)) != row:
                     raise InputError(f"the table gives two values for {self.text(word)}")
 
-    def __call__(self, word: Word) -> list[Scalar]:
-        if word not in self.known:
-            if isinstance(self._function, Mapping):
-                cause = f"the table has no value for the word {self.text(word)}"
-                raise InputError(f"{cause}: {self._remedy(word)}")
-            asked = "".join(map(str, word)) if self._as_strings else word
-            self.known[word] = self._row(word, self._function(asked))
-        return self.known[word]
+    def __call__(self, word: Word) -> Entries:
+        return self.known.get(word) or self._ask(word)
 
-    def after(self, prefix: Word, suffixes: Iterable[Word]) -> list[list[Scalar]]:
+    def _ask(self, word: Word) -> Entries:
+        if self.is_table:
+            cause = f"the table has no value for the word {self.text(word)}"
+            raise InputError(f"{cause}: {self._remedy(word)}")
+        asked = "".join(map(str, word)) if self._as_strings else word
+        row = self.known[word] = self._row(word, self._function(asked))
+        return row
+
+    def after(self, prefix: Word, suffixes: Iterable[Word]) -> list[Entries]:
         """The values along a row of a Hankel block."""
         known = self.known
-        return [known.get(word) or self(word) for word in map(prefix.__add__, suffixes)]
+        return [known.get(word) or self._ask(word) for word in map(prefix.__add__, suffixes)]
 
     def ask_all(self, words: Iterable[Word]) -> None:
         """Ask ahead for many values, which an automaton computes faster together."""
         missing = [word for word in dict.fromkeys(words) if word not in self.known]
         if isinstance(self._function, WFA):
-            self.known.update(zip(missing, exact_values(self._function, missing), strict=True))
+            rows = map(tuple, exact_values(self._function, missing))
+            self.known.update(zip(missing, rows, strict=True))
         for word in missing:
             self(word)
 
@@ -78,31 +86,31 @@ class BlackBox:
             return "a sequence needs all its terms, from the empty word on"
         return "add it, or use WFA.from_words(table) if all other words have the value 0"
 
-    def _row(self, word: Word, value: object) -> list[Scalar]:
-        if (
-            type(value) in (int, Fraction, fmpq)
-            and self.known
-            and self.n_inputs == self.n_outputs == 1
-        ):
-            return [self._convert(value)] if value else _ONLY_ZERO  # most of a block, so kept quick
+    def _row(self, word: Word, value: Any) -> Entries:
+        # A large block has a million values, most of them zero, so plain ones are not examined.
+        if self.known and self.n_inputs == 1:
+            values = value if type(value) is tuple else (value,)
+            if len(values) == self.n_outputs and _PLAIN_TYPES.issuperset(map(type, values)):
+                return tuple(map(self._convert, values)) if any(values) else self._zeros
         try:
             row, axes, (m, d) = _entries(value, self._convert)
         except InputError as error:
             raise InputError(f"the value on {self.text(word)}: {error}") from None
         if not self.known and row:
             self.value_axes, self.n_inputs, self.n_outputs = axes, m, d
+            self._zeros = (ZERO,) * d
         if m != self.n_inputs:
             raise InputError(f"{m} inputs on {self.text(word)}, not {self.n_inputs}")
         if d != self.n_outputs:
             raise InputError(f"{d} outputs on {self.text(word)}, not {self.n_outputs}")
-        return row
+        return tuple(row)
 
     def first_disagreement(self, f: WFA, words: Sequence[Word]) -> Word | None:
         """Checks in growing batches: a wrong automaton usually fails early."""
         done = 0
         while batch := words[done : 4 * done + 16]:
             for word, row in zip(batch, exact_values(f, batch), strict=True):
-                if row != self(word):
+                if tuple(row) != self(word):
                     return word
             done += len(batch)
         return None

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from operator import itemgetter
 
 from exactwfa.automata.wfa import WFA
 from exactwfa.kernels.representation import Representation
@@ -114,7 +116,7 @@ class ExactBlock:
         self.require_room()  # again, now that the number of outputs is known
         d = source.n_outputs
         rows = [
-            [value[i * d + j] for j in range(d) for value in row]
+            list(chain.from_iterable(map(itemgetter(i * d + j), row) for j in range(d)))
             for i in range(source.n_inputs)
             for row in values
         ]
