@@ -26,7 +26,7 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_EXPLAINED, require_at_most
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.matrix import Matrix, vector_times
-from exactwfa.linalg.solve import determinant
+from exactwfa.linalg.solving.solve import determinant
 from exactwfa.realization.fliess import realize
 from exactwfa.realization.hankel import HankelBlock
 

@@ -14,8 +14,8 @@ from exactwfa.arithmetic.weights import to_scalar
 from exactwfa.errors import DivergenceError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.balls import ball_sum
-from exactwfa.linalg.enclosed_sums import EnclosedSum
-from exactwfa.linalg.spectral_radius import has_radius_below_one
+from exactwfa.linalg.solving.enclosed_sums import EnclosedSum
+from exactwfa.linalg.solving.spectral_radius import has_radius_below_one
 
 Mass: TypeAlias = Any  # exact, or a ball
 

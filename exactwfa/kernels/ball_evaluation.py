@@ -30,7 +30,7 @@ def ball_values(f: Representation, word: Word) -> arb_mat:
 
 
 def _narrow_values(f: Representation, word: Word) -> arb_mat:
-    from exactwfa.linalg.ball_products import narrow_product  # which imports NumPy
+    from exactwfa.linalg.products.ball_products import narrow_product  # which imports NumPy
 
     matrices = {a: arb_mat(f.transitions[a].dense) for a in set(word)}
     return narrow_product(arb_mat(f.initial.dense), matrices, word, arb_mat(f.final.dense))

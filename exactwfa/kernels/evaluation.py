@@ -22,7 +22,7 @@ from exactwfa.kernels.words import Symbol, Word
 from exactwfa.limits import MAX_BITS, MAX_VALUE_BITS, require_at_most, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.matrix import Matrix, Rows, have_unrelated_denominators, vector_times
-from exactwfa.linalg.shared_denominator import advanced, shared_denominator
+from exactwfa.linalg.products.shared_denominator import advanced, shared_denominator
 
 Numerators: TypeAlias = Any  # a FLINT matrix on one route; a sparse vector or rows on the other
 Cleared: TypeAlias = tuple[Numerators, fmpz | int]  # with their common denominator

@@ -22,7 +22,7 @@ from exactwfa.learning.algorithm import Truncation
 from exactwfa.learning.samples import Array
 from exactwfa.linalg.closure.chooser import row_space
 from exactwfa.linalg.export import weight_rows
-from exactwfa.linalg.solve import solve
+from exactwfa.linalg.solving.solve import solve
 from exactwfa.types import AlphabetLike, ArrayLike, ModelLike
 
 

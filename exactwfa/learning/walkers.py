@@ -15,7 +15,7 @@ from exactwfa.kernels.representation import Representation, require_scalar
 from exactwfa.learning.algorithm import Arrays
 from exactwfa.learning.samples import Array, Sample
 from exactwfa.linalg.export import float_array, sparse_array
-from exactwfa.linalg.float_solver import FloatSolver
+from exactwfa.linalg.solving.float_solver import FloatSolver
 
 # Where the sum over all continuations is singular, each further letter is discounted a little.
 # The shares of the next symbols are then near their limits.

@@ -12,7 +12,7 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import word_text, words_up_to
 from exactwfa.linalg.closure.chooser import basis_steps
 from exactwfa.linalg.matrix import Matrix, positions
-from exactwfa.linalg.solve import solve
+from exactwfa.linalg.solving.solve import solve
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.hankel import HankelBlock
 from exactwfa.realization.short_weights import from_features, from_values

@@ -19,7 +19,7 @@ from exactwfa.errors import InputError, LimitError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.blocks import hsplit
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import solve
+from exactwfa.linalg.solving.solve import solve
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.residues import BadPrime, primes, residue
 from exactwfa.types import Word

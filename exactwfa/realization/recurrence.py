@@ -17,7 +17,7 @@ from exactwfa.kernels.construct import to_row
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.export import flat_entries
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import solve
+from exactwfa.linalg.solving.solve import solve
 from exactwfa.realization.residues import BadPrime, primes, residue
 from exactwfa.types import ArrayLike, Floats, Row
 

@@ -14,8 +14,8 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.chooser import basis_steps, matrix_rank
-from exactwfa.linalg.coordinates import coordinate_bits, coordinates
 from exactwfa.linalg.matrix import Matrix, positions
+from exactwfa.linalg.solving.coordinates import coordinate_bits, coordinates
 from exactwfa.realization.exact_block import ExactBlock
 
 

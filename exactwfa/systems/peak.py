@@ -19,8 +19,8 @@ from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.errors import DivergenceError, UndecidedError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg import balls
+from exactwfa.linalg.gramians.singular_values import Spectrum
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.singular_values import Spectrum
 
 _SHARE = 1e-4  # of the middle term, which each of the others may add
 
@@ -150,7 +150,7 @@ def _resolvent_bound(a: arb_mat, continuous: bool) -> arb:
 
 def _lyapunov_guess(a: arb_mat, continuous: bool, is_enough: Callable[[arb_mat], bool]) -> arb_mat:
     """A matrix whose loss is near I. Continuous time goes through the Cayley transform."""
-    from exactwfa.linalg.gramian import gramian  # which imports NumPy
+    from exactwfa.linalg.gramians.gramian import gramian  # which imports NumPy
 
     def exact(matrix: arb_mat) -> Matrix:
         rows = matrix.mid().tolist()

@@ -9,8 +9,8 @@ from exactwfa.arithmetic.precision import working_precision
 from exactwfa.errors import DivergenceError, InputError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import inverse
-from exactwfa.linalg.spectral_radius import distinct_roots, has_radius_below_one
+from exactwfa.linalg.solving.solve import inverse
+from exactwfa.linalg.solving.spectral_radius import distinct_roots, has_radius_below_one
 
 
 class Cayley:

@@ -13,7 +13,7 @@ from exactwfa.arithmetic.weights import ZERO, binary_value
 from exactwfa.errors import InputError
 from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.export import float_array
-from exactwfa.linalg.singular_values import nonzero_singular_values
+from exactwfa.linalg.gramians.singular_values import nonzero_singular_values
 from exactwfa.realization.hankel import HankelBlock
 from exactwfa.types import ArrayLike
 

@@ -18,7 +18,7 @@ from exactwfa.automata.arrays import as_automaton
 from exactwfa.errors import InputError
 from exactwfa.formats.doubles import ARRAYS
 from exactwfa.kernels.words import Word, shortlex, words_up_to
-from exactwfa.linalg.singular_values import nonzero_singular_values
+from exactwfa.linalg.gramians.singular_values import nonzero_singular_values
 from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.testing.assertions import compare
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF

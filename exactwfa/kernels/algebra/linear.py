@@ -11,7 +11,7 @@ from exactwfa.kernels.representation import Representation, combined, joint_alph
 from exactwfa.kernels.words import Symbol, symbol_order
 from exactwfa.linalg.blocks import Placed, block_diagonal, from_blocks, hsplit, hstack, vstack
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import inverse
+from exactwfa.linalg.solving.solve import inverse
 
 
 def _side_by_side(automata: Sequence[Representation], final: Matrix) -> Representation:

@@ -10,10 +10,10 @@ from exactwfa.kernels.reduction.trim import useful_states
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import require_known, symbol_order, to_symbol
 from exactwfa.linalg.blocks import hsplit, hstack, matrix_sum
-from exactwfa.linalg.geometric import geometric_sum
 from exactwfa.linalg.graph import strong_components
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.spectral_radius import has_radius_below_one, symbolic_cycles
+from exactwfa.linalg.solving.geometric import geometric_sum
+from exactwfa.linalg.solving.spectral_radius import has_radius_below_one, symbolic_cycles
 
 
 def rename(f: Representation, names: Mapping[Any, Any]) -> Representation:

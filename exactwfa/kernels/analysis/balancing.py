@@ -21,8 +21,8 @@ from exactwfa.kernels.analysis.norms import norm
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.limits import MAX_SINGULAR_VALUES, require_at_most
 from exactwfa.linalg import balls
+from exactwfa.linalg.gramians.singular_values import SingularValues, Spectrum
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.singular_values import SingularValues, Spectrum
 
 Distance = Callable[[Representation, Representation], Enclosure]
 
@@ -34,7 +34,7 @@ class Balancing:
     """For a minimal automaton. It raises DivergenceError if the l2 norm is infinite."""
 
     def __init__(self, minimal: Representation) -> None:
-        from exactwfa.linalg.gramian import gramian  # which imports NumPy
+        from exactwfa.linalg.gramians.gramian import gramian  # which imports NumPy
 
         require_rational(minimal, "a singular value")
         require_at_most(MAX_SINGULAR_VALUES, minimal.n_states, "singular values to enclose")

@@ -112,7 +112,7 @@ def _has_few_pairs_of_arcs(f: Representation) -> bool:
 
 
 def _over_all_words(f: Representation) -> Enclosure:
-    from exactwfa.linalg.gramian import gramian  # which imports NumPy
+    from exactwfa.linalg.gramians.gramian import gramian  # which imports NumPy
 
     of_outputs = gramian(f.matrices, f.final)
 
@@ -238,7 +238,7 @@ def _sum_of_powers(
 
 def _square_up_to(f: Representation, max_length: int) -> arb:
     """Carry the vectors of the words of one length while they are few, then their Gram matrix."""
-    from exactwfa.linalg.gramian import congruence_sum
+    from exactwfa.linalg.gramians.gramian import congruence_sum
 
     # Values may cancel, and each product widens the balls by up to the norm of a matrix.
     norms = sum(balls.norm_bound(arb_mat(matrix.dense)) ** 2 for matrix in f.matrices) + arb(2)

@@ -17,10 +17,10 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_PRODUCT_ARCS
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.balls import ball_sum
-from exactwfa.linalg.enclosed_sums import EnclosedSum
-from exactwfa.linalg.geometric import bound_on_geometric_sum
 from exactwfa.linalg.graph import rows_by_source
 from exactwfa.linalg.matrix import Entry, Matrix, Vector
+from exactwfa.linalg.solving.enclosed_sums import EnclosedSum
+from exactwfa.linalg.solving.geometric import bound_on_geometric_sum
 
 _CANCELLED_BITS = 32, 256, 8192  # guesses at how many cancel, as between a model and its copy
 

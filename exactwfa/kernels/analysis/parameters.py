@@ -18,8 +18,8 @@ from exactwfa.kernels.reduction.word_basis import canonical, steps_to_states
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.closure.subspace import step_vectors
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import determinant
-from exactwfa.linalg.spectral_radius import has_radius_below_one, symbolic_cycles
+from exactwfa.linalg.solving.solve import determinant
+from exactwfa.linalg.solving.spectral_radius import has_radius_below_one, symbolic_cycles
 
 
 def symbolic_weights(f: Representation) -> list[RationalFunction]:

@@ -21,10 +21,10 @@ from exactwfa.kernels.words import Symbol, Word, shortlex
 from exactwfa.limits import MAX_FILL, MAX_LETTERS, MAX_WORDS, require_at_most, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.export import flat_entries
-from exactwfa.linalg.geometric import bound_on_geometric_sum, geometric_sum
 from exactwfa.linalg.graph import images, rows_by_source, strong_components
 from exactwfa.linalg.matrix import Matrix, vector_times
-from exactwfa.linalg.spectral_radius import has_radius_below_one
+from exactwfa.linalg.solving.geometric import bound_on_geometric_sum, geometric_sum
+from exactwfa.linalg.solving.spectral_radius import has_radius_below_one
 
 _START, _STOP = -1, -2  # as states of a walk
 # `from_hmm` lets the rows of transitions and of emissions each miss 1 by 0.005.

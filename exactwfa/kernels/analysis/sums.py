@@ -13,11 +13,14 @@ from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.linalg import thresholds
-from exactwfa.linalg.contraction import contracted_sum
 from exactwfa.linalg.export import flat_entries
-from exactwfa.linalg.geometric import geometric_sum, geometric_sum_between
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.spectral_radius import has_radius_below_one, plainly_has_radius_below_one
+from exactwfa.linalg.solving.contraction import contracted_sum
+from exactwfa.linalg.solving.geometric import geometric_sum, geometric_sum_between
+from exactwfa.linalg.solving.spectral_radius import (
+    has_radius_below_one,
+    plainly_has_radius_below_one,
+)
 
 
 def convergent(f: Representation) -> tuple[Representation, Matrix]:

@@ -6,7 +6,7 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Word, step_words
 from exactwfa.linalg.closure.chooser import basis_steps
 from exactwfa.linalg.closure.subspace import Step, step_vectors
-from exactwfa.linalg.coordinates import coordinates
+from exactwfa.linalg.solving.coordinates import coordinates
 
 
 def steps_to_states(minimal: Representation, *, least: bool = True) -> list[Step]:

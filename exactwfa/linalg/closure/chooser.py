@@ -75,7 +75,7 @@ def engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
         if height == 1 and start.nnz > thresholds.LONG_RECURRENCE:
             yield Differences(start, matrices)
         if n > thresholds.LONG_RECURRENCE and n * size <= thresholds.RECURRENCE_WORK and matrices:
-            from exactwfa.linalg.closure.recurrence import Recurrence  # which loads SciPy
+            from exactwfa.linalg.closure.wiedemann import Recurrence  # which loads SciPy
 
             yield Recurrence(start, matrices)
         is_last = n > MAX_DENSE_STATES

@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 
 import exactwfa as ew
 from exactwfa.kernels.analysis import probabilistic
-from exactwfa.linalg.geometric import bound_on_geometric_sum, geometric_sum
+from exactwfa.linalg.solving.geometric import bound_on_geometric_sum, geometric_sum
 from proofs_checks import naive
 from tests.cases import automata, powers
 from tests.kernels.analysis.helpers import COIN

@@ -6,7 +6,7 @@ from flint import arb
 
 import exactwfa as ew
 from exactwfa.arithmetic.precision import working_precision
-from exactwfa.linalg.gramian import gramian
+from exactwfa.linalg.gramians.gramian import gramian
 from tests.cases import dense, invertible, small
 
 

@@ -15,7 +15,7 @@ from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.matrix import Matrix, Rows, Vector, positions
-from exactwfa.linalg.solve import inverse, solve, solve_with_fill, solve_without_fill
+from exactwfa.linalg.solving.solve import inverse, solve, solve_with_fill, solve_without_fill
 
 _LARGEST_COEFFICIENT = 255  # of a random combination, in which long denominators rarely cancel
 
@@ -58,7 +58,9 @@ def _solved(basis: Matrix, vectors: Matrix) -> Rows:
     count, size = vectors.shape
     if size <= thresholds.SMALL_MINOR or size * (size + count) > MAX_ENTRIES:
         return solve_with_fill(basis.T, vectors.T).T.rows
-    from exactwfa.linalg.supports import sparse_coordinates  # small jobs need not load NumPy
+    from exactwfa.linalg.solving.supports import (
+        sparse_coordinates,  # small jobs need not load NumPy
+    )
 
     found = sparse_coordinates(basis, vectors)
     others = [i for i in range(count) if i not in found]

@@ -4,8 +4,8 @@ import pytest
 from flint import fmpq
 
 from exactwfa.arithmetic.precision import working_precision
-from exactwfa.linalg.enclosed_sums import EnclosedSum
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solving.enclosed_sums import EnclosedSum
 
 
 @pytest.mark.parametrize("leak", [fmpq(1, 3), fmpq(1, 10**8), fmpq(1, 10**30)])

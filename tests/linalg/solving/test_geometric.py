@@ -4,9 +4,13 @@ import pytest
 from flint import fmpq
 
 import exactwfa as ew
-from exactwfa.linalg import geometric
-from exactwfa.linalg.geometric import geometric_sum, geometric_sum_between, short_geometric_sum
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solving import geometric
+from exactwfa.linalg.solving.geometric import (
+    geometric_sum,
+    geometric_sum_between,
+    short_geometric_sum,
+)
 from tests.linalg.helpers import by_flint, columns, contracting
 
 

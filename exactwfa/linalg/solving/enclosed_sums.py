@@ -18,8 +18,12 @@ from exactwfa.errors import InputError
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.balls import ball_sum
 from exactwfa.linalg.export import flat_entries, sparse_array
-from exactwfa.linalg.geometric import bound_on_geometric_sum, geometric_sum, short_geometric_sum
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solving.geometric import (
+    bound_on_geometric_sum,
+    geometric_sum,
+    short_geometric_sum,
+)
 
 
 class EnclosedSum:
@@ -47,7 +51,7 @@ class EnclosedSum:
         """None if floating point makes no progress."""
         import numpy as np
 
-        from exactwfa.linalg.float_solver import FloatSolver
+        from exactwfa.linalg.solving.float_solver import FloatSolver
 
         right = flat_entries(self._right)
         square = Matrix.identity(len(right)) - self._ratio

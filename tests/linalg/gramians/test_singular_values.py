@@ -5,7 +5,7 @@ import pytest
 import sympy
 
 from exactwfa.kernels.construct import to_matrix
-from exactwfa.linalg.singular_values import nonzero_singular_values
+from exactwfa.linalg.gramians.singular_values import nonzero_singular_values
 
 
 def test_a_singular_matrix_has_only_its_nonzero_values():

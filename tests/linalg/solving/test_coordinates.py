@@ -3,8 +3,8 @@ import random
 import pytest
 from flint import fmpq
 
-from exactwfa.linalg.coordinates import coordinates
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solving.coordinates import coordinates
 from tests.engines import as_if_large
 
 

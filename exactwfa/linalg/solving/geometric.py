@@ -18,10 +18,10 @@ from exactwfa.errors import LimitError
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_SOLVING_WORK, Room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.engine import GaveUp
-from exactwfa.linalg.contraction import contracted_sum
 from exactwfa.linalg.graph import postorder
 from exactwfa.linalg.matrix import Matrix, add_multiple, vector_times
-from exactwfa.linalg.solve import solution_bits, solve_with_fill, solve_without_fill
+from exactwfa.linalg.solving.contraction import contracted_sum
+from exactwfa.linalg.solving.solve import solution_bits, solve_with_fill, solve_without_fill
 
 System: TypeAlias = tuple[Matrix, Matrix]  # a ratio M and a right side
 
@@ -51,7 +51,7 @@ def bound_on_geometric_sum(ratio: Matrix, right: Matrix) -> list[Scalar] | None:
 
     That proves that the sum converges and is at most h. It is usually within a millionth of h.
     """
-    from exactwfa.linalg.float_solver import inflated_solution
+    from exactwfa.linalg.solving.float_solver import inflated_solution
 
     if (bound := inflated_solution(Matrix.identity(ratio.shape[0]) - ratio, right)) is None:
         return None
@@ -99,7 +99,7 @@ def _suits_refinement(ratio: Matrix, right: Matrix) -> bool:
 
 def _attempts(ratio: Matrix, right: Matrix) -> Iterator[Matrix | None]:
     """None after each step of refinement, and at last the solution, unless floats fail."""
-    from exactwfa.linalg.refinement import Refinement  # small jobs need not load SciPy
+    from exactwfa.linalg.solving.refinement import Refinement  # small jobs need not load SciPy
 
     n, solved = ratio.shape[0], {}
     square = Matrix.identity(n) - ratio

@@ -12,7 +12,7 @@ from exactwfa.arithmetic.weights import to_weight
 from exactwfa.kernels.construct import to_matrix
 from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import determinant, solve, solve_with_fill, solve_without_fill
+from exactwfa.linalg.solving.solve import determinant, solve, solve_with_fill, solve_without_fill
 from tests.linalg.helpers import as_sympy, sizes, stored
 
 
@@ -53,13 +53,13 @@ def test_a_system_that_fills_in_is_solved_densely():
 
 
 def test_a_system_too_large_to_be_dense_is_eliminated(monkeypatch):
-    monkeypatch.setattr("exactwfa.linalg.solve.MAX_ENTRIES", 100)
+    monkeypatch.setattr("exactwfa.linalg.solving.solve.MAX_ENTRIES", 100)
     assert tangled(40) @ solve(tangled(40), Matrix.identity(40)) == Matrix.identity(40)
 
 
 def test_a_system_too_large_to_be_dense_is_refused_past_the_budget(monkeypatch):
-    monkeypatch.setattr("exactwfa.linalg.solve.MAX_ENTRIES", 100)
-    monkeypatch.setattr("exactwfa.linalg.solve.last_budget", lambda size: size)
+    monkeypatch.setattr("exactwfa.linalg.solving.solve.MAX_ENTRIES", 100)
+    monkeypatch.setattr("exactwfa.linalg.solving.solve.last_budget", lambda size: size)
     with pytest.raises(ew.LimitError, match="fills in"):
         solve(tangled(40), Matrix.identity(40))
 

@@ -4,7 +4,7 @@ import exactwfa as ew
 from benchmarks.sparse_models import birth_death, weighted_cycle
 from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.closure.lifting import Lifting
-from exactwfa.linalg.closure.recurrence import Recurrence
+from exactwfa.linalg.closure.wiedemann import Recurrence
 from tests.cases import sparse
 
 

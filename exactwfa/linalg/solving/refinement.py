@@ -21,8 +21,8 @@ from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.arithmetic.weights import Scalar
 from exactwfa.limits import require_room
-from exactwfa.linalg.float_solver import FloatSolver
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solving.float_solver import FloatSolver
 
 Integers: TypeAlias = Any  # a NumPy array of Python integers
 Digits: TypeAlias = tuple[Integers, int]  # and how many binary places they take

@@ -21,12 +21,13 @@ from exactwfa import progress
 from exactwfa.arithmetic.enclosure import MAX_PRECISION, dyadic
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.errors import DivergenceError, InputError, UndecidedError
-from exactwfa.linalg import balls, gramian_guesses
+from exactwfa.linalg import balls
 from exactwfa.linalg.blocks import matrix_sum
-from exactwfa.linalg.gramian_guesses import Solver
+from exactwfa.linalg.gramians import guesses as gramian_guesses
+from exactwfa.linalg.gramians.guesses import Solver
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solve import inverse
-from exactwfa.linalg.spectral_radius import has_radius_below_one
+from exactwfa.linalg.solving.solve import inverse
+from exactwfa.linalg.solving.spectral_radius import has_radius_below_one
 from exactwfa.types import FloatArray
 
 _GOOD_RESIDUAL = 2.0**-8  # of Y. The proof needs 1/2; a solver that does no better is too slow.

@@ -2,7 +2,7 @@ import pytest
 from flint import fmpq
 
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.refinement import Refinement
+from exactwfa.linalg.solving.refinement import Refinement
 from tests.linalg.helpers import by_flint, columns, contracting
 
 

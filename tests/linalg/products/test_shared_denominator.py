@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import exactwfa as ew
-from exactwfa.linalg import shared_denominator
+from exactwfa.linalg.products import shared_denominator
 
 
 @pytest.mark.parametrize("growth", [1, 16])

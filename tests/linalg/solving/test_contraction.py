@@ -3,10 +3,10 @@ import random
 import pytest
 from flint import fmpq
 
-from exactwfa.linalg.contraction import contracted_sum
-from exactwfa.linalg.geometric import geometric_sum
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.spectral_radius import has_radius_below_one
+from exactwfa.linalg.solving.contraction import contracted_sum
+from exactwfa.linalg.solving.geometric import geometric_sum
+from exactwfa.linalg.solving.spectral_radius import has_radius_below_one
 
 N = 45
 SHAPES = {

@@ -13,9 +13,9 @@ from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, binary_value, to_floa
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_SIGNED_CYCLE, require_at_most
 from exactwfa.linalg import thresholds
-from exactwfa.linalg.geometric import geometric_sum
 from exactwfa.linalg.graph import reachable, strong_components
 from exactwfa.linalg.matrix import Matrix, positions
+from exactwfa.linalg.solving.geometric import geometric_sum
 
 
 def has_radius_below_one(matrix: Matrix) -> bool:

@@ -4,7 +4,7 @@ from flint import arb_mat, fmpq, fmpq_mat
 
 from exactwfa.arithmetic.enclosure import dyadic
 from exactwfa.arithmetic.precision import working_precision
-from exactwfa.linalg.ball_products import narrow_product
+from exactwfa.linalg.products.ball_products import narrow_product
 
 
 @pytest.mark.parametrize("scale", [fmpq(1), fmpq(1, 10**400), fmpq(10**400)], ids=range(3))

@@ -6,9 +6,12 @@ from flint import fmpq
 
 from exactwfa.arithmetic.weights import parse_rational
 from exactwfa.kernels.construct import to_matrix
-from exactwfa.linalg import spectral_radius
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.spectral_radius import has_radius_below_one, plainly_has_radius_below_one
+from exactwfa.linalg.solving import spectral_radius
+from exactwfa.linalg.solving.spectral_radius import (
+    has_radius_below_one,
+    plainly_has_radius_below_one,
+)
 from tests.cases import invertible
 
 

@@ -1,0 +1,1 @@
+"""Gramians and singular values: guessed in floating point, and then proven."""

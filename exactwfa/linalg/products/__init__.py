@@ -1,0 +1,1 @@
+"""Long products of a vector with one matrix after another."""

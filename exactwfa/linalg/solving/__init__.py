@@ -1,0 +1,1 @@
+"""Linear systems and geometric sums: solved exactly, or enclosed."""
