@@ -14,8 +14,8 @@ from exactwfa.errors import InputError, brief
 from exactwfa.realization.hankel import HankelBlock
 
 if TYPE_CHECKING:  # it loads NumPy
-    from exactwfa.compression.distribution import Distribution
-    from exactwfa.compression.quantizers import Quantizer
+    from exactwfa.compression.information.distribution import Distribution
+    from exactwfa.compression.quantizers.quantizer import Quantizer
 
 
 @overload
@@ -60,7 +60,7 @@ def explain(
     if isinstance(subject, HankelBlock) and other is None:
         return realization(subject).document()
     if isinstance(subject, Mapping):
-        from exactwfa.compression.quantizers import checked_quantizer
+        from exactwfa.compression.quantizers.quantizer import checked_quantizer
 
         return quantization(subject, checked_quantizer(other), with_error=True).document()
     raise InputError(f"expected an automaton, a Hankel block or counts, got {brief(subject)}")

@@ -25,8 +25,8 @@ from exactwfa.limits import MAX_EXPLAINED_WORDS, require_at_most
 from exactwfa.types import WeightLike, Word
 
 if TYPE_CHECKING:  # it loads NumPy
-    from exactwfa.compression.distribution import Distribution
-    from exactwfa.compression.quantizers import Quantizer
+    from exactwfa.compression.information.distribution import Distribution
+    from exactwfa.compression.quantizers.quantizer import Quantizer
 
 Counts = Mapping[str, WeightLike] | Mapping[Word, WeightLike]
 _MOST_TERMS_SHOWN = 8
@@ -35,7 +35,7 @@ _MOST_TERMS_SHOWN = 8
 def quantization(
     counts: Counts, quantizer: Quantizer, *, with_error: bool
 ) -> Working[Distribution]:
-    from exactwfa.compression.distribution import as_distribution
+    from exactwfa.compression.information.distribution import as_distribution
 
     p = as_distribution(counts)
     require_at_most(MAX_EXPLAINED_WORDS, len(p), "words to explain")

@@ -29,7 +29,7 @@ from exactwfa.formats.tables import Layout
 
 if TYPE_CHECKING:
     from exactwfa.compression import Noise
-    from exactwfa.compression.transforms import Row
+    from exactwfa.compression.mdl.search import Row
 
 _WEIGHTINGS = {
     "tokens": "the number of tokens",
@@ -75,9 +75,9 @@ def compress(
 
     It tabulates description lengths over bits and models.
     """
-    from exactwfa.compression.description import Corpus
-    from exactwfa.compression.noise import usable_noise
-    from exactwfa.compression.transforms import error_bounds, sweep
+    from exactwfa.compression.information.noise import usable_noise
+    from exactwfa.compression.mdl.description import Corpus
+    from exactwfa.compression.mdl.search import error_bounds, sweep
 
     require_output(output, is_quantized=True)
     require_coder(output)

@@ -18,7 +18,7 @@ from exactwfa.formats.word_files import WORD_FORMATS
 from exactwfa.kernels.words import Word
 
 if TYPE_CHECKING:
-    from exactwfa.compression.quantizers import Quantizer
+    from exactwfa.compression.quantizers.quantizer import Quantizer
 
 Option = Callable[[Callable[..., None]], Callable[..., None]]
 

@@ -33,7 +33,7 @@ from exactwfa.kernels.analysis.probabilistic import never_stops
 from exactwfa.types import Word
 
 if TYPE_CHECKING:
-    from exactwfa.compression.precision import Trial
+    from exactwfa.compression.quantizing.bit_counts import Trial
 
 _MEANINGS = {
     "sequence": "The KL is in bits for a whole sequence, not for each of its symbols.",
@@ -80,8 +80,8 @@ def quantize(
     The error is a KL in bits per sequence for a probabilistic automaton, and per token for a
     process that never stops, such as an HMM. For any other automaton it is the l2 distance.
     """
-    from exactwfa.compression import precision
-    from exactwfa.compression.automata import label, quantizing, why_no_kl
+    from exactwfa.compression.quantizing import bit_counts as precision
+    from exactwfa.compression.quantizing.automata import label, quantizing, why_no_kl
 
     require_apart("--max-error", "--sample")
     require_apart("--bits", "--max-bits")
@@ -143,7 +143,7 @@ def _normalized(f: ew.WFA, per: str | None) -> ew.WFA:
 
 
 def _noise(counts: Counter[Word], seed: int) -> ew.Enclosure:
-    from exactwfa.compression.noise import usable_noise
+    from exactwfa.compression.information.noise import usable_noise
 
     try:
         return usable_noise(counts, seed).kl

@@ -1,9 +1,7 @@
 """Quantization and description length of weighted languages, with proven error bounds."""
 
-from exactwfa.compression.automata import QuantizedAutomaton, quantize
-from exactwfa.compression.description import Description, describe
-from exactwfa.compression.distribution import Distribution
-from exactwfa.compression.information import (
+from exactwfa.compression.information.distribution import Distribution
+from exactwfa.compression.information.divergences import (
     cross_entropy,
     entropy,
     escape_cost,
@@ -11,20 +9,22 @@ from exactwfa.compression.information import (
     singular_mass,
     total_variation,
 )
-from exactwfa.compression.log_quantizer import LogQuantizer
-from exactwfa.compression.models import Model
-from exactwfa.compression.noise import Noise, internal_noise
-from exactwfa.compression.precision import fewest_bits
-from exactwfa.compression.quantizers import (
+from exactwfa.compression.information.noise import Noise, internal_noise
+from exactwfa.compression.information.results import InfiniteDivergence, Interval
+from exactwfa.compression.mdl.description import Description, describe
+from exactwfa.compression.mdl.models import Model
+from exactwfa.compression.mdl.search import is_learnable, search
+from exactwfa.compression.mdl.unigrams import Unigram, discard_cost, unigram_table
+from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
+from exactwfa.compression.quantizers.quantizer import (
     Bound,
     FixedPointQuantizer,
     FloatQuantizer,
     Quantizer,
     UniformQuantizer,
 )
-from exactwfa.compression.results import InfiniteDivergence, Interval
-from exactwfa.compression.transforms import is_learnable, search
-from exactwfa.compression.unigrams import Unigram, discard_cost, unigram_table
+from exactwfa.compression.quantizing.automata import QuantizedAutomaton, quantize
+from exactwfa.compression.quantizing.bit_counts import fewest_bits
 
 __all__ = [
     "Bound",

@@ -24,7 +24,7 @@ def looks_like(path: FilePath) -> bool:
 
 def require_coder(path: FilePath | None) -> None:
     """Before any work: if this is to be a packed file, it can be written here."""
-    from exactwfa.compression.coding import range_coder
+    from exactwfa.compression.packing.coding import range_coder
 
     if path is not None and Path(path).suffix.lower() == ".ewz":
         with in_file(path):
@@ -32,10 +32,10 @@ def require_coder(path: FilePath | None) -> None:
 
 
 def read(data: bytes) -> Representation:
-    from exactwfa.compression.binned_automata import BinnedAutomaton
-    from exactwfa.compression.binned_machines import BinnedMachine
-    from exactwfa.compression.coding import Reader, require
-    from exactwfa.compression.processes import BinnedProcess
+    from exactwfa.compression.packing.binned_automata import BinnedAutomaton
+    from exactwfa.compression.packing.binned_machines import BinnedMachine
+    from exactwfa.compression.packing.coding import Reader, require
+    from exactwfa.compression.quantizing.processes import BinnedProcess
 
     if not (data and _MAGIC.startswith(data[: len(_MAGIC)])):
         raise FormatError("this is not a packed file of exactwfa" if data else "the file is empty")
@@ -60,7 +60,7 @@ def read(data: bytes) -> Representation:
 
 def write(result: object) -> bytes:
     from exactwfa.compression import Description, QuantizedAutomaton
-    from exactwfa.compression.coding import Writer, range_coder
+    from exactwfa.compression.packing.coding import Writer, range_coder
 
     if not isinstance(result, QuantizedAutomaton | Description):
         cause = "a packed file holds a quantized model"

@@ -12,8 +12,8 @@ import numpy as np
 
 from exactwfa import compression
 from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.compression.log_quantizer import bin_width
-from exactwfa.compression.quantizers import checked_quantizer
+from exactwfa.compression.quantizers.log_quantizer import bin_width
+from exactwfa.compression.quantizers.quantizer import checked_quantizer
 from exactwfa.errors import to_count
 from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF

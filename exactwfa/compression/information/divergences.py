@@ -16,8 +16,8 @@ from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ONE, ZERO, rounded_text, to_fraction, to_scalar
 from exactwfa.automata.wfa import WFA
-from exactwfa.compression import automaton_divergences, word_scores
-from exactwfa.compression.distribution import (
+from exactwfa.compression.information import automaton_divergences, word_scores
+from exactwfa.compression.information.distribution import (
     Distribution,
     Weights,
     as_distribution,
@@ -26,9 +26,9 @@ from exactwfa.compression.distribution import (
     one_spelling,
     to_table,
 )
-from exactwfa.compression.paths import LN_2, Paths
-from exactwfa.compression.results import InfiniteDivergence, Interval
-from exactwfa.compression.table import Key, Table, exact_sum, listed
+from exactwfa.compression.information.paths import LN_2, Paths
+from exactwfa.compression.information.results import InfiniteDivergence, Interval
+from exactwfa.compression.information.table import Key, Table, exact_sum, listed
 from exactwfa.errors import DivergenceError, InputError, require_choice, to_count
 from exactwfa.kernels.analysis.probabilistic import never_stops
 from exactwfa.kernels.analysis.rounded_totals import has_rounded_total, is_rounded

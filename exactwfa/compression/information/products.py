@@ -14,7 +14,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from exactwfa.arithmetic.weights import ONE, ZERO
-from exactwfa.compression.results import InfiniteDivergence
+from exactwfa.compression.information.results import InfiniteDivergence
 from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import last_step_word

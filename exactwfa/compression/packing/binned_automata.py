@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from exactwfa.compression import packing
-from exactwfa.compression.coding import Reader, Writer, require
-from exactwfa.compression.quantizers import Quantizer
+from exactwfa.compression.packing import parts as packing
+from exactwfa.compression.packing.coding import Reader, Writer, require
+from exactwfa.compression.quantizers.quantizer import Quantizer
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_OUTPUTS
 from exactwfa.linalg.matrix import Entry, Matrix

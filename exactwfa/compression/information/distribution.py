@@ -20,7 +20,7 @@ from exactwfa.arithmetic.weights import (
     to_fraction,
     to_scalar,
 )
-from exactwfa.compression.table import Table, listed, summed
+from exactwfa.compression.information.table import Table, listed, summed
 from exactwfa.errors import InputError, brief
 from exactwfa.kernels.construct import is_listlike, items
 from exactwfa.kernels.words import to_word, to_words

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
-from exactwfa.compression.coding import Reader, Writer
+from exactwfa.compression.packing.coding import Reader, Writer
 from tests.compression.helpers import needs_coder
 
 numbers = st.one_of(st.integers(-20, 20), st.integers(-(2**70), 2**70), st.just(3**500))

@@ -7,11 +7,11 @@ from flint import arb, fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import binary_value, to_scalar
-from exactwfa.compression.information import entropy, table_entropy
-from exactwfa.compression.log_quantizer import LogQuantizer
-from exactwfa.compression.machines import END, START, Machine
-from exactwfa.compression.paths import LN_2
-from exactwfa.compression.table import summed
+from exactwfa.compression.information.divergences import entropy, table_entropy
+from exactwfa.compression.information.paths import LN_2
+from exactwfa.compression.information.table import summed
+from exactwfa.compression.mdl.machines import END, START, Machine
+from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.types import Symbol
 

@@ -13,12 +13,12 @@ from flint import arb, fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure, ball_of
 from exactwfa.arithmetic.weights import ONE, ZERO
-from exactwfa.compression import packing
-from exactwfa.compression.binned_machines import SOLE_CHOICE_BIN, read_row, write_row
-from exactwfa.compression.coding import Reader, Writer, require
-from exactwfa.compression.information import INFINITY, table_kl
-from exactwfa.compression.quantizers import Quantizer, bin_numbers, level_of
-from exactwfa.compression.table import add_up, exact_sum, listed
+from exactwfa.compression.information.divergences import INFINITY, table_kl
+from exactwfa.compression.information.table import add_up, exact_sum, listed
+from exactwfa.compression.packing import parts as packing
+from exactwfa.compression.packing.binned_machines import SOLE_CHOICE_BIN, read_row, write_row
+from exactwfa.compression.packing.coding import Reader, Writer, require
+from exactwfa.compression.quantizers.quantizer import Quantizer, bin_numbers, level_of
 from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.balls import ball_sum

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from flint import arb
 
 from exactwfa import progress
-from exactwfa.compression.paths import Paths
+from exactwfa.compression.information.paths import Paths
 from exactwfa.errors import LimitError
 from exactwfa.limits import MAX_PREFIX_WEIGHTS
 from exactwfa.linalg.balls import ball_sum

@@ -11,7 +11,7 @@ import numpy as np
 from flint import fmpq
 
 from exactwfa.arithmetic.weights import ONE, ZERO, binary_value, to_float
-from exactwfa.compression.table import Table, add_up
+from exactwfa.compression.information.table import Table, add_up
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import word_text
 from exactwfa.types import FloatArray, Word

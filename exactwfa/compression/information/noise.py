@@ -9,9 +9,9 @@ import numpy as np
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import binary_value
-from exactwfa.compression.distribution import Distribution, Weights, as_given
-from exactwfa.compression.information import kl, singular_mass
-from exactwfa.compression.table import Index
+from exactwfa.compression.information.distribution import Distribution, Weights, as_given
+from exactwfa.compression.information.divergences import kl, singular_mass
+from exactwfa.compression.information.table import Index
 from exactwfa.errors import InputError, to_count
 
 _MOST_LEFT_OUT = Fraction(1, 2)  # past this, the common words are not typical of the sample

@@ -10,21 +10,21 @@ from flint import fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.automata.wfa import WFA
-from exactwfa.compression import slides
-from exactwfa.compression.binned_machines import (
+from exactwfa.compression.information.distribution import Weights, over_words, token_count
+from exactwfa.compression.information.divergences import table_kl
+from exactwfa.compression.information.table import Key, add_up, exact_sum, listed, summed
+from exactwfa.compression.mdl import slides
+from exactwfa.compression.mdl.machines import END, fit
+from exactwfa.compression.mdl.models import Model
+from exactwfa.compression.packing.binned_machines import (
     SOLE_CHOICE_BIN,
     BinnedMachine,
     in_order,
     write_strings,
 )
-from exactwfa.compression.coding import Writer
-from exactwfa.compression.distribution import Weights, over_words, token_count
-from exactwfa.compression.information import table_kl
-from exactwfa.compression.log_quantizer import LogQuantizer
-from exactwfa.compression.machines import END, fit
-from exactwfa.compression.models import Model
-from exactwfa.compression.quantizers import bin_numbers
-from exactwfa.compression.table import Key, add_up, exact_sum, listed, summed
+from exactwfa.compression.packing.coding import Writer
+from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
+from exactwfa.compression.quantizers.quantizer import bin_numbers
 from exactwfa.errors import InputError, require_choice
 from exactwfa.kernels.words import require_known, to_alphabet
 from exactwfa.linalg.matrix import positions

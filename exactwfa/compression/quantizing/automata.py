@@ -14,13 +14,13 @@ from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.weights import ONE
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA, checked
-from exactwfa.compression.binned_automata import BinnedAutomaton, Place
-from exactwfa.compression.coding import Writer
-from exactwfa.compression.information import INFINITY
-from exactwfa.compression.paths import Paths, has_every_arc
-from exactwfa.compression.processes import BinnedProcess, Process
-from exactwfa.compression.quantizers import Quantizer, bin_numbers
-from exactwfa.compression.table import exact_sum
+from exactwfa.compression.information.divergences import INFINITY
+from exactwfa.compression.information.paths import Paths, has_every_arc
+from exactwfa.compression.information.table import exact_sum
+from exactwfa.compression.packing.binned_automata import BinnedAutomaton, Place
+from exactwfa.compression.packing.coding import Writer
+from exactwfa.compression.quantizers.quantizer import Quantizer, bin_numbers
+from exactwfa.compression.quantizing.processes import BinnedProcess, Process
 from exactwfa.errors import DivergenceError, InputError, allow_choice
 from exactwfa.kernels.analysis.probabilistic import is_probabilistic, never_stops, normalize
 from exactwfa.kernels.analysis.rounded_totals import allowed_miss, has_rounded_states

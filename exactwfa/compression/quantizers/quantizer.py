@@ -18,10 +18,15 @@ from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import float_format, floor_log2, nearest_integer
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ONE, ZERO, to_fraction, to_scalar
-from exactwfa.compression.distribution import Distribution, Weights, from_table, to_table
-from exactwfa.compression.information import INFINITY, table_kl
-from exactwfa.compression.paths import LN_2
-from exactwfa.compression.table import Key, Table
+from exactwfa.compression.information.distribution import (
+    Distribution,
+    Weights,
+    from_table,
+    to_table,
+)
+from exactwfa.compression.information.divergences import INFINITY, table_kl
+from exactwfa.compression.information.paths import LN_2
+from exactwfa.compression.information.table import Key, Table
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_QUANTIZER_BITS, require_at_most
 from exactwfa.linalg.balls import ball_sum

@@ -9,9 +9,10 @@ from flint import fmpq
 
 from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, float_format
 from exactwfa.arithmetic.weights import ONE, ZERO, real_value, to_fraction
-from exactwfa.compression.coding import Reader, Writer, require
-from exactwfa.compression.log_quantizer import LogQuantizer
-from exactwfa.compression.quantizers import (
+from exactwfa.compression.information.table import Key
+from exactwfa.compression.packing.coding import Reader, Writer, require
+from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
+from exactwfa.compression.quantizers.quantizer import (
     EvenBins,
     FixedPointQuantizer,
     FloatQuantizer,
@@ -20,7 +21,6 @@ from exactwfa.compression.quantizers import (
     bin_numbers,
     level_of,
 )
-from exactwfa.compression.table import Key
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import to_alphabet
 from exactwfa.types import Word

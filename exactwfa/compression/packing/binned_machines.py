@@ -11,10 +11,10 @@ from flint import fmpq
 
 from exactwfa.arithmetic.weights import ONE, ZERO
 from exactwfa.automata.wfa import WFA
-from exactwfa.compression import packing
-from exactwfa.compression.coding import Reader, Writer, require
-from exactwfa.compression.machines import END, ROLES, START, State
-from exactwfa.compression.quantizers import Quantizer
+from exactwfa.compression.mdl.machines import END, ROLES, START, State
+from exactwfa.compression.packing import parts as packing
+from exactwfa.compression.packing.coding import Reader, Writer, require
+from exactwfa.compression.quantizers.quantizer import Quantizer
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import positions
 from exactwfa.types import Symbol, Word

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from exactwfa import progress
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.automata.wfa import WFA
-from exactwfa.compression.automata import QuantizedAutomaton, quantizing
-from exactwfa.compression.distribution import Weights, to_table
-from exactwfa.compression.log_quantizer import LogQuantizer
-from exactwfa.compression.noise import usable_noise
-from exactwfa.compression.quantizers import Quantizer, quantization_error
+from exactwfa.compression.information.distribution import Weights, to_table
+from exactwfa.compression.information.noise import usable_noise
+from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
+from exactwfa.compression.quantizers.quantizer import Quantizer, quantization_error
+from exactwfa.compression.quantizing.automata import QuantizedAutomaton, quantizing
 from exactwfa.errors import InputError, UndecidedError, allow_choice, to_count
 from exactwfa.types import WeightLike
 

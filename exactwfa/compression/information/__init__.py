@@ -1,0 +1,1 @@
+"""Distributions over words, their entropies, and the divergences between them."""

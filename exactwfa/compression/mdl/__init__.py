@@ -1,0 +1,1 @@
+"""Description lengths of weighted languages, and the search for a short one."""

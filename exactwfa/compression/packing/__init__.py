@@ -1,0 +1,1 @@
+"""The code of packed files, and the models of bin numbers that they hold."""

@@ -1,0 +1,1 @@
+"""Quantizers, which round one probability to a bin, and their bounds."""

@@ -1,0 +1,1 @@
+"""Quantizing a whole automaton, and finding how many bits it needs."""
