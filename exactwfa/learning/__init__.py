@@ -1,21 +1,21 @@
 """Spectral and multitask spectral learning."""
 
-from exactwfa.learning.empirical import EmpiricalHankel, empirical_hankel
-from exactwfa.learning.estimators import MultitaskSpectralLearner, SpectralLearner
-from exactwfa.learning.measures import Measures, measure, next_symbols, pautomac_score
-from exactwfa.learning.reference import (
+from exactwfa.learning.hankel.empirical import EmpiricalHankel, empirical_hankel
+from exactwfa.learning.scoring.measures import Measures, measure, next_symbols, pautomac_score
+from exactwfa.learning.scoring.repaired import Repaired
+from exactwfa.learning.spectral.estimators import MultitaskSpectralLearner, SpectralLearner
+from exactwfa.learning.spectral.reference import (
     LearnerReport,
     SpectralResult,
     compare_learner,
     spectral_algorithm,
 )
-from exactwfa.learning.relatedness import (
+from exactwfa.learning.spectral.relatedness import (
     Perturbation,
     closest_tasks,
     perturbation_bound,
     subspace_distances,
 )
-from exactwfa.learning.repaired import Repaired
 from exactwfa.learning.synthetic import related_tasks
 
 __all__ = [

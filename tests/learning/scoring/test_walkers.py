@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import exactwfa as ew
-from exactwfa.learning.algorithm import Arrays
-from exactwfa.learning.measures import FLOOR, measured, next_symbols, word_values
-from exactwfa.learning.samples import Sample, count_words
-from exactwfa.learning.walkers import DenseWalker, SparseWalker, walker_of
+from exactwfa.learning.hankel.samples import Sample, count_words
+from exactwfa.learning.scoring.measures import FLOOR, measured, next_symbols, word_values
+from exactwfa.learning.scoring.walkers import DenseWalker, SparseWalker, walker_of
+from exactwfa.learning.spectral.algorithm import Arrays
 
 
 def test_the_sparse_and_the_dense_walker_agree_with_each_other_and_with_exact_values():

@@ -20,8 +20,8 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError
 from exactwfa.kernels.construct import to_row
 from exactwfa.kernels.words import to_word, to_words
-from exactwfa.learning.samples import Array, Sample, Words, count_words
-from exactwfa.learning.walkers import Walker, walker_of
+from exactwfa.learning.hankel.samples import Array, Sample, Words, count_words
+from exactwfa.learning.scoring.walkers import Walker, walker_of
 from exactwfa.linalg.matrix import positions
 from exactwfa.types import ArrayLike, FloatArray, Symbol, WordLike
 

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array, eye_array, kron
 
 from exactwfa.errors import InputError, require_choice, to_count
 from exactwfa.kernels.words import to_words
-from exactwfa.learning.contexts import Contexts, Side, frequent_contexts
-from exactwfa.learning.samples import Array, Sample, Words, alphabet_of, count_tasks
+from exactwfa.learning.hankel.contexts import Contexts, Side, frequent_contexts
+from exactwfa.learning.hankel.samples import Array, Sample, Words, alphabet_of, count_tasks
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.matrix import positions
 from exactwfa.types import FloatArray, Symbol, Word, WordLike

@@ -11,9 +11,9 @@ import numpy as np
 from exactwfa.arithmetic.weights import real_value, to_float
 from exactwfa.errors import InputError, to_count
 from exactwfa.kernels.construct import items, to_matrix
-from exactwfa.learning.algorithm import float_truncation
-from exactwfa.learning.empirical import empirical_hankel
-from exactwfa.learning.samples import Array, Words
+from exactwfa.learning.hankel.empirical import empirical_hankel
+from exactwfa.learning.hankel.samples import Array, Words
+from exactwfa.learning.spectral.algorithm import float_truncation
 from exactwfa.linalg.export import float_array
 from exactwfa.types import ArrayLike, FloatArray
 

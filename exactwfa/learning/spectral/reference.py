@@ -17,9 +17,9 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, inside, to_count
 from exactwfa.kernels.construct import items, to_matrix
 from exactwfa.kernels.words import to_word
-from exactwfa.learning import algorithm
-from exactwfa.learning.algorithm import Truncation
-from exactwfa.learning.samples import Array
+from exactwfa.learning.hankel.samples import Array
+from exactwfa.learning.spectral import algorithm
+from exactwfa.learning.spectral.algorithm import Truncation
 from exactwfa.linalg.closure.chooser import row_space
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.solving.solve import solve

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactwfa.automata.wfa import WFA
-from exactwfa.learning.samples import Array
+from exactwfa.learning.hankel.samples import Array
 from exactwfa.types import Symbol
 
 

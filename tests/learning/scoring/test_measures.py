@@ -5,7 +5,7 @@ import pytest
 
 import exactwfa as ew
 from exactwfa import learning
-from exactwfa.learning.measures import FLOOR
+from exactwfa.learning.scoring.measures import FLOOR
 from tests.learning.helpers import TARGET
 
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from exactwfa import progress
 from exactwfa.errors import InputError, LimitError, to_count
-from exactwfa.learning.contexts import frequent_contexts, with_whole_words
-from exactwfa.learning.empirical import Counts, count_pairs, sides_of
-from exactwfa.learning.fitting import Decomposition, nearness
-from exactwfa.learning.measures import measured
-from exactwfa.learning.samples import Array, Sample
-from exactwfa.learning.walkers import DenseWalker
+from exactwfa.learning.hankel.contexts import frequent_contexts, with_whole_words
+from exactwfa.learning.hankel.empirical import Counts, count_pairs, sides_of
+from exactwfa.learning.hankel.samples import Array, Sample
+from exactwfa.learning.scoring.measures import measured
+from exactwfa.learning.scoring.walkers import DenseWalker
+from exactwfa.learning.spectral.fitting import Decomposition, nearness
 from exactwfa.limits import MAX_BASIS, MAX_ENTRIES, MAX_REPEATED_LETTERS, require_at_most
 from exactwfa.types import Word
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import diags_array, hstack
 
-from exactwfa.learning import algorithm
-from exactwfa.learning.algorithm import Arrays, Truncation, gram_truncation
-from exactwfa.learning.empirical import Counts
-from exactwfa.learning.samples import Array
+from exactwfa.learning.hankel.empirical import Counts
+from exactwfa.learning.hankel.samples import Array
+from exactwfa.learning.spectral import algorithm
+from exactwfa.learning.spectral.algorithm import Arrays, Truncation, gram_truncation
 
 _PRIOR_COUNT = 5
 

@@ -12,8 +12,8 @@ from scipy import sparse
 from exactwfa.arithmetic.weights import to_float
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.kernels.representation import Representation, require_scalar
-from exactwfa.learning.algorithm import Arrays
-from exactwfa.learning.samples import Array, Sample
+from exactwfa.learning.hankel.samples import Array, Sample
+from exactwfa.learning.spectral.algorithm import Arrays
 from exactwfa.linalg.export import float_array, sparse_array
 from exactwfa.linalg.solving.float_solver import FloatSolver
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from exactwfa.learning.samples import Array, Sample
+from exactwfa.learning.hankel.samples import Array, Sample
 from exactwfa.types import Symbol, Word
 
 Letters = tuple[int, ...]

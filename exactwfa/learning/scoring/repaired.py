@@ -8,9 +8,9 @@ import numpy as np
 
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import to_count
-from exactwfa.learning.measures import next_distributions, word_bits
-from exactwfa.learning.samples import Words, count_words
-from exactwfa.learning.walkers import walker_of
+from exactwfa.learning.hankel.samples import Words, count_words
+from exactwfa.learning.scoring.measures import next_distributions, word_bits
+from exactwfa.learning.scoring.walkers import walker_of
 from exactwfa.limits import MAX_LETTERS, MAX_WORDS, require_at_most
 from exactwfa.types import FloatArray, Word, WordLike
 

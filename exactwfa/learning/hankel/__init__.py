@@ -1,0 +1,1 @@
+"""Samples of words, and their empirical Hankel blocks."""

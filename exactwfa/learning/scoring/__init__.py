@@ -1,0 +1,1 @@
+"""Following words through a model in floating point, and measuring its fit."""

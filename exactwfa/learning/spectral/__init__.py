@@ -1,0 +1,1 @@
+"""The spectral algorithm, and the estimators that choose its settings."""
