@@ -66,7 +66,7 @@ def vectors(
     They are JSON: model, words, exact value, nearest double, allowed error. Without a MODEL,
     random models are drawn.
     """
-    from exactwfa.testing import vectors as golden
+    from exactwfa.testing.suites import vectors as golden
 
     require_apart("model", "--cases")
     require_output(output)
@@ -129,8 +129,8 @@ def check(
     another model.
     """
     from exactwfa.testing import UncheckedWarning, compare
-    from exactwfa.testing import vectors as golden
-    from exactwfa.testing.targets import Tolerance
+    from exactwfa.testing.suites import vectors as golden
+    from exactwfa.testing.words.targets import Tolerance
 
     require_apart("--max-distance", "--words", "--dtype", "--rtol", "--atol", "--log")
     layout, read = read.layout, read._replace(layout=Layout())  # which is that of RESULT

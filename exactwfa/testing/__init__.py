@@ -10,15 +10,15 @@ from exactwfa.testing.assertions import (
     error_bounds,
 )
 from exactwfa.testing.chains.chain import Chain
-from exactwfa.testing.chains.expected import Expected
-from exactwfa.testing.comparison import Comparison
-from exactwfa.testing.conjectures import Findings, refute
-from exactwfa.testing.evaluators import check_evaluator
-from exactwfa.testing.evidence import UncheckedWarning
+from exactwfa.testing.conjectures.search import Findings, refute
 from exactwfa.testing.numerical_rank import NumericalRank, numerical_rank
-from exactwfa.testing.probes import complete_test_set, probe_words
-from exactwfa.testing.quantizers import check_quantizer
-from exactwfa.testing.reducers import check_learner, check_minimizer
+from exactwfa.testing.suites.evaluators import check_evaluator
+from exactwfa.testing.suites.quantizers import check_quantizer
+from exactwfa.testing.suites.reducers import check_learner, check_minimizer
+from exactwfa.testing.verdict.expected import Expected
+from exactwfa.testing.verdict.report import Comparison
+from exactwfa.testing.words.coverage import UncheckedWarning
+from exactwfa.testing.words.probes import complete_test_set, probe_words
 
 __all__ = [
     "Chain",

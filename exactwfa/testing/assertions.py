@@ -17,7 +17,22 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, to_count
 from exactwfa.kernels.algebra.linear import with_symbols
 from exactwfa.kernels.words import Word, require_known, to_words
-from exactwfa.testing.actual import (
+from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.chains.chain import Chain
+from exactwfa.testing.chains.judging import allowed_errors, compare_expected, is_expected
+from exactwfa.testing.chains.models import References
+from exactwfa.testing.verdict.expected import Expected
+from exactwfa.testing.verdict.judge import Verdicts
+from exactwfa.testing.verdict.report import Comparison, conclude, rounded_up
+from exactwfa.testing.words.coverage import (
+    UncheckedWarning,
+    doubt_on_chosen,
+    doubt_on_given,
+    dropped_note,
+)
+from exactwfa.testing.words.model import Reference
+from exactwfa.testing.words.probes import probes
+from exactwfa.testing.words.results import (
     Actual,
     Number,
     called,
@@ -26,22 +41,7 @@ from exactwfa.testing.actual import (
     require_same_shape,
     to_model,
 )
-from exactwfa.testing.bounds.scaled import quietly
-from exactwfa.testing.chains.chain import Chain
-from exactwfa.testing.chains.expected import Expected
-from exactwfa.testing.chains.judging import allowed_errors, compare_expected, is_expected
-from exactwfa.testing.chains.models import References
-from exactwfa.testing.comparison import Comparison, conclude, rounded_up
-from exactwfa.testing.evidence import (
-    UncheckedWarning,
-    doubt_on_chosen,
-    doubt_on_given,
-    dropped_note,
-)
-from exactwfa.testing.probes import probes
-from exactwfa.testing.reference import Reference
-from exactwfa.testing.targets import Tolerance, targets
-from exactwfa.testing.verdicts import Verdicts
+from exactwfa.testing.words.targets import Tolerance, targets
 from exactwfa.types import FloatArray, ModelLike, ValueLike, WeightLike, WordLike
 
 Results: TypeAlias = (

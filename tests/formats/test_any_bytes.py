@@ -14,7 +14,7 @@ from hypothesis import settings
 import exactwfa as ew
 from exactwfa import verifier
 from exactwfa.formats.predictions import load_predictions, load_values
-from exactwfa.testing.vectors import load_vectors
+from exactwfa.testing.suites.vectors import load_vectors
 from tests.formats.helpers import STORED
 
 DAUT = (

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from exactwfa.errors import InputError, brief
 from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
-from exactwfa.testing.chains.expected import Expected
+from exactwfa.testing.verdict.expected import Expected
 
 
 def to_array(value: object, name: str) -> NDArray[Any]:

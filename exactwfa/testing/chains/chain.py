@@ -18,7 +18,6 @@ from exactwfa.testing.chains.arrays import (
     to_floats,
     to_labels,
 )
-from exactwfa.testing.chains.expected import Expected
 from exactwfa.testing.chains.models import (
     References,
     Shift,
@@ -28,6 +27,7 @@ from exactwfa.testing.chains.models import (
     with_sharp_posteriors,
 )
 from exactwfa.testing.chains.trellis import Block
+from exactwfa.testing.verdict.expected import Expected
 from exactwfa.types import ArrayLike, ValueLike
 
 

@@ -15,8 +15,8 @@ from exactwfa.errors import InputError
 from exactwfa.kernels.construct import is_listlike
 from exactwfa.testing.bounds.scaled import LEAST_LOG, Doubles, Flags, Scaled, quietly
 from exactwfa.testing.chains.arrays import to_array
-from exactwfa.testing.chains.expected import EXACT, Expected
-from exactwfa.testing.comparison import (
+from exactwfa.testing.verdict.expected import EXACT, Expected
+from exactwfa.testing.verdict.report import (
     Comparison,
     figures,
     log_excess,
@@ -24,7 +24,7 @@ from exactwfa.testing.comparison import (
     rounded_up,
     verdict_names,
 )
-from exactwfa.testing.targets import Tolerance
+from exactwfa.testing.words.targets import Tolerance
 
 
 def is_expected(reference: object) -> bool:

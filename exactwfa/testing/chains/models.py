@@ -14,9 +14,9 @@ from exactwfa.errors import InputError, brief
 from exactwfa.limits import MAX_CHAIN_STATES, MAX_ENTRIES, require_at_most
 from exactwfa.testing.bounds.scaled import LEAST_LOG, Doubles, Indices, Scaled
 from exactwfa.testing.chains.arrays import require_shape, to_floats, to_weights
-from exactwfa.testing.chains.expected import Expected, sharpened
 from exactwfa.testing.chains.recurrences import summed_outer
 from exactwfa.testing.chains.trellis import Block, Formula, Sign, Trellis, to_factors
+from exactwfa.testing.verdict.expected import Expected, sharpened
 
 References: TypeAlias = Expected | tuple[Expected, ...]
 Shift: TypeAlias = Callable[[Doubles], Doubles]  # of log weights, with one factor in each row

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from exactwfa.limits import MAX_CHAIN_STATES, MAX_ENTRIES, require_at_most
 from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
-from exactwfa.testing.chains.expected import Expected
 from exactwfa.testing.chains.trellis import Block, Sign, Trellis, to_factors
+from exactwfa.testing.verdict.expected import Expected
 
 
 class Recurrence(NamedTuple):

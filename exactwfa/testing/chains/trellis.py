@@ -33,9 +33,9 @@ from exactwfa.testing.bounds.scaled import (
 )
 from exactwfa.testing.bounds.stepwise import MARGIN, Drift, StepError, enclose, gamma, may_overflow
 from exactwfa.testing.bounds.trees import tree_drift, tree_errors
-from exactwfa.testing.chains.expected import EXACT, Expected, Goal
-from exactwfa.testing.targets import WIDEST, WIDEST_IN_NATS, widest_in_logs
-from exactwfa.testing.verdicts import with_trees
+from exactwfa.testing.verdict.expected import EXACT, Expected, Goal
+from exactwfa.testing.verdict.judge import with_trees
+from exactwfa.testing.words.targets import WIDEST, WIDEST_IN_NATS, widest_in_logs
 
 # A formula takes the forward and backward vectors after each position, as arrays (paths, positions,
 # states), and a function to apply to each coefficient that may be negative.

@@ -10,16 +10,16 @@ from numpy.typing import DTypeLike
 from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.errors import InputError, to_count
 from exactwfa.formats.doubles import ARRAYS
-from exactwfa.testing.actual import Actual, read_values
 from exactwfa.testing.assertions import length_range
 from exactwfa.testing.bounds.scaled import quietly
-from exactwfa.testing.comparison import conclude
-from exactwfa.testing.evaluator_cases import EvaluatorCase, evaluator_cases, smaller_cases
-from exactwfa.testing.evidence import UncheckedWarning, doubt_on_errors
-from exactwfa.testing.reference import Reference
-from exactwfa.testing.suite import TIMEOUT, Fault, Subject
-from exactwfa.testing.targets import Tolerance
-from exactwfa.testing.verdicts import Verdicts
+from exactwfa.testing.suites.evaluator_cases import EvaluatorCase, evaluator_cases, smaller_cases
+from exactwfa.testing.suites.subject import TIMEOUT, Fault, Subject
+from exactwfa.testing.verdict.judge import Verdicts
+from exactwfa.testing.verdict.report import conclude
+from exactwfa.testing.words.coverage import UncheckedWarning, doubt_on_errors
+from exactwfa.testing.words.model import Reference
+from exactwfa.testing.words.results import Actual, read_values
+from exactwfa.testing.words.targets import Tolerance
 
 
 def check_evaluator(

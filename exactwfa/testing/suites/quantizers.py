@@ -17,7 +17,7 @@ from exactwfa.compression.quantizers.quantizer import checked_quantizer
 from exactwfa.errors import to_count
 from exactwfa.testing.bounds.logarithms import EXP_LOG_ULPS
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF
-from exactwfa.testing.suite import TIMEOUT, Array, Fault, Subject
+from exactwfa.testing.suites.subject import TIMEOUT, Array, Fault, Subject
 from exactwfa.types import FloatArray
 
 

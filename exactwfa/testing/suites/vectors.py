@@ -22,16 +22,16 @@ from exactwfa.kernels.construct import items
 from exactwfa.kernels.representation import require_rational
 from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.linalg.matrix import positions
-from exactwfa.testing.actual import Actual, Number
 from exactwfa.testing.bounds.scaled import quietly
-from exactwfa.testing.comparison import Comparison, conclude, rounded_up
-from exactwfa.testing.evaluator_cases import evaluator_cases
-from exactwfa.testing.evidence import HOW_TO_ACCEPT, doubt_on_chosen
-from exactwfa.testing.probes import core_words, probes
-from exactwfa.testing.reference import Reference
-from exactwfa.testing.targets import Tolerance, precise_targets, targets
-from exactwfa.testing.verdicts import Verdicts, with_trees
-from exactwfa.testing.walks import Walks
+from exactwfa.testing.suites.evaluator_cases import evaluator_cases
+from exactwfa.testing.verdict.judge import Verdicts, with_trees
+from exactwfa.testing.verdict.report import Comparison, conclude, rounded_up
+from exactwfa.testing.words.coverage import HOW_TO_ACCEPT, doubt_on_chosen
+from exactwfa.testing.words.model import Reference
+from exactwfa.testing.words.probes import core_words, probes
+from exactwfa.testing.words.results import Actual, Number
+from exactwfa.testing.words.targets import Tolerance, precise_targets, targets
+from exactwfa.testing.words.walks import Walks
 from exactwfa.types import FilePath
 
 FORMAT, VERSIONS = "exactwfa-vectors", (1, 2)  # version 2 is for models with several inputs

@@ -20,7 +20,7 @@ from exactwfa.kernels.construct import is_listlike, items
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Word, to_words, word_text
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Scaled, quietly
-from exactwfa.testing.reference import Place, Reference, pick
+from exactwfa.testing.words.model import Place, Reference, pick
 
 Number: TypeAlias = float | fmpq
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import require_choice, to_count
-from exactwfa.testing.suite import Array
+from exactwfa.testing.suites.subject import Array
 
 # In a generic automaton any one letter reaches every state, so some faults need structure.
 _STRUCTURED = ("chain", "gate", "deterministic", "lexicon", "left-to-right", "idle letter")

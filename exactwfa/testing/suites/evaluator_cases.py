@@ -11,8 +11,8 @@ import numpy as np
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import to_count
-from exactwfa.testing.suite import Array
-from exactwfa.testing.walks import Walks
+from exactwfa.testing.suites.subject import Array
+from exactwfa.testing.words.walks import Walks
 
 _KINDS = ("integers", "signed", "stochastic", "sparse", "tiny", "large", "wide", "subnormal")
 _SHORT_LENGTHS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 9, 13)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.testing.bounds.scaled import Scaled, quietly
-from exactwfa.testing.reference import Reference
+from exactwfa.testing.words.model import Reference
 from proofs_checks import naive
 from tests.cases import sparse
 from tests.testing.helpers import random_word, small_models

@@ -16,7 +16,7 @@ from exactwfa.errors import InputError
 from exactwfa.kernels.words import Word, word_text
 from exactwfa.testing.bounds.scaled import Flags, Indices, Scaled, error_of_log
 from exactwfa.testing.bounds.stepwise import Balls
-from exactwfa.testing.reference import PRECISE_BITS, Place, Reference, pick
+from exactwfa.testing.words.model import PRECISE_BITS, Place, Reference, pick
 
 WIDEST = 1 / 4  # of the size of a value: an allowed error beyond it shows too little
 WIDEST_IN_NATS, WIDEST_OF_LOG = 1 / 2, 1 / 50  # the same for a logarithm: the larger one counts

@@ -19,8 +19,8 @@ from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.linalg.matrix import positions
 from exactwfa.realization.hankel import complete_basis
 from exactwfa.testing.bounds.scaled import quietly
-from exactwfa.testing.reference import Reference
-from exactwfa.testing.walks import Split, Walks
+from exactwfa.testing.words.model import Reference
+from exactwfa.testing.words.walks import Split, Walks
 
 USUAL_LENGTH = 256  # longer words are extras, which often leave the range of a format
 _LENGTHS = (3, 4, 6, 8, 12, 16, 24, 32, 64, 128, USUAL_LENGTH) * 3 + (512, 1024)

@@ -10,10 +10,10 @@ from flint import fmpq
 
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.weights import binary_value
-from exactwfa.testing.actual import Actual, Number
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Scaled, quietly
-from exactwfa.testing.reference import PRECISE_BITS, Place, Reference, pick
-from exactwfa.testing.targets import (
+from exactwfa.testing.words.model import PRECISE_BITS, Place, Reference, pick
+from exactwfa.testing.words.results import Actual, Number
+from exactwfa.testing.words.targets import (
     WIDEST_IN_NATS,
     Target,
     Tolerance,

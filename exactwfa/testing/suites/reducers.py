@@ -22,9 +22,9 @@ from exactwfa.linalg.gramians.singular_values import nonzero_singular_values
 from exactwfa.realization.hankel import HankelBlock, complete_basis, hankel
 from exactwfa.testing.assertions import compare
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF
-from exactwfa.testing.probes import complete_test_set
-from exactwfa.testing.recipes import Recipe, draw_recipes, realized, smaller_recipes
-from exactwfa.testing.suite import TIMEOUT, Fault, Subject
+from exactwfa.testing.suites.recipes import Recipe, draw_recipes, realized, smaller_recipes
+from exactwfa.testing.suites.subject import TIMEOUT, Fault, Subject
+from exactwfa.testing.words.probes import complete_test_set
 
 _HINT = " A threshold near 1e-16 counts rounding errors as dimensions."
 SLACK = 2**16

@@ -10,11 +10,11 @@ import numpy as np
 from exactwfa.kernels.reduction.equivalence import first_nonzero_word
 from exactwfa.kernels.words import Word, word_text
 from exactwfa.testing.bounds.scaled import quietly
-from exactwfa.testing.comparison import unchecked_note
-from exactwfa.testing.probes import USUAL_LENGTH
-from exactwfa.testing.reference import pick
-from exactwfa.testing.verdicts import Verdicts
-from exactwfa.testing.walks import Split
+from exactwfa.testing.verdict.judge import Verdicts
+from exactwfa.testing.verdict.report import unchecked_note
+from exactwfa.testing.words.model import pick
+from exactwfa.testing.words.probes import USUAL_LENGTH
+from exactwfa.testing.words.walks import Split
 
 _ZERO_PASSES = (
     "code that gives zero for every word{} would pass too. Add words whose values are larger than "

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from exactwfa.arithmetic.weights import binary_value, rounded_text
 from exactwfa.kernels.words import Word, shortlex, word_text
-from exactwfa.testing.actual import is_finite
 from exactwfa.testing.bounds.scaled import Doubles, Flags, Scaled, quietly
-from exactwfa.testing.verdicts import Verdicts
+from exactwfa.testing.verdict.judge import Verdicts
+from exactwfa.testing.words.results import is_finite
 
 _SHOWN_LETTERS = 60
 

@@ -1,0 +1,1 @@
+"""Suites that test a function on many drawn cases, and golden vectors."""

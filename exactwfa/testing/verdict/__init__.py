@@ -1,0 +1,1 @@
+"""The one judge: the only code that calls a result right or wrong."""
