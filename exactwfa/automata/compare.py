@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import weight_text
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.kernels.algebra import linear
-from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction.equivalence import first_difference
 from exactwfa.kernels.words import word_text
 from exactwfa.types import Value, Word

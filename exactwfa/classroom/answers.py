@@ -10,10 +10,10 @@ import unicodedata
 from collections.abc import Sequence
 from math import prod
 
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import Scalar, parse_rational, to_scalar
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError
-from exactwfa.kernels.construct import items
 from exactwfa.kernels.words import to_word
 from exactwfa.types import Word
 

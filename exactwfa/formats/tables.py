@@ -10,8 +10,8 @@ from itertools import islice
 from statistics import mode
 from typing import NamedTuple
 
+from exactwfa.arithmetic.lists import items
 from exactwfa.errors import FormatError, allow_choice, brief
-from exactwfa.kernels.construct import items
 
 log = logging.getLogger("exactwfa.formats")
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from exactwfa.arithmetic.foreign_arrays import as_numpy, is_sparse
+from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.arithmetic.weights import (
     ONE,
     Convert,
@@ -67,27 +67,6 @@ def by_symbol(named: Mapping[Any, Any], build: Callable[[Any], Matrix]) -> dict[
         with inside(symbol):
             matrices[symbol] = build(value)
     return {symbol: matrices[symbol] for symbol in sorted(matrices, key=symbol_order)}
-
-
-def is_listlike(value: object) -> bool:
-    if isinstance(value, int | str | bytes | Set) or getattr(value, "ndim", None) == 0:
-        return False
-    if isinstance(value, Mapping):
-        return is_sparse(value)  # SciPy's dictionary of keys
-    return isinstance(value, Iterable) or hasattr(value, "tolist") or is_sparse(value)
-
-
-def items(value: Any) -> Sequence[Any]:
-    """The items of a list, a NumPy or PyTorch array, a sympy matrix or any other sequence."""
-    if type(value) in (list, tuple):
-        return value  # type: ignore[no-any-return]
-    if not is_listlike(value):
-        raise InputError(f"expected a list, got {brief(value)}")
-    value = as_numpy(value)
-    is_short_float = str(getattr(value, "dtype", "")) in ("float32", "float16")
-    if hasattr(value, "tolist") and not is_short_float:  # a float32 prints as its own decimal
-        return value.tolist()  # type: ignore[no-any-return]
-    return list(value)
 
 
 def to_row(values: object, length: int | None, convert: Convert = to_scalar) -> list[Scalar]:

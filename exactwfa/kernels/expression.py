@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from exactwfa.arithmetic.halving import by_halves
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.look_alikes import disguise
 from exactwfa.arithmetic.scanner import Scanner
 from exactwfa.arithmetic.weight_syntax import parse_weight
@@ -16,7 +17,7 @@ from exactwfa.errors import InputError
 from exactwfa.kernels.algebra import concatenation, linear, pairings
 from exactwfa.kernels.analysis.parameters import parameters as used_parameters
 from exactwfa.kernels.analysis.parameters import substitute
-from exactwfa.kernels.construct import from_entries, items, prefix_tree
+from exactwfa.kernels.construct import from_entries, prefix_tree
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Symbol, letter_range, to_alphabet, to_symbol

@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
+from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.arithmetic.weights import ZERO, Convert, Scalar, to_scalar
 from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.errors import InputError, brief
-from exactwfa.kernels.construct import is_listlike, items, to_matrix, to_row
+from exactwfa.kernels.construct import to_matrix, to_row
 from exactwfa.kernels.words import require_known, to_alphabet, to_words, word_text
 from exactwfa.linalg.export import flat_entries
 from exactwfa.types import AlphabetLike, Symbol, Word

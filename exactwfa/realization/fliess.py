@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from exactwfa.arithmetic.lists import items
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import IncompleteBasisError, InputError, brief, inside
-from exactwfa.kernels.construct import items, to_matrix
+from exactwfa.kernels.construct import to_matrix
 from exactwfa.kernels.reduction.equivalence import some_difference
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import word_text, words_up_to

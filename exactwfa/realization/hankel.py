@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Set
 from itertools import product
 
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import converter, to_weight
 from exactwfa.automata.shapes import shaped
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import InputError
 from exactwfa.kernels.algebra import linear
-from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction import word_basis
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.words import (

@@ -14,11 +14,11 @@ from typing import TypeVar
 
 from flint import fmpz
 
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import Scalar
 from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief, to_count
-from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction.equivalence import some_difference
 from exactwfa.kernels.words import require_known, shortlex, to_word, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most

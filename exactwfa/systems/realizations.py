@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from flint import fmpq_poly
 
+from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.arithmetic.weights import ONE, ZERO, Convert, Scalar
 from exactwfa.automata.recurrences import with_exact_numbers
 from exactwfa.errors import InputError, brief, inside
 from exactwfa.kernels.algebra.linear import stack, stack_inputs
-from exactwfa.kernels.construct import from_entries, is_listlike, items, to_matrix, to_row
+from exactwfa.kernels.construct import from_entries, to_matrix, to_row
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import Matrix

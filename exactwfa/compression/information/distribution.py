@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpq
 
+from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.arithmetic.weights import (
     ONE,
     Convert,
@@ -22,7 +23,6 @@ from exactwfa.arithmetic.weights import (
 )
 from exactwfa.compression.information.table import Table, listed, summed
 from exactwfa.errors import InputError, brief
-from exactwfa.kernels.construct import is_listlike, items
 from exactwfa.kernels.words import to_word, to_words
 from exactwfa.types import ArrayLike, Floats, WeightLike, Word
 

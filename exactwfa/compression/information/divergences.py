@@ -13,6 +13,7 @@ from flint import arb, fmpq
 
 from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure
 from exactwfa.arithmetic.float_formats import floor_log2
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import ONE, ZERO, rounded_text, to_fraction, to_scalar
 from exactwfa.automata.wfa import WFA
@@ -32,7 +33,6 @@ from exactwfa.compression.information.table import Key, Table, exact_sum, listed
 from exactwfa.errors import DivergenceError, InputError, require_choice, to_count
 from exactwfa.kernels.analysis.probabilistic import never_stops
 from exactwfa.kernels.analysis.rounded_totals import has_rounded_total, is_rounded
-from exactwfa.kernels.construct import items
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
 from exactwfa.kernels.words import to_words

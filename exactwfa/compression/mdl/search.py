@@ -10,12 +10,12 @@ from typing import NamedTuple, TypedDict, Unpack
 
 from exactwfa import progress
 from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import to_float
 from exactwfa.compression.information.distribution import Weights
 from exactwfa.compression.mdl.description import Corpus, Description, Fitted
 from exactwfa.compression.mdl.models import KINDS, Model
 from exactwfa.errors import InputError, UndecidedError
-from exactwfa.kernels.construct import items
 from exactwfa.types import WeightLike
 
 BITS = range(1, 17)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from exactwfa.arithmetic.lists import items
 from exactwfa.errors import InputError, to_count
-from exactwfa.kernels.construct import items
 from exactwfa.kernels.words import to_alphabet, to_words
 from exactwfa.limits import MAX_SAMPLE, require_at_most
 from exactwfa.types import AlphabetLike, Symbol, Word, WordLike

@@ -11,10 +11,10 @@ from typing import Self
 
 import numpy as np
 
+from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.automata.compare import stack
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, NotFittedError, brief, to_count
-from exactwfa.kernels.construct import is_listlike, items
 from exactwfa.learning.hankel.samples import Sample, Words, alphabet_of, count_tasks, count_words
 from exactwfa.learning.scoring.measures import Measures, measured, word_values
 from exactwfa.learning.scoring.walkers import DenseWalker

@@ -9,13 +9,14 @@ import mpmath
 import numpy as np
 
 from exactwfa.arithmetic.enclosure import Enclosure
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.precision import mpmath_precision
 from exactwfa.arithmetic.weights import real_value, to_fraction
 from exactwfa.automata.arrays import as_automaton
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, inside, to_count
-from exactwfa.kernels.construct import items, to_matrix
+from exactwfa.kernels.construct import to_matrix
 from exactwfa.kernels.words import to_word
 from exactwfa.learning.hankel.samples import Array
 from exactwfa.learning.spectral import algorithm

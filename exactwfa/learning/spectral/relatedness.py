@@ -8,9 +8,10 @@ from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import real_value, to_float
 from exactwfa.errors import InputError, to_count
-from exactwfa.kernels.construct import items, to_matrix
+from exactwfa.kernels.construct import to_matrix
 from exactwfa.learning.hankel.empirical import empirical_hankel
 from exactwfa.learning.hankel.samples import Array, Words
 from exactwfa.learning.spectral.algorithm import float_truncation

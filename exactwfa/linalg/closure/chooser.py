@@ -6,7 +6,7 @@ Rank, minimization and equivalence are all this one closure. Several engines com
 - `Elimination` wins in small spaces and on sparse matrices that stay sparse. It gives up once it
   has spent about what the next engine would cost.
 - `Differences` keeps elimination sparse on a chain with constant rates and many final states.
-- `Recurrence` proves that a long cycle or band spans the whole space, where elimination fills in.
+- `Wiedemann` proves that a long cycle or band spans the whole space, where elimination fills in.
 - `Screening` finds a basis of products of many sparse matrices, where elimination fills in.
 - `Lifting` works modulo primes, and wins on all other rational matrices.
 - `AtOnePoint` settles most symbolic matrices at one value of their parameters.
@@ -75,9 +75,9 @@ def engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
         if height == 1 and start.nnz > thresholds.LONG_RECURRENCE:
             yield Differences(start, matrices)
         if n > thresholds.LONG_RECURRENCE and n * size <= thresholds.RECURRENCE_WORK and matrices:
-            from exactwfa.linalg.closure.wiedemann import Recurrence  # which loads SciPy
+            from exactwfa.linalg.closure.wiedemann import Wiedemann  # which loads SciPy
 
-            yield Recurrence(start, matrices)
+            yield Wiedemann(start, matrices)
         is_last = n > MAX_DENSE_STATES
         elimination.budget += last_budget(size) if is_last else thresholds.BUDGET_PER_CELL * n * n
         yield elimination

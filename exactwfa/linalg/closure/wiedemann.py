@@ -20,7 +20,7 @@ from exactwfa.linalg.closure.modular import Residues, primes, reduced
 from exactwfa.linalg.closure.subspace import Subspace
 
 
-class Recurrence(Engine):
+class Wiedemann(Engine):
     def space(self) -> Subspace:
         (height, n), random = self.start.shape, np.random.default_rng(0)
         p = next(primes(max(n, height, len(self.matrices))))

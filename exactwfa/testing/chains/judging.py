@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, FloatFormat
+from exactwfa.arithmetic.lists import is_listlike
 from exactwfa.arithmetic.weights import rounded_text
 from exactwfa.errors import InputError
-from exactwfa.kernels.construct import is_listlike
 from exactwfa.testing.bounds.scaled import LEAST_LOG, Doubles, Flags, Scaled, quietly
 from exactwfa.testing.chains.arrays import to_array
 from exactwfa.testing.verdict.expected import EXACT, Expected

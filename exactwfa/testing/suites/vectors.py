@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from exactwfa.arithmetic.float_formats import float_format
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import to_float
 from exactwfa.automata.shapes import shaped
 from exactwfa.automata.wfa import WFA
@@ -18,7 +19,6 @@ from exactwfa.errors import InputError, inside
 from exactwfa.formats import json_text, native
 from exactwfa.formats.doubles import ARRAYS
 from exactwfa.formats.text_files import in_file, read_text
-from exactwfa.kernels.construct import items
 from exactwfa.kernels.representation import require_rational
 from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.linalg.matrix import positions

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from flint import fmpq
 
+from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.arithmetic.weights import binary_value
 from exactwfa.automata.arrays import as_automaton
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief
 from exactwfa.kernels.algebra.linear import with_symbols
-from exactwfa.kernels.construct import is_listlike, items
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Word, to_words, word_text
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Scaled, quietly

@@ -4,13 +4,13 @@ import exactwfa as ew
 from benchmarks.sparse_models import birth_death, weighted_cycle
 from exactwfa.linalg.closure.engine import GaveUp
 from exactwfa.linalg.closure.lifting import Lifting
-from exactwfa.linalg.closure.wiedemann import Recurrence
+from exactwfa.linalg.closure.wiedemann import Wiedemann
 from tests.cases import sparse
 
 
 def proves_everything(f):
     try:
-        return Recurrence(f.initial, f.matrices).space().is_everything
+        return Wiedemann(f.initial, f.matrices).space().is_everything
     except GaveUp:
         return False
 
