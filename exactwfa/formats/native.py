@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weight_syntax import parse_weight
 from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar
 from exactwfa.errors import InputError, brief, inside, to_count
@@ -118,7 +119,7 @@ def from_document(parsed: object, text: str) -> Representation:
             _matrix(final, (n, d), convert) if is_vector_valued else _matrix(final, (n,), convert).T
         )
     with inside("conditions"):
-        squares = map(construct.items, construct.items(document.get("conditions", [])))
+        squares = map(items, items(document.get("conditions", [])))
         conditions = [construct.to_matrix(m, len(m), len(m), convert) for m in squares]
     axes = 2 if is_matrix_valued else int(is_vector_valued)
     return Representation(start, matrices, end, axes).with_conditions(conditions)
