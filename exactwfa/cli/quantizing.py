@@ -80,7 +80,7 @@ def quantize(
     The error is a KL in bits per sequence for a probabilistic automaton, and per token for a
     process that never stops, such as an HMM. For any other automaton it is the l2 distance.
     """
-    from exactwfa.compression.quantizing import bit_counts as precision
+    from exactwfa.compression.quantizing import bit_counts
     from exactwfa.compression.quantizing.automata import label, quantizing, why_no_kl
 
     require_apart("--max-error", "--sample")
@@ -104,8 +104,8 @@ def quantize(
         target = _noise(Counter(read.words(sample, words_format, f)), seed)
     if first.measure == "l2" and measure is None:
         note(f"note: the error is an l2 distance, since {why_no_kl(f)}")
-    trials = precision.trials(quantized, quantizers)
-    chosen = precision.first_within(trials, target) if target is not None else None
+    trials = bit_counts.trials(quantized, quantizers)
+    chosen = bit_counts.first_within(trials, target) if target is not None else None
     chosen = trials[0] if bits and target is None else chosen
 
     files = [model_file(chosen.result, output, read.weights)] if output and chosen else []

@@ -34,8 +34,8 @@ def require_coder(path: FilePath | None) -> None:
 def read(data: bytes) -> Representation:
     from exactwfa.compression.packing.binned_automata import BinnedAutomaton
     from exactwfa.compression.packing.binned_machines import BinnedMachine
+    from exactwfa.compression.packing.binned_processes import BinnedProcess
     from exactwfa.compression.packing.coding import Reader, require
-    from exactwfa.compression.quantizing.processes import BinnedProcess
 
     if not (data and _MAGIC.startswith(data[: len(_MAGIC)])):
         raise FormatError("this is not a packed file of exactwfa" if data else "the file is empty")

@@ -1,9 +1,9 @@
 """Spectral and multitask spectral learning."""
 
 from exactwfa.learning.hankel.empirical import EmpiricalHankel, empirical_hankel
+from exactwfa.learning.learners.estimators import MultitaskSpectralLearner, SpectralLearner
 from exactwfa.learning.scoring.measures import Measures, measure, next_symbols, pautomac_score
 from exactwfa.learning.scoring.repaired import Repaired
-from exactwfa.learning.spectral.estimators import MultitaskSpectralLearner, SpectralLearner
 from exactwfa.learning.spectral.reference import (
     LearnerReport,
     SpectralResult,

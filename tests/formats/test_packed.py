@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa import compression as c
-from exactwfa.compression.mdl.machines import END, HUB, START, State
 from exactwfa.compression.packing.binned_automata import BinnedAutomaton
 from exactwfa.compression.packing.binned_machines import BinnedMachine
 from exactwfa.compression.packing.coding import Writer
+from exactwfa.compression.packing.states import END, HUB, START, State
 from exactwfa.testing import strategies
 from tests.compression.helpers import needs_coder
 from tests.formats.helpers import STORED

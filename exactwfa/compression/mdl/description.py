@@ -14,15 +14,12 @@ from exactwfa.compression.information.distribution import Weights, over_words, t
 from exactwfa.compression.information.divergences import table_kl
 from exactwfa.compression.information.table import Key, add_up, exact_sum, listed, summed
 from exactwfa.compression.mdl import slides
-from exactwfa.compression.mdl.machines import END, fit
+from exactwfa.compression.mdl.machines import fit
 from exactwfa.compression.mdl.models import Model
-from exactwfa.compression.packing.binned_machines import (
-    SOLE_CHOICE_BIN,
-    BinnedMachine,
-    in_order,
-    write_strings,
-)
+from exactwfa.compression.packing.binned_machines import BinnedMachine, in_order, write_strings
 from exactwfa.compression.packing.coding import Writer
+from exactwfa.compression.packing.parts import SOLE_CHOICE_BIN
+from exactwfa.compression.packing.states import END
 from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
 from exactwfa.compression.quantizers.quantizer import bin_numbers
 from exactwfa.errors import InputError, require_choice

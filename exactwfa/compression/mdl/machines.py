@@ -12,18 +12,11 @@ from flint import fmpq
 
 from exactwfa.arithmetic.weights import ONE, ZERO, binary_value, to_float
 from exactwfa.compression.information.table import Table, add_up
+from exactwfa.compression.packing.states import END, HUB, START, State
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import word_text
 from exactwfa.types import FloatArray, Word
 
-
-class State(NamedTuple):
-    role: str
-    emission: Word = ()
-
-
-START, HUB, END = State("start"), State("hub"), State("end")
-ROLES = ("start", "prefix", "hub", "suffix", "word", "symbol")  # packed files list them so
 Path = list[State]
 
 _MOST_EM_STEPS = 500

@@ -10,7 +10,8 @@ from exactwfa.arithmetic.weights import binary_value, to_scalar
 from exactwfa.compression.information.divergences import entropy, table_entropy
 from exactwfa.compression.information.paths import LN_2
 from exactwfa.compression.information.table import summed
-from exactwfa.compression.mdl.machines import END, START, Machine
+from exactwfa.compression.mdl.machines import Machine
+from exactwfa.compression.packing.states import END, START
 from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.types import Symbol

@@ -8,8 +8,17 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from exactwfa.compression.packing import parts as packing
 from exactwfa.compression.packing.coding import Reader, Writer, require
+from exactwfa.compression.packing.parts import (
+    BinReader,
+    levels,
+    read_alphabet,
+    read_quantizer,
+    renormalized,
+    write_alphabet,
+    write_bin,
+    write_quantizer,
+)
 from exactwfa.compression.quantizers.quantizer import Quantizer
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_OUTPUTS
@@ -40,12 +49,12 @@ class BinnedAutomaton(NamedTuple):
         return [len(self.rows) - self.n_inputs] * (len(self.alphabet) + 1) + [self.n_outputs]
 
     def rebuilt(self) -> Representation:
-        level, widths = packing.levels(self.quantizer), self._widths
+        level, widths = levels(self.quantizer), self._widths
         entries: list[list[Entry]] = [[] for _ in widths]
         unit = fmpq(2) ** (self.scale or 0)
         for i, row in enumerate(self.rows):
             if self.scale is None:
-                weights = packing.renormalized(row, level)
+                weights = renormalized(row, level)
             else:
                 signs = {place: -1 if (i, place) in self.negative else 1 for place in row}
                 weights = {place: signs[place] * unit * level(x) for place, x in row.items()}
@@ -58,8 +67,8 @@ class BinnedAutomaton(NamedTuple):
         return Representation(initial, transitions, final, self.n_axes)
 
     def write(self, writer: Writer) -> None:
-        packing.write_quantizer(writer, self.quantizer)
-        packing.write_alphabet(writer, self.alphabet)
+        write_quantizer(writer, self.quantizer)
+        write_alphabet(writer, self.alphabet)
         writer.number("count", len(self.rows))
         scale = 0 if self.scale is None else self.scale + 1
         for number in (self.n_inputs, self.n_outputs, self.n_axes, scale):
@@ -80,7 +89,7 @@ class BinnedAutomaton(NamedTuple):
 
     @staticmethod
     def read(reader: Reader) -> BinnedAutomaton:
-        quantizer, alphabet = packing.read_quantizer(reader), packing.read_alphabet(reader)
+        quantizer, alphabet = read_quantizer(reader), read_alphabet(reader)
         rows: list[dict[Place, int]] = [{} for _ in range(reader.count())]
         inputs, outputs, axes, scale = (reader.number("head") for _ in range(4))
         require(axes <= 2 and 0 < inputs <= min(len(rows), MAX_OUTPUTS if axes == 2 else 1))
@@ -88,7 +97,7 @@ class BinnedAutomaton(NamedTuple):
         reader.spend(scale)
         sizes = inputs, outputs, axes, scale - 1 if scale else None
         f = BinnedAutomaton(quantizer, alphabet, *sizes, rows)
-        bins, widths = packing.BinReader(reader, quantizer, scale), f._widths
+        bins, widths = BinReader(reader, quantizer, scale), f._widths
         negative, unseen = set(), 0
         for i, row in enumerate(rows):
             parts = reader.ascending("part", reader.count("parts"), len(widths))
@@ -120,17 +129,17 @@ def _write_group(
     if how > _NEW:
         writer.index(("column", part), columns[0], width)
         writer.ascending("column", columns[1:], columns[0])
-    packing.write_bin(writer, "only bin" if is_alone and not others else "bin", first)
+    write_bin(writer, "only bin" if is_alone and not others else "bin", first)
     if how == _PREDICTED:
         for error in errors:
             writer.signed("error", error)
     else:
         for number in others:
-            packing.write_bin(writer, "bin", number)
+            write_bin(writer, "bin", number)
 
 
 def _read_group(
-    bins: packing.BinReader, last: Group, unseen: int, part: int, width: int, is_alone: bool
+    bins: BinReader, last: Group, unseen: int, part: int, width: int, is_alone: bool
 ) -> Group:
     reader = bins.reader
     if (how := reader.count("how")) > _NEW:

@@ -11,16 +11,23 @@ from flint import fmpq
 
 from exactwfa.arithmetic.weights import ONE, ZERO
 from exactwfa.automata.wfa import WFA
-from exactwfa.compression.mdl.machines import END, ROLES, START, State
-from exactwfa.compression.packing import parts as packing
 from exactwfa.compression.packing.coding import Reader, Writer, require
+from exactwfa.compression.packing.parts import (
+    BinReader,
+    levels,
+    read_alphabet,
+    read_quantizer,
+    read_row,
+    renormalized,
+    write_alphabet,
+    write_quantizer,
+    write_row,
+)
+from exactwfa.compression.packing.states import END, ROLES, START, State
 from exactwfa.compression.quantizers.quantizer import Quantizer
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import positions
 from exactwfa.types import Symbol, Word
-
-# A row with one choice stores no bin. Bin 1 is never zero, so it is renormalized to 1.
-SOLE_CHOICE_BIN = 1
 
 
 def in_order(states: Iterable[State], alphabet: Word) -> list[State]:
@@ -30,7 +37,7 @@ def in_order(states: Iterable[State], alphabet: Word) -> list[State]:
 
 
 def write_strings(writer: Writer, alphabet: Word, states: Sequence[State]) -> None:
-    packing.write_alphabet(writer, alphabet)
+    write_alphabet(writer, alphabet)
     number = positions(alphabet)
     for role in ROLES:
         emissions = [[number[a] for a in x.emission] for x in states if x.role == role]
@@ -49,19 +56,19 @@ class BinnedMachine:
 
     @cached_property
     def weights(self) -> dict[State, dict[State, fmpq]]:
-        level = packing.levels(self.quantizer)
-        return {state: packing.renormalized(row, level) for state, row in self.rows.items()}
+        level = levels(self.quantizer)
+        return {state: renormalized(row, level) for state, row in self.rows.items()}
 
     @cached_property
     def _members(self) -> dict[Symbol, dict[Symbol, fmpq]]:
         """For each symbol of the machine, the symbols of the data with their shares."""
-        level = packing.levels(self.quantizer)
-        splits = {y: packing.renormalized(row, level) for y, row in self.splits.items()}
+        level = levels(self.quantizer)
+        splits = {y: renormalized(row, level) for y, row in self.splits.items()}
         return {a: {a: ONE} for a in self.alphabet} | splits
 
     @cached_property
     def _escape(self) -> fmpq:
-        return packing.renormalized(self.escape, packing.levels(self.quantizer)).get(1, ZERO)
+        return renormalized(self.escape, levels(self.quantizer)).get(1, ZERO)
 
     @cached_property
     def _letter(self) -> fmpq:
@@ -95,7 +102,7 @@ class BinnedMachine:
 
     def write_arcs(self, writer: Writer) -> None:
         """It shares no context with the strings, so that the two costs add up."""
-        packing.write_quantizer(writer, self.quantizer)
+        write_quantizer(writer, self.quantizer)
         place = positions([END, *self.rows])
         for state, row in self.rows.items():
             write_row(writer, state.role, {place[target]: x for target, x in row.items()})
@@ -108,13 +115,13 @@ class BinnedMachine:
 
     @staticmethod
     def read(reader: Reader) -> BinnedMachine:
-        alphabet = packing.read_alphabet(reader)
+        alphabet = read_alphabet(reader)
         k, states = len(alphabet), [END]
         for role in ROLES:
             emissions = reader.strings("letter", k)
             states += [State(role, tuple(alphabet[a] for a in x)) for x in emissions]
-        quantizer = packing.read_quantizer(reader)
-        bins, rows, splits = packing.BinReader(reader, quantizer), {}, {}
+        quantizer = read_quantizer(reader)
+        bins, rows, splits = BinReader(reader, quantizer), {}, {}
         for state in states[1:]:
             row = read_row(bins, state.role, len(states))
             rows[state] = {states[j]: x for j, x in row.items()}
@@ -138,20 +145,3 @@ class BinnedMachine:
         inner = sum(widths.get(y, 1) for state in self.rows for y in state.emission)
         leaving = ((x, sum(onward[to] for to in row)) for x, row in self.rows.items())
         return inner + sum(n * widths.get(x.emission[-1], 1) for x, n in leaving if x.emission)
-
-
-def write_row(writer: Writer, role: str, row: Mapping[int, int]) -> None:
-    first, *others = row
-    writer.number(f"{role} choices", len(others))
-    writer.number(f"{role} first", first)
-    writer.ascending(f"{role} next", others, first)
-    if others:  # an only choice needs no weight
-        for number in row.values():
-            packing.write_bin(writer, "bin", number)
-
-
-def read_row(bins: packing.BinReader, role: str, size: int) -> dict[int, int]:
-    reader = bins.reader
-    count, first = reader.count(f"{role} choices"), reader.number(f"{role} first")
-    others = reader.ascending(f"{role} next", count, size, first)
-    return {j: bins.read("bin") if others else SOLE_CHOICE_BIN for j in (first, *others)}

@@ -1,4 +1,4 @@
-"""The parts that every packed model has: its quantizer, its symbols and its bin numbers."""
+"""The parts that every packed model has: its quantizer, its symbols and its rows of bins."""
 
 from __future__ import annotations
 
@@ -30,6 +30,9 @@ _KINDS = (
     *("midpoint", "kornai2013", UniformQuantizer, FixedPointQuantizer),
     *("float64", "float32", "tf32", "float16", "bfloat16"),
 )
+
+# A row with one choice stores no bin. Bin 1 is never zero, so it is renormalized to 1.
+SOLE_CHOICE_BIN = 1
 
 _BITS_PER_NUMBER = 256  # a weight of this length counts against the limit as one more number
 
@@ -124,3 +127,20 @@ def renormalized(bins: Mapping[Key, int], level: Callable[[int], fmpq]) -> dict[
     total = sum(map(level, bins.values()), ZERO) or ONE
     shares = {number: level(number) / total for number in set(bins.values())}
     return {key: shares[number] for key, number in bins.items()}
+
+
+def write_row(writer: Writer, role: str, row: Mapping[int, int]) -> None:
+    first, *others = row
+    writer.number(f"{role} choices", len(others))
+    writer.number(f"{role} first", first)
+    writer.ascending(f"{role} next", others, first)
+    if others:  # an only choice needs no weight
+        for number in row.values():
+            write_bin(writer, "bin", number)
+
+
+def read_row(bins: BinReader, role: str, size: int) -> dict[int, int]:
+    reader = bins.reader
+    count, first = reader.count(f"{role} choices"), reader.number(f"{role} first")
+    others = reader.ascending(f"{role} next", count, size, first)
+    return {j: bins.read("bin") if others else SOLE_CHOICE_BIN for j in (first, *others)}

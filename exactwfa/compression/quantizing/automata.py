@@ -18,9 +18,10 @@ from exactwfa.compression.information.divergences import INFINITY
 from exactwfa.compression.information.paths import Paths, has_every_arc
 from exactwfa.compression.information.table import exact_sum
 from exactwfa.compression.packing.binned_automata import BinnedAutomaton, Place
+from exactwfa.compression.packing.binned_processes import BinnedProcess
 from exactwfa.compression.packing.coding import Writer
 from exactwfa.compression.quantizers.quantizer import Quantizer, bin_numbers
-from exactwfa.compression.quantizing.processes import BinnedProcess, Process
+from exactwfa.compression.quantizing.processes import Process
 from exactwfa.errors import DivergenceError, InputError, allow_choice
 from exactwfa.kernels.analysis.probabilistic import is_probabilistic, never_stops, normalize
 from exactwfa.kernels.analysis.rounded_totals import allowed_miss, has_rounded_states

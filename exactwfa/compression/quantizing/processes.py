@@ -5,31 +5,22 @@ The value of a word is the probability that the process starts with it.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 from flint import arb, fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure, ball_of
-from exactwfa.arithmetic.weights import ONE, ZERO
+from exactwfa.arithmetic.weights import ONE
 from exactwfa.compression.information.divergences import INFINITY, table_kl
 from exactwfa.compression.information.table import add_up, exact_sum, listed
-from exactwfa.compression.packing import parts as packing
-from exactwfa.compression.packing.binned_machines import SOLE_CHOICE_BIN, read_row, write_row
-from exactwfa.compression.packing.coding import Reader, Writer, require
+from exactwfa.compression.packing.binned_processes import BinnedProcess, Bins
+from exactwfa.compression.packing.parts import SOLE_CHOICE_BIN
 from exactwfa.compression.quantizers.quantizer import Quantizer, bin_numbers, level_of
-from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.balls import ball_sum
-from exactwfa.linalg.matrix import Entry
-from exactwfa.types import Word
 
 Choice: TypeAlias = dict[int, fmpq]  # positive probabilities that add up to 1, in order of outcome
-Bins: TypeAlias = dict[int, int]
-
-# A state of an HMM makes two independent choices: a letter, and the next state. Any other state
-# makes one choice, where the letter a and the next state j of n are the outcome a * n + j.
 
 
 class Process(NamedTuple):
@@ -106,62 +97,3 @@ def _bins(quantizer: Quantizer, choice: Choice) -> Bins:
 def _kl(p: Choice, q: dict[int, fmpq]) -> Enclosure:
     outcomes = list(p)
     return table_kl(listed(outcomes, list(p.values())), listed(outcomes, [q[x] for x in outcomes]))
-
-
-class BinnedProcess(NamedTuple):
-    """A process whose weights are bin numbers: what `quantize` makes, and a packed file holds."""
-
-    quantizer: Quantizer
-    alphabet: Word
-    n_axes: int  # of a value
-    start: Bins
-    states: Sequence[Sequence[Bins]]
-
-    def probabilities(self, bins: Bins) -> dict[int, fmpq]:
-        return packing.renormalized(bins, packing.levels(self.quantizer))
-
-    def rebuilt(self) -> Representation:
-        n = len(self.states)
-        arcs: list[list[Entry]] = [[] for _ in self.alphabet]
-        for i, state in enumerate(self.states):
-            if len(state) == 1:
-                for outcome, x in self.probabilities(state[0]).items():
-                    arcs[outcome // n].append((i, outcome % n, x))
-            else:
-                letters, targets = map(self.probabilities, state)
-                for a, x in letters.items():
-                    arcs[a] += [(i, j, x * y) for j, y in targets.items()]
-        start, ends = self.probabilities(self.start).items(), [(i, 0, ONE) for i in range(n)]
-        f = from_entries(n, start, dict(zip(self.alphabet, arcs, strict=True)), ends)
-        return f._replace(value_axes=self.n_axes)
-
-    def write(self, writer: Writer) -> None:
-        packing.write_quantizer(writer, self.quantizer)
-        packing.write_alphabet(writer, self.alphabet)
-        writer.number("count", len(self.states))
-        writer.index("axes", self.n_axes, 3)
-        write_row(writer, "start", self.start)
-        for state in self.states:
-            writer.index("independent", len(state) - 1, 2)
-            for role, bins in zip(_ROLES[len(state) - 1], state, strict=True):
-                write_row(writer, role, bins)
-
-    @staticmethod
-    def read(reader: Reader) -> BinnedProcess:
-        quantizer, alphabet = packing.read_quantizer(reader), packing.read_alphabet(reader)
-        n, n_axes = reader.count(), reader.index("axes", 3)
-        sizes = {"start": n, "arc": len(alphabet) * n, "letter": len(alphabet), "target": n}
-        bin_reader, level = packing.BinReader(reader, quantizer), packing.levels(quantizer)
-
-        def choice(role: str) -> Bins:
-            bins = read_row(bin_reader, role, sizes[role])
-            require(any(level(x) > ZERO for x in bins.values()))
-            return bins
-
-        start = choice("start")
-        states = [list(map(choice, _ROLES[reader.index("independent", 2)])) for _ in range(n)]
-        bin_reader.count_products(sum(len(x[0]) * len(x[1]) for x in states if len(x) == 2))
-        return BinnedProcess(quantizer, alphabet, n_axes, start, states)
-
-
-_ROLES = (("arc",), ("letter", "target"))  # of the choices of a state, as a packed file names them

@@ -1,1 +1,1 @@
-"""The spectral algorithm, and the estimators that choose its settings."""
+"""The spectral algorithm, and the distances between the subspaces of tasks."""

@@ -16,10 +16,10 @@ from exactwfa.automata.compare import stack
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, NotFittedError, brief, to_count
 from exactwfa.learning.hankel.samples import Sample, Words, alphabet_of, count_tasks, count_words
+from exactwfa.learning.learners.selection import Choice, Problem
 from exactwfa.learning.scoring.measures import Measures, measured, word_values
 from exactwfa.learning.scoring.walkers import DenseWalker
 from exactwfa.learning.spectral.algorithm import Arrays
-from exactwfa.learning.spectral.selection import Choice, Problem
 from exactwfa.types import AlphabetLike, FloatArray
 
 _RELATED_WEIGHTS = (0.3, 1, 3)
@@ -206,7 +206,7 @@ class SpectralLearner:
 
 def _not_fitted_error() -> type[NotFittedError]:
     try:
-        from exactwfa.learning.spectral import scikit
+        from exactwfa.learning.learners import scikit
     except ImportError:
         return NotFittedError
     return scikit.NotFittedError
@@ -316,7 +316,7 @@ class MultitaskSpectralLearner(SpectralLearner):
         --------
         >>> learner = MultitaskSpectralLearner().set_fit_request(related="other_languages")
         """
-        from exactwfa.learning.spectral.scikit import related_request
+        from exactwfa.learning.learners.scikit import related_request
 
         # scikit-learn's clone copies the attribute of this name.
         self._metadata_request = related_request(type(self).__name__, related)
@@ -324,7 +324,7 @@ class MultitaskSpectralLearner(SpectralLearner):
 
     def get_metadata_routing(self) -> object:
         """What scikit-learn's meta-estimators should pass to `fit`."""
-        from exactwfa.learning.spectral.scikit import related_request
+        from exactwfa.learning.learners.scikit import related_request
 
         return getattr(self, "_metadata_request", related_request(type(self).__name__, True))
 

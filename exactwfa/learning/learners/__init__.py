@@ -1,0 +1,1 @@
+"""The estimators, which choose the settings of the spectral algorithm on held-out words."""
