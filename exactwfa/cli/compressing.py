@@ -29,7 +29,7 @@ from exactwfa.formats.tables import Layout
 
 if TYPE_CHECKING:
     from exactwfa.compression import Noise
-    from exactwfa.compression.mdl.search import Row
+    from exactwfa.compression.mdl.sweep import Row
 
 _WEIGHTINGS = {
     "tokens": "the number of tokens",
@@ -77,7 +77,7 @@ def compress(
     """
     from exactwfa.compression.information.noise import usable_noise
     from exactwfa.compression.mdl.description import Corpus
-    from exactwfa.compression.mdl.search import error_bounds, sweep
+    from exactwfa.compression.mdl.sweep import list_kl_bounds, sweep
 
     require_output(output, is_quantized=True)
     require_coder(output)
@@ -92,7 +92,7 @@ def compress(
 
     files = [model_file(best, output)] if output else []
     if picture:
-        errors = _curves(rows, "kl") | error_bounds(corpus, bits)
+        errors = _curves(rows, "kl") | list_kl_bounds(corpus, bits)
         panels = [
             Panel(
                 "KL (bits per sequence)",

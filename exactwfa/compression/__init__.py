@@ -12,7 +12,7 @@ from exactwfa.compression.information.divergences import (
 from exactwfa.compression.information.noise import Noise, internal_noise
 from exactwfa.compression.information.results import InfiniteDivergence, Interval
 from exactwfa.compression.mdl.description import Description, describe
-from exactwfa.compression.mdl.models import Model
+from exactwfa.compression.mdl.families import Model
 from exactwfa.compression.mdl.search import is_learnable, search
 from exactwfa.compression.mdl.unigrams import Unigram, discard_cost, unigram_table
 from exactwfa.compression.quantizers.log_quantizer import LogQuantizer

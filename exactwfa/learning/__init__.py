@@ -4,7 +4,7 @@ from exactwfa.learning.hankel.empirical import EmpiricalHankel, empirical_hankel
 from exactwfa.learning.learners.estimators import MultitaskSpectralLearner, SpectralLearner
 from exactwfa.learning.scoring.measures import Measures, measure, next_symbols, pautomac_score
 from exactwfa.learning.scoring.repaired import Repaired
-from exactwfa.learning.spectral.reference import (
+from exactwfa.learning.spectral.given_blocks import (
     LearnerReport,
     SpectralResult,
     compare_learner,

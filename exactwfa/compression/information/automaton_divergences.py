@@ -18,10 +18,11 @@ from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of, dyadic
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import ONE, to_fraction
 from exactwfa.automata.wfa import WFA
-from exactwfa.compression.information.paths import Paths, has_every_arc, log2
+from exactwfa.compression.information.paths import Paths, has_every_arc
 from exactwfa.compression.information.prefixes import Share, partition, spelled, usual_work
 from exactwfa.compression.information.products import Product, product
 from exactwfa.compression.information.results import InfiniteDivergence, Interval
+from exactwfa.compression.information.units import log2
 from exactwfa.errors import LimitError
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_PRODUCT_ARCS

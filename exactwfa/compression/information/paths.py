@@ -10,7 +10,7 @@ from flint import arb, fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import floor_log2
-from exactwfa.arithmetic.weights import to_scalar
+from exactwfa.compression.information.units import is_power_of_two, log2
 from exactwfa.errors import DivergenceError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.balls import ball_sum
@@ -18,8 +18,6 @@ from exactwfa.linalg.solving.enclosed_sums import EnclosedSum
 from exactwfa.linalg.solving.spectral_radius import has_radius_below_one
 
 Mass: TypeAlias = Any  # exact, or a ball
-
-LN_2 = Enclosure(arb.const_log2)
 
 
 class Paths:
@@ -82,13 +80,3 @@ def has_every_arc(g: Representation, f: Representation) -> bool:
     pairs = [(f.initial, g.initial), (f.final, g.final)]
     pairs += [(matrix, g.matrix(a)) for a, matrix in f.transitions.items()]
     return all(row.keys() <= y.row(i).keys() for x, y in pairs for i, row in x.rows.items())
-
-
-def is_power_of_two(x: fmpq) -> bool:
-    return bool(x == fmpq(2) ** floor_log2(x))
-
-
-def log2(x: Enclosure) -> Enclosure:
-    if x.lower == x.upper and is_power_of_two(exact := to_scalar(x.lower)):
-        return Enclosure.of(floor_log2(exact))
-    return x.log() / LN_2

@@ -1,4 +1,4 @@
-"""Two kinds of enclosure that a divergence may be: a wide interval, or infinite for a reason."""
+"""What a divergence may be besides a sharp number: a wide interval, or infinite."""
 
 from __future__ import annotations
 
@@ -85,3 +85,6 @@ class InfiniteDivergence(Enclosure):
 
     def __reduce__(self) -> tuple[object, ...]:
         return InfiniteDivergence, (self.word,)
+
+
+INFINITY = Enclosure.of(math.inf)

@@ -11,11 +11,11 @@ from flint import fmpq
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.automata.wfa import WFA
 from exactwfa.compression.information.distribution import Weights, over_words, token_count
-from exactwfa.compression.information.divergences import table_kl
 from exactwfa.compression.information.table import Key, add_up, exact_sum, listed, summed
+from exactwfa.compression.information.table_divergences import table_kl
 from exactwfa.compression.mdl import slides
-from exactwfa.compression.mdl.machines import fit
-from exactwfa.compression.mdl.models import Model
+from exactwfa.compression.mdl.families import Model
+from exactwfa.compression.mdl.maximum_likelihood import fit
 from exactwfa.compression.packing.binned_machines import BinnedMachine, in_order, write_strings
 from exactwfa.compression.packing.coding import Writer
 from exactwfa.compression.packing.parts import SOLE_CHOICE_BIN

@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import product
-from typing import NamedTuple, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 from exactwfa import progress
 from exactwfa.arithmetic.enclosure import Enclosure
@@ -14,14 +14,12 @@ from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import to_float
 from exactwfa.compression.information.distribution import Weights
 from exactwfa.compression.mdl.description import Corpus, Description, Fitted
-from exactwfa.compression.mdl.models import KINDS, Model
+from exactwfa.compression.mdl.families import KINDS, Model
 from exactwfa.errors import InputError, UndecidedError
 from exactwfa.types import WeightLike
 
 BITS = range(1, 17)
 _CANDIDATES = 6
-_MOST_WORDS_TO_SEARCH = 500
-_ROUNDS_TO_CATCH_UP = 5
 
 Change = tuple[Callable[..., Model], tuple[object, ...]]  # a method of Model, and its arguments
 
@@ -106,71 +104,17 @@ def search(
     """
     corpus, bits = Corpus(p, **costs), list(items(bits))
     kinds = _kinds_for(corpus) if kinds is None else kinds
-    return sorted((x for kind in kinds for x in _improvements(corpus, kind, bits)), key=_length)
+    return sorted((x for kind in kinds for x in improvements(corpus, kind, bits)), key=total_length)
 
 
-class Row(NamedTuple):
-    """The costs of a description, without the model that it holds."""
-
-    model: str
-    bits: int
-    strings: float
-    arcs: float
-    residual: float
-    total: float
-    kl: float
-
-
-def sweep(
-    corpus: Corpus, bits: list[int], is_searched: bool | None
-) -> tuple[list[Row], Description]:
-    """Each family, and the best that a search makes of it, at each precision.
-
-    The shortest of them is returned too. By default only a small corpus is searched.
-    """
-    models = [Model(kind) for kind in _kinds_for(corpus)]
-    if is_searched or (is_searched is None and len(corpus.p.words) <= _MOST_WORDS_TO_SEARCH):
-        models += _searched(corpus, bits)
-    rows: list[Row] = []
-    bests: list[Description] = []
-    for fitted in (Fitted(corpus, model) for model in dict.fromkeys(models)):
-        for x in map(fitted.described, bits):
-            progress.report(f"a {fitted.model.kind} model at {x.bits} bits")
-            costs = map(float, (x.strings, x.arcs, x.residual, x.total, x.kl))
-            rows.append(Row(str(x.model), x.bits, *costs))
-            bests = [min([*bests, x], key=_length)]
-    return rows, bests[0]
-
-
-def _searched(corpus: Corpus, bits: list[int]) -> list[Model]:
-    """The best of each family. A family is given up once it is too far behind to win."""
-    searches = [_improvements(corpus, kind, bits) for kind in _kinds_for(corpus)]
-    bests = [next(rounds) for rounds in searches]
-    for i, rounds in enumerate(searches):
-        for better in rounds:
-            gain, bests[i] = _length(bests[i]) - _length(better), better
-            if _length(better) - _ROUNDS_TO_CATCH_UP * gain > min(map(_length, bests)):
-                break
-    return [best.model for best in bests]
-
-
-def error_bounds(corpus: Corpus, bits: list[int]) -> dict[str, list[float]]:
-    """Each bound on the KL of the list at each precision; NaN where its condition fails."""
-    curves: dict[str, list[float]] = {}
-    for bound in (x for b in bits for x in corpus.quantizer(b).bounds(dict(corpus.p.items()))):
-        value = float(bound.value if bound.condition_holds else "nan")
-        curves.setdefault(f"bound for the list: {bound.name}", []).append(value)
-    return curves
-
-
-def _improvements(corpus: Corpus, kind: str, bits: list[int]) -> Iterator[Description]:
+def improvements(corpus: Corpus, kind: str, bits: list[int]) -> Iterator[Description]:
     """The plain model, and then the result of each round, at their best precisions."""
     fitted, useless = Fitted(corpus, kind), set[Change]()
     while True:
         yield (best := _best(fitted, bits))
         progress.report(f"searching the {kind} models: {best.total:.1f} bits so far")
         alone = {x: _tried(fitted, x, best.bits)[0] for x in _changes(fitted) if x not in useless}
-        least = _length(best)
+        least = total_length(best)
         useless.update(x for x in alone if alone[x] >= least)
         if not (paying := sorted((x for x in alone if x not in useless), key=alone.__getitem__)):
             return
@@ -184,21 +128,21 @@ def _kinds_for(corpus: Corpus) -> tuple[str, ...]:
     return ("list", "hub") if corpus.follows_slides else KINDS
 
 
-def _length(description: Description) -> float:
+def total_length(description: Description) -> float:
     return float(description.total)
 
 
 def _best(fitted: Fitted, bits: list[int]) -> Description:
     if not bits:
         raise InputError("give at least one number of bits")
-    return min(map(fitted.described, bits), key=_length)
+    return min(map(fitted.described, bits), key=total_length)
 
 
 def _tried(fitted: Fitted, change: Change, bits: int) -> tuple[float, Fitted]:
     transform, arguments = change
     with suppress(InputError):  # such as discarding the symbol of an outlier
         fitted = Fitted(fitted.corpus, transform(fitted.model, *arguments))
-        return _length(fitted.described(bits)), fitted
+        return total_length(fitted.described(bits)), fitted
     return float("inf"), fitted
 
 

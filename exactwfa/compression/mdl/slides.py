@@ -7,10 +7,11 @@ from flint import arb, fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import binary_value, to_scalar
-from exactwfa.compression.information.divergences import entropy, table_entropy
-from exactwfa.compression.information.paths import LN_2
+from exactwfa.compression.information.divergences import entropy
 from exactwfa.compression.information.table import summed
-from exactwfa.compression.mdl.machines import Machine
+from exactwfa.compression.information.table_divergences import table_entropy
+from exactwfa.compression.information.units import LN_2
+from exactwfa.compression.mdl.maximum_likelihood import Machine
 from exactwfa.compression.packing.states import END, START
 from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
 from exactwfa.limits import MAX_WORDS, require_at_most

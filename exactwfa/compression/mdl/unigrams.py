@@ -10,9 +10,9 @@ from flint import fmpq
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import to_fraction
 from exactwfa.compression.information.distribution import Weights, over_words
-from exactwfa.compression.information.divergences import INFINITY
-from exactwfa.compression.information.paths import log2
+from exactwfa.compression.information.results import INFINITY
 from exactwfa.compression.information.table import add_up, exact_sum
+from exactwfa.compression.information.units import log2
 from exactwfa.kernels.words import to_alphabet
 from exactwfa.types import AlphabetLike, Symbol
 

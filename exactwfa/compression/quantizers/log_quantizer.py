@@ -13,8 +13,8 @@ from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import ZERO, binary_value
-from exactwfa.compression.information.paths import LN_2
 from exactwfa.compression.information.table import Table
+from exactwfa.compression.information.units import LN_2
 from exactwfa.compression.quantizers.quantizer import Bound, Quantizer, check_bits, spread_bound
 from exactwfa.errors import InputError, brief, require_choice
 from exactwfa.limits import MAX_CUTOFF, require_at_most

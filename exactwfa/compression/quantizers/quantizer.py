@@ -24,9 +24,10 @@ from exactwfa.compression.information.distribution import (
     from_table,
     to_table,
 )
-from exactwfa.compression.information.divergences import INFINITY, table_kl
-from exactwfa.compression.information.paths import LN_2
+from exactwfa.compression.information.results import INFINITY
 from exactwfa.compression.information.table import Key, Table
+from exactwfa.compression.information.table_divergences import table_kl
+from exactwfa.compression.information.units import LN_2
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_QUANTIZER_BITS, require_at_most
 from exactwfa.linalg.balls import ball_sum

@@ -14,8 +14,8 @@ from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.weights import ONE
 from exactwfa.automata.distance import l2_distance
 from exactwfa.automata.wfa import WFA, checked
-from exactwfa.compression.information.divergences import INFINITY
 from exactwfa.compression.information.paths import Paths, has_every_arc
+from exactwfa.compression.information.results import INFINITY
 from exactwfa.compression.information.table import exact_sum
 from exactwfa.compression.packing.binned_automata import BinnedAutomaton, Place
 from exactwfa.compression.packing.binned_processes import BinnedProcess

@@ -12,8 +12,9 @@ from flint import arb, fmpq
 
 from exactwfa.arithmetic.enclosure import Enclosure, ball_of
 from exactwfa.arithmetic.weights import ONE
-from exactwfa.compression.information.divergences import INFINITY, table_kl
+from exactwfa.compression.information.results import INFINITY
 from exactwfa.compression.information.table import add_up, exact_sum, listed
+from exactwfa.compression.information.table_divergences import table_kl
 from exactwfa.compression.packing.binned_processes import BinnedProcess, Bins
 from exactwfa.compression.packing.parts import SOLE_CHOICE_BIN
 from exactwfa.compression.quantizers.quantizer import Quantizer, bin_numbers, level_of

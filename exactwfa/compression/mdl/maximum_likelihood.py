@@ -1,4 +1,4 @@
-"""The model families of the slides, as machines that emit strings on their states."""
+"""Fit a family of models to a table, as a machine that emits strings on its states."""
 
 from __future__ import annotations
 
