@@ -84,9 +84,11 @@ def compress(
     table = load_counts(counts, total=total, **layout._asdict())
     separator = usual_separator(table) if separator is None else separator
     table = split_words(table, separator) if separator else table
-    corpus, bits = Corpus(table, conventions, cutoff, residual_weight), list(range(1, max_bits + 1))
+    corpus = Corpus(table, conventions, cutoff, residual_weight)
+    bits = list(range(1, max_bits + 1))
     rows, best = sweep(corpus, bits, search)
-    winner, noise = min(rows, key=lambda row: row.total), None
+    winner = min(rows, key=lambda row: row.total)
+    noise = None
     with suppress(ew.InputError):  # probabilities, or a tiny sample, have no internal noise
         noise = usable_noise(table, seed)
 

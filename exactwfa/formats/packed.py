@@ -9,10 +9,13 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.types import FilePath
 
 _MAGIC = b"\x89EWZ"
-_AUTOMATON, _MACHINE, _PROCESS = 0, 1, 2
+_AUTOMATON = 0
+_MACHINE = 1
+_PROCESS = 2
 # A file has the first version that knew its kind, so that as many releases as possible open it.
 _VERSION_OF_KIND = {_AUTOMATON: 1, _MACHINE: 1, _PROCESS: 2}
-_HEAD, _CHECKSUM = 6, 4  # bytes
+_HEAD = 6
+_CHECKSUM = 4  # bytes
 
 
 def looks_like(path: FilePath) -> bool:
@@ -39,7 +42,8 @@ def read(data: bytes) -> Representation:
 
     if not (data and _MAGIC.startswith(data[: len(_MAGIC)])):
         raise FormatError("this is not a packed file of exactwfa" if data else "the file is empty")
-    body, checksum = data[:-_CHECKSUM], data[-_CHECKSUM:]
+    body = data[:-_CHECKSUM]
+    checksum = data[-_CHECKSUM:]
     if len(body) < _HEAD or checksum != _checksum(body):
         raise FormatError("the file is damaged or cut short: its checksum does not match")
     version, kind = body[len(_MAGIC) : _HEAD]
@@ -66,13 +70,15 @@ def write(result: object) -> bytes:
         cause = "a packed file holds a quantized model"
         raise FormatError(f"{cause}: save the result of quantize, compress or describe")
     range_coder()  # so that its absence is told before the work
-    result.binned.write(writer := Writer())
+    writer = Writer()
+    result.binned.write(writer)
     kind = _MACHINE
     if isinstance(result, QuantizedAutomaton):
         kind = _PROCESS if result.per == "token" else _AUTOMATON
     body = _MAGIC + bytes([_VERSION_OF_KIND[kind], kind]) + writer.encoded()
     # No file is written that the reader would refuse, or that holds another model.
-    if read(data := body + _checksum(body)) != result.automaton.representation:
+    data = body + _checksum(body)
+    if read(data) != result.automaton.representation:
         raise FormatError("the packed model does not decode to the automaton that was quantized")
     return data
 

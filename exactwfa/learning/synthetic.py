@@ -45,7 +45,8 @@ def related_tasks(
     >>> joint_rank(related_tasks(3, shared=2, own=1))
     5
     """
-    symbols, rng = to_alphabet(alphabet), random.Random(to_count(seed, "a seed"))
+    symbols = to_alphabet(alphabet)
+    rng = random.Random(to_count(seed, "a seed"))
     shared, own = to_count(shared, "the shared dimension"), to_count(own, "a task's own dimension")
     if not (symbols and shared + own and to_count(count, "the number of tasks", 1)):
         raise InputError("the tasks need at least one symbol and one dimension")
@@ -60,7 +61,8 @@ def related_tasks(
 
 def _probabilistic(rng: random.Random, n: int, symbols: tuple[Symbol, ...]) -> WFA:
     """Sparse, as in PAutomaC: a state emits some of the symbols, and moves to few states."""
-    arcs, final = [], {}
+    arcs = []
+    final = {}
     for state in range(n):
         emitted = rng.sample(symbols, rng.randint((len(symbols) + 1) // 2, len(symbols)))
         moves = {(a, rng.randrange(n)) for a in emitted} | {(emitted[0], (state + 1) % n)}

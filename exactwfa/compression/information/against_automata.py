@@ -50,7 +50,8 @@ def between_automata(
 def against_automaton(weights: Weights, q: WFA, unit: str, *, is_kl: bool) -> Enclosure:
     """The long exact values of q are needed only to see whether the result is rational."""
     p = to_table(weights)
-    paths, words = paths_of(q, may_be_zero=True), to_words(p.words)
+    paths = paths_of(q, may_be_zero=True)
+    words = to_words(p.words)
 
     def is_copy() -> bool:
         if not paths.total.lower <= to_fraction(p.total) <= paths.total.upper:

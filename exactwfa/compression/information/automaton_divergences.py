@@ -55,12 +55,15 @@ def divergence(
             return pair
         if pair is None:
             return _without_upper_bound(p, q, divisor, work, is_kl)
-        p, minorant = Paths(pair.p), pair.at_most_q
+        p = Paths(pair.p)
+        minorant = pair.at_most_q
     if q.f.is_deterministic and (p.f.is_deterministic or not is_kl):
         return p.cost(minorant) + log2(divisor) - (p.entropy if is_kl else 0)
     with working_precision(FIRST_BITS):
-        bounds, shift = _Bounds(p, q, work), ball_of(log2(divisor))
-        most, least_kl = bounds.most_cost(minorant) + shift, bounds.least_kl() + shift
+        bounds = _Bounds(p, q, work)
+        shift = ball_of(log2(divisor))
+        most = bounds.most_cost(minorant) + shift
+        least_kl = bounds.least_kl() + shift
         least_entropy = ball_of(p.entropy) if p.f.is_deterministic else bounds.least_entropy()
         if not is_kl:
             return _interval(least_kl + least_entropy, most)
@@ -95,7 +98,8 @@ def _quick_bound_on_kl(p: Paths, q: Paths) -> Enclosure:
         is_quick = p.f.is_deterministic and q.f.is_deterministic
         if not is_quick or not isinstance(pair := product(p.f, q.f, MAX_PRODUCT_ARCS), Product):
             return Enclosure.of(math.inf)
-        p, minorant = Paths(pair.p), pair.at_most_q
+        p = Paths(pair.p)
+        minorant = pair.at_most_q
     return p.cost(minorant) + log2(q.total) - p.entropy
 
 
@@ -111,7 +115,8 @@ def _product(p: Paths, q: Paths, work: int | None) -> Product | InfiniteDivergen
     if not q.f.is_deterministic:
         allowed = _ARCS_PER_PREFIX * (usual_work(p, q) if work is None else work)
         return product(p.f, q.f, min(MAX_PRODUCT_ARCS, 4 * p.f.n_arcs + q.f.n_arcs + allowed))
-    if (pair := product(p.f, q.f, MAX_PRODUCT_ARCS)) is None:
+    pair = product(p.f, q.f, MAX_PRODUCT_ARCS)
+    if pair is None:
         raise LimitError(f"the product of the two automata has over {MAX_PRODUCT_ARCS:,} arcs")
     return pair
 
@@ -145,7 +150,9 @@ class _Bounds:
     def __init__(self, p: Paths, q: Paths, work: int | None) -> None:
         found = partition(p, q, usual_work(p, q) if work is None else work, lambda x, _: x)
         self.classes = [(word, x, y) for word, x, y in found.classes if not x.mass.is_zero()]
-        self._p, self._q, self._total = p, q, ball_of(p.total)
+        self._p = p
+        self._q = q
+        self._total = ball_of(p.total)
         self._later = [x - y for x, y in zip(p.forward.balls(), found.visited, strict=True)]
         self.log_total = self._total.log() / arb.const_log2()
 
@@ -159,7 +166,8 @@ class _Bounds:
 
     def least_entropy(self) -> arb:
         """That of the classes, and then that of each later symbol if the state were known."""
-        f, backward = self._p.f, self._p.backward.balls()
+        f = self._p.f
+        backward = self._p.backward.balls()
         terms = [-x.mass * x.mass.log() for _, x, _ in self.classes]
         for part, after in [(f.final, [arb(1)]), *((matrix, backward) for matrix in f.matrices)]:
             for i, row in part.rows.items():
@@ -170,7 +178,8 @@ class _Bounds:
     def most_cost(self, minorant: Representation) -> arb:
         """The mean of -log2 q, or of -log2 p if the minorant is p, where only one path is followed
         after each prefix."""
-        backward, terms = self._p.backward.balls(), []
+        backward = self._p.backward.balls()
+        terms = []
         for _, x, y in self.classes:
             own = x if minorant is self._p.f else y
             if x.vector is None or own.vector is None:

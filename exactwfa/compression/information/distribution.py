@@ -147,9 +147,12 @@ def is_positional(weights: object) -> bool:
 def as_given(weights: Any, convert: Convert | None = None) -> Table[Hashable]:
     """Not normalized. By default an array's floats have their binary values, as a model's do."""
     if isinstance(weights, Mapping):
-        words, values, convert = list(weights), list(weights.values()), convert or _mapped_weight
+        words = list(weights)
+        values = list(weights.values())
+        convert = convert or _mapped_weight
     elif is_positional(weights) or getattr(weights, "ndim", None) == 1:
-        values, convert = list(items(weights)), convert or binary_value
+        values = list(items(weights))
+        convert = convert or binary_value
         words = list(range(len(values)) if is_positional(weights) else weights.keys())
         if len(set(words)) < len(words):
             raise InputError("the labels of the weights repeat a word")
@@ -165,7 +168,8 @@ def as_given(weights: Any, convert: Convert | None = None) -> Table[Hashable]:
     levels = []
     for word, value in zip(words, values, strict=True):
         try:
-            levels.append(x := convert(value))
+            x = convert(value)
+            levels.append(x)
             if type(x) is not fmpq or x < 0:
                 raise InputError("it must be a number from 0 up")
         except InputError as error:

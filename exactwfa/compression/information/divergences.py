@@ -149,9 +149,11 @@ def kl(
     table, model = aligned(p, q)
     if singular == "infinite":
         return table_kl(table, model, unit)
-    if not (is_common := model.is_positive()).any():
+    is_common = model.is_positive()
+    if not is_common.any():
         raise InputError("the two distributions have no word in common")
-    rest, model = table.where(is_common).normalized(), model.where(is_common)
+    rest = table.where(is_common).normalized()
+    model = model.where(is_common)
     if singular == "censor":
         return table_kl(rest, model.normalized(), unit)
     share = rest.total / table.total
@@ -189,7 +191,8 @@ def total_variation(p: Weights | WFA, q: Weights | WFA, *, work: int | None = No
         if isinstance(q, WFA):
             ours, theirs = paths_of(p), paths_of(q)
             for paths, other in (ours, q), (theirs, p):
-                if sample := word_scores.listed_words(paths.f):
+                sample = word_scores.listed_words(paths.f)
+                if sample:
                     return total_variation(sample, other)
             return automaton_divergences.total_variation(ours, theirs, checked_work(work))
         return total_variation(q, p)

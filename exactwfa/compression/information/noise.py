@@ -68,7 +68,8 @@ def internal_noise(counts: Weights, *, splits: int = 51, seed: int = 0) -> Noise
     >>> 0 < internal_noise({"a": 500, "b": 300}).kl < 0.01
     True
     """
-    table, seed = as_given(counts, binary_value), to_count(seed, "a seed")
+    table = as_given(counts, binary_value)
+    seed = to_count(seed, "a seed")
     if isinstance(counts, Distribution) or any(x.q != 1 or x >= 2**62 for x in table.levels):
         cause = "probabilities do not tell the sample size"
         raise InputError(f"the internal noise needs whole counts: {cause}")
@@ -78,11 +79,13 @@ def internal_noise(counts: Weights, *, splits: int = 51, seed: int = 0) -> Noise
         first = np.random.default_rng([seed, number]).binomial(whole, 0.5)
         return first, whole - first
 
-    ranked, singular = [], 0  # floating point only ranks the splits
+    ranked = []
+    singular = 0  # floating point only ranks the splits
     for number in range(to_count(splits, "the number of splits", 1)):
         first, second = halves(number)
         singular += bool(((first > 0) & (second == 0)).any())
-        if (common := (first > 0) & (second > 0)).any():
+        common = (first > 0) & (second > 0)
+        if common.any():
             p, q = (half[common] / half[common].sum(dtype=float) for half in (first, second))
             ranked.append((float(p @ np.log(p / q)), number))
     if 2 * len(ranked) <= splits:

@@ -45,14 +45,16 @@ def aligned(p: Weights, q: Weights | WFA) -> tuple[Table[Hashable], Table[Hashab
     require_equal_lengths(p, q)
     table = to_table(p)
     if isinstance(q, WFA):
-        paths, mass = paths_of(q, may_be_zero=True), to_scalar(q.component(0).total())
+        paths = paths_of(q, may_be_zero=True)
+        mass = to_scalar(q.component(0).total())
         values = values_of(paths.f, table.words, ONE)
         is_whole = has_rounded_total(paths.f, paths.total) or is_copy_of(p, table, values, mass)
         return table, replace(values, total=_divisor(mass, is_whole, "q.normalize()"))
     if isinstance(q, Distribution):
         return table, _on_words_of(table, to_table(q))
     model = as_given(q)
-    values, mass = _on_words_of(table, model), exact_sum(model.masses)
+    values = _on_words_of(table, model)
+    mass = exact_sum(model.masses)
     is_whole = is_rounded(mass, model.levels) or is_copy_of(p, table, values, mass)
     return table, replace(values, total=_divisor(mass, is_whole, "Distribution.from_floats(q)"))
 
@@ -67,7 +69,8 @@ def is_copy_of(p: Weights, table: Table[Hashable], values: Table[Hashable], mass
 def _on_words_of(table: Table[Hashable], model: Table[Hashable]) -> Table[Hashable]:
     if model.words == table.words:
         return model
-    place, keys = dict(zip(model.words, model.index.tolist(), strict=True)), table.words
+    place = dict(zip(model.words, model.index.tolist(), strict=True))
+    keys = table.words
     if not all(key in place for key in keys):  # perhaps "ab" here and ("a", "b") there
         place = {one_spelling(word): j for word, j in place.items()}
         keys = list(map(one_spelling, keys))
@@ -80,9 +83,11 @@ def values_of(f: Representation, keys: list[Hashable], total: fmpq) -> Table[Has
 
 
 def paths_of(f: WFA, *, may_be_zero: bool = False) -> Paths:
-    require_scalar(g := f.representation, "a divergence")
+    g = f.representation
+    require_scalar(g, "a divergence")
     require_rational(g, "a divergence")
-    if not (g := trim(g)).is_nonnegative:
+    g = trim(g)
+    if not g.is_nonnegative:
         cause = "an automaton with negative weights is not known to be a distribution"
         raise InputError(f"{cause}; for a learned model, see exactwfa.learning.Repaired")
     if not (g.n_states or may_be_zero):

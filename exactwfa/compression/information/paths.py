@@ -24,7 +24,8 @@ class Paths:
     """The paths of a trim automaton with one output, each drawn in proportion to its weight."""
 
     def __init__(self, f: Representation) -> None:
-        self.f, self._ratio = f, f.transition_sum()
+        self.f = f
+        self._ratio = f.transition_sum()
         if not has_radius_below_one(self._ratio):
             raise DivergenceError("the values are no distribution: their sum diverges")
         self.backward = EnclosedSum(self._ratio, f.final)  # the weight of all paths from each state
@@ -37,7 +38,8 @@ class Paths:
     @cached_property
     def total(self) -> Enclosure:
         start = self.f.initial.row(0).items()
-        if (backward := self.backward.exact) is not None:
+        backward = self.backward.exact
+        if backward is not None:
             return Enclosure.of(sum(x * backward[j] for j, x in start))
         return Enclosure(lambda: ball_sum(x * self.backward.balls()[j] for j, x in start))
 

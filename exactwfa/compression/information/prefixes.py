@@ -46,7 +46,8 @@ class Partition(NamedTuple):
 
 class _Walker:
     def __init__(self, paths: Paths) -> None:
-        f, self._backward = paths.f, paths.backward.balls()
+        f = paths.f
+        self._backward = paths.backward.balls()
         self.start = self._share({j: arb(x) for j, x in f.initial.row(0).items()})
         self._final = {i: arb(x) for i, _, x in f.final.entries()}
         self._leaving: list[list[tuple[Symbol, int, arb]]] = [[] for _ in self._backward]
@@ -65,7 +66,8 @@ class _Walker:
                 image = images.setdefault(a, {})
                 image[j] = image[j] + x * y if j in image else x * y
         shares: dict[Symbol | None, Share] = {a: self._share(x) for a, x in images.items()}
-        if stops := [x * self._final[i] for i, x in vector.items() if i in self._final]:
+        stops = [x * self._final[i] for i, x in vector.items() if i in self._final]
+        if stops:
             shares[None] = Share(ball_sum(stops), None)
         return shares
 
@@ -75,7 +77,8 @@ def partition(p: Paths, q: Paths, work: int, doubt: Callable[[arb, arb], arb]) -
 
     A prefix is not split if p or q gives it nothing. Call this at a working precision.
     """
-    ours, order = _Walker(p), count()
+    ours = _Walker(p)
+    order = count()
     theirs = ours if q is p else _Walker(q)
     classes: list[tuple[Trail, Share, Share]] = []
     waiting: list[tuple[float, int, Trail, Share, Share]] = []
@@ -96,7 +99,8 @@ def partition(p: Paths, q: Paths, work: int, doubt: Callable[[arb, arb], arb]) -
         right = left if q is p else theirs.split(y.vector or {})
         for a in left | right:
             nothing = Share(arb(0), None if a is None else {})
-            x, y = left.get(a, nothing), right.get(a, nothing)
+            x = left.get(a, nothing)
+            y = right.get(a, nothing)
             word = prefix if a is None else (prefix, a)
             held += _room(x, y)
             if x.vector and y.vector:

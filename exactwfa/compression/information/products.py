@@ -35,24 +35,31 @@ def product(
     p: Representation, q: Representation, most_work: int
 ) -> Product | InfiniteDivergence | None:
     """For a trim p. Instead, a shortest word of p that q lacks, or None if the work runs out."""
-    subsets, work = _Subsets(q), 0
+    subsets = _Subsets(q)
+    work = 0
     start, least = _set_and_least(q.initial.row(0))
     pairs = [(i, start) for i in p.initial.row(0)]
-    number, steps = positions(pairs), [(ROOT, 0)] * len(pairs)
+    number = positions(pairs)
+    steps = [(ROOT, 0)] * len(pairs)
     our_arcs: dict[Symbol, list[Entry]] = {a: [] for a in p.alphabet}
     their_arcs: dict[Symbol, list[Entry]] = {a: [] for a in p.alphabet}
-    our_ends, their_ends = [], []
-    leaving, alphabet = rows_by_source(p.matrices), p.alphabet
+    our_ends = []
+    their_ends = []
+    leaving = rows_by_source(p.matrices)
+    alphabet = p.alphabet
     for n, (i, states) in enumerate(pairs):  # breadth first: the list grows
-        if stop := p.final[i, 0]:
-            if not (theirs := subsets.final(states)):
+        stop = p.final[i, 0]
+        if stop:
+            theirs = subsets.final(states)
+            if not theirs:
                 return InfiniteDivergence(last_step_word(steps[: n + 1], alphabet))
             our_ends.append((n, 0, stop))
             their_ends.append((n, 0, theirs))
         for a, row in leaving.get(i, {}).items():
             targets, y = subsets.step(states, alphabet[a])
             for j, x in row.items():
-                if (m := number.setdefault((j, targets), len(pairs))) == len(pairs):
+                m = number.setdefault((j, targets), len(pairs))
+                if m == len(pairs):
                     pairs.append((j, targets))
                     steps.append((n, a))
                 our_arcs[alphabet[a]].append((n, m, x))
@@ -67,7 +74,8 @@ def product(
 
 class _Subsets:
     def __init__(self, q: Representation) -> None:
-        self._q, self.work = q, 0
+        self._q = q
+        self.work = 0
         self.step, self.final = cache(self._step), cache(self._final)
 
     def _step(self, states: frozenset[int], symbol: Symbol) -> tuple[frozenset[int], fmpq]:

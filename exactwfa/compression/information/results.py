@@ -30,7 +30,8 @@ class Interval(Enclosure):
     def __init__(self, lower: Fraction, upper: Fraction) -> None:
         low, high = Enclosure.of(lower), Enclosure.of(upper)
         super().__init__(lambda: ball_of(low).union(ball_of(high)))
-        self._ends, self.width = (lower, upper), upper - lower
+        self._ends = (lower, upper)
+        self.width = upper - lower
 
     @property
     def lower(self) -> Fraction:
@@ -77,7 +78,8 @@ class InfiniteDivergence(Enclosure):
 
     def __init__(self, word: Word | object) -> None:
         super().__init__(arb.pos_inf)
-        self._infinity, self.word = math.inf, word
+        self._infinity = math.inf
+        self.word = word
 
     def __repr__(self) -> str:
         shown = word_text(self.word) if isinstance(self.word, tuple) else self.word

@@ -37,7 +37,8 @@ def _cross_entropy(p: Table[Key], q: Table[Key]) -> Enclosure:
     for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
         j, i = divmod(pair, len(p.levels))
         masses[j] += p.levels[i] * count
-    if (is_positive := q.is_positive()).all():
+    is_positive = q.is_positive()
+    if is_positive.all():
         return q.mean_surprise(masses)
     return InfiniteDivergence(p.words[is_positive.argmin()])
 

@@ -22,7 +22,8 @@ def in_unit(nats: Enclosure, terms: Iterable[tuple[fmpq, fmpq]], unit: str) -> E
         return nats
     bits = ZERO
     for weight, ratio in terms:
-        if ratio != fmpq(2) ** (exponent := floor_log2(ratio)):
+        exponent = floor_log2(ratio)
+        if ratio != fmpq(2) ** exponent:
             return nats if unit == "nats" else nats / LN_2
         bits += weight * exponent
     return from_bits(Enclosure.of(bits), unit)

@@ -46,11 +46,14 @@ def listed_words(f: Representation) -> dict[Word, fmpq] | None:
     """Shortest first, if the trim automaton f is a tree that is not too deep, as a sample's is."""
     if not f.is_deterministic or f.n_arcs != f.n_states - 1:
         return None
-    leaving, alphabet, letters = rows_by_source(f.matrices), f.alphabet, 0
+    leaving = rows_by_source(f.matrices)
+    alphabet = f.alphabet
+    letters = 0
     nodes: list[tuple[Word, int, fmpq]] = [((), j, x) for j, x in f.initial.row(0).items()]
     for word, i, x in nodes:  # breadth first: the list grows
         for a, row in leaving.get(i, {}).items():
             nodes += [((*word, alphabet[a]), j, x * y) for j, y in row.items()]
-        if (letters := letters + len(word)) > _MEAN_DEPTH * f.n_states:
+        letters = letters + len(word)
+        if letters > _MEAN_DEPTH * f.n_states:
             return None
     return {word: x * f.final[i, 0] for word, i, x in nodes if f.final[i, 0]}

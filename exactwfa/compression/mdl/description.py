@@ -127,14 +127,17 @@ class Corpus:
         residual_weight: WeightLike | None = None,
     ) -> None:
         require_choice(conventions, ("bits", "kornai2013"), "set of conventions")
-        self.p, self.cutoff, self.follows_slides = over_words(p), cutoff, conventions != "bits"
+        self.p = over_words(p)
+        self.cutoff = cutoff
+        self.follows_slides = conventions != "bits"
         tokens = token_count(p)
         if residual_weight is None:
             residual_weight = "words" if tokens is None or self.follows_slides else "tokens"
         sizes: dict[object, int | None] = {"tokens": tokens, "words": len(self.p.words)}
         is_named = isinstance(residual_weight, str) and residual_weight in sizes
         self.weighting = str(residual_weight) if is_named else "given"
-        if (weight := sizes[residual_weight] if is_named else residual_weight) is None:
+        weight = sizes[residual_weight] if is_named else residual_weight
+        if weight is None:
             raise InputError("only whole counts have tokens: give the size of the sample instead")
         self.weight = Enclosure.of(weight)
         if not self.weight > 0:
@@ -152,9 +155,12 @@ class Fitted:
     def __init__(self, corpus: Corpus, model: Model | str) -> None:
         model = model if isinstance(model, Model) else Model(model)
         require_known([model.discarded, *model.merged], corpus.alphabet)
-        self.corpus, self.model = corpus, model
-        self.into, self.discarded = dict(model.merged), set(model.discarded)
-        if not (kept := [(w, x) for w, x in corpus.p.items() if self.discarded.isdisjoint(w)]):
+        self.corpus = corpus
+        self.model = model
+        self.into = dict(model.merged)
+        self.discarded = set(model.discarded)
+        kept = [(w, x) for w, x in corpus.p.items() if self.discarded.isdisjoint(w)]
+        if not kept:
             raise InputError("the model discards every word")
         self.data = summed((self.merged(word), x) for word, x in kept)
         mass = exact_sum([x for _, x in kept])
@@ -162,7 +168,8 @@ class Fitted:
         uses = add_up((a, x) for word, x in kept for a in word) if self.into else {}
         self._splits: dict[Symbol, dict[Symbol, fmpq]] = {}
         for a in to_alphabet(uses):
-            if (y := self.into.get(a, a)) in self.into.values():
+            y = self.into.get(a, a)
+            if y in self.into.values():
                 self._splits.setdefault(y, {})[a] = uses[a]
         outliers = list(dict.fromkeys(map(self.merged, model.outliers)))
         self.machine = fit(model.kind, self.data, outliers)
@@ -175,12 +182,14 @@ class Fitted:
         return tuple(self.into.get(a, a) for a in word) if self.into else word
 
     def described(self, bits: int) -> Description:
-        corpus, quantizer = self.corpus, self.corpus.quantizer(bits)
+        corpus = self.corpus
+        quantizer = self.corpus.quantizer(bits)
         rows = {state: _bins(quantizer, row) for state, row in self._rows.items()}
         splits = {y: _bins(quantizer, row) for y, row in self._splits.items()}
         escape = _bins(quantizer, self._escape)
         binned = BinnedMachine(quantizer, corpus.alphabet, rows, escape, splits)
-        machine, words = self.machine._replace(weights=binned.weights), corpus.p.words
+        machine = self.machine._replace(weights=binned.weights)
+        words = corpus.p.words
         pairs = zip(words, map(self.merged, words), strict=True)
         values = [binned.probability(word, y, machine.probability(y)) for word, y in pairs]
         kl = table_kl(corpus.p, listed(words, values))
@@ -188,19 +197,25 @@ class Fitted:
             if self.model.kind == "chain" or self.into or 1 in escape:
                 raise InputError("the conventions kornai2013 cover only the list and the hub")
             strings = slides.string_cost(machine, corpus.symbol_masses)
-            arcs, per_word = slides.arc_cost(machine, quantizer), slides.residual(machine, kl)
+            arcs = slides.arc_cost(machine, quantizer)
+            per_word = slides.residual(machine, kl)
         else:
-            binned.write_arcs(writer := Writer())
-            strings, arcs, per_word = self._string_cost, writer.bits(), kl
+            writer = Writer()
+            binned.write_arcs(writer)
+            strings = self._string_cost
+            arcs = writer.bits()
+            per_word = kl
         return Description(self.model, bits, strings, arcs, per_word * corpus.weight, kl, binned)
 
     @cached_property
     def _string_cost(self) -> Enclosure:
-        write_strings(writer := Writer(), self.corpus.alphabet, list(self._rows))
+        writer = Writer()
+        write_strings(writer, self.corpus.alphabet, list(self._rows))
         return writer.bits()
 
 
 def _bins(quantizer: LogQuantizer, row: Mapping[Key, fmpq]) -> dict[Key, int]:
-    if len(weights := list(row.values())) == 1:
+    weights = list(row.values())
+    if len(weights) == 1:
         return dict.fromkeys(row, SOLE_CHOICE_BIN)
     return dict(zip(row, bin_numbers(quantizer, weights, exact_sum(weights)), strict=True))

@@ -34,7 +34,8 @@ class Machine(NamedTuple):
     def _weight_of(self, path: Path) -> fmpq:
         weight = ONE
         for state, target in pairwise(path):
-            if (x := self.weights.get(state, {}).get(target)) is None:
+            x = self.weights.get(state, {}).get(target)
+            if x is None:
                 return ZERO
             weight *= x
         return weight
@@ -82,7 +83,8 @@ def _mass_past_the_hub(p: Mapping[Word, fmpq], outliers: Sequence[Word]) -> dict
 
     This is expectation maximization in floating point. The result is quantized and judged exactly.
     """
-    if unknown := [word for word in outliers if word not in p]:
+    unknown = [word for word in outliers if word not in p]
+    if unknown:
         raise InputError(f"the outlier {word_text(unknown[0])} is not a word of the data")
     others = [(word, x) for word, x in p.items() if word not in outliers]
 
@@ -98,7 +100,8 @@ def _mass_past_the_hub(p: Mapping[Word, fmpq], outliers: Sequence[Word]) -> dict
     through = whole = np.array([to_float(p[word]) for word in outliers])
     for _ in range(_MOST_EM_STEPS):
         predicted = of_prefix(through) * of_suffix(through) / (rest + through.sum() or 1)
-        last, through = through, np.minimum(whole, predicted)
+        last = through
+        through = np.minimum(whole, predicted)
         if (last - through <= 1e-12 * whole).all():
             break
     shares = map(binary_value, (1 - through / whole).tolist())

@@ -62,7 +62,8 @@ def is_learnable(
     >>> is_learnable({"ax": 1, "ay": 1, "bx": 1, "by": 1}, "hub", Model("hub").with_arc("ax"))
     False
     """
-    corpus, bits = Corpus(p, **costs), list(items(bits))
+    corpus = Corpus(p, **costs)
+    bits = list(items(bits))
     before, after = (_best(Fitted(corpus, m), bits).total for m in (model, transformed))
     with suppress(UndecidedError):
         return after + margin < before
@@ -102,26 +103,31 @@ def search(
     >>> search({"abracadabra": 900, "hocuspocus": 100})[0].model.kind
     'list'
     """
-    corpus, bits = Corpus(p, **costs), list(items(bits))
+    corpus = Corpus(p, **costs)
+    bits = list(items(bits))
     kinds = _kinds_for(corpus) if kinds is None else kinds
     return sorted((x for kind in kinds for x in improvements(corpus, kind, bits)), key=total_length)
 
 
 def improvements(corpus: Corpus, kind: str, bits: list[int]) -> Iterator[Description]:
     """The plain model, and then the result of each round, at their best precisions."""
-    fitted, useless = Fitted(corpus, kind), set[Change]()
+    fitted = Fitted(corpus, kind)
+    useless = set[Change]()
     while True:
-        yield (best := _best(fitted, bits))
+        best = _best(fitted, bits)
+        yield best
         progress.report(f"searching the {kind} models: {best.total:.1f} bits so far")
         alone = {x: _tried(fitted, x, best.bits)[0] for x in _changes(fitted) if x not in useless}
         least = total_length(best)
         useless.update(x for x in alone if alone[x] >= least)
-        if not (paying := sorted((x for x in alone if x not in useless), key=alone.__getitem__)):
+        paying = sorted((x for x in alone if x not in useless), key=alone.__getitem__)
+        if not paying:
             return
         for change in paying:  # most changes that pay alone pay together
             total, changed = _tried(fitted, change, best.bits)
             if total < least:
-                fitted, least = changed, total
+                fitted = changed
+                least = total
 
 
 def _kinds_for(corpus: Corpus) -> tuple[str, ...]:
@@ -147,7 +153,8 @@ def _tried(fitted: Fitted, change: Change, bits: int) -> tuple[float, Fitted]:
 
 
 def _changes(fitted: Fitted) -> Iterator[Change]:
-    corpus, data = fitted.corpus, fitted.data
+    corpus = fitted.corpus
+    data = fitted.data
     if fitted.model.kind == "hub":
         pairs = zip(data.items(), map(fitted.machine.probability, data.words), strict=True)
         excess = {
@@ -158,6 +165,7 @@ def _changes(fitted: Fitted) -> Iterator[Change]:
     if not corpus.follows_slides:
         live = [a for a in corpus.alphabet if a not in fitted.into and a not in fitted.discarded]
         live.sort(key=corpus.symbol_masses.__getitem__)
-        rare, common = live[:_CANDIDATES], live[-_CANDIDATES:]
+        rare = live[:_CANDIDATES]
+        common = live[-_CANDIDATES:]
         yield from ((Model.discarding, (a,)) for a in rare)
         yield from ((Model.merging, pair) for pair in product(rare, common))

@@ -52,7 +52,8 @@ def _searched(corpus: Corpus, bits: list[int]) -> list[Model]:
     bests = [next(rounds) for rounds in searches]
     for i, rounds in enumerate(searches):
         for better in rounds:
-            gain, bests[i] = total_length(bests[i]) - total_length(better), better
+            gain = total_length(bests[i]) - total_length(better)
+            bests[i] = better
             if total_length(better) - _ROUNDS_TO_CATCH_UP * gain > min(map(total_length, bests)):
                 break
     return [best.model for best in bests]

@@ -49,7 +49,8 @@ class BinnedAutomaton(NamedTuple):
         return [len(self.rows) - self.n_inputs] * (len(self.alphabet) + 1) + [self.n_outputs]
 
     def rebuilt(self) -> Representation:
-        level, widths = levels(self.quantizer), self._widths
+        level = levels(self.quantizer)
+        widths = self._widths
         entries: list[list[Entry]] = [[] for _ in widths]
         unit = fmpq(2) ** (self.scale or 0)
         for i, row in enumerate(self.rows):
@@ -73,7 +74,8 @@ class BinnedAutomaton(NamedTuple):
         scale = 0 if self.scale is None else self.scale + 1
         for number in (self.n_inputs, self.n_outputs, self.n_axes, scale):
             writer.number("head", number)
-        widths, unseen = self._widths, 0
+        widths = self._widths
+        unseen = 0
         for i, row in enumerate(self.rows):
             by_part = groupby(row.items(), key=lambda item: item[0][0])
             groups = {part: [(j, x) for (_, j), x in group] for part, group in by_part}
@@ -82,14 +84,16 @@ class BinnedAutomaton(NamedTuple):
             last: Group = []
             for part, group in groups.items():
                 _write_group(writer, group, last, unseen, part, widths[part], len(groups) == 1)
-                last, unseen = group, max(unseen, group[-1][0] + 1)
+                last = group
+                unseen = max(unseen, group[-1][0] + 1)
             if self.scale is not None:
                 for place in row:
                     writer.index("sign", (i, place) in self.negative, 2)
 
     @staticmethod
     def read(reader: Reader) -> BinnedAutomaton:
-        quantizer, alphabet = read_quantizer(reader), read_alphabet(reader)
+        quantizer = read_quantizer(reader)
+        alphabet = read_alphabet(reader)
         rows: list[dict[Place, int]] = [{} for _ in range(reader.count())]
         inputs, outputs, axes, scale = (reader.number("head") for _ in range(4))
         require(axes <= 2 and 0 < inputs <= min(len(rows), MAX_OUTPUTS if axes == 2 else 1))
@@ -97,8 +101,10 @@ class BinnedAutomaton(NamedTuple):
         reader.spend(scale)
         sizes = inputs, outputs, axes, scale - 1 if scale else None
         f = BinnedAutomaton(quantizer, alphabet, *sizes, rows)
-        bins, widths = BinReader(reader, quantizer, scale), f._widths
-        negative, unseen = set(), 0
+        bins = BinReader(reader, quantizer, scale)
+        widths = f._widths
+        negative = set()
+        unseen = 0
         for i, row in enumerate(rows):
             parts = reader.ascending("part", reader.count("parts"), len(widths))
             require(all((part == 0) == (i < inputs) for part in parts))
@@ -120,7 +126,8 @@ def _predicted(last: Group, first: int) -> list[int]:
 def _write_group(
     writer: Writer, group: Group, last: Group, unseen: int, part: int, width: int, is_alone: bool
 ) -> None:
-    columns, (first, *others) = [j for j, _ in group], [x for _, x in group]
+    columns = [j for j, _ in group]
+    (first, *others) = [x for _, x in group]
     how = _NEW if columns == [unseen] else _NEW + len(columns)
     if columns == [j for j, _ in last]:
         errors = [x - y for x, y in zip(others, _predicted(last, first), strict=True)]
@@ -142,7 +149,8 @@ def _read_group(
     bins: BinReader, last: Group, unseen: int, part: int, width: int, is_alone: bool
 ) -> Group:
     reader = bins.reader
-    if (how := reader.count("how")) > _NEW:
+    how = reader.count("how")
+    if how > _NEW:
         columns = [reader.index(("column", part), width)]
         columns += reader.ascending("column", how - _NEW - 1, width, columns[0])
     else:

@@ -116,12 +116,15 @@ class BinnedMachine:
     @staticmethod
     def read(reader: Reader) -> BinnedMachine:
         alphabet = read_alphabet(reader)
-        k, states = len(alphabet), [END]
+        k = len(alphabet)
+        states = [END]
         for role in ROLES:
             emissions = reader.strings("letter", k)
             states += [State(role, tuple(alphabet[a] for a in x)) for x in emissions]
         quantizer = read_quantizer(reader)
-        bins, rows, splits = BinReader(reader, quantizer), {}, {}
+        bins = BinReader(reader, quantizer)
+        rows = {}
+        splits = {}
         for state in states[1:]:
             row = read_row(bins, state.role, len(states))
             rows[state] = {states[j]: x for j, x in row.items()}

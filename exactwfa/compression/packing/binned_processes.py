@@ -56,7 +56,8 @@ class BinnedProcess(NamedTuple):
                 letters, targets = map(self.probabilities, state)
                 for a, x in letters.items():
                     arcs[a] += [(i, j, x * y) for j, y in targets.items()]
-        start, ends = self.probabilities(self.start).items(), [(i, 0, ONE) for i in range(n)]
+        start = self.probabilities(self.start).items()
+        ends = [(i, 0, ONE) for i in range(n)]
         f = from_entries(n, start, dict(zip(self.alphabet, arcs, strict=True)), ends)
         return f._replace(value_axes=self.n_axes)
 
@@ -73,10 +74,13 @@ class BinnedProcess(NamedTuple):
 
     @staticmethod
     def read(reader: Reader) -> BinnedProcess:
-        quantizer, alphabet = read_quantizer(reader), read_alphabet(reader)
-        n, n_axes = reader.count(), reader.index("axes", 3)
+        quantizer = read_quantizer(reader)
+        alphabet = read_alphabet(reader)
+        n = reader.count()
+        n_axes = reader.index("axes", 3)
         sizes = {"start": n, "arc": len(alphabet) * n, "letter": len(alphabet), "target": n}
-        bin_reader, level = BinReader(reader, quantizer), levels(quantizer)
+        bin_reader = BinReader(reader, quantizer)
+        level = levels(quantizer)
 
         def choice(role: str) -> Bins:
             bins = read_row(bin_reader, role, sizes[role])

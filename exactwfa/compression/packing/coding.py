@@ -63,7 +63,8 @@ class _Models:
     """The probabilities on which the encoder and the decoder agree."""
 
     def __init__(self) -> None:
-        self.stream, self._counts = range_coder(), dict[Context, Any]()
+        self.stream = range_coder()
+        self._counts = dict[Context, Any]()
 
     def of(self, context: Context) -> Any:
         name, size = context
@@ -96,7 +97,8 @@ class Writer:
             self.digits.append(((name, _CLASSES), 2 * rest + (value >> rest)))
         else:
             self.digits.append(((name, _CLASSES), _CLASSES - 1))
-            self.number("length", rest := value.bit_length())
+            rest = value.bit_length()
+            self.number("length", rest)
         for start in range(0, rest, _PLAIN_BITS):
             size = 1 << min(_PLAIN_BITS, rest - start)
             self.digits.append(((_PLAIN, size), (value >> start) % size))
@@ -156,7 +158,8 @@ class Reader:
         self._models = _Models()
         words = np.frombuffer(data, "<u4").astype(np.uint32)
         self._decoder = self._models.stream.queue.RangeDecoder(words)
-        self._spent, self._limit = 0, MAX_PACKED_NUMBERS + MAX_PACKED_NUMBERS_PER_BYTE * len(data)
+        self._spent = 0
+        self._limit = MAX_PACKED_NUMBERS + MAX_PACKED_NUMBERS_PER_BYTE * len(data)
 
     def spend(self, amount: int) -> None:
         """Call this before building anything that is larger than the digits read for it."""
@@ -186,7 +189,8 @@ class Reader:
         leading = kind - 2 * rest
         if kind == _CLASSES - 1:
             require(name != "length")
-            leading, rest = 0, self.number("length")
+            leading = 0
+            rest = self.number("length")
             self.spend(rest)
         value = leading << rest
         for start in range(0, rest, _PLAIN_BITS):
@@ -195,7 +199,8 @@ class Reader:
 
     def count(self, name: str = "count") -> int:
         """A number of things that are to follow. Too many are refused at once."""
-        self.spend(count := self.number(name))
+        count = self.number(name)
+        self.spend(count)
         return count
 
     def signed(self, name: str) -> int:

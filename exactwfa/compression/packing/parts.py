@@ -52,8 +52,10 @@ def write_quantizer(writer: Writer, quantizer: Quantizer) -> None:
 
 
 def read_quantizer(reader: Reader) -> Quantizer:
-    require((place := reader.number("head")) < len(_KINDS))
-    if not isinstance(kind := _KINDS[place], str):
+    place = reader.number("head")
+    require(place < len(_KINDS))
+    kind = _KINDS[place]
+    if not isinstance(kind, str):
         return kind(reader.number("head"))
     if kind in FLOAT_FORMATS:
         return FloatQuantizer(kind)
@@ -74,15 +76,18 @@ def write_alphabet(writer: Writer, alphabet: Word) -> None:
 
 def read_alphabet(reader: Reader) -> Word:
     numbers = []
-    if count := reader.count():
-        numbers = [first := reader.signed("first number")]
+    count = reader.count()
+    if count:
+        first = reader.signed("first number")
+        numbers = [first]
         reader.spend(count * (first.bit_length() // _BITS_PER_NUMBER))
         numbers += reader.ascending("number", count - 1, 10**600, first)
     try:
         names = [bytes(x).decode(errors="surrogatepass") for x in reader.strings("name", 256)]
     except UnicodeDecodeError:
         raise InputError("a symbol is not UTF-8") from None
-    require((alphabet := to_alphabet([*numbers, *names])) == (*numbers, *names))
+    alphabet = to_alphabet([*numbers, *names])
+    require(alphabet == (*numbers, *names))
     return alphabet
 
 
@@ -141,6 +146,7 @@ def write_row(writer: Writer, role: str, row: Mapping[int, int]) -> None:
 
 def read_row(bins: BinReader, role: str, size: int) -> dict[int, int]:
     reader = bins.reader
-    count, first = reader.count(f"{role} choices"), reader.number(f"{role} first")
+    count = reader.count(f"{role} choices")
+    first = reader.number(f"{role} first")
     others = reader.ascending(f"{role} next", count, size, first)
     return {j: bins.read("bin") if others else SOLE_CHOICE_BIN for j in (first, *others)}

@@ -12,5 +12,7 @@ class State(NamedTuple):
     emission: Word = ()
 
 
-START, HUB, END = State("start"), State("hub"), State("end")
+START = State("start")
+HUB = State("hub")
+END = State("end")
 ROLES = ("start", "prefix", "hub", "suffix", "word", "symbol")  # packed files list them so

@@ -82,8 +82,10 @@ class LogQuantizer(Quantizer):
         depth = self._depth(number)
         places = bits = int(self.bits) + 152 + int((3 * depth / 2).ceil())  # 3/2 > 1 / ln 2
         while True:
-            with working_precision(bits := bits + 64):
-                if (digits := (arb(-depth).exp() * 2**places).floor().unique_fmpz()) is not None:
+            bits = bits + 64
+            with working_precision(bits):
+                digits = (arb(-depth).exp() * 2**places).floor().unique_fmpz()
+                if digits is not None:
                     return fmpq(digits, 2**places)
 
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
@@ -109,7 +111,8 @@ class LogQuantizer(Quantizer):
         bits = int(self.bits) + 64
         while probability != 1:
             with working_precision(bits):
-                if (depth := -arb(probability).log()) > self._cutoff:
+                depth = -arb(probability).log()
+                if depth > self._cutoff:
                     return _BELOW
                 number = (depth / self._step + self._shift).floor().unique_fmpz()
                 if number is not None and depth < self._cutoff:
@@ -121,7 +124,8 @@ class LogQuantizer(Quantizer):
         numbers = self._bins(p.levels, p.total)
         below = sum(count for j, count in zip(numbers, p.counts, strict=True) if j == _BELOW)
         rounding = fmpq(4, 2 ** (int(self.bits) + 128))  # of the representatives
-        width, depth = self._step + rounding, self._depth(_BELOW)
+        width = self._step + rounding
+        depth = self._depth(_BELOW)
 
         def cost_of_cutoff() -> arb:
             overshoot = max(ZERO, depth - self._cutoff + rounding)
@@ -132,11 +136,13 @@ class LogQuantizer(Quantizer):
         return [Bound("spread", bound + Enclosure(cost_of_cutoff) / LN_2 if below else bound)]
 
     def _from_slides(self, p: Table[Hashable]) -> list[Bound]:
-        n, numbers = 2 ** int(self.bits), self._bins(p.levels, p.total)
+        n = 2 ** int(self.bits)
+        numbers = self._bins(p.levels, p.total)
         condition = "the midpoint rule, nothing below the cutoff, and four empty bins at one end"
         has_room = min(numbers) >= 4 or max(numbers) < n - 4
         holds = self.rule == "midpoint" and _BELOW not in numbers and has_room
-        width, [ours] = self._cutoff / n, self._proven(p)
+        width = self._cutoff / n
+        [ours] = self._proven(p)
         values = {"worst case": width / 2, "expected": width * width / 4}
         bits = {f"slides, {name}": Enclosure.of(x) / LN_2 for name, x in values.items()}
         # The first fails for wide bins. Either is a guarantee only where ours implies it.

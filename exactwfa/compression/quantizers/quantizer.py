@@ -75,7 +75,8 @@ class Quantizer(ABC):
     """
 
     def __call__(self, p: Weights) -> Distribution:
-        if not any((sent := quantized(self, to_table(p))).levels):
+        sent = quantized(self, to_table(p))
+        if not any(sent.levels):
             raise InputError(f"{self} rounds every probability to 0")
         return from_table(sent.normalized())
 
@@ -96,7 +97,8 @@ class Quantizer(ABC):
         >>> UniformQuantizer(2).representative("0.3")
         Fraction(3, 8)
         """
-        if type(x := to_scalar(probability)) is not fmpq or not 0 <= x <= 1:
+        x = to_scalar(probability)
+        if type(x) is not fmpq or not 0 <= x <= 1:
             raise InputError(f"{brief(probability)} is not a probability")
         return to_fraction(self._level(*self._bins([x], ONE)) if x else x)
 
@@ -155,7 +157,8 @@ class Quantizer(ABC):
         >>> [bound.name for bound in FixedPointQuantizer(4).bounds([1, 9])]
         ['spread', 'chi-square']
         """
-        return self._proven(table := to_table(p)) + self._from_slides(table)
+        table = to_table(p)
+        return self._proven(table) + self._from_slides(table)
 
     @abstractmethod
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
@@ -225,11 +228,13 @@ class _Rounding(Quantizer):
     def _width(self, level: fmpq) -> fmpq: ...
 
     def _proven(self, p: Table[Hashable]) -> list[Bound]:
-        if not all((sent := quantized(self, p)).levels):
+        sent = quantized(self, p)
+        if not all(sent.levels):
             return [Bound("spread", INFINITY)]
         slacks = [self._width(x) / (2 * x) for x in sent.levels]  # the largest relative errors
         terms = [mass * slack**2 for mass, slack in zip(sent.masses, slacks, strict=True)]
-        spread, slack = INFINITY, max(slacks)
+        spread = INFINITY
+        slack = max(slacks)
         if slack < 1:
             spread = spread_bound(lambda: arb(2 * slack / (1 - slack)).log1p(), slack)
         chi_square = Enclosure(lambda: ball_sum(map(arb, terms))) / LN_2
@@ -264,14 +269,16 @@ class UniformQuantizer(EvenBins):
     """
 
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
-        last, width = 2 ** int(self.bits) - 1, total * self._width()
+        last = 2 ** int(self.bits) - 1
+        width = total * self._width()
         return [min(int((x / width).floor()), last) for x in weights]
 
     def _level(self, number: int) -> fmpq:
         return fmpq(2 * number + 1, 2) * self._width()
 
     def _from_slides(self, p: Table[Hashable]) -> list[Bound]:
-        n, condition = 2 ** int(self.bits), "the first four bins are empty"
+        n = 2 ** int(self.bits)
+        condition = "the first four bins are empty"
         holds = n > 4 and min(p.levels) * n >= 4 * p.total
         return [
             Bound("slides, worst case", 1 / (8 * LN_2), condition, holds, holds),
@@ -326,9 +333,11 @@ class FloatQuantizer(_Rounding):
 
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
         """The floats are numbered from 0 up, as their bit patterns are."""
-        form, numbers = float_format(self.dtype), []
+        form = float_format(self.dtype)
+        numbers = []
         for x in (weight / total for weight in weights):
-            binade = floor_log2(ulp := form.ulp(x)) - form.least_exponent
+            ulp = form.ulp(x)
+            binade = floor_log2(ulp) - form.least_exponent
             numbers.append((binade << (form.digits - 1)) + nearest_integer(x / ulp))
         return numbers
 

@@ -72,7 +72,8 @@ class QuantizedAutomaton:
 
     @cached_property
     def model_cost(self) -> Enclosure:
-        self.binned.write(writer := Writer())
+        writer = Writer()
+        self.binned.write(writer)
         return writer.bits()
 
     def word_error(self, word: WordLike) -> Value:
@@ -158,7 +159,8 @@ def quantizing(
             raise InputError(f"only a KL is per {per}; the l2 distance is over all words")
         return partial(_quantized_magnitudes, f, _rows(f.representation))
     g = trim(f.representation)
-    if paths := _as_probabilistic(g):
+    paths = _as_probabilistic(g)
+    if paths:
         if per == "token":
             raise InputError("this automaton stops, so its KL is per sequence and not per token")
         return partial(_quantized_choices, f, paths, _rows(g))

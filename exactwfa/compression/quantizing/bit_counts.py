@@ -67,7 +67,8 @@ def fewest_bits(
         if isinstance(source, WFA):
             raise InputError("an automaton has no noise of its own: give max_error")
         max_error = usable_noise(source).kl
-    error, limit = _error_by_quantizer(source, measure, per), Enclosure.of(max_error)
+    error = _error_by_quantizer(source, measure, per)
+    limit = Enclosure.of(max_error)
     for bits in range(1, to_count(max_bits, "max_bits", 1) + 1):
         progress.report(f"trying {bits} bits")
         with suppress(UndecidedError):
@@ -101,7 +102,8 @@ def trials(
     found = []
     for bits, quantizer in quantizers.items():
         progress.report(f"quantizing to {bits} bits")
-        result, error = quantized(quantizer), None
+        result = quantized(quantizer)
+        error = None
         with suppress(UndecidedError):
             error = result.error.refined(56)
         found.append(Trial(bits, math.ceil(result.model_cost.upper), result, error))

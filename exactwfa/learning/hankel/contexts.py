@@ -68,7 +68,8 @@ class Contexts:
 
     def of_places(self, sample: Sample) -> tuple[Array, csr_array]:
         """A node for each place, and the 0/1 matrix from nodes to contexts."""
-        (children, contexts), side = self._tree, self.side
+        (children, contexts) = self._tree
+        side = self.side
         found = np.full(len(sample.weights), len(children), np.int32)
         origins = places = side.origins(sample)
         nodes = np.zeros(len(places), np.int32)
@@ -77,7 +78,9 @@ class Contexts:
             is_inside = (places >= 0) & (places < len(found))
             nodes = children[nodes, side.letters(sample, places * is_inside)]
             alive = ((nodes >= 0) & is_inside).nonzero()[0]
-            origins, places, nodes = origins[alive], places[alive] + side.step, nodes[alive]
+            origins = origins[alive]
+            places = places[alive] + side.step
+            nodes = nodes[alive]
         return found, contexts
 
     def words(self, alphabet: Sequence[Symbol]) -> tuple[Word, ...]:
@@ -112,8 +115,10 @@ def _levels(
     sample: Sample, side: Side, size: int, max_length: int, with_marks: bool
 ) -> Iterator[tuple[list[Letters], Array]]:
     """Only what is among the commonest so far can have extensions among the commonest."""
-    width, places = sample.k + 2, side.origins(sample)
-    weights, nodes = sample.weights[places], np.zeros(len(places), np.intp)
+    width = sample.k + 2
+    places = side.origins(sample)
+    weights = sample.weights[places]
+    nodes = np.zeros(len(places), np.intp)
     paths: list[Letters] = [()]
     best = np.array([np.inf])
     yield paths, best
@@ -124,7 +129,8 @@ def _levels(
         counts.reshape(-1, width)[:, sample.k + with_marks :] = 0
         best = np.sort(np.concatenate([best, counts[counts > 0]]))[::-1][:size]
         kept = ((counts > 0) & (counts >= best[-1])).nonzero()[0]
-        if not len(kept := np.sort(kept[np.argsort(-counts[kept], kind="stable")[:size]])):
+        kept = np.sort(kept[np.argsort(-counts[kept], kind="stable")[:size]])
+        if not len(kept):
             return
         paths = [(*paths[key // width], key % width) for key in kept.tolist()]
         yield paths, counts[kept]
@@ -132,4 +138,6 @@ def _levels(
         node_of[kept] = np.arange(len(kept))
         nodes = node_of[keys]
         alive = np.flatnonzero((nodes >= 0) & (letters != sample.k))
-        places, weights, nodes = places[alive] + side.step, weights[alive], nodes[alive]
+        places = places[alive] + side.step
+        weights = weights[alive]
+        nodes = nodes[alive]

@@ -47,13 +47,16 @@ def count_pairs(sample: Sample, rows: Contexts, columns: Contexts) -> Counts:
     """Places with the same two nodes are counted together, so each place is touched once."""
     left, to_rows = rows.of_places(sample)
     right, to_columns = columns.of_places(sample)
-    m, n, k = to_rows.shape[0], to_columns.shape[0], sample.k
+    m = to_rows.shape[0]
+    n = to_columns.shape[0]
+    k = sample.k
     nodes = csr_array((sample.weights, (left, right)), (m, n))
     before = (sample.letters[1:-1] < k).nonzero()[0]
     places = (sample.letters[before + 1] * np.int64(m) + left[before], right[before + 1])
     across = csr_array((sample.weights[before], places), (k * m, n))
     shifted = kron(eye_array(k, dtype=np.int64), to_rows.T, "csr") @ across @ to_columns
-    of_rows, of_columns = to_rows.T @ nodes.sum(axis=1), to_columns.T @ nodes.sum(axis=0)
+    of_rows = to_rows.T @ nodes.sum(axis=1)
+    of_columns = to_columns.T @ nodes.sum(axis=0)
     return Counts(to_rows.T @ nodes @ to_columns, shifted, of_rows, of_columns, sample.size)
 
 
@@ -149,12 +152,14 @@ def empirical_hankel(
         else _given(side, listed, alphabet)
         for side, listed in zip(sides_of(statistic), given, strict=True)
     )
-    tasks, height = [count_pairs(sample, rows, columns) for sample in samples], len(rows.paths)
+    tasks = [count_pairs(sample, rows, columns) for sample in samples]
+    height = len(rows.paths)
     shifts = (
         {symbol: task.shifted[a * height : (a + 1) * height] for a, symbol in enumerate(alphabet)}
         for task in tasks
     )
-    left, right = rows.words(alphabet), columns.words(alphabet)
+    left = rows.words(alphabet)
+    right = columns.words(alphabet)
     sizes, blocks = tuple(task.size for task in tasks), tuple(task.block for task in tasks)
     return EmpiricalHankel(statistic, alphabet, left, right, sizes, blocks, tuple(shifts))
 

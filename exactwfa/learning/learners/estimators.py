@@ -91,12 +91,14 @@ class SpectralLearner:
         return secrets.randbits(64) if self.seed is None else to_count(self.seed, "a seed")
 
     def _keep(self, problem: Problem, choice: Choice) -> Self:
-        self._choice, self._symbols = choice, problem.alphabet
+        self._choice = choice
+        self._symbols = problem.alphabet
         self._model: WFA | None = None
         rank = max(choice.rank, choice.task_rank or 0)
         self._decomposition = problem.decomposition(problem.tasks[0], choice.related_weight, rank)
         self._weights = self._decomposition.of_task(0, choice.rank, choice.task_rank)
-        self.rank_, self.singular_values_ = choice.rank, self._decomposition.singular_values
+        self.rank_ = choice.rank
+        self.singular_values_ = self._decomposition.singular_values
         return self
 
     def _fitted(self) -> Arrays:
@@ -193,7 +195,8 @@ class SpectralLearner:
         >>> SpectralLearner().set_params(rank=3).rank
         3
         """
-        if unknown := sorted(set(parameters).difference(self.get_params())):
+        unknown = sorted(set(parameters).difference(self.get_params()))
+        if unknown:
             raise InputError(f"there is no parameter {brief(unknown[0])}")
         vars(self).update(parameters)
         return self
@@ -277,7 +280,8 @@ class MultitaskSpectralLearner(SpectralLearner):
         if _holds_tasks(y, X):
             raise InputError("pass the other tasks by name: fit(X, related=[...])")
         counts = count_tasks(X, related)
-        alphabet, seed = alphabet_of(counts, self.alphabet), self._drawn_seed()
+        alphabet = alphabet_of(counts, self.alphabet)
+        seed = self._drawn_seed()
         alone, together = (Problem(self, tasks, alphabet, seed) for tasks in (counts[:1], counts))
         own = self.task_rank if self.task_rank is not None and self.project else self.rank
         singles = alone.single_choices() if own is None else [Choice(0, to_count(own, "a rank", 1))]

@@ -22,9 +22,11 @@ from exactwfa.types import Word
 
 _RANKS = (*range(1, 13), 14, 17, 20, 24, 29, 35, 42, 50, 60, 75, 100)
 _NEGLIGIBLE = 5e-4  # a simpler model wins if its loss is larger by no more than this share
-_FOLDS, _ENOUGH_HELD_OUT = 5, 4000
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 4000
 _SHORT = 8  # contexts of this length are always tried
-_LARGE_SHARE, _LARGE_COUNT = 0.05, 5
+_LARGE_SHARE = 0.05
+_LARGE_COUNT = 5
 
 
 class Choice(NamedTuple):
@@ -60,8 +62,11 @@ class Problem:
     def __init__(
         self, learner: Settings, counts: list[Counter[Word]], alphabet: Word, seed: int
     ) -> None:
-        self.alphabet, self._target, self._seed = alphabet, counts[0], seed
-        size, length = to_count(learner.basis_size, "basis_size", 1), learner.max_length
+        self.alphabet = alphabet
+        self._target = counts[0]
+        self._seed = seed
+        size = to_count(learner.basis_size, "basis_size", 1)
+        length = learner.max_length
         length = _usual_length(counts[0]) if length is None else to_count(length, "max_length", 1)
         require_at_most(MAX_BASIS, size, "words on a side of the basis")
         samples = [Sample.of(task, alphabet) for task in counts]
@@ -85,7 +90,8 @@ class Problem:
         self.most_states = len(self._basis[0].paths)
 
     def decomposition(self, target: Counts, related_weight: float, rank: int) -> Decomposition:
-        if rank > (rows := self.most_states):
+        rows = self.most_states
+        if rank > rows:
             raise InputError(f"the rank {rank} is more than the {rows} rows of the basis")
         size = len(self.alphabet) * rows * rank
         require_at_most(MAX_ENTRIES, size, "weights for this alphabet and rank")
@@ -94,7 +100,8 @@ class Problem:
         return Decomposition(tasks, shares, rank)
 
     def single_choices(self) -> list[Choice]:
-        if (letters := self._repeated_letters) > MAX_REPEATED_LETTERS:
+        letters = self._repeated_letters
+        if letters > MAX_REPEATED_LETTERS:
             raise LimitError(
                 f"the sample repeats long words with {letters:,} symbols in all, and the limit is "
                 f"{MAX_REPEATED_LETTERS:,}: WFA.from_words(counts).normalize() fits them, "
@@ -126,8 +133,10 @@ class Problem:
 
     def _folds(self) -> Iterator[tuple[Sample, Sample]]:
         """A small sample is cross-validated; of a large one, a few thousand words are enough."""
-        words, counts = list(self._target), np.array(list(self._target.values()))
-        total, rng = int(counts.sum()), np.random.default_rng(self._seed)
+        words = list(self._target)
+        counts = np.array(list(self._target.values()))
+        total = int(counts.sum())
+        rng = np.random.default_rng(self._seed)
 
         def sample_of(part: Array) -> Sample:
             return Sample.of({words[i]: part[i] for i in part.nonzero()[0].tolist()}, self.alphabet)
@@ -136,7 +145,8 @@ class Problem:
             yield sample_of(counts), sample_of(counts)
             return
         folds = min(_FOLDS, total)
-        size, rest = min(total // folds, _ENOUGH_HELD_OUT), counts
+        size = min(total // folds, _ENOUGH_HELD_OUT)
+        rest = counts
         for _ in range(min(folds, math.ceil(_ENOUGH_HELD_OUT / (2 * size)))):
             if total < 10**9:
                 held = rng.multivariate_hypergeometric(rest, size)

@@ -149,8 +149,10 @@ def measured(walker: Walker, sample: Sample) -> Measures:
     bits = errors = negatives = 0.0
     for places, vectors in _batches(walker, sample):
         scores = walker.scores(vectors)
-        outcomes, counts = sample.letters[places + 1], sample.weights[places]
-        true, sizes = scores[np.arange(len(outcomes)), outcomes], abs(scores)
+        outcomes = sample.letters[places + 1]
+        counts = sample.weights[places]
+        true = scores[np.arange(len(outcomes)), outcomes]
+        sizes = abs(scores)
         bits -= counts @ np.log2(_probabilities(abs(true), sizes.sum(axis=1), sizes.shape[1]))
         errors += counts @ (sizes.argmax(axis=1) != outcomes)
         # A state and its negative make the same predictions.

@@ -41,7 +41,8 @@ class Repaired:
     """
 
     def __init__(self, model: WFA) -> None:
-        self._walker, self._alphabet = walker_of(model), model.alphabet
+        self._walker = walker_of(model)
+        self._alphabet = model.alphabet
 
     def log2_probabilities(self, words: Iterable[WordLike]) -> FloatArray:
         """Score each word. Unlike the probabilities, these do not underflow on long words.
@@ -123,9 +124,11 @@ class Repaired:
         [('a', 'b'), ('a', 'b')]
         """
         require_at_most(MAX_WORDS, to_count(count, "the number of words"), "words to sample")
-        rng, k = np.random.default_rng(to_count(seed, "a seed")), len(self._alphabet)
+        rng = np.random.default_rng(to_count(seed, "a seed"))
+        k = len(self._alphabet)
         words: list[list[int]] = [[] for _ in range(count)]
-        drawn, batch = 0, max(1, _SCORES_AT_ONCE // (k + 2 + len(self._walker.final)))
+        drawn = 0
+        batch = max(1, _SCORES_AT_ONCE // (k + 2 + len(self._walker.final)))
         for first in range(0, count, batch):
             growing = np.arange(first, min(count, first + batch))
             vectors = self._walker.start[np.zeros(len(growing), int)]
@@ -133,8 +136,10 @@ class Repaired:
                 bounds = next_distributions(self._walker, vectors)[:, : k + 1].cumsum(axis=1)
                 letters = (bounds < rng.random((len(growing), 1)) * bounds[:, -1:]).sum(axis=1)
                 going = (letters < k).nonzero()[0]
-                growing, letters = growing[going], letters[going]
-                require_at_most(MAX_LETTERS, drawn := drawn + len(going), "symbols in a sample")
+                growing = growing[going]
+                letters = letters[going]
+                drawn = drawn + len(going)
+                require_at_most(MAX_LETTERS, drawn, "symbols in a sample")
                 for i, a in zip(growing.tolist(), letters.tolist(), strict=True):
                     words[i].append(a)
                 if len(growing):

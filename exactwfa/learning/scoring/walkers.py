@@ -43,7 +43,8 @@ class Walker(ABC):
     def walk(self, sample: Sample) -> tuple[Array, Array, Array]:
         """The places of the sample in some order, their vectors, and the vectors' powers of two."""
         places = sample.starts
-        vectors, exponents = self.start[np.zeros(len(places), int)], np.zeros(len(places), int)
+        vectors = self.start[np.zeros(len(places), int)]
+        exponents = np.zeros(len(places), int)
         steps = [(places, vectors, exponents)]
         while len(going := (sample.letters[places + 1] != sample.k).nonzero()[0]):
             places = places[going] + 1
@@ -98,7 +99,8 @@ def _sparse_continuations(step: Array, final: Array) -> Array:
 class DenseWalker(Walker):
     def __init__(self, weights: Arrays) -> None:
         initial, self._transitions, final = weights
-        self.start, self.final = initial[None], final
+        self.start = initial[None]
+        self.final = final
         onward = _continuations(self.start, self._transitions.sum(axis=0), final)
         readout = np.vstack([self._transitions @ onward, final, 0 * final]).T
         self.readout = np.nan_to_num(readout, posinf=0, neginf=0)
@@ -111,7 +113,8 @@ class DenseWalker(Walker):
         else:
             order = np.argsort(letters, kind="stable")
             for chosen in np.split(order, np.diff(letters[order]).nonzero()[0] + 1):
-                if (a := letters[chosen[0]]) < k:
+                a = letters[chosen[0]]
+                if a < k:
                     vectors[chosen] = vectors[chosen] @ self._transitions[a]
         shifts = np.frexp(abs(vectors).max(axis=1, initial=0))[1]
         return np.ldexp(vectors, -shifts[:, None]), shifts
@@ -121,13 +124,15 @@ class SparseWalker(Walker):
     """Each pair of a letter and a state that has arcs is one row of a single matrix."""
 
     def __init__(self, f: Representation) -> None:
-        n, k = f.n_states, len(f.alphabet)
+        n = f.n_states
+        k = len(f.alphabet)
         arcs = [(a, i, j, to_float(x)) for a, m in enumerate(f.matrices) for i, j, x in m.entries()]
         arcs += [(k + 1, i, i, 1.0) for i in range(n)]  # an unknown symbol leaves the state
         letters, sources, targets, weights = map(np.array, zip(*arcs, strict=True))
         self._pairs, rows = np.unique(letters * n + sources, return_inverse=True)
         self._arcs = sparse.csr_array((weights, (rows, targets)), (len(self._pairs) + 1, n))
-        self.start, self.final = sparse_array(f.initial), float_array(f.final)[:, 0]
+        self.start = sparse_array(f.initial)
+        self.final = float_array(f.final)[:, 0]
         weights = weights * (letters < k)
         step = sparse.csr_array((weights, (sources, targets)), (n, n))
         onward = _continuations(self.start, step, self.final)
@@ -137,7 +142,8 @@ class SparseWalker(Walker):
         self.readout = sparse.csr_array((scores, places), (n, k + 2))
 
     def step(self, vectors: Array, letters: Array) -> tuple[Array, Array]:
-        (m, n), none = vectors.shape, len(self._pairs)
+        (m, n) = vectors.shape
+        none = len(self._pairs)
         pairs = np.repeat(letters.astype(np.int64), np.diff(vectors.indptr)) * n + vectors.indices
         rows = np.searchsorted(self._pairs, pairs)  # the unknown symbol's pairs come last
         rows[self._pairs[rows] != pairs] = none

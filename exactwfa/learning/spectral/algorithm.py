@@ -57,7 +57,8 @@ def joint_automaton(truncation: Truncation, shifted: Array, ends: Array) -> Arra
 
 def projected(joint: Arrays, whole: Truncation, own: Truncation, task: int) -> Arrays:
     """Steps 3 and 4: onto the space of one task."""
-    down, up = own.coordinates @ whole.basis, whole.coordinates @ own.basis
+    down = own.coordinates @ whole.basis
+    up = whole.coordinates @ own.basis
     return Arrays(joint.initial @ up, down @ joint.transitions @ up, down @ joint.final[:, task])
 
 
@@ -72,7 +73,8 @@ def float_truncation(matrix: Array, rank: int) -> Truncation:
 def gram_truncation(matrix: Array, rank: int) -> Truncation:
     """Several times quicker, and good to half the digits: plenty for counts from a sample."""
     squares, vectors = np.linalg.eigh(matrix @ matrix.T)
-    squares, basis = squares[::-1].clip(0), vectors[:, ::-1][:, :rank]
+    squares = squares[::-1].clip(0)
+    basis = vectors[:, ::-1][:, :rank]
     squares[squares <= squares[0] * 1e-12] = 0
     inverses = np.divide(1, squares[:rank], out=np.zeros(basis.shape[1]), where=squares[:rank] > 0)
     return Truncation(basis, basis.T, matrix.T @ (basis * inverses), np.sqrt(squares))

@@ -35,7 +35,8 @@ class Decomposition:
         joint = algorithm.joint_automaton(self._whole, shifted, ends)
         self._joint = joint._replace(initial=joint.initial / down[0])
         self._own: dict[int, Truncation] = {}
-        self._max_rank, self.singular_values = max_rank, self._whole.singular_values
+        self._max_rank = max_rank
+        self.singular_values = self._whole.singular_values
 
     def joint(self, rank: int) -> Arrays:
         return self._joint.leading(rank)
@@ -46,7 +47,8 @@ class Decomposition:
             return self.joint(rank).component(task)
         if task not in self._own:
             self._own[task] = gram_truncation(self._slices[task], self._max_rank)
-        whole, own = self._whole.leading(rank), self._own[task].leading(task_rank)
+        whole = self._whole.leading(rank)
+        own = self._own[task].leading(task_rank)
         return algorithm.projected(self.joint(rank), whole, own, task)
 
 

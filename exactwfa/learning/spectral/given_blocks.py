@@ -101,7 +101,8 @@ def spectral_algorithm(
             shapes = f"{given.shape} and {shifts.shape}"
             raise InputError(f"the shapes {shapes} are not a block and its shifts")
         tensor = given.reshape(len(given), -1, given.shape[-1])
-        flat, tasks = given.reshape(len(given), -1), range(tensor.shape[1])
+        flat = given.reshape(len(given), -1)
+        tasks = range(tensor.shape[1])
         whole = _truncation(flat, rank, precision)
         joint = algorithm.joint_automaton(whole, shifts.reshape(-1, flat.shape[1]), tensor[:, :, 0])
         parts = [joint.component(i) for i in tasks]
@@ -119,7 +120,8 @@ def spectral_algorithm(
         rebuilt = whole.basis @ joint.transitions @ (whole.coordinates @ flat)
         if (rebuilt != shifts.reshape(-1, *flat.shape)).any():
             raise InputError("the block is not complete: its shifts leave its row or column space")
-        if wrong := [i for i, model in enumerate(models) if model != result.component(i)]:
+        wrong = [i for i, model in enumerate(models) if model != result.component(i)]
+        if wrong:
             raise InputError(f"the slice of task {wrong[0]} is not complete: add suffixes")
     return SpectralResult(result, models, tuple(map(float, whole.singular_values)))
 
@@ -148,7 +150,8 @@ def _truncation(matrix: Array, rank: int, precision: int | str) -> Truncation:
 def _precise_truncation(matrix: Array, rank: int) -> Truncation:
     parts = mpmath.svd_r(mpmath.matrix(matrix.tolist()))
     u, values, rows = (np.array(part.tolist(), object) for part in parts)
-    basis, values = u[:, :rank], values.ravel()
+    basis = u[:, :rank]
+    values = values.ravel()
     floor = values[0] * max(matrix.shape) * mpmath.mp.eps
     inverses = np.array([1 / x if x > floor else mpmath.mpf(0) for x in values[:rank]], object)
     return Truncation(basis, basis.T, rows[:rank].T * inverses, values)
@@ -157,9 +160,11 @@ def _precise_truncation(matrix: Array, rank: int) -> Truncation:
 def _exact_truncation(matrix: Array, rank: int) -> Truncation:
     """Any basis of the column space will do for U; an orthonormal one would not be rational."""
     space = row_space(to_matrix(matrix, None, None))
-    if (found := space.dimension) != rank:
+    found = space.dimension
+    if found != rank:
         raise InputError(f"the rank {rank} is asked of a block whose exact rank is {found}")
-    left, right = space.restricted()[0], space.basis
+    left = space.restricted()[0]
+    right = space.basis
     parts = left, solve(left.T @ left, left.T), solve(right @ right.T, right).T
     basis, coordinates, solved = (np.array(weight_rows(part), object) for part in parts)
     return Truncation(basis, coordinates, solved, np.empty(0))

@@ -60,7 +60,8 @@ def subspace_distances(
     >>> subspace_distances([["ab"], ["ab", "ab"]]).round(6).tolist()
     [[0.0, 0.0], [0.0, 0.0]]
     """
-    if not (tasks := items(samples)):
+    tasks = items(samples)
+    if not tasks:
         raise InputError("give at least one sample")
     hankel = empirical_hankel(tasks[0], tasks[1:], statistic=statistic, basis_size=basis_size)
     projectors = [_projector(block.toarray().astype(float), rank) for block in hankel.counts]
@@ -154,7 +155,8 @@ def perturbation_bound(
     chance = to_float(real_value(delta))
     if matrix.shape != noise.shape or not matrix.size or not 0 < chance < 1:
         raise InputError("expected two finite matrices of one shape, and a delta between 0 and 1")
-    if (found := np.linalg.matrix_rank(matrix)) != to_count(rank, "the rank", 1):
+    found = np.linalg.matrix_rank(matrix)
+    if found != to_count(rank, "the rank", 1):
         raise InputError(f"the matrix has the numerical rank {found}, not {rank}")
     ratio = float(np.linalg.norm(noise) / np.linalg.svd(matrix, compute_uv=False)[rank - 1])
     spread = math.sqrt(((len(matrix) - rank) * rank + 2 * math.log(1 / chance)) / matrix.size)
