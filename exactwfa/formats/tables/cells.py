@@ -1,0 +1,26 @@
+"""What a cell looks like: a number, a row number, or a well-known heading."""
+
+import re
+from collections import Counter
+
+from exactwfa.formats.tables.layout import Row
+
+WORD_NAME = re.compile(r"(?i)(word|token|sentence|sequence|string|text|term|n-?gram)s?")
+VALUE_NAME = re.compile(r"(?i)[np]|(count|freq|frequency|prob|probability|value|prediction)s?")
+INDEX_NAME = re.compile(r"(?i)|id|index|rank|unnamed: 0")
+# With what programs print in place of a number, so that such a row is never taken for a header.
+_MISSING = r"(?i:nan(\(.*)?|inf(inity)?|n/?a|null|none)|#N/A|#[A-Z/0]+[!?]"
+NUMBER = re.compile(rf"[-+\u2212]?([.,]?\d\S*|{_MISSING})")
+_SAMPLE_ROWS = 200  # enough to show which columns hold numbers
+
+
+def counts_up(cells: list[str]) -> bool:
+    """Whether these are row numbers, from 0 or from 1."""
+    return len(cells) > 2 and all(x == str(i) for i, x in enumerate(cells, int(cells[0] == "1")))
+
+
+def numeric_columns(rows: list[Row]) -> list[int]:
+    """The places at which most of the top rows have a number."""
+    sample = rows[:_SAMPLE_ROWS]
+    found = Counter(i for _, row in sample for i, x in enumerate(row) if NUMBER.fullmatch(x))
+    return sorted(i for i, count in found.items() if 2 * count > len(sample))
