@@ -3,9 +3,12 @@
 import copy
 import doctest
 import importlib
+import math
 import re
 import shlex
 import shutil
+from contextlib import nullcontext
+from fractions import Fraction
 from pathlib import Path
 
 import nbformat
@@ -17,6 +20,13 @@ from nbclient import NotebookClient
 import exactwfa as ew
 
 ROOT = Path(__file__).parents[1]
+
+# A float, or the exact fraction of one. Whole numbers and short fractions are compared as text.
+FLOAT = re.compile(r"(-?\d+/\d{6,}|-?\d+\.\d*(?:e[-+]?\d+)?|-?\d+e[-+]?\d+)")
+TOLERANCE = 1e-9  # relative; builds of BLAS differ in the last few of 16 digits
+# What rounding leaves of a zero in sums of ordinary size. A smaller number is a real value.
+LEAST_NOISE = 1e-20
+MOST_NOISE = 1e-13
 
 
 @pytest.mark.parametrize(
@@ -56,9 +66,50 @@ def outputs(notebook):
 
 
 def printed(notebook):
-    """Without floats and their exact fractions, whose last digits depend on the machine."""
     texts = (output.get("text") or output.data["text/plain"] for output in outputs(notebook))
-    return re.sub(r"-?\d+\.\d*(e[-+]?\d+)?|-?\d{6,}", "#", " ".join(texts)).split()
+    return " ".join(texts)
+
+
+def is_noise(x):
+    return x == 0 or LEAST_NOISE < abs(x) < MOST_NOISE
+
+
+def floats_agree(fresh, stored, is_bound):
+    x = float(Fraction(fresh))
+    y = float(Fraction(stored))
+    if "/" in stored:  # a weight from an SVD, whose signs LAPACK is free to choose
+        x = math.copysign(x, y)
+    both_are_noise = is_noise(x) and is_noise(y) and not is_bound
+    return both_are_noise or math.isclose(x, y, rel_tol=TOLERANCE)
+
+
+def assert_same_output(fresh, stored):
+    assert FLOAT.sub(" # ", fresh).split() == FLOAT.sub(" # ", stored).split()
+    for new, old in zip(FLOAT.finditer(fresh), FLOAT.finditer(stored), strict=True):
+        # A bound on rounding errors is as small as they are, but it is no accident.
+        is_bound = stored[: old.start()].rstrip().endswith("allowed")
+        assert floats_agree(new[0], old[0], is_bound), f"{new[0]} was {old[0]}"
+
+
+@pytest.mark.parametrize(
+    ("fresh", "stored", "agree"),
+    [
+        ("0.30000000000000004", "0.3", True),
+        ("error -2.2e-16", "error 0.0", True),
+        ("-2000000000001/4000000000000", "1000000/2000000", True),
+        ("0.24998", "0.24997", False),
+        ("-0.5", "0.5", False),
+        ("0.0", "1.69e-80", False),
+        ("error 1e-09", "error 1e-16", False),
+        ("allowed 6.66e-15", "allowed 3.33e-15", False),
+        ("1005768/5000000", "1005767/5000000", False),
+        ("49657738936018521227", "49657738936018521228", False),
+        ("nan", "0.5", False),
+    ],
+)
+def test_only_rounding_may_change_an_output(fresh, stored, agree):
+    with nullcontext() if agree else pytest.raises(AssertionError):
+        assert_same_output(fresh, stored)
 
 
 def has_picture(notebook):
@@ -76,7 +127,7 @@ def test_lesson(path, kernel):
         client.execute()
     finally:
         client.kc.stop_channels()
-    assert printed(fresh) == printed(stored)
+    assert_same_output(printed(fresh), printed(stored))
     assert has_picture(stored)
     assert has_picture(fresh) or not shutil.which("dot")
 
