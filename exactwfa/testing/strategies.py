@@ -9,15 +9,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import chain, islice, permutations
+from itertools import chain, combinations, islice
 from typing import Any, NamedTuple, SupportsFloat
 
+import numpy as np
 from hypothesis import strategies as st
 
 from exactwfa import learning
 from exactwfa.automata.wfa import WFA
 from exactwfa.kernels.words import Symbol, Word, to_alphabet, words_up_to
 from exactwfa.testing.conjectures.small_cases import automata_by_size
+from exactwfa.testing.redundancy import KalmanForm, disguise
 
 __all__ = [
     "Redundant",
@@ -106,7 +108,8 @@ def words(
     >>> find(words(), lambda word: "b" in word)
     ('b',)
     """
-    if not (symbols := to_alphabet(alphabet)):
+    symbols = to_alphabet(alphabet)
+    if not symbols:
         return st.nothing() if min_length else st.just(())
     return st.lists(st.sampled_from(symbols), min_size=min_length, max_size=max_length).map(tuple)
 
@@ -267,11 +270,15 @@ def sparse_automata(
     >>> find(sparse_automata(), lambda f: f.n_states == 3).n_arcs
     2
     """
-    n, symbols = draw(st.integers(1, max_states)), draw(_alphabets(alphabet))
-    states, letters = st.integers(0, n - 1), st.sampled_from(symbols)
+    n = draw(st.integers(1, max_states))
+    symbols = draw(_alphabets(alphabet))
+    states = st.integers(0, n - 1)
+    letters = st.sampled_from(symbols)
     nonzero = weights().map(lambda x: x or 1)
     arcs = [
-        (j - 1 - draw(st.integers(0, j - 1)), draw(letters), j, draw(nonzero)) for j in range(1, n)
+        # An arc from an earlier state makes j accessible. It shrinks to the state just before.
+        (j - 1 - draw(st.integers(0, j - 1)), draw(letters), j, draw(nonzero))
+        for j in range(1, n)
     ]
     arcs += draw(st.lists(st.tuples(states, letters, states, nonzero), max_size=n))
     final = draw(st.dictionaries(states, nonzero, max_size=3)) | {n - 1: draw(nonzero)}
@@ -306,13 +313,16 @@ def stochastic_automata(
     >>> find(stochastic_automata(), lambda f: True).total()
     Fraction(1, 1)
     """
-    n, symbols = draw(st.integers(1, max_states)), draw(_alphabets(alphabet))
+    n = draw(st.integers(1, max_states))
+    symbols = draw(_alphabets(alphabet))
     most = 1 if deterministic else n
     targets = st.lists(st.integers(0, n - 1), min_size=1, max_size=most, unique=True)
-    arcs, final = [], {}
+    arcs = []
+    final = {}
     for i in range(n):
         counts = {(a, j): draw(st.integers(0, 99)) for a in symbols for j in draw(targets)}
-        total = (stops := draw(st.integers(1, 99))) + sum(counts.values())
+        stops = draw(st.integers(1, 99))
+        total = stops + sum(counts.values())
         arcs += [(i, a, j, Fraction(count, total)) for (a, j), count in counts.items()]
         final[i] = Fraction(stops, total)
     return WFA.from_arcs({0: 1}, arcs, final, symbols)
@@ -346,7 +356,8 @@ def ill_conditioned_automata(
     >>> find(ill_conditioned_automata(), lambda f: True).rank()
     2
     """
-    n, symbols = draw(st.integers(2, max_states)), draw(_alphabets(alphabet))
+    n = draw(st.integers(2, max_states))
+    symbols = draw(_alphabets(alphabet))
     gap = Fraction(1, 2 ** draw(st.integers(min(10, max_bits), max_bits)))
     ratios = {a: Fraction(draw(st.integers(1, 7)), 8) for a in symbols}
     arcs = [(i, a, i, ratio + i * gap) for i in range(n) for a, ratio in ratios.items()]
@@ -386,29 +397,36 @@ def redundant_automata(
     >>> automaton.n_states, rank
     (2, 1)
     """
-    rank, symbols = draw(st.integers(1, max_rank)), draw(_alphabets(alphabet))
-    low = draw(st.integers(0, max_extra))  # so many unreachable states, then the core
-    high = low + rank
-    n = high + draw(st.integers(0 if low else 1, max(1, max_extra - low)))  # then unobservable ones
+    rank = draw(st.integers(1, max_rank))
+    symbols = draw(_alphabets(alphabet))
+    unreachable = draw(st.integers(0, max_extra))
+    least = 0 if unreachable else 1  # at least one state is redundant
+    unobservable = draw(st.integers(least, max(1, max_extra - unreachable)))
+    form = KalmanForm(unreachable, rank, unobservable)
 
-    def entry(symbol: Any, i: int, j: int) -> Any:
-        is_backward = j < low <= i or j < high <= i
-        is_ladder = symbol == symbols[0] and low <= i < j < high
-        if is_backward or (is_ladder and j > i + 1):
-            return 0
-        return draw(weights()) or int(is_ladder)
+    arrays = []
+    for mask in form.masks(len(symbols), outputs=1):
+        array = np.zeros(mask.shape, dtype=object)
+        array[mask] = draw(_grids(weights(), int(mask.sum())))
+        arrays.append(array)
+    initial, transitions, final = arrays
 
-    initial = [draw(weights()) if j >= high else int(j == low) for j in range(n)]
-    final = [draw(weights()) if i < low else int(i == high - 1) for i in range(n)]
-    transitions = {a: [[entry(a, i, j) for j in range(n)] for i in range(n)] for a in symbols}
-    f = WFA(initial, transitions, final)
-    for is_upper in (True, False):
-        shear = [[int(i == j) for j in range(n)] for i in range(n)]
-        for i, j in permutations(range(n), 2):
-            if (i < j) == is_upper:
-                shear[i][j] = draw(st.integers(-1, 1))
-        f = f.change_basis(shear)
-    return Redundant(f, rank)
+    # On the first symbol, the core is a ladder from its first state to its last.
+    core = form.core
+    initial[core] = [1] + [0] * (rank - 1)
+    final[core, 0] = [0] * (rank - 1) + [1]
+    if symbols:
+        for i in range(core.start, core.stop - 1):
+            transitions[0, i, i + 1] = transitions[0, i, i + 1] or 1
+            transitions[0, i, i + 2 : core.stop] = 0
+
+    # In this order the shears multiply to two triangular matrices of 0, 1 and -1.
+    pairs = list(combinations(range(form.n_states), 2))
+    places = pairs[::-1] + sorted((j, i) for i, j in pairs)
+    shears = [(i, j, draw(st.integers(-1, 1))) for i, j in places]
+    disguise(arrays, [(i, j, factor) for i, j, factor in shears if factor])
+    matrices = dict(zip(symbols, transitions.tolist(), strict=True))
+    return Redundant(WFA(initial.tolist(), matrices, final[:, 0].tolist()), rank)
 
 
 @st.composite
@@ -440,8 +458,10 @@ def related_tasks(
     >>> find(related_tasks(), lambda case: True).tasks[0].total()
     Fraction(1, 1)
     """
-    count, shared = draw(st.integers(1, max_tasks)), draw(st.integers(1, max_shared))
-    own, symbols = draw(st.integers(0, max_own)), draw(_alphabets(alphabet))
+    count = draw(st.integers(1, max_tasks))
+    shared = draw(st.integers(1, max_shared))
+    own = draw(st.integers(0, max_own))
+    symbols = draw(_alphabets(alphabet))
     tasks = learning.related_tasks(count, shared, own, symbols, seed=draw(st.integers(0, 2**32)))
     return Related(tasks, shared + count * own)
 
@@ -480,6 +500,7 @@ def distributions(
     symbols = to_alphabet(alphabet)
     counts = st.integers(1, min(4, max_count)) | st.integers(1, max_count)
     tables = st.dictionaries(words(symbols), counts, min_size=min_size, max_size=max_size)
-    if min_size <= len(short := words_up_to(symbols, 1)[: min(3, max_size)]):
+    short = words_up_to(symbols, 1)[: min(3, max_size)]
+    if min_size <= len(short):
         tables = st.fixed_dictionaries(dict.fromkeys(short, counts)) | tables
     return tables.map(lambda c: {word: Fraction(x, sum(c.values())) for word, x in c.items()})

@@ -1,4 +1,7 @@
-"""Automata in float arrays, with words, on which to try code that evaluates them."""
+"""Automata in float arrays, with words, on which to try code that evaluates them.
+
+Golden vectors are made from these cases, so the schedule and the order of the draws must stay.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +19,19 @@ from exactwfa.testing.words.walks import Walks
 
 _KINDS = ("integers", "signed", "stochastic", "sparse", "tiny", "large", "wide", "subnormal")
 _SHORT_LENGTHS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 9, 13)
+_MEDIUM_LENGTHS = (20, 33)
+_LONG_LENGTHS = (45, 130, 500)
+
+# Each round of cases has four special ones, at these places. The length of a round is prime to
+# the number of kinds, so that a special case meets another kind of weights in each round.
+_ROUND = 29
+_SPECIAL_CASES = {2: "long words", 11: "underflow", 25: "many states", 26: "many letters"}
+_MEDIUM_EVERY = 3  # one in so many of the other cases has words of medium length
+_MANY_STATES = (17, 33, 70)  # just past the usual sizes of blocks: 16, 32 and 64
+_MANY_LETTERS = (12, 30, 300)  # more than the digits, than the letters a to z, and than a byte
+
+_MOST_CUTS = 8  # places at which shrinking tries to cut a piece out of a word
+_MOST_SINGLE_WEIGHTS = 50  # in a larger array, simplifying one weight at a time takes too long
 
 
 class EvaluatorCase(NamedTuple):
@@ -25,7 +41,7 @@ class EvaluatorCase(NamedTuple):
     words: list[tuple[int, ...]]
 
     def automaton(self) -> WFA:
-        return WFA.from_floats(*self[:3])
+        return WFA.from_floats(self.initial, self.transitions, self.final)
 
 
 def evaluator_cases(
@@ -41,35 +57,51 @@ def evaluator_cases(
     """Each kind of weights in turn, from small automata to larger ones."""
     rng = np.random.default_rng(to_count(seed, "a seed"))
     for number in range(to_count(count, "the number of cases", 1)):
-        kind = _KINDS[number % len(_KINDS)]
-        n = int(rng.integers(1, 3 + min(number // 8, 6)))
-        k = int(rng.integers(1, 5))
-        sizes = [*_SHORT_LENGTHS]
-        if number % 29 == 25:
-            n = int(rng.choice([17, 33, 70]))
-        elif number % 29 == 26:
-            n, k = min(n, 3), int(rng.choice([12, 30, 300]))
-        elif number % 29 == 11:
-            kind, n, k = "triangular", min(n + 1, 5), max(k, 2)
-        elif number % 29 == 2:
-            kind = "stochastic" if log or number % 2 == 0 else "orthogonal"
-            sizes += [45, 130, 500]
-        elif number % 3 == 0:
-            sizes += [20, 33]
+        kind, n, k, sizes = _plan(number, rng, log)
         if log and kind in ("wide", "subnormal"):
             kind = "stochastic"
         k = letters or k
         shapes = [(n,), (k, n, n), (n, int(rng.integers(1, 5))) if vector_valued else (n,)]
         weights = _weights(rng, kind, shapes, form)
         initial, transitions, final = (_rounded(abs(x) if log else x, form) for x in weights)
-        *sizes, one, eight = (min(max(size, lengths[0]), lengths[-1]) for size in [*sizes, 1, 8])
-        words = [tuple(rng.integers(0, k, size).tolist()) for size in sizes]
-        words += [(k - 1,) * one, (k - 1,) * eight]
+        words = [tuple(rng.integers(0, k, _nearest(size, lengths)).tolist()) for size in sizes]
+        # Random words over a large alphabet would miss its last letter.
+        words += [(k - 1,) * _nearest(size, lengths) for size in (1, 8)]
         case = EvaluatorCase(initial, transitions, final, words)
         if kind == "triangular":
             runs = Walks(case.automaton().representation).underflowing_runs(random.Random(number))
             case.words.extend(tuple(map(int, word)) for word in runs if len(word) in lengths)
         yield case._replace(words=list(dict.fromkeys(case.words)))
+
+
+def _plan(number: int, rng: np.random.Generator, log: bool) -> tuple[str, int, int, list[int]]:
+    """The kind of weights, the numbers of states and of letters, and the lengths of the words."""
+    turn, place = divmod(number, len(_KINDS))
+    kind = _KINDS[place]
+    most_states = min(2 + turn, 8)  # one more each time that all kinds have had their turn
+    n = int(rng.integers(1, most_states + 1))
+    k = int(rng.integers(1, 5))
+    sizes = [*_SHORT_LENGTHS]
+    match _SPECIAL_CASES.get(number % _ROUND):
+        case "long words":  # with weights that keep their values in range
+            kind = "stochastic" if log or number % 2 == 0 else "orthogonal"
+            sizes += _LONG_LENGTHS
+        case "underflow":  # it takes two states and two letters for one state to fall behind
+            kind = "triangular"
+            n = min(n + 1, 5)
+            k = max(k, 2)
+        case "many states":
+            n = int(rng.choice(_MANY_STATES))
+        case "many letters":
+            n = min(n, 3)
+            k = int(rng.choice(_MANY_LETTERS))
+        case None if number % _MEDIUM_EVERY == 0:
+            sizes += _MEDIUM_LENGTHS
+    return kind, n, k, sizes
+
+
+def _nearest(size: int, lengths: range) -> int:
+    return min(max(size, lengths[0]), lengths[-1])
 
 
 def _weights(
@@ -97,6 +129,7 @@ def _weights(
         return [x * (rng.random(x.shape) < 0.5) for x in parts]
     if kind == "wide":
         return [np.ldexp(x, rng.integers(-reach // 16, reach // 64 + 1, x.shape)) for x in parts]
+    # Powers of two for the initial, transition and final weights.
     exponents = {
         "signed": (0, 0, 0),
         "tiny": (-reach // 4, -reach // 16, -reach // 8),
@@ -118,15 +151,18 @@ def _shortened(array: Array, digits: int) -> Array:
 
 
 def smaller_cases(case: EvaluatorCase) -> Iterator[EvaluatorCase]:
+    """Fewer words, a shorter word, fewer letters, fewer states, and then simpler weights."""
     initial, transitions, final, words = case
     if len(words) > 1:  # a fault that needs earlier calls keeps them all
         yield from (case._replace(words=[word]) for word in sorted(words, key=len))
         return
-    [word], n = words, len(initial)
+    [word] = words
+    n = len(initial)
     for size in filter(None, dict.fromkeys([len(word) // 2, len(word) // 8, 1])):
-        for start in range(0, len(word), size)[:8]:
+        for start in range(0, len(word), size)[:_MOST_CUTS]:
             yield case._replace(words=[word[:start] + word[start + size :]])
-    if len(used := sorted(set(word)) or [0]) < len(transitions):
+    used = sorted(set(word)) or [0]
+    if len(used) < len(transitions):
         yield case._replace(transitions=transitions[used], words=[tuple(map(used.index, word))])
     fewer_states = [[*range(n // 2)], *([j for j in range(n) if j != i] for i in range(n))]
     for kept in filter(None, fewer_states):
@@ -141,7 +177,7 @@ def _simpler(array: Array) -> Iterator[Array]:
     for candidate in np.sign(array), abs(array), _shortened(array, 2), _shortened(array, 8):
         if not np.array_equal(candidate, array):
             yield candidate.astype(array.dtype)
-    if array.size > 50:
+    if array.size > _MOST_SINGLE_WEIGHTS:
         return
     for place in zip(*array.nonzero(), strict=True):
         for value in (0, 1) if array[place] != 1 else (0,):

@@ -9,11 +9,20 @@ import numpy as np
 
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import require_choice, to_count
+from exactwfa.testing.redundancy import KalmanForm, disguise
 from exactwfa.testing.suites.subject import Array
 
 # In a generic automaton any one letter reaches every state, so some faults need structure.
 _STRUCTURED = ("chain", "gate", "deterministic", "lexicon", "left-to-right", "idle letter")
 _KINDS = ("dense", "full precision", "sparse", "positive", *_STRUCTURED)
+
+_ATTEMPTS_PER_SIZE = 40  # some large kinds are rarely well conditioned, and are then made smaller
+_MOST_CONDITION = 500  # so that any sensible threshold finds the rank
+_NOISE = 1e-12  # a residual below this is rounding error
+_RADIUS = 0.85  # below 1 for methods that use Gramians, but near it so that values fade slowly
+_FINE_GRID = 2.0**40  # leaves 13 bits of a double free, so that shears are exact
+_SIMPLE_GRID = 4  # quarters are easy to read in a report
+_SMALL_RANK = 3  # one letter, or weights in quarters, seldom give a well-conditioned higher rank
 
 
 class Recipe(NamedTuple):
@@ -25,6 +34,10 @@ class Recipe(NamedTuple):
     kind: str
     difficulty: int  # 0 by default; otherwise the states fade and the values are scaled
     seed: int
+
+    @property
+    def form(self) -> KalmanForm:
+        return KalmanForm(self.unreachable, self.rank, self.unobservable)
 
 
 def draw_recipes(
@@ -42,13 +55,16 @@ def draw_recipes(
         kind = _KINDS[number // 2 % len(_KINDS)]
         k = fixed or (between(2, 4) if kind in _STRUCTURED else between(1, 3))
         difficulty = between(1, 3) if level == "hard" and number % 2 else 0
-        rank = between(0 if difficulty else 1, min(2 + number // 8, 3 if k == 1 else 7))
+        most_rank = min(2 + number // 8, _SMALL_RANK if k == 1 else 7)  # small cases come first
+        rank = between(0 if difficulty else 1, most_rank)
         if kind == "chain":  # deep: short words do not reach its states
             rank = between(4, 9)
         most = min(most_redundant, 1 if k == 1 or kind in _STRUCTURED else 2)
-        redundant = between(0 if rank else min(most, 1), most), between(0, most)
+        unreachable = between(0 if rank else min(most, 1), most)
+        unobservable = between(0, most)
         outputs = between(1, 3) if vector_valued else None
-        yield Recipe(rank, *redundant, k, outputs, kind, difficulty, between(0, 2**32))
+        own_seed = between(0, 2**32)
+        yield Recipe(rank, unreachable, unobservable, k, outputs, kind, difficulty, own_seed)
     if most_redundant:  # the plainest zero function: all final weights are zero
         yield Recipe(0, 0, 1, k, outputs, "simple", 0, 0)
 
@@ -56,16 +72,18 @@ def draw_recipes(
 def smaller_recipes(recipe: Recipe, least_letters: int) -> Iterator[Recipe]:
     least = {"rank": 1, "unreachable": 0, "unobservable": 0}
     least |= {"letters": least_letters, "outputs": 1, "difficulty": 0}
+    # A smaller recipe draws other weights, which may miss the fault. So each gets three tries.
     for seed in (recipe.seed, 0, 1):
         for name, floor in least.items():
             size = getattr(recipe, name) or 0
             smaller = recipe._replace(**{name: size - 1}, seed=seed)  # type: ignore[arg-type]
-            has_states = smaller.rank + smaller.unreachable + smaller.unobservable > 0
-            has_few_states = smaller.rank <= 3 and max(smaller[1:3]) <= 1
+            has_states = smaller.form.n_states > 0
+            redundant = max(smaller.unreachable, smaller.unobservable)
+            has_few_states = smaller.rank <= _SMALL_RANK and redundant <= 1
             can_be_drawn = has_states and (smaller.letters > 1 or has_few_states)
             if size > floor and can_be_drawn and (smaller.rank or smaller.difficulty):
                 yield smaller
-        if recipe.kind != "simple" and recipe.rank <= 3:
+        if recipe.kind != "simple" and recipe.rank <= _SMALL_RANK:
             yield recipe._replace(kind="simple", seed=seed)
 
 
@@ -73,23 +91,23 @@ def realized(recipe: Recipe, rng: np.random.Generator) -> tuple[Recipe, list[Arr
     """The recipe that was met, which may be smaller, with its arrays and their exact automaton."""
     attempts = 0
     while True:
-        if (attempts := attempts + 1) % 40 == 0:  # some large kinds are rarely well conditioned
-            largest = max(recipe._fields[:3], key=recipe._asdict().__getitem__)
+        attempts += 1
+        if attempts % _ATTEMPTS_PER_SIZE == 0:
+            largest = max(("rank", "unreachable", "unobservable"), key=recipe._asdict().__getitem__)
             size = max(1, getattr(recipe, largest) - 1)
             recipe = recipe._replace(**{largest: size})  # type: ignore[arg-type]
-        if _is_well_conditioned(arrays := _drawn(recipe, rng), recipe):
+        arrays = _drawn(recipe, rng)
+        if _is_well_conditioned(arrays, recipe):
             arrays = _made_harder(arrays, recipe, rng)
-            if (f := WFA.from_floats(*arrays)).rank() == recipe.rank:
+            f = WFA.from_floats(*arrays)
+            if f.rank() == recipe.rank:
                 return recipe, arrays, f
 
 
 def _drawn(recipe: Recipe, rng: np.random.Generator) -> list[Array]:
     """Kalman's block form, hidden by a change of basis that float64 carries out exactly."""
-    low, high = recipe.unreachable, recipe.unreachable + recipe.rank
-    n, k = high + recipe.unobservable, recipe.letters
-    part = (np.arange(n) >= low).astype(int) + (np.arange(n) >= high)
-    arcs = np.broadcast_to(part[:, None] <= part, (k, n, n))
-    masks = part > 0, arcs, np.tile(part < 2, (recipe.outputs or 1, 1)).T
+    n = recipe.form.n_states
+    masks = recipe.form.masks(recipe.letters, recipe.outputs or 1)
     arrays = [rng.uniform(0.25, 1, x.shape) * rng.choice([-1, 1], x.shape) * x for x in masks]
     if recipe.kind == "positive":  # squares, or every row would be nearly the same
         arrays = [x * x for x in arrays]
@@ -97,23 +115,24 @@ def _drawn(recipe: Recipe, rng: np.random.Generator) -> list[Array]:
         arrays = [x * (rng.random(x.shape) < 0.6) for x in arrays]
     initial, transitions, final = arrays
     if recipe.kind in _STRUCTURED and recipe.rank:
-        core = slice(low, high)
+        core = recipe.form.core
         _give_structure(recipe.kind, initial[core], transitions[:, core, core], final[core], rng)
-    # Square-summable, for the sake of methods that use Gramians, but fading slowly.
+    # The values are square-summable if this spectral radius is below 1.
     radius = abs(np.linalg.eigvals(sum(np.kron(a, a) for a in transitions))).max()
-    arrays = [initial, transitions * 0.85 / np.sqrt(max(radius, 0.2)), final]
+    arrays = [initial, transitions * _RADIUS / np.sqrt(max(radius, 0.2)), final]
     if recipe.kind != "full precision":
-        grid = 4 if recipe.kind == "simple" else 2.0**40
+        grid = _SIMPLE_GRID if recipe.kind == "simple" else _FINE_GRID
         arrays = [np.trunc(x * grid) / grid for x in arrays]
+    if n > 1 and recipe.kind in ("dense", "simple"):  # the other kinds would lose their nature
+        shears = []
+        for _ in range(n):
+            i, j = rng.choice(n, 2, replace=False)
+            shears.append((i, j, rng.choice([-1, 1])))
+        disguise(arrays, shears)
     initial, transitions, final = arrays
-    for _ in range(n if n > 1 and recipe.kind in ("dense", "simple") else 0):
-        (i, j), sign = rng.choice(n, 2, replace=False), rng.choice([-1, 1])
-        initial[j] += sign * initial[i]
-        transitions[:, :, j] += sign * transitions[:, :, i]
-        transitions[:, i, :] -= sign * transitions[:, j, :]
-        final[i] -= sign * final[j]
     order = rng.permutation(n)
     final = final[order] if recipe.outputs else final[order, 0]
+    # Adding zero turns -0.0 into 0.0.
     return [x + 0.0 for x in (initial[order], transitions[:, order][:, :, order], final)]
 
 
@@ -122,14 +141,17 @@ def _give_structure(
 ) -> None:
     """In place, on the states that the minimal automaton keeps."""
     k, n, _ = transitions.shape
-    states, letter = np.arange(n), rng.integers(k)
+    states = np.arange(n)
+    letter = rng.integers(k)
     if kind == "idle letter":  # one letter does nothing, ends every path, or acts as another does
         transitions[letter] = rng.choice([np.eye(n), np.zeros((n, n)), transitions[letter - 1]])
         return
     if kind == "gate":  # only one letter leads from the first half of the states to the second
         half = (n + 1) // 2
-        transitions[:, half:, :half] = transitions[np.arange(k) != letter, :half, half:] = 0
-        initial[half:] = final[: n // 2] = 0
+        transitions[:, half:, :half] = 0
+        transitions[np.arange(k) != letter, :half, half:] = 0
+        initial[half:] = 0
+        final[: n // 2] = 0
         return
     initial[1:] = 0
     if kind == "left-to-right":
@@ -140,6 +162,7 @@ def _give_structure(
         transitions[rng.integers(0, k, n), states, np.roll(states, -1)] = rng.uniform(0.8, 1, n)
         final[:-1] = 0
         return
+    # One arc for each state and letter. In a lexicon they lead forward, so the last state has none.
     letters, sources = np.indices((k, n - (kind == "lexicon")))
     targets = rng.integers(sources + 1 if kind == "lexicon" else np.zeros_like(sources), n)
     transitions[letters, sources, targets] = rng.uniform(0.8, 1, targets.shape)
@@ -160,28 +183,36 @@ def _is_well_conditioned(arrays: list[Array], recipe: Recipe) -> bool:
         if len(chosen) != dimension:
             return False
         least = np.linalg.svd(chosen, compute_uv=False).min(initial=1)
-        if not least > max(float(np.linalg.norm(matrix, 2)), 1) / 500:
+        if not least > max(float(np.linalg.norm(matrix, 2)), 1) / _MOST_CONDITION:
             return False
     return True
 
 
 def _earliest_rows(matrix: Array) -> Array:
+    """The rows that a greedy search for a basis would keep, by Gram and Schmidt."""
     rest = matrix.copy()
     chosen: list[int] = []
-    while len(chosen) < matrix.shape[1] and (norms := np.linalg.norm(rest, axis=1)).max() > 1e-12:
-        chosen.append(first := int((norms > 1e-12).argmax()))
+    while len(chosen) < matrix.shape[1]:
+        norms = np.linalg.norm(rest, axis=1)
+        is_new = norms > _NOISE
+        if not is_new.any():
+            break
+        first = int(is_new.argmax())
+        chosen.append(first)
         direction = rest[first] / norms[first]
         rest -= np.outer(rest @ direction, direction)
     return matrix[chosen]
 
 
 def _vectors(start: Array, transitions: Array) -> Array:
+    """The vectors of words, length by length. Each length keeps only its largest ones."""
     levels = [start]
     n = start.shape[1]
-    while len(levels) < n or sum(map(len, levels)) < 3 * n * len(start):
+    most = 3 * n  # more than can be independent, and few enough to stay quick
+    while len(levels) < n or sum(map(len, levels)) < most * len(start):
         level = np.concatenate(levels[-1] @ transitions)
-        if len(level) > 3 * n:
-            level = level[np.argsort(-abs(level).sum(axis=1))[: 3 * n]]
+        if len(level) > most:
+            level = level[np.argsort(-abs(level).sum(axis=1))[:most]]
         levels.append(level)
     return np.concatenate(levels)
 

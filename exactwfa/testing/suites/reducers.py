@@ -28,6 +28,7 @@ from exactwfa.testing.words.probes import complete_test_set
 
 _HINT = " A threshold near 1e-16 counts rounding errors as dimensions."
 SLACK = 2**16
+_LONG_LENGTHS = (8, 12, 20, 40)  # errors in the transitions add up along a word
 
 
 def check_minimizer(
@@ -138,8 +139,11 @@ class _Case:
     @cached_property
     def block(self) -> HankelBlock:
         """Complete, larger than it need be, and not square."""
-        sides, recipe = complete_basis(self._f), self._recipe
-        short = words_up_to(self._f.alphabet, {1: 8, 2: 3, 3: 3}.get(recipe.letters, 2))
+        sides = complete_basis(self._f)
+        recipe = self._recipe
+        length = {1: 8, 2: 3, 3: 3}.get(recipe.letters, 2)  # enough words for the larger side
+        short = words_up_to(self._f.alphabet, length)
+        # The sides differ in size, so that code that mixes them up fails.
         extra = self._rng.permutation([recipe.rank + 2, recipe.rank + 5])
         rows, columns = (
             sorted({*side, *short[:more]}, key=shortlex)
@@ -152,7 +156,8 @@ class _Case:
         return Fault(description, arguments) if description else None
 
     def _misjudged(self, result: Any) -> str | None:
-        rank, f = self._recipe.rank, self._f.minimize()
+        rank = self._recipe.rank
+        f = self._f.minimize()
         try:
             g = as_automaton(tuple(result))
         except (InputError, TypeError) as error:
@@ -176,5 +181,5 @@ class _Case:
 
     def _test_words(self) -> list[Word]:
         letters = self._recipe.letters
-        long = [tuple(self._rng.integers(0, letters, size).tolist()) for size in (8, 12, 20, 40)]
+        long = [tuple(self._rng.integers(0, letters, size).tolist()) for size in _LONG_LENGTHS]
         return [*complete_test_set(self._f), *long]

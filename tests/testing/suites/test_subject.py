@@ -1,6 +1,5 @@
 import textwrap
 import threading
-import time
 
 import numpy as np
 import pytest
@@ -68,18 +67,19 @@ def test_the_number_of_letters_can_be_fixed(kind, letters):
     assert seen == {letters}
 
 
-def test_a_function_that_hangs_is_reported_and_stopped():
-    stopped = threading.Event()
+def test_a_hang_is_reported_and_its_worker_makes_no_further_call():
+    released = threading.Event()
+    callers = []
 
     def minimize(*arrays):
-        try:
-            while not len((result := code.exact_minimizer(*arrays))[0]):
-                time.sleep(0.01)
-        except SystemExit:
-            stopped.set()
-            raise
-        return result
+        callers.append(threading.current_thread())
+        released.wait(60)
+        return code.exact_minimizer(*arrays)
 
     with pytest.raises(AssertionError, match=r"(?s)minimize hangs.*To reproduce"):
-        check_minimizer(minimize, cases=5, timeout=1)
-    assert stopped.wait(30)
+        check_minimizer(minimize, cases=5, timeout=0.1)
+    released.set()
+    worker = callers[0]
+    worker.join(30)
+    assert not worker.is_alive()
+    assert callers == [worker]
