@@ -38,7 +38,8 @@ _EMPTY_WORD = (
     r"\\e|\\?(?:var)?epsilon|eps|\\?lambda|(?:the )?empty(?: word| string)?|[\u03b5\u03bb]"
 )
 _WORD = rf"(?P<word>{_EMPTY_WORD}|\[[ab](?:, ?[ab])*\]|[ab(][ab()^{{}}\d ]*?)"
-_LEFT, _RIGHT = f"(?P<left>{_NUMBER})", f"(?P<right>{_NUMBER})"
+_LEFT = f"(?P<left>{_NUMBER})"
+_RIGHT = f"(?P<right>{_NUMBER})"
 _WITNESSES = (
     rf"(?:{_WITNESS_IS})?(?P<quote>[\"']?){_WORD}(?P=quote)"
     rf"(?: is a (?:counterexample|witness)|: {_LEFT} (?:and|against|vs\.?|!=) {_RIGHT})?",
@@ -184,7 +185,7 @@ def read_automaton(answer: object) -> WFA:
     if not isinstance(answer, str):
         raise InputError(advice)
     text = _typed(answer)
-    names = ["initial" if x[1] else "final" if x[2] else x[3] for x in re.finditer(_PART, text)]
+    names = [_name_of_part(x) for x in re.finditer(_PART, text)]
     before, *texts = re.split(_PART, text)[::4]  # the pattern has three groups
     if before.strip("{([ ") or sorted(names) != ["a", "b", "final", "initial"]:
         raise InputError(advice)
@@ -214,3 +215,10 @@ def typed_automaton(f: WFA) -> str:
 
     parts = {"initial": f.initial, **f.transitions, "final": f.final}
     return "; ".join(f"{name} = {typed(part)}" for name, part in parts.items())
+
+
+def _name_of_part(match: re.Match[str]) -> str:
+    initial, final, letter = match.groups()
+    if initial:
+        return "initial"
+    return "final" if final else letter

@@ -111,7 +111,8 @@ def _require_distinct(rows: Iterable[Row]) -> None:
     for line, student, _ in rows:
         if not student:
             raise FormatError("this row has no name", line)
-        if (first := lines.setdefault(student.casefold(), line)) != line:
+        first = lines.setdefault(student.casefold(), line)
+        if first != line:
             raise FormatError(f"{brief(student)} is also on line {first}", line)
 
 

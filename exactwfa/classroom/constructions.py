@@ -94,7 +94,9 @@ def rank_finding(f: WFA) -> Working[WFA]:
 
 def minimization(f: WFA) -> Working[WFA]:
     steps, result, witness = _reduction(f)
-    given, minimal, sample = f.representation, result.representation, telling_word(f)
+    given = f.representation
+    minimal = result.representation
+    sample = telling_word(f)
     asked = prose("Find an automaton for $f$ with the fewest states.")
     question = [*automaton("An automaton for $f$", given, FIRST), asked]
     last_step = prose(
@@ -113,7 +115,8 @@ def minimization(f: WFA) -> Working[WFA]:
 
 def _rank_witness(minimal: Representation, suffixes: Sequence[Math]) -> list[Block]:
     """A nonsingular Hankel minor. State j of the automaton must stand for suffix j."""
-    if not (n := minimal.n_states):
+    n = minimal.n_states
+    if not n:
         return []
     basis = [trial for trial in trials(minimal) if trial.is_new]
     minor = Matrix.from_vectors([trial.vector for trial in basis], n)
@@ -129,7 +132,8 @@ def _rank_witness(minimal: Representation, suffixes: Sequence[Math]) -> list[Blo
 
 
 def equivalence(f: WFA, g: WFA) -> Working[Counterexample | None]:
-    found, difference = counterexample(f, g), (f - g).representation
+    found = counterexample(f, g)
+    difference = (f - g).representation
     tried: list[Trial] = []
     gaps = []
     for trial in trials(difference):
@@ -179,7 +183,9 @@ def equivalence(f: WFA, g: WFA) -> Working[Counterexample | None]:
 def realization(block: HankelBlock) -> Working[WFA]:
     size = max(*block.shape, len(block.alphabet))
     require_at_most(MAX_EXPLAINED, size, "rows, columns or symbols to explain")
-    fast, flat, prefixes = realize(block), block.exact.flat, views.row_names(block)
+    fast = realize(block)
+    flat = block.exact.flat
+    prefixes = views.row_names(block)
     tried = list(trials(Representation(flat, {}, Matrix.zeros(flat.shape[1], 1))))
     rank = sum(trial.is_new for trial in tried)
     left = Matrix.from_vectors([trial.coordinates for trial in tried], rank)
@@ -224,7 +230,8 @@ def realization(block: HankelBlock) -> Working[WFA]:
     middle = block.alphabet[-1:]
     entries = (block.exact.shifted(middle[0]) if middle else flat).entries()
     i, j, _ = max(entries, default=(0, 0, 0))  # the last entry that is not 0
-    u, v = block.prefixes[i], block.suffixes[j % len(block.suffixes)]
+    u = block.prefixes[i]
+    v = block.suffixes[j % len(block.suffixes)]
     check: list[Block] = [
         prose(
             "The answer must give the entry of $@$ in the row $@$ and the column $@$:",

@@ -49,7 +49,8 @@ def _numeral(rng: Random) -> Described:
 
 
 def _factors(rng: Random, length: int) -> Described:
-    factor, points = "".join(rng.choices("ab", k=length)), rng.randint(2, 9)
+    factor = "".join(rng.choices("ab", k=length))
+    points = rng.randint(2, 9)
     arcs = [(state, a, state, 1) for state in (0, length) for a in "ab"]
     arcs += [(state, a, state + 1, 1) for state, a in enumerate(factor)]
     return Described(

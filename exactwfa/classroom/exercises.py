@@ -135,11 +135,14 @@ def _asking_for_minimal(working: Working[WFA], f: WFA) -> Exercise:
 
 def _evaluate(rng: Random, level: int) -> Exercise:
     while True:
-        f, w = minimal(rng, (2, 3, 4)[level]), tuple(rng.choices(ALPHABET, k=3 + level))
+        f = minimal(rng, (2, 3, 4)[level])
+        w = tuple(rng.choices(ALPHABET, k=3 + level))
         if f(w) != 0 and set(w) == set(ALPHABET):  # otherwise 0 would be a good guess
             break
-    given, shown = f.representation, word(w)
-    column, columns = given.final, []
+    given = f.representation
+    shown = word(w)
+    column = given.final
+    columns = []
     for start in reversed(range(len(w))):
         column = given.transitions[w[start]] @ column
         name = formula(r"@ \omega", FIRST.transition(word(w[start:])))
@@ -188,10 +191,13 @@ def _minimize(rng: Random, level: int) -> Exercise:
 
 
 def _realize(rng: Random, level: int) -> Exercise:
-    rank, words = (2, 2, 3)[level], ["", "a", "b", "ab"][: 2 + level]
-    while (block := hankel(f := minimal(rng, rank), words, words)).rank() < rank:
-        pass
-    return _asking_for_minimal(realization(block), f)
+    rank = (2, 2, 3)[level]
+    words = ["", "a", "b", "ab"][: 2 + level]
+    while True:  # until the block is complete, since otherwise it does not determine f
+        f = minimal(rng, rank)
+        block = hankel(f, words, words)
+        if block.rank() >= rank:
+            return _asking_for_minimal(realization(block), f)
 
 
 def _equivalence(rng: Random, level: int) -> Exercise:
@@ -221,7 +227,8 @@ def _quantize(rng: Random, level: int) -> Exercise:
     ]
     working = quantization(counts, UniformQuantizer(bits), with_error=False)
     q = {w: working.result[w] for w in words}
-    answer, judge = ", ".join(map(str, q.values())), partial(feedback.check_distribution, q)
+    answer = ", ".join(map(str, q.values()))
+    judge = partial(feedback.check_distribution, q)
     return _exercise(replace(working, question=question), answer, judge, None)
 
 

@@ -65,9 +65,11 @@ def check_answer(target: WFA, answer: WFA) -> Feedback:
     >>> print(check_answer(WFA.from_expression("a*"), WFA.from_expression("a?")))
     Wrong on the word aa: yours gives 0, and the right value is 1.
     """
-    if not (feedback := check_function(checked(target), checked(answer))):
+    feedback = check_function(checked(target), checked(answer))
+    if not feedback:
         return feedback
-    if (n := answer.n_states) > target.rank():
+    n = answer.n_states
+    if n > target.rank():
         return Feedback(False, f"The function is right, but fewer than {n} states will do.")
     return Feedback(True, "Right: the same function, with the fewest states.")
 
@@ -80,8 +82,10 @@ def check_function(target: WFA, answer: object) -> Feedback:
     f = read_automaton(answer)
     if f.n_outputs != target.n_outputs:
         return Feedback(False, f"Your automaton has {f.n_outputs} outputs, not {target.n_outputs}.")
-    if found := counterexample(f, target):
-        yours, right = weight_text(found.left), weight_text(found.right)
+    found = counterexample(f, target)
+    if found:
+        yours = weight_text(found.left)
+        right = weight_text(found.right)
         values = f"yours gives {yours}, and the right value is {right}"
         return Feedback(False, f"Wrong on the word {word_text(found.word)}: {values}.", found.word)
     return Feedback(True, "Right: your automaton computes the function on every word.")
@@ -90,7 +94,8 @@ def check_function(target: WFA, answer: object) -> Feedback:
 def check_number(word: str | None, right: object, answer: object) -> Feedback:
     """For the value of a word, or without a word for the rank."""
     name = "rank" if word is None else "value"
-    if (given := read_number(answer, word)) == to_scalar(right):
+    given = read_number(answer, word)
+    if given == to_scalar(right):
         return Feedback(True, f"Right: the {name} is {given}.")
     return Feedback(False, f"The {name} is not {given}.")
 
@@ -101,7 +106,9 @@ def check_witness(f: WFA, g: WFA, answer: object) -> Feedback:
         if f == g:
             return Feedback(True, "Right: they are equivalent.")
         return Feedback(False, "They differ on some word.")
-    left, right, shown = weight_text(f(word)), weight_text(g(word)), word_text(word)
+    left = weight_text(f(word))
+    right = weight_text(g(word))
+    shown = word_text(word)
     if left == right:
         return Feedback(False, f"Both give {left} on {shown}.")
     if stated and stated != [to_scalar(f(word)), to_scalar(g(word))]:

@@ -60,7 +60,9 @@ def outputs(entries: Vector, f: Representation) -> Math:
 
 def evaluation(name: str, f: Representation, names: Notation, word: Word) -> Formulas:
     """The state vector after each symbol of the word, and then the value."""
-    state, product, steps = f.initial, names.initial, []
+    state = f.initial
+    product = names.initial
+    steps = []
     for end, a in enumerate(word, 1):
         state = state @ f.matrix(a)
         prefix = mathematics.word(word[:end], f.alphabet)
@@ -93,12 +95,15 @@ def verdicts(
 
 
 def _combination(coordinates: Vector, names: Sequence[Math]) -> Prose:
-    template, parts = "", []
+    template = ""
+    parts = []
     for i, x in sorted(coordinates.items()):
         is_sum = " " in str(x)
         is_negative = str(x).startswith("-") and not is_sum
         size = -x if is_negative else x
-        factor = "" if size == 1 else "(@) " if is_sum else "@ "
+        factor = ""
+        if size != 1:
+            factor = "(@) " if is_sum else "@ "
         plus, minus = (" + ", " - ") if template else ("", "-")
         sign = minus if is_negative else plus
         template += f"{sign}{factor}@"

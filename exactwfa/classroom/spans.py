@@ -27,7 +27,8 @@ class Trial(NamedTuple):
 
 def trials(f: Representation) -> Iterator[Trial]:
     """Words in shortlex order; only a word that joins the basis is extended."""
-    n, roots = f.n_states, range(f.initial.shape[0])
+    n = f.n_states
+    roots = range(f.initial.shape[0])
     require_at_most(MAX_EXPLAINED, n, "states to explain")
     require_at_most(MAX_EXPLAINED_WORDS, n * len(f.alphabet) + len(roots), "words to explain")
     # Column n + i records how much of basis vector i has been taken out.
@@ -35,7 +36,8 @@ def trials(f: Representation) -> Iterator[Trial]:
     waiting: deque[tuple[int, Word, Vector]] = deque((i, (), f.initial.row(i)) for i in roots)
     while waiting:
         root, word, vector = waiting.popleft()
-        residual, size = echelon.residual(vector), len(echelon.tails)
+        residual = echelon.residual(vector)
+        size = len(echelon.tails)
         if min(residual, default=n) >= n:
             yield Trial(root, word, vector, {j - n: x for j, x in residual.items()}, False)
             continue

@@ -125,7 +125,8 @@ def distance(
     from exactwfa import compression
 
     found = getattr(compression, measure.replace("-", "_"))(f, g, work=work)
-    data: dict[str, object] = {measure: (text := str(found))}
+    text = str(found)
+    data: dict[str, object] = {measure: text}
     if measure != "total-variation":
         data["per"] = "sequence"
         note("note: in bits per sequence, which is a whole word and not each symbol")

@@ -41,7 +41,8 @@ def _deliver(content: str | bytes, output: Path | None, *, may_replace: bool = T
 
 def _style_of(output: Path | None, style: str | None = None) -> str:
     suffix = output.suffix.lower() if output else ""
-    if not (style := style or _SUFFIXES.get(suffix)):
+    style = style or _SUFFIXES.get(suffix)
+    if not style:
         advice = "use .pdf, .tex, .html, .md or .txt"
         raise ew.InputError(f"{output}: a document cannot be written as {suffix}: {advice}")
     if style == "pdf" and _SUFFIXES.get(suffix) != "pdf" and suffix:
@@ -218,5 +219,6 @@ def mark(record: Path, answers: Path, output: Path | None, replace: bool, layout
     # Excel needs the byte order mark to read a file as UTF-8.
     _deliver(f"\ufeff{table}" if output else table, output, may_replace=replace)
     verdicts = [verdict for row in marks.values() for verdict in row]
-    right, unread = sum(map(bool, verdicts)), sum(not x.is_understood for x in verdicts)
+    right = sum(map(bool, verdicts))
+    unread = sum(not x.is_understood for x in verdicts)
     note(f"{right} of {len(verdicts)} answers are right; {unread} could not be read")

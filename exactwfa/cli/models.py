@@ -82,7 +82,8 @@ def rank(model: str, read: Reader) -> None:
 def equiv(left: str, right: str, read: Reader) -> None:
     """Decide whether two models agree on every word. If not, print a shortest word and exit 1."""
     f, g = read(left), read.second(right)
-    if (found := ew.counterexample(f, g)) is None:
+    found = ew.counterexample(f, g)
+    if found is None:
         show({"equivalent": True}, "equivalent")
         return
     data = {"word": list(found.word), "left": exact(found.left), "right": exact(found.right)}

@@ -106,7 +106,8 @@ def _with_layout(command: Callable[..., None], order: str) -> Callable[..., None
         delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
         level = log.level
         log.setLevel(logging.INFO)
-        log.addHandler(handler := _Notes())
+        handler = _Notes()
+        log.addHandler(handler)
         try:
             command(layout=Layout(header, columns, delimiter, decimal), **options)
         finally:
@@ -143,5 +144,6 @@ def require_apart(name: str, *others: str) -> None:
         if context.get_parameter_source(option.name or "") == click.core.ParameterSource.COMMANDLINE
         for flag in option.opts
     }
-    if name in given and (idle := [other for other in others if other in given]):
+    idle = [other for other in others if other in given]
+    if name in given and idle:
         raise ew.InputError(f"{idle[0]} does not go with {name if name[0] == '-' else 'a ' + name}")

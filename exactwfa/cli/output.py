@@ -173,7 +173,8 @@ class _StatusLine:
             yield
 
     def _update(self, status: str) -> None:
-        if (now := time.monotonic()) < self._due:
+        now = time.monotonic()
+        if now < self._due:
             return
         if sys.stderr.isatty():
             from tqdm import tqdm

@@ -103,7 +103,8 @@ def _from_table(path: str, choice: _Choice, read: Reader) -> ew.WFA:
     alphabet = to_alphabet(set().union(*table))
     sides = choice.sides(alphabet, lambda: sides_in_table(table, alphabet, n_outputs))
     try:
-        f = ew.realize(block := ew.hankel(table, *sides, alphabet))
+        block = ew.hankel(table, *sides, alphabet)
+        f = ew.realize(block)
     except ew.IncompleteBasisError as error:
         advice = "The table may need longer words. Rounded values have no small rank."
         raise ew.InputError(f"{error}. {advice}") from None

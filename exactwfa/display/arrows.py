@@ -33,7 +33,8 @@ def arrows(f: Representation) -> list[Arrow]:
     arcs = defaultdict(list)
     for a, matrix in f.transitions.items():
         for i, j, x in matrix.entries():
-            name, size = symbol(a), _weight(x)
+            name = symbol(a)
+            size = _weight(x)
             arcs[i, j].append(Math(f"{name.text} | {size.text}", rf"{name.tex} \mid {size.tex}"))
     starts = _ends(f.initial.T, as_tuples=f.initial.shape[0] > 1)
     stops = _ends(f.final, as_tuples=f.is_vector_valued)

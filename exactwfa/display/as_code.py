@@ -23,8 +23,10 @@ def summary(f: Representation) -> str:
 def as_code(f: Representation) -> str:
     """The code gives the same matrices. A parameter appears by its name, as it does in sympy."""
     # The constructor cannot be given the conditions under which a symbolic star exists.
-    if not f.conditions and _is_small(f) and len(code := _constructor_call(f)) <= _MOST_CHARACTERS:
-        return code
+    if not f.conditions and _is_small(f):
+        code = _constructor_call(f)
+        if len(code) <= _MOST_CHARACTERS:
+            return code
     return f"<{summary(f)}>"
 
 

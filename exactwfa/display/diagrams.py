@@ -14,7 +14,9 @@ from exactwfa.errors import InputError, require_choice
 from exactwfa.limits import MAX_DRAWN_ARCS, require_at_most
 
 DIAGRAMS = ("svg", "pdf", "png", "dot", "tikz")
-_MOST_STATES_INLINE, _MOST_ARCS_INLINE = 20, 40
+# A larger diagram is too crowded to read in a notebook.
+_MOST_STATES_INLINE = 20
+_MOST_ARCS_INLINE = 40
 
 
 @overload

@@ -130,7 +130,8 @@ class Document(Generic[Result]):
         import subprocess
         from tempfile import TemporaryDirectory
 
-        if not (program := shutil.which("pdflatex")):
+        program = shutil.which("pdflatex")
+        if not program:
             raise InputError("a PDF needs pdflatex; without it, write a .tex or an .html file")
         with TemporaryDirectory() as folder:
             source = Path(folder, "document.tex")

@@ -106,7 +106,8 @@ def weight(x: Scalar) -> Math:
 def short_weight(x: Scalar, digits: int = 6) -> Math:
     """A long weight is rounded to so many digits, and marked as approximate."""
     if isinstance(x, RationalFunction):
-        if len(text := str(x)) <= _LONGEST_SYMBOLIC_WEIGHT:
+        text = str(x)
+        if len(text) <= _LONGEST_SYMBOLIC_WEIGHT:
             return weight(x)
         return symbol(text[: _LONGEST_SYMBOLIC_WEIGHT - 3] + "...")
     if max(abs(x.p), x.q) < 10 ** (digits + 1):

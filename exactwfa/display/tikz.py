@@ -13,6 +13,7 @@ from exactwfa.kernels.representation import Representation
 
 _LARGEST_PAGE = 5_000  # points; TeX cannot compute with much more
 _MARGIN = 10
+_POINTS_PER_INCH = 72  # Graphviz gives sizes in inches, and positions in points
 
 
 def tikz(f: Representation) -> str:
@@ -25,7 +26,8 @@ def tikz(f: Representation) -> str:
     labels = {(arrow.source, arrow.target): arrow.lines for arrow in arrows(f)}
     body = [rf"\useasboundingbox (0,0) rectangle ({width},{height});"]
     for node in nodes[: f.n_states]:
-        radius, name = float(node["width"]) * 36, FIRST.state(int(node["name"][1:])).latex()
+        radius = float(node["width"]) * _POINTS_PER_INCH / 2
+        name = FIRST.state(int(node["name"][1:])).latex()
         body.append(rf"\draw ({node['pos']}) circle[radius={radius:.1f}] node {{${name}$}};")
     for edge in layout.get("edges", []):
         lines = labels[nodes[edge["tail"]]["name"], nodes[edge["head"]]["name"]]

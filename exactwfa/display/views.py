@@ -17,7 +17,9 @@ from exactwfa.display.notation import FIRST
 from exactwfa.realization.hankel import HankelBlock
 from exactwfa.types import Value, Word
 
-_MOST_STATES, _MOST_SYMBOLS, _MOST_BLOCK_SIDE = 12, 8, 32
+_MOST_STATES = 12
+_MOST_SYMBOLS = 8
+_MOST_BLOCK_SIDE = 32
 _SAMPLE_ARCS = 6
 
 

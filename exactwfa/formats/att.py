@@ -66,7 +66,8 @@ def load_symbols(path: FilePath) -> dict[str, str]:
     names: dict[str, str] = {}
     with in_file(path), naming_lines(numbered_lines(read_text(path))) as each:
         for line in each:
-            if len(fields := line.split()) != 2:
+            fields = line.split()
+            if len(fields) != 2:
                 raise InputError(f"expected a name and a number, got {brief(line)}")
             label = str(whole_number(fields[1], "a label"))
             if names.setdefault(label, fields[0]) != fields[0]:
@@ -98,7 +99,8 @@ def read(
     word_of = cache(partial(_word, names, _has_numbers(labels, names) and not from_zero))
     weight_of = cache(partial(_weight, weights))
     state = cache(lambda field: whole_number(field, "a state"))
-    graph, finals = NamedStates(), set()
+    graph = NamedStates()
+    finals = set()
     arcs: list[tuple[int, Word, int]] = []
     with naming_lines(rows) as each:
         for fields, rest in zip(each, given, strict=True):
@@ -163,7 +165,8 @@ def _is_prism(rows: list[list[str]]) -> bool:
 
 def _fields(line: str) -> list[str]:
     """foma writes the spaces in a label as they are, between tabs."""
-    if arc := re.fullmatch(r"(\d+)\t(\d+)\t([^\t]* [^\t]*)\t(\3)(\s.*)?", line):
+    arc = re.fullmatch(r"(\d+)\t(\d+)\t([^\t]* [^\t]*)\t(\3)(\s.*)?", line)
+    if arc:
         return [*arc.groups()[:4], *(arc[5] or "").split()]
     return line.split()
 

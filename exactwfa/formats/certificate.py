@@ -39,12 +39,13 @@ def certificate(f: WFA) -> dict[str, object]:
         }
         for reduction in reductions(f)
     ]
+    minimal = f.minimize().representation
     return {
         "format": "exactwfa-certificate",
         "version": version(f.representation),
         "input": to_document(f.representation),
         "steps": steps,
-        "prefixes": _independent_words(minimal := f.minimize().representation),
+        "prefixes": _independent_words(minimal),
         "suffixes": _independent_words(minimal.transposed()),
     }
 

@@ -8,6 +8,7 @@ from exactwfa.kernels.words import Word, to_words
 _COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 _DECLARED = re.compile(r"(?m)^[^\S\n]*#\s*global\.columns\s*=(.*)")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multiword range or an empty node
+_TOP_CHARACTERS = 10_000  # the columns are declared at the top of a file
 
 
 def looks_like(text: str) -> bool:
@@ -17,19 +18,22 @@ def looks_like(text: str) -> bool:
 
 
 def read(text: str, column: str) -> list[Word]:
-    declared = _DECLARED.search(text[:10_000])
+    declared = _DECLARED.search(text[:_TOP_CHARACTERS])
     names = (declared[1] if declared else _COLUMNS).lower().split()
-    require_choice(column := str(column).lower(), names, "column")
+    column = str(column).lower()
+    require_choice(column, names, "column")
     sentences: list[list[str]] = [[]]
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not line and "id" not in names:
             sentences.append([])
         if not line or (line.startswith("#") and (names[0] == "id" or "\t" not in line)):
             continue
-        if len(fields := line.split("\t")) != len(names) or not all(fields):
+        fields = line.split("\t")
+        if len(fields) != len(names) or not all(fields):
             cause = f"expected {len(names)} fields between tabs, got {sum(map(bool, fields))}"
             raise FormatError(cause, number)
-        if (place := fields[names.index("id")] if "id" in names else None) == "1":
+        place = fields[names.index("id")] if "id" in names else None
+        if place == "1":
             sentences.append([])
         elif place and _NOT_A_WORD.fullmatch(place):
             continue

@@ -103,7 +103,8 @@ def _rows(text: str, layout: Layout) -> list[Row]:
     rows = read_table(text, layout, Wanted(1, 1, are_counts=True))
     is_padded: dict[str, bool] = {}
     for line, (word, _) in rows:  # in a vocabulary of subwords, " the" and "the" are two
-        if is_padded.setdefault(word, padded := lines[line - 1][0] == " ") != padded:
+        padded = lines[line - 1][0] == " "
+        if is_padded.setdefault(word, padded) != padded:
             cause = f"{brief(word)} occurs with and without a space before it"
             raise FormatError(f"{cause}; put it in quotes if that counts, or remove it", line)
     is_first = all(lines[line - 1].lstrip().startswith(n) for line, (_, n) in rows)
@@ -117,7 +118,8 @@ def _count(word: str, text: str) -> Scalar:
         raise InputError("expected a word and a count; the empty word is \\e")
     if text[0] == "0" and text[1:].isdigit():
         raise InputError(f"{brief(text)} has a leading zero, and may be a word; {ASK_COLUMNS}")
-    if (count := parse_rational(text)) < 0:
+    count = parse_rational(text)
+    if count < 0:
         raise InputError(f"the count {text} is negative")
     return count
 

@@ -55,11 +55,13 @@ def from_dot(text: str) -> str:
 
 def _daut_line(line: str) -> str:
     unescaped = partial(re.sub, r'\\([\\"])', r"\1")
-    if context := _DOT_CONTEXT.fullmatch(line):
+    context = _DOT_CONTEXT.fullmatch(line)
+    if context:
         return f"context = {unescaped(context[1])}"
     if _DOT_LAYOUT.fullmatch(line):
         return ""
-    if not (parts := _DOT_LINE.fullmatch(line)) or "style = dashed" in line:
+    parts = _DOT_LINE.fullmatch(line)
+    if not parts or "style = dashed" in line:
         raise InputError(f"expected a state or an arc, and none that is lazy; got {brief(line)}")
     source, target = ("$" if x and x[0] in "IF" else x for x in parts.group(1, 2))
     if target is None:
@@ -73,17 +75,22 @@ def read(text: str, weights: str | None) -> Representation:
     lines = [(n, line) for n, line in numbered_lines(text) if not line.startswith(("//", "#"))]
     if not lines:
         raise FormatError("the file is empty")
-    alphabet, has_words = None, False
-    if context := _CONTEXT.fullmatch(lines[0][1]):
+    alphabet = None
+    has_words = False
+    context = _CONTEXT.fullmatch(lines[0][1])
+    if context:
         with on_line(lines.pop(0)[0]):
             spelled = context[2].replace("\\\\", "\\") if context[1] else context[2]
             alphabet, has_words = _read_context(spelled, weights)
-    graph, state = NamedStates(alphabet or ()), cache(_state)
+    graph = NamedStates(alphabet or ())
+    state = cache(_state)
     read_entry = cache(partial(_terms, set(alphabet) if alphabet else None, has_words))
-    has_weights, allowance = False, Allowance(text, "arcs from classes")
+    has_weights = False
+    allowance = Allowance(text, "arcs from classes")
     with naming_lines(lines) as each:
         for line in each:
-            if not (parts := _LINE.fullmatch(line)):
+            parts = _LINE.fullmatch(line)
+            if not parts:
                 raise InputError(f"expected a line like 0 -> 1 <1/2>a, got {brief(line)}")
             if parts[2] is None:
                 graph.states[_state(parts[1])] = None
@@ -146,12 +153,15 @@ def _terms(alphabet: Collection[Symbol] | None, has_words: bool, entry: str) -> 
     """Each label with its weight. The label is None where it is missing."""
     entry = entry[1:-1] if len(entry) > 1 and entry[0] == entry[-1] == '"' else entry
     terms: list[Term] = []
-    place, comma = 0, ","
+    place = 0
+    comma = ","
     while comma:
-        if not (term := _TERM.match(entry, place)):
+        term = _TERM.match(entry, place)
+        if not term:
             raise InputError(f"expected labels like <1/2>a, b, got {brief(entry[place:])}")
         factor, empty, letter_class, spelled, comma = term.groups("")
-        place, word = term.end(), _word(spelled)
+        place = term.end()
+        word = _word(spelled)
         if len(word) > 1 and not has_words:
             raise InputError(f"the label {brief(spelled)} is not one letter: put it in '...'")
         words = [(a,) for a in _class(letter_class, alphabet)] if letter_class else [word]

@@ -37,6 +37,10 @@ if TYPE_CHECKING:
 
 Saved: TypeAlias = "WFA | QuantizedAutomaton | Description"
 
+# The top of a file shows its format, so a large file is not scanned for it.
+_TELLING_CHARACTERS = 100_000
+_TELLING_LINES = 50
+
 
 @dataclass
 class Source:
@@ -157,19 +161,24 @@ def read_model(source: Source, format: str | None) -> WFA:
 
 
 def _format_of(source: Source) -> str:
-    if found := format_of_suffix(source.path):
+    found = format_of_suffix(source.path)
+    if found:
         return found
     if packed.looks_like(source.path):
         return "ewz"
-    if refusal := _refusal_by_name(source.path):
+    refusal = _refusal_by_name(source.path)
+    if refusal:
         raise FormatError(refusal)
-    if not (lines := [line for _, line in islice(numbered_lines(source.text[:100_000]), 50)]):
+    top = numbered_lines(source.text[:_TELLING_CHARACTERS])
+    lines = [line for _, line in islice(top, _TELLING_LINES)]
+    if not lines:
         raise FormatError("the file is empty")
     fits = (name for name, x in FORMATS.items() if x.looks_like and x.looks_like(lines))
     fitting = next(fits, None)
     if fitting == "att" and samples.format_of(source.text):  # whose lines are numbers too
         fitting = None
-    if found := word_files.format_of(Path(source.path), source.text) or fitting:
+    found = word_files.format_of(Path(source.path), source.text) or fitting
+    if found:
         return found
     advice = f"name one with format= or --format: {', '.join(FORMATS)}"
     raise FormatError(f"the format cannot be told from {brief(lines[0])}; {advice}", 1)
@@ -249,7 +258,8 @@ def serialized(
     att.require_options(weights, dialect)
     if format == "ewz":
         return packed.write(f)
-    g, write = _representation(f), FORMATS[format].write
+    g = _representation(f)
+    write = FORMATS[format].write
     if not FORMATS[format].holds_parameters:
         require_rational(g, f"the format {format}")
     if not FORMATS[format].holds_vectors:

@@ -10,6 +10,7 @@ from exactwfa.errors import FileLimitError, FormatError, InputError, at_line, br
 
 _GAP = re.compile(r"[\s,:]*")
 _compact = json.JSONEncoder(ensure_ascii=False).encode
+_INT_DIGITS = 600  # Python may be set to refuse int() on more than 640 digits
 
 
 def parse(text: str) -> object:
@@ -19,7 +20,7 @@ def parse(text: str) -> object:
             text,
             parse_float=str,
             parse_constant=str,
-            parse_int=lambda digits: int(digits) if len(digits) < 600 else digits,
+            parse_int=lambda digits: int(digits) if len(digits) < _INT_DIGITS else digits,
             object_pairs_hook=_without_repeats,
         )
     except json.JSONDecodeError as error:
@@ -37,7 +38,8 @@ def parse(text: str) -> object:
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    if len(members := dict(pairs)) < len(pairs):
+    members = dict(pairs)
+    if len(members) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise KeyError(key)
     return members
@@ -64,14 +66,17 @@ def _line_of(text: str, where: Sequence[str | int]) -> int:
     for key in where:
         if text[place] not in "[{":
             break
-        member, position = skip(place + 1), 0
+        member = skip(place + 1)
+        position = 0
         while text[member] not in "]}":
             name: object = position
             if text[place] == "{":
                 name, member = decode(text, member)
             if str(name) == str(key):
                 break
-            member, position = skip(decode(text, skip(member))[1]), position + 1
+            _, end_of_value = decode(text, skip(member))
+            member = skip(end_of_value)
+            position += 1
         else:
             break
         place = skip(member)

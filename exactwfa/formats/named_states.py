@@ -26,7 +26,8 @@ class NamedStates:
         """An arc, an empty transition, or a chain of arcs through new states."""
         self.states.update({source: None, target: None})
         for symbol in word[:-1]:
-            self.states[between := object()] = None
+            between = object()
+            self.states[between] = None
             self._arcs.setdefault(symbol, []).append((source, between, ONE))
             source = between
         group = self._arcs.setdefault(word[-1], []) if word else self._empty
@@ -37,7 +38,8 @@ class NamedStates:
         names = [*self.states, *(name for name, _ in self.initial + self.final)]
         ordered = sorted(dict.fromkeys(names), key=lambda x: (0, x) if type(x) is int else (1, 0))
         number = positions(ordered)
-        n, initial = len(number), [(number[i], x) for i, x in self.initial]
+        n = len(number)
+        initial = [(number[i], x) for i, x in self.initial]
         arcs = {a: [(number[i], number[j], x) for i, j, x in xs] for a, xs in self._arcs.items()}
         f = from_entries(n, initial, arcs, [(number[i], 0, x) for i, x in self.final])
         empty = [(number[i], number[j], x) for i, j, x in self._empty]

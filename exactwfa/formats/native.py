@@ -17,6 +17,7 @@ VERSIONS = (1, 2)
 _REQUIRED = ("initial", "transitions", "final")
 _SIZES = ("states", "inputs", "outputs")
 _KEYS = (*_REQUIRED, "format", "version", *_SIZES, "parameters", "conditions", "comment")
+_SAFE_DIGITS = 15  # other programs read a JSON number as a double, which holds so many
 
 
 def write(f: Representation) -> str:
@@ -31,7 +32,8 @@ def to_document(f: Representation) -> dict[str, object]:
         document["inputs"] = f.n_inputs
     if f.is_vector_valued:
         document["outputs"] = f.n_outputs
-    if names := list(parameters(f)):
+    names = list(parameters(f))
+    if names:
         document["parameters"] = names
     if f.conditions:
         document["conditions"] = list(map(_listed_in_full, f.conditions))
@@ -75,7 +77,7 @@ def _listed_vector(row: Matrix) -> object:
 def _listed_weight(x: Scalar) -> int | str:
     """A JSON number only where every JSON reader keeps it exactly."""
     text = str(x)
-    return int(text) if len(text) < 16 and text.lstrip("-").isdigit() else text
+    return int(text) if len(text) <= _SAFE_DIGITS and text.lstrip("-").isdigit() else text
 
 
 def read(text: str) -> Representation:
@@ -100,7 +102,8 @@ def from_document(parsed: object, text: str) -> Representation:
         return parse(x) if type(x) is str else to_scalar(x)
 
     initial, transitions, final = (document[key] for key in _REQUIRED)
-    first, top = _first_row(initial), _first_row(final)
+    first = _first_row(initial)
+    top = _first_row(final)
     is_matrix_valued = "inputs" in document or first is not None
     is_vector_valued = "outputs" in document or top is not None
     n = _size(document, "states", _length(first if is_matrix_valued else initial), 0)
@@ -136,10 +139,12 @@ def _length(listed: object) -> int | None:
 def _with_known_keys(document: object) -> dict[str, object]:
     if type(document) is not dict:
         raise InputError("a model is a JSON object with initial, transitions and final")
-    if (name := document.get("format", "exactwfa")) != "exactwfa":
+    name = document.get("format", "exactwfa")
+    if name != "exactwfa":
         with inside("format"):
             raise InputError(f"this file holds {brief(name)}, not an exactwfa model")
-    if type(given := document.get("version", 1)) is not int or given not in VERSIONS:
+    given = document.get("version", 1)
+    if type(given) is not int or given not in VERSIONS:
         with inside("version"):
             raise InputError(f"this release reads versions 1 and 2, not {brief(given)}")
     for key in document:

@@ -28,7 +28,8 @@ def read(path: FilePath) -> Representation:
     if not set(ARRAYS) <= set(arrays):
         raise FormatError(f"expected the arrays {', '.join(ARRAYS)}; found {brief(list(arrays))}")
     for name, dimensions in zip(ARRAYS, ([1, 2], [3], [1, 2]), strict=True):
-        if (array := arrays[name]).dtype.kind not in "biuf" or array.ndim not in dimensions:
+        array = arrays[name]
+        if array.dtype.kind not in "biuf" or array.ndim not in dimensions:
             raise FormatError(f"{name} is not an array of real numbers with {dimensions[0]} axes")
         require_at_most(MAX_ENTRIES, max(array.size, *array.shape), f"entries in {name}")
     transitions = arrays["transitions"]
@@ -46,6 +47,7 @@ def write(f: Representation) -> bytes:
     names = list(map(str, f.alphabet))
     if np.array(names, str).tolist() != names:
         raise FormatError("NumPy cannot hold a symbol that ends in NUL: rename it")
-    stream, arrays = io.BytesIO(), dict(zip(ARRAYS, rounded_arrays(f), strict=True))
+    stream = io.BytesIO()
+    arrays = dict(zip(ARRAYS, rounded_arrays(f), strict=True))
     np.savez_compressed(stream, alphabet=np.array(names, str), **arrays)  # type: ignore[arg-type]
     return stream.getvalue()

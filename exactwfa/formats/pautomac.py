@@ -31,7 +31,8 @@ def read(text: str) -> Representation:
     for (q, a, r), x in move.items():
         arcs[a].append((q, r, (1 - stop.get((q,), ZERO)) * emit.get((q, a), ZERO) * x))
     n = 1 + max((q for key in [*start, *stop, *emit, *move] for q in key[::2]), default=-1)
-    initial, final = [(q, x) for (q,), x in start.items()], [(q, 0, x) for (q,), x in stop.items()]
+    initial = [(q, x) for (q,), x in start.items()]
+    final = [(q, 0, x) for (q,), x in stop.items()]
     return from_entries(n, initial, arcs, final)
 
 
@@ -53,17 +54,20 @@ def _sections(text: str) -> list[Section]:
     name = None
     with naming_lines(numbered_lines(text)) as each:
         for line in each:
-            if name and (entry := _ENTRY.fullmatch(line)):
+            entry = _ENTRY.fullmatch(line)
+            if name and entry:
                 key = tuple(whole_number(i.strip(), "an index") for i in entry[1].split(","))
                 if len(key) != _INDICES[name]:
                     raise InputError(f"{name} takes {_INDICES[name]} indices, not {len(key)}")
                 if key in sections[name]:
                     raise InputError(f"({entry[1]}) is given twice in {name}")
                 sections[name][key] = parse_rational(entry[2])
-            elif (heading := _HEADING.fullmatch(line)) and heading[1] not in sections:
-                sections[name := heading[1]] = {}
-            else:
+                continue
+            heading = _HEADING.fullmatch(line)
+            if not heading or heading[1] in sections:
                 raise InputError(f"expected a new section or (0,1) 0.25, got {brief(line)}")
+            name = heading[1]
+            sections[name] = {}
     for name in _INDICES:
         if name not in sections:
             raise FormatError(f"the section {name}: is missing", text.rstrip().count("\n") + 1)

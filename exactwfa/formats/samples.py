@@ -30,19 +30,24 @@ def format_of(text: str) -> str | None:
 
 def read(text: str, format: str) -> tuple[list[Word], list[str]]:
     """The words, and the labels that Abbadingo's format puts before them."""
-    is_labelled, words, labels = format == "abbadingo", [], []
+    is_labelled = format == "abbadingo"
+    words = []
+    labels = []
     lines = list(numbered_lines(_ATTRIBUTES.sub("", text) if is_labelled else text))
-    count, size = len(lines), 10**19
+    count = len(lines)
+    size = 10**19  # no bound on the symbols, unless a header gives one
     with naming_lines(lines) as each:
         if format != "spice":
-            if len(header := next(each, "").split()) != 2:
+            header = next(each, "").split()
+            if len(header) != 2:
                 raise InputError("expected the number of words and the size of the alphabet")
             count, size = (whole_number(field, "a size") for field in header)
         symbol = str if is_labelled else cache(lambda field: _symbol(field, size))
         for fields in map(str.split, each):
             if is_labelled:
                 labels.append(fields.pop(0))
-            if whole_number(length := "".join(fields[:1]), "a length") != len(fields) - 1:
+            length = "".join(fields[:1])
+            if whole_number(length, "a length") != len(fields) - 1:
                 raise InputError(f"the word has {len(fields) - 1} symbols, not {length}")
             words.append(tuple(map(symbol, fields[1:])))
     if len(words) != count:
@@ -53,13 +58,15 @@ def read(text: str, format: str) -> tuple[list[Word], list[str]]:
 def count_accepted(text: str) -> Representation:
     """Count the words of an Abbadingo sample, except those that the label 0 rejects."""
     words, labels = read(text, "abbadingo")
-    if len(kinds := set(labels)) > 1 and kinds != {"0", "1"}:
+    kinds = set(labels)
+    if len(kinds) > 1 and kinds != {"0", "1"}:
         raise FormatError("a sample is a model only if its labels are 0 and 1, or all alike")
     accepted = (word for word, x in zip(words, labels, strict=True) if x != "0" or len(kinds) == 1)
     return prefix_tree(Counter(accepted), set().union(*words))
 
 
 def _symbol(field: str, size: int) -> int:
-    if (symbol := whole_number(field, "a symbol")) >= size:
+    symbol = whole_number(field, "a symbol")
+    if symbol >= size:
         raise InputError(f"the symbol {symbol} is outside the header's alphabet of size {size}")
     return symbol

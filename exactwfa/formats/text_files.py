@@ -18,6 +18,7 @@ _ADVICE_FOR_SUFFIXES = {
     ".xlsx .xlsm .xlsb .xls .ods .numbers": "this is a workbook: save the sheet as CSV (UTF-8)",
     ".gz .bz2 .xz .zst .zip .7z .tgz": "this file is compressed: unpack it first",
 }
+_MOST_DIGITS = 18  # so that a whole number fits in 64 bits
 
 
 @contextmanager
@@ -83,7 +84,7 @@ def naming_lines(rows: Iterable[tuple[int, Row]]) -> Iterator[Iterator[Row]]:
 
 
 def whole_number(text: str, what: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) < 19):
+    if not (text.isascii() and text.isdigit() and len(text) <= _MOST_DIGITS):
         raise InputError(f"{what} must be a whole number from 0 up, not {brief(text)}")
     return int(text)
 
@@ -96,10 +97,12 @@ def write_files(contents: Iterable[tuple[FilePath, str | bytes]]) -> None:
         for path, content in contents:
             with in_file(path):
                 data = _encoded(content, Path(path).suffix)
-                if (stream := stream_behind(Path(path))) is not None:
+                stream = stream_behind(Path(path))
+                if stream is not None:
                     streams.append((path, stream, data))
                     continue
-                if (target := Path(path).resolve()) in drafts.values():
+                target = Path(path).resolve()
+                if target in drafts.values():
                     raise FormatError("two results would go here: each needs a file of its own")
                 draft = target.with_name(f".{uuid.uuid4().hex}.part")
                 drafts[draft] = target

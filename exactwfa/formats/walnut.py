@@ -31,7 +31,8 @@ def read(text: str) -> Representation:
     values: dict[str, tuple[int, object]] = {}
     padding = []
     for line, statement in _statements(re.sub(r"#.*", "", text)):
-        if name := statement["name"]:
+        name = statement["name"]
+        if name:
             if name in values or not (name in ("v", "w") or _DIGITS.fullmatch(name)):
                 raise FormatError(f"expected v, w or a new matrix like M_n_0: {brief(name)}", line)
             try:
@@ -39,14 +40,16 @@ def read(text: str) -> Representation:
             except FormatError as error:
                 line += (error.line or 1) - 1
                 raise FormatError(f"{name} is not a list of whole numbers", line) from None
-        elif name := statement["maple"] or statement["sage"]:
+        elif statement["maple"] or statement["sage"]:
+            name = statement["maple"] or statement["sage"]
             if name not in values or name in ("v", "w"):
                 raise FormatError(f"the matrix {name} is not defined", line)
             padding.append(name)
     for name in ("v", "w"):
         if name not in values:
             raise FormatError(f"the vector {name} is missing: is the file cut short?")
-    (first_line, first), (last_line, last) = values.pop("v"), values.pop("w")
+    first_line, first = values.pop("v")
+    last_line, last = values.pop("w")
     with on_line(first_line):
         start = to_row(first, None)
     n = len(start)
@@ -63,10 +66,17 @@ def read(text: str) -> Representation:
 
 
 def _statements(text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    line, counted, place = 1, 0, 0
-    while token := _TOKEN.search(text, place):
-        line, counted = line + text.count("\n", counted, token.start()), token.start()
-        if not (statement := _STATEMENT.match(text, token.start())):
+    line = 1
+    counted = 0
+    place = 0
+    while True:
+        token = _TOKEN.search(text, place)
+        if not token:
+            return
+        line += text.count("\n", counted, token.start())
+        counted = token.start()
+        statement = _STATEMENT.match(text, token.start())
+        if not statement:
             found = text[token.start() :].partition("\n")[0]
             raise FormatError(f"this is not a statement that Walnut writes: {brief(found)}", line)
         yield line, statement

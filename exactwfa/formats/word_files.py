@@ -93,7 +93,8 @@ def read_words(
 ) -> list[Word]:
     if not text.strip():
         raise FormatError("the file is empty")
-    if (format := format or format_of(path, text)) == "conllu":
+    format = format or format_of(path, text)
+    if format == "conllu":
         return conllu.read(composed(text), column)
     if format not in (None, "tokens", "characters"):
         words, labels = samples.read(composed(text), format)
@@ -103,7 +104,8 @@ def read_words(
     listed = None
     with suppress(FormatError):
         listed = _split(list(numbered_lines(text)), None, alphabet) if alphabet else None
-    if not (sample := samples.format_of(text)):
+    sample = samples.format_of(text)
+    if not sample:
         return listed or _split(_lines(path, text, layout), None, alphabet)
     try:
         words = read_words(path, text, sample, column, layout)
@@ -127,7 +129,8 @@ def _lines(path: Path, text: str, layout: Layout) -> list[tuple[int, str]]:
         lines = [(n, word) for n, [word] in tables.read_table(text, layout, tables.Wanted(1, 0))]
     elif tables.WORD_NAME.fullmatch(lines[0][1]):
         raise FormatError(f"this may be a header or a word; {tables.ASK_HEADER}", lines[0][0])
-    if blank := [number for number, line in lines if not line]:
+    blank = [number for number, line in lines if not line]
+    if blank:
         raise FormatError("the word is missing; the empty word is \\e", blank[0])
     return lines
 
@@ -138,15 +141,19 @@ def _split(lines: list[tuple[int, str]], format: str | None, alphabet: Word | No
             return [parse_word(line, alphabet) for line in each]
     if format is None:
         _require_tokens([(n, line) for n, line in lines if len(line) > 1 and line != EMPTY_WORD])
-    elif format == "characters" and (tabbed := [n for n, line in lines if "\t" in line]):
-        raise FormatError(f"this line has a tab, as in a table; {tables.ASK_COLUMNS}", tabbed[0])
+    elif format == "characters":
+        for number, line in lines:
+            if "\t" in line:
+                cause = "this line has a tab, as in a table"
+                raise FormatError(f"{cause}; {tables.ASK_COLUMNS}", number)
     split = tuple if format == "characters" else str.split
     return to_words([() if line == EMPTY_WORD else split(composed(line)) for _, line in lines])
 
 
 def _require_tokens(lines: list[tuple[int, str]]) -> None:
     """Most lines have spaces, and show no sign of a table."""
-    if 2 * len(unspaced := [x for x in lines if len(x[1].split()) == 1]) > len(lines):
+    unspaced = [x for x in lines if len(x[1].split()) == 1]
+    if 2 * len(unspaced) > len(lines):
         number, line = unspaced[0]
         cause = f"{brief(line)} could be one token or {len(line)} characters"
         raise FormatError(f"{cause}; {_ASK}", number)

@@ -17,6 +17,8 @@ from exactwfa.linalg.gramians.singular_values import nonzero_singular_values
 from exactwfa.realization.hankel import HankelBlock
 from exactwfa.types import ArrayLike
 
+_MARGIN = 2.0**-40  # relative; far more than is lost when an enclosure becomes a float
+
 
 @dataclass(frozen=True)
 class NumericalRank:
@@ -95,10 +97,14 @@ def numerical_rank(block: HankelBlock | ArrayLike, dtype: DTypeLike = "float64")
     noise = Enclosure.of(sum((x * x for _, _, x in (exact - rounded).entries()), ZERO)).sqrt()
     values = nonzero_singular_values(exact)
     array = float_array(rounded).astype(np.float32 if form.name == "float32" else float)
+    # A zero at the end stands for the value after the last, in a block of full rank.
     computed = [*np.linalg.svd(array, compute_uv=False).tolist(), 0.0]
-    rank, default = len(values), computed[0] * (max(exact.shape) * 2 * form.unit_roundoff)
-    low = max(float(noise) * (1 + 2.0**-40), computed[rank])
-    high = min(float(values[-1] - noise) * (1 - 2.0**-40), computed[rank - 1]) if rank else np.inf
+    rank = len(values)
+    # The threshold of numpy.linalg.matrix_rank.
+    default = computed[0] * (max(exact.shape) * 2 * form.unit_roundoff)
+    # A safe threshold parts signal from noise both in theory and in the computed values.
+    low = max(float(noise) * (1 + _MARGIN), computed[rank])
+    high = min(float(values[-1] - noise) * (1 - _MARGIN), computed[rank - 1]) if rank else np.inf
     float_rank = sum(value > default for value in computed)
     thresholds = (low, high) if low < high else None
     return NumericalRank(rank, float_rank, tuple(values), tuple(computed[:-1]), thresholds)

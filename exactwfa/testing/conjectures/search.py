@@ -137,19 +137,23 @@ def refute(
     """
     small_cases = to_count(small_cases, "the number of small cases")
     random_cases = to_count(random_cases, "the number of random cases")
-    max_states, seed = to_count(max_states, "max_states", 1), to_count(seed, "a seed")
+    max_states = to_count(max_states, "max_states", 1)
+    seed = to_count(seed, "a seed")
     names = _argument_names(claim, len(domains))
     if len(domains) not in (0, 1, len(names)):
         raise InputError(f"there are {len(domains)} domains for {len(names)} arguments")
-    if not (symbols := to_alphabet(alphabet)):
+    symbols = to_alphabet(alphabet)
+    if not symbols:
         raise InputError("the alphabet is empty")
     ranges = [_domain(x, symbols, max_states, n_outputs) for x in domains or ["automata"]]
+    # A single domain serves every argument.
     ranges *= len(names) // len(ranges)
     trials = _Trials(claim, assuming, names)
 
     if all(domain.values is not None for domain in ranges):
         cases: Iterable[_Case] = product(*(domain.values or () for domain in ranges))
-        covered, random_cases = "all the given values", 0
+        covered = "all the given values"
+        random_cases = 0
     else:
         cases, covered = _small_cases(ranges, small_cases)
     found = next(filter(trials.fails, cases), None)
@@ -179,7 +183,9 @@ class _Trials:
     def __init__(
         self, claim: Callable[..., object], assuming: Callable[..., object] | None, names: list[str]
     ) -> None:
-        self._claim, self._assuming, self._names = claim, assuming, names
+        self._claim = claim
+        self._assuming = assuming
+        self._names = names
         self.tally: Counter[str] = Counter()
 
     def fails(self, case: _Case) -> bool:
@@ -273,7 +279,8 @@ def _domain(
 def _small_cases(domains: Sequence[_Domain], most: int) -> tuple[list[_Case], str]:
     """As many whole groups of cases as fit, with the fewest states first, and what they cover."""
     cases: list[_Case] = []
-    largest = total = 0
+    largest = 0
+    total = 0
     for sizes, factors in _groups(domains, most):
         if len(cases) + sum(prod(map(len, lists)) for lists in factors) > most:
             break
@@ -296,6 +303,7 @@ def _groups(
     sources = [domain.by_size for domain in domains if domain.by_size]
     if len(sources) < len(domains):
         return
+    # Arguments that share a domain share its iterator, so each size is listed once.
     levels: dict[Iterator[Iterable[Any]], list[list[Any]]] = {source: [] for source in sources}
     for largest in range(_LARGEST_SIZE + 1):
         for source, known in levels.items():
@@ -304,6 +312,7 @@ def _groups(
                 return
         by_total = defaultdict(list)
         for sizes in product(range(largest + 1), repeat=len(sources)):
+            # The other combinations came with an earlier largest size.
             if largest in sizes:
                 lists = [levels[source][size] for source, size in zip(sources, sizes, strict=True)]
                 by_total[sum(sizes)].append(lists)

@@ -32,6 +32,7 @@ def automata_by_size(
     seen: set[WFA] = set()
 
     def of_size(size: int) -> Iterator[WFA]:
+        # A nonzero function needs an initial and a final weight.
         for places in range(2, size + 1):
             for shape in _shapes(places, alphabet, max_states, n_outputs or 1):
                 for weights in _weight_lists(places, size):
@@ -93,6 +94,7 @@ def _shapes(
         states = range(n)
         ends = list(product(states, range(n_outputs)))
         for n_initial, n_final in product(range(1, n + 1), range(1, places - n + 1)):
+            # Each state takes one place: its initial weight, or the arc that first reaches it.
             for arcs in _accessible_arcs(n, n_initial, places - n - n_final, alphabet):
                 for final in combinations(ends, n_final):
                     if _all_lead_to({i for i, _ in final}, arcs, n):
@@ -106,15 +108,18 @@ def _accessible_arcs(
     all_arcs = list(product(range(n), alphabet, range(n)))
     choices = ([arc for arc in all_arcs if arc[0] < j == arc[2]] for j in range(n_initial, n))
     for tree in product(*choices):
+        # Any other order is the same tree with its states numbered differently.
         if list(tree) == sorted(tree, key=all_arcs.index):
             others = [arc for arc in all_arcs if arc not in tree]
             yield from (tree + extra for extra in combinations(others, n_extra))
 
 
 def _all_lead_to(states: set[int], arcs: Sequence[tuple[int, Symbol, int]], n: int) -> bool:
-    while sources := {i for i, _, j in arcs if j in states} - states:
+    while True:
+        sources = {i for i, _, j in arcs if j in states}
+        if sources <= states:
+            return len(states) == n
         states = states | sources
-    return len(states) == n
 
 
 def _filled(

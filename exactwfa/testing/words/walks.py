@@ -15,7 +15,7 @@ from exactwfa.arithmetic.weights import ONE
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Symbol, Word
-from exactwfa.linalg.graph import reachable, strong_components, successors
+from exactwfa.linalg.graph import reachable, rows_by_source, strong_components, successors
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.testing.bounds.scaled import Doubles, Scaled, quietly
 
@@ -23,23 +23,26 @@ Split: TypeAlias = tuple[Word, Word, Word]  # a prefix, at most one letter, and 
 Arcs: TypeAlias = dict[int, list[tuple[Symbol, int]]]
 Routes: TypeAlias = dict[int, tuple[Symbol, int] | None]  # the next arc towards some goal
 
-_ENDS, _MOST_COVERING_LETTERS = 100, 2_000_000
+_ENDS = 100  # states whose shortest prefixes and suffixes are sampled
+_MOST_COVERING_LETTERS = 2_000_000  # in all the words that cover the arcs
+
 _UNDERFLOW_NATS = (120, 780)  # a ratio beyond the range of float32, and of float64
-_LONGEST_RUNS, _RUNS_KEPT = 6000, 3
-_MOST_PARTS, _MOST_PART_STATES, _MOST_LETTERS = 24, 64, 24
+_OVERTAKING = 1.25  # the fallen states gain more than they lost, so that they decide the value
+_LONGEST_RUNS = 6000  # letters in a^m b^n
+_RUNS_KEPT = 3  # for each range and direction
+# The search for runs solves an eigenvalue problem for each part and letter, so it takes a sample.
+_MOST_PARTS = 24
+_MOST_PART_STATES = 64
+_MOST_LETTERS = 24
 
 
 class Walks:
     def __init__(self, f: Representation) -> None:
-        self._f = f = trim(f)
+        f = trim(f)
+        self._f = f
         self._starts = sorted(f.initial.T.rows)
-        self._leaving: Arcs = {}
-        entering: Arcs = {}
-        for symbol, matrix in f.transitions.items():
-            for i, row in sorted(matrix.rows.items()):
-                for j in sorted(row):
-                    self._leaving.setdefault(i, []).append((symbol, j))
-                    entering.setdefault(j, []).append((symbol, i))
+        self._leaving = _arcs_by_source(f.alphabet, f.matrices)
+        entering = _arcs_by_source(f.alphabet, (matrix.T for matrix in f.matrices))
         self._to_start = _routes(self._starts, self._leaving)
         self._to_end = _routes(sorted(f.final.rows), entering)
 
@@ -76,8 +79,10 @@ class Walks:
         rng.shuffle(arcs)
         letters = 0
         for arc in arcs:
-            yield (split := self._through(*arc))
-            if (letters := letters + sum(map(len, split))) > _MOST_COVERING_LETTERS:
+            split = self._through(*arc)
+            yield split
+            letters += sum(map(len, split))
+            if letters > _MOST_COVERING_LETTERS:
                 return
 
     def underflowing_runs(self, rng: random.Random) -> Iterator[Word]:
@@ -86,7 +91,8 @@ class Walks:
         Those states are a part of the automaton and all parts that feed it, so that nothing
         revives them. For code that reads from right to left, they are all that it feeds.
         """
-        graph, n = successors(self._f.matrices), self._f.n_states
+        graph = successors(self._f.matrices)
+        n = self._f.n_states
         pattern = Matrix((n, n), {i: dict.fromkeys(row, ONE) for i, row in graph.items()})
         parts = [part for part in strong_components(pattern) if len(part) <= _MOST_PART_STATES]
         parts = rng.sample(parts, min(len(parts), _MOST_PARTS))
@@ -99,10 +105,20 @@ class Walks:
         for nats, is_backward in product(_UNDERFLOW_NATS, (False, True)):
             words = []
             for part, is_losing in zip(parts, feeds if is_backward else feeds.T, strict=True):
-                if runs := _runs(rates[is_losing], rates[~is_losing], letters, nats):
+                runs = _runs(rates[is_losing], rates[~is_losing], letters, nats)
+                if runs:
                     head, _, tail = self._through(part[0], (), part[0])
                     words.append(head + runs[:: -1 if is_backward else 1] + tail)
             yield from sorted(dict.fromkeys(words), key=len)[:_RUNS_KEPT]
+
+
+def _arcs_by_source(alphabet: Word, matrices: Iterable[Matrix]) -> Arcs:
+    """Sorted, so that a seed gives the same words however the matrices were filled."""
+    rows = rows_by_source(matrices)
+    states = sorted(rows, key=lambda i: (min(rows[i]), i))  # by first letter, and then by number
+    return {
+        i: [(alphabet[a], j) for a, row in rows[i].items() for j in sorted(row)] for i in states
+    }
 
 
 def _runs(losers: Doubles, others: Doubles, letters: list[Symbol], nats: float) -> Word:
@@ -110,11 +126,13 @@ def _runs(losers: Doubles, others: Doubles, letters: list[Symbol], nats: float) 
     with quietly():
         gains = losers.max(axis=0) - others.max(axis=0, initial=-np.inf)
     gains[~np.isfinite(gains)] = 0
-    a, b = int(gains.argmin()), int(gains.argmax())
+    # The losers fall behind fastest under a, and catch up fastest under b.
+    a = int(gains.argmin())
+    b = int(gains.argmax())
     if not (gains[b] > 0 and gains[a] * _LONGEST_RUNS < -nats):
         return ()
     fall = math.ceil(nats / -gains[a])
-    rise = min(math.ceil(1.25 * nats / gains[b]), _LONGEST_RUNS - fall)
+    rise = min(math.ceil(_OVERTAKING * nats / gains[b]), _LONGEST_RUNS - fall)
     return tuple([letters[a]] * fall + [letters[b]] * int(rise))
 
 
@@ -123,7 +141,8 @@ def _routes(goals: Iterable[int], arcs: Arcs) -> Routes:
     routes: Routes = dict.fromkeys(goals)
     waiting = deque(routes)
     while waiting:
-        for symbol, neighbour in arcs.get(state := waiting.popleft(), ()):
+        state = waiting.popleft()
+        for symbol, neighbour in arcs.get(state, ()):
             if neighbour not in routes:
                 routes[neighbour] = symbol, state
                 waiting.append(neighbour)
@@ -132,9 +151,11 @@ def _routes(goals: Iterable[int], arcs: Arcs) -> Routes:
 
 def _follow(routes: Routes, state: int) -> Word:
     word = []
-    while arc := routes.get(state):
+    arc = routes.get(state)
+    while arc:
         symbol, state = arc
         word.append(symbol)
+        arc = routes[state]
     return tuple(word)
 
 
@@ -142,6 +163,7 @@ def _growth(matrix: Matrix, states: list[int]) -> float:
     """The logarithm of the spectral radius of a diagonal block, which may be -inf."""
     block = matrix.select(positions(states), positions(states))
     entries = Scaled.of_rationals([x for row in block.lists() for x in row])
+    # A power of two is taken out, since the weights may be beyond the range of doubles.
     top = entries.exponent.max()
     radius = abs(np.linalg.eigvals(entries.doubles(top).reshape(block.shape))).max()
     return math.log(radius) + top * math.log(2) if radius else -math.inf
