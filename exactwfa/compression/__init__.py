@@ -16,11 +16,10 @@ from exactwfa.compression.mdl.families import Model
 from exactwfa.compression.mdl.search import is_learnable, search
 from exactwfa.compression.mdl.unigrams import Unigram, discard_cost, unigram_table
 from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
-from exactwfa.compression.quantizers.quantizer import (
-    Bound,
+from exactwfa.compression.quantizers.quantizer import Bound, Quantizer
+from exactwfa.compression.quantizers.rounding import (
     FixedPointQuantizer,
     FloatQuantizer,
-    Quantizer,
     UniformQuantizer,
 )
 from exactwfa.compression.quantizing.automata import QuantizedAutomaton, quantize

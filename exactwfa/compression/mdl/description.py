@@ -13,7 +13,7 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.compression.information.distribution import Weights, over_words, token_count
 from exactwfa.compression.information.table import Key, add_up, exact_sum, listed, summed
 from exactwfa.compression.information.table_divergences import table_kl
-from exactwfa.compression.mdl import slides
+from exactwfa.compression.mdl import conventions as slides
 from exactwfa.compression.mdl.families import Model
 from exactwfa.compression.mdl.maximum_likelihood import fit
 from exactwfa.compression.packing.binned_machines import BinnedMachine, in_order, write_strings

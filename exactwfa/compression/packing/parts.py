@@ -12,14 +12,12 @@ from exactwfa.arithmetic.weights import ONE, ZERO, real_value, to_fraction
 from exactwfa.compression.information.table import Key
 from exactwfa.compression.packing.coding import Reader, Writer, require
 from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
-from exactwfa.compression.quantizers.quantizer import (
+from exactwfa.compression.quantizers.quantizer import Quantizer, bin_numbers, level_of
+from exactwfa.compression.quantizers.rounding import (
     EvenBins,
     FixedPointQuantizer,
     FloatQuantizer,
-    Quantizer,
     UniformQuantizer,
-    bin_numbers,
-    level_of,
 )
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import to_alphabet
