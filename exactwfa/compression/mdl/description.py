@@ -13,16 +13,20 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.compression.information.distribution import Weights, over_words, token_count
 from exactwfa.compression.information.table import Key, add_up, exact_sum, listed, summed
 from exactwfa.compression.information.table_divergences import table_kl
-from exactwfa.compression.mdl import conventions as slides
+from exactwfa.compression.mdl.conventions import conventions_named
 from exactwfa.compression.mdl.families import Model
 from exactwfa.compression.mdl.maximum_likelihood import fit
-from exactwfa.compression.packing.binned_machines import BinnedMachine, in_order, write_strings
-from exactwfa.compression.packing.coding import Writer
+from exactwfa.compression.packing.binned_machines import (
+    ESCAPE,
+    NO_ESCAPE,
+    BinnedMachine,
+    in_order,
+)
 from exactwfa.compression.packing.parts import SOLE_CHOICE_BIN
 from exactwfa.compression.packing.states import END
 from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
 from exactwfa.compression.quantizers.quantizer import bin_numbers
-from exactwfa.errors import InputError, require_choice
+from exactwfa.errors import InputError
 from exactwfa.kernels.words import require_known, to_alphabet
 from exactwfa.linalg.matrix import positions
 from exactwfa.types import Symbol, WeightLike, Word
@@ -126,13 +130,12 @@ class Corpus:
         cutoff: WeightLike = 20,
         residual_weight: WeightLike | None = None,
     ) -> None:
-        require_choice(conventions, ("bits", "kornai2013"), "set of conventions")
+        self.conventions = conventions_named(conventions)
         self.p = over_words(p)
         self.cutoff = cutoff
-        self.follows_slides = conventions != "bits"
         tokens = token_count(p)
         if residual_weight is None:
-            residual_weight = "words" if tokens is None or self.follows_slides else "tokens"
+            residual_weight = "words" if tokens is None else self.conventions.weighting_of_counts
         sizes: dict[object, int | None] = {"tokens": tokens, "words": len(self.p.words)}
         is_named = isinstance(residual_weight, str) and residual_weight in sizes
         self.weighting = str(residual_weight) if is_named else "given"
@@ -146,7 +149,7 @@ class Corpus:
         self.alphabet = to_alphabet(self.symbol_masses)
 
     def quantizer(self, bits: int) -> LogQuantizer:
-        return LogQuantizer(bits, self.cutoff, "kornai2013" if self.follows_slides else "midpoint")
+        return LogQuantizer(bits, self.cutoff, self.conventions.rule.name)
 
 
 class Fitted:
@@ -164,7 +167,9 @@ class Fitted:
             raise InputError("the model discards every word")
         self.data = summed((self.merged(word), x) for word, x in kept)
         mass = exact_sum([x for _, x in kept])
-        self._escape = dict(summed([(0, mass), (1, 1 - mass)]).items())
+        self._escape = dict(summed([(NO_ESCAPE, mass), (ESCAPE, 1 - mass)]).items())
+        corpus.conventions.require_covered(model.kind, bool(self.into) or ESCAPE in self._escape)
+        # A merged symbol is split again in proportion to the uses of its members.
         uses = add_up((a, x) for word, x in kept for a in word) if self.into else {}
         self._splits: dict[Symbol, dict[Symbol, fmpq]] = {}
         for a in to_alphabet(uses):
@@ -173,6 +178,7 @@ class Fitted:
                 self._splits.setdefault(y, {})[a] = uses[a]
         outliers = list(dict.fromkeys(map(self.merged, model.outliers)))
         self.machine = fit(model.kind, self.data, outliers)
+        # The cost depends on the order of the states and targets, so it is that of a packed file.
         states = in_order(self.machine.weights, corpus.alphabet)
         place = positions([END, *states])
         rows = ((state, self.machine.weights[state]) for state in states)
@@ -183,7 +189,7 @@ class Fitted:
 
     def described(self, bits: int) -> Description:
         corpus = self.corpus
-        quantizer = self.corpus.quantizer(bits)
+        quantizer = corpus.quantizer(bits)
         rows = {state: _bins(quantizer, row) for state, row in self._rows.items()}
         splits = {y: _bins(quantizer, row) for y, row in self._splits.items()}
         escape = _bins(quantizer, self._escape)
@@ -193,25 +199,13 @@ class Fitted:
         pairs = zip(words, map(self.merged, words), strict=True)
         values = [binned.probability(word, y, machine.probability(y)) for word, y in pairs]
         kl = table_kl(corpus.p, listed(words, values))
-        if corpus.follows_slides:
-            if self.model.kind == "chain" or self.into or 1 in escape:
-                raise InputError("the conventions kornai2013 cover only the list and the hub")
-            strings = slides.string_cost(machine, corpus.symbol_masses)
-            arcs = slides.arc_cost(machine, quantizer)
-            per_word = slides.residual(machine, kl)
-        else:
-            writer = Writer()
-            binned.write_arcs(writer)
-            strings = self._string_cost
-            arcs = writer.bits()
-            per_word = kl
-        return Description(self.model, bits, strings, arcs, per_word * corpus.weight, kl, binned)
+        arcs = corpus.conventions.arc_cost(binned, quantizer)
+        residual = corpus.conventions.residual(machine, kl) * corpus.weight
+        return Description(self.model, bits, self._string_cost, arcs, residual, kl, binned)
 
     @cached_property
     def _string_cost(self) -> Enclosure:
-        writer = Writer()
-        write_strings(writer, self.corpus.alphabet, list(self._rows))
-        return writer.bits()
+        return self.corpus.conventions.string_cost(list(self._rows), self.corpus.symbol_masses)
 
 
 def _bins(quantizer: LogQuantizer, row: Mapping[Key, fmpq]) -> dict[Key, int]:

@@ -14,7 +14,7 @@ from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import to_float
 from exactwfa.compression.information.distribution import Weights
 from exactwfa.compression.mdl.description import Corpus, Description, Fitted
-from exactwfa.compression.mdl.families import KINDS, Model
+from exactwfa.compression.mdl.families import Model
 from exactwfa.errors import InputError, UndecidedError
 from exactwfa.types import WeightLike
 
@@ -105,7 +105,7 @@ def search(
     """
     corpus = Corpus(p, **costs)
     bits = list(items(bits))
-    kinds = _kinds_for(corpus) if kinds is None else kinds
+    kinds = corpus.conventions.kinds if kinds is None else kinds
     return sorted((x for kind in kinds for x in improvements(corpus, kind, bits)), key=total_length)
 
 
@@ -128,10 +128,6 @@ def improvements(corpus: Corpus, kind: str, bits: list[int]) -> Iterator[Descrip
             if total < least:
                 fitted = changed
                 least = total
-
-
-def _kinds_for(corpus: Corpus) -> tuple[str, ...]:
-    return ("list", "hub") if corpus.follows_slides else KINDS
 
 
 def total_length(description: Description) -> float:
@@ -162,7 +158,7 @@ def _changes(fitted: Fitted) -> Iterator[Change]:
         }
         for word in heapq.nlargest(_CANDIDATES, excess, key=excess.__getitem__):
             yield Model.with_arc, (word,)
-    if not corpus.follows_slides:
+    if corpus.conventions.covers_symbol_transforms:
         live = [a for a in corpus.alphabet if a not in fitted.into and a not in fitted.discarded]
         live.sort(key=corpus.symbol_masses.__getitem__)
         rare = live[:_CANDIDATES]

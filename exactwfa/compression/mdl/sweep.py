@@ -7,7 +7,7 @@ from typing import NamedTuple
 from exactwfa import progress
 from exactwfa.compression.mdl.description import Corpus, Description, Fitted
 from exactwfa.compression.mdl.families import Model
-from exactwfa.compression.mdl.search import _kinds_for, improvements, total_length
+from exactwfa.compression.mdl.search import improvements, total_length
 
 _MOST_WORDS_TO_SEARCH = 500
 _ROUNDS_TO_CATCH_UP = 5
@@ -32,7 +32,7 @@ def sweep(
 
     The shortest of them is returned too. By default only a small corpus is searched.
     """
-    models = [Model(kind) for kind in _kinds_for(corpus)]
+    models = [Model(kind) for kind in corpus.conventions.kinds]
     if is_searched or (is_searched is None and len(corpus.p.words) <= _MOST_WORDS_TO_SEARCH):
         models += _searched(corpus, bits)
     rows: list[Row] = []
@@ -48,7 +48,7 @@ def sweep(
 
 def _searched(corpus: Corpus, bits: list[int]) -> list[Model]:
     """The best of each family. A family is given up once it is too far behind to win."""
-    searches = [improvements(corpus, kind, bits) for kind in _kinds_for(corpus)]
+    searches = [improvements(corpus, kind, bits) for kind in corpus.conventions.kinds]
     bests = [next(rounds) for rounds in searches]
     for i, rounds in enumerate(searches):
         for better in rounds:

@@ -29,6 +29,10 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import positions
 from exactwfa.types import Symbol, Word
 
+# The two outcomes of the first choice: a word comes from the machine, or is spelled out.
+NO_ESCAPE = 0
+ESCAPE = 1
+
 
 def in_order(states: Iterable[State], alphabet: Word) -> list[State]:
     """By role and then by emission, as a packed file lists them."""
@@ -51,7 +55,7 @@ class BinnedMachine:
     quantizer: Quantizer
     alphabet: Word
     rows: Mapping[State, Mapping[State, int]]
-    escape: Mapping[int, int]  # 1 is the escape, and 0 the machine
+    escape: Mapping[int, int]  # the bins of NO_ESCAPE and ESCAPE
     splits: Mapping[Symbol, Mapping[Symbol, int]]  # what each merged symbol stands for
 
     @cached_property
@@ -68,7 +72,7 @@ class BinnedMachine:
 
     @cached_property
     def _escape(self) -> fmpq:
-        return renormalized(self.escape, levels(self.quantizer)).get(1, ZERO)
+        return renormalized(self.escape, levels(self.quantizer)).get(ESCAPE, ZERO)
 
     @cached_property
     def _letter(self) -> fmpq:

@@ -11,7 +11,7 @@ from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, float_format
 from exactwfa.arithmetic.weights import ONE, ZERO, real_value, to_fraction
 from exactwfa.compression.information.table import Key
 from exactwfa.compression.packing.coding import Reader, Writer, require
-from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
+from exactwfa.compression.quantizers.log_quantizer import MIDPOINT, NEAREST_MULTIPLE, LogQuantizer
 from exactwfa.compression.quantizers.quantizer import Quantizer, bin_numbers, level_of
 from exactwfa.compression.quantizers.rounding import (
     EvenBins,
@@ -25,7 +25,7 @@ from exactwfa.types import Word
 
 # Files store places in this list, so a new kind can be added only at its end.
 _KINDS = (
-    *("midpoint", "kornai2013", UniformQuantizer, FixedPointQuantizer),
+    *(MIDPOINT.name, NEAREST_MULTIPLE.name, UniformQuantizer, FixedPointQuantizer),
     *("float64", "float32", "tf32", "float16", "bfloat16"),
 )
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from flint import arb, fmpq
@@ -21,6 +22,28 @@ from exactwfa.limits import MAX_CUTOFF, require_at_most
 from exactwfa.types import WeightLike
 
 _BELOW = -1  # the bin of a probability below the cutoff
+
+
+class Rule(NamedTuple):
+    """How n bins are laid over the depths -ln p from 0 to the cutoff."""
+
+    name: str
+    # Both are functions of n, in units of the cutoff.
+    step: Callable[[int], fmpq]  # the width of a bin
+    depth_below: Callable[[int], fmpq]  # what a probability below the cutoff is sent as
+    shift: fmpq  # bin j holds the p for which -ln(p) / step + shift is from j to j + 1
+
+
+MIDPOINT = Rule(
+    "midpoint", step=lambda n: fmpq(1, n), depth_below=lambda n: 1 - fmpq(1, 2 * n), shift=ZERO
+)
+NEAREST_MULTIPLE = Rule(
+    "kornai2013",
+    step=lambda n: fmpq(n + 1, n * (n - 1)),
+    depth_below=lambda n: fmpq(2),
+    shift=fmpq(1, 2),
+)
+_RULES = {rule.name: rule for rule in (MIDPOINT, NEAREST_MULTIPLE)}
 
 
 @dataclass(frozen=True)
@@ -52,7 +75,7 @@ class LogQuantizer(Quantizer):
 
     def __post_init__(self) -> None:
         check_bits(self.bits)
-        require_choice(self.rule, ("midpoint", "kornai2013"), "rule")
+        require_choice(self.rule, tuple(_RULES), "rule")
         if type(self._cutoff) is not fmpq or self._cutoff <= 0:
             raise InputError(f"the cutoff is a number above 0, not {brief(self.cutoff)}")
         require_at_most(MAX_CUTOFF, int(self._cutoff.ceil()), "nats in the cutoff")
@@ -61,21 +84,19 @@ class LogQuantizer(Quantizer):
     def _cutoff(self) -> fmpq:
         return binary_value(self.cutoff)
 
-    @cached_property
-    def _step(self) -> fmpq:
-        n = 1 << int(self.bits)
-        return self._cutoff / n * (1 if self.rule == "midpoint" else fmpq(n + 1, n - 1))
+    @property
+    def _rule(self) -> Rule:
+        return _RULES[self.rule]
 
     @cached_property
-    def _shift(self) -> fmpq:
-        """Bin j holds the p for which -ln(p) / step + shift is from j to j + 1."""
-        return ZERO if self.rule == "midpoint" else fmpq(1, 2)
+    def _step(self) -> fmpq:
+        return self._cutoff * self._rule.step(2 ** int(self.bits))
 
     def _depth(self, number: int) -> fmpq:
         """-ln of the ideal representative."""
         if number == _BELOW:
-            return self._cutoff - self._step / 2 if self.rule == "midpoint" else 2 * self._cutoff
-        return (fmpq(2 * number + 1, 2) - self._shift) * self._step
+            return self._cutoff * self._rule.depth_below(2 ** int(self.bits))
+        return (fmpq(2 * number + 1, 2) - self._rule.shift) * self._step
 
     def _level(self, number: int) -> fmpq:
         """Rounded down at a stated binary place, so that every machine finds the same number."""
@@ -92,7 +113,7 @@ class LogQuantizer(Quantizer):
         is_in_range = len(weights) >= 16 and abs(floor_log2(total)) < 900
         if not is_in_range or self.bits > 32 or self._cutoff < 1:
             return [self._exact_bin(x / total) for x in weights]
-        cutoff, step, shift = map(float, (self._cutoff, self._step, self._shift))
+        cutoff, step, shift = map(float, (self._cutoff, self._step, self._rule.shift))
         with np.errstate(all="ignore"):
             logs, log_total = np.log(list(map(float, weights))), np.log(float(total))
             depths = log_total - logs
@@ -114,7 +135,7 @@ class LogQuantizer(Quantizer):
                 depth = -arb(probability).log()
                 if depth > self._cutoff:
                     return _BELOW
-                number = (depth / self._step + self._shift).floor().unique_fmpz()
+                number = (depth / self._step + self._rule.shift).floor().unique_fmpz()
                 if number is not None and depth < self._cutoff:
                     return int(number)
             bits *= 2
@@ -140,7 +161,7 @@ class LogQuantizer(Quantizer):
         numbers = self._bins(p.levels, p.total)
         condition = "the midpoint rule, nothing below the cutoff, and four empty bins at one end"
         has_room = min(numbers) >= 4 or max(numbers) < n - 4
-        holds = self.rule == "midpoint" and _BELOW not in numbers and has_room
+        holds = self._rule is MIDPOINT and _BELOW not in numbers and has_room
         width = self._cutoff / n
         [ours] = self._proven(p)
         values = {"worst case": width / 2, "expected": width * width / 4}
