@@ -46,7 +46,11 @@ def write_quantizer(writer: Writer, quantizer: Quantizer) -> None:
         writer.number("head", _KINDS.index(type(quantizer)))
         writer.number("head", int(quantizer.bits))
     else:
-        raise InputError(f"only the quantizers of exactwfa can be packed, and not {quantizer}")
+        raise InputError(
+            "only the quantizers of exactwfa can be packed or have a model_cost, since a reader "
+            f"could not rebuild the weights of {type(quantizer).__name__}: "
+            "save result.automaton as JSON instead"
+        )
 
 
 def read_quantizer(reader: Reader) -> Quantizer:

@@ -16,7 +16,12 @@ from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import ZERO, binary_value
 from exactwfa.compression.information.table import Table
 from exactwfa.compression.information.units import LN_2
-from exactwfa.compression.quantizers.quantizer import Bound, Quantizer, check_bits, spread_bound
+from exactwfa.compression.quantizers.quantizer import (
+    Bound,
+    BuiltInQuantizer,
+    check_bits,
+    spread_bound,
+)
 from exactwfa.errors import InputError, brief, require_choice
 from exactwfa.limits import MAX_CUTOFF, require_at_most
 from exactwfa.types import WeightLike
@@ -47,7 +52,7 @@ _RULES = {rule.name: rule for rule in (MIDPOINT, NEAREST_MULTIPLE)}
 
 
 @dataclass(frozen=True)
-class LogQuantizer(Quantizer):
+class LogQuantizer(BuiltInQuantizer):
     """Send a probability by the bin of its logarithm x = ln p.
 
     The representatives are rationals within a relative 2^-(bits + 128) of the ideal ones.

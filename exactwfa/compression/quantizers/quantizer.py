@@ -5,6 +5,7 @@ docs/compression.md proves the guarantees.
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -66,11 +67,19 @@ class Quantizer(ABC):
     Call one on counts or probabilities to get the `Distribution` that the receiver rebuilds. The
     call raises `InputError` if every probability is rounded to 0.
 
+    To write your own, subclass it and implement `representative`. It then works wherever ours do,
+    except that its results cannot be packed.
+
     Examples
     --------
     >>> from exactwfa.compression import UniformQuantizer
     >>> dict(UniformQuantizer(2)({"a": 1, "b": 9}))
     {'a': Fraction(1, 8), 'b': Fraction(7, 8)}
+    >>> class Tenths(Quantizer):
+    ...     def representative(self, probability):
+    ...         return Fraction(math.ceil(10 * probability), 10)
+    >>> Tenths().error([1, 9])
+    Enclosure(0)
     """
 
     def __call__(self, p: Weights) -> Distribution:
@@ -79,17 +88,22 @@ class Quantizer(ABC):
             raise InputError(f"{self} rounds every probability to 0")
         return from_table(sent.normalized())
 
-    def representative(self, probability: WeightLike) -> Fraction:
+    @abstractmethod
+    def representative(self, probability: Fraction) -> Fraction:
         """What one probability is sent as, before the receiver renormalizes.
+
+        This is the one method that a subclass implements.
 
         Parameters
         ----------
-        probability : weight
-            A number from 0 to 1.
+        probability : Fraction
+            A subclass is asked only about probabilities above 0 and up to 1. Our own quantizers
+            take any weight from 0 to 1.
 
         Returns
         -------
         Fraction
+            A number from 0 up, which depends on the probability alone. An int will do.
 
         Examples
         --------
@@ -97,10 +111,6 @@ class Quantizer(ABC):
         >>> UniformQuantizer(2).representative("0.3")
         Fraction(3, 8)
         """
-        x = to_scalar(probability)
-        if type(x) is not fmpq or not 0 <= x <= 1:
-            raise InputError(f"{brief(probability)} is not a probability")
-        return to_fraction(self._level(*self._bins([x], ONE)) if x else x)
 
     def error(self, p: Weights) -> Enclosure:
         """The true error in bits, for one draw from p: `kl(p, self(p))`.
@@ -124,6 +134,9 @@ class Quantizer(ABC):
 
     def guarantee(self, p: Weights) -> Enclosure:
         """The sharpest bound on the error that we can prove from the bins of p alone.
+
+        The bins of your own subclass are not known, so its bound rests on the least and the
+        largest ratio of a probability of p to its representative.
 
         Parameters
         ----------
@@ -163,19 +176,95 @@ class Quantizer(ABC):
         table = to_table(p)
         return self._proven(table) + self._from_slides(table)
 
-    @abstractmethod
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
-        """The number of the bin of each positive probability `weight / total`."""
+        """The number of the bin of each positive probability `weight / total`.
 
-    @abstractmethod
+        By default a bin is known only by its representative, so that is what is numbered.
+        """
+        return [_number_of(self._checked_representative(x / total)) for x in weights]
+
     def _level(self, number: int) -> fmpq:
-        """The representative of a bin."""
+        """The representative of a bin. That of bin 1 is never 0."""
+        return _numbered(number)
 
-    @abstractmethod
-    def _proven(self, p: Table[Hashable]) -> list[Bound]: ...
+    def _checked_representative(self, probability: fmpq) -> fmpq:
+        given = to_fraction(probability)
+        sent: object = self.representative(given)
+        if not isinstance(sent, Fraction | int) or sent < 0:
+            call = f"{type(self).__name__}.representative({brief(given)})"
+            raise InputError(f"{call} must give a Fraction or an int from 0 up, not {brief(sent)}")
+        return fmpq(int(sent.numerator), int(sent.denominator))
+
+    def _proven(self, p: Table[Hashable]) -> list[Bound]:
+        """The spread bound, which holds whatever the representatives are."""
+        sent = list(map(self._level, self._bins(p.levels, p.total)))
+        if not all(sent):
+            return [Bound("spread", INFINITY)]
+        ratios = [x / y for x, y in zip(p.levels, sent, strict=True)]
+        excess = max(ratios) / min(ratios) - 1
+        if not excess:  # renormalizing gives p back
+            return [Bound("spread", Enclosure.of(0))]
+        return [Bound("spread", spread_bound(lambda: arb(excess).log1p(), excess))]
 
     def _from_slides(self, p: Table[Hashable]) -> list[Bound]:
         return []
+
+
+def _number_of(level: fmpq) -> int:
+    """Cantor's numbering of the fractions, diagonal by diagonal: 0/1, 1/1, 0/2, 2/1, 1/2, ..."""
+    place = int(level.q) - 1
+    diagonal = int(level.p) + place
+    return diagonal * (diagonal + 1) // 2 + place
+
+
+def _numbered(number: int) -> fmpq:
+    """The inverse of `_number_of`."""
+    diagonal = (math.isqrt(8 * number + 1) - 1) // 2
+    place = number - diagonal * (diagonal + 1) // 2
+    return fmpq(diagonal - place, place + 1)
+
+
+class BuiltInQuantizer(Quantizer):
+    """Ours number their bins, which lets them sort a whole table at once and be packed."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # The bins and the bounds would ignore the new method, and be wrong in silence.
+        if cls.representative is not BuiltInQuantizer.representative:
+            cause = "the representatives of a quantizer of exactwfa cannot be overridden"
+            raise InputError(f"{cause}: let {cls.__name__} subclass Quantizer itself")
+
+    def representative(self, probability: WeightLike) -> Fraction:
+        """What one probability is sent as, before the receiver renormalizes.
+
+        Parameters
+        ----------
+        probability : weight
+            A number from 0 to 1.
+
+        Returns
+        -------
+        Fraction
+
+        Examples
+        --------
+        >>> from exactwfa.compression import UniformQuantizer
+        >>> UniformQuantizer(2).representative("0.3")
+        Fraction(3, 8)
+        """
+        x = to_scalar(probability)
+        if type(x) is not fmpq or not 0 <= x <= 1:
+            raise InputError(f"{brief(probability)} is not a probability")
+        if not x:
+            return Fraction(0)
+        [number] = self._bins([x], ONE)
+        return to_fraction(self._level(number))
+
+    @abstractmethod
+    def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]: ...
+
+    @abstractmethod
+    def _level(self, number: int) -> fmpq: ...
 
 
 def bin_numbers(quantizer: Quantizer, weights: Sequence[fmpq], total: fmpq) -> list[int]:

@@ -17,7 +17,7 @@ from exactwfa.compression.information.table import Table
 from exactwfa.compression.information.units import LN_2
 from exactwfa.compression.quantizers.quantizer import (
     Bound,
-    Quantizer,
+    BuiltInQuantizer,
     check_bits,
     quantized,
     spread_bound,
@@ -25,7 +25,7 @@ from exactwfa.compression.quantizers.quantizer import (
 from exactwfa.linalg.balls import ball_sum
 
 
-class _Rounding(Quantizer):
+class _Rounding(BuiltInQuantizer):
     """Quantizers that send the middle of a bin.
 
     The guarantees rest on that: a probability must be within half of `_width` of its level.

@@ -51,6 +51,7 @@ class QuantizedAutomaton:
         It is computed when first asked for.
     model_cost : Enclosure
         The bits of the automaton in a packed file, which `save(result, "NAME.ewz")` writes.
+        Neither exists for your own subclass of `Quantizer`.
 
     Examples
     --------

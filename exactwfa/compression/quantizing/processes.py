@@ -89,9 +89,9 @@ def _bins(quantizer: Quantizer, choice: Choice) -> Bins:
     if len(choice) == 1:
         return dict.fromkeys(choice, SOLE_CHOICE_BIN)
     bins = dict(zip(choice, bin_numbers(quantizer, list(choice.values()), ONE), strict=True))
-    likeliest = max(choice, key=choice.__getitem__)
-    if not level_of(quantizer, bins[likeliest]):  # all are rounded to 0, and the process would end
-        bins[likeliest] = SOLE_CHOICE_BIN
+    if not any(level_of(quantizer, number) for number in bins.values()):
+        # The process would end here, so its likeliest outcome is made certain.
+        bins[max(choice, key=choice.__getitem__)] = SOLE_CHOICE_BIN
     return bins
 
 
