@@ -14,7 +14,7 @@ _MACHINE = 1
 _PROCESS = 2
 # A file has the first version that knew its kind, so that as many releases as possible open it.
 _VERSION_OF_KIND = {_AUTOMATON: 1, _MACHINE: 1, _PROCESS: 2}
-_HEAD = 6
+_HEAD = 6  # bytes: the magic number, the version and the kind
 _CHECKSUM = 4  # bytes
 
 

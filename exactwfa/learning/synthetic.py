@@ -12,7 +12,8 @@ from exactwfa.errors import InputError, to_count
 from exactwfa.kernels.words import to_alphabet
 from exactwfa.types import AlphabetLike, Symbol
 
-_GRID = 1000
+_GRID = 1000  # random weights are multiples of 1 / _GRID, which keeps the fractions short
+_STOP_RANGE = (_GRID // 20, _GRID // 3)  # so that words have about 2 to 20 symbols
 
 
 def related_tasks(
@@ -50,6 +51,7 @@ def related_tasks(
     shared, own = to_count(shared, "the shared dimension"), to_count(own, "a task's own dimension")
     if not (symbols and shared + own and to_count(count, "the number of tasks", 1)):
         raise InputError("the tasks need at least one symbol and one dimension")
+    # A draw may have a lower rank by chance, and is then repeated.
     while True:
         common = _probabilistic(rng, shared, symbols)
         parts = [(_read_out(rng, common), _probabilistic(rng, own, symbols)) for _ in range(count)]
@@ -65,8 +67,9 @@ def _probabilistic(rng: random.Random, n: int, symbols: tuple[Symbol, ...]) -> W
     final = {}
     for state in range(n):
         emitted = rng.sample(symbols, rng.randint((len(symbols) + 1) // 2, len(symbols)))
+        # A cycle through all states makes each of them reachable.
         moves = {(a, rng.randrange(n)) for a in emitted} | {(emitted[0], (state + 1) % n)}
-        final[state] = Fraction(rng.randint(_GRID // 20, _GRID // 3), _GRID)
+        final[state] = Fraction(rng.randint(*_STOP_RANGE), _GRID)
         for (a, j), x in zip(sorted(moves, key=str), _shares(rng, len(moves)), strict=True):
             arcs.append((state, a, j, (1 - final[state]) * x))
     return WFA.from_arcs({0: 1} if n else {}, arcs, final, symbols)

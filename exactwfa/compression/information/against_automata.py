@@ -39,8 +39,12 @@ def between_automata(
         table = to_table(q) if isinstance(q, Distribution) else as_given(q)
         q = WFA.from_words(dict(zip(to_words(table.words), table.probabilities(), strict=True)))
     ours, theirs = paths_of(p), paths_of(q, may_be_zero=True)
-    if not theirs.f.is_deterministic and (sample := word_scores.listed_words(ours.f)):
-        return against_automaton(sample, q, unit, is_kl=is_kl)
+    if not theirs.f.is_deterministic:
+        # Scoring the words of a tree one by one gives a sharp result, and not just an interval.
+        sample = word_scores.listed_words(ours.f)
+        if sample:
+            return against_automaton(sample, q, unit, is_kl=is_kl)
+    # Deciding equality is costly, so it is tried only if the totals may be equal.
     may_be_copy = ours.total.lower <= theirs.total.upper and theirs.total.lower <= ours.total.upper
     divisor = automaton_divisor(theirs, lambda: may_be_copy and p.component(0) == q.component(0))
     bits = automaton_divergences.divergence(ours, theirs, divisor, checked_work(work), is_kl=is_kl)
@@ -60,6 +64,7 @@ def against_automaton(weights: Weights, q: WFA, unit: str, *, is_kl: bool) -> En
         return is_copy_of(weights, p, values_of(paths.f, p.words, ONE), mass)
 
     divisor = automaton_divisor(paths, is_copy)
+    # The balls depend on the working precision, so that is the key of the cache.
     balls = cache(lambda bits: word_scores.enclosed_values(paths.f, words))
     with working_precision(FIRST_BITS):
         lacking = [key for key, y in zip(p.words, balls(FIRST_BITS), strict=True) if y.is_zero()]

@@ -31,6 +31,7 @@ from exactwfa.linalg.matrix import Matrix
 from exactwfa.types import Word
 
 _ARCS_PER_PREFIX = 100  # of a product with sets of states, for each prefix of the work allowed
+_COPIES_OF_P = 4  # a product may have the arcs of p so many times, however little work is allowed
 
 
 def entropy(p: Paths, work: int | None) -> Enclosure:
@@ -57,6 +58,7 @@ def divergence(
             return _without_upper_bound(p, q, divisor, work, is_kl)
         p = Paths(pair.p)
         minorant = pair.at_most_q
+    # The minorant is then q itself, and the mean over paths is the mean over words.
     if q.f.is_deterministic and (p.f.is_deterministic or not is_kl):
         return p.cost(minorant) + log2(divisor) - (p.entropy if is_kl else 0)
     with working_precision(FIRST_BITS):
@@ -96,7 +98,8 @@ def _quick_bound_on_kl(p: Paths, q: Paths) -> Enclosure:
     minorant = q.f
     if not has_every_arc(q.f, p.f):
         is_quick = p.f.is_deterministic and q.f.is_deterministic
-        if not is_quick or not isinstance(pair := product(p.f, q.f, MAX_PRODUCT_ARCS), Product):
+        pair = product(p.f, q.f, MAX_PRODUCT_ARCS) if is_quick else None
+        if not isinstance(pair, Product):
             return Enclosure.of(math.inf)
         p = Paths(pair.p)
         minorant = pair.at_most_q
@@ -114,7 +117,9 @@ def _are_equal(p: Paths, q: Paths) -> bool:
 def _product(p: Paths, q: Paths, work: int | None) -> Product | InfiniteDivergence | None:
     if not q.f.is_deterministic:
         allowed = _ARCS_PER_PREFIX * (usual_work(p, q) if work is None else work)
-        return product(p.f, q.f, min(MAX_PRODUCT_ARCS, 4 * p.f.n_arcs + q.f.n_arcs + allowed))
+        return product(
+            p.f, q.f, min(MAX_PRODUCT_ARCS, _COPIES_OF_P * p.f.n_arcs + q.f.n_arcs + allowed)
+        )
     pair = product(p.f, q.f, MAX_PRODUCT_ARCS)
     if pair is None:
         raise LimitError(f"the product of the two automata has over {MAX_PRODUCT_ARCS:,} arcs")
@@ -139,6 +144,7 @@ def _ending(f: Representation, share: Share) -> Word:
     if share.vector is None:
         return ()
     start = Matrix.from_vectors([dict.fromkeys(share.vector, ONE)], f.n_states)
+    # The zero automaton lacks every word, so the product reports a shortest one.
     found = product(f._replace(initial=start), WFA.zero().representation, f.n_arcs)
     assert isinstance(found, InfiniteDivergence)
     return cast(Word, found.word)
@@ -153,6 +159,7 @@ class _Bounds:
         self._p = p
         self._q = q
         self._total = ball_of(p.total)
+        # The weight with which paths reach each state after they have left the split prefixes.
         self._later = [x - y for x, y in zip(p.forward.balls(), found.visited, strict=True)]
         self.log_total = self._total.log() / arb.const_log2()
 
@@ -193,9 +200,9 @@ class _Bounds:
 
 def _interval(least: arb, most: arb | None) -> Enclosure:
     """None of our measures is negative."""
-    lower = (
-        max(Fraction(0), to_fraction(dyadic(least.lower()))) if least.is_finite() else Fraction(0)
-    )
+    lower = Fraction(0)
+    if least.is_finite():
+        lower = max(lower, to_fraction(dyadic(least.lower())))
     if most is None or not most.is_finite():
         return Interval(lower, cast(Fraction, math.inf))
     upper = to_fraction(dyadic(most.upper()))

@@ -162,6 +162,7 @@ def as_given(weights: Any, convert: Convert | None = None) -> Table[Hashable]:
         [(word, spellings)] = Counter(map(one_spelling, words)).most_common(1)
         if spellings > 1:
             raise InputError(f"the word {brief(word)} is given in two spellings")
+    # Plain counts are grouped by NumPy, so that each distinct one is converted only once.
     if set(map(type, values)) == {int} and min(values) >= 0 and max(values) < 2**63:
         distinct, index = np.unique(np.array(values, np.int64), return_inverse=True)
         return Table(words, index, list(map(fmpq, distinct.tolist())), ONE)

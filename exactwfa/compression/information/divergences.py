@@ -156,6 +156,7 @@ def kl(
     model = model.where(is_common)
     if singular == "censor":
         return table_kl(rest, model.normalized(), unit)
+    # On the common words p = share * rest, so the sum is share * KL(rest, q / share).
     share = rest.total / table.total
     return table_kl(rest, replace(model, total=model.total * share), unit) * Enclosure.of(share)
 
@@ -202,6 +203,7 @@ def total_variation(p: Weights | WFA, q: Weights | WFA, *, work: int | None = No
     else:
         require_equal_lengths(p, q)
         table, model = aligned(p, as_distribution(q))
+    # Both add up to 1, so half the sum of |p - q| is the sum where p is larger.
     return Enclosure.of(exact_sum([x - y for x, y in probability_pairs(table, model) if x > y]))
 
 

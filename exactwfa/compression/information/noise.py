@@ -15,6 +15,7 @@ from exactwfa.compression.information.table import Index
 from exactwfa.errors import InputError, to_count
 
 _MOST_LEFT_OUT = Fraction(1, 2)  # past this, the common words are not typical of the sample
+_COUNT_LIMIT = 2**62  # NumPy draws the halves in 64-bit integers
 
 
 @dataclass(frozen=True)
@@ -70,17 +71,18 @@ def internal_noise(counts: Weights, *, splits: int = 51, seed: int = 0) -> Noise
     """
     table = as_given(counts, binary_value)
     seed = to_count(seed, "a seed")
-    if isinstance(counts, Distribution) or any(x.q != 1 or x >= 2**62 for x in table.levels):
+    if isinstance(counts, Distribution) or any(x.q != 1 or x >= _COUNT_LIMIT for x in table.levels):
         cause = "probabilities do not tell the sample size"
         raise InputError(f"the internal noise needs whole counts: {cause}")
     whole = np.array([int(x.p) for x in table.levels], np.int64)[table.index]
 
     def halves(number: int) -> tuple[Index, Index]:
+        # Each split has its own seed, so the median one can be drawn again and none is kept.
         first = np.random.default_rng([seed, number]).binomial(whole, 0.5)
         return first, whole - first
 
-    ranked = []
-    singular = 0  # floating point only ranks the splits
+    ranked = []  # floating point only ranks the splits
+    singular = 0
     for number in range(to_count(splits, "the number of splits", 1)):
         first, second = halves(number)
         singular += bool(((first > 0) & (second == 0)).any())

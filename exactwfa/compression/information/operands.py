@@ -36,7 +36,10 @@ from exactwfa.limits import MAX_PREFIXES, require_at_most
 
 
 def require_equal_lengths(p: object, q: object) -> None:
-    if is_positional(p) and is_positional(q) and (m := len(items(p))) != (n := len(items(q))):
+    if not (is_positional(p) and is_positional(q)):
+        return
+    m, n = len(items(p)), len(items(q))
+    if m != n:
         raise InputError(f"p has {m} weights and q has {n}: they must be equally long")
 
 
@@ -74,6 +77,7 @@ def _on_words_of(table: Table[Hashable], model: Table[Hashable]) -> Table[Hashab
     if not all(key in place for key in keys):  # perhaps "ab" here and ("a", "b") there
         place = {one_spelling(word): j for word, j in place.items()}
         keys = list(map(one_spelling, keys))
+    # A word that the model lacks gets a further level, which is 0.
     index = np.array([place.get(key, len(model.levels)) for key in keys])
     return Table(table.words, index, [*model.levels, ZERO], model.total)
 

@@ -45,6 +45,7 @@ class Paths:
 
     def cost(self, g: Representation) -> Enclosure:
         """The mean of -log2 of the weight that g gives the same path. It must have every arc."""
+        # Then every logarithm is an integer, and the mean is rational.
         if all(map(is_power_of_two, g.weights())) and self.backward.exact and self.forward.exact:
             terms = self._terms(g, self.forward.exact, self.backward.exact, 1)
             return -Enclosure.of(sum(flow * floor_log2(y) for flow, y in terms)) / self.total

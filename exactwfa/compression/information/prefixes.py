@@ -14,6 +14,7 @@ from exactwfa.compression.information.paths import Paths
 from exactwfa.errors import LimitError
 from exactwfa.limits import MAX_PREFIX_WEIGHTS
 from exactwfa.linalg.balls import ball_sum
+from exactwfa.linalg.graph import rows_by_source
 from exactwfa.types import Symbol, Word
 
 Forward: TypeAlias = dict[int, arb]  # the positive weights of the states after a prefix
@@ -22,6 +23,13 @@ Trail: TypeAlias = "tuple[Trail, Symbol] | None"
 
 _WEIGHTS_PER_CLASS = 8  # a class takes this much room besides its vectors
 _TRIAL_SPLITS = 100  # after so many, the room for the rest is foreseen
+
+# The effort of splitting one prefix, where following an arc counts as 1.
+_STATE_EFFORT = 8
+_LETTER_EFFORT = 60
+_LEAST_EFFORT = 1000
+_EFFORT_PER_SECOND = 4_000_000
+_LEAST_WORK = 20  # prefixes, however large the automata are
 
 
 def spelled(trail: Trail) -> Word:
@@ -47,13 +55,14 @@ class Partition(NamedTuple):
 class _Walker:
     def __init__(self, paths: Paths) -> None:
         f = paths.f
+        alphabet = f.alphabet
         self._backward = paths.backward.balls()
         self.start = self._share({j: arb(x) for j, x in f.initial.row(0).items()})
         self._final = {i: arb(x) for i, _, x in f.final.entries()}
-        self._leaving: list[list[tuple[Symbol, int, arb]]] = [[] for _ in self._backward]
-        for a, matrix in f.transitions.items():
-            for i, j, x in matrix.entries():
-                self._leaving[i].append((a, j, arb(x)))
+        self._leaving = {
+            i: [(alphabet[a], j, arb(x)) for a, row in rows.items() for j, x in row.items()]
+            for i, rows in rows_by_source(f.matrices).items()
+        }
 
     def _share(self, vector: Forward) -> Share:
         return Share(ball_sum(x * self._backward[j] for j, x in vector.items()), vector)
@@ -62,7 +71,7 @@ class _Walker:
         """By the next symbol, where None is the end of the word. Shares of 0 are left out."""
         images: dict[Symbol, Forward] = {}
         for i, x in vector.items():
-            for a, j, y in self._leaving[i]:
+            for a, j, y in self._leaving.get(i, ()):
                 image = images.setdefault(a, {})
                 image[j] = image[j] + x * y if j in image else x * y
         shares: dict[Symbol | None, Share] = {a: self._share(x) for a, x in images.items()}
@@ -81,6 +90,7 @@ def partition(p: Paths, q: Paths, work: int, doubt: Callable[[arb, arb], arb]) -
     order = count()
     theirs = ours if q is p else _Walker(q)
     classes: list[tuple[Trail, Share, Share]] = []
+    # A heap by falling doubt. The serial number breaks ties, so that shares are never compared.
     waiting: list[tuple[float, int, Trail, Share, Share]] = []
     waiting.append((0, -1, None, ours.start, theirs.start))
     held = 0
@@ -107,7 +117,8 @@ def partition(p: Paths, q: Paths, work: int, doubt: Callable[[arb, arb], arb]) -
                 heapq.heappush(waiting, (-float(doubt(x.mass, y.mass)), next(order), word, x, y))
             else:
                 classes.append((word, x, y))
-    return Partition(classes + [entry[2:] for entry in waiting], visited)
+    classes += [(prefix, x, y) for _, _, prefix, x, y in waiting]
+    return Partition(classes, visited)
 
 
 def _room(x: Share, y: Share) -> int:
@@ -123,6 +134,9 @@ def _require_room(held: int, done: int, work: int) -> None:
 
 def usual_work(p: Paths, q: Paths) -> int:
     """As many prefixes as take about a second. It depends on the sizes alone, never on a clock."""
-    arcs = sum(0 if f.is_deterministic else f.n_arcs + 8 * f.n_states for f in (p.f, q.f))
-    effort = arcs + 60 * (len(p.f.alphabet) + len(q.f.alphabet))
-    return max(20, 4_000_000 // max(effort, 1000))
+    # A deterministic automaton is in one state after a prefix, so its size does not matter.
+    arcs = sum(
+        0 if f.is_deterministic else f.n_arcs + _STATE_EFFORT * f.n_states for f in (p.f, q.f)
+    )
+    effort = arcs + _LETTER_EFFORT * (len(p.f.alphabet) + len(q.f.alphabet))
+    return max(_LEAST_WORK, _EFFORT_PER_SECOND // max(effort, _LEAST_EFFORT))

@@ -23,6 +23,8 @@ from exactwfa.linalg.graph import rows_by_source
 from exactwfa.linalg.matrix import Entry, Vector, add_multiple, positions
 from exactwfa.types import Symbol
 
+_SUMS_PER_ARC = 4  # adding so many weights is as much work as making one arc
+
 
 class Product(NamedTuple):
     """Two automata with the same paths."""
@@ -83,7 +85,7 @@ class _Subsets:
         for row in map(self._q.matrix(symbol).row, states):
             add_multiple(sums, ONE, row)
             if len(states) > 1:
-                self.work += len(row) // 4  # a sum is cheaper than a new arc
+                self.work += len(row) // _SUMS_PER_ARC
         return _set_and_least(sums)
 
     def _final(self, states: frozenset[int]) -> fmpq:

@@ -12,6 +12,10 @@ from exactwfa.arithmetic.enclosure import Enclosure, ball_of
 from exactwfa.kernels.words import word_text
 from exactwfa.types import Word
 
+_LEAST_DIGITS = 6  # of a printed end
+_MOST_DIGITS = 17  # as many as a float has
+_WIDTH_DIGITS = 2
+
 
 class Interval(Enclosure):
     """An enclosure that only more work can narrow. It prints both of its ends and its width.
@@ -44,11 +48,14 @@ class Interval(Enclosure):
     def __str__(self) -> str:
         """The ends are rounded outwards, to enough digits that they differ."""
         if self.upper == math.inf:
-            return f"at least {_rounded(self.lower, 6, ROUND_FLOOR)} (no upper bound was found)"
+            low = _rounded(self.lower, _LEAST_DIGITS, ROUND_FLOOR)
+            return f"at least {low} (no upper bound was found)"
         size = max(abs(self.lower), abs(self.upper))
-        digits = next((n for n in range(6, 17) if self.width * 10 ** (n - 2) >= size), 17)
+        digits = _LEAST_DIGITS
+        while digits < _MOST_DIGITS and self.width * 10 ** (digits - _WIDTH_DIGITS) < size:
+            digits += 1
         low, high = _rounded(self.lower, digits, ROUND_FLOOR), _rounded(self.upper, digits)
-        return f"between {low} and {high} (width {_rounded(self.width, 2)})"
+        return f"between {low} and {high} (width {_rounded(self.width, _WIDTH_DIGITS)})"
 
     def __repr__(self) -> str:
         return f"Interval({self})"

@@ -20,6 +20,9 @@ from exactwfa.arithmetic.weights import ONE, ZERO
 from exactwfa.errors import InputError
 from exactwfa.linalg.balls import ball_sum
 
+_GUARD_BITS = 64  # a divergence is a small difference of two mean surprises
+_TERMS_IN_A_ROW = 32  # longer sums go by halves, which keeps their denominators short
+
 Key = TypeVar("Key", bound=Hashable)
 Index: TypeAlias = NDArray[np.intp]
 
@@ -79,8 +82,7 @@ class Table(Generic[Key]):
         """The mean of -ln(probability), where level j is drawn in proportion to `masses[j]`."""
 
         def compute() -> arb:
-            # A divergence is a small difference of two of these, so it needs further bits.
-            with working_precision(working_bits() + 64):
+            with working_precision(working_bits() + _GUARD_BITS):
                 pairs = zip(masses, self.levels, strict=True)
                 logs = ball_sum(arb(x).log() * mass for mass, x in pairs if mass)
                 return arb(self.total).log() - logs / exact_sum(masses)
@@ -107,4 +109,4 @@ def add_up(pairs: Iterable[tuple[Key, fmpq]]) -> dict[Key, fmpq]:
 
 
 def exact_sum(terms: Sequence[fmpq]) -> fmpq:
-    return by_halves(operator.add, terms, 32) if terms else ZERO
+    return by_halves(operator.add, terms, _TERMS_IN_A_ROW) if terms else ZERO

@@ -32,6 +32,7 @@ def table_cross_entropy(p: Table[Key], q: Table[Key], unit: str) -> Enclosure:
 
 def _cross_entropy(p: Table[Key], q: Table[Key]) -> Enclosure:
     """Words that share their level in p and their level in q are counted together."""
+    # One integer stands for each pair of levels, so that NumPy can count the pairs.
     pairs, counts = np.unique(q.index * len(p.levels) + p.index, return_counts=True)
     masses = [ZERO] * len(q.levels)
     for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):

@@ -43,6 +43,8 @@ def is_power_of_two(x: fmpq) -> bool:
 
 
 def log2(x: Enclosure) -> Enclosure:
-    if x.lower == x.upper and is_power_of_two(exact := to_scalar(x.lower)):
-        return Enclosure.of(floor_log2(exact))
+    if x.lower == x.upper:
+        exact = to_scalar(x.lower)
+        if is_power_of_two(exact):
+            return Enclosure.of(floor_log2(exact))
     return x.log() / LN_2

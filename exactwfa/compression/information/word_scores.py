@@ -39,6 +39,7 @@ def enclosed_values(f: Representation, words: Sequence[Word]) -> list[arb]:
 
     factor = 1 + arb(0, 1) * arb(2) ** -bits
     short = values(f.mapped(lambda part: part.map(shortened)), words)
+    # A path has a weight for each letter, and an initial and a final one.
     return [x * factor ** (len(word) + 2) for x, word in zip(short, words, strict=True)]
 
 
@@ -53,7 +54,7 @@ def listed_words(f: Representation) -> dict[Word, fmpq] | None:
     for word, i, x in nodes:  # breadth first: the list grows
         for a, row in leaving.get(i, {}).items():
             nodes += [((*word, alphabet[a]), j, x * y) for j, y in row.items()]
-        letters = letters + len(word)
+        letters += len(word)
         if letters > _MEAN_DEPTH * f.n_states:
             return None
     return {word: x * f.final[i, 0] for word, i, x in nodes if f.final[i, 0]}

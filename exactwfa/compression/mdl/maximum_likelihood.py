@@ -20,6 +20,15 @@ from exactwfa.types import FloatArray, Word
 Path = list[State]
 
 _MOST_EM_STEPS = 500
+_EM_TOLERANCE = 1e-12  # EM stops once no outlier moves by more than this share of its mass
+
+# Where the hub splits a word.
+_PREFIX = slice(-1)
+_SUFFIX = slice(-1, None)
+
+# Places in the list of the paths of a word.
+_USUAL_PATH = 0
+_SKIPPING_PATH = 1
 
 
 class Machine(NamedTuple):
@@ -47,8 +56,8 @@ def fit(kind: str, p: Table[Word], outliers: Sequence[Word]) -> Machine:
     if kind == "hub":
         spell = partial(_hub_paths, outliers, () in p.words)
     skipping = _mass_past_the_hub(dict(p.items()), outliers) if outliers else {}
-    flows = [(spell(word)[0], x - skipping.get(word, ZERO)) for word, x in p.items()]
-    flows += [(spell(word)[1], x) for word, x in skipping.items()]
+    flows = [(spell(word)[_USUAL_PATH], x - skipping.get(word, ZERO)) for word, x in p.items()]
+    flows += [(spell(word)[_SKIPPING_PATH], x) for word, x in skipping.items()]
     counts = add_up((arc, x) for path, x in flows if x for arc in pairwise(path))
     visits = add_up((state, x) for (state, _), x in counts.items())
     weights: dict[State, dict[State, fmpq]] = {state: {} for state in visits}
@@ -69,10 +78,10 @@ def _chain_paths(word: Word) -> list[Path]:
 
 def _hub_paths(outliers: Sequence[Word], has_empty_word: bool, word: Word) -> list[Path]:
     """A prefix, and independently the last symbol. An outlier has an arc that skips the hub."""
-    prefix, suffix = State("prefix", word[:-1]), State("suffix", word[-1:])
+    prefix, suffix = State("prefix", word[_PREFIX]), State("suffix", word[_SUFFIX])
     paths = [[START, prefix, HUB, suffix, END]]
     if word in outliers:
-        paths.append([START, prefix, suffix, END] if word[:-1] else [START, suffix, END])
+        paths.append([START, prefix, suffix, END] if word[_PREFIX] else [START, suffix, END])
     if word and has_empty_word:  # then the hub has an empty suffix for any prefix
         paths.append([START, State("prefix", word), HUB, State("suffix"), END])
     return paths
@@ -95,14 +104,15 @@ def _mass_past_the_hub(p: Mapping[Word, fmpq], outliers: Sequence[Word]) -> dict
         is_shared = np.array([[u[part] == v[part] for v in outliers] for u in outliers])
         return lambda through: fixed + is_shared @ through
 
-    of_prefix, of_suffix = marginal(slice(-1)), marginal(slice(-1, None))
+    of_prefix, of_suffix = marginal(_PREFIX), marginal(_SUFFIX)
     rest = to_float(sum((x for _, x in others), ZERO))
     through = whole = np.array([to_float(p[word]) for word in outliers])
     for _ in range(_MOST_EM_STEPS):
+        # Independence gives a word the product of its two marginals, over the mass in the hub.
         predicted = of_prefix(through) * of_suffix(through) / (rest + through.sum() or 1)
         last = through
         through = np.minimum(whole, predicted)
-        if (last - through <= 1e-12 * whole).all():
+        if (last - through <= _EM_TOLERANCE * whole).all():
             break
     shares = map(binary_value, (1 - through / whole).tolist())
     return {word: p[word] * share for word, share in zip(outliers, shares, strict=True)}

@@ -19,7 +19,7 @@ from exactwfa.errors import InputError, UndecidedError
 from exactwfa.types import WeightLike
 
 BITS = range(1, 17)
-_CANDIDATES = 6
+_CANDIDATES = 6  # of each kind of transform, in one round
 
 Change = tuple[Callable[..., Model], tuple[object, ...]]  # a method of Model, and its arguments
 
@@ -65,6 +65,7 @@ def is_learnable(
     corpus = Corpus(p, **costs)
     bits = list(items(bits))
     before, after = (_best(Fitted(corpus, m), bits).total for m in (model, transformed))
+    # Totals that cannot be told apart prove no saving.
     with suppress(UndecidedError):
         return after + margin < before
     return False
@@ -112,7 +113,7 @@ def search(
 def improvements(corpus: Corpus, kind: str, bits: list[int]) -> Iterator[Description]:
     """The plain model, and then the result of each round, at their best precisions."""
     fitted = Fitted(corpus, kind)
-    useless = set[Change]()
+    useless: set[Change] = set()
     while True:
         best = _best(fitted, bits)
         yield best
@@ -153,6 +154,7 @@ def _changes(fitted: Fitted) -> Iterator[Change]:
     data = fitted.data
     if fitted.model.kind == "hub":
         pairs = zip(data.items(), map(fitted.machine.probability, data.words), strict=True)
+        # The term of the KL of each word to which the hub gives too little.
         excess = {
             w: to_float(x) * float(Enclosure.of(x / y).log()) for (w, x), y in pairs if x > y > 0
         }

@@ -9,8 +9,8 @@ from exactwfa.compression.mdl.description import Corpus, Description, Fitted
 from exactwfa.compression.mdl.families import Model
 from exactwfa.compression.mdl.search import improvements, total_length
 
-_MOST_WORDS_TO_SEARCH = 500
-_ROUNDS_TO_CATCH_UP = 5
+_MOST_WORDS_TO_SEARCH = 500  # unless a search is asked for
+_ROUNDS_TO_CATCH_UP = 5  # a family goes on while so many rounds like its last would make it win
 
 
 class Row(NamedTuple):
@@ -37,12 +37,13 @@ def sweep(
         models += _searched(corpus, bits)
     rows: list[Row] = []
     bests: list[Description] = []
-    for fitted in (Fitted(corpus, model) for model in dict.fromkeys(models)):
+    for model in dict.fromkeys(models):
+        fitted = Fitted(corpus, model)
         for x in map(fitted.described, bits):
             progress.report(f"a {fitted.model.kind} model at {x.bits} bits")
             costs = map(float, (x.strings, x.arcs, x.residual, x.total, x.kl))
             rows.append(Row(str(x.model), x.bits, *costs))
-            bests = [min([*bests, x], key=total_length)]
+            bests = [min([*bests, x], key=total_length)]  # descriptions are large, so one is kept
     return rows, bests[0]
 
 
@@ -62,7 +63,9 @@ def _searched(corpus: Corpus, bits: list[int]) -> list[Model]:
 def list_kl_bounds(corpus: Corpus, bits: list[int]) -> dict[str, list[float]]:
     """Each bound on the KL of the list at each precision; NaN where its condition fails."""
     curves: dict[str, list[float]] = {}
-    for bound in (x for b in bits for x in corpus.quantizer(b).bounds(dict(corpus.p.items()))):
-        value = float(bound.value if bound.condition_holds else "nan")
-        curves.setdefault(f"bound for the list: {bound.name}", []).append(value)
+    p = dict(corpus.p.items())
+    for precision in bits:
+        for bound in corpus.quantizer(precision).bounds(p):
+            value = float(bound.value if bound.condition_holds else "nan")
+            curves.setdefault(f"bound for the list: {bound.name}", []).append(value)
     return curves

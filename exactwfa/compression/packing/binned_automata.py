@@ -32,6 +32,7 @@ Group: TypeAlias = list[tuple[int, int]]  # the columns and bins of one row in o
 
 # How a group gives its columns. Any higher number n stands for a list of n - _NEW columns.
 _PREDICTED, _REPEATED, _NEW = range(3)
+_MOST_PREDICTION_ERROR = 2  # in bins; a group that misses by more gives its bins in full
 
 
 class BinnedAutomaton(NamedTuple):
@@ -60,7 +61,8 @@ class BinnedAutomaton(NamedTuple):
                 signs = {place: -1 if (i, place) in self.negative else 1 for place in row}
                 weights = {place: signs[place] * unit * level(x) for place, x in row.items()}
             for (part, j), x in weights.items():
-                entries[part].append((i - self.n_inputs if part else i, j, x))
+                source = i - self.n_inputs if part else i  # the rows of the inputs come first
+                entries[part].append((source, j, x))
         heights = [self.n_inputs] + [widths[0]] * (len(widths) - 1)
         shapes = zip(heights, widths, strict=True)
         initial, *matrices, final = map(Matrix.from_entries, shapes, entries)
@@ -71,10 +73,12 @@ class BinnedAutomaton(NamedTuple):
         write_quantizer(writer, self.quantizer)
         write_alphabet(writer, self.alphabet)
         writer.number("count", len(self.rows))
+        # The file has 0 for no scale, and so each scale is stored one higher.
         scale = 0 if self.scale is None else self.scale + 1
         for number in (self.n_inputs, self.n_outputs, self.n_axes, scale):
             writer.number("head", number)
         widths = self._widths
+        # States are often numbered as they are first reached, so the next new one is cheap to name.
         unseen = 0
         for i, row in enumerate(self.rows):
             by_part = groupby(row.items(), key=lambda item: item[0][0])
@@ -96,6 +100,7 @@ class BinnedAutomaton(NamedTuple):
         alphabet = read_alphabet(reader)
         rows: list[dict[Place, int]] = [{} for _ in range(reader.count())]
         inputs, outputs, axes, scale = (reader.number("head") for _ in range(4))
+        # Only a matrix has several inputs, and only a vector or a matrix has several outputs.
         require(axes <= 2 and 0 < inputs <= min(len(rows), MAX_OUTPUTS if axes == 2 else 1))
         require(0 < outputs <= (MAX_OUTPUTS if axes else 1))
         reader.spend(scale)
@@ -120,18 +125,19 @@ class BinnedAutomaton(NamedTuple):
 def _predicted(last: Group, first: int) -> list[int]:
     """In a hidden Markov model, a state's arcs on two letters differ by one factor, and so their
     logarithmic bins differ by nearly the same number."""
-    return [x - last[0][1] + first for _, x in last[1:]]
+    _, last_first = last[0]
+    return [x - last_first + first for _, x in last[1:]]
 
 
 def _write_group(
     writer: Writer, group: Group, last: Group, unseen: int, part: int, width: int, is_alone: bool
 ) -> None:
     columns = [j for j, _ in group]
-    (first, *others) = [x for _, x in group]
+    first, *others = [x for _, x in group]
     how = _NEW if columns == [unseen] else _NEW + len(columns)
     if columns == [j for j, _ in last]:
         errors = [x - y for x, y in zip(others, _predicted(last, first), strict=True)]
-        how = _PREDICTED if all(abs(x) <= 2 for x in errors) else _REPEATED
+        how = _PREDICTED if all(abs(x) <= _MOST_PREDICTION_ERROR for x in errors) else _REPEATED
     writer.number("how", how)
     if how > _NEW:
         writer.index(("column", part), columns[0], width)

@@ -89,6 +89,7 @@ class BinnedMachine:
         return (1 - self._escape) * in_machine + self._escape * self._letter ** (len(word) + 1)
 
     def rebuilt(self) -> Representation:
+        # The state (x, i) is x after i symbols of its emission. A choice reads no symbol.
         arcs: list[tuple[Hashable, Symbol | None, Hashable, fmpq]] = []
         for state, row in self.weights.items():
             arcs += [((state, len(state.emission)), None, (to, 0), x) for to, x in row.items()]

@@ -31,6 +31,7 @@ Bins: TypeAlias = dict[int, int]  # the bin of each outcome of a choice
 # A state of an HMM makes two independent choices: a letter, and the next state. Any other state
 # makes one choice, where the letter a and the next state j of n are the outcome a * n + j.
 _ROLES = (("arc",), ("letter", "target"))  # of these choices, as a packed file names them
+_SHAPES = 3  # a value is a weight, a vector or a matrix
 
 
 class BinnedProcess(NamedTuple):
@@ -65,10 +66,10 @@ class BinnedProcess(NamedTuple):
         write_quantizer(writer, self.quantizer)
         write_alphabet(writer, self.alphabet)
         writer.number("count", len(self.states))
-        writer.index("axes", self.n_axes, 3)
+        writer.index("axes", self.n_axes, _SHAPES)
         write_row(writer, "start", self.start)
         for state in self.states:
-            writer.index("independent", len(state) - 1, 2)
+            writer.index("independent", len(state) - 1, len(_ROLES))
             for role, bins in zip(_ROLES[len(state) - 1], state, strict=True):
                 write_row(writer, role, bins)
 
@@ -77,7 +78,7 @@ class BinnedProcess(NamedTuple):
         quantizer = read_quantizer(reader)
         alphabet = read_alphabet(reader)
         n = reader.count()
-        n_axes = reader.index("axes", 3)
+        n_axes = reader.index("axes", _SHAPES)
         sizes = {"start": n, "arc": len(alphabet) * n, "letter": len(alphabet), "target": n}
         bin_reader = BinReader(reader, quantizer)
         level = levels(quantizer)
@@ -88,6 +89,9 @@ class BinnedProcess(NamedTuple):
             return bins
 
         start = choice("start")
-        states = [list(map(choice, _ROLES[reader.index("independent", 2)])) for _ in range(n)]
+        states = [
+            list(map(choice, _ROLES[reader.index("independent", len(_ROLES))])) for _ in range(n)
+        ]
+        # Two independent choices are rebuilt as an arc for each pair of outcomes.
         bin_reader.count_products(sum(len(x[0]) * len(x[1]) for x in states if len(x) == 2))
         return BinnedProcess(quantizer, alphabet, n_axes, start, states)

@@ -26,7 +26,8 @@ Context: TypeAlias = tuple[Hashable, int]  # a name, and how many values its dig
 
 _BASE = 64  # of the digits of an index
 _CLASSES = 128  # of numbers: two for each bit length, and the last for all longer numbers
-_LONG = 64  # bits
+_LONG_CLASS = _CLASSES - 1
+_LONG = 64  # bits; such a number is written as its length and then all its bits
 _PLAIN = "plain"  # the context of bits whose values are all equally likely
 _PLAIN_BITS = 12  # at a time
 
@@ -41,8 +42,9 @@ def _places(size: int) -> Iterator[tuple[int, int]]:
     place = 1
     while place * _BASE < size:
         place *= _BASE
-    yield place, -(-size // place)
-    while place := place // _BASE:
+    yield place, -(-size // place)  # rounded up
+    while place > 1:
+        place //= _BASE
         yield place, _BASE
 
 
@@ -64,7 +66,7 @@ class _Models:
 
     def __init__(self) -> None:
         self.stream = range_coder()
-        self._counts = dict[Context, Any]()
+        self._counts: dict[Context, Any] = {}
 
     def of(self, context: Context) -> Any:
         name, size = context
@@ -96,7 +98,7 @@ class Writer:
         if value.bit_length() < _LONG:
             self.digits.append(((name, _CLASSES), 2 * rest + (value >> rest)))
         else:
-            self.digits.append(((name, _CLASSES), _CLASSES - 1))
+            self.digits.append(((name, _CLASSES), _LONG_CLASS))
             rest = value.bit_length()
             self.number("length", rest)
         for start in range(0, rest, _PLAIN_BITS):
@@ -104,6 +106,7 @@ class Writer:
             self.digits.append(((_PLAIN, size), (value >> start) % size))
 
     def signed(self, name: str, value: int) -> None:
+        # 0, -1, 1, -2, ... are numbered 0, 1, 2, 3, ...
         self.number(name, 2 * value if value >= 0 else -2 * value - 1)
 
     def ascending(self, name: str, values: Sequence[int], after: int = -1) -> None:
@@ -185,9 +188,11 @@ class Reader:
 
     def number(self, name: str) -> int:
         kind = self._digit((name, _CLASSES))
+        # The class is twice the number of further bits, plus the two leading bits.
         rest = max(0, kind // 2 - 1)
         leading = kind - 2 * rest
-        if kind == _CLASSES - 1:
+        if kind == _LONG_CLASS:
+            # A length is never long itself, so damaged data cannot recurse without end.
             require(name != "length")
             leading = 0
             rest = self.number("length")
@@ -208,7 +213,10 @@ class Reader:
         return -half - 1 if is_negative else half
 
     def ascending(self, name: str, count: int, size: float, after: int = -1) -> list[int]:
-        values = [after := after + 1 + self.number(name) for _ in range(count)]
+        values = []
+        for _ in range(count):
+            after += 1 + self.number(name)
+            values.append(after)
         require(after < size)
         return values
 
@@ -216,7 +224,8 @@ class Reader:
         strings: list[tuple[int, ...]] = [()]
         for _ in range(self.count()):
             shared, rest = self.count(f"{name} shared"), self.count(f"{name} rest")
-            strings.append((*strings[-1][:shared], *(self.index(name, size) for _ in range(rest))))
+            ending = [self.index(name, size) for _ in range(rest)]
+            strings.append((*strings[-1][:shared], *ending))
         require(len(set(strings[1:])) == len(strings) - 1)
         return strings[1:]
 

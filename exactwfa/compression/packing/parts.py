@@ -33,6 +33,8 @@ _KINDS = (
 SOLE_CHOICE_BIN = 1
 
 _BITS_PER_NUMBER = 256  # a weight of this length counts against the limit as one more number
+_SYMBOL_LIMIT = 10**600  # of a symbol that is a number
+_BYTE_VALUES = 256  # the letters of a name are the bytes of its UTF-8
 
 
 def write_quantizer(writer: Writer, quantizer: Quantizer) -> None:
@@ -73,7 +75,7 @@ def write_alphabet(writer: Writer, alphabet: Word) -> None:
         writer.signed("first number", numbers[0])
         writer.ascending("number", numbers[1:], numbers[0])
     names = [a.encode(errors="surrogatepass") for a in alphabet if isinstance(a, str)]
-    writer.strings("name", names, 256)
+    writer.strings("name", names, _BYTE_VALUES)
 
 
 def read_alphabet(reader: Reader) -> Word:
@@ -83,9 +85,11 @@ def read_alphabet(reader: Reader) -> Word:
         first = reader.signed("first number")
         numbers = [first]
         reader.spend(count * (first.bit_length() // _BITS_PER_NUMBER))
-        numbers += reader.ascending("number", count - 1, 10**600, first)
+        numbers += reader.ascending("number", count - 1, _SYMBOL_LIMIT, first)
     try:
-        names = [bytes(x).decode(errors="surrogatepass") for x in reader.strings("name", 256)]
+        names = [
+            bytes(x).decode(errors="surrogatepass") for x in reader.strings("name", _BYTE_VALUES)
+        ]
     except UnicodeDecodeError:
         raise InputError("a symbol is not UTF-8") from None
     alphabet = to_alphabet([*numbers, *names])

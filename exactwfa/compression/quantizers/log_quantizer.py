@@ -28,6 +28,17 @@ from exactwfa.types import WeightLike
 
 _BELOW = -1  # the bin of a probability below the cutoff
 
+_ACCURATE_BITS = 128  # a representative is within a relative 2^-(bits + this) of the ideal one
+_SPARE_PLACES = 152  # that and a reserve; packed files depend on it
+_GUARD_BITS = 64  # of a ball, beyond those that are to be decided
+
+# Floating point sorts a table only within these limits.
+_FEWEST_FOR_FLOATS = 16  # with fewer weights, balls are quicker
+_MOST_BITS_FOR_FLOATS = 32  # narrower bins come close to the margin
+_MOST_TOTAL_EXPONENT = 900  # the total and the weights must not overflow
+_LEAST_LOG = -700  # smaller weights are near the subnormals, which have lost digits
+_MARGIN = 2.0**-40  # thousands of ulps, where NumPy's logarithm is good to a few
+
 
 class Rule(NamedTuple):
     """How n bins are laid over the depths -ln p from 0 to the cutoff."""
@@ -106,27 +117,31 @@ class LogQuantizer(BuiltInQuantizer):
     def _level(self, number: int) -> fmpq:
         """Rounded down at a stated binary place, so that every machine finds the same number."""
         depth = self._depth(number)
-        places = bits = int(self.bits) + 152 + int((3 * depth / 2).ceil())  # 3/2 > 1 / ln 2
+        leading_zeros = int((3 * depth / 2).ceil())  # at most, since 3/2 > 1 / ln 2
+        places = int(self.bits) + _SPARE_PLACES + leading_zeros
+        bits = places
         while True:
-            bits = bits + 64
+            bits += _GUARD_BITS
             with working_precision(bits):
                 digits = (arb(-depth).exp() * 2**places).floor().unique_fmpz()
                 if digits is not None:
                     return fmpq(digits, 2**places)
 
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
-        is_in_range = len(weights) >= 16 and abs(floor_log2(total)) < 900
-        if not is_in_range or self.bits > 32 or self._cutoff < 1:
+        is_in_range = (
+            len(weights) >= _FEWEST_FOR_FLOATS and abs(floor_log2(total)) < _MOST_TOTAL_EXPONENT
+        )
+        if not is_in_range or self.bits > _MOST_BITS_FOR_FLOATS or self._cutoff < 1:
             return [self._exact_bin(x / total) for x in weights]
         cutoff, step, shift = map(float, (self._cutoff, self._step, self._rule.shift))
         with np.errstate(all="ignore"):
             logs, log_total = np.log(list(map(float, weights))), np.log(float(total))
             depths = log_total - logs
-            # A margin of thousands of ulps, where NumPy's logarithm is good to a few.
-            margin = 2.0**-40 * (1 + abs(logs) + abs(log_total))
+            # A bin is certain if the depth falls in it at both ends of its margin.
+            margin = _MARGIN * (1 + abs(logs) + abs(log_total))
             low, high = (np.floor((depths + x) / step + shift) for x in (-margin, margin))
             is_inside = (low == high) & (depths < cutoff - margin)
-            is_certain = (logs > -700) & (is_inside | (depths > cutoff + margin))
+            is_certain = (logs > _LEAST_LOG) & (is_inside | (depths > cutoff + margin))
         numbers: list[int] = np.where(is_inside, low, _BELOW).astype(np.int64).tolist()
         for i in (~is_certain).nonzero()[0].tolist():
             numbers[i] = self._exact_bin(weights[i] / total)
@@ -134,7 +149,7 @@ class LogQuantizer(BuiltInQuantizer):
 
     def _exact_bin(self, probability: fmpq) -> int:
         """The logarithm of a rational other than 1 is irrational, so it is on no edge."""
-        bits = int(self.bits) + 64
+        bits = int(self.bits) + _GUARD_BITS
         while probability != 1:
             with working_precision(bits):
                 depth = -arb(probability).log()
@@ -149,11 +164,12 @@ class LogQuantizer(BuiltInQuantizer):
     def _proven(self, p: Table[Hashable]) -> list[Bound]:
         numbers = self._bins(p.levels, p.total)
         below = sum(count for j, count in zip(numbers, p.counts, strict=True) if j == _BELOW)
-        rounding = fmpq(4, 2 ** (int(self.bits) + 128))  # of the representatives
+        rounding = fmpq(4, 2 ** (int(self.bits) + _ACCURATE_BITS))  # of the representatives
         width = self._step + rounding
         depth = self._depth(_BELOW)
 
         def cost_of_cutoff() -> arb:
+            # The two terms under "Cutoff" in docs/compression.md.
             overshoot = max(ZERO, depth - self._cutoff + rounding)
             taken = (below * arb(width - depth).exp()).log1p()
             return taken + below * arb(-self._cutoff).exp() * overshoot

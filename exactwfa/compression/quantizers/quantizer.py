@@ -31,6 +31,8 @@ from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_QUANTIZER_BITS, require_at_most
 from exactwfa.types import WeightLike
 
+_GUARD_BITS = 16  # beyond those that cancel in the spread bound
+
 
 @dataclass(frozen=True)
 class Bound:
@@ -277,6 +279,7 @@ def level_of(quantizer: Quantizer, number: int) -> fmpq:
 
 def quantized(quantizer: Quantizer, p: Table[Key]) -> Table[Key]:
     """The representative of each word, not yet renormalized."""
+    # Levels of p that fall into one bin share a level of the result.
     place: dict[int, int] = {}
     numbers = bin_numbers(quantizer, p.levels, p.total)
     places = np.array([place.setdefault(number, len(place)) for number in numbers], int)
@@ -299,7 +302,7 @@ def spread_bound(width: Callable[[], arb], rough_width: fmpq) -> Enclosure:
 
     def compute() -> arb:
         cancelled = 2 * max(0, -floor_log2(rough_width))  # the result is near width^2 / 8
-        with working_precision(working_bits() + cancelled + 16):
+        with working_precision(working_bits() + cancelled + _GUARD_BITS):
             ratio = width() / width().expm1()
             return (ratio - 1 - ratio.log()) / arb.const_log2()
 

@@ -43,6 +43,7 @@ class _Rounding(BuiltInQuantizer):
         spread = INFINITY
         slack = max(slacks)
         if slack < 1:
+            # p / level is within 1 ± slack, so its logarithm spans ln((1 + slack) / (1 - slack)).
             spread = spread_bound(lambda: arb(2 * slack / (1 - slack)).log1p(), slack)
         chi_square = Enclosure(lambda: ball_sum(map(arb, terms))) / LN_2
         return [Bound("spread", spread), Bound("chi-square", chi_square)]
@@ -150,6 +151,7 @@ class FloatQuantizer(_Rounding):
 
     def _level(self, number: int) -> fmpq:
         form = float_format(self.dtype)
+        # The subnormals are spaced as the first binade is, so they count as part of it.
         binade = max(0, (number >> (form.digits - 1)) - 1)
         mantissa = number - (binade << (form.digits - 1))
         return mantissa * fmpq(2) ** (binade + form.least_exponent)

@@ -27,6 +27,7 @@ from exactwfa.kernels.analysis.probabilistic import is_probabilistic, never_stop
 from exactwfa.kernels.analysis.rounded_totals import allowed_miss, has_rounded_states
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
+from exactwfa.linalg.graph import rows_by_source
 from exactwfa.types import Value, WordLike
 
 # Rows this close to 1 were probably meant as probabilities, so l2 is not chosen for them unasked.
@@ -96,6 +97,7 @@ class QuantizedAutomaton:
         return f"<QuantizedAutomaton: {self.automaton.n_states} states, error by {label(self)}>"
 
     def __getstate__(self) -> object:
+        # The function that computes the error may not pickle, so its result takes its place.
         return vars(replace(self, _error=partial(Enclosure.of, self.error)))
 
 
@@ -199,11 +201,14 @@ def why_no_kl(f: WFA) -> str:
 
 
 def _rows(f: Representation) -> list[dict[Place, fmpq]]:
-    rows: list[dict[Place, fmpq]] = [{} for _ in range(f.n_inputs + f.n_states)]
-    for k, part in enumerate(f.parts):
-        for i, row in part.rows.items():
-            rows[f.n_inputs + i if k else i].update(((k, j), row[j]) for j in sorted(row))
-    return rows
+    """The weights that leave each input, and then each state, in the order of their places."""
+    inputs = [{(0, j): x for j, x in sorted(f.initial.row(i).items())} for i in range(f.n_inputs)]
+    leaving = rows_by_source([*f.matrices, f.final])
+    states = [
+        {(k + 1, j): row[j] for k, row in leaving.get(i, {}).items() for j in sorted(row)}
+        for i in range(f.n_states)
+    ]
+    return inputs + states
 
 
 def _binned(
@@ -212,6 +217,7 @@ def _binned(
     """Each row is divided by its sum, or by 2^scale."""
     totals = [exact_sum(list(row.values())) if scale is None else 2**scale for row in rows]
     sizes = [abs(x) / total for row, total in zip(rows, totals, strict=True) for x in row.values()]
+    # All weights are sorted in one call, for speed, and then dealt back to their rows.
     numbers = iter(bin_numbers(quantizer, sizes, ONE))
     bins = [dict(zip(row, numbers, strict=False)) for row in rows]
     negative = frozenset((i, at) for i, row in enumerate(rows) for at in row if row[at] < 0)

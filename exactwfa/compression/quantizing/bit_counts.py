@@ -19,6 +19,8 @@ from exactwfa.compression.quantizing.automata import QuantizedAutomaton, quantiz
 from exactwfa.errors import InputError, UndecidedError, allow_choice, to_count
 from exactwfa.types import WeightLike
 
+_SHOWN_BITS = 56  # a few more than a float has, so that a printed error has its digits right
+
 
 def fewest_bits(
     source: Weights | WFA,
@@ -105,7 +107,7 @@ def trials(
         result = quantized(quantizer)
         error = None
         with suppress(UndecidedError):
-            error = result.error.refined(56)
+            error = result.error.refined(_SHOWN_BITS)
         found.append(Trial(bits, math.ceil(result.model_cost.upper), result, error))
     return found
 

@@ -20,6 +20,7 @@ from exactwfa.compression.packing.parts import SOLE_CHOICE_BIN
 from exactwfa.compression.quantizers.quantizer import Quantizer, bin_numbers, level_of
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.balls import ball_sum
+from exactwfa.linalg.graph import rows_by_source
 
 Choice: TypeAlias = dict[int, fmpq]  # positive probabilities that add up to 1, in order of outcome
 
@@ -33,12 +34,15 @@ class Process(NamedTuple):
     def of(f: Representation) -> Process:
         """For a trim f with positive weights. They are pushed so that each final weight is 1."""
         ahead = [f.final[i, 0] for i in range(f.n_states)]
-        arcs: list[dict[int, fmpq]] = [{} for _ in ahead]
-        for a, matrix in enumerate(f.matrices):
-            for i, j, x in matrix.entries():
-                arcs[i][a * f.n_states + j] = x * ahead[j]
+        n = f.n_states
+        leaving = rows_by_source(f.matrices)
+        states = []
+        for i in range(n):
+            rows = leaving.get(i, {})
+            arcs = {a * n + j: x * ahead[j] for a, row in rows.items() for j, x in row.items()}
+            states.append(_independent_choices(arcs, n))
         start = _normalized({j: x * ahead[j] for j, x in f.initial.row(0).items()})
-        return Process(f, start, [_independent_choices(row, f.n_states) for row in arcs])
+        return Process(f, start, states)
 
     def binned(self, quantizer: Quantizer) -> BinnedProcess:
         start = _bins(quantizer, self.start)
@@ -77,6 +81,7 @@ def _normalized(weights: dict[int, fmpq]) -> Choice:
 
 
 def _independent_choices(arcs: dict[int, fmpq], n: int) -> list[Choice]:
+    """A letter and a target if they are independent, and else the one choice of a * n + j."""
     letters = _normalized(add_up((outcome // n, x) for outcome, x in arcs.items()))
     targets = _normalized(add_up((outcome % n, x) for outcome, x in arcs.items()))
     joint = _normalized(arcs)

@@ -60,6 +60,7 @@ class Contexts:
         for path, node in nodes.items():
             if path:
                 children[nodes[path[:-1]], path[-1]] = node
+            # A place with a free context also has each shorter one.
             held = [path] if self.side.is_anchored else (path[:i] for i in range(len(path) + 1))
             pairs += [(node, column[part]) for part in held if part in column]
         down, across = np.array(pairs, np.intp).reshape(-1, 2).T
@@ -68,11 +69,12 @@ class Contexts:
 
     def of_places(self, sample: Sample) -> tuple[Array, csr_array]:
         """A node for each place, and the 0/1 matrix from nodes to contexts."""
-        (children, contexts) = self._tree
+        children, contexts = self._tree
         side = self.side
         found = np.full(len(sample.weights), len(children), np.int32)
         origins = places = side.origins(sample)
         nodes = np.zeros(len(places), np.int32)
+        # All places walk down the tree together. Each keeps the last node that it reached.
         while len(places):
             found[places if side.is_anchored else origins] = nodes
             is_inside = (places >= 0) & (places < len(found))
@@ -124,11 +126,15 @@ def _levels(
     yield paths, best
     for _ in range(max_length):
         letters = side.letters(sample, places)
+        # One integer stands for a context and the letter that extends it.
         keys = nodes * width + letters
         counts = np.bincount(keys, weights, len(paths) * width)
-        counts.reshape(-1, width)[:, sample.k + with_marks :] = 0
+        # No context has an unknown symbol, nor the mark unless that is asked for.
+        first_barred = sample.k + 1 if with_marks else sample.k
+        counts.reshape(-1, width)[:, first_barred:] = 0
         best = np.sort(np.concatenate([best, counts[counts > 0]]))[::-1][:size]
         kept = ((counts > 0) & (counts >= best[-1])).nonzero()[0]
+        # Ties at the threshold may leave too many, and then the first ones stay.
         kept = np.sort(kept[np.argsort(-counts[kept], kind="stable")[:size]])
         if not len(kept):
             return

@@ -51,9 +51,12 @@ def count_pairs(sample: Sample, rows: Contexts, columns: Contexts) -> Counts:
     n = to_columns.shape[0]
     k = sample.k
     nodes = csr_array((sample.weights, (left, right)), (m, n))
-    before = (sample.letters[1:-1] < k).nonzero()[0]
-    places = (sample.letters[before + 1] * np.int64(m) + left[before], right[before + 1])
+    # A shift pairs the left node before a letter with the right node after it.
+    next_letters = sample.letters[1:-1]
+    before = (next_letters < k).nonzero()[0]
+    places = (next_letters[before] * np.int64(m) + left[before], right[before + 1])
     across = csr_array((sample.weights[before], places), (k * m, n))
+    # From nodes to contexts, in the block of each letter.
     shifted = kron(eye_array(k, dtype=np.int64), to_rows.T, "csr") @ across @ to_columns
     of_rows = to_rows.T @ nodes.sum(axis=1)
     of_columns = to_columns.T @ nodes.sum(axis=0)

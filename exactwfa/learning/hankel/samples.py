@@ -27,7 +27,7 @@ def count_words(words: Words) -> Counter[Word]:
         counts = Counter()
         for word, count in zip(to_words(list(words)), words.values(), strict=True):
             counts[word] += to_count(count, "the count of a word")
-        counts = +counts
+        counts = +counts  # without the words of count 0
     if not counts:
         raise InputError("a sample needs at least one word")
     require_at_most(MAX_SAMPLE, counts.total(), "words in a sample")
@@ -69,6 +69,7 @@ class Sample(NamedTuple):
     @staticmethod
     def pooled(samples: Sequence[Sample], shares: Sequence[float]) -> Sample:
         """Each sample's words weigh its share in all."""
+        # The last mark of one sample is the first of the next.
         letters = np.concatenate([samples[0].letters[:1], *(s.letters[1:] for s in samples)])
         weights = [s.weights * (share / s.size) for s, share in zip(samples, shares, strict=True)]
         return Sample(letters, np.concatenate(weights), samples[0].k)

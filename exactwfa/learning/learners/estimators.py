@@ -22,7 +22,10 @@ from exactwfa.learning.scoring.walkers import DenseWalker
 from exactwfa.learning.spectral.algorithm import Arrays
 from exactwfa.types import AlphabetLike, FloatArray
 
-_RELATED_WEIGHTS = (0.3, 1, 3)
+_RELATED_WEIGHTS = (0.3, 1, 3)  # those that are tried, against 1 for the target
+# Steps of about the root of 2: up from the best rank alone, and down from the joint rank.
+_JOINT_RANK_FACTORS = (1, 1.4, 2, 2.8, 4)
+_TASK_RANK_DIVISORS = (1, 1.4, 2)
 
 
 @dataclass(eq=False)
@@ -84,7 +87,10 @@ class SpectralLearner:
         """
         counts = count_words(X)
         problem = Problem(self, [counts], alphabet_of([counts], self.alphabet), self._drawn_seed())
-        rank = problem.best(problem.single_choices())[0].rank if self.rank is None else self.rank
+        rank = self.rank
+        if rank is None:
+            best, _ = problem.best(problem.single_choices())
+            rank = best.rank
         return self._keep(problem, Choice(0, to_count(rank, "the rank", 1)))
 
     def _drawn_seed(self) -> int:
@@ -292,7 +298,9 @@ class MultitaskSpectralLearner(SpectralLearner):
         if len(counts) > 1 and self.related_weight != 0:
             choices = list(self._joint_choices(choice.rank, together.most_states))
             joint, joint_loss = together.best(choices)
-            choice = joint if joint_loss < loss or self.related_weight else choice
+            # A weight that was given is used even where the target does better alone.
+            if joint_loss < loss or self.related_weight:
+                choice = joint
         self._tasks = counts
         self._models: list[WFA] | None = None
         self.related_weight_ = choice.related_weight
@@ -335,7 +343,7 @@ class MultitaskSpectralLearner(SpectralLearner):
     def _joint_choices(self, own: int, most: int) -> Iterator[Choice]:
         """With more data, the task can afford a higher rank than its own best."""
         weights = _RELATED_WEIGHTS if self.related_weight is None else [self.related_weight]
-        higher = sorted({min(most, round(own * factor)) for factor in (1, 1.4, 2, 2.8, 4)})
+        higher = sorted({min(most, round(own * factor)) for factor in _JOINT_RANK_FACTORS})
         ranks = higher if self.rank is None else [to_count(self.rank, "the rank", 1)]
         for weight, rank in product(weights, ranks):
             if not self.project:
@@ -343,7 +351,7 @@ class MultitaskSpectralLearner(SpectralLearner):
             elif self.task_rank is not None:
                 yield Choice(weight, rank, to_count(self.task_rank, "task_rank", 1))
             else:
-                lower = {min(rank, own), *(max(1, round(rank / x)) for x in (1, 1.4, 2))}
+                lower = {min(rank, own), *(max(1, round(rank / x)) for x in _TASK_RANK_DIVISORS)}
                 yield from (Choice(weight, rank, task_rank) for task_rank in sorted(lower))
 
     @property

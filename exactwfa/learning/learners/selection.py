@@ -21,12 +21,15 @@ from exactwfa.limits import MAX_BASIS, MAX_ENTRIES, MAX_REPEATED_LETTERS, requir
 from exactwfa.types import Word
 
 _RANKS = (*range(1, 13), 14, 17, 20, 24, 29, 35, 42, 50, 60, 75, 100)
+_FEW_RANKS = _RANKS[::4]  # for large models, where each trial is costly
 _NEGLIGIBLE = 5e-4  # a simpler model wins if its loss is larger by no more than this share
 _FOLDS = 5
-_ENOUGH_HELD_OUT = 4000
+_ENOUGH_HELD_OUT = 4000  # words
 _SHORT = 8  # contexts of this length are always tried
+# A word with this share of the sample, or this count, is repeated and not just drawn by chance.
 _LARGE_SHARE = 0.05
 _LARGE_COUNT = 5
+_HYPERGEOMETRIC_LIMIT = 10**9  # NumPy draws without replacement only from fewer words
 
 
 class Choice(NamedTuple):
@@ -70,6 +73,7 @@ class Problem:
         length = _usual_length(counts[0]) if length is None else to_count(length, "max_length", 1)
         require_at_most(MAX_BASIS, size, "words on a side of the basis")
         samples = [Sample.of(task, alphabet) for task in counts]
+        # In the choice of the basis, the target weighs as much as all other tasks together.
         pooled = Sample.pooled(samples, [max(1, len(samples) - 1), *[1] * (len(samples) - 1)])
         self._basis = [
             frequent_contexts(pooled, side, size, length, with_marks=True)
@@ -82,6 +86,7 @@ class Problem:
             self._basis = [with_whole_words(side, spelled) for side in self._basis]
         self.tasks = [count_pairs(sample, *self._basis) for sample in samples]
         block = self.tasks[0].block
+        # Row and column 0 give the initial and the final weights.
         if not (block[[0], :].sum() and block[:, [0]].sum()):
             raise InputError(
                 f"the basis holds no whole word for the {learner.statistic} statistic: "
@@ -112,7 +117,7 @@ class Problem:
         ranks = {rank for rank in _RANKS if rank <= max(1, most)}
         longest = max(map(len, self._basis[0].paths))
         if letters or longest > _RANKS[-1]:  # a state for each letter, and some for other words
-            ranks |= {min(most, max(letters, longest) + rank) for rank in _RANKS[::4]}
+            ranks |= {min(most, max(letters, longest) + rank) for rank in _FEW_RANKS}
         return [Choice(0, rank) for rank in sorted(ranks)]
 
     def best(self, choices: Sequence[Choice]) -> tuple[Choice, float]:
@@ -128,6 +133,7 @@ class Problem:
                     weights = decomposition.of_task(0, choice.rank, choice.task_rank)
                     losses[choice] += measured(DenseWalker(weights), held_out).bits_per_word
         least = min(losses.values())
+        # The choices are listed simplest first.
         best = next(choice for choice in choices if losses[choice] <= least * (1 + _NEGLIGIBLE))
         return best, losses[best]
 
@@ -148,9 +154,9 @@ class Problem:
         size = min(total // folds, _ENOUGH_HELD_OUT)
         rest = counts
         for _ in range(min(folds, math.ceil(_ENOUGH_HELD_OUT / (2 * size)))):
-            if total < 10**9:
+            if total < _HYPERGEOMETRIC_LIMIT:
                 held = rng.multivariate_hypergeometric(rest, size)
-            else:  # beyond what NumPy draws without replacement
+            else:
                 held = np.minimum(rest, rng.multinomial(size, counts / total))
             rest = rest - held
             yield sample_of(counts - held), sample_of(held)

@@ -25,8 +25,9 @@ from exactwfa.learning.scoring.walkers import Walker, walker_of
 from exactwfa.linalg.matrix import positions
 from exactwfa.types import ArrayLike, FloatArray, Symbol, WordLike
 
-FLOOR = 1e-3
+FLOOR = 1e-3  # the share of the mass that is spread evenly, so that no outcome is impossible
 _CACHED_SCORES = 1 << 16
+_LEAST_BATCH = 256  # places; in smaller batches the calls of NumPy cost more than the cache saves
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,7 @@ def pautomac_score(model: WFA, words: Iterable[WordLike], probabilities: ArrayLi
     targets = np.array([to_float(x) for x in to_row(probabilities, None, binary_value)])
     if targets.shape != values.shape or (targets < 0).any() or not targets.any():
         raise InputError(f"expected {len(values)} probabilities, one for each word")
+    # A value of 0 would make the score infinite.
     values = np.maximum(values, np.finfo(float).tiny)
     return float(2 ** (targets @ (np.log2(values.sum()) - np.log2(values)) / targets.sum()))
 
@@ -182,7 +184,7 @@ def next_distributions(walker: Walker, vectors: Array) -> Array:
 def _batches(walker: Walker, sample: Sample) -> Iterator[tuple[Array, Array]]:
     """Places and their vectors, few enough at a time that their scores fit the cache."""
     places, vectors, _ = walker.walk(sample)
-    step = max(256, _CACHED_SCORES // (sample.k + 2))
+    step = max(_LEAST_BATCH, _CACHED_SCORES // (sample.k + 2))
     return ((places[i : i + step], vectors[i : i + step]) for i in range(0, len(places), step))
 
 
@@ -210,6 +212,7 @@ def word_values(
     sample, numbers = _distinct(words, alphabet)
     places, vectors, exponents = walker.walk(sample)
     ends = np.argsort(places)[sample.ends]
+    # How many unknown symbols each word has, from a running count at the ends of the words.
     unknown = np.diff((sample.letters[1:] > sample.k).cumsum()[sample.ends], prepend=0)
     values = np.ldexp(vectors[ends] @ walker.final, exponents[ends]) * (unknown == 0)
     return np.asarray(values[numbers])

@@ -14,7 +14,7 @@ from exactwfa.learning.scoring.walkers import walker_of
 from exactwfa.limits import MAX_LETTERS, MAX_WORDS, require_at_most
 from exactwfa.types import FloatArray, Word, WordLike
 
-_SCORES_AT_ONCE = 1 << 22
+_SCORES_AT_ONCE = 1 << 22  # words are drawn in batches, which bounds the memory
 
 
 class Repaired:
@@ -133,12 +133,13 @@ class Repaired:
             growing = np.arange(first, min(count, first + batch))
             vectors = self._walker.start[np.zeros(len(growing), int)]
             while len(growing):
+                # A uniform draw falls between the running sums of the letters and the stop.
                 bounds = next_distributions(self._walker, vectors)[:, : k + 1].cumsum(axis=1)
                 letters = (bounds < rng.random((len(growing), 1)) * bounds[:, -1:]).sum(axis=1)
                 going = (letters < k).nonzero()[0]
                 growing = growing[going]
                 letters = letters[going]
-                drawn = drawn + len(going)
+                drawn += len(going)
                 require_at_most(MAX_LETTERS, drawn, "symbols in a sample")
                 for i, a in zip(growing.tolist(), letters.tolist(), strict=True):
                     words[i].append(a)

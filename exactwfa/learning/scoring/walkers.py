@@ -23,6 +23,8 @@ _DISCOUNT = 1 - 2.0**-26
 _LEAST_BITS = 10  # that rounding leaves of a solution; with fewer, the system counts as singular
 # `from_hmm` lets the rows of transitions and of emissions each miss 1 by 0.005. This covers both.
 _HMM_TOLERANCE = 0.02
+_FLOAT_BITS = 52  # after the point
+_ENTRIES_TO_SORT = 200  # for each letter, from which one product a letter is quicker
 
 
 class Walker(ABC):
@@ -46,7 +48,10 @@ class Walker(ABC):
         vectors = self.start[np.zeros(len(places), int)]
         exponents = np.zeros(len(places), int)
         steps = [(places, vectors, exponents)]
-        while len(going := (sample.letters[places + 1] != sample.k).nonzero()[0]):
+        while True:
+            going = (sample.letters[places + 1] != sample.k).nonzero()[0]
+            if not len(going):  # every word has reached its stop
+                break
             places = places[going] + 1
             vectors, shifts = self.step(vectors[going], sample.letters[places])
             exponents = exponents[going] + shifts
@@ -83,7 +88,7 @@ def _dense_continuations(step: Array, final: Array) -> Array:
     identity = np.eye(len(final))
     with suppress(np.linalg.LinAlgError):
         onward = np.linalg.solve(identity - step, final)
-        if np.linalg.norm(onward) <= np.linalg.norm(final) * 2.0 ** (52 - _LEAST_BITS):
+        if np.linalg.norm(onward) <= np.linalg.norm(final) * 2.0 ** (_FLOAT_BITS - _LEAST_BITS):
             return onward
     return np.linalg.lstsq(identity - _DISCOUNT * step, final, rcond=0)[0]
 
@@ -107,7 +112,7 @@ class DenseWalker(Walker):
 
     def step(self, vectors: Array, letters: Array) -> tuple[Array, Array]:
         k = len(self._transitions)
-        if vectors.size < 200 * k:  # too few to be worth sorting by letter
+        if vectors.size < _ENTRIES_TO_SORT * k:  # too few to be worth sorting by letter
             known = (letters < k).nonzero()[0]
             vectors[known] = (vectors[known, None] @ self._transitions[letters[known]])[:, 0]
         else:
@@ -116,6 +121,7 @@ class DenseWalker(Walker):
                 a = letters[chosen[0]]
                 if a < k:
                     vectors[chosen] = vectors[chosen] @ self._transitions[a]
+        # Dividing by a power of two rounds nothing, and keeps long words from underflowing.
         shifts = np.frexp(abs(vectors).max(axis=1, initial=0))[1]
         return np.ldexp(vectors, -shifts[:, None]), shifts
 
@@ -133,6 +139,7 @@ class SparseWalker(Walker):
         self._arcs = sparse.csr_array((weights, (rows, targets)), (len(self._pairs) + 1, n))
         self.start = sparse_array(f.initial)
         self.final = float_array(f.final)[:, 0]
+        # The loops of the unknown symbol are no part of the sum over continuations.
         weights = weights * (letters < k)
         step = sparse.csr_array((weights, (sources, targets)), (n, n))
         onward = _continuations(self.start, step, self.final)
@@ -142,12 +149,15 @@ class SparseWalker(Walker):
         self.readout = sparse.csr_array((scores, places), (n, k + 2))
 
     def step(self, vectors: Array, letters: Array) -> tuple[Array, Array]:
-        (m, n) = vectors.shape
-        none = len(self._pairs)
+        m, n = vectors.shape
+        no_arcs = len(self._pairs)  # the last row of the matrix, which is empty
+        # Each entry moves to the column of its letter and state, so one product takes every step.
         pairs = np.repeat(letters.astype(np.int64), np.diff(vectors.indptr)) * n + vectors.indices
         rows = np.searchsorted(self._pairs, pairs)  # the unknown symbol's pairs come last
-        rows[self._pairs[rows] != pairs] = none
-        images = sparse.csr_array((vectors.data, rows, vectors.indptr), (m, none + 1)) @ self._arcs
+        rows[self._pairs[rows] != pairs] = no_arcs
+        images = (
+            sparse.csr_array((vectors.data, rows, vectors.indptr), (m, no_arcs + 1)) @ self._arcs
+        )
         shifts = np.frexp(abs(images).sum(axis=1))[1]
         images.data = np.ldexp(images.data, -np.repeat(shifts, np.diff(images.indptr)))
         return images, shifts

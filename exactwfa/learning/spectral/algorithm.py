@@ -15,6 +15,9 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.learning.hankel.samples import Array
 from exactwfa.types import Symbol
 
+_EPSILON = 2.0**-52  # of float64
+_NEGLIGIBLE_SQUARE = 1e-12  # relative to the largest; below it, an eigenvalue is mostly rounding
+
 
 class Truncation(NamedTuple):
     """A basis U of the leading column space of H, with U^+ and H^+ U."""
@@ -65,7 +68,7 @@ def projected(joint: Arrays, whole: Truncation, own: Truncation, task: int) -> A
 def float_truncation(matrix: Array, rank: int) -> Truncation:
     """Directions in which the matrix is zero up to rounding get no weight."""
     u, values, vt = np.linalg.svd(matrix, full_matrices=False)
-    is_real = values[:rank] > values[0] * max(matrix.shape) * 2.0**-52
+    is_real = values[:rank] > values[0] * max(matrix.shape) * _EPSILON
     inverses = np.divide(1, values[:rank], out=np.zeros(len(is_real)), where=is_real)
     return Truncation(u[:, :rank], u[:, :rank].T, vt[:rank].T * inverses, values)
 
@@ -73,8 +76,9 @@ def float_truncation(matrix: Array, rank: int) -> Truncation:
 def gram_truncation(matrix: Array, rank: int) -> Truncation:
     """Several times quicker, and good to half the digits: plenty for counts from a sample."""
     squares, vectors = np.linalg.eigh(matrix @ matrix.T)
+    # eigh lists the smallest first, and rounding may make them negative.
     squares = squares[::-1].clip(0)
     basis = vectors[:, ::-1][:, :rank]
-    squares[squares <= squares[0] * 1e-12] = 0
+    squares[squares <= squares[0] * _NEGLIGIBLE_SQUARE] = 0
     inverses = np.divide(1, squares[:rank], out=np.zeros(basis.shape[1]), where=squares[:rank] > 0)
     return Truncation(basis, basis.T, matrix.T @ (basis * inverses), np.sqrt(squares))

@@ -12,7 +12,8 @@ from exactwfa.learning.hankel.samples import Array
 from exactwfa.learning.spectral import algorithm
 from exactwfa.learning.spectral.algorithm import Arrays, Truncation, gram_truncation
 
-_PRIOR_COUNT = 5
+_PRIOR_COUNT = 5  # added to the count of each context, so that rare ones are not blown up
+_LEAST_SQUARED_DISTANCE = 1e-6  # so that a copy of the target gets a finite share
 
 
 class Decomposition:
@@ -33,6 +34,7 @@ class Decomposition:
         shifted = diags_array(np.resize(down, shifted.shape[0])) @ shifted
         self._whole = gram_truncation(np.hstack(self._slices), max_rank)
         joint = algorithm.joint_automaton(self._whole, shifted, ends)
+        # The initial vector is the row of the empty prefix, whose scale is undone here.
         self._joint = joint._replace(initial=joint.initial / down[0])
         self._own: dict[int, Truncation] = {}
         self._max_rank = max_rank
@@ -55,5 +57,6 @@ class Decomposition:
 def nearness(tasks: Sequence[Counts]) -> Array:
     """Shares for the related tasks, which fall with their Hellinger distance from the first."""
     target, *others = (np.sqrt(task.block.toarray() / max(1, task.block.sum())) for task in tasks)
-    closeness = np.array([(((other - target) ** 2).sum() + 1e-6) ** -2 for other in others])
+    squared_distances = [((other - target) ** 2).sum() for other in others]
+    closeness = np.array([(x + _LEAST_SQUARED_DISTANCE) ** -2 for x in squared_distances])
     return closeness / closeness.sum()

@@ -26,6 +26,9 @@ from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.solving.solve import solve
 from exactwfa.types import AlphabetLike, ArrayLike, ModelLike
 
+_FLOAT_BITS = 53  # of float64, and the least precision that may be asked for
+_LEAST_GAP = 2.0**-40  # with a smaller one, float64 leaves only a few digits of the subspace
+
 
 @dataclass(frozen=True)
 class SpectralResult:
@@ -91,7 +94,11 @@ def spectral_algorithm(
     >>> spectral_algorithm(block, shifted, 1, precision="exact").joint([0] * 4)
     Fraction(1, 4)
     """
-    bits = 53 if isinstance(precision, str) else to_count(precision, "the precision", 53)
+    bits = (
+        _FLOAT_BITS
+        if isinstance(precision, str)
+        else to_count(precision, "the precision", _FLOAT_BITS)
+    )
     with mpmath_precision(bits):
         with inside("block"):
             given = _numbers(block, precision)
@@ -117,6 +124,7 @@ def spectral_algorithm(
     models = [part.automaton(symbols) for part in parts]
     result = (joint if given.ndim == 3 else joint.component(0)).automaton(symbols)
     if precision == "exact":
+        # An exact result must give back the shifts, and each projection its task.
         rebuilt = whole.basis @ joint.transitions @ (whole.coordinates @ flat)
         if (rebuilt != shifts.reshape(-1, *flat.shape)).any():
             raise InputError("the block is not complete: its shifts leave its row or column space")
@@ -144,7 +152,9 @@ def _truncation(matrix: Array, rank: int, precision: int | str) -> Truncation:
         raise InputError(f"a block of the shape {matrix.shape} cannot have the rank {rank}")
     if precision == "float64":
         return algorithm.float_truncation(matrix, rank)
-    return (_exact_truncation if precision == "exact" else _precise_truncation)(matrix, rank)
+    if precision == "exact":
+        return _exact_truncation(matrix, rank)
+    return _precise_truncation(matrix, rank)
 
 
 def _precise_truncation(matrix: Array, rank: int) -> Truncation:
@@ -165,6 +175,7 @@ def _exact_truncation(matrix: Array, rank: int) -> Truncation:
         raise InputError(f"the rank {rank} is asked of a block whose exact rank is {found}")
     left = space.restricted()[0]
     right = space.basis
+    # H = left @ right, so U = left has U^+ and H^+ U from the normal equations.
     parts = left, solve(left.T @ left, left.T), solve(right @ right.T, right).T
     basis, coordinates, solved = (np.array(weight_rows(part), object) for part in parts)
     return Truncation(basis, coordinates, solved, np.empty(0))
@@ -239,4 +250,4 @@ def compare_learner(
     values = (*ours.singular_values, 0.0)
     gap = (values[rank - 1] - values[rank]) / (values[0] or 1)
     distance = l2_distance(theirs, ours.joint, max_length=max_length)
-    return LearnerReport(ours.joint, distance, gap, gap > 2.0**-40)
+    return LearnerReport(ours.joint, distance, gap, gap > _LEAST_GAP)
