@@ -41,10 +41,9 @@ class Walks:
         f = trim(f)
         self._f = f
         self._starts = sorted(f.initial.T.rows)
-        self._leaving = _arcs_by_source(f.alphabet, f.matrices)
-        entering = _arcs_by_source(f.alphabet, (matrix.T for matrix in f.matrices))
+        self._leaving = _arcs_by_source(f)
         self._to_start = _routes(self._starts, self._leaving)
-        self._to_end = _routes(sorted(f.final.rows), entering)
+        self._to_end = _routes(sorted(f.final.rows), _arcs_by_target(f))
 
     def _through(self, source: int, middle: Word, target: int) -> Split:
         return _follow(self._to_start, source)[::-1], middle, _follow(self._to_end, target)
@@ -112,13 +111,24 @@ class Walks:
             yield from sorted(dict.fromkeys(words), key=len)[:_RUNS_KEPT]
 
 
-def _arcs_by_source(alphabet: Word, matrices: Iterable[Matrix]) -> Arcs:
-    """Sorted, so that a seed gives the same words however the matrices were filled."""
-    rows = rows_by_source(matrices)
-    states = sorted(rows, key=lambda i: (min(rows[i]), i))  # by first letter, and then by number
-    return {
-        i: [(alphabet[a], j) for a, row in rows[i].items() for j in sorted(row)] for i in states
-    }
+def _arcs_by_source(f: Representation) -> Arcs:
+    """States and arcs come in a fixed order, so that a seed always gives the same words."""
+    alphabet = f.alphabet
+    leaving: Arcs = {}
+    rows = rows_by_source(f.matrices)
+    for i in sorted(rows, key=lambda i: (min(rows[i]), i)):  # by first letter, and then by number
+        leaving[i] = [(alphabet[a], j) for a, row in rows[i].items() for j in sorted(row)]
+    return leaving
+
+
+def _arcs_by_target(f: Representation) -> Arcs:
+    """One pass over the arcs is much quicker than `rows_by_source` of the transposes."""
+    entering: Arcs = {}
+    for symbol, matrix in f.transitions.items():
+        for i, row in sorted(matrix.rows.items()):
+            for j in row:
+                entering.setdefault(j, []).append((symbol, i))
+    return entering
 
 
 def _runs(losers: Doubles, others: Doubles, letters: list[Symbol], nats: float) -> Word:
