@@ -130,7 +130,7 @@ def check(
     """
     from exactwfa.testing import UncheckedWarning, compare
     from exactwfa.testing.suites import vectors as golden
-    from exactwfa.testing.words.targets import Tolerance
+    from exactwfa.testing.verdict.policy import Tolerance
 
     require_apart("--max-distance", "--words", "--dtype", "--rtol", "--atol", "--log")
     layout, read = read.layout, read._replace(layout=Layout())  # which is that of RESULT
@@ -144,8 +144,10 @@ def check(
         rows = load_values(
             result, [f.representation.value_size for f, words in stored for _ in words], layout
         )
-        tolerance = Tolerance.of(dtype or stored_dtype, rtol, atol, log)
-        found = golden.judge_cases(stored, chain(*rows), tolerance, stored_dtype, allow_unchecked)
+        tolerance = Tolerance.of(dtype or stored_dtype, rtol, atol)
+        found = golden.judge_cases(
+            stored, chain(*rows), tolerance, stored_dtype, log=log, allow_unchecked=allow_unchecked
+        )
         _conclude(*found)
     f, read_result = read(model), read._replace(format=None)
     if max_distance is not None:

@@ -15,8 +15,8 @@ from exactwfa.testing.numerical_rank import NumericalRank, numerical_rank
 from exactwfa.testing.suites.evaluators import check_evaluator
 from exactwfa.testing.suites.quantizers import check_quantizer
 from exactwfa.testing.suites.reducers import check_learner, check_minimizer
+from exactwfa.testing.verdict.comparison import Comparison
 from exactwfa.testing.verdict.expected import Expected
-from exactwfa.testing.verdict.report import Comparison
 from exactwfa.testing.words.coverage import UncheckedWarning
 from exactwfa.testing.words.probes import complete_test_set, probe_words
 

@@ -2,46 +2,28 @@
 
 from __future__ import annotations
 
-import math
-import sys
-import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeAlias
 
+import numpy as np
 from numpy.typing import DTypeLike
 
 from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.automata.arrays import as_automaton, as_pair
 from exactwfa.automata.compare import counterexample
-from exactwfa.automata.wfa import WFA
-from exactwfa.errors import InputError, to_count
-from exactwfa.kernels.algebra.linear import with_symbols
+from exactwfa.errors import InputError
 from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.chains.chain import Chain
-from exactwfa.testing.chains.judging import allowed_errors, compare_expected, is_expected
-from exactwfa.testing.chains.models import References
-from exactwfa.testing.verdict.expected import Expected
-from exactwfa.testing.verdict.judge import Verdicts
-from exactwfa.testing.verdict.report import Comparison, conclude, rounded_up
-from exactwfa.testing.words.coverage import (
-    UncheckedWarning,
-    doubt_on_chosen,
-    doubt_on_given,
-    dropped_note,
-)
-from exactwfa.testing.words.model import Reference
-from exactwfa.testing.words.probes import probes
-from exactwfa.testing.words.results import (
-    Actual,
-    Number,
-    called,
-    is_model,
-    read_values,
-    require_same_shape,
-    to_model,
-)
-from exactwfa.testing.words.targets import Tolerance, targets
+from exactwfa.testing.paths.model import AutomatonModel
+from exactwfa.testing.paths.values import word_values
+from exactwfa.testing.verdict.arrays import compare_arrays
+from exactwfa.testing.verdict.comparison import Comparison
+from exactwfa.testing.verdict.expected import Expected, References, is_expected
+from exactwfa.testing.verdict.policy import Tolerance
+from exactwfa.testing.verdict.report import rounded_up
+from exactwfa.testing.words.comparing import ANY_LENGTH, WordOptions, compare_words, length_range
+from exactwfa.testing.words.results import require_same_shape
 from exactwfa.types import FloatArray, ModelLike, ValueLike, WeightLike, WordLike
 
 Results: TypeAlias = (
@@ -114,8 +96,8 @@ def assert_close(
     True
     """
     __tracebackhide__ = True
-    tolerance, lengths = Tolerance.of(dtype, rtol, atol, log), length_range(min_length, max_length)
-    result = _compare(actual, reference, words, tolerance, seed, lengths, batched, allow_unchecked)
+    options = WordOptions(words, log, seed, length_range(min_length, max_length), batched)
+    result = _compare(actual, reference, options, Tolerance.of(dtype, rtol, atol), allow_unchecked)
     if not result.passed:
         raise AssertionError(str(result))
     return result
@@ -151,83 +133,27 @@ def compare(
     ['right', 'wrong']
     """
     __tracebackhide__ = True
-    tolerance, lengths = Tolerance.of(dtype, rtol, atol, log), length_range(min_length, max_length)
-    return _compare(actual, reference, words, tolerance, seed, lengths, batched, allow_unchecked)
+    options = WordOptions(words, log, seed, length_range(min_length, max_length), batched)
+    return _compare(actual, reference, options, Tolerance.of(dtype, rtol, atol), allow_unchecked)
 
 
 def _compare(
-    actual: Any,
-    model: Any,
-    words: Any,
+    actual: object,
+    reference: object,
+    options: WordOptions,
     tolerance: Tolerance,
-    seed: int,
-    lengths: range,
-    batched: bool,
     allow_unchecked: bool,
 ) -> Comparison:
     __tracebackhide__ = True
-    if isinstance(model, Chain) or (is_expected(actual) and not is_expected(model)):
+    if isinstance(reference, Chain) or (is_expected(actual) and not is_expected(reference)):
         raise InputError("give your result first, and then a chain's attribute such as log_value")
-    if is_expected(model):
-        if words is not None or batched or lengths != length_range(0, None):
-            raise InputError("a chain has no words, so no option for words applies to it")
-        return compare_expected(actual, model, tolerance, allow_unchecked)
-    f, other = as_automaton(model), None
-    if holds_model := is_model(actual):
-        if tolerance.is_log:
-            raise InputError("log=True is for values; the weights of a model are plain")
-        if (other := to_model(actual, f)) is not None and other.alphabet != f.alphabet:
-            f = WFA.from_representation(with_symbols(f.representation, other.alphabet))
-    elif words is None and isinstance(actual, Mapping):
-        words = list(actual)
-    elif words is None and not callable(actual):
-        raise InputError("a list of values needs its words: pass words=...")
-    reference = Reference(f.representation)
-    if words is None:
-        chosen = probes(f, seed, other, lengths[-1] if lengths.stop < sys.maxsize else 0)
-        given = listed = _usable(chosen.words, reference, lengths, tolerance)
-    elif lengths != length_range(0, None):
-        raise InputError("min_length and max_length are for the default words, not for given ones")
-    else:
-        given = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else words
-        require_known(listed := to_words(given), f.alphabet)
-    places = reference.places(listed)
-    if other is None and holds_model:
-        values: Sequence[Number] = [math.nan] * len(places)
-    elif other is None:
-        results = called(actual, given, batched) if callable(actual) else actual
-        values = read_values(results, reference.f, listed)
-
-    with quietly():
-        found = Actual.of_numbers(values) if other is None else Actual.of_model(other, places)
-        verdicts = Verdicts(reference, places, found, tolerance)
-        if words is None:
-            doubt = doubt_on_chosen(verdicts, chosen.core, allow_unchecked)
-        else:
-            doubt = doubt_on_given(verdicts, allow_unchecked)
-        result = conclude(verdicts, listed, doubt)
-    if result.passed and words is None and not allow_unchecked and (note := dropped_note(verdicts)):
-        warnings.warn(note, UncheckedWarning, stacklevel=3)
-    return result
-
-
-def _usable(
-    words: Sequence[Word], reference: Reference, lengths: range, tolerance: Tolerance
-) -> list[Word]:
-    """Those of an allowed length and, for logarithms, with no negative value."""
-    kept = [word for word in words if len(word) in lengths]
-    if not tolerance.is_log or reference.f.is_nonnegative:
-        return kept
-    with quietly():
-        places = reference.places(kept)
-        values, _ = reference.sharp(places, reference.balls(places))
-    is_negative = reference.any_output(values.mantissa < 0)
-    return [word for word, negative in zip(kept, is_negative, strict=True) if not negative]
-
-
-def length_range(least: int, most: int | None) -> range:
-    least = to_count(least, "min_length")
-    return range(least, sys.maxsize if most is None else to_count(most, "max_length", least) + 1)
+    if not is_expected(reference):
+        return compare_words(actual, reference, options, tolerance, allow_unchecked)
+    if options.log:
+        raise InputError("a chain has references for logarithms: use log_value or log_states")
+    if options.words is not None or options.batched or options.lengths != ANY_LENGTH:
+        raise InputError("a chain has no words, so no option for words applies to it")
+    return compare_arrays(actual, reference, tolerance, allow_unchecked)
 
 
 def assert_equivalent(actual: ModelLike, reference: ModelLike) -> None:
@@ -287,13 +213,13 @@ def error_bounds(
     array([0.016])
     """
     if isinstance(reference, Expected):
-        return allowed_errors(reference, float_format(dtype))
-    if isinstance(reference, Chain) or is_expected(reference):
+        values = reference.reference
+    elif isinstance(reference, Chain) or is_expected(reference):
         raise InputError("give one array of a chain, such as log_value or gradient[0]")
-    f, listed = as_automaton(reference), to_words(words)
-    require_known(listed, f.alphabet)
-    exact = Reference(f.representation)
+    else:
+        f, listed = as_automaton(reference), to_words(words)
+        require_known(listed, f.alphabet)
+        values = word_values(AutomatonModel(f.representation), listed, log=log)
     with quietly():
-        goal = targets(exact, exact.places(listed), Tolerance.of(dtype, None, None, log))
-        bounds = rounded_up(goal.allowed)
-    return bounds.reshape(len(listed), *exact.f.value_shape)
+        bounds = rounded_up(values.bound(float_format(dtype)).allowed)
+    return np.asarray(bounds.max(axis=-1)) if values.is_complex else bounds

@@ -1,1 +1,1 @@
-"""References for sequence code, in which each position has a matrix of its own."""
+"""References for sequence models, with one class for each family."""

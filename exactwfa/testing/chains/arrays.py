@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactwfa.errors import InputError, brief
-from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
+from exactwfa.errors import InputError
+from exactwfa.testing.bounds.scaled import LEAST_LOG, Doubles, Indices, Scaled
+from exactwfa.testing.verdict.actual import as_array
 from exactwfa.testing.verdict.expected import Expected
 
 
@@ -19,26 +20,13 @@ def to_array(value: object, name: str) -> NDArray[Any]:
             f"{name} is a reference of a chain, and the rounding allowed for that chain would be "
             "forgotten: give the array that your code computed"
         )
-    try:
-        array = np.asarray(_plain(value))
-        if array.dtype.kind not in "SU":
-            return array.astype(complex if array.dtype.kind == "c" else float)
-    except (TypeError, ValueError, OverflowError, RuntimeError):
-        pass
-    raise InputError(f"{name} is not an array of numbers: {brief(value)}")
+    return as_array(value, name)
 
 
 def _holds_a_reference(value: object) -> bool:
     if isinstance(value, list | tuple):
         return not set(map(type, value)) <= {int, float} and any(map(_holds_a_reference, value))
     return isinstance(value, Expected)
-
-
-def _plain(value: Any) -> Any:
-    """`tolist` works for every dtype and device, and for tensors that record gradients."""
-    if isinstance(value, list | tuple):
-        return value if set(map(type, value)) <= {int, float} else list(map(_plain, value))
-    return value.tolist() if hasattr(value, "tolist") and type(value) is not np.ndarray else value
 
 
 def to_floats(value: object, name: str, *shape: int | None, log: bool = False) -> Doubles:
@@ -58,7 +46,8 @@ def require_shape(found: tuple[int, ...], name: str, shape: tuple[int | None, ..
 
 
 def require_finite(array: NDArray[Any], name: str, *, log: bool = False) -> NDArray[Any]:
-    if len(bad := np.argwhere(~(np.isfinite(array) | (log and array == -np.inf)))):
+    bad = np.argwhere(~(np.isfinite(array) | (log and array == -np.inf)))
+    if len(bad):
         raise InputError(f"{name}{bad[0].tolist()} is {array[tuple(bad[0])]}")
     return array
 
@@ -74,3 +63,32 @@ def to_labels(value: object, name: str, count: int) -> Indices:
 
 def to_weights(array: Doubles, log: bool) -> Scaled:
     return Scaled.exp(array) if log else Scaled.of(array)
+
+
+def to_probabilities(value: object, name: str, *shape: int | None) -> Doubles:
+    array = to_floats(value, name, *shape)
+    if (array < 0).any():
+        raise InputError(f"{name} has negative entries: give probabilities, and not logarithms")
+    return array
+
+
+def to_broadcastable(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
+    """A finite array that can be broadcast to this shape."""
+    array = require_finite(to_array(value, name), name)
+    try:
+        np.broadcast_to(array, shape)
+    except ValueError:
+        raise InputError(f"{name} has the shape {array.shape}, and does not fit {shape}") from None
+    return array
+
+
+def to_real_cotangent(value: object, shape: tuple[int, ...]) -> Doubles:
+    array = np.broadcast_to(to_broadcastable(value, "cotangent", shape), shape)
+    return to_floats(array, "cotangent", *shape)
+
+
+def centered(logs: Doubles, axis: int | None = -1) -> Doubles:
+    """Minus the largest entry along an axis, or of all."""
+    largest = logs.max(axis=axis, keepdims=True, initial=-np.inf)
+    shifted: Doubles = logs - np.where(largest > LEAST_LOG, largest, 0)
+    return shifted

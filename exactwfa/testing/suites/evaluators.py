@@ -10,16 +10,14 @@ from numpy.typing import DTypeLike
 from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.errors import InputError, to_count
 from exactwfa.formats.doubles import ARRAYS
-from exactwfa.testing.assertions import length_range
-from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.paths.model import AutomatonModel
 from exactwfa.testing.suites.evaluator_cases import EvaluatorCase, evaluator_cases, smaller_cases
 from exactwfa.testing.suites.subject import TIMEOUT, Fault, Subject
-from exactwfa.testing.verdict.judge import Verdicts
-from exactwfa.testing.verdict.report import conclude
-from exactwfa.testing.words.coverage import UncheckedWarning, doubt_on_errors
-from exactwfa.testing.words.model import Reference
-from exactwfa.testing.words.results import Actual, read_values
-from exactwfa.testing.words.targets import Tolerance
+from exactwfa.testing.verdict.actual import ActualNumbers
+from exactwfa.testing.verdict.policy import Tolerance
+from exactwfa.testing.words.comparing import length_range
+from exactwfa.testing.words.coverage import JudgedWords, UncheckedWarning
+from exactwfa.testing.words.results import read_values
 
 
 def check_evaluator(
@@ -83,7 +81,7 @@ def check_evaluator(
     """
     __tracebackhide__ = True
     subject = Subject(function, timeout)
-    tolerance = Tolerance(float_format(dtype), None, log, may_flush=False)
+    tolerance = Tolerance(float_format(dtype), may_flush=False)
     lengths = length_range(min_length, to_count(max_length, "max_length"))
     letters = None if letters is None else to_count(letters, "the number of letters", 1)
     longest_tried, longest_checked = [0], [-1]  # of each case
@@ -96,23 +94,23 @@ def check_evaluator(
 
         results = []
         for word in case.words[: 1 if batched else None]:
-            results.append(result := subject.call(arguments(word)))
+            result = subject.call(arguments(word))
+            results.append(result)
             if isinstance(result, Fault):
                 return result
-        reference = Reference(case.automaton().representation)
+        model = AutomatonModel(case.automaton().representation)
         try:
-            values = read_values(results[0] if batched else results, reference.f, case.words)
+            values = read_values(results[0] if batched else results, model.f, case.words)
         except (AssertionError, InputError) as error:  # not numbers, or the wrong shape
             return Fault(str(error), arguments(case.words[0]))
-        with quietly():
-            places = reference.places(case.words)
-            verdicts = Verdicts(reference, places, Actual.of_numbers(values), tolerance)
-            outcome = conclude(verdicts, list(case.words), doubt_on_errors(verdicts))
+        judged = JudgedWords(model, case.words, ActualNumbers(values), tolerance, log)
+        outcome = judged.outcome(judged.doubt_on_errors())
         if not outcome:
             return Fault(str(outcome), arguments(outcome.shortest_failing_word or case.words[0]))
-        is_telling = verdicts.is_right & ~verdicts.would_pass_zero()
         longest_tried.append(max(map(len, case.words)))
-        longest_checked.extend(len(places[i][0]) for i in is_telling.nonzero()[0])
+        longest_checked.extend(
+            len(judged.places[i][0]) for i in judged.is_telling().nonzero()[0].tolist()
+        )
         return None
 
     def smaller(case: EvaluatorCase) -> Iterator[EvaluatorCase]:

@@ -23,14 +23,16 @@ from exactwfa.kernels.representation import require_rational
 from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.linalg.matrix import positions
 from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.paths.model import AutomatonModel
+from exactwfa.testing.paths.values import word_values
 from exactwfa.testing.suites.evaluator_cases import evaluator_cases
-from exactwfa.testing.verdict.judge import Verdicts, with_trees
-from exactwfa.testing.verdict.report import Comparison, conclude, rounded_up
-from exactwfa.testing.words.coverage import HOW_TO_ACCEPT, doubt_on_chosen
-from exactwfa.testing.words.model import Reference
+from exactwfa.testing.verdict import policy
+from exactwfa.testing.verdict.actual import ActualNumbers, Number
+from exactwfa.testing.verdict.comparison import Comparison
+from exactwfa.testing.verdict.policy import Tolerance
+from exactwfa.testing.verdict.report import HOW_TO_ACCEPT, rounded_up
+from exactwfa.testing.words.coverage import JudgedWords
 from exactwfa.testing.words.probes import core_words, probes
-from exactwfa.testing.words.results import Actual, Number
-from exactwfa.testing.words.targets import Tolerance, precise_targets, targets
 from exactwfa.testing.words.walks import Walks
 from exactwfa.types import FilePath
 
@@ -55,31 +57,32 @@ def model_case(f: WFA, seed: int, dtype: str, max_length: int | None) -> Case:
     needed = {u + a + v for u, a, v in core} if max_length is None else set()
     longest = USUAL_MAX_LENGTH if max_length is None else max_length
     case = f, [word for word in words if len(word) <= longest or word in needed]
-    if doubt := doubt_on_chosen(_judged(case, None, Tolerance.of(dtype)), core, False):
+    doubt = _judged(case, None, Tolerance.of(dtype), False).doubt_on_chosen(core, False)
+    if doubt:
         raise InputError(f"no test in {dtype} could pass: {doubt.removesuffix(HOW_TO_ACCEPT)}")
     return case
 
 
-def _judged(case: Case, values: Sequence[Number] | None, tolerance: Tolerance) -> Verdicts:
+def _judged(
+    case: Case, values: Sequence[Number] | None, tolerance: Tolerance, log: bool
+) -> JudgedWords:
     """With no values, the true ones are judged, to see what could be checked."""
-    reference = Reference(case[0].representation)
-    places = reference.places(case[1])
+    f, words = case
+    model = AutomatonModel(f.representation)
     if values is None:
-        exact = precise_targets(reference, places, tolerance)
-        values = [-math.inf if x is None else x for x in exact]
-    return Verdicts(reference, places, Actual.of_numbers(values), tolerance)
+        true = word_values(model, words, log=log).precise(False)
+        values = [-math.inf if x is None else x for x in true]
+    return JudgedWords(model, words, ActualNumbers(values), tolerance, log)
 
 
-def _outcome(
-    case: Case, values: Sequence[Number] | None, tolerance: Tolerance, allow_unchecked: bool
-) -> Comparison:
+def _outcome(case: Case, judged: JudgedWords, allow_unchecked: bool) -> Comparison:
     """We chose the words, so those that cannot be checked are dropped, as default words are."""
-    (f, words), verdicts = case, _judged(case, values, tolerance)
+    f, words = case
     core = []
-    if not verdicts.is_right.all():
+    if not judged.verdicts.is_right.all():
         stored, wanted = set(words), core_words(f, Walks(f.representation), random.Random(0))
         core = [(u, a, v) for u, a, v in wanted if u + a + v in stored]
-    return conclude(verdicts, list(words), doubt_on_chosen(verdicts, core, allow_unchecked))
+    return judged.outcome(judged.doubt_on_chosen(core, allow_unchecked))
 
 
 def judge_cases(
@@ -87,6 +90,8 @@ def judge_cases(
     values: Iterable[Number],
     tolerance: Tolerance,
     dtype: str,
+    *,
+    log: bool,
     allow_unchecked: bool,
 ) -> tuple[bool, list[Comparison]]:
     """Whether the values pass, and the outcome of each case of a file written for `dtype`.
@@ -96,11 +101,14 @@ def judge_cases(
     values, outcomes = iter(values), []
     for f, words in cases:
         given = list(islice(values, len(words) * f.representation.value_size))
-        outcomes.append(_outcome((f, words), given, tolerance, allow_unchecked))
+        judged = _judged((f, words), given, tolerance, log)
+        outcomes.append(_outcome((f, words), judged, allow_unchecked))
     as_written = tolerance._replace(dtype=float_format(dtype))
     for case, outcome in zip(cases, outcomes, strict=True):
         is_doubtful = not (outcome.passed or allow_unchecked)
-        if outcome.n_failed or (is_doubtful and _outcome(case, None, as_written, False).passed):
+        if outcome.n_failed:
+            return False, outcomes
+        if is_doubtful and _outcome(case, _judged(case, None, as_written, log), False).passed:
             return False, outcomes
     return any(outcomes), outcomes
 
@@ -123,19 +131,19 @@ def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
 
 def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
     """Words that cannot be checked in the format are left out: a wrong result could pass there."""
-    reference, tolerance = Reference(f.representation), Tolerance(float_format(dtype))
-    places = reference.places(words)
+    model, form = AutomatonModel(f.representation), float_format(dtype)
+    reference = word_values(model, words)
     with quietly():
-        goal = targets(reference, places, tolerance)
-        is_lost = ~goal.is_checkable | reference.may_overflow(places, tolerance.dtype)
-        trees = reference.tree_errors(places, tolerance.dtype)
-        allowance = with_trees(goal.allowed, trees, goal.size, tolerance.dtype)
-        bounds = rounded_up(allowance).reshape(len(words), reference.width)
+        stepwise, sizes = reference.bound(form).allowed, reference.sizes(form)
+        is_lost = policy.limits("plain", stepwise, sizes, form).mantissa < 0
+        is_lost |= reference.may_overflow(form)
+        allowance = policy.tree_limit(reference.tree_errors(form), sizes, form).maximum(stepwise)
+        bounds = rounded_up(allowance).reshape(len(words), model.width)
     entries, index = [], positions(f.alphabet)
-    kept = (~reference.any_output(is_lost)).nonzero()[0].tolist()
-    exact = iter(reference.exact(reference.places(words[i] for i in kept)))
+    kept = (~model.any_output(is_lost)).nonzero()[0].tolist()
+    exact = iter(model.exact(model.places(words[i] for i in kept)))
     for i in kept:
-        row = list(islice(exact, reference.width))
+        row = list(islice(exact, model.width))
         doubles = list(map(to_float, row))
         # The distance is taken to the double, which is itself half a spacing off at most.
         allowed = np.nextafter(bounds[i] + np.spacing(np.abs(doubles)), np.inf).tolist()

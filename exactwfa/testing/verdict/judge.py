@@ -2,147 +2,189 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
-
 import numpy as np
 from flint import fmpq
 
-from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.weights import binary_value
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Scaled, quietly
-from exactwfa.testing.words.model import PRECISE_BITS, Place, Reference, pick
-from exactwfa.testing.words.results import Actual, Number
-from exactwfa.testing.words.targets import (
-    WIDEST_IN_NATS,
-    Target,
-    Tolerance,
-    nearby_sizes,
-    precise_targets,
-    targets,
-)
+from exactwfa.testing.bounds.scaled import LEAST_LOG, UNIT_ROUNDOFF, Flags, Indices, Scaled, quietly
+from exactwfa.testing.verdict import policy
+from exactwfa.testing.verdict.actual import Actual, Number
+from exactwfa.testing.verdict.policy import Tolerance
+from exactwfa.testing.verdict.reference import Precise, Reference
 
-_MOST_TREE_ERROR = 1 / 1000  # of the size of a value: beyond it, being a product tree is no excuse
+_TIE_BITS = 120  # of a value: an error this near to its limit needs the exact value
+_TREE_BATCHES = 1, 30  # most faults show in the first few values, which spares trying the others
 
 
 class Verdicts:
-    """One entry for each place. A value that is neither right nor wrong is unchecked.
+    """Flat arrays, with an entry for each value. One that is neither right nor wrong is unchecked.
 
-    `is_checkable` says whether a value near enough to the true one would have been right.
+    A value is wrong if its error is beyond `allowed`, and right if it is also within `limit`.
     """
 
-    def __init__(
-        self, reference: Reference, places: Sequence[Place], actual: Actual, tolerance: Tolerance
-    ) -> None:
-        self.reference, self.places = reference, places
-        self.actual, self.tolerance = actual, tolerance
-        with quietly():
-            self.targets = goal = targets(reference, places, tolerance)
-            are_equal = (actual.center.mantissa == -np.inf) & (goal.center.mantissa == -np.inf)
-            self.error = abs(actual.center - goal.center).where(~are_equal)
-            is_near = are_equal | self._is_near()
-            self.is_excused = self._is_excused() & ~(is_near & bool(tolerance.explicit))
-            self.is_wrong = ~is_near & ~self.is_excused
-            self.is_excused |= self._explained_by_flushing()
-            self.is_wrong &= ~self.is_excused
-            self.is_tree = self._explained_by_a_tree()
-            self.is_wrong &= ~self.is_tree
-            self.is_checkable = goal.is_checkable & ~self.is_excused
-            self.is_right = self.is_checkable & (is_near | self.is_tree & self._is_accurate())
-            if tolerance.is_log and not tolerance.explicit:
-                self.is_right &= self.error <= Scaled.of(WIDEST_IN_NATS)
+    @quietly()
+    def __init__(self, reference: Reference, actual: Actual, tolerance: Tolerance) -> None:
+        self.reference, self.actual, self.tolerance = reference, actual, tolerance
+        self._form = tolerance.form
+        bound = reference.bound(self._form)
+        self.shape = np.shape(bound.center.mantissa)
+        self.center, self.radius, allowed = bound.mapped(np.ravel)
+        self.kind = reference.kind(self._form)
+        self.error = self._errors()
+        self.is_tree = np.zeros(len(actual.is_float), bool)
+        if tolerance.explicit:
+            self._by_tolerance(*tolerance.explicit)
+        else:
+            self._by_bound(allowed.copy())
 
-    def _is_near(self) -> Flags:
-        goal, error, explicit = self.targets, self.error, self.tolerance.explicit
-        slack = goal.radius + self.actual.radius + error * (8 * UNIT_ROUNDOFF)
-        if explicit:
-            slack += goal.radius * Scaled.of_rationals(explicit[:1])
-        is_finite = np.isfinite(error.mantissa)
-        is_near = is_finite & (error + slack <= goal.allowed)
-        undecided = (is_finite & ~is_near & (error - slack <= goal.allowed)).nonzero()[0].tolist()
-        for exactly in (False, True):  # only an error all but equal to the limit needs exact values
+    def _errors(self) -> Scaled:
+        """A number as huge as the least of its format may stand for an infinite logarithm."""
+        actual = self.actual.center
+        is_huge = Scaled.of(-LEAST_LOG if self.reference.has_masks else np.inf) <= abs(actual)
+        are_equal = is_huge & (self.center.mantissa == np.copysign(np.inf, actual.mantissa))
+        return abs(actual - self.center).where(~are_equal)
+
+    def _by_tolerance(self, rtol: fmpq, atol: fmpq) -> None:
+        relative, absolute = (Scaled.of_rationals([x]) for x in (rtol, atol))
+        self.allowed = self.limit = absolute + relative * self._finite(abs(self.center))
+        is_near, is_far = self._sides(self.radius + self.radius * relative)
+        # No float is near, in relative terms, to a value below its range.
+        least = Scaled.of(1.0, self.tolerance.dtype.least_normal_exponent)
+        underflows = self.is_out_of_range & (
+            abs(self.actual.center).maximum(abs(self.center)) <= least
+        )
+        is_excused = (underflows & self.actual.is_float) | self._overflowed()
+        self.is_right = is_near
+        self.is_wrong = is_far & ~is_excused
+        self.is_checkable = is_near | ~is_excused
+
+    def _by_bound(self, allowed: Scaled) -> None:
+        self.allowed = allowed
+        # The bound holds around the centre too. Only precise values can make it sharper.
+        has_precise_values = self.reference.has_precise_values
+        is_near, _ = self._sides(self.radius if has_precise_values else Scaled.of(0.0))
+        is_excused = ~np.isfinite(allowed.mantissa) | self._overflowed()
+        self.is_wrong = ~is_near & ~is_excused
+        self._allow_flushing()
+        sizes = self._finite(self.reference.sizes(self._form).rearranged(np.ravel))
+        self.limit = policy.limits(self.kind, self.allowed, sizes, self._form)
+        self._allow_a_tree()
+        self.is_checkable = (self.limit.mantissa >= 0) & ~is_excused
+        is_within = (self.allowed <= self.limit) | (self.error <= self.limit)
+        self.is_right = self.is_checkable & ~self.is_wrong & is_within
+
+    def _sides(self, radius: Scaled) -> tuple[Flags, Flags]:
+        """Where the error is surely within `allowed`, and where it is surely beyond it."""
+        slack = self._finite(radius) + self.actual.radius
+        if self.reference.has_precise_values or self.tolerance.explicit:
+            slack += self.error * (8 * UNIT_ROUNDOFF)
+        is_finite = np.isfinite(self.error.mantissa)
+        is_near = is_finite & (self.error + slack <= self.allowed)
+        is_far = ~(is_finite & (self.error - slack <= self.allowed)) & ~np.isnan(
+            self.center.mantissa
+        )
+        undecided = (~is_near & ~is_far).nonzero()[0]
+        for exactly in (False, True) if self.reference.has_precise_values else ():
             ties = []
-            for i, (value, target) in zip(undecided, self.precise(undecided, exactly), strict=True):
-                room = self.allowed_error(i, target) - abs(binary_value(value) - target)
-                is_near[i] = room >= 0
-                if abs(room) * 2 ** (PRECISE_BITS - 8) < abs(target):
+            for i, (value, true) in zip(
+                undecided.tolist(), self.precise(undecided, exactly), strict=True
+            ):
+                room = self.allowed_error(i, true) - abs(binary_value(value) - true)
+                is_near[i], is_far[i] = room >= 0, room < 0
+                if abs(room) * 2**_TIE_BITS < abs(true):
                     ties.append(i)
-            undecided = ties
-        return is_near
+            undecided = np.array(ties, np.intp)
+        return is_near, is_far
 
-    def _is_excused(self) -> Flags:
-        """Where correct code may give anything: by overflow, underflow or an infinite bound."""
-        goal, tolerance = self.targets, self.tolerance
-        is_excused: Flags = (goal.allowed.mantissa == np.inf) & (not tolerance.explicit)
-        if not tolerance.is_log:
-            infinite = (~np.isfinite(self.error.mantissa)).nonzero()[0]
-            places = pick(self.places, infinite)
-            is_excused[infinite] = self.reference.may_overflow(places, tolerance.dtype)
-        if tolerance.explicit:  # no float is near, in relative terms, to a value below its range
-            least = Scaled.of(1.0, tolerance.dtype.least_normal_exponent)
-            is_tiny = (abs(self.actual.center) <= least) & (abs(goal.center) <= least)
-            is_excused |= self.actual.is_float & goal.is_out_of_range & is_tiny
-        return is_excused
+    def _finite(self, numbers: Scaled) -> Scaled:
+        """Zero where the true value is infinite."""
+        return numbers.where(~np.isinf(self.center.mantissa))
 
-    def _explained_by_flushing(self) -> Flags:
-        """Tiny errors that code makes if it replaces subnormal numbers by zero."""
-        form, is_flushed = self.tolerance.dtype, np.zeros(len(self.places), bool)
-        if self.tolerance.may_flush and not (self.tolerance.explicit or self.tolerance.is_log):
-            is_tiny = self.error <= Scaled.of(1 / form.unit_roundoff, form.least_normal_exponent)
-            suspects = (self.is_wrong & self.actual.is_float & is_tiny).nonzero()[0]
-            balls = self.reference.balls(pick(self.places, suspects), form.flushing())
-            is_flushed[suspects] = self.error[suspects] <= balls.allowed
-        return is_flushed
+    def _overflowed(self) -> Flags:
+        """The results that are not finite, where correct code could give such a one."""
+        flags: Flags = ~np.isfinite(self.error.mantissa)
+        if flags.any():
+            flags[flags] = self.reference.take(flags.nonzero()[0]).may_overflow(
+                self.tolerance.dtype
+            )
+        return flags
 
-    def _explained_by_a_tree(self) -> Flags:
-        """The floats beyond the stepwise bound, if a product tree explains every one of them."""
-        goal = self.targets
-        is_beyond: Flags = self.is_wrong & self.actual.is_float
-        nothing: Flags = np.zeros_like(is_beyond)
-        if self.tolerance.explicit or self.tolerance.is_log or not is_beyond.any():
-            return nothing
-        beyond = sorted(is_beyond.nonzero()[0].tolist(), key=lambda i: len(self.places[i][0]))
-        allowances = []
-        for part in (beyond[:1], beyond[1:30], beyond[30:]):  # most faults show on a short word
-            places = pick(self.places, part)
-            allowances.append(self.reference.tree_errors(places, self.tolerance.dtype))
-            if not (self.error[part] + goal.radius[part] <= allowances[-1]).all():
-                return nothing
-        nearby = nearby_sizes(self.reference, pick(self.places, beyond))
-        goal.size[beyond] = sizes = nearby.minimum(goal.terms[beyond]).maximum(goal.size[beyond])
-        if not (self.error[beyond] <= sizes * _MOST_TREE_ERROR).all():
-            return nothing
-        goal.allowed[beyond] = Scaled.joined(allowances).minimum(sizes * _MOST_TREE_ERROR)
-        return is_beyond
+    def _beyond(self) -> Indices:
+        """The floats that are wrong so far. A logarithm has no further excuse."""
+        is_finite = np.isfinite(self.error.mantissa) & (self.kind != "logarithm")
+        return (self.is_wrong & self.actual.is_float & is_finite).nonzero()[0]
 
-    def _is_accurate(self) -> Flags:
-        return self.error <= accurate_error(self.targets.size, self.tolerance.dtype)
+    def _allow_flushing(self) -> None:
+        """Code that replaces subnormal numbers by zero has a bound of its own."""
+        beyond = self._beyond()
+        if self.tolerance.may_flush and len(beyond):
+            allowed = self.reference.take(beyond).bound(self._form.flushing()).allowed
+            is_explained = self.error[beyond] <= allowed
+            self.allowed[beyond[is_explained]] = allowed[is_explained]
+            self.is_wrong[beyond[is_explained]] = False
 
-    def precise(self, indices: Sequence[int], exactly: bool = False) -> list[tuple[Number, Target]]:
-        """Pairs (actual, expected)."""
-        places = pick(self.places, indices)
-        expected = precise_targets(self.reference, places, self.tolerance, exactly)
-        return list(zip(self.actual.precise(indices, exactly), expected, strict=True))
+    def _allow_a_tree(self) -> None:
+        """If a product tree explains every float that is beyond the stepwise bound."""
+        beyond = self._beyond()
+        if not len(beyond) or len(beyond) < (self.is_wrong & self.actual.is_float).sum():
+            return
+        parts = []
+        for part in filter(len, np.split(beyond, _TREE_BATCHES)):
+            parts.append(self.reference.take(part).tree_errors(self._form))
+            if not (self.error[part] <= parts[-1]).all():
+                return
+        first_order, sizes = (
+            Scaled.joined(parts),
+            self.reference.take(beyond).tree_sizes(self._form),
+        )
+        allowed = policy.tree_allowance(first_order, sizes)
+        if (self.error[beyond] <= allowed).all():
+            self.allowed[beyond] = allowed
+            self.limit[beyond] = policy.tree_limit(first_order, sizes, self._form)
+            self.is_tree[beyond], self.is_wrong[beyond] = True, False
 
-    def allowed_error(self, index: int, expected: fmpq) -> fmpq:
+    @property
+    def is_unchecked(self) -> Flags:
+        return ~self.is_right & ~self.is_wrong
+
+    @property
+    def is_zero(self) -> Flags:
+        """Whether the value itself is zero, also where its logarithm is judged."""
+        return np.isinf(self.center.mantissa) if self.kind == "logarithm" else self.center.is_zero
+
+    @property
+    def is_out_of_range(self) -> Flags:
+        """Whether the true value is too large or too small for the format."""
+        form, sizes = self.tolerance.dtype, abs(self.center)
+        is_tiny = ~sizes.is_zero & (sizes <= Scaled.of(1.0, form.least_normal_exponent))
+        is_huge = Scaled.of(1.0, form.max_exponent) <= sizes
+        return (is_tiny | is_huge) & (self.kind != "logarithm")
+
+    def precise(self, indices: Indices, exactly: bool = False) -> list[tuple[Number, Precise]]:
+        """Pairs (actual, true). Without precise values, the centres stand for the true ones."""
+        if self.reference.has_precise_values:
+            true = self.reference.take(indices).precise(exactly)
+        else:
+            true = [self.center[i].rational() for i in indices]
+        return list(zip(self.actual.precise(indices, exactly), true, strict=True))
+
+    def allowed_error(self, index: int, true: fmpq) -> fmpq:
         if self.tolerance.explicit is None:
-            return self.targets.allowed[index].rational()
+            return self.allowed[index].rational()
         rtol, atol = self.tolerance.explicit
-        return atol + rtol * abs(expected)
+        return atol + rtol * abs(true)
 
+    @quietly()
     def would_pass_zero(self) -> Flags:
-        """Where the value zero would be near enough, or the balls cannot tell."""
-        goal = self.targets
-        with quietly():
-            is_small = abs(goal.center) <= goal.allowed + goal.radius
-        return goal.is_zero if self.tolerance.is_log else is_small
+        """Where the result 0 would be right, or the balls cannot tell."""
+        radius = self.radius if self.reference.has_precise_values else Scaled.of(0.0)
+        return abs(self.center) <= self.limit + radius
 
-
-def accurate_error(size: Scaled, form: FloatFormat) -> Scaled:
-    """The most that a product tree is allowed: it must keep half of the digits."""
-    return size * math.sqrt(form.unit_roundoff)
-
-
-def with_trees(stepwise: Scaled, trees: Scaled, size: Scaled, form: FloatFormat) -> Scaled:
-    """The allowed error, where code may go step by step or multiply in a tree."""
-    return trees.minimum(accurate_error(size, form)).maximum(stepwise)
+    def is_blind(self, indices: Indices) -> bool:
+        """Whether zero everywhere would pass on these entries, though not all of them are zero."""
+        checked = indices[self.is_right[indices]]
+        if not self.would_pass_zero()[checked].all():
+            return False
+        pairs = zip(checked, self.precise(checked), strict=True)
+        nonzero = [(i, true) for i, (_, true) in pairs if true]
+        return bool(nonzero) and all(abs(x) <= self.allowed_error(i, x) for i, x in nonzero)

@@ -1,165 +1,61 @@
-"""The verdict on a whole batch of values, and its report."""
+"""The outcome of a whole check, and its report."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import compress
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
 from exactwfa.arithmetic.weights import binary_value, rounded_text
-from exactwfa.kernels.words import Word, shortlex, word_text
+from exactwfa.kernels.words import Word
 from exactwfa.testing.bounds.scaled import Doubles, Flags, Scaled, quietly
+from exactwfa.testing.verdict.actual import is_finite
+from exactwfa.testing.verdict.comparison import Comparison
 from exactwfa.testing.verdict.judge import Verdicts
-from exactwfa.testing.words.results import is_finite
 
-_SHOWN_LETTERS = 60
+HOW_TO_ACCEPT = (
+    " To accept that, pass allow_unchecked=True (--allow-unchecked on the command line)."
+)
+_LONGEST_SHOWN = 10**6  # bits of an exponent, above which a number is not written out
+_SHARP_ERROR = 2000.0  # times our own radius: then an error has three right digits
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """What `compare` found. It is true if it passed, and `str` gives its report.
+class Place(NamedTuple):
+    part: Verdicts
+    entry: int
 
-    The arrays have one entry, row or matrix for each word, as the reference has.
 
-    Attributes
-    ----------
-    passed : bool
-        No value is wrong, and the values that were checked are enough to say so.
-    words : list of tuples
-        The words that were judged.
-    verdict : array of str
-        "right", "wrong" or "unchecked".
-    allowed : array of float
-        The error that each value was allowed, rounded up.
-    error : array of float
-        The distance from the true value, to three digits or better.
-    n_words, n_failed, n_uninformative : int
-        The numbers of all words, of those with a wrong value, and of the others with an unchecked
-        value.
-    shortest_failing_word, worst_failing_word : tuple or None
-        The worst has the largest ratio of error to allowed error.
-    worst_position : tuple of int, or None
-        The index of that value in the arrays.
-
-    Notes
-    -----
-    For a reference of a `Chain` there are no words. The arrays then have its shape, the counts are
-    of values, and `error` is the distance from the middle of its enclosure.
-
-    Examples
-    --------
-    >>> import exactwfa as ew
-    >>> from exactwfa.testing import compare
-    >>> result = compare({"a": 0.5, "aa": 0.3}, ew.WFA.from_expression("(<1/2>a)*"))
-    >>> result.passed, result.verdict.tolist(), result.error.round(3).tolist()
-    (False, ['right', 'wrong'], [0.0, 0.05])
-    """
-
-    passed: bool
-    words: list[Word]
-    verdict: NDArray[np.str_]
-    allowed: Doubles
-    worst_position: tuple[int, ...] | None
-    _errors: Callable[[], Doubles] = field(repr=False)
-    _report: Callable[[], str] = field(repr=False)
-
-    @property
-    def n_words(self) -> int:
-        return len(self.words) or self.verdict.size
-
-    def _having(self, verdict: str) -> Flags:
-        """For each word, or each value of a chain, whether some entry has this verdict."""
-        return np.asarray((self.verdict == verdict).reshape(self.n_words or 1, -1).any(axis=1))
-
-    @cached_property
-    def n_failed(self) -> int:
-        return int(self._having("wrong").sum())
-
-    @cached_property
-    def n_uninformative(self) -> int:
-        return int((self._having("unchecked") & ~self._having("wrong")).sum())
-
-    @property
-    def shortest_failing_word(self) -> Word | None:
-        return min(compress(self.words, self._having("wrong")), key=shortlex, default=None)
-
-    @property
-    def worst_failing_word(self) -> Word | None:
-        return self.words[self.worst_position[0]] if self.words and self.worst_position else None
-
-    @cached_property
-    def error(self) -> Doubles:
-        with quietly():
-            return self._errors().reshape(self.allowed.shape)
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def __str__(self) -> str:
-        with quietly():
-            return self._report()
-
-    def __repr__(self) -> str:
-        counts = f"{self.n_failed} wrong and {self.n_uninformative} unchecked of {self.n_words}"
-        return f"<Comparison: {'passed' if self.passed else 'not passed'}, {counts}>"
+def doubt_on_unchecked(parts: Sequence[Verdicts], allow_unchecked: bool) -> str | None:
+    """Why values that are not wrong are still no pass."""
+    if not any(part.is_right.any() for part in parts):
+        return "no value could be checked."
+    if not (allow_unchecked or all(part.is_right.all() for part in parts)):
+        return f"some values could not be checked.{HOW_TO_ACCEPT}"
+    return None
 
 
 @quietly()
-def conclude(verdicts: Verdicts, words: list[Word], doubt: str | None) -> Comparison:
-    """`doubt` is the reason, if there is one, why values that are not wrong are no pass."""
-    places, shape = verdicts.places, (len(words), *verdicts.reference.f.value_shape)
-    wrong = verdicts.is_wrong.nonzero()[0].tolist()
-    excess = log_excess(verdicts.error, verdicts.targets.allowed)
-    worst = max(wrong, key=lambda i: (excess[i], -len(places[i][0])), default=None)
+def conclude(
+    parts: Sequence[Verdicts], doubt: str | None, words: Sequence[Word] = ()
+) -> Comparison:
+    """`doubt` is the reason, if there is one, why values that are not wrong are no pass.
 
-    def report() -> str:
-        of_all, tolerance = f"of {len(words)} words", verdicts.tolerance
-        if worst is None:
-            lines = [f"Inconclusive: {doubt}"] if doubt else []
-            lines.append(
-                f"{len(words) - result.n_uninformative} {of_all} agree within {tolerance}."
-            )
-        else:
-            shortest = min(wrong, key=lambda i: shortlex(places[i][0]))
-            lines = [f"{result.n_failed} {of_all} are wrong by more than {tolerance}."]
-            lines += _described("shortest", shortest, verdicts)
-            lines += _described("worst", worst, verdicts) if worst != shortest else []
-        if count := verdicts.is_tree.sum():
-            lines.append(
-                f"{count} values are beyond the bound for step-by-step code, but within that of a "
-                "product tree. Such values are right only if half of their digits are."
-            )
-        if result.n_uninformative:
-            lines.append(unchecked_note(verdicts, ~verdicts.is_right & ~verdicts.is_wrong))
-        return "\n".join(lines)
-
-    names = verdict_names(verdicts.is_right, verdicts.is_wrong).reshape(shape)
-    allowed = rounded_up(verdicts.targets.allowed).reshape(shape)
-    passed, place = not (wrong or doubt), None if worst is None else position(worst, shape)
-    result = Comparison(passed, words, names, allowed, place, lambda: _errors(verdicts), report)
-    return result
-
-
-def log_excess(error: Scaled, allowed: Scaled) -> Doubles:
-    """The logarithm of the error over the allowed error. The worst value has the largest."""
-    return np.asarray(np.nan_to_num(error.log() - allowed.log(), nan=np.inf))
-
-
-def figures(heading: str, **named: object) -> list[str]:
-    """The lines of a report that show one value."""
-    return [f"  {heading}", *(f"    {name:<10}{figure}" for name, figure in named.items())]
-
-
-def verdict_names(is_right: Flags, is_wrong: Flags) -> NDArray[np.str_]:
-    return np.where(is_wrong, "wrong", np.where(is_right, "right", "unchecked"))
-
-
-def position(index: int, shape: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(map(int, np.unravel_index(index, shape)))
+    With `words` there is one part, which has a row for each word.
+    """
+    report = _Report(parts, doubt, words)
+    is_wrong = report.by_value(lambda part: part.is_wrong)
+    is_right = ~report.by_value(lambda part: ~part.is_right)
+    names = np.where(is_wrong, "wrong", np.where(is_right, "right", "unchecked"))
+    allowed = report.by_value(lambda part: rounded_up(part.allowed))
+    worst = None
+    if is_wrong.any():
+        worst = tuple(map(int, np.unravel_index(report.by_value(_excess).argmax(), names.shape)))
+    passed = not (is_wrong.any() or doubt)
+    return Comparison(passed, list(words), names, allowed, worst, report.errors, report.text)
 
 
 def rounded_up(bounds: Scaled) -> Doubles:
@@ -167,49 +63,148 @@ def rounded_up(bounds: Scaled) -> Doubles:
     return np.where(bounds <= Scaled.of(doubles), doubles, np.nextafter(doubles, np.inf))
 
 
-def _errors(verdicts: Verdicts) -> Doubles:
+def _excess(part: Verdicts) -> Doubles:
+    """The logarithm of the error over the allowed error. The worst value has the largest."""
+    excess = np.nan_to_num(part.error.log() - part.allowed.log(), nan=np.inf)
+    return np.where(part.is_wrong, excess, -np.inf)
+
+
+def _errors(part: Verdicts) -> Doubles:
     """Our own pass in doubles errs as much as float64 code does, so that needs precise values."""
-    errors, radius = verdicts.error.doubles(), verdicts.targets.radius + verdicts.actual.radius
-    is_vague = np.isfinite(verdicts.error.mantissa) & ~(radius * 2000.0 <= verdicts.error)
-    vague = is_vague.nonzero()[0].tolist()
-    gaps = [abs(binary_value(x) - y) for x, y in verdicts.precise(vague)]
-    errors[vague] = Scaled.of_rationals(gaps).doubles()
+    errors = part.error.doubles()
+    if part.reference.has_precise_values:
+        is_sharp = (part.radius + part.actual.radius) * _SHARP_ERROR <= part.error
+        vague = (np.isfinite(part.error.mantissa) & ~is_sharp).nonzero()[0]
+        gaps = [abs(binary_value(x) - y) for x, y in part.precise(vague)]
+        errors[vague] = Scaled.of_rationals(gaps).doubles()
     return errors
 
 
-def unchecked_note(verdicts: Verdicts, is_unchecked: Flags) -> str:
-    """How many words were not checked, why, how long a word can be checked, and what to do."""
-    tolerance, lengths = verdicts.tolerance, np.array([len(w) for w, _ in verdicts.places])
-    first = lengths[is_unchecked].min()
-    count = verdicts.reference.any_output(is_unchecked).sum()
-    shorter = lengths[lengths < first]
-    reach = f"All words of up to {shorter.max()} letters were checked. " if len(shorter) else ""
-    dtype, remedy = tolerance.dtype.name, "logarithms with log=True"
-    if verdicts.targets.is_out_of_range[is_unchecked].all():
-        cause = f"their values are outside the range of {dtype}"
-    elif not np.isfinite(verdicts.actual.center.mantissa[is_unchecked]).any():
-        cause = f"the results are not finite, but a partial product may overflow {dtype}"
+class _Report:
+    def __init__(self, parts: Sequence[Verdicts], doubt: str | None, words: Sequence[Word]) -> None:
+        self._parts, self._doubt, self._words = parts, doubt, words
+        self._tolerance = parts[0].tolerance
+        self._unit = "words" if words else "values"
+
+    def by_value(self, flat: Callable[[Verdicts], NDArray[Any]]) -> NDArray[Any]:
+        """In the shape of a single reference. A complex value has the larger of its two figures."""
+        arrays = []
+        for part in self._parts:
+            array = flat(part).reshape(part.shape)
+            arrays.append(array.max(axis=-1) if part.reference.is_complex else array)
+        return np.asarray(arrays[0]) if len(arrays) == 1 else np.concatenate(arrays, axis=None)
+
+    def errors(self) -> Doubles:
+        return self.by_value(_errors)
+
+    def _count(self, flags: Callable[[Verdicts], Flags]) -> int:
+        """Of the words or the values that have a flagged entry."""
+        flagged = self.by_value(flags)
+        return int(flagged.reshape(len(self._words) or flagged.size or 1, -1).any(axis=1).sum())
+
+    def text(self) -> str:
+        of_all = f"of {self._count(lambda part: part.is_right | True)} {self._unit}"
+        n_wrong = self._count(lambda part: part.is_wrong)
+        n_not_right = self._count(lambda part: ~part.is_right)
+        if n_wrong:
+            lines = [f"{n_wrong} {of_all} are wrong by more than {self._tolerance}."]
+            lines += self._faults()
+        else:
+            lines = [f"Inconclusive: {self._doubt}"] if self._doubt else []
+            n_right = self._count(lambda part: part.is_right | True) - n_not_right
+            lines.append(f"{n_right} {of_all} agree within {self._tolerance}.")
+        n_trees = self._count(lambda part: part.is_tree)
+        if n_trees:
+            lines.append(
+                f"{n_trees} {self._unit} are beyond the bound for step-by-step code, but within "
+                "that of a product tree. Such values are right only if half of their digits are."
+            )
+        n_held = self._count(
+            lambda part: part.is_right & ~part.is_tree & ~(part.allowed <= part.limit)
+        )
+        if n_held:
+            lines.append(
+                f"{n_held} {self._unit} could be checked only to within 0.5 for a logarithm, or a "
+                "sixteenth of a probability. A shorter sequence or float64 shows smaller faults."
+            )
+        if n_not_right > n_wrong:
+            lines.append(self.unchecked_note())
+        return "\n".join(lines)
+
+    def _first(self, flags: Callable[[Verdicts], Flags]) -> Place:
+        """Of words, the shortest."""
+        part = next(part for part in self._parts if flags(part).any())
+        entries = flags(part).nonzero()[0]
+        if self._words:
+            entries = entries[np.argsort(self._lengths()[entries], kind="stable")]
+        return Place(part, int(entries[0]))
+
+    def _lengths(self) -> NDArray[np.intp]:
+        return np.repeat(list(map(len, self._words)), math.prod(self._parts[0].shape[1:]))
+
+    def _faults(self) -> list[str]:
+        first = self._first(lambda part: part.is_wrong)
+        part = max(self._parts, key=lambda part: _excess(part).max(initial=-np.inf))
+        worst = Place(part, int(_excess(part).argmax()))
+        if self._words:
+            titles = {worst: "worst", first: "shortest"}
+        else:
+            titles = {first: "first", worst: "worst"}
+        lines = [
+            x for place in dict.fromkeys([first, worst]) for x in _described(titles[place], place)
+        ]
+        given, named = first.part.actual.dtype, self._tolerance.dtype.name
+        if given in FLOAT_FORMATS and given != named and not self._tolerance.explicit:
+            lines.append(f"The result is in {given}. Is dtype= the format of your code?")
+        return lines
+
+    def unchecked_note(self) -> str:
+        """How many were not checked, why, and what to do."""
+        part, entry = self._first(lambda part: part.is_unchecked)
+        dtype = self._tolerance.dtype.name
+        remedy = "logarithms with log=True" if self._words else "log_value"
+        if part.is_out_of_range[part.is_unchecked].all():
+            cause = f"their values are outside the range of {dtype}"
+        elif not np.isfinite(part.actual.center.mantissa[part.is_unchecked]).any():
+            cause = f"the results are not finite, but a partial product may overflow {dtype}"
+        else:
+            cause, remedy = "rounding could hide a fault", "your own rtol and atol"
+        wider = "" if dtype == "float64" else ", a wider dtype"
+        lost = f"{self._count(lambda part: part.is_unchecked)} {self._unit} were not checked"
+        if not self._words:
+            first = part.reference.label(entry, part.shape)
+            return f"{lost}, first {first}: {cause}. Use a shorter sequence{wider}, or {remedy}."
+        lengths = self._lengths()
+        shorter = lengths[lengths < lengths[entry]]
+        reach = f"All words of up to {shorter.max()} letters were checked. " if len(shorter) else ""
+        advice = f"{reach}Use shorter words{wider}, or {remedy}."
+        return f"{lost}, the shortest of length {lengths[entry]}: {cause}. {advice}"
+
+
+@quietly()
+def unchecked_note(part: Verdicts, words: Sequence[Word]) -> str:
+    return _Report([part], None, words).unchecked_note()
+
+
+def _described(title: str, place: Place) -> list[str]:
+    part, entry = place
+    center = part.center[entry]
+    if np.isfinite(center.mantissa) and (center.is_zero or abs(center.exponent) < _LONGEST_SHOWN):
+        [(actual, expected)] = part.precise(np.array([entry]))
+        figures = {
+            "expected": rounded_text(expected, 17 if part.reference.has_precise_values else 15)
+        }
+        if is_finite(actual):
+            error = abs(binary_value(actual) - expected)
+            ulps = rounded_text(error / part.tolerance.dtype.ulp(expected), 3)
+            relative = rounded_text(error / abs(expected), 3) if expected else "inf"
+            figures["error"] = f"{rounded_text(error, 3)} ({ulps} ulps, relative {relative})"
+            figures["allowed"] = rounded_text(part.allowed_error(entry, expected), 3)
     else:
-        cause, remedy = "rounding could hide a fault", "your own rtol and atol"
-    wider = "" if dtype == "float64" else ", a wider dtype"
-    advice = f"{reach}Use shorter words{wider}, or {remedy}."
-    return f"{count} words were not checked, the shortest of length {first}: {cause}. {advice}"
-
-
-def _described(title: str, index: int, verdicts: Verdicts) -> list[str]:
-    f, (word, entry) = verdicts.reference.f, verdicts.places[index]
-    [(actual, expected)] = verdicts.precise([index])
-    shown = {
-        "actual": actual if isinstance(actual, float) else rounded_text(actual),
-        "expected": "-inf" if expected is None else rounded_text(expected),
-    }
-    if expected is not None and is_finite(actual):
-        error = abs(binary_value(actual) - expected)
-        ulps = rounded_text(error / verdicts.tolerance.dtype.ulp(expected), 3)
-        relative = rounded_text(error / abs(expected), 3) if expected else "inf"
-        shown["error"] = f"{rounded_text(error, 3)} ({ulps} ulps, relative {relative})"
-        shown["allowed"] = rounded_text(verdicts.allowed_error(index, expected), 3)
-    cut = "..." if len(word) > _SHOWN_LETTERS else ""
-    details = ", ".join([f"length {len(word)}", *verdicts.reference.entry_names(entry)])
-    heading = f"{title}: {word_text(word[:_SHOWN_LETTERS], f.alphabet)}{cut} ({details})"
-    return figures(heading, **shown)
+        [actual] = part.actual.precise(np.array([entry]), False)
+        figures = {"expected": str(center.doubles())}
+    figures = {
+        "actual": str(actual) if isinstance(actual, float) else rounded_text(actual)
+    } | figures
+    heading = f"  {title}: {part.reference.label(entry, part.shape)}"
+    return [heading, *(f"    {name:<10}{figure}" for name, figure in figures.items())]

@@ -19,7 +19,7 @@ from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.linalg.matrix import positions
 from exactwfa.realization.hankel import complete_basis
 from exactwfa.testing.bounds.scaled import quietly
-from exactwfa.testing.words.model import Reference
+from exactwfa.testing.paths.model import AutomatonModel, Model
 from exactwfa.testing.words.walks import Split, Walks
 
 USUAL_LENGTH = 256  # longer words are extras, which often leave the range of a format
@@ -136,7 +136,7 @@ def _probes(f: WFA, rng: random.Random, longest: int) -> tuple[set[Word], list[S
     core = core_words(f, walks, rng)
     words = {u + a + v for u, a, v in core}
     if f.alphabet:
-        reference = Reference(f.representation)
+        model = AutomatonModel(f.representation)
         longest = min(longest, _LONGEST)
         lengths = [*_LENGTHS, *(n for n in (longest // 4, longest) if n > _LENGTHS[-1])]
         words.update(tuple(rng.choices(f.alphabet, k=length)) for length in lengths)
@@ -145,20 +145,20 @@ def _probes(f: WFA, rng: random.Random, longest: int) -> tuple[set[Word], list[S
         words.update((a,) * m + (b,) * n for a, b in pairs for m, n in _RUNS)
         words.update(walks.underflowing_runs(rng))
         with quietly():
-            words.update(_largest_of_each_length(reference, {v for _, _, v in core}))
+            words.update(_largest_of_each_length(model, {v for _, _, v in core}))
             if not f.representation.is_nonnegative:
                 candidates = [walks.draw(rng, 2 + i % 12) for i in range(300)]
-                words.update(_most_cancelling(reference, candidates))
+                words.update(_most_cancelling(model, candidates))
     return words, core
 
 
-def _largest_of_each_length(reference: Reference, suffixes: set[Word]) -> Iterator[Word]:
+def _largest_of_each_length(model: Model, suffixes: set[Word]) -> Iterator[Word]:
     """By a beam search on the rows of the Hankel matrix. These words are the last to underflow."""
-    f = reference.f
+    f = model.f
     k, n = len(f.alphabet), f.n_states
-    if not n or f.is_large_and_sparse or max(k + reference.width, n) * n**2 > _MOST_BEAM_ENTRIES:
+    if not n or f.is_large_and_sparse or max(k + model.width, n) * n**2 > _MOST_BEAM_ENTRIES:
         return
-    matrices, exponents = reference.factors.normalized
+    matrices, exponents = model.factors.normalized
     moves = matrices[:k] * np.exp2(exponents[:k] - exponents[:k].max())[:, None, None]
     initial, final = matrices[k : k + f.n_inputs, 0], matrices[k + f.n_inputs :, :, 0].T
     number = positions(f.alphabet)
@@ -175,8 +175,8 @@ def _largest_of_each_length(reference: Reference, suffixes: set[Word]) -> Iterat
         words, vectors = [words[i] for i in best], vectors[best] / (abs(vectors[best]).max() or 1)
 
 
-def _most_cancelling(reference: Reference, words: list[Word]) -> list[Word]:
-    places = reference.places(words)
-    balls = reference.balls(places)
+def _most_cancelling(model: Model, words: list[Word]) -> list[Word]:
+    places = model.places(words)
+    balls = model.balls(places)
     left_over = (abs(balls.center) / balls.terms).doubles()
     return [places[i][0] for i in np.argsort(left_over, kind="stable")[:20]]

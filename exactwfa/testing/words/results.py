@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import math
 import numbers
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
 import numpy as np
-from flint import fmpq
 
 from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.arithmetic.weights import binary_value
@@ -19,38 +17,8 @@ from exactwfa.errors import InputError, brief
 from exactwfa.kernels.algebra.linear import with_symbols
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Word, to_words, word_text
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Flags, Scaled, quietly
-from exactwfa.testing.words.model import Place, Reference, pick
-
-Number: TypeAlias = float | fmpq
-
-
-class Actual(NamedTuple):
-    """A ball around each value. `precise(indices, exactly)` gives the values themselves."""
-
-    center: Scaled
-    radius: Scaled
-    is_float: Flags
-    precise: Callable[[Sequence[int], bool], Sequence[Number]]
-
-    @staticmethod
-    def of_numbers(values: Sequence[Number]) -> Actual:
-        is_float = np.array([type(x) is float for x in values], bool)
-        center = Scaled.of(np.array([x if type(x) is float else 0.0 for x in values]))
-        center[~is_float] = Scaled.of_rationals([x for x in values if not isinstance(x, float)])
-        radius = (abs(center) * UNIT_ROUNDOFF).where(~is_float)
-        return Actual(center, radius, is_float, lambda indices, _: [values[i] for i in indices])
-
-    @staticmethod
-    def of_model(g: Representation, places: Sequence[Place]) -> Actual:
-        """A model is judged by its weights, so its values are its exact ones."""
-        model = Reference(g)
-        center, radius, *_ = model.balls(places)
-
-        def precise(indices: Sequence[int], exactly: bool) -> list[fmpq]:
-            return (model.exact if exactly else model.precise)(pick(places, indices))
-
-        return Actual(center, radius, np.zeros(len(places), bool), precise)
+from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.verdict.actual import Number
 
 
 def is_model(actual: object) -> bool:
@@ -133,7 +101,3 @@ def _real(value: Any) -> Number:
     if isinstance(value, str | complex | np.complexfloating):
         raise TypeError
     return binary_value(value) if isinstance(value, numbers.Rational) else float(value)
-
-
-def is_finite(value: Number) -> bool:
-    return type(value) is not float or math.isfinite(value)

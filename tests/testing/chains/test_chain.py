@@ -42,7 +42,6 @@ def test_an_impossible_target_has_an_infinite_loss_and_no_marginals():
         (lambda: Chain.crf([["1"]], [[0]]), "not an array of numbers"),
         (lambda: Chain.ctc(np.zeros((2, 2)), [0]), "not in the target"),
         (lambda: Chain.scan([1, 2, 3], [1, 2]), "does not fit"),
-        (lambda: Chain.scan(1, [1]).marginals, "has no marginals"),
         (lambda: float(Chain([1], [], [-1]).log_value), "negative"),
         (lambda: compare([[0]], Chain.crf([[0]], [[0]]).gradient), "scores, transitions"),
     ],
@@ -50,3 +49,9 @@ def test_an_impossible_target_has_an_infinite_loss_and_no_marginals():
 def test_bad_input_is_named(build, message):
     with pytest.raises(ew.InputError, match=message):
         build()
+
+
+def test_a_chain_has_only_the_attributes_of_its_family():
+    assert not hasattr(Chain.scan(1, [1]), "marginals")
+    assert not hasattr(Chain.crf([[0]], [[0]]), "output")
+    assert repr(Chain.scan(1, [1])) == "<Chain with value, states, output, gradient>"

@@ -7,6 +7,8 @@ import pytest
 import exactwfa as ew
 from benchmarks import models
 from exactwfa.testing import Chain, compare, error_bounds
+from exactwfa.testing.bounds.scaled import Scaled, quietly
+from exactwfa.testing.chains.trellis import Block, Trellis, to_factors
 from tests.testing.chains.helpers import assert_near, forward_backward
 
 
@@ -61,6 +63,19 @@ def test_a_masked_position_has_the_posteriors_of_equal_scores(rng, mask):
     general = Chain(scores[0], factors, np.zeros(3), log=True)
     assert_near(np.asarray(general.marginals).sum(axis=1), np.ones(5))
     assert_near(Chain.ctc(masked, [1, 2]).marginals, Chain.ctc(scores, [1, 2]).marginals)
+
+
+def test_a_trellis_holds_sequences_of_several_lengths(rng):
+    matrices = rng.random((4, 3, 3))
+    factors = to_factors([Block.of(Scaled.of(matrix)) for matrix in matrices], 3, parts=1)
+    steps, lengths = np.array([[0, 1, 2, 3], [0, 3, 1, 1]]), np.array([4, 2])
+    with quietly():
+        together = Trellis(factors, steps, lengths)
+        for i, length in enumerate(lengths):
+            alone = Trellis(factors, steps[i : i + 1, :length])
+            for ours, theirs in zip(together.vectors, alone.vectors, strict=True):
+                assert ours.doubles()[i, :length] == pytest.approx(theirs.doubles()[0])
+                assert not ours.doubles()[i, length:].any()
 
 
 def test_posteriors_that_doubles_cannot_give_are_not_made_up():

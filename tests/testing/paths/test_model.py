@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import exactwfa as ew
 from exactwfa.testing.bounds.scaled import Scaled, quietly
-from exactwfa.testing.words.model import Reference
+from exactwfa.testing.paths.model import AutomatonModel
 from proofs_checks import naive
 from tests.cases import sparse
 from tests.testing.helpers import random_word, small_models
@@ -15,7 +15,7 @@ from tests.testing.helpers import random_word, small_models
 @given(small_models(), st.integers(0, 200))
 def test_our_own_balls_hold_the_exact_value(arrays, length):
     f = ew.WFA.from_floats(*arrays) / 3
-    reference, word = Reference(f.representation), random_word(arrays, length)
+    reference, word = AutomatonModel(f.representation), random_word(arrays, length)
     with quietly():
         center, radius, *_ = reference.balls([(word, 0)])
     assert abs(center[0].rational() - reference.exact([(word, 0)])[0]) <= radius[0].rational()
@@ -24,7 +24,7 @@ def test_our_own_balls_hold_the_exact_value(arrays, length):
 def test_a_state_far_below_the_others_still_counts():
     f = ew.WFA([1, 1], {"a": [["1e-700", 0], [0, 1]], "b": [[1, 0], [0, "1e-9000"]]}, [1, -1])
     with quietly():
-        [log] = Reference(f.representation).approximate([(tuple("aaab"), 0)]).log()
+        [log] = AutomatonModel(f.representation).approximate([(tuple("aaab"), 0)]).log()
     assert log == pytest.approx(-2100 * math.log(10), rel=1e-14)
 
 
@@ -38,7 +38,7 @@ def test_a_state_far_below_the_others_still_counts():
     ids=["lexicon", "ambiguous", "fills in"],
 )
 def test_large_sparse_automata_give_the_same_values(f):
-    reference = Reference(f.representation)
+    reference = AutomatonModel(f.representation)
     places = reference.places([*naive.words("ab", 7), tuple("abb" * 20)])
     with quietly():
         center, radius, *_ = reference.balls(places)

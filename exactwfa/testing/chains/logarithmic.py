@@ -1,0 +1,157 @@
+"""References for code in logarithms. The section "Chains" of docs/rounding.md proves them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from exactwfa.arithmetic.float_formats import FloatFormat
+from exactwfa.errors import InputError
+from exactwfa.testing.bounds.logarithms import FUNCTION_ROUNDINGS, enclose_logs, upper_vectors
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled, error_of_log
+from exactwfa.testing.bounds.stepwise import MARGIN, enclose
+from exactwfa.testing.chains.plain import Selection
+from exactwfa.testing.chains.trellis import Trellis
+from exactwfa.testing.verdict import policy
+from exactwfa.testing.verdict.reference import EXACT, Bound, Kind, Reference, remembered
+
+_ABSOLUTE_ROUNDINGS = 20  # of a probability that is found as a difference, as in a softmax gradient
+_MOST_OWN_ERROR = 1 / 16  # in a probability that we still give
+_TINY_ERROR = 2.0**-24  # of our own in a probability, below which centring the scores gains nothing
+
+
+class _Logarithms(Reference):
+    """`select` picks them from an array whose first axis is the sequences."""
+
+    has_masks = True
+
+    def __init__(self, name: str, trellis: Trellis, select: Selection) -> None:
+        self.name, self._trellis, self._select = name, trellis, select
+
+    def kind(self, form: FloatFormat) -> Kind:
+        return "logarithm"
+
+    def _of(self, values: Scaled, nats: Doubles) -> Bound:
+        ours = np.where(values.is_zero, 0, error_of_log(_log_sizes(values)))
+        allowed = Scaled.of(np.nan_to_num((nats + ours) * MARGIN, nan=np.inf, posinf=np.inf))
+        return Bound(Scaled.of(values.log()), allowed, allowed).mapped(self._select)
+
+
+class LogValue(_Logarithms):
+    @remembered
+    def bound(self, form: FloatFormat) -> Bound:
+        center, radius, allowed, _ = enclose_logs(self._trellis.products, form)
+        nats = allowed.doubles() + 2 * (radius / center).doubles()
+        return self._of(center, np.where(center.is_zero & radius.is_zero, 0, nats))
+
+    def plain_errors(self, form: FloatFormat) -> Scaled:
+        return enclose(self._trellis.products, form)[0].allowed.rearranged(self._select)
+
+
+class LogStates(_Logarithms):
+    @remembered
+    def bound(self, form: FloatFormat) -> Bound:
+        trellis = self._trellis
+        vectors, raised = (
+            trellis.forward(trellis.products.vectors),
+            trellis.forward(trellis.raised(form)[0]),
+        )
+        return self._of(vectors, np.where(vectors.is_zero, 0, (raised / vectors).log()))
+
+    def plain_errors(self, form: FloatFormat) -> Scaled:
+        return self._trellis.drift(form).rearranged(self._select) * MARGIN
+
+
+class Exponential(Reference):
+    """The code may exponentiate logarithms, or use plain weights and underflow at every step."""
+
+    def __init__(self, name: str, logs: LogValue | LogStates) -> None:
+        self.name, self._logs = name, logs
+
+    @remembered
+    def bound(self, form: FloatFormat) -> Bound:
+        logs, _, nats = self._logs.bound(form)
+        values = Scaled.exp(logs.doubles())
+        rounding = FUNCTION_ROUNDINGS * form.unit_roundoff + error_of_log(_log_sizes(values))
+        underflow = Scaled.of(1.0, form.least_normal_exponent).where(~values.is_zero)
+        allowed = values * np.expm1(nats.doubles() + rounding) + underflow
+        if form != EXACT:
+            allowed = allowed.maximum(self._logs.plain_errors(form) + values * rounding)
+        return Bound(values, allowed, allowed)
+
+
+class Weighted(Protocol):
+    @property
+    def trellis(self) -> Trellis: ...
+
+    @property
+    def centered(self) -> Weighted:
+        """The same chain, with the largest log weight of each matrix subtracted from it."""
+
+
+# A method of the chain. It takes the forward vectors, and the backward ones over the value.
+PosteriorFormula: TypeAlias = Callable[[Any, Scaled, Scaled], Scaled]
+
+
+class Posterior(Reference):
+    """Sums of at most so many `terms`, each a forward times a backward entry over the value."""
+
+    def __init__(self, name: str, chain: Weighted, formula: PosteriorFormula, terms: int) -> None:
+        self.name, self._chain, self._formula, self._terms = name, chain, formula, terms
+
+    def kind(self, form: FloatFormat) -> Kind:
+        """A wide bound gives way to a fixed limit only if the value itself can be checked."""
+        logs = LogValue("", self._chain.trellis, np.asarray)
+        center, _, allowed = logs.bound(form)
+        is_checkable = policy.limits("logarithm", allowed, abs(center), form).mantissa >= 0
+        return "probability" if is_checkable.all() and center.exponent.max() < 30 else "plain"
+
+    def sizes(self, form: FloatFormat) -> Scaled:
+        return self.bound(form).center + Scaled.of(8 * _ABSOLUTE_ROUNDINGS * form.unit_roundoff)
+
+    @remembered
+    def bound(self, form: FloatFormat) -> Bound:
+        center, allowed = self._enclosed(self._chain, form)
+        scale = center + Scaled.of(1.0)
+        if not (
+            allowed * (UNIT_ROUNDOFF / max(form.unit_roundoff, UNIT_ROUNDOFF))
+            <= scale * _TINY_ERROR
+        ).all():
+            # Beside a score such as -1e30, doubles lose all the other scores. If a whole position
+            # is masked so, the centred chain has the same posteriors and keeps their digits.
+            sharp, radius = self._enclosed(self._chain.centered, EXACT)
+            allowed = radius if form == EXACT else allowed + abs(sharp - center)
+            is_known = radius <= (sharp + Scaled.of(1.0)) * _MOST_OWN_ERROR
+            center = sharp.where(is_known, Scaled.of(np.nan))
+            allowed = allowed.where(is_known, Scaled.of(np.inf))
+        return Bound(center, allowed, allowed)
+
+    def _enclosed(self, chain: Weighted, form: FloatFormat) -> tuple[Scaled, Scaled]:
+        trellis, products = chain.trellis, chain.trellis.products
+        values, u = products.values, form.unit_roundoff + UNIT_ROUNDOFF
+        forward, added = trellis.raised(form)
+        if values.is_zero.any():
+            raise InputError(f"the value of the chain is zero, so it has no {self.name}")
+        # Automatic differentiation takes the forward pass's errors into the backward vectors.
+        at_least = np.zeros_like(products.mirrored.vectors.mantissa)
+        np.maximum.at(at_least, products.suffix_after, added[products.node_at])
+        backward = upper_vectors(products.mirrored, form, at_least)[0]
+        # The divisor errs too, and the last steps add, subtract and exponentiate logarithms.
+        of_divisor = (backward[products.mirrored.ends, 0] / values).log() + 2 * added[
+            products.ends, 0
+        ]
+        last_steps = u * (self._terms + 4) * (abs(values.log()) + 4 * FUNCTION_ROUNDINGS)
+        forward, backward = (x * Scaled.exp(4 * u * _log_sizes(x)) for x in (forward, backward))
+        factors = (Scaled.exp(of_divisor + last_steps) / values)[:, None, None]
+        upper = self._formula(chain, trellis.forward(forward), trellis.backward(backward) * factors)
+        ours = trellis.vectors
+        center = self._formula(chain, ours.forward, ours.backward / values[:, None, None])
+        return center, (upper - center) * MARGIN + Scaled.of(
+            _ABSOLUTE_ROUNDINGS * form.unit_roundoff
+        )
+
+
+def _log_sizes(numbers: Scaled) -> Doubles:
+    return np.where(numbers.is_zero, 0, abs(numbers.log()))

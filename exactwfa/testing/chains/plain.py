@@ -1,0 +1,105 @@
+"""References for code with plain weights. The section "Chains" of docs/rounding.md proves them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from exactwfa.arithmetic.float_formats import FloatFormat
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Flags, Scaled
+from exactwfa.testing.bounds.stepwise import MARGIN, gamma
+from exactwfa.testing.bounds.trees import tree_drift
+from exactwfa.testing.chains.trellis import Trellis
+from exactwfa.testing.verdict.reference import Bound, Reference, remembered
+
+# It picks entries from an array (sequences, positions, states).
+Selection: TypeAlias = Callable[[Doubles], Doubles]
+# It takes the forward and backward vectors, and a function to apply to each coefficient that may
+# be negative.
+Sign: TypeAlias = Callable[[Scaled], Scaled]
+Formula: TypeAlias = Callable[[Scaled, Scaled, Sign], Scaled]
+
+
+class _Plain(Reference):
+    def _by_modulus(self, sizes: Scaled) -> Scaled:
+        """A complex product errs in proportion to the modulus, in either part."""
+        return sizes.sum()[..., None] * np.ones(2) if self.is_complex else sizes
+
+    def _around(self, center: Scaled, distance: Scaled) -> Bound:
+        """The true values are those of one code that the bound covers."""
+        allowed = self._by_modulus(distance * MARGIN)
+        return Bound(center, allowed, allowed)
+
+
+class States(_Plain):
+    """Entries of the forward vectors. They are allowed the drift."""
+
+    def __init__(
+        self,
+        name: str,
+        trellis: Trellis,
+        select: Selection,
+        *,
+        is_complex: bool = False,
+        allows_trees: bool = False,
+    ) -> None:
+        self.name, self.is_complex = name, is_complex
+        self._trellis, self._select, self._allows_trees = trellis, select, allows_trees
+
+    @remembered
+    def bound(self, form: FloatFormat) -> Bound:
+        center = self._trellis.forward(self._trellis.products.vectors).rearranged(self._select)
+        return self._around(center, self._trellis.drift(form).rearranged(self._select))
+
+    def sizes(self, form: FloatFormat) -> Scaled:
+        return self._by_modulus(self._trellis.sizes(form).rearranged(self._select))
+
+    def may_overflow(self, form: FloatFormat) -> Flags:
+        return self._select(self._trellis.may_overflow(form)).astype(bool)
+
+    @remembered
+    def tree_errors(self, form: FloatFormat) -> Scaled:
+        if not self._allows_trees:
+            return super().tree_errors(form)
+        return self._trellis.forward(tree_drift(self._trellis.products, form)).rearranged(
+            self._select
+        )
+
+
+class Polynomial(_Plain):
+    """Sums of at most so many `terms`, each a product of a forward and a backward entry.
+
+    With the absolute values of its coefficients, it errs by at most its value at the largest
+    vectors that code can have, minus its value at ours.
+    """
+
+    def __init__(
+        self, name: str, trellis: Trellis, formula: Formula, terms: int, *, is_complex: bool = False
+    ) -> None:
+        self.name, self.is_complex = name, is_complex
+        self._trellis, self._formula, self._terms = trellis, formula, terms
+
+    @remembered
+    def bound(self, form: FloatFormat) -> Bound:
+        trellis, formula, terms = self._trellis, self._formula, self._terms
+        forward, backward = trellis.vectors
+        largest = abs(forward) + trellis.drift(form), abs(backward) + trellis.drift(form, True)
+        upper = formula(*largest, abs)
+        theirs, ours = gamma(terms + 3, form.unit_roundoff), gamma(4 * terms + 12, UNIT_ROUNDOFF)
+        underflow = Scaled.of(float(terms), form.least_exponent).where(~upper.is_zero)
+        distance = upper * (1 + theirs + ours) - formula(abs(forward), abs(backward), abs)
+        return self._around(formula(forward, backward, _unchanged), distance + underflow)
+
+    def sizes(self, form: FloatFormat) -> Scaled:
+        sizes = self._trellis.sizes(form), self._trellis.sizes(form, True)
+        return self._by_modulus(self._formula(*sizes, abs))
+
+    def may_overflow(self, form: FloatFormat) -> Flags:
+        flags = Scaled.of(self._trellis.may_overflow(form))
+        return ~self._formula(flags, flags, abs).is_zero | super().may_overflow(form)
+
+
+def _unchanged(coefficients: Scaled) -> Scaled:
+    return coefficients

@@ -1,0 +1,108 @@
+"""The recurrence h[t] = a[t] * h[t-1] + b[t], with one sequence for each channel."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactwfa.limits import MAX_CHAIN_STATES, require_at_most
+from exactwfa.testing.bounds.scaled import Doubles, Scaled
+from exactwfa.testing.chains.affine import (
+    AFTER_STEP,
+    BEFORE_STEP,
+    Affine,
+    affine_trellis,
+)
+from exactwfa.testing.chains.arrays import (
+    require_finite,
+    require_shape,
+    to_array,
+    to_broadcastable,
+)
+from exactwfa.testing.chains.family import Gradient
+from exactwfa.testing.chains.plain import Formula, Polynomial, Sign, States
+from exactwfa.testing.chains.trellis import Block
+from exactwfa.testing.verdict.expected import Expected
+
+
+class Scan(Affine):
+    """A complex number is a pair of states, and its product is a rotation."""
+
+    def __init__(self, a: object, b: object, cotangent: object) -> None:
+        self._b = require_finite(to_array(b, "b"), "b")
+        shape = self._b.shape
+        require_shape(shape, "b", (None,) * max(len(shape), 1))
+        self._a = to_broadcastable(a, "a", shape)
+        arrays = self._a, self._b, to_broadcastable(cotangent, "cotangent", shape)
+        self._is_complex = any(x.dtype.kind == "c" for x in arrays)
+        self._size = 2 if self._is_complex else 1
+        self._axis_of_parts = (2,) if self._is_complex else ()
+        states_held = self._b.size * (self._size + 2)
+        require_at_most(
+            MAX_CHAIN_STATES, states_held, "states along a chain (check fewer channels)"
+        )
+
+        decays, inputs, weights = (
+            np.broadcast_to(x, shape).reshape(shape[0], -1).T for x in arrays
+        )
+        self._trellis = affine_trellis(
+            self._rotations(decays),
+            self._vectors(inputs),
+            np.zeros((len(inputs), self._size)),
+            self._vectors(weights),
+            self._size,
+            is_diagonal=not self._is_complex,
+        )
+
+    def _vectors(self, numbers: NDArray[Any]) -> Block:
+        states = np.arange(self._size)
+        parts = [numbers.real, numbers.imag] if self._is_complex else [numbers]
+        return Block(states, states, Scaled.of(np.stack(parts, axis=-1)))
+
+    def _rotations(self, a: NDArray[Any]) -> Block:
+        if not self._is_complex:
+            return self._vectors(a)
+        weights = Scaled.of(np.stack([a.real, a.imag, -a.imag, a.real], axis=-1))
+        return Block(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), weights)
+
+    @cached_property
+    def output(self) -> Expected:
+        return Expected(
+            States("states", self._trellis, self._after_each_step, is_complex=self._is_complex)
+        )
+
+    @cached_property
+    def gradient(self) -> Gradient:
+        of_a, of_b = self._part("a", self._a, self._of_a), self._part("b", self._b, self._of_b)
+        return Gradient({"a": of_a, "b": of_b})
+
+    def _part(self, name: str, array: NDArray[Any], formula: Formula) -> Expected:
+        terms = self._size * self._b.size // array.size
+        whole = Polynomial(
+            f"gradient.{name}", self._trellis, formula, terms, is_complex=self._is_complex
+        )
+        return Expected(whole) if array.dtype.kind == "c" else Expected(whole).real
+
+    def _in_time_order(self, array: Doubles) -> Doubles:
+        return array.swapaxes(0, 1).reshape(*self._b.shape, *self._axis_of_parts)
+
+    def _after_each_step(self, array: Doubles) -> Doubles:
+        return self._in_time_order(array[:, AFTER_STEP, : self._size])
+
+    def _of_b(self, forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
+        return backward.rearranged(self._after_each_step)
+
+    def _of_a(self, forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
+        """The adjoint times the conjugate of the state before."""
+        h, adjoints = forward[:, BEFORE_STEP, : self._size], backward[:, AFTER_STEP, : self._size]
+        product = adjoints * h[..., :1]
+        if self._is_complex:
+            product += adjoints[..., ::-1] * h[..., 1:] * sign(Scaled.of(np.array([1.0, -1])))
+        product = product.rearranged(self._in_time_order)
+        padded = (1,) * (self._b.ndim - self._a.ndim) + self._a.shape
+        for axis in reversed([k for k, length in enumerate(padded) if length == 1]):
+            product = product.sum(axis)  # over the places that share an entry of a
+        return product.reshape(*self._a.shape, *self._axis_of_parts)

@@ -1,0 +1,1 @@
+"""The value of a product of matrices, whether it is given as a word or as a chain."""

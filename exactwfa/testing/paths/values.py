@@ -1,0 +1,114 @@
+"""The values of words, or their logarithms, as a reference. A chain's value is that of one word."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from flint import arb
+
+from exactwfa.arithmetic.enclosure import dyadic
+from exactwfa.arithmetic.float_formats import FloatFormat
+from exactwfa.arithmetic.precision import working_precision
+from exactwfa.errors import InputError
+from exactwfa.kernels.words import Word, word_text
+from exactwfa.testing.bounds.scaled import Flags, Indices, Scaled, error_of_log
+from exactwfa.testing.bounds.stepwise import Balls, may_overflow
+from exactwfa.testing.bounds.trees import tree_errors
+from exactwfa.testing.paths.model import PRECISE_BITS, Model, Place, pick
+from exactwfa.testing.paths.sizes import sizes_of_cancelled, sizes_with_neighbours
+from exactwfa.testing.verdict.reference import EXACT, Bound, Kind, Precise, Reference, remembered
+
+_SHOWN_LETTERS = 60
+
+
+class Values(Reference):
+    """One for each place. A `name` stands for the words in reports."""
+
+    has_precise_values = True
+
+    def __init__(
+        self, model: Model, places: Sequence[Place], shape: tuple[int, ...], name: str = ""
+    ) -> None:
+        self.model, self.places, self._shape, self.name = model, places, shape, name
+
+    @remembered
+    def _balls(self, form: FloatFormat) -> Balls:
+        return self.model.balls(self.places, None if form == EXACT else form)
+
+    def bound(self, form: FloatFormat) -> Bound:
+        center, radius, allowed, _ = self._balls(form)
+        return self._shaped(Bound(center, radius, allowed))
+
+    def _shaped(self, bound: Bound) -> Bound:
+        return bound.mapped(lambda array: array.reshape(self._shape))
+
+    def sizes(self, form: FloatFormat) -> Scaled:
+        return sizes_of_cancelled(self.model, self.places, self._balls(form)).reshape(*self._shape)
+
+    def tree_sizes(self, form: FloatFormat) -> Scaled:
+        return sizes_with_neighbours(self.model, self.places, self._balls(form)).reshape(
+            *self._shape
+        )
+
+    def may_overflow(self, form: FloatFormat) -> Flags:
+        found = [may_overflow(products, form) for products in self.model.products(self.places)]
+        return np.concatenate([np.zeros(0, bool), *found]).reshape(self._shape)
+
+    def tree_errors(self, form: FloatFormat) -> Scaled:
+        found = [tree_errors(products, form) for products in self.model.products(self.places)]
+        return Scaled.joined(found).reshape(*self._shape)
+
+    def precise(self, exactly: bool) -> list[Precise]:
+        return (self.model.exact if exactly else self.model.precise)(self.places)
+
+    def take(self, indices: Indices) -> Reference:
+        return type(self)(self.model, pick(self.places, indices), indices.shape, self.name)
+
+    def label(self, index: int, shape: tuple[int, ...]) -> str:
+        if self.name:
+            return self.name
+        word, entry = self.places[index]
+        cut = "..." if len(word) > _SHOWN_LETTERS else ""
+        details = ", ".join([f"length {len(word)}", *self.model.entry_names(entry)])
+        return f"{word_text(word[:_SHOWN_LETTERS], self.model.alphabet)}{cut} ({details})"
+
+
+class LogValues(Values):
+    def kind(self, form: FloatFormat) -> Kind:
+        return "logarithm"
+
+    @remembered
+    def bound(self, form: FloatFormat) -> Bound:
+        balls = self.model.balls(self.places, None if form == EXACT else form, log=True)
+        center, radius = self.model.sharp(self.places, balls)
+        negative = (center.mantissa < 0).nonzero()[0]
+        if len(negative):
+            where = "" if self.name else f" on {word_text(self.places[negative[0]][0])}"
+            raise InputError(f"the reference is negative{where}, and has no logarithm")
+        logs = center.log()
+        ours = Scaled.of(2 * (radius / center).doubles() + error_of_log(logs)).where(
+            ~center.is_zero
+        )
+        # Where terms cancel exactly, a rounded sum may have any sign, and so any logarithm.
+        of_zeros = Scaled.of(np.where(balls.terms.is_zero, 0, np.inf))
+        allowed = ours if form == EXACT else (balls.allowed + ours).where(~center.is_zero, of_zeros)
+        return self._shaped(Bound(Scaled.of(logs), ours, allowed))
+
+    def sizes(self, form: FloatFormat) -> Scaled:
+        return abs(self.bound(form).center)
+
+    def may_overflow(self, form: FloatFormat) -> Flags:
+        return np.zeros(self._shape, bool)
+
+    def precise(self, exactly: bool) -> list[Precise]:
+        values = super().precise(exactly)
+        with working_precision(PRECISE_BITS):
+            logs = [arb(x - 1).log1p() if abs(x - 1) * 2 < 1 else arb(x).log() for x in values]
+            return [dyadic(log.mid()) if x else None for x, log in zip(values, logs, strict=True)]
+
+
+def word_values(model: Model, words: Sequence[Word], *, log: bool = False) -> Values:
+    """With a row for each word."""
+    shape = len(words), *model.f.value_shape
+    return (LogValues if log else Values)(model, model.places(words), shape)
