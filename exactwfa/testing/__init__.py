@@ -10,7 +10,7 @@ from exactwfa.testing.assertions import (
     error_bounds,
 )
 from exactwfa.testing.chains.chain import Chain
-from exactwfa.testing.conjectures.search import Findings, refute
+from exactwfa.testing.conjectures import Findings, refute
 from exactwfa.testing.numerical_rank import NumericalRank, numerical_rank
 from exactwfa.testing.suites.evaluators import check_evaluator
 from exactwfa.testing.suites.quantizers import check_quantizer

@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 from exactwfa import learning
 from exactwfa.automata.wfa import WFA
 from exactwfa.kernels.words import Symbol, Word, to_alphabet, words_up_to
-from exactwfa.testing.conjectures.small_cases import automata_by_size
 from exactwfa.testing.redundancy import KalmanForm, disguise
+from exactwfa.testing.small_cases import automata_by_size
 
 __all__ = [
     "Redundant",

@@ -21,6 +21,7 @@ from exactwfa.testing.chains.trellis import Block, Trellis, to_factors
 from exactwfa.testing.paths.model import MatrixModel
 from exactwfa.testing.paths.values import LogValues, Values
 from exactwfa.testing.verdict.expected import Expected, References
+from exactwfa.testing.verdict.reference import remembered
 
 # Position 0 of the trellis holds the initial vector, and the last one holds the value.
 _AFTER_EACH_FACTOR = np.s_[0, 1:-1]
@@ -99,7 +100,8 @@ class Product(Family):
         matrices = [matrix._replace(values=centered(matrix.values)) for matrix in matrices]
         return Product(ProductArrays(centered(initial), matrices, centered(final), True))
 
-    @cached_property
+    @property
+    @remembered
     def value(self) -> Expected:
         """The product.
 
@@ -114,7 +116,8 @@ class Product(Family):
             return Expected(Exponential("value", self._log_of_value))
         return Expected(Values(self._model, [(self._word, 0)], (), "value"))
 
-    @cached_property
+    @property
+    @remembered
     def log_value(self) -> Expected:
         """The natural logarithm of the value.
 
@@ -129,7 +132,8 @@ class Product(Family):
             return Expected(self._log_of_value)
         return Expected(LogValues(self._model, [(self._word, 0)], (), "log_value"))
 
-    @cached_property
+    @property
+    @remembered
     def states(self) -> References:
         """The forward vector after each position: (L, n), or a tuple if their sizes differ.
 
@@ -147,7 +151,8 @@ class Product(Family):
             Expected(States("states", self.trellis, select, allows_trees=True))
         )
 
-    @cached_property
+    @property
+    @remembered
     def log_states(self) -> References:
         """The natural logarithms of the states.
 
@@ -160,7 +165,8 @@ class Product(Family):
         """
         return self._by_position(Expected(self._log_of_states))
 
-    @cached_property
+    @property
+    @remembered
     def marginals(self) -> References:
         """The posterior probability of each state after each position.
 
@@ -173,7 +179,8 @@ class Product(Family):
         """
         return self._by_position(Expected(Posterior("marginals", self, Product._marginals, 1)))
 
-    @cached_property
+    @property
+    @remembered
     def gradient(self) -> References:
         """A named tuple with one part for each array that built the chain, in their order.
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import DivergenceError, InputError, UndecidedError, brief, to_count
 from exactwfa.kernels.words import Symbol, to_alphabet, words_up_to
-from exactwfa.testing.conjectures.small_cases import (
+from exactwfa.testing.small_cases import (
     automata_by_size,
     distributions_by_size,
     words_by_size,

@@ -4,7 +4,7 @@ from itertools import chain, islice, product
 import pytest
 
 import exactwfa as ew
-from exactwfa.testing.conjectures.small_cases import automata_by_size, distributions_by_size
+from exactwfa.testing.small_cases import automata_by_size, distributions_by_size
 from proofs_checks import naive
 
 SIZES = {0: 0, 1: 1, -1: 2, 2: 2, Fraction(1, 2): 2}

@@ -1,1 +1,0 @@
-"""The search for counterexamples to claims."""
