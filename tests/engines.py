@@ -11,6 +11,7 @@ from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure import chooser, modular
 from exactwfa.linalg.closure.elimination import Elimination
 from exactwfa.linalg.closure.lifting import Lifting
+from exactwfa.linalg.matrix import common_field
 
 ENGINES = ["default", "elimination", "modular", "bad primes"]
 _AS_IF_LARGE = {
@@ -53,7 +54,7 @@ def using(engine):
     usual_engines, usual_primes = chooser.engines, modular.primes
 
     def only_that_engine(start, matrices):
-        if engine == "default" or any(part.is_symbolic for part in (start, *matrices)):
+        if engine == "default" or not common_field([start, *matrices]).is_rational:
             return usual_engines(start, matrices)
         if engine == "elimination":
             return [Elimination(start, matrices, math.inf)]

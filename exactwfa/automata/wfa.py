@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn
 
 from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.arithmetic.weights import ONE, Scalar, binary_value, converter, to_scalar, to_weight
+from exactwfa.arithmetic.weights import Scalar, binary_value, converter, to_scalar, to_weight
 from exactwfa.automata.shapes import shaped
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.kernels import construct, expression
@@ -24,6 +24,7 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import require_known, to_alphabet, to_word, to_words
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.export import flat_entries, float_array, weight_rows
+from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.types import (
     AlphabetLike,
@@ -420,7 +421,7 @@ class WFA:
         """
         for symbol, matrix in self.representation.transitions.items():
             for i, j, x in sorted(matrix.entries()):
-                yield i, symbol, j, to_weight(x)
+                yield i, symbol, j, matrix.field.to_weight(x)
 
     def to_numpy(self) -> tuple[FloatArray, FloatArray, FloatArray]:
         """Round the weights to the nearest float64 arrays.
@@ -444,6 +445,7 @@ class WFA:
         """
         import numpy as np
 
+        self._field.require_real("an array of floats")
         self._require_room_for_full_matrices()
         initial, *matrices, final = map(float_array, self.representation.parts)
         transitions = np.array(matrices).reshape(len(matrices), self.n_states, self.n_states)
@@ -568,8 +570,9 @@ class WFA:
         >>> WFA([1], {"a": [[2]]}, [1]).evaluate(["", "aa"])
         [Fraction(1, 1), Fraction(4, 1)]
         """
-        rows, shape = exact_values(self, to_words(words)), self.representation.value_shape
-        return [shaped(list(map(to_weight, row)), shape) for row in rows]
+        rows = exact_values(self, to_words(words))
+        shape = self.representation.value_shape
+        return [shaped(list(map(self._field.to_weight, row)), shape) for row in rows]
 
     def log_value(self, word: WordLike) -> Shaped[Enclosure]:
         """The natural logarithm of the value on a word, however small or large the value is.
@@ -593,7 +596,10 @@ class WFA:
         >>> round(WFA([1], {"a": [["1/2"]]}, [1]).log_value("a" * 2000), 3)
         -1386.294
         """
-        if not (logs := enclosed_logs(self.representation, word := to_word(word))):
+        self._field.require_real("a logarithm")
+        word = to_word(word)
+        logs = enclosed_logs(self.representation, word)
+        if not logs:
             values = map(Enclosure.of, exact_values(self, [word])[0])
             logs = [x.log() if x else Enclosure.of(-math.inf) for x in values]
         return shaped(logs, self.representation.value_shape)
@@ -603,8 +609,12 @@ class WFA:
         f = self.representation
         return PathProducts(f.initial, f.transitions, f.final)
 
+    @cached_property
+    def _field(self) -> Field:
+        return self.representation.field
+
     def _value(self, row: Sequence[Scalar]) -> Value:
-        return shaped(list(map(to_weight, row)), self.representation.value_shape)
+        return shaped(list(map(self._field.to_weight, row)), self.representation.value_shape)
 
     def features(self, word: WordLike) -> Row | Grid:
         """The vector of state weights after a word: initial * transitions[w_1] * ...
@@ -730,14 +740,16 @@ class WFA:
     def __mul__(self, weight: WeightLike) -> WFA:
         if isinstance(weight, WFA):
             raise InputError("f * g is ambiguous: use f.concat(g), f.hadamard(g) or f.shuffle(g)")
-        return _wrap(linear.scale(to_scalar(weight), self.representation))
+        factor = self._field.from_scalar(to_scalar(weight))
+        return _wrap(linear.scale(factor, self.representation))
 
     __rmul__ = __mul__
 
     def __truediv__(self, weight: WeightLike) -> WFA:
-        if not (divisor := to_scalar(weight)):
+        divisor = self._field.from_scalar(to_scalar(weight))
+        if not divisor:
             raise InputError("division by zero")
-        return _wrap(linear.scale(ONE / divisor, self.representation))
+        return _wrap(linear.scale(self._field.one / divisor, self.representation))
 
     def component(self, index: int) -> WFA:
         """One output, on the same states. With one input, it is a scalar function.
@@ -1015,7 +1027,8 @@ class WFA:
         >>> WFA.from_expression("(a+b)*").total_of_length(10)
         Fraction(1024, 1)
         """
-        require_at_most(MAX_ENTRIES, length := to_count(length, "a length"), "symbols in a word")
+        length = to_count(length, "a length")
+        require_at_most(MAX_ENTRIES, length, "symbols in a word")
         return _wrap(sums.by_length(self.representation))((0,) * length)
 
     def generating_function(self, variable: str | Expr = "z") -> Shaped[Expr]:
@@ -1256,7 +1269,8 @@ class WFA:
         >>> WFA.from_expression("<5>ab").sample(2)
         [('a', 'b'), ('a', 'b')]
         """
-        count, seed = to_count(count, "the number of words"), to_count(seed, "a seed")
+        count = to_count(count, "the number of words")
+        seed = to_count(seed, "a seed")
         return probabilistic.sample(self.representation, count, seed)
 
     def find_negative(self, max_length: int) -> Word | None:

@@ -43,7 +43,7 @@ def enclosed_logs(f: Representation, word: Word) -> list[Enclosure] | None:
     It raises InputError if an entry is proven to be negative.
     """
     is_long = len(word) * f.n_states > thresholds.EXACT_LOGARITHM
-    if not is_long or f.is_symbolic or f.is_sparse:
+    if not is_long or not f.field.is_rational or f.is_sparse:
         return None
     require_known([word], f.transitions)
 

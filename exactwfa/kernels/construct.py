@@ -1,4 +1,7 @@
-"""From users' lists, arrays, arcs and word tables to a checked representation."""
+"""From users' lists, arrays, arcs and word tables to a checked representation.
+
+`convert` reads each weight, and `field` holds what it gives.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,6 @@ from typing import Any, TypeVar
 
 from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.arithmetic.weights import (
-    ONE,
     Convert,
     Scalar,
     binary_value,
@@ -19,32 +21,41 @@ from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Symbol, symbol_order, to_alphabet, to_symbol, to_words
 from exactwfa.limits import MAX_STATES, require_at_most
+from exactwfa.linalg.field import DEFAULT_FIELD, Field
 from exactwfa.linalg.matrix import Entry, Matrix, positions
 
 Key = TypeVar("Key")
 
 
 def from_arrays(
-    initial: object, transitions: object, final: object, convert: Convert = to_scalar
+    initial: object,
+    transitions: object,
+    final: object,
+    convert: Convert = to_scalar,
+    field: Field = DEFAULT_FIELD,
 ) -> Representation:
     with inside("initial"):
-        if is_matrix_valued := _is_matrix(initial, rows := items(initial)):
-            start = to_matrix(rows, to_count(len(rows), "the number of inputs", 1), None, convert)
+        rows = items(initial)
+        is_matrix_valued = _is_matrix(initial, rows)
+        if is_matrix_valued:
+            m = to_count(len(rows), "the number of inputs", 1)
+            start = to_matrix(rows, m, None, convert, field)
         else:
-            start = Matrix.from_lists([to_row(rows, None, convert)], len(rows))
+            start = Matrix.from_lists([to_row(rows, None, convert)], len(rows), field)
     n = start.shape[1]
     with inside("transitions"):
         if not isinstance(transitions, Mapping):
             transitions = dict(enumerate(items(transitions)))
-        matrices = by_symbol(transitions, lambda matrix: to_matrix(matrix, n, n, convert))
+        matrices = by_symbol(transitions, lambda matrix: to_matrix(matrix, n, n, convert, field))
     with inside("final"):
         rows = items(final)
         shape: Any = getattr(final, "shape", ())
-        if is_vector_valued := _is_matrix(final, rows):
+        is_vector_valued = _is_matrix(final, rows)
+        if is_vector_valued:
             d = to_count(len(items(rows[0])) if rows else shape[1], "the number of outputs", 1)
-            end = to_matrix(rows, n, d, convert)
+            end = to_matrix(rows, n, d, convert, field)
         else:
-            end = Matrix.column(to_row(rows, n, convert))
+            end = Matrix.column(to_row(rows, n, convert), field)
     return Representation(start, matrices, end, 2 if is_matrix_valued else int(is_vector_valued))
 
 
@@ -62,7 +73,8 @@ def float_converter(max_denominator: int | None) -> Convert:
 def by_symbol(named: Mapping[Any, Any], build: Callable[[Any], Matrix]) -> dict[Symbol, Matrix]:
     matrices = {}
     for name, value in named.items():
-        if (symbol := to_symbol(name)) in matrices:
+        symbol = to_symbol(name)
+        if symbol in matrices:
             raise InputError(f"{symbol} and '{symbol}' are the same symbol, and both are given")
         with inside(symbol):
             matrices[symbol] = build(value)
@@ -83,7 +95,11 @@ def to_row(values: object, length: int | None, convert: Convert = to_scalar) -> 
 
 
 def to_matrix(
-    rows: object, height: int | None, width: int | None, convert: Convert = to_scalar
+    rows: object,
+    height: int | None,
+    width: int | None,
+    convert: Convert = to_scalar,
+    field: Field = DEFAULT_FIELD,
 ) -> Matrix:
     """A size of None is taken from the rows."""
     rows = items(rows)
@@ -94,7 +110,7 @@ def to_matrix(
         with inside(i):
             lists.append(to_row(row, width, convert))
         width = len(lists[0])
-    return Matrix.from_lists(lists, width or 0)
+    return Matrix.from_lists(lists, width or 0, field)
 
 
 def from_entries(
@@ -103,13 +119,14 @@ def from_entries(
     arcs: Mapping[Symbol, Iterable[Entry]],
     final: Iterable[Entry],
     n_outputs: int | None = None,
+    field: Field = DEFAULT_FIELD,
 ) -> Representation:
     """From parts that are already checked. Repeated entries add up."""
     require_at_most(MAX_STATES, n, "states")
     return Representation(
-        Matrix.from_entries((1, n), ((0, j, x) for j, x in initial)),
-        {a: Matrix.from_entries((n, n), arcs[a]) for a in sorted(arcs, key=symbol_order)},
-        Matrix.from_entries((n, n_outputs or 1), final),
+        Matrix.from_entries((1, n), ((0, j, x) for j, x in initial), field),
+        {a: Matrix.from_entries((n, n), arcs[a], field) for a in sorted(arcs, key=symbol_order)},
+        Matrix.from_entries((n, n_outputs or 1), final, field),
         0 if n_outputs is None else 1,
     )
 
@@ -120,6 +137,7 @@ def from_arcs(
     final: Mapping[Any, Any],
     alphabet: object,
     convert: Convert = to_scalar,
+    field: Field = DEFAULT_FIELD,
 ) -> tuple[Representation, Matrix]:
     """The automaton without its empty transitions, and the matrix of those."""
     rows = [items(arc) for arc in items(arcs)]
@@ -127,7 +145,8 @@ def from_arcs(
         if len(arc) != 4:
             with inside("arcs", i):
                 raise InputError(f"an arc is (source, symbol, target, weight), not {brief(arc)}")
-    initial, final = _mapping(initial, "initial"), _mapping(final, "final")
+    initial = _mapping(initial, "initial")
+    final = _mapping(final, "final")
     number = state_numbers([*initial, *(arc[end] for arc in rows for end in (0, 2)), *final])
     entries: dict[Symbol, list[Entry]] = {symbol: [] for symbol in to_alphabet(alphabet)}
     empty: list[Entry] = []
@@ -145,7 +164,8 @@ def from_arcs(
         values, d = _outputs(final, convert)
     ends = [(number[state], j, x) for state, row in values.items() for j, x in enumerate(row)]
     n = max(number.values(), default=-1) + 1
-    return from_entries(n, start, entries, ends, d), Matrix.from_entries((n, n), empty)
+    f = from_entries(n, start, entries, ends, d, field)
+    return f, Matrix.from_entries((n, n), empty, field)
 
 
 def state_numbers(names: list[Any]) -> dict[Any, int]:
@@ -181,7 +201,10 @@ def _outputs(
 
 
 def prefix_tree(
-    table: Mapping[Any, Any], alphabet: object = (), convert: Convert = to_scalar
+    table: Mapping[Any, Any],
+    alphabet: object = (),
+    convert: Convert = to_scalar,
+    field: Field = DEFAULT_FIELD,
 ) -> Representation:
     """One state for each prefix of a word. Two spellings of one word add up."""
     values, d = _outputs(_mapping(table, "the table of words"), convert)
@@ -194,7 +217,8 @@ def prefix_tree(
             if symbol not in children:
                 children[symbol] = {}
             state = children[symbol].setdefault(state, n)
-            n += state == n
+            if state == n:  # a new prefix
+                n += 1
         ends += [(state, j, x) for j, x in enumerate(row) if x]
-    arcs = {a: [(i, j, ONE) for i, j in child.items()] for a, child in children.items()}
-    return from_entries(n, [(0, ONE)], arcs, ends, d)
+    arcs = {a: [(i, j, field.one) for i, j in child.items()] for a, child in children.items()}
+    return from_entries(n, [(0, field.one)], arcs, ends, d, field)

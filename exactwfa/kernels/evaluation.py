@@ -17,31 +17,39 @@ from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from exactwfa import progress
 from exactwfa.arithmetic.halving import by_halves
-from exactwfa.arithmetic.weights import ZERO, Scalar
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.kernels.words import Symbol, Word
 from exactwfa.limits import MAX_BITS, MAX_VALUE_BITS, require_at_most, require_room
 from exactwfa.linalg import thresholds
-from exactwfa.linalg.matrix import Matrix, Rows, have_unrelated_denominators, vector_times
+from exactwfa.linalg.matrix import (
+    Matrix,
+    Rows,
+    common_field,
+    have_unrelated_denominators,
+    vector_times,
+)
 from exactwfa.linalg.products.shared_denominator import advanced, shared_denominator
 
 Numerators: TypeAlias = Any  # a FLINT matrix on one route; a sparse vector or rows on the other
 Cleared: TypeAlias = tuple[Numerators, fmpz | int]  # with their common denominator
 Times: TypeAlias = Callable[[Numerators, Numerators], Numerators]
 
-_BATCH = 20_000
+_BATCH = 20_000  # paths at once, between two reports of progress
+_LEAF_WEIGHTS = 16  # up to which a product tree multiplies from left to right
 
 
 class PathProducts:
     def __init__(self, start: Matrix, factors: Mapping[Symbol, Matrix], end: Matrix) -> None:
-        self._matrices, (self._n, self._width) = factors, end.shape
+        self._matrices = factors
+        self._field = common_field([start, *factors.values(), end])
+        self._n, self._width = end.shape
         self._height = start.shape[0]
-        self._is_dense = _suits_flint(start, list(factors.values()), end)
+        self._is_dense = self._field.is_rational and _suits_flint(list(factors.values()), self._n)
         clear = _cleared_dense if self._is_dense else _cleared_rows
-        self._start, self._end = clear(start), clear(end)
+        self._start = clear(start)
+        self._end = clear(end)
         self._factor = cache(lambda name: clear(factors[name]))
-        self._is_rational = cache(
-            lambda: not any(x.is_symbolic for x in (start, *factors.values()))
-        )
+        self._has_rational_vectors = common_field([start, *factors.values()]).is_rational
         self._may_spread = not self._is_dense and any(x.nnz > len(x.rows) for x in factors.values())
 
     def __call__(self, paths: Sequence[Word]) -> list[list[Scalar]]:
@@ -73,13 +81,16 @@ class PathProducts:
             yield [x / denominator for x in (left * right).entries()]
 
     def _sparse_rows(self, paths: Sequence[Word]) -> Iterable[list[Scalar]]:
-        (start, start_scale), (end, end_scale) = self._start, self._end
+        start, start_scale = self._start
+        end, end_scale = self._end
+        zero = self._field.zero
         rows: list[list[Scalar]] = [[] for _ in paths]
         for i in range(self._height):
             walked = self._walk((start.get(i, {}), start_scale), paths, vector_times)
             for row, (vector, scale) in zip(rows, walked, strict=True):
-                sums, denominator = vector_times(vector, end), fmpq(scale * end_scale)
-                row += [sums[j] / denominator if j in sums else ZERO for j in range(self._width)]
+                sums = vector_times(vector, end)
+                denominator = self._field.from_integer(scale * end_scale)
+                row += [sums[j] / denominator if j in sums else zero for j in range(self._width)]
         return rows
 
     def _walk(self, start: Cleared, paths: Sequence[Word], times: Times) -> list[Cleared]:
@@ -103,6 +114,8 @@ class PathProducts:
         return [results[path] for path in paths]
 
     def _along(self, vector: Numerators, scale: fmpz | int, path: Word, times: Times) -> Cleared:
+        if not self._field.contains_rationals:  # weights stay short, and nothing was cleared
+            return reduce(times, (self._factor(name)[0] for name in path), vector), scale
         if len(path) > thresholds.LONG_WORD:
             return self._along_many(vector, scale, path, times)
         for done, (matrix, denominator) in enumerate(map(self._factor, path)):
@@ -112,7 +125,8 @@ class PathProducts:
                 and len(vector) >= thresholds.WIDE_VECTOR
             ):
                 return self._along_many(vector, scale, path[done:], times)
-            vector, scale = times(vector, matrix), scale * denominator
+            vector = times(vector, matrix)
+            scale *= denominator
         return vector, scale
 
     def _along_many(
@@ -135,7 +149,7 @@ class PathProducts:
 
     def _adds_fractions(self, path: Word) -> bool:
         """Whether paths can meet, on rows whose denominators were too unlike to be cleared."""
-        if not (self._may_spread and self._is_rational()):
+        if not (self._may_spread and self._has_rational_vectors):
             return False
         return any(_holds_fractions(self._factor(name)[0]) for name in set(path))
 
@@ -147,33 +161,37 @@ def _holds_fractions(rows: Rows) -> bool:
 
 def _multiplied_in_pairs(chain: list[Numerators], times: Times) -> list[Numerators]:
     """Neighbours recur in a long word, and each distinct pair is multiplied once."""
-    known, pairs = {}, []
+    known = {}
+    pairs = []
     for left, right in zip(chain[::2], chain[1::2], strict=False):
-        if (key := (id(left), id(right))) not in known:
+        key = (id(left), id(right))
+        if key not in known:
             known[key] = times(left, right)
         pairs.append(known[key])
-    return pairs + chain[2 * len(pairs) :]
+    unpaired = chain[2 * len(pairs) :]
+    return pairs + unpaired
 
 
 def _along_sparse(vector: Numerators, chain: list[Numerators], adds_fractions: bool) -> Cleared:
     """Where only one state is live, its weight is put aside for a product tree."""
-    aside, divisor = [fmpz(1)], fmpz(1)
+    aside = [fmpz(1)]
+    divisor = fmpz(1)
     matrices = iter(chain)
     for matrix in matrices:
-        if len(vector := vector_times(vector, matrix)) == 1:
+        vector = vector_times(vector, matrix)
+        if len(vector) == 1:
             [(state, weight)] = vector.items()
             aside.append(fmpz(weight) if type(weight) is int else weight)
             vector = {state: 1}
-        elif adds_fractions and (shared := shared_denominator(vector)):
-            vector, divisor = advanced(vector, shared, matrices)
-    common = by_halves(operator.mul, aside, 16)
+        elif adds_fractions:
+            shared = shared_denominator(vector)
+            if shared:  # `advanced` takes further matrices from the same iterator
+                vector, divisor = advanced(vector, shared, matrices)
+    common = by_halves(operator.mul, aside, _LEAF_WEIGHTS)
     return {state: weight * common for state, weight in vector.items()}, divisor
 
 
-def _suits_flint(start: Matrix, matrices: Sequence[Matrix], end: Matrix) -> bool:
-    n = end.shape[0]
-    if any(matrix.is_symbolic for matrix in (start, *matrices, end)):
-        return False
+def _suits_flint(matrices: Sequence[Matrix], n: int) -> bool:
     is_deterministic = all(x.nnz <= n and x.nnz == len(x.rows) for x in matrices)
     if is_deterministic and n > thresholds.DENSE_EVALUATION:
         return False  # a sparse vector never grows
@@ -183,10 +201,12 @@ def _suits_flint(start: Matrix, matrices: Sequence[Matrix], end: Matrix) -> bool
 
 def _cleared_rows(matrix: Matrix) -> Cleared:
     """Rows of Python integers where the denominators allow it."""
-    rows, common = matrix.rows, 1
-    if not (matrix.is_symbolic or have_unrelated_denominators(x for _, _, x in matrix.entries())):
-        common = math.lcm(*{int(x.q) for _, _, x in matrix.entries()})
-        rows = {i: {j: int((x * common).p) for j, x in row.items()} for i, row in rows.items()}
+    if not matrix.field.is_rational or have_unrelated_denominators(
+        x for _, _, x in matrix.entries()
+    ):
+        return matrix.rows, 1
+    common = math.lcm(*{int(x.q) for _, _, x in matrix.entries()})
+    rows = {i: {j: int((x * common).p) for j, x in row.items()} for i, row in matrix.rows.items()}
     return rows, common
 
 
@@ -195,7 +215,8 @@ def _cleared_dense(matrix: Matrix) -> Cleared:
     if type(matrix.cleared[0]) is fmpz_mat or height != width or 2 * matrix.nnz < height * width:
         return matrix.cleared
     rows = [fmpq_mat([row]).numer_denom() for row in matrix.lists()]
-    common, scales = math.lcm(*(int(q) for _, q in rows)), fmpz_mat(height, height)
+    common = math.lcm(*(int(q) for _, q in rows))
+    scales = fmpz_mat(height, height)
     for i, (_, q) in enumerate(rows):
         scales[i, i] = common // q
     return _Factored(scales, fmpz_mat([row.entries() for row, _ in rows])), common
@@ -206,7 +227,8 @@ class _Factored:
     normalizing counts, their product would be long in every entry."""
 
     def __init__(self, diagonal: fmpz_mat, integers: fmpz_mat) -> None:
-        self._diagonal, self._integers = diagonal, integers
+        self._diagonal = diagonal
+        self._integers = integers
 
     def __mul__(self, right: Numerators) -> Numerators:
         return self._diagonal * (self._integers * right)

@@ -12,16 +12,17 @@ from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.look_alikes import disguise
 from exactwfa.arithmetic.scanner import Scanner
 from exactwfa.arithmetic.weight_syntax import parse_weight
-from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.errors import InputError
 from exactwfa.kernels.algebra import concatenation, linear, pairings
 from exactwfa.kernels.analysis.parameters import parameters as used_parameters
 from exactwfa.kernels.analysis.parameters import substitute
-from exactwfa.kernels.construct import from_entries, prefix_tree
+from exactwfa.kernels.construct import from_entries
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import Symbol, letter_range, to_alphabet, to_symbol
 from exactwfa.limits import Allowance
+from exactwfa.linalg.field import DEFAULT_FIELD, Field
 from exactwfa.linalg.matrix import Entry
 from exactwfa.types import AlphabetLike
 
@@ -48,10 +49,13 @@ _FACTOR_START = re.compile(r"(?=[(\[<⟨ε∅]|\\[ez])|" + f"(?={_LETTER.pattern
 
 
 def from_expression(
-    text: str, alphabet: AlphabetLike = (), parameters: Iterable[object] = ()
+    text: str,
+    alphabet: AlphabetLike = (),
+    parameters: Iterable[object] = (),
+    field: Field = DEFAULT_FIELD,
 ) -> Representation:
     named = {str(name): name for name in items(parameters)}
-    parser = _Parser(text, to_alphabet(alphabet), list(named))
+    parser = _Parser(text, to_alphabet(alphabet), list(named), field)
     f = parser.sum()
     parser.scanner.expect_end()
     symbols = {name: named[name] for name in used_parameters(f) if type(named[name]) is not str}
@@ -63,8 +67,14 @@ def from_expression(
 class _Parser:
     """Recursive descent. From loosest to tightest: `+`, then `&` and `:`, products, postfixes."""
 
-    def __init__(self, text: str, alphabet: Sequence[Symbol], parameters: Sequence[str]) -> None:
-        self.scanner, self.alphabet, self._parameters = Scanner(text), alphabet, parameters
+    def __init__(
+        self, text: str, alphabet: Sequence[Symbol], parameters: Sequence[str], field: Field
+    ) -> None:
+        self.scanner = Scanner(text)
+        self.alphabet = alphabet
+        self._parameters = parameters
+        self._field = field
+        self._empty_word = _path([], field)
         self._allowance = Allowance(text, "weights to build for this expression")
 
     def _paid(self, f: Representation) -> Representation:
@@ -79,11 +89,16 @@ class _Parser:
 
     def _conjunction(self) -> Representation:
         f = self._product()
-        while (is_hadamard := self.scanner.take("&")) or self.scanner.take(":"):
+        while True:
+            if self.scanner.take("&"):
+                pairing = pairings.hadamard
+            elif self.scanner.take(":"):
+                pairing = pairings.shuffle
+            else:
+                return f
             g = self._product()
             self._allowance.spend(_bulk(f) * _bulk(g) // 4)
-            f = trim((pairings.hadamard if is_hadamard else pairings.shuffle)(f, g))
-        return f
+            f = trim(pairing(f, g))
 
     def _product(self) -> Representation:
         factors = [self._factor()]
@@ -101,7 +116,8 @@ class _Parser:
         f = self._atom()
         while True:
             place = self.scanner.place()
-            if repeat := self.scanner.match(_REPEAT):
+            repeat = self.scanner.match(_REPEAT)
+            if repeat:
                 with self.scanner.blaming(place):
                     f = self._repeated(f, repeat)
             elif self.scanner.take("{T}") or self.scanner.take("ᵗ"):
@@ -111,16 +127,19 @@ class _Parser:
             elif self.scanner.match(_WEIGHT_START):
                 f = self._paid(linear.scale(self._weights(), f))
             else:
-                return f if weight == 1 else linear.scale(weight, f)
+                return f if weight == self._field.one else linear.scale(weight, f)
 
     def _weights(self) -> Scalar:
-        weights = [ONE]
+        weights = [self._field.one]
         while self.scanner.match(_WEIGHT_START):
             place = self.scanner.place()
-            if not (weight := self.scanner.match(_WEIGHT)):
+            bracketed = self.scanner.match(_WEIGHT)
+            if not bracketed:
                 raise self.scanner.error("this weight lacks its closing '>'")
             with self.scanner.blaming(place + 1):
-                weights.append(parse_weight(weight[0][1:-1], self._parameters, self._allowance))
+                inner_text = bracketed[0][1:-1]
+                weight = parse_weight(inner_text, self._parameters, self._allowance)
+                weights.append(self._field.from_scalar(weight))
         return by_halves(operator.mul, weights)
 
     def _atom(self) -> Representation:
@@ -131,37 +150,42 @@ class _Parser:
             scanner.expect(")")
             return f
         if scanner.take("\\e") or scanner.take("ε"):
-            return _EMPTY_WORD
+            return self._empty_word
         if scanner.take("\\z") or scanner.take("∅"):
-            return from_entries(0, [], {}, [])
+            return from_entries(0, [], {}, [], field=self._field)
         if scanner.match(_BARE_DECIMAL):
             raise scanner.error("a weight goes in angle brackets, as in <0.5>a")
-        if word := scanner.match(_WORD):
+        word = scanner.match(_WORD)
+        if word:
             spelled = _LETTER.finditer(word.string, word.start(), word.end())
-            return _path([[self._symbol(letter)] for letter in spelled])
+            return _path([[self._symbol(letter)] for letter in spelled], self._field)
         if scanner.take("["):
             letters = self._letter_class()
             self._allowance.spend(_STEP * len(letters))
-            return _path([letters])
-        return _path([[self._letter()]])
+            return _path([letters], self._field)
+        return _path([[self._letter()]], self._field)
 
     def _letter(self) -> Symbol:
         """One character, an escaped one, or a longer symbol in single quotes."""
-        if not (letter := self.scanner.match(_LETTER)):
+        letter = self.scanner.match(_LETTER)
+        if not letter:
             raise self.scanner.error("expected a letter, \\e, \\z or '('")
         return self._symbol(letter)
 
     def _symbol(self, letter: re.Match[str]) -> Symbol:
         quoted, escaped, plain = letter.groups()
-        if plain and (cause := disguise(plain)):
+        cause = plain and disguise(plain)
+        if cause:
             with self.scanner.blaming(letter.start()):
                 raise InputError(f"{cause}: retype it, or put it in single quotes to mean a letter")
         return to_symbol(re.sub(r"\\(.)", r"\1", quoted) if quoted else escaped or plain)
 
     def _letter_class(self) -> list[Symbol]:
         """The rest of `[abx-z]` or `[^a]`, after the opening bracket."""
-        scanner, letters = self.scanner, []
-        if (is_negated := scanner.take("^")) and not self.alphabet:
+        scanner = self.scanner
+        letters = []
+        is_negated = scanner.take("^")
+        if is_negated and not self.alphabet:
             raise scanner.error("a negated class needs the alphabet to be given")
         while not scanner.take("]"):
             letters.append(self._letter())
@@ -196,27 +220,29 @@ class _Parser:
     def _powers_below(self, f: Representation, count: int) -> Representation:
         """1 + f + ... + f^(count - 1), by doubling."""
         if count == 1:
-            return linear.with_symbols(_EMPTY_WORD, f.alphabet).with_conditions(f.conditions)
+            return linear.with_symbols(self._empty_word, f.alphabet).with_conditions(f.conditions)
         if count % 2:
-            return linear.add([_EMPTY_WORD, self._concat(f, self._powers_below(f, count - 1))])
-        upper_half = linear.add([_EMPTY_WORD, self._power(f, count // 2)])
+            return linear.add([self._empty_word, self._concat(f, self._powers_below(f, count - 1))])
+        upper_half = linear.add([self._empty_word, self._power(f, count // 2)])
         return self._concat(upper_half, self._powers_below(f, count // 2))
 
 
-_EMPTY_WORD = prefix_tree({(): 1})
 _STEP = 10  # what a matrix costs besides its entries
+_SHORT_WEIGHT = 64  # bits
 
 
 def _bulk(f: Representation) -> int:
     """Its size, in short weights."""
-    lengths = [x.height_bits() // 64 for x in f.weights()]
+    size = f.field.size
+    lengths = [size(x) // _SHORT_WEIGHT for x in f.weights()]
     return f.n_states + _STEP * len(f.transitions) + len(lengths) + sum(lengths)
 
 
-def _path(steps: Sequence[Sequence[Symbol]]) -> Representation:
+def _path(steps: Sequence[Sequence[Symbol]], field: Field) -> Representation:
     """One letter from each list in turn."""
     arcs: dict[Symbol, list[Entry]] = {}
     for i, letters in enumerate(steps):
         for a in letters:
-            arcs.setdefault(a, []).append((i, i + 1, ONE))
-    return from_entries(len(steps) + 1, [(0, ONE)], arcs, [(len(steps), 0, ONE)])
+            arcs.setdefault(a, []).append((i, i + 1, field.one))
+    last = len(steps)
+    return from_entries(last + 1, [(0, field.one)], arcs, [(last, 0, field.one)], field=field)

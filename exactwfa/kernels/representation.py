@@ -10,8 +10,9 @@ from exactwfa.errors import InputError
 from exactwfa.kernels.words import Symbol, symbol_order
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import matrix_sum
+from exactwfa.linalg.field import Field
 from exactwfa.linalg.graph import heights, successors
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, common_field
 
 
 class Representation(NamedTuple):
@@ -99,8 +100,13 @@ class Representation(NamedTuple):
         return heights(successors(self.matrices), range(self.n_states)) is not None
 
     @property
+    def field(self) -> Field:
+        """The smallest that holds the weights. Finding it takes a step for each symbol."""
+        return common_field(self.parts)
+
+    @property
     def is_symbolic(self) -> bool:
-        return any(part.is_symbolic for part in self.parts)
+        return self.field.has_parameters
 
     def transposed(self) -> Representation:
         """The dual, with d initial rows. For a scalar function it computes the reversal."""
@@ -121,18 +127,21 @@ class Representation(NamedTuple):
 
     def with_conditions(self, conditions: Iterable[Matrix]) -> Representation:
         """With these conditions after its own, each of them once."""
-        if not (added := tuple(conditions)):
+        added = tuple(conditions)
+        if not added:
             return self
         distinct = {tuple(sorted(loop.entries())): loop for loop in self.conditions + added}
         return self._replace(conditions=tuple(distinct.values()))
 
     def matrix(self, symbol: Symbol) -> Matrix:
         """A symbol outside the alphabet has the zero matrix."""
-        return self.transitions.get(symbol) or Matrix.zeros(self.n_states, self.n_states)
+        if symbol in self.transitions:
+            return self.transitions[symbol]
+        return Matrix.zeros(self.n_states, self.n_states, self.final.field)
 
     def transition_sum(self) -> Matrix:
         """The sum of the transition matrices."""
-        return matrix_sum(self.matrices, (self.n_states, self.n_states))
+        return matrix_sum(self.matrices, (self.n_states, self.n_states), self.final.field)
 
 
 def combined(
@@ -151,10 +160,7 @@ def joint_alphabet(automata: Iterable[Representation]) -> list[Symbol]:
 
 
 def require_rational(f: Representation, job: str, remedy: str = "") -> None:
-    if f.is_symbolic:
-        raise InputError(
-            f"{job} needs rational weights: give the parameters values with subs, in Python{remedy}"
-        )
+    f.field.require_rational(job, remedy)
 
 
 def require_one_input(f: Representation, job: str) -> None:

@@ -7,24 +7,28 @@ from collections.abc import Sequence
 from itertools import accumulate
 from math import prod
 
-from exactwfa.arithmetic.weights import ONE, ZERO
 from exactwfa.linalg import thresholds
-from exactwfa.linalg.matrix import Matrix, Rows, add_multiple, positions
+from exactwfa.linalg.field import RATIONALS, Field
+from exactwfa.linalg.matrix import Matrix, Rows, add_vector, common_field, positions
 
 Placed = tuple[int, int, Matrix]  # with its top left corner
 
+_THIN = 4  # rows or columns, up to which a matrix is put together as sparse whatever it holds
+
 
 def from_blocks(shape: tuple[int, int], blocks: Sequence[Placed]) -> Matrix:
-    """The blocks do not overlap."""
+    """The blocks do not overlap. With none, the result is the rational zero matrix."""
     height, width = shape
-    enough, parts = thresholds.FULL_SHARE * height * width, [block for _, _, block in blocks]
-    could_be_full = min(shape) > 4 and sum(prod(part.shape) for part in parts) > enough
+    parts = [block for _, _, block in blocks]
+    field = common_field(parts) if parts else RATIONALS
+    enough = thresholds.FULL_SHARE * height * width
+    could_be_full = min(shape) > _THIN and sum(prod(part.shape) for part in parts) > enough
     if could_be_full and sum(part.nnz for part in parts if part.is_full) > enough:
-        lists = [[ZERO] * width for _ in range(height)]
+        lists = [[field.zero] * width for _ in range(height)]
         for top, left, block in blocks:
             for i, values in enumerate(block.lists(), top):
                 lists[i][left : left + len(values)] = values
-        return Matrix.from_lists(lists, width, sum(part.nnz for part in parts))
+        return Matrix.from_lists(lists, width, field, nnz=sum(part.nnz for part in parts))
     rows: Rows = {}
     for top, left, block in blocks:
         for i, row in block.rows.items():
@@ -33,7 +37,7 @@ def from_blocks(shape: tuple[int, int], blocks: Sequence[Placed]) -> Matrix:
                 rows[top + i].update(moved)
             else:
                 rows[top + i] = moved
-    return Matrix(shape, rows)
+    return Matrix(shape, rows, field)
 
 
 def _offsets(parts: Sequence[Matrix], axis: int) -> list[int]:
@@ -52,7 +56,8 @@ def hstack(parts: Sequence[Matrix], height: int) -> Matrix:
 
 
 def block_diagonal(parts: Sequence[Matrix]) -> Matrix:
-    tops, lefts = _offsets(parts, 0), _offsets(parts, 1)
+    tops = _offsets(parts, 0)
+    lefts = _offsets(parts, 1)
     return from_blocks((tops[-1], lefts[-1]), list(zip(tops, lefts, parts, strict=False)))
 
 
@@ -66,17 +71,21 @@ def hsplit(matrix: Matrix, widths: Sequence[int]) -> list[Matrix]:
     for i, j, x in matrix.entries():
         part = bisect_right(lefts, j) - 1
         parts[part].setdefault(i, {})[j - lefts[part]] = x
-    return [Matrix((matrix.shape[0], w), rows) for w, rows in zip(widths, parts, strict=True)]
+    shapes = [(matrix.shape[0], width) for width in widths]
+    return [Matrix(shape, rows, matrix.field) for shape, rows in zip(shapes, parts, strict=True)]
 
 
-def matrix_sum(terms: Sequence[Matrix], shape: tuple[int, int]) -> Matrix:
-    if terms and all(term.is_full for term in terms):
+def matrix_sum(terms: Sequence[Matrix], shape: tuple[int, int], field: Field = RATIONALS) -> Matrix:
+    """`field` is needed only for a sum with no terms."""
+    if not terms:
+        return Matrix.zeros(*shape, field)
+    if all(term.is_full for term in terms):
         return sum(terms[1:], terms[0])
     rows: Rows = {}
     for term in terms:
         for i, row in term.rows.items():
             if i in rows:
-                add_multiple(rows[i], ONE, row)
+                add_vector(rows[i], row)
             else:
                 rows[i] = row.copy()
-    return Matrix(shape, {i: row for i, row in rows.items() if row})
+    return Matrix(shape, {i: row for i, row in rows.items() if row}, common_field(terms))

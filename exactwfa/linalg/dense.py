@@ -19,14 +19,16 @@ def nonzero_rows(lists: Iterable[Sequence[Scalar]]) -> Rows:
 
 class Dense:
     def __init__(self, dense: fmpq_mat) -> None:
-        self.shape, self.dense = (dense.nrows(), dense.ncols()), dense
+        self.shape = (dense.nrows(), dense.ncols())
+        self.dense = dense
 
     @cached_property
     def rows(self) -> Rows:
         return nonzero_rows(self.lists())
 
     def lists(self) -> list[list[Scalar]]:
-        (height, width), flat = self.shape, self.dense.entries()
+        height, width = self.shape
+        flat = self.dense.entries()
         return [flat[i * width : (i + 1) * width] for i in range(height)]
 
     def entry(self, i: int, j: int) -> Scalar:
@@ -37,9 +39,6 @@ class Dense:
 
     def count_nonzero(self) -> int:
         return sum(map(bool, self.dense.entries()))
-
-    def is_symbolic(self) -> bool:
-        return False
 
     def transposed(self) -> fmpq_mat:
         return self.dense.transpose()

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 
 from flint import fmpz_mat
 
-from exactwfa.arithmetic.weights import ZERO, Scalar, Weight, to_float, to_weight
+from exactwfa.arithmetic.weights import ZERO, Scalar, Weight, to_float
 from exactwfa.linalg.matrix import Matrix
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
     from scipy.sparse import csr_array
+
+_CHEAP_GCD = 128  # bits, below which Fraction may reduce each entry itself
 
 
 def flat_entries(matrix: Matrix) -> list[Scalar]:
@@ -25,10 +27,11 @@ def flat_entries(matrix: Matrix) -> list[Scalar]:
 def weight_rows(matrix: Matrix) -> tuple[tuple[Weight, ...], ...]:
     if matrix.is_full:
         numerators, denominator = matrix.cleared
-        if type(numerators) is fmpz_mat and denominator.bit_length() < 128:  # a gcd is then cheap
+        if type(numerators) is fmpz_mat and denominator.bit_length() < _CHEAP_GCD:
             below = repeat(int(denominator))
             return tuple(tuple(map(Fraction, map(int, row), below)) for row in numerators.tolist())
-    zero = Fraction(0)
+    to_weight = matrix.field.to_weight
+    zero = to_weight(matrix.field.zero)
     return tuple(tuple(to_weight(x) if x else zero for x in row) for row in matrix.lists())
 
 

@@ -12,6 +12,8 @@ from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple
 Graph = Mapping[int, Iterable[int]]
 Group = frozenset[int]
 
+_MANY_PATHS = 1 << 40  # counts stop growing here, so that they stay short
+
 
 def successors(matrices: Iterable[Matrix]) -> dict[int, list[int]]:
     graph: dict[int, list[int]] = {}
@@ -83,15 +85,22 @@ def words_lead_to_few(matrices: Sequence[Matrix], length: int, few: int) -> bool
 
     It may also say no because the search took long.
     """
-    leaving, budget = rows_by_source(matrices), 2 * length * sum(x.nnz for x in matrices)
+    leaving = rows_by_source(matrices)
+    budget = _search_budget(matrices, length)
     waiting = [(frozenset(leaving), 0)]
     while waiting:
         group, depth = waiting.pop()
-        if depth == length or (budget := budget - len(group)) < 0:
+        budget -= len(group)
+        if depth == length or budget < 0:
             return False
         reached = _targets(group, leaving).values()
         waiting += [(x, depth + 1) for x in sorted(reached, key=len) if len(x) > few]
     return True
+
+
+def _search_budget(matrices: Sequence[Matrix], length: int) -> int:
+    """Enough to visit each arc twice for each letter of a word."""
+    return 2 * length * sum(matrix.nnz for matrix in matrices)
 
 
 def _targets(group: Group, leaving: Mapping[int, Rows]) -> dict[int, Group]:
@@ -114,7 +123,8 @@ def small_groups(matrices: Sequence[Matrix], length: int, few: int) -> Groups | 
     """Groups of a few nodes, for words of at most this length, if a short search finds them."""
     if not words_lead_to_few(matrices, length, few):
         return None
-    leaving, budget = rows_by_source(matrices), 2 * length * sum(x.nnz for x in matrices)
+    leaving = rows_by_source(matrices)
+    budget = _search_budget(matrices, length)
     groups = list(_targets(frozenset(leaving), leaving).values())
     most_members = thresholds.GROUP_OVERLAP * len(leaving) + few
     for memory in range(1, length + 1):
@@ -128,7 +138,8 @@ def small_groups(matrices: Sequence[Matrix], length: int, few: int) -> Groups | 
             break
         targets = {group: _targets(group, leaving) for group in groups}
         following = list(dict.fromkeys(x for row in targets.values() for x in row.values()))
-        size, next_size = (max(map(len, sets), default=0) for sets in (groups, following))
+        size = max(map(len, groups), default=0)
+        next_size = max(map(len, following), default=0)
         if size <= few and (next_size == size or memory == length):
             # The word wa leads to no more nodes than it does without its first symbol.
             holder = _supersets(following, groups)
@@ -166,7 +177,7 @@ def path_counts(start: Matrix, matrices: Sequence[Matrix]) -> dict[int, int]:
     graph = {node: sorted(targets) for node, targets in successors(matrices).items()}
     counts = {j: len(column) for j, column in start.T.rows.items()}
     for node in reversed(postorder(graph, sorted(counts))):
-        here = min(counts[node], 1 << 40)
+        here = min(counts[node], _MANY_PATHS)
         for target in graph.get(node, ()):
             counts[target] = counts.get(target, 0) + here
     return counts

@@ -3,31 +3,43 @@
 Only this module knows which of the two a matrix has. Callers may ask about its values (`nnz`,
 `is_full`), and may read them in the form that suits them (`rows`, `lists`, `dense`).
 The order of the entries in `rows` is arbitrary, and no result may depend on it.
+
+A constructor takes a field that holds the entries. The matrix keeps the smallest subfield that
+does, so one whose parameters have all cancelled is rational.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, islice
 from typing import TypeAlias, TypeVar
 
 from flint import fmpq_mat, fmpz, fmpz_mat
 
-from exactwfa.arithmetic.rational_functions import RationalFunction
-from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.limits import MAX_ENTRIES, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.dense import Dense, nonzero_rows
+from exactwfa.linalg.field import DEFAULT_FIELD, RATIONALS, Field, join
 from exactwfa.linalg.sparse import Positions, Sparse
 from exactwfa.linalg.sparse import Rows as Rows
 from exactwfa.linalg.sparse import Vector as Vector
 from exactwfa.linalg.sparse import add_multiple as add_multiple
+from exactwfa.linalg.sparse import add_vector as add_vector
 from exactwfa.linalg.sparse import vector_times as vector_times
 
 Entry: TypeAlias = tuple[int, int, Scalar]
 Index = TypeVar("Index")
+
+_ENTRIES_FOR_LENGTH = 8  # by which the length of all entries is judged
+_ENTRIES_FOR_DENOMINATOR = 24  # by which the length of their common denominator is judged
+_SHORT_FACTOR = 64  # bits, up to which a multiple takes about the room of the matrix
+_CHECKS_PER_GROWTH = 16  # a product's memory is checked whenever it has grown by one such part
+# A common denominator is short with up to so many times the bits of the longest, and a few more.
+_DENOMINATOR_GROWTH = 3
+_SPARE_BITS = 128
 
 
 def positions(indices: Iterable[Index]) -> dict[Index, int]:
@@ -36,56 +48,77 @@ def positions(indices: Iterable[Index]) -> dict[Index, int]:
 
 
 class Matrix:
-    def __init__(self, shape: tuple[int, int], entries: Rows | fmpq_mat) -> None:
+    def __init__(
+        self, shape: tuple[int, int], entries: Rows | fmpq_mat, field: Field = DEFAULT_FIELD
+    ) -> None:
         self.shape = shape
-        self._storage = Sparse(shape, entries) if isinstance(entries, dict) else Dense(entries)
+        self._storage: Sparse | Dense
+        if isinstance(entries, dict):
+            self.field = field.narrowed_to(chain.from_iterable(map(dict.values, entries.values())))
+            self._storage = Sparse(shape, entries, self.field.zero)
+        else:
+            self.field = RATIONALS
+            self._storage = Dense(entries)
         self._nnz: int | None = None
-        self._is_symbolic: bool | None = None
 
     @staticmethod
-    def zeros(height: int, width: int) -> Matrix:
-        return Matrix((height, width), {})
+    def zeros(height: int, width: int, field: Field = RATIONALS) -> Matrix:
+        return Matrix((height, width), {}, field)
 
     @staticmethod
-    def identity(n: int) -> Matrix:
-        return Matrix((n, n), {i: {i: ONE} for i in range(n)})
+    def identity(n: int, field: Field = RATIONALS) -> Matrix:
+        return Matrix((n, n), {i: {i: field.one} for i in range(n)}, field)
 
     @staticmethod
     def from_dense(dense: fmpq_mat) -> Matrix:
         return Matrix((dense.nrows(), dense.ncols()), dense)
 
     @staticmethod
-    def from_lists(lists: Sequence[Sequence[Scalar]], width: int, nnz: int | None = None) -> Matrix:
+    def from_lists(
+        lists: Sequence[Sequence[Scalar]],
+        width: int,
+        field: Field = DEFAULT_FIELD,
+        *,
+        nnz: int | None = None,
+    ) -> Matrix:
         """`nnz` is the number of nonzero entries, if the caller knows it."""
-        shape, flat = (len(lists), width), list(chain.from_iterable(lists))
-        nnz = sum(map(bool, flat)) if nnz is None else nnz
-        if len(flat) > thresholds.SMALL_MATRIX and nnz <= thresholds.FULL_SHARE * len(flat):
-            return Matrix(shape, nonzero_rows(lists))
-        try:
+        shape = (len(lists), width)
+        flat = list(chain.from_iterable(lists))
+        if nnz is None:
+            nnz = sum(map(bool, flat))
+        is_small = len(flat) <= thresholds.SMALL_MATRIX
+        suits_dense = is_small or nnz > thresholds.FULL_SHARE * len(flat)
+        if suits_dense and field.narrowed_to(flat).is_rational:
             matrix = Matrix(shape, fmpq_mat(*shape, flat))
-        except TypeError:  # a symbolic entry
-            matrix = Matrix(shape, nonzero_rows(lists))
+        else:
+            matrix = Matrix(shape, nonzero_rows(lists), field)
         matrix._nnz = nnz
         return matrix
 
     @staticmethod
-    def column(values: Sequence[Scalar]) -> Matrix:
-        return Matrix.from_lists([values], len(values)).T
+    def column(values: Sequence[Scalar], field: Field = DEFAULT_FIELD) -> Matrix:
+        return Matrix.from_lists([values], len(values), field).T
 
     @staticmethod
-    def from_vectors(vectors: Sequence[Vector], width: int) -> Matrix:
-        return Matrix((len(vectors), width), {i: row for i, row in enumerate(vectors) if row})
+    def from_vectors(vectors: Sequence[Vector], width: int, field: Field = DEFAULT_FIELD) -> Matrix:
+        rows = {i: row for i, row in enumerate(vectors) if row}
+        return Matrix((len(vectors), width), rows, field)
 
     @staticmethod
-    def from_entries(shape: tuple[int, int], entries: Iterable[Entry]) -> Matrix:
+    def from_entries(
+        shape: tuple[int, int], entries: Iterable[Entry], field: Field = DEFAULT_FIELD
+    ) -> Matrix:
         """Entries at the same place add up."""
         rows: Rows = {}
         for i, j, x in entries:
-            if x and j in (row := rows.setdefault(i, {})):
-                add_multiple(row, ONE, {j: x})
-            elif x:
+            if not x:
+                continue
+            row = rows.setdefault(i, {})
+            if j in row:
+                add_vector(row, {j: x})
+            else:
                 row[j] = x
-        return Matrix(shape, {i: row for i, row in rows.items() if row})
+        return Matrix(shape, {i: row for i, row in rows.items() if row}, field)
 
     @property
     def rows(self) -> Rows:
@@ -105,8 +138,9 @@ class Matrix:
 
     def some_entries(self, count: int) -> list[Entry]:
         """The first few nonzero entries, row by row."""
-        entries = ((i, j, x) for i, j in self._storage.places() if (x := self[i, j]))
-        return list(islice(entries, count))
+        entries = ((i, j, self[i, j]) for i, j in self._storage.places())
+        nonzero = ((i, j, x) for i, j, x in entries if x)
+        return list(islice(nonzero, count))
 
     def row(self, i: int) -> Vector:
         return self._storage.rows.get(i, {})
@@ -123,19 +157,18 @@ class Matrix:
 
     @property
     def is_symbolic(self) -> bool:
-        if self._is_symbolic is None:
-            self._is_symbolic = self._storage.is_symbolic()
-        return self._is_symbolic
+        return self.field.has_parameters
 
     @property
     def is_full(self) -> bool:
         """Whether it is rational, with so few zeros that dense algorithms suit it."""
-        return self.nnz > thresholds.FULL_SHARE * math.prod(self.shape) and not self.is_symbolic
+        return self.field.is_rational and self.nnz > thresholds.FULL_SHARE * math.prod(self.shape)
 
     @cached_property
     def bits(self) -> int:
         """About the length of an entry, numerator and denominator together, judged by a few."""
-        return 2 * max((int(x.height_bits()) for _, _, x in self.some_entries(8)), default=0)
+        sample = self.some_entries(_ENTRIES_FOR_LENGTH)
+        return 2 * max((self.field.size(x) for _, _, x in sample), default=0)
 
     def _require_room(self, count: int, other: Matrix) -> None:
         """Refuse so many products of entries of the two, if they would not fit in memory."""
@@ -143,20 +176,21 @@ class Matrix:
             require_room(count, self.bits + other.bits, "entries in a product")
 
     def is_zero(self) -> bool:
-        return self == Matrix.zeros(*self.shape)
+        return self == Matrix.zeros(*self.shape, self.field)
 
     @cached_property
     def cleared(self) -> tuple[fmpz_mat | fmpq_mat, fmpz]:
         """Integers and their common denominator; or the entries and 1, if that would be long."""
-        (height, width), dense = self.shape, self.dense
-        count = min(24, height * width)
+        height, width = self.shape
+        dense = self.dense
+        count = min(_ENTRIES_FOR_DENOMINATOR, height * width)
         # A sample of scattered entries. The constants are arbitrary.
         scattered = [dense[i * 7919 % height, i * 31 // 3 % width] for i in range(count)]
         return (dense, fmpz(1)) if have_unrelated_denominators(scattered) else dense.numer_denom()
 
     @cached_property
     def T(self) -> Matrix:
-        transpose = Matrix(self.shape[::-1], self._storage.transposed())
+        transpose = Matrix(self.shape[::-1], self._storage.transposed(), self.field)
         transpose._nnz = self._nnz
         return transpose
 
@@ -164,68 +198,88 @@ class Matrix:
         """The submatrix on the given `positions`; None keeps them all."""
         height = self.shape[0] if rows is None else len(rows)
         width = self.shape[1] if columns is None else len(columns)
-        return Matrix((height, width), self._storage.select(rows, columns))
+        return Matrix((height, width), self._storage.select(rows, columns), self.field)
 
     def __matmul__(self, other: Matrix) -> Matrix:
-        shape = self.shape[0], other.shape[1]
-        if self._flint_product_is_faster(other):
+        shape = (self.shape[0], other.shape[1])
+        field = join(self.field, other.field)
+        if field.is_rational and self._flint_product_is_faster(other):
             self._require_room(math.prod(shape), other)
             return Matrix(shape, self.dense * other.dense)
-        left, right = self.rows, other.rows
+        return Matrix(shape, self._sparse_product(other), field)
+
+    def _sparse_product(self, other: Matrix) -> Rows:
+        left = self.rows
+        right = other.rows
         if len(right) < thresholds.FEW_ROWS_SHARE * len(left):  # visit only the rows that meet it
             left = {i: left[i] for j in right for i in self.T.row(j)}
-        rows, held, checked = {}, 0, thresholds.FEW_PRODUCTS
+        rows: Rows = {}
+        held = 0
+        next_check = thresholds.FEW_PRODUCTS
         for i, row in left.items():
-            if image := vector_times(row, right):
-                rows[i] = image
-                if (held := held + len(image)) > checked:
-                    self._require_room(held, other)
-                    checked = held + held // 16
-        return Matrix(shape, rows)
+            image = vector_times(row, right)
+            if not image:
+                continue
+            rows[i] = image
+            held += len(image)
+            if held > next_check:  # the size is not known beforehand
+                self._require_room(held, other)
+                next_check = held + held // _CHECKS_PER_GROWTH
+        return rows
 
     def _flint_product_is_faster(self, other: Matrix) -> bool:
-        (height, inner), width = self.shape, other.shape[1]
+        height, inner = self.shape
+        width = other.shape[1]
         if self._is_dense and other._is_dense:
             return height * width <= MAX_ENTRIES
         to_convert = height * width
         to_convert += sum(math.prod(x.shape) for x in (self, other) if not x._is_dense)
         in_python = thresholds.PYTHON_PRODUCT_COST * self.nnz * other.nnz / max(inner, 1)
         in_flint = height * inner * width + thresholds.CONVERSION_COST * to_convert
-        return in_flint < in_python and not (self.is_symbolic or other.is_symbolic)
+        return in_flint < in_python
 
     @property
     def _is_dense(self) -> bool:
         return type(self._storage) is Dense
 
     def _uses_dense_with(self, other: Matrix) -> bool:
-        return (self._is_dense or other._is_dense) and not (self.is_symbolic or other.is_symbolic)
+        are_rational = self.field.is_rational and other.field.is_rational
+        return are_rational and (self._is_dense or other._is_dense)
 
     def __add__(self, other: Matrix) -> Matrix:
         if self._uses_dense_with(other):
             return Matrix(self.shape, self.dense + other.dense)
-        return Matrix.from_entries(self.shape, chain(self.entries(), other.entries()))
+        field = join(self.field, other.field)
+        return Matrix.from_entries(self.shape, chain(self.entries(), other.entries()), field)
 
     def __sub__(self, other: Matrix) -> Matrix:
-        return self + other.scaled(-ONE)
+        return self + other.scaled(-other.field.one)
 
     def scaled(self, factor: Scalar) -> Matrix:
-        if factor.height_bits() > 64:
-            require_room(self.nnz, 2 * factor.height_bits(), "entries in a product")
-        if self._is_dense and type(factor) is not RationalFunction:
+        field = self.field.extended_by(factor)
+        bits = field.size(factor)
+        if bits > _SHORT_FACTOR:
+            require_room(self.nnz, 2 * bits, "entries in a product")
+        if self._is_dense and field.is_rational:
             return Matrix(self.shape, self.dense * factor)
-        return self if factor == 1 else self.map(lambda x: factor * x)
+        return self if factor == field.one else self.map(lambda x: factor * x, field)
 
-    def map(self, function: Callable[[Scalar], Scalar]) -> Matrix:
-        """Apply a function to each nonzero entry."""
-        rows = {
-            i: mapped
-            for i, row in self.rows.items()
-            if (mapped := {j: y for j, x in row.items() if (y := function(x))})
-        }
-        return Matrix(self.shape, rows)
+    def map(self, function: Callable[[Scalar], Scalar], field: Field = DEFAULT_FIELD) -> Matrix:
+        """Apply a function, whose values lie in `field`, to each nonzero entry."""
+        rows: Rows = {}
+        for i, row in self.rows.items():
+            mapped: Vector = {}
+            for j, x in row.items():
+                image = function(x)
+                if image:
+                    mapped[j] = image
+            if mapped:
+                rows[i] = mapped
+        return Matrix(self.shape, rows, field)
 
     def kron(self, other: Matrix) -> Matrix:
         height, width = other.shape
+        field = join(self.field, other.field)
         self._require_room(self.nnz * other.nnz, other)
         rows = {
             i * height + k: {
@@ -234,27 +288,37 @@ class Matrix:
             for i, left in self.rows.items()
             for k, right in other.rows.items()
         }
-        return Matrix((self.shape[0] * height, self.shape[1] * width), rows)
+        return Matrix((self.shape[0] * height, self.shape[1] * width), rows, field)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Matrix) or self.shape != other.shape:
             return False
-        return (
-            self.dense == other.dense if self._uses_dense_with(other) else self.rows == other.rows
-        )
+        if self._uses_dense_with(other):
+            return self.dense == other.dense
+        return self.field == other.field and self.rows == other.rows
 
     def __reduce__(self) -> tuple[object, ...]:
         if not self._is_dense or type(self.cleared[0]) is not fmpz_mat:
-            return Matrix, (self.shape, self.rows)
+            return Matrix, (self.shape, self.rows, self.field)
         numerators, denominator = self.cleared
         return _from_integers, (self.shape, list(map(int, numerators.entries())), int(denominator))
+
+
+def common_field(matrices: Iterable[Matrix]) -> Field:
+    """The join of the fields of one or more matrices."""
+    return reduce(join, [matrix.field for matrix in matrices])
 
 
 def have_unrelated_denominators(values: Iterable[Scalar]) -> bool:
     """Whether a common denominator of the rationals is far longer than any one of theirs."""
     denominators = {int(x.q) for x in values}
-    common, allowed = fmpz(1), 128 + 3 * max(denominators, default=1).bit_length()
-    return any((common := common.lcm(q)).bit_length() > allowed for q in denominators)
+    allowed = _SPARE_BITS + _DENOMINATOR_GROWTH * max(denominators, default=1).bit_length()
+    common = fmpz(1)
+    for denominator in denominators:
+        common = common.lcm(denominator)
+        if common.bit_length() > allowed:
+            return True
+    return False
 
 
 def _from_integers(shape: tuple[int, int], numerators: list[int], denominator: int) -> Matrix:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from itertools import chain
 from typing import TypeAlias
 
 from flint import fmpq_mat
 
-from exactwfa.arithmetic.rational_functions import RationalFunction
-from exactwfa.arithmetic.weights import ZERO, Scalar
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 
 Vector: TypeAlias = dict[int, Scalar]  # the nonzero entries
@@ -23,7 +21,19 @@ def add_multiple(target: Vector, factor: Scalar, vector: Vector) -> None:
     for j, x in vector.items():
         if j not in target:
             target[j] = factor * x
-        elif total := target[j] + factor * x:
+            continue
+        total = target[j] + factor * x
+        if total:
+            target[j] = total
+        else:
+            del target[j]
+
+
+def add_vector(target: Vector, vector: Vector) -> None:
+    """target += vector."""
+    for j, x in vector.items():
+        total = target[j] + x if j in target else x
+        if total:
             target[j] = total
         else:
             del target[j]
@@ -38,8 +48,10 @@ def vector_times(vector: Vector, rows: Rows) -> Vector:
 
 
 class Sparse:
-    def __init__(self, shape: tuple[int, int], rows: Rows) -> None:
-        self.shape, self.rows = shape, rows
+    def __init__(self, shape: tuple[int, int], rows: Rows, zero: Scalar) -> None:
+        self.shape = shape
+        self.rows = rows
+        self._zero = zero
 
     @cached_property
     def dense(self) -> fmpq_mat:
@@ -52,7 +64,7 @@ class Sparse:
 
     def lists(self) -> list[list[Scalar]]:
         self._require_room()
-        lists = [[ZERO] * self.shape[1] for _ in range(self.shape[0])]
+        lists = [[self._zero] * self.shape[1] for _ in range(self.shape[0])]
         for i, row in self.rows.items():
             for j, x in row.items():
                 lists[i][j] = x
@@ -62,17 +74,13 @@ class Sparse:
         require_at_most(MAX_ENTRIES, self.shape[0] * self.shape[1], "entries in a full matrix")
 
     def entry(self, i: int, j: int) -> Scalar:
-        return self.rows.get(i, {}).get(j, ZERO)
+        return self.rows.get(i, {}).get(j, self._zero)
 
     def places(self) -> Iterable[tuple[int, ...]]:
         return ((i, j) for i in sorted(self.rows) for j in sorted(self.rows[i]))
 
     def count_nonzero(self) -> int:
         return sum(map(len, self.rows.values()))
-
-    def is_symbolic(self) -> bool:
-        values = chain.from_iterable(map(dict.values, self.rows.values()))
-        return RationalFunction in map(type, values)
 
     def transposed(self) -> Rows:
         columns: Rows = {}
@@ -88,8 +96,9 @@ class Sparse:
             kept = {rows[i]: kept[i] for i in fewer if i in rows and i in kept}
         if columns is None:
             return kept
-        return {
-            i: narrowed
-            for i, row in kept.items()
-            if (narrowed := {columns[j]: x for j, x in row.items() if j in columns})
-        }
+        selected: Rows = {}
+        for i, row in kept.items():
+            narrowed = {columns[j]: x for j, x in row.items() if j in columns}
+            if narrowed:
+                selected[i] = narrowed
+        return selected

@@ -9,17 +9,20 @@ from typing import Any, TypeAlias
 from flint import fmpq
 
 from exactwfa.arithmetic.lists import is_listlike, items
-from exactwfa.arithmetic.weights import ZERO, Convert, Scalar, to_scalar
+from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar
 from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.errors import InputError, brief
 from exactwfa.kernels.construct import to_matrix, to_row
 from exactwfa.kernels.words import require_known, to_alphabet, to_words, word_text
 from exactwfa.linalg.export import flat_entries
+from exactwfa.linalg.field import DEFAULT_FIELD, Field
 from exactwfa.types import AlphabetLike, Symbol, Word
 
 Entries: TypeAlias = tuple[Scalar, ...]  # of one value, row after row
 
 _PLAIN_TYPES = frozenset([int, Fraction, fmpq])
+_FIRST_BATCH = 16  # words that are checked together
+_BATCH_GROWTH = 4  # so that a few batches cover all the words
 
 
 class BlackBox:
@@ -32,6 +35,7 @@ class BlackBox:
         *,
         as_strings: bool,
         convert: Convert = to_scalar,
+        field: Field = DEFAULT_FIELD,
     ) -> None:
         if not (callable(function) or isinstance(function, Mapping)):
             raise InputError(f"expected a WFA, a callable or a table, got {brief(function)}")
@@ -43,13 +47,16 @@ class BlackBox:
         self.value_axes = 0
         self._zeros: Entries = ()
         self._function: Any = function
-        self._as_strings, self._convert = as_strings, convert
+        self._as_strings = as_strings
+        self._convert = convert
+        self.field = field  # which holds what `convert` gives
         self.is_table = isinstance(function, Mapping)
         if isinstance(function, Mapping):
             words = to_words(list(function))
             require_known(words, self.alphabet)
             for word, value in zip(words, function.values(), strict=True):
-                if self.known.setdefault(word, row := self._row(word, value)) != row:
+                row = self._row(word, value)
+                if self.known.setdefault(word, row) != row:
                     raise InputError(f"the table gives two values for {self.text(word)}")
 
     def __call__(self, word: Word) -> Entries:
@@ -78,7 +85,8 @@ class BlackBox:
             self(word)
 
     def _remedy(self, missing: Word) -> str:
-        if len(missing) > (longest := max(map(len, self.known), default=0)):
+        longest = max(map(len, self.known), default=0)
+        if len(missing) > longest:
             return (
                 f"its words end at length {longest}. Extend it, or keep each prefix and suffix "
                 f"to {longest} symbols together, and to one fewer for realize"
@@ -94,12 +102,12 @@ class BlackBox:
             if len(values) == self.n_outputs and _PLAIN_TYPES.issuperset(map(type, values)):
                 return tuple(map(self._convert, values)) if any(values) else self._zeros
         try:
-            row, axes, (m, d) = _entries(value, self._convert)
+            row, axes, (m, d) = _entries(value, self._convert, self.field)
         except InputError as error:
             raise InputError(f"the value on {self.text(word)}: {error}") from None
         if not self.known and row:
             self.value_axes, self.n_inputs, self.n_outputs = axes, m, d
-            self._zeros = (ZERO,) * d
+            self._zeros = (self.field.zero,) * d
         if m != self.n_inputs:
             raise InputError(f"{m} inputs on {self.text(word)}, not {self.n_inputs}")
         if d != self.n_outputs:
@@ -109,7 +117,8 @@ class BlackBox:
     def first_disagreement(self, f: WFA, words: Sequence[Word]) -> Word | None:
         """Checks in growing batches: a wrong automaton usually fails early."""
         done = 0
-        while batch := words[done : 4 * done + 16]:
+        while done < len(words):
+            batch = words[done : _BATCH_GROWTH * done + _FIRST_BATCH]
             for word, row in zip(batch, exact_values(f, batch), strict=True):
                 if tuple(row) != self(word):
                     return word
@@ -120,11 +129,14 @@ class BlackBox:
         return word_text(word, self.alphabet)
 
 
-def _entries(value: object, convert: Convert) -> tuple[list[Scalar], int, tuple[int, int]]:
+def _entries(
+    value: object, convert: Convert, field: Field
+) -> tuple[list[Scalar], int, tuple[int, int]]:
     """Row after row, with the number of axes of the value and its shape as a matrix."""
     if not is_listlike(value):
         return [convert(value)], 0, (1, 1)
-    if not any(map(is_listlike, (rows := items(value))[:1])):
+    rows = items(value)
+    if len(rows) == 0 or not is_listlike(rows[0]):
         return to_row(rows, None, convert), 1, (1, len(rows))
-    matrix = to_matrix(rows, None, None, convert)
+    matrix = to_matrix(rows, None, None, convert, field)
     return flat_entries(matrix), 2, matrix.shape

@@ -120,7 +120,7 @@ class ExactBlock:
             for i in range(source.n_inputs)
             for row in values
         ]
-        return Matrix.from_lists(rows, self.shape[1])
+        return Matrix.from_lists(rows, self.shape[1], source.field)
 
 
 def _word_vectors(f: Representation, words: Sequence[Word]) -> Matrix:
@@ -137,5 +137,5 @@ def _word_vectors(f: Representation, words: Sequence[Word]) -> Matrix:
     vectors = step_vectors(f.initial, f.matrices, list(nodes))
     if vectors.is_full:
         rows = vectors.lists()
-        return Matrix.from_lists([rows[node] for node in ends], f.n_states)
-    return Matrix.from_vectors([vectors.row(node) for node in ends], f.n_states)
+        return Matrix.from_lists([rows[node] for node in ends], f.n_states, vectors.field)
+    return Matrix.from_vectors([vectors.row(node) for node in ends], f.n_states, vectors.field)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from itertools import product
 
 from exactwfa.arithmetic.lists import items
-from exactwfa.arithmetic.weights import converter, to_weight
+from exactwfa.arithmetic.weights import converter
 from exactwfa.automata.shapes import shaped
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import InputError
@@ -226,7 +226,8 @@ class HankelBlock:
         i, j = self.prefixes.index(prefix), self.suffixes.index(suffix)
         columns = range(j, self.shape[1], len(self.suffixes))
         rows = range(i, self.shape[0], len(self.prefixes))
-        entries = [to_weight(self.exact.flat[place]) for place in product(rows, columns)]
+        flat = self.exact.flat
+        entries = [flat.field.to_weight(flat[place]) for place in product(rows, columns)]
         return shaped(entries, (len(rows), len(columns))[2 - self.exact.value_axes :])
 
     def flatten(self) -> Grid:

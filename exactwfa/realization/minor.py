@@ -13,7 +13,6 @@ from itertools import product
 from flint import nmod, nmod_mat
 
 from exactwfa import progress
-from exactwfa.arithmetic.weights import ONE
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, LimitError
 from exactwfa.kernels.representation import Representation
@@ -64,17 +63,18 @@ class Minor:
 
     def automaton(self) -> WFA:
         """The matrix of a symbol is its shift of the minor, times the inverse of the minor."""
-        box, n = self._box, self.size
+        box = self._box
+        n = self.size
 
         def columns_at(words: list[Word]) -> Matrix:
             lists = [[box(u + v)[i] for u in words] for v, i in self._columns]
-            return Matrix.from_lists(lists, len(words))
+            return Matrix.from_lists(lists, len(words), box.field)
 
         shifts = columns_at([(*u, a) for a in box.alphabet for u in self._prefixes])
         matrices = hsplit(solve(columns_at(self._prefixes), shifts), [n] * len(box.alphabet))
         transitions = {a: matrix.T for a, matrix in zip(box.alphabet, matrices, strict=True)}
-        initial = Matrix.from_vectors([{0: ONE} if n else {}], n)
-        final = Matrix.from_lists(list(map(box, self._prefixes)), box.n_outputs)
+        initial = Matrix.from_vectors([{0: box.field.one} if n else {}], n, box.field)
+        final = Matrix.from_lists(list(map(box, self._prefixes)), box.n_outputs, box.field)
         return WFA.from_representation(Representation(initial, transitions, final, box.value_axes))
 
     def correct(self, wrong: Word) -> None:

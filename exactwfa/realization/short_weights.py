@@ -14,7 +14,7 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.chooser import basis_steps, matrix_rank
-from exactwfa.linalg.matrix import Matrix, positions
+from exactwfa.linalg.matrix import Matrix, common_field, positions
 from exactwfa.linalg.solving.coordinates import coordinate_bits, coordinates
 from exactwfa.realization.exact_block import ExactBlock
 
@@ -35,18 +35,20 @@ def from_features(block: ExactBlock) -> Representation | None:
     entry of the block is needed. By Fliess's theorem, nothing is left to check.
     """
     source = block.source
-    if not isinstance(source, WFA) or source.representation.is_symbolic:
+    if not isinstance(source, WFA) or not source.representation.field.is_rational:
         return None
     height, width = block.shape
     if source.representation.is_large_and_sparse and source.n_states > height * width:
         return None  # its rank could cost far more than the block
-    minimal, rank = source.minimize(), source.rank()
+    minimal = source.minimize()
+    rank = source.rank()
     if not thresholds.SMALL_MINOR < rank <= min(height, width):
         return None
     forward, backward = ExactBlock(minimal, block.prefixes, block.suffixes).features
     if matrix_rank(forward) < rank or matrix_rank(backward) < rank:
         return None
-    f, dual = minimal.representation, minimal.representation.transposed()
+    f = minimal.representation
+    dual = f.transposed()
     side, parts = _shorter([_in_vectors(True, f, forward), _in_vectors(False, dual, backward.T)])
     whole = f if side.is_by_rows else dual
     result = whole.with_parts([*coordinates(side.basis, parts), side.basis @ whole.final])
@@ -62,19 +64,20 @@ def _in_vectors(is_by_rows: bool, f: Representation, vectors: Matrix) -> _Side:
 def from_values(block: ExactBlock) -> Representation | None:
     """An automaton (P[empty], A, S[empty]) with P S = H and P A S = H^a, as proven here.
 
-    None leaves the block to the textbook method: if it is small or symbolic, if the prime has
+    None leaves the block to the textbook method: if it is small or not rational, if the prime has
     hidden a part of its rank, or if there is no such automaton.
     """
-    if min(block.shape) <= thresholds.SMALL_MINOR or block.flat.is_symbolic:
+    if min(block.shape) <= thresholds.SMALL_MINOR or not block.flat.field.is_rational:
         return None
     from exactwfa.linalg.closure.modular import closures  # small jobs need not load NumPy
 
     image = next(closures(block.flat, []))
-    rows, columns = [i for _, i in image.steps], sorted(image.span.pivots.tolist())
+    rows = [i for _, i in image.steps]
+    columns = sorted(image.span.pivots.tolist())
     if len(rows) <= thresholds.SMALL_MINOR:
         return None
     values = _Values([block.flat, *map(block.shifted, block.source.alphabet)], rows, columns)
-    if any(matrix.is_symbolic for matrix in values.matrices):
+    if not common_field(values.matrices).is_rational:
         return None
     minor = block.flat.select(positions(rows), positions(columns))
     sides = (

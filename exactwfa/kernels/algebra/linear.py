@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 
-from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.errors import InputError, brief
 from exactwfa.kernels.representation import Representation, combined, joint_alphabet
 from exactwfa.kernels.words import Symbol, symbol_order
@@ -39,13 +39,17 @@ def add(automata: Sequence[Representation]) -> Representation:
 
 
 def require_same_inputs(f: Representation, g: Representation) -> None:
-    if (m := f.n_inputs) != (k := g.n_inputs):
-        raise InputError(f"the functions differ in their number of inputs: {m} and {k}")
+    if f.n_inputs != g.n_inputs:
+        raise InputError(
+            f"the functions differ in their number of inputs: {f.n_inputs} and {g.n_inputs}"
+        )
 
 
 def require_same_outputs(f: Representation, g: Representation) -> None:
-    if (d := f.n_outputs) != (e := g.n_outputs):
-        raise InputError(f"the functions differ in their number of outputs: {d} and {e}")
+    if f.n_outputs != g.n_outputs:
+        raise InputError(
+            f"the functions differ in their number of outputs: {f.n_outputs} and {g.n_outputs}"
+        )
 
 
 def output_pairs(f: Representation, g: Representation) -> list[tuple[int, int]]:
@@ -66,7 +70,7 @@ def with_symbols(f: Representation, symbols: Iterable[Symbol]) -> Representation
 
 
 def subtract(f: Representation, g: Representation) -> Representation:
-    return add([f, scale(-ONE, g)])
+    return add([f, scale(-g.final.field.one, g)])
 
 
 def scale(factor: Scalar, f: Representation) -> Representation:

@@ -22,6 +22,7 @@ from exactwfa.kernels.words import Symbol
 from exactwfa.limits import MAX_FILL, MAX_STATES, require_at_most, require_room, weights_that_fit
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import vstack
+from exactwfa.linalg.field import join
 from exactwfa.linalg.graph import rows_by_source
 from exactwfa.linalg.matrix import Entry, Matrix, positions
 
@@ -48,7 +49,8 @@ def shuffle(f: Representation, g: Representation) -> Representation:
         require_one_input(factor, "a shuffle")
     arcs = f.n_arcs * g.n_states + f.n_states * g.n_arcs
     initial, final = _paired_ends(f, g, arcs, max(f.bits, g.bits))
-    left, right = Matrix.identity(f.n_states), Matrix.identity(g.n_states)
+    left = Matrix.identity(f.n_states, f.field)
+    right = Matrix.identity(g.n_states, g.field)
     transitions = {
         a: f.matrix(a).kron(right) + left.kron(g.matrix(a)) for a in joint_alphabet([f, g])
     }
@@ -58,7 +60,8 @@ def shuffle(f: Representation, g: Representation) -> Representation:
 def _paired_ends(
     f: Representation, g: Representation, arcs: int, bits: int
 ) -> tuple[Matrix, Matrix]:
-    size, outputs = f.n_states * g.n_states, output_pairs(f, g)
+    size = f.n_states * g.n_states
+    outputs = output_pairs(f, g)
     require_at_most(MAX_STATES, size, "states in a product")
     require_room(arcs, bits, "arcs in a product")
     left, right = f.final.T, g.final.T
@@ -68,26 +71,32 @@ def _paired_ends(
 
 def _on_accessible_pairs(f: Representation, g: Representation) -> Representation:
     """Of two lexicons or corpora, hardly any pair of states is reached by one word."""
-    alphabet, outputs = joint_alphabet([f, g]), output_pairs(f, g)
-    left, right = (rows_by_source([h.matrix(a) for a in alphabet]) for h in (f, g))
+    field = join(f.field, g.field)
+    alphabet = joint_alphabet([f, g])
+    outputs = output_pairs(f, g)
+    left = rows_by_source(map(f.matrix, alphabet))
+    right = rows_by_source(map(g.matrix, alphabet))
     most_arcs = min(MAX_FILL, weights_that_fit(f.bits + g.bits))
-    require_at_most(most_arcs, held := f.initial.nnz * g.initial.nnz, "arcs in a product")
+    held = f.initial.nnz * g.initial.nnz
+    require_at_most(most_arcs, held, "arcs in a product")
     pairs = list(product(sorted(f.initial.row(0)), sorted(g.initial.row(0))))
     initial = [(s, f.initial[0, i] * g.initial[0, j]) for s, (i, j) in enumerate(pairs)]
     number = positions(pairs)
     arcs: dict[Symbol, list[Entry]] = {symbol: [] for symbol in alphabet}
     final: list[Entry] = []
-    for source, (i, j) in enumerate(pairs):
+    for source, (i, j) in enumerate(pairs):  # the list grows
         if i in f.final.rows and j in g.final.rows:
             ends = (f.final[i, a] * g.final[j, b] for a, b in outputs)
             final += [(source, d, x) for d, x in enumerate(ends)]
-        ours, theirs = left.get(i, {}), right.get(j, {})
+        ours = left.get(i, {})
+        theirs = right.get(j, {})
         for a in sorted(ours.keys() & theirs.keys()):
             held += len(ours[a]) * len(theirs[a])
             require_at_most(most_arcs, held, "arcs in a product")
             for (p, x), (q, y) in product(sorted(ours[a].items()), sorted(theirs[a].items())):
-                if (target := number.setdefault((p, q), len(pairs))) == len(pairs):
+                target = number.setdefault((p, q), len(pairs))
+                if target == len(pairs):
                     pairs.append((p, q))
                 arcs[alphabet[a]].append((source, target, x * y))
-    h = from_entries(len(pairs), initial, arcs, final, len(outputs))
+    h = from_entries(len(pairs), initial, arcs, final, len(outputs), field)
     return combined([f, g], h.initial, h.transitions, h.final)

@@ -19,7 +19,7 @@ def left_quotient(f: Representation, by: Word | Representation) -> Representatio
             return stack_inputs([left_quotient(g, by) for g in inputs(f)])
         # Minimal, or a sum could diverge in states that f does not need.
         f = minimize(with_symbols(f, by.alphabet))
-        features = f._replace(final=Matrix.identity(f.n_states), value_axes=1)
+        features = f._replace(final=Matrix.identity(f.n_states, f.field), value_axes=1)
         f = f.with_conditions(by.conditions)
         return f._replace(initial=total(hadamard(by, features))) if f.n_states else f
     require_known([by], f.transitions)

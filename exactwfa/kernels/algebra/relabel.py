@@ -26,7 +26,7 @@ def rename(f: Representation, names: Mapping[Any, Any]) -> Representation:
     for symbol, matrix in f.transitions.items():
         groups.setdefault(new.get(symbol, symbol), []).append(matrix)
     shape = (f.n_states, f.n_states)
-    empty = matrix_sum(groups.pop(None, []), shape)
+    empty = matrix_sum(groups.pop(None, []), shape, f.field)
     merged = {a: matrix_sum(groups[a], shape) for a in sorted(groups, key=symbol_order)}
     return with_empty_transitions(f._replace(transitions=merged), empty)
 
@@ -39,7 +39,7 @@ def with_empty_transitions(f: Representation, empty: Matrix) -> Representation:
         # A loop that no successful path meets cannot make the series diverge.
         useful = set(useful_states(f._replace(transitions={**f.transitions, "": empty})))
         kept = ((i, j, x) for i, j, x in empty.entries() if i in useful and j in useful)
-        empty = Matrix.from_entries(empty.shape, kept)
+        empty = Matrix.from_entries(empty.shape, kept, empty.field)
         if not has_radius_below_one(empty):
             raise DivergenceError(
                 "the sum over loops of empty transitions diverges: "

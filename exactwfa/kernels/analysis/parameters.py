@@ -34,13 +34,16 @@ def parameters(f: Representation) -> dict[str, RationalFunction]:
 
 def substitute(f: Representation, values: Mapping[Any, object]) -> Representation:
     point = {str(name): to_scalar(value) for name, value in values.items()}
-    if unknown := sorted(set(point).difference(known := parameters(f))):
+    known = parameters(f)
+    unknown = sorted(set(point).difference(known))
+    if unknown:
         raise InputError(f"there is no parameter {brief(unknown[0])}: there are {list(known)}")
 
     value_of = functools.partial(substituted, point=point)
     still_open = []
     for loop in f.conditions:
-        if not has_radius_below_one(special := loop.map(value_of)):
+        special = loop.map(value_of)
+        if not has_radius_below_one(special):
             raise DivergenceError(f"at these values, {_broken_condition(loop)}")
         still_open += symbolic_cycles(special)
     f = f._replace(conditions=()).with_conditions(still_open)
@@ -83,6 +86,7 @@ def _irreducible_factors(polynomial: fmpz_mpoly) -> list[fmpz_mpoly]:
 
 def generating_functions(f: Representation, variable: object) -> list[Scalar]:
     """For each input and output, the sum of f(w) z^|w| as a rational function."""
+    f.field.require_real("a generating function")
     z: Scalar
     if isinstance(variable, str):
         z = RationalFunction.variable(variable)
@@ -97,7 +101,10 @@ def generating_functions(f: Representation, variable: object) -> list[Scalar]:
 
 def _generating_function(f: Representation, z: Scalar) -> Scalar:
     """Times the polynomial of its recurrence, the series of n states ends before z^n."""
-    below = {0: ONE} if f.is_acyclic else _recurrence(f := minimize(f))
+    below = {0: ONE}
+    if not f.is_acyclic:
+        f = minimize(f)
+        below = _recurrence(f)
     terms: list[Scalar] = []
     vector = f.initial
     while len(terms) < f.n_states and not vector.is_zero():
@@ -110,11 +117,12 @@ def _generating_function(f: Representation, z: Scalar) -> Scalar:
 
 def _recurrence(minimal: Representation) -> dict[int, Scalar]:
     """The coefficients of det(I - zM), by degree."""
-    n, [matrix] = minimal.n_states, minimal.matrices
+    n = minimal.n_states
+    [matrix] = minimal.matrices
     if matrix.is_full and type(matrix.cleared[0]) is fmpz_mat:
         return dict(enumerate(matrix.dense.charpoly().coeffs()[::-1]))
     below = {0: ONE}
-    if not minimal.is_symbolic:  # on one letter, the canonical form is a companion matrix
+    if not minimal.field.has_parameters:  # on one letter, the canonical form is a companion matrix
         return below | {n - j: -x for j, x in canonical(minimal).matrices[0].row(n - 1).items()}
     partial = Matrix.zeros(n, n)  # Faddeev and LeVerrier's method never divides by a polynomial
     for k in range(1, n + 1):

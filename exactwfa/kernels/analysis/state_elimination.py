@@ -7,11 +7,12 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple, TypeAlias
 
-from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_scalar
 from exactwfa.kernels.words import Symbol
 from exactwfa.limits import MAX_NESTING, MAX_PRINTED_ENTRIES, require_at_most
+from exactwfa.linalg.field import Field
 
 
 class _Product(NamedTuple):
@@ -35,7 +36,8 @@ def to_expression(f: Representation) -> str:
     require_scalar(f, "an expression")
     f = trim(f)
     _require_room(f.n_arcs)
-    graph = _Graph(f)
+    field = f.field
+    graph = _Graph(f, field)
     # States with few paths through them go first. Among those, states whose arcs have been
     # rewritten least go first, so that a long chain is joined by halves.
     rewrites: Counter[int] = Counter()
@@ -46,18 +48,20 @@ def to_expression(f: Representation) -> str:
     waiting, left = sorted(map(priority, range(f.n_states))), set(range(f.n_states))
     while left:
         entry = heapq.heappop(waiting)
-        if (state := -entry[-1]) in left and entry == priority(state):
+        state = -entry[-1]
+        if state in left and entry == priority(state):
             left.remove(state)
             for neighbour in graph.eliminate(state) & left:
                 rewrites[neighbour] += 1
                 heapq.heappush(waiting, priority(neighbour))
-    return _written(graph.take(_START, _END))
+    return _written(graph.take(_START, _END), field)
 
 
 class _Graph:
     """Arcs labelled with expressions, from a new start state to a new end state."""
 
-    def __init__(self, f: Representation) -> None:
+    def __init__(self, f: Representation, field: Field) -> None:
+        self._field = field
         self._labels: dict[tuple[int, int], _Sum] = defaultdict(dict)
         self._sources: dict[int, set[int]] = defaultdict(set)
         self._targets: dict[int, set[int]] = defaultdict(set)
@@ -75,9 +79,13 @@ class _Graph:
 
     def eliminate(self, state: int) -> set[int]:
         """Replace each path through the state by one arc, and return its neighbours."""
-        loop = _star(self.take(state, state))
-        into = {i: _factored(self.take(i, state)) for i in sorted(self._sources[state])}
-        out_of = {j: _factored(self.take(state, j)) for j in sorted(self._targets[state])}
+        loop = _star(self.take(state, state), self._field)
+        into = {
+            i: _factored(self.take(i, state), self._field) for i in sorted(self._sources[state])
+        }
+        out_of = {
+            j: _factored(self.take(state, j), self._field) for j in sorted(self._targets[state])
+        }
         for i, (before, x) in into.items():
             for j, (after, y) in out_of.items():
                 self._add(i, j, before.then(loop).then(after), x * y)
@@ -96,10 +104,11 @@ class _Graph:
         if i != j:
             self._targets[i].add(j)
             self._sources[j].add(i)
-        if term not in (label := self._labels[i, j]):
+        label = self._labels[i, j]
+        if term not in label:
             self._characters += len(term.text)
             _require_room(self._characters)
-        label[term] = label.get(term, 0) + weight
+        label[term] = label.get(term, self._field.zero) + weight
 
 
 def _require_room(characters: int) -> None:
@@ -113,38 +122,38 @@ def _letter(symbol: Symbol) -> _Product:
     return _Product(text, is_atom=True)
 
 
-def _factored(label: _Sum) -> tuple[_Product, Scalar]:
+def _factored(label: _Sum, field: Field) -> tuple[_Product, Scalar]:
     """A sum as one term with its weight."""
     if len(label) > 1:
-        return _bracketed(label), ONE
-    return next(iter(label.items()), (_Product(), 0))
+        return _bracketed(label, field), field.one
+    return next(iter(label.items()), (_Product(), field.zero))
 
 
-def _star(loop: _Sum) -> _Product:
+def _star(loop: _Sum, field: Field) -> _Product:
     """No loop holds the empty word, so the star always exists."""
     if not loop:
         return _Product()
-    term, weight = _factored(loop)
-    if not (term.is_atom and weight == 1):
-        term = _bracketed(loop)
+    term, weight = _factored(loop, field)
+    if not (term.is_atom and weight == field.one):
+        term = _bracketed(loop, field)
     return _Product(term.text + "*", term.depth)
 
 
-def _bracketed(label: _Sum) -> _Product:
+def _bracketed(label: _Sum, field: Field) -> _Product:
     depth = 1 + max(term.depth for term in label)
     require_at_most(MAX_NESTING, depth, "nested brackets in an expression")
-    return _Product(f"({_written(label)})", depth, is_atom=True)
+    return _Product(f"({_written(label, field)})", depth, is_atom=True)
 
 
-def _weighted(text: str, weight: Scalar) -> str:
-    return text if weight == 1 else f"<{weight}>{text}"
+def _weighted(text: str, weight: Scalar, field: Field) -> str:
+    return text if weight == field.one else f"<{weight}>{text}"
 
 
-def _written(label: _Sum) -> str:
+def _written(label: _Sum, field: Field) -> str:
     if len(label) == 1:
         [(term, weight)] = label.items()
-        if weight == 1 and term.is_atom and term.depth:
+        if weight == field.one and term.is_atom and term.depth:
             return term.text[1:-1]
     terms = sorted(label, key=lambda term: (len(term.text), term.text))
-    weighted = (_weighted(term.text or r"\e", label[term]) for term in terms)
+    weighted = (_weighted(term.text or r"\e", label[term], field) for term in terms)
     return "+".join(weighted) or r"\z"

@@ -5,7 +5,7 @@ With M the sum of the transition matrices, the words of length k add up to initi
 
 from __future__ import annotations
 
-from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.errors import DivergenceError, InputError
 from exactwfa.kernels.algebra.linear import require_same_inputs, require_same_outputs
 from exactwfa.kernels.algebra.pairings import hadamard
@@ -91,7 +91,8 @@ def inner_product(f: Representation, g: Representation) -> Scalar:
     require_same_inputs(f, g)
     require_same_outputs(f, g)
     product = trim(hadamard(_smaller(f), _smaller(g)))
-    summed = product.final @ Matrix.column([ONE] * f.n_outputs)
+    field = product.field
+    summed = product.final @ Matrix.column([field.one] * f.n_outputs, field)
     return sum(flat_entries(total(_smaller(product._replace(final=summed)))))
 
 

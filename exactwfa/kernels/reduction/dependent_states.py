@@ -20,7 +20,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
-from exactwfa.arithmetic.weights import ONE
 from exactwfa.kernels.reduction.local_relations import local_relations
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg import thresholds
@@ -35,22 +34,26 @@ def sweeps(f: Representation) -> Iterator[tuple[Matrix, Representation]]:
 
     It raises `GaveUp` at the end, unless the states of the last are proven independent.
     """
-    if (height := heights(successors(f.matrices), range(f.n_states))) is not None:
+    height = heights(successors(f.matrices), range(f.n_states))
+    if height is not None:
         if max(height.values(), default=0) <= thresholds.DEEP_AUTOMATON:
             raise GaveUp  # a closure is as quick, and its result has fewer arcs
-        if relations := _relations(f, list(height)):
+        relations = _relations(f, list(height))
+        if relations:
             yield _without(f, relations)
         return
     groups = small_groups(f.matrices, thresholds.MEMORY, thresholds.FEW_STATES)
     if groups is None:
         raise GaveUp
-    if relations := local_relations(f, groups, _arcs_into(f)):
+    relations = local_relations(f, groups, _arcs_into(f))
+    if relations:
         in_new, f = _without(f, relations)
         yield in_new, f
     for _ in range(groups.memory):
         # States with many arcs into them come first and are kept, so few arcs are redirected.
         order = sorted(range(f.n_states), key=_arcs_into(f).__getitem__, reverse=True)
-        if not (relations := _relations(f, order)):
+        relations = _relations(f, order)
+        if not relations:
             break
         in_new, f = _without(f, relations)
         yield in_new, f
@@ -62,15 +65,19 @@ def _arcs_into(f: Representation) -> Counter[int]:
 
 def _without(f: Representation, relations: Rows) -> tuple[Matrix, Representation]:
     kept = positions(i for i in range(f.n_states) if i not in relations)
-    rows = [relations.get(i, {i: ONE}) for i in range(f.n_states)]
-    in_new = Matrix.from_vectors(rows, f.n_states).select(columns=kept)
+    field = f.field
+    rows = [relations.get(i, {i: field.one}) for i in range(f.n_states)]
+    in_new = Matrix.from_vectors(rows, f.n_states, field).select(columns=kept)
     matrices = (matrix.select(rows=kept) @ in_new for matrix in f.matrices)
     return in_new, f.with_parts([f.initial @ in_new, *matrices, f.final.select(rows=kept)])
 
 
 def _relations(f: Representation, order: list[int]) -> Rows:
     """Each dependent state as a combination of independent ones that come before it."""
-    leaving, k, place = rows_by_source(f.matrices), len(f.transitions), positions(order)
+    field = f.field
+    leaving = rows_by_source(f.matrices)
+    k = len(f.transitions)
+    place = positions(order)
     budget = last_budget(f.n_arcs + f.n_states)
     relations: Rows = {}
     echelon: dict[int, tuple[Vector, int]] = {}  # last column -> a row, and the place of its state
@@ -86,12 +93,16 @@ def _relations(f: Representation, order: list[int]) -> Rows:
                     add_multiple(row, x, {place[i] * k + a: y for i, y in relations[j].items()})
                 else:
                     mentioned.add(j)
-                    add_multiple(row, x, {place[j] * k + a: ONE})
+                    add_multiple(row, x, {place[j] * k + a: field.one})
         multiples: Vector = {}
-        while row and (last := max(row)) in echelon:
+        while row:
+            last = max(row)
+            if last not in echelon:
+                break
             other_row, other_place = echelon[last]
             factor = row[last] / other_row[last]
-            if (budget := budget - operations(len(other_row), factor)) < 0:
+            budget -= operations(len(other_row), field.size(factor))
+            if budget < 0:
                 raise GaveUp
             add_multiple(row, -factor, other_row)
             multiples[other_place] = factor
@@ -104,7 +115,8 @@ def _relations(f: Representation, order: list[int]) -> Rows:
         while multiples:
             latest = max(multiples)
             factor = multiples.pop(latest)
-            if (budget := budget - operations(1 + len(subtracted[latest]), factor)) < 0:
+            budget -= operations(1 + len(subtracted[latest]), field.size(factor))
+            if budget < 0:
                 raise GaveUp
             add_multiple(multiples, -factor, subtracted[latest])
             relations[state][order[latest]] = factor

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import zlib
 
-from exactwfa.arithmetic.weights import ONE
 from exactwfa.kernels.algebra.linear import inputs, subtract
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.simulation import are_equal_by_words
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, joint_alphabet
-from exactwfa.kernels.words import Word, last_step_word, shortlex
+from exactwfa.kernels.words import Symbol, Word, last_step_word, shortlex
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.closure.chooser import nonzero_product
 
@@ -21,7 +20,8 @@ def _nonzero_word(f: Representation, *, least: bool) -> tuple[Word | None, bool]
     """A word with a nonzero value, and whether it is known to be the least."""
     if f.is_large_and_sparse:
         f = trim(f)
-    if witness := nonzero_product(f.initial, f.matrices, f.final, least=least):
+    witness = nonzero_product(f.initial, f.matrices, f.final, least=least)
+    if witness:
         return last_step_word(witness.steps, f.alphabet), witness.is_least
     return None, True
 
@@ -29,8 +29,8 @@ def _nonzero_word(f: Representation, *, least: bool) -> tuple[Word | None, bool]
 def first_nonzero_word(f: Representation) -> Word | None:
     """The shortlex-least word with a nonzero value."""
     if f.n_inputs > 1:
-        words = (word for g in inputs(f) if (word := first_nonzero_word(g)) is not None)
-        return min(words, key=shortlex, default=None)
+        words = map(first_nonzero_word, inputs(f))
+        return min((word for word in words if word is not None), key=shortlex, default=None)
     word, is_least = _nonzero_word(f, least=False)
     return word if is_least else _nonzero_word(minimize(f), least=True)[0]
 
@@ -52,15 +52,22 @@ def some_difference(f: Representation, g: Representation) -> Word | None:
 
 def fingerprint(f: Representation) -> int:
     """A hash of the function alone, from exact weighted sums of its values on short words."""
-    vector, sums = f.initial, []
+    field = f.field
+    vector = f.initial
+    sums = []
     for length in range(_HASHED_LENGTHS):
         sums.append(sorted((vector @ f.final).entries()))
         if length + 1 < _HASHED_LENGTHS:
             terms = [
-                (vector @ matrix).scaled(ONE + zlib.crc32(ascii((length, symbol)).encode()))
+                (vector @ matrix).scaled(field.from_integer(_multiplier(length, symbol)))
                 for symbol, matrix in f.transitions.items()
             ]
-            vector = matrix_sum(terms, vector.shape)
+            vector = matrix_sum(terms, vector.shape, field)
     if any(sums):
         return hash(tuple(map(tuple, sums)))
     return zlib.crc32(ascii(first_nonzero_word(f)).encode())
+
+
+def _multiplier(position: int, symbol: Symbol) -> int:
+    """It looks random, so that the values of different words rarely cancel in a sum."""
+    return 1 + zlib.crc32(ascii((position, symbol)).encode())

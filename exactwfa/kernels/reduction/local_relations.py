@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Mapping
 
-from exactwfa.arithmetic.weights import ONE
 from exactwfa.kernels.reduction.trim import accessible_states
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.closure.elimination import Echelon, last_budget
@@ -24,11 +23,13 @@ def local_relations(f: Representation, groups: Groups, crowding: Mapping[int, in
     if all(len(group) == 1 for group in groups.moves):  # then no two paths can cancel
         dead = set[int]().union(*groups.moves).difference(accessible_states(f.transposed()))
         return {state: {} for state in dead}
-    relations = Echelon(crowding)
+    field = f.field
+    relations = Echelon(crowding, field)
     for group, columns in _column_spaces(f, groups).items():
         for state in sorted(group.difference(columns)):
             relation = {i: -tail[state] for i, tail in columns.items() if state in tail}
-            if residual := relations.residual({state: ONE, **relation}):
+            residual = relations.residual({state: field.one, **relation})
+            if residual:
                 relations.add(residual)
     return {i: {j: -x for j, x in tail.items()} for i, tail in relations.tails.items()}
 
@@ -39,24 +40,26 @@ def _column_spaces(f: Representation, groups: Groups) -> dict[Group, Rows]:
     for source, targets in groups.moves.items():
         for a, target in targets.items():
             arcs_into[target].append((source, a))
-    spaces = {group: Echelon() for group in groups.moves}
+    field = f.field
+    spaces = {group: Echelon(field=field) for group in groups.moves}
     unmultiplied: deque[tuple[Group, Vector]] = deque()
     budget = last_budget(f.n_arcs + f.n_states)
 
     def include(group: Group, column: Vector) -> None:
         nonlocal budget
         space = spaces[group]
-        budget += space.spent
-        if residual := space.residual(column):
+        spent_before = space.spent
+        residual = space.residual(column)
+        if residual:
             unmultiplied.append((group, space.add(residual)))
-        budget -= space.spent
+        budget -= space.spent - spent_before
         if budget < 0:
             raise GaveUp
 
     for group in spaces:
         outputs = {output for i in group for output in f.final.row(i)}
         for output in sorted(outputs):
-            include(group, {i: x for i in group if (x := f.final[i, output])})
+            include(group, {i: f.final[i, output] for i in group if output in f.final.row(i)})
     transposes = [matrix.T.rows for matrix in f.matrices]
     while unmultiplied:
         target, column = unmultiplied.popleft()

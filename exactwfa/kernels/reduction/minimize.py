@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from exactwfa.arithmetic.weights import ONE
 from exactwfa.kernels.reduction.dependent_states import sweeps
 from exactwfa.kernels.reduction.trim import accessible_states, on_states
 from exactwfa.kernels.representation import Representation
@@ -52,7 +51,8 @@ def reductions(f: Representation) -> list[Reduction]:
 
 
 def minimize(f: Representation) -> Representation:
-    return chain[-1].result if (chain := reductions(f)) else f
+    chain = reductions(f)
+    return chain[-1].result if chain else f
 
 
 def _to_reachable_space(f: Representation) -> _Restrictions:
@@ -64,7 +64,9 @@ def _to_reachable_space(f: Representation) -> _Restrictions:
 def _to_accessible_states(f: Representation) -> _Restrictions:
     states = accessible_states(f)
     if len(states) < f.n_states:
-        yield Matrix.from_vectors([{i: ONE} for i in states], f.n_states), on_states(f, states)
+        field = f.initial.field
+        basis = Matrix.from_vectors([{i: field.one} for i in states], f.n_states, field)
+        yield basis, on_states(f, states)
 
 
 def _by_structure(f: Representation) -> _Restrictions:

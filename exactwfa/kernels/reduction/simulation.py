@@ -12,6 +12,7 @@ from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.subspace import ROOT, Step, step_vectors
+from exactwfa.linalg.field import join
 from exactwfa.linalg.graph import rows_by_source
 from exactwfa.linalg.matrix import Matrix, positions
 
@@ -21,6 +22,8 @@ def are_equal_by_words(f: Representation, g: Representation) -> bool:
     if (f.alphabet, f.n_inputs, f.n_outputs) != (g.alphabet, g.n_inputs, g.n_outputs):
         return False
     if min(f.n_states, g.n_states) <= thresholds.SMALL_MINOR:
+        return False
+    if not join(f.field, g.field).is_rational:  # the method only saves lifting long fractions
         return False
     for ours, theirs in (f, g), (g, f):
         # A closure works from the left, so it is as quick where prefixes have short weights.
@@ -42,7 +45,7 @@ def _has_long_weights(f: Representation) -> bool:
 def _simulates(f: Representation, g: Representation) -> bool:
     """With row i of M the vector in g of word i of f: I M = J, A M = M B and F = M G."""
     steps = _steps_to_units(f)
-    if len(steps) < f.n_states or f.is_symbolic or g.is_symbolic:
+    if len(steps) < f.n_states:
         return False
     g = minimize(g)  # or states that no word tells apart could have different vectors
     place = positions(steps)

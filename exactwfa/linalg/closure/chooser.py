@@ -4,7 +4,7 @@ Rank, minimization and equivalence are all this one closure. Several engines com
 `engines` chooses among them:
 
 - `Elimination` wins in small spaces and on sparse matrices that stay sparse. It gives up once it
-  has spent about what the next engine would cost.
+  has spent about what the next engine would cost. It alone works over every field.
 - `Differences` keeps elimination sparse on a chain with constant rates and many final states.
 - `Wiedemann` proves that a long cycle or band spans the whole space, where elimination fills in.
 - `Screening` finds a basis of products of many sparse matrices, where elimination fills in.
@@ -26,7 +26,7 @@ from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.elimination import Differences, Elimination, last_budget, linear_budget
 from exactwfa.linalg.closure.engine import Engine, GaveUp, Witness
 from exactwfa.linalg.closure.subspace import Step, Subspace
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, common_field
 
 Result = TypeVar("Result")
 
@@ -63,12 +63,19 @@ def matrix_rank(matrix: Matrix) -> int:
 
 def engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
     """The engines to try, in order."""
-    (height, n), parts = start.shape, [start, *matrices]
-    if any(part.is_symbolic for part in parts):
-        yield AtOnePoint(start, matrices)
-        yield Elimination(start, matrices, math.inf)
+    field = common_field([start, *matrices])
+    if field.is_rational:
+        yield from _rational_engines(start, matrices)
         return
-    size, cells = sum(part.nnz for part in parts), n * (height + n * len(matrices))
+    if field.has_parameters:
+        yield AtOnePoint(start, matrices)
+    yield Elimination(start, matrices, math.inf)
+
+
+def _rational_engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
+    height, n = start.shape
+    size = sum(part.nnz for part in (start, *matrices))
+    cells = n * (height + n * len(matrices))
     if n <= thresholds.SMALL_SPACE or size <= thresholds.FULL_SHARE * cells:
         elimination = Elimination(start, matrices, linear_budget(n, size))
         yield elimination
@@ -78,6 +85,7 @@ def engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
             from exactwfa.linalg.closure.wiedemann import Wiedemann  # which loads SciPy
 
             yield Wiedemann(start, matrices)
+        # Elimination goes on where it stopped, for about as long as lifting would take.
         is_last = n > MAX_DENSE_STATES
         elimination.budget += last_budget(size) if is_last else thresholds.BUDGET_PER_CELL * n * n
         yield elimination

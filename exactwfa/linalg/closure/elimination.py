@@ -1,7 +1,7 @@
 """Exact sparse elimination over any field.
 
-It wins on sparse matrices that stay sparse, and is the general way with symbolic
-weights. On dense rational matrices its entries swell, and `lifting` wins.
+It wins on sparse matrices that stay sparse, and is the general way with weights that are not
+rational. On dense rational matrices its entries swell, and `lifting` wins.
 """
 
 from __future__ import annotations
@@ -10,20 +10,25 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 
 from exactwfa import progress
-from exactwfa.arithmetic.weights import ONE, Scalar
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.limits import MAX_FILL, Room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import vstack
 from exactwfa.linalg.closure.engine import Engine, GaveUp, Witness
 from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace
+from exactwfa.linalg.field import DEFAULT_FIELD, Field
 from exactwfa.linalg.graph import images, path_counts, rows_by_source
 from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple, vector_times
+
+_BITS_PER_OPERATION = 24  # of a factor, which cost as much as one product of short numbers
+_STEPS_PER_REPORT = 1024
+_SAMPLED_RATIOS = 9  # enough for a median
 
 
 def linear_budget(n: int, size: int) -> int:
     """The budget for n dimensions and this many entries that is enough if nothing fills in."""
-    per_dimension, per_entry = thresholds.BUDGET_PER_DIMENSION, thresholds.BUDGET_PER_ENTRY
-    return thresholds.BUDGET_BASE + per_dimension * n + per_entry * size
+    for_dimensions = thresholds.BUDGET_PER_DIMENSION * n
+    return thresholds.BUDGET_BASE + for_dimensions + thresholds.BUDGET_PER_ENTRY * size
 
 
 def last_budget(size: int) -> int:
@@ -31,9 +36,9 @@ def last_budget(size: int) -> int:
     return thresholds.LAST_BUDGET_BASE + thresholds.LAST_BUDGET_PER_ENTRY * size
 
 
-def operations(count: int, factor: Scalar) -> int:
-    """The cost of so many products with this factor: 1 each, and 1 more for each 24 bits."""
-    return count * (1 + int(factor.height_bits()) // 24)
+def operations(count: int, bits: int) -> int:
+    """The cost of so many products with a factor of this size."""
+    return count * (1 + bits // _BITS_PER_OPERATION)
 
 
 class Echelon:
@@ -43,7 +48,10 @@ class Echelon:
     meets causes no fill-in, so the least crowded column is taken.
     """
 
-    def __init__(self, crowding: Mapping[int, float] | None = None) -> None:
+    def __init__(
+        self, crowding: Mapping[int, float] | None = None, field: Field = DEFAULT_FIELD
+    ) -> None:
+        self._field = field
         self.tails: Rows = {}  # pivot -> the rest of its row, which avoids all pivots
         self._holders: defaultdict[int, set[int]] = defaultdict(set)  # column -> pivots
         self._crowding = crowding or {}
@@ -57,25 +65,29 @@ class Echelon:
         rest = {j: x for j, x in vector.items() if j not in tails}
         if len(rest) < len(vector):
             for j, x in vector.items():
-                if tail := tails.get(j):
+                tail = tails.get(j)
+                if tail:
                     self._subtract(rest, x, tail)
         return rest
 
     def add(self, residual: Vector) -> Vector:
         """Extend the basis by a nonzero residual, and return that scaled to a unit pivot."""
-        holders, crowding = self._holders, self._crowding
+        holders = self._holders
+        crowding = self._crowding
         if len(residual) == 1:
             (pivot,) = residual
             tail = {}
         else:
             pivot = min(residual, key=lambda j: (crowding.get(j, 0), len(holders.get(j, ())), j))
-            scale = 1 / residual[pivot]
+            scale = self._field.one / residual[pivot]
             tail = {j: scale * x for j, x in residual.items() if j != pivot}
-            self._room.take(tail.values())
+            self._room.take(self._field.measured(tail.values()))
+        # The basis stays reduced: the new pivot is cleared from each row that holds it.
         for holder in holders.pop(pivot, ()):
             row = self.tails[holder]
             self.held -= len(row)
-            if factor := row.pop(pivot, None):  # an entry may have cancelled since it was noted
+            factor = row.pop(pivot, None)
+            if factor is not None:  # an entry may have cancelled since it was noted
                 self._subtract(row, factor, tail)
                 for j in tail:
                     holders[j].add(holder)
@@ -84,10 +96,10 @@ class Echelon:
             holders[j].add(pivot)
         self.tails[pivot] = tail
         self.held += len(tail)
-        return {pivot: ONE, **tail}
+        return {pivot: self._field.one, **tail}
 
     def _subtract(self, target: Vector, factor: Scalar, tail: Vector) -> None:
-        self.spent += operations(1 + len(tail), factor)
+        self.spent += operations(1 + len(tail), self._field.size(factor))
         add_multiple(target, -factor, tail)
 
 
@@ -96,13 +108,15 @@ class Elimination(Engine):
 
     def __init__(self, start: Matrix, matrices: Sequence[Matrix], budget: float) -> None:
         super().__init__(start, matrices)
-        n, crowding = start.shape[1], None
+        n = start.shape[1]
+        crowding = None
         if n > thresholds.ORDERED_SPACE:
             crowding = path_counts(start, matrices)
-        elif n <= thresholds.TEXTBOOK_SPACE and not any(x.is_symbolic for x in (start, *matrices)):
+        elif n <= thresholds.TEXTBOOK_SPACE and not self.field.has_parameters:
             crowding = {j: j for j in range(n)}
-        self.budget, self._leaving = budget, rows_by_source(matrices)
-        self._echelon = Echelon(crowding)
+        self.budget = budget
+        self._leaving = rows_by_source(matrices)
+        self._echelon = Echelon(crowding, self.field)
         self._steps: list[Step] = []
         self._products = deque(((ROOT, i), row) for i, row in sorted(start.rows.items()))
         self._unmultiplied: deque[Vector] = deque()
@@ -111,7 +125,8 @@ class Elimination(Engine):
         self._run()
         tails = self._echelon.tails
         pivots = sorted(tails)
-        basis = Matrix.from_vectors([{j: ONE, **tails[j]} for j in pivots], self.start.shape[1])
+        rows = [{j: self.field.one, **tails[j]} for j in pivots]
+        basis = Matrix.from_vectors(rows, self.start.shape[1], self.field)
         return Subspace(self.start, self.matrices, basis, pivots)
 
     def basis_steps(self, dimension: int, least: bool) -> list[Step]:
@@ -131,7 +146,9 @@ class Elimination(Engine):
     def _independent_products(self) -> Iterator[Vector]:
         """Note the step of each product that is independent of the earlier ones, and give a vector
         that equals a nonzero multiple of it modulo those."""
-        echelon, steps, width = self._echelon, self._steps, self.start.shape[1]
+        echelon = self._echelon
+        steps = self._steps
+        width = self.start.shape[1]
         while len(steps) < width and (self._products or self._unmultiplied):
             if echelon.spent > self.budget or echelon.held > MAX_FILL:
                 raise GaveUp
@@ -141,11 +158,13 @@ class Elimination(Engine):
                 self._products.extend([((parent, a), product) for a, product in products])
                 continue
             step, product = self._products.popleft()
-            if residual := echelon.residual(product):
+            residual = echelon.residual(product)
+            if residual:
+                # Either one extends the span in the same way, so the sparser is multiplied on.
                 vector = min(echelon.add(residual), product, key=len)
                 steps.append(step)
                 self._unmultiplied.append(vector)
-                if len(steps) % 1024 == 0:
+                if len(steps) % _STEPS_PER_REPORT == 0:
                     progress.report(f"elimination: dimension {len(steps):,} of {width:,}")
                 yield vector
 
@@ -155,12 +174,17 @@ class Differences(Engine):
     with constant rates. The closure is spanned by v and that of the short rows v M - c v."""
 
     def space(self) -> Subspace:
-        start, n, v = self.start, self.start.shape[1], self.start.row(0)
-        samples, differences = sorted(v)[:: 1 + len(v) // 9], []  # nine are enough for a median
+        start = self.start
+        n = start.shape[1]
+        v = start.row(0)
+        stride = 1 + len(v) // _SAMPLED_RATIOS
+        samples = sorted(v)[::stride]
+        differences = []
         for matrix in self.matrices:
             image = start @ matrix
             ratios = sorted(image[0, j] / v[j] for j in samples)
-            differences.append(image - start.scaled(ratios[len(ratios) // 2]))
+            median = ratios[len(ratios) // 2]
+            differences.append(image - start.scaled(median))
             if differences[-1].nnz > thresholds.FULL_SHARE * len(v):
                 raise GaveUp
         size = sum(matrix.nnz for matrix in self.matrices)

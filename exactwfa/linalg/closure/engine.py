@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from exactwfa.linalg.closure.subspace import Step, Subspace
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, common_field
 
 
 class GaveUp(Exception):
@@ -24,7 +24,9 @@ class Engine:
     """The closure of the rows of `start` under `matrices`. Every answer is proven."""
 
     def __init__(self, start: Matrix, matrices: Sequence[Matrix]) -> None:
-        self.start, self.matrices = start, matrices
+        self.start = start
+        self.matrices = matrices
+        self.field = common_field([start, *matrices])
 
     def space(self) -> Subspace:
         raise GaveUp

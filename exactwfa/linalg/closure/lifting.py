@@ -40,7 +40,7 @@ class Lifting(Engine):
     def witness(self, right: Matrix, least: bool) -> Witness | None:
         images = closures(self.start, self.matrices)
         first = next(images)
-        if right.is_symbolic or not first.shows_nonzero_product(right):
+        if not right.field.is_rational or not first.shows_nonzero_product(right):
             space = lifted(self.start, self.matrices, chain([first], images))
             if (space.basis @ right).is_zero():
                 return None

@@ -8,9 +8,8 @@ from typing import TypeAlias
 
 from flint import fmpq_mat
 
-from exactwfa.arithmetic.weights import ONE
 from exactwfa.limits import Room, require_room
-from exactwfa.linalg.matrix import Matrix, Vector, positions, vector_times
+from exactwfa.linalg.matrix import Matrix, Vector, common_field, positions, vector_times
 
 Step: TypeAlias = tuple[int, int]
 """One vector in a breadth-first list: (ROOT, i) is start row i, and (parent, a) is the vector
@@ -30,14 +29,18 @@ class Subspace:
     def __init__(
         self, start: Matrix, matrices: Sequence[Matrix], basis: Matrix, pivots: Sequence[int]
     ) -> None:
-        self._start, self._matrices, self.basis, self.pivots = start, matrices, basis, pivots
+        self._start = start
+        self._matrices = matrices
+        self.basis = basis
+        self.pivots = pivots
         self.dimension = len(pivots)
         self.is_everything = self.dimension == start.shape[1]
         self._restricted: list[Matrix] = []
 
     @staticmethod
     def everything(start: Matrix, matrices: Sequence[Matrix]) -> Subspace:
-        return Subspace(start, matrices, Matrix.identity(start.shape[1]), range(start.shape[1]))
+        n = start.shape[1]
+        return Subspace(start, matrices, Matrix.identity(n, start.field), range(n))
 
     def restricted(self) -> list[Matrix]:
         """The start rows, and then each matrix, in the coordinates of the basis."""
@@ -49,18 +52,23 @@ class Subspace:
 
     def is_closed(self) -> bool:
         """Check exactly that the space holds the start rows and is invariant."""
-        basis, scale = self.basis, ONE
+        basis = self.basis
+        field = basis.field
+        scale = field.one
         if basis.is_full:  # with long entries, reducing each product to lowest terms is slow
             numerators, denominator = basis.cleared
-            basis, scale = Matrix.from_dense(fmpq_mat(numerators)), ONE * denominator
-        columns, restricted = positions(self.pivots), []
+            basis = Matrix.from_dense(fmpq_mat(numerators))
+            scale = field.from_integer(denominator)
+        columns = positions(self.pivots)
+        restricted = []
         free = positions(j for j in range(basis.shape[1]) if j not in columns)
         tails = basis.select(columns=free)  # on the pivots, the check holds by itself
         for image in chain([self._start.scaled(scale)], (basis @ m for m in self._matrices)):
-            coordinates, rest = image.select(columns=columns), image.select(columns=free)
+            coordinates = image.select(columns=columns)
+            rest = image.select(columns=free)
             if coordinates @ tails != rest.scaled(scale):
                 return False
-            restricted.append(coordinates.scaled(1 / scale))
+            restricted.append(coordinates.scaled(field.one / scale))
         self._restricted = restricted
         return True
 
@@ -86,13 +94,14 @@ def step_vectors(start: Matrix, matrices: Sequence[Matrix], steps: Sequence[Step
         bits = depth(steps) * max(matrix.bits for matrix in matrices) // 2  # of an average step
         require_room(len(steps) * start.shape[1], bits, _WEIGHTS)
         return _step_vectors_by_blocks(start, matrices, steps)
+    field = common_field([start, *matrices])
     vectors: list[Vector] = []
     room = Room(_WEIGHTS)
     for parent, a in steps:
         vector = start.row(a) if parent == ROOT else vector_times(vectors[parent], matrices[a].rows)
-        room.take(vector.values())
+        room.take(field.measured(vector.values()))
         vectors.append(vector)
-    return Matrix.from_vectors(vectors, start.shape[1])
+    return Matrix.from_vectors(vectors, start.shape[1], field)
 
 
 def _step_vectors_by_blocks(

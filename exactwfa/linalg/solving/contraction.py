@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.linalg import thresholds
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, common_field
 
 _MOST_ARCS = 3  # that leave a node: a loop and one to each side
 _FEW_NODES = 8  # that may be removed whatever their arcs
@@ -26,7 +26,7 @@ def contracted_sum(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix | None:
         return None
     if any(len(row) > _MOST_ARCS for row in ratio.rows.values()):
         return None
-    if any(part.is_symbolic for part in (left, ratio, right)):
+    if not common_field([left, ratio, right]).is_rational:
         return None
     if (short := _from_left_to_right(left, ratio, right)) is not None:
         return Matrix.column([short])

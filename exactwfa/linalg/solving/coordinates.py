@@ -9,12 +9,12 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from exactwfa.arithmetic.weights import ONE
 from exactwfa.limits import MAX_ENTRIES, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.closure.engine import GaveUp
-from exactwfa.linalg.matrix import Matrix, Rows, Vector, positions
+from exactwfa.linalg.field import Field
+from exactwfa.linalg.matrix import Matrix, Rows, Vector, common_field, positions
 from exactwfa.linalg.solving.solve import inverse, solve, solve_with_fill, solve_without_fill
 
 _LARGEST_COEFFICIENT = 255  # of a random combination, in which long denominators rarely cancel
@@ -27,29 +27,31 @@ def coordinates(basis: Matrix, parts: Sequence[Matrix]) -> list[Matrix]:
     for, all in one system.
     """
     size = basis.shape[0]
+    field = common_field([basis, *parts])
     alike = defaultdict(list)
     for i, row in basis.rows.items():
-        alike[_sketch(row)].append(i)
+        alike[_sketch(row, field)].append(i)
     results: list[Rows] = [{} for _ in parts]
-    places, unknown = [], []
+    places = []  # where the solution for each unknown row belongs
+    unknown = []
     for result, part in zip(results, parts, strict=True):
         for i, row in sorted(part.rows.items()):
-            equal = [j for j in alike.get(_sketch(row), ()) if basis.row(j) == row]
+            equal = [j for j in alike.get(_sketch(row, field), ()) if basis.row(j) == row]
             if equal:
-                result[i] = {equal[0]: ONE}
+                result[i] = {equal[0]: field.one}
             else:
                 places.append((result, i))
                 unknown.append(row)
-    for number, row in _solved(basis, Matrix.from_vectors(unknown, size)).items():
+    for number, row in _solved(basis, Matrix.from_vectors(unknown, size, field)).items():
         result, i = places[number]
         result[i] = row
-    return [Matrix(part.shape, rows) for part, rows in zip(parts, results, strict=True)]
+    return [Matrix(part.shape, rows, field) for part, rows in zip(parts, results, strict=True)]
 
 
-def _sketch(row: Vector) -> Hashable:
+def _sketch(row: Vector, field: Field) -> Hashable:
     """Equal for equal rows, and far cheaper than a hash of all their entries."""
     last = max(row)
-    return len(row), last, row[last].height_bits()
+    return len(row), last, field.size(row[last])
 
 
 def _solved(basis: Matrix, vectors: Matrix) -> Rows:

@@ -18,8 +18,9 @@ from exactwfa.errors import LimitError
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, MAX_SOLVING_WORK, Room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.engine import GaveUp
+from exactwfa.linalg.field import join
 from exactwfa.linalg.graph import postorder
-from exactwfa.linalg.matrix import Matrix, add_multiple, vector_times
+from exactwfa.linalg.matrix import Matrix, add_vector, vector_times
 from exactwfa.linalg.solving.contraction import contracted_sum
 from exactwfa.linalg.solving.solve import solution_bits, solve_with_fill, solve_without_fill
 
@@ -33,9 +34,11 @@ def geometric_sum(ratio: Matrix, right: Matrix) -> Matrix:
 
 def geometric_sum_between(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix:
     """left * (I + M + M^2 + ...) * right, from the side whose solution is short, if one is."""
-    if (solution := _direct(ratio, right)) is not None:
+    solution = _direct(ratio, right)
+    if solution is not None:
         return left @ solution
-    if (contracted := contracted_sum(left, ratio, right)) is not None:
+    contracted = contracted_sum(left, ratio, right)
+    if contracted is not None:
         return contracted
     side, solution = _solve_one_of([(ratio, right), (ratio.T, left.T)])
     return solution.T @ right if side else left @ solution
@@ -53,7 +56,8 @@ def bound_on_geometric_sum(ratio: Matrix, right: Matrix) -> list[Scalar] | None:
     """
     from exactwfa.linalg.solving.float_solver import inflated_solution
 
-    if (bound := inflated_solution(Matrix.identity(ratio.shape[0]) - ratio, right)) is None:
+    bound = inflated_solution(Matrix.identity(ratio.shape[0]) - ratio, right)
+    if bound is None:
         return None
     column = Matrix.column(bound)
     slack = column - right - ratio @ column
@@ -65,18 +69,21 @@ def _solve_one_of(systems: Sequence[System]) -> tuple[int, Matrix]:
     ratio, right = systems[0]
     searches = [_attempts(*x) if _suits_refinement(*x) else iter([]) for x in systems]
     for side, search in enumerate(searches):
-        if solution := _found(search, thresholds.SHORT_STEPS):
+        solution = _found(search, thresholds.SHORT_STEPS)
+        if solution is not None:
             return side, solution
-    square = Matrix.identity(ratio.shape[0]) - ratio
+    n = ratio.shape[0]
+    square = Matrix.identity(n, ratio.field) - ratio
     with suppress(GaveUp):
         return 0, solve_without_fill(square, right)
-    n, bits = ratio.shape[0], solution_bits(square)
+    bits = solution_bits(square)
     dense_is_quicker = n * n <= min(MAX_ENTRIES, thresholds.CELLS_PER_ENTRY * square.nnz)
     if _suits_refinement(ratio, right) and not dense_is_quicker:
         work_per_bit = square.nnz * right.shape[1]
         is_within_limit = bits * work_per_bit <= MAX_SOLVING_WORK
         steps = None if is_within_limit else thresholds.LAST_REFINEMENT // work_per_bit
-        if solution := _found(searches[0], steps):
+        solution = _found(searches[0], steps)
+        if solution is not None:
             return 0, solution
         if not is_within_limit:
             raise LimitError(
@@ -92,7 +99,7 @@ def _found(search: Iterator[Matrix | None], steps: int | None) -> Matrix | None:
 
 def _suits_refinement(ratio: Matrix, right: Matrix) -> bool:
     n, width = right.shape
-    is_rational = not (ratio.is_symbolic or right.is_symbolic)
+    is_rational = join(ratio.field, right.field).is_rational
     is_large = n > thresholds.LARGE_SYSTEM and 0 < width <= thresholds.FEW_COLUMNS
     return is_large and is_rational and not ratio.is_full
 
@@ -101,7 +108,8 @@ def _attempts(ratio: Matrix, right: Matrix) -> Iterator[Matrix | None]:
     """None after each step of refinement, and at last the solution, unless floats fail."""
     from exactwfa.linalg.solving.refinement import Refinement  # small jobs need not load SciPy
 
-    n, solved = ratio.shape[0], {}
+    n = ratio.shape[0]
+    solved = {}
     square = Matrix.identity(n) - ratio
     searches = [Refinement(square, column).attempts() for column in right.T.lists()]
     for results in zip_longest(*searches):
@@ -117,13 +125,16 @@ def _direct(ratio: Matrix, right: Matrix) -> Matrix | None:
 def _constant(ratio: Matrix, right: Matrix) -> Matrix | None:
     """The solution, if it is one column whose entries are all the same."""
     n, width = right.shape
-    if width != 1 or not right.rows or ratio.is_full or ratio.is_symbolic or right.is_symbolic:
+    is_rational = join(ratio.field, right.field).is_rational
+    if width != 1 or not right.rows or ratio.is_full or not is_rational:
         return None
     some = min(right.rows)  # any nonzero entry tells the only value that could do
-    if not (leak := ONE - sum(ratio.row(some).values(), ZERO)):
+    leak = ONE - sum(ratio.row(some).values(), ZERO)
+    if not leak:
         return None
     value = right[some, 0] / leak
-    steps, ends = ratio.rows, right.rows
+    steps = ratio.rows
+    ends = right.rows
     for i in range(n):
         share = ends[i][0] / value if i in ends else ZERO
         if sum(steps.get(i, {}).values(), share) != ONE:
@@ -135,7 +146,9 @@ def _substituted(ratio: Matrix, right: Matrix) -> Matrix | None:
     """X = right + ratio * X, a row at a time; None if there is a cycle."""
     if ratio.is_full:
         return None
-    rows, steps = dict(right.rows), ratio.rows
+    field = join(ratio.field, right.field)
+    rows = dict(right.rows)
+    steps = ratio.rows
     room = Room("weights in a sum over paths", MAX_FILL + right.nnz)
     done: set[int] = set()
     for i in postorder(steps, steps):
@@ -144,9 +157,9 @@ def _substituted(ratio: Matrix, right: Matrix) -> Matrix | None:
                 return None
             row = vector_times(steps[i], rows)
             if i in rows:
-                add_multiple(row, ONE, rows.pop(i))
+                add_vector(row, rows.pop(i))
             if row:
                 rows[i] = row
-            room.take(row.values())
+            room.take(field.measured(row.values()))
         done.add(i)
-    return Matrix(right.shape, rows)
+    return Matrix(right.shape, rows, field)

@@ -8,12 +8,13 @@ from collections import defaultdict
 from contextlib import suppress
 
 from exactwfa import progress
-from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
+from exactwfa.arithmetic.weights import Scalar
 from exactwfa.errors import InputError, LimitError
 from exactwfa.limits import MAX_ENTRIES, MAX_FILL, Room, require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.elimination import Echelon, last_budget
 from exactwfa.linalg.closure.engine import GaveUp
+from exactwfa.linalg.field import join
 from exactwfa.linalg.matrix import Matrix, Rows, Vector, add_multiple
 
 _SINGULAR = "the matrix is singular"
@@ -28,8 +29,8 @@ def solve(square: Matrix, right: Matrix) -> Matrix:
 
 
 def solve_without_fill(square: Matrix, right: Matrix) -> Matrix:
-    """For symbolic systems, and those shaped like bands or trees. On others it soon gives up."""
-    if square.is_symbolic or right.is_symbolic:
+    """For systems shaped like bands or trees. On other rational ones it soon gives up."""
+    if not join(square.field, right.field).is_rational:  # no other method is left
         return _eliminate(square, right, math.inf)
     if square.is_full:
         raise GaveUp
@@ -53,14 +54,17 @@ def solve_with_fill(square: Matrix, right: Matrix) -> Matrix:
 
 def solution_bits(square: Matrix) -> int:
     """About the length of a typical solution: by Cramer's rule, that of two determinants."""
-    return 2 * sum(max(x.height_bits() for x in row.values()) for row in square.rows.values())
+    return 2 * sum(max(map(square.field.size, row.values())) for row in square.rows.values())
 
 
 def _eliminate(square: Matrix, right: Matrix, budget: float) -> Matrix:
     """Gaussian elimination. The shortest row goes first, with its rarest column as the pivot."""
-    n, room = square.shape[0], Room(_WEIGHTS, MAX_FILL + right.nnz + square.nnz)
+    n = square.shape[0]
+    field = join(square.field, right.field)
+    room = Room(_WEIGHTS, MAX_FILL + right.nnz + square.nnz)
     rows = {i: dict(square.row(i)) for i in range(n)}
     sides = {i: dict(right.row(i)) for i in range(n)}
+    # For each column, the rows that have an entry there, or had one before it cancelled.
     holders = defaultdict(set, {j: set(column) for j, column in square.T.rows.items()})
     waiting = sorted((len(row), i) for i, row in rows.items())
     eliminated: list[tuple[int, Scalar, Vector, Vector]] = []
@@ -70,41 +74,47 @@ def _eliminate(square: Matrix, right: Matrix, budget: float) -> Matrix:
             continue  # the row has changed since it was listed
         if not length:
             raise InputError(_SINGULAR)
-        row, side = rows.pop(i), sides.pop(i)
+        row = rows.pop(i)
+        side = sides.pop(i)
         for j in row:
             holders[j].discard(i)
         pivot = min(row, key=lambda j: (len(holders[j]), j))
-        scale = ONE / row.pop(pivot)
+        scale = field.one / row.pop(pivot)
         eliminated.append((pivot, scale, row, side))
-        room.take([*row.values(), *side.values()])
+        room.take(field.measured([*row.values(), *side.values()]))
         for k in holders.pop(pivot):
-            if (budget := budget - length) < 0:
+            budget -= length
+            if budget < 0:
                 raise GaveUp
-            if entry := rows.get(k, {}).pop(pivot, None):  # it may have cancelled since
+            entry = rows.get(k, {}).pop(pivot, None)
+            if entry is not None:
                 add_multiple(rows[k], -entry * scale, row)
                 add_multiple(sides[k], -entry * scale, side)
                 for j in row:
                     holders[j].add(k)
                 heapq.heappush(waiting, (len(rows[k]), k))
+    # A row holds only the pivots of later rows, so they are solved from the last to the first.
     solution: Rows = {}
     for pivot, scale, row, side in reversed(eliminated):
         for j, x in row.items():
             add_multiple(side, -x, solution[j])
         solution[pivot] = {j: scale * x for j, x in side.items()}
-        room.take(solution[pivot].values())
-    return Matrix.from_vectors([solution[i] for i in range(n)], right.shape[1])
+        room.take(field.measured(solution[pivot].values()))
+    return Matrix.from_vectors([solution[i] for i in range(n)], right.shape[1], field)
 
 
 def inverse(square: Matrix) -> Matrix:
-    return solve(square, Matrix.identity(square.shape[0]))
+    return solve(square, Matrix.identity(square.shape[0], square.field))
 
 
 def determinant(square: Matrix) -> Scalar:
     """Over any field. The residuals of the rows form a triangle, in the order of their pivots."""
-    echelon, product = Echelon(), ONE
+    echelon = Echelon(field=square.field)
+    product = square.field.one
     for i in range(square.shape[0]):
-        if not (residual := echelon.residual(square.row(i))):
-            return ZERO
+        residual = echelon.residual(square.row(i))
+        if not residual:
+            return square.field.zero
         pivot = next(iter(echelon.add(residual)))
         swaps = sum(earlier > pivot for earlier in echelon.tails)
         product *= -residual[pivot] if swaps % 2 else residual[pivot]

@@ -20,10 +20,12 @@ from exactwfa.linalg.solving.geometric import geometric_sum
 
 def has_radius_below_one(matrix: Matrix) -> bool:
     """Whether every eigenvalue lies strictly inside the unit circle."""
-    return _leaks_everywhere(matrix) or all(
-        _has_roots_inside(block) if (verdict := _quick_verdict(block)) is None else verdict
-        for block in _rational_blocks(matrix)
-    )
+    return _leaks_everywhere(matrix) or all(map(_block_converges, _rational_blocks(matrix)))
+
+
+def _block_converges(block: Matrix) -> bool:
+    verdict = _quick_verdict(block)
+    return _has_roots_inside(block) if verdict is None else verdict
 
 
 def plainly_has_radius_below_one(matrix: Matrix) -> bool:
@@ -33,19 +35,20 @@ def plainly_has_radius_below_one(matrix: Matrix) -> bool:
 
 def symbolic_cycles(matrix: Matrix) -> list[Matrix]:
     """The blocks that the tests above pass over: a sum of their powers is formal."""
-    return [block for block in _irreducible_blocks(matrix) if block.is_symbolic]
+    return [block for block in _irreducible_blocks(matrix) if block.field.has_parameters]
 
 
 def _leaks_everywhere(matrix: Matrix) -> bool:
     """A sufficient test that builds no blocks: the matrix is triangular with a small diagonal, or
     no row of |M| adds up to more than 1 and each leads to one that adds up to less."""
-    if matrix.is_full or matrix.is_symbolic:
+    if matrix.is_full or not matrix.field.is_rational:
         return False
     rows = matrix.rows
     is_triangular = all(i <= min(row) for i, row in rows.items())
     if is_triangular and all(abs(row[i]) < ONE for i, row in rows.items() if i in row):
         return True
-    n, leaking = matrix.shape[0], []
+    n = matrix.shape[0]
+    leaking = []
     for i in range(n):
         size = sum(map(abs, matrix.row(i).values()), ZERO)
         if size < ONE:
@@ -56,7 +59,11 @@ def _leaks_everywhere(matrix: Matrix) -> bool:
 
 
 def _rational_blocks(matrix: Matrix) -> list[Matrix]:
-    return [block for block in _irreducible_blocks(matrix) if not block.is_symbolic]
+    """Those without parameters. In a field with no limits, any cycle is refused."""
+    blocks = _irreducible_blocks(matrix)
+    if blocks:
+        matrix.field.require_real("a sum over loops")
+    return [block for block in blocks if block.field.is_rational]
 
 
 def _irreducible_blocks(matrix: Matrix) -> list[Matrix]:

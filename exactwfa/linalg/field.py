@@ -1,0 +1,158 @@
+"""The field that the weights of a matrix lie in.
+
+Kernels ask it for zero and one, for the size of a weight, and for the fast routes that apply.
+Of the weights themselves they use only `+`, `-`, `*`, `/`, `==`, `hash` and `bool`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from flint import fmpq, fmpz
+
+from exactwfa.arithmetic.rational_functions import RationalFunction
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, Weight, to_weight
+from exactwfa.errors import InputError
+from exactwfa.limits import Measurable
+
+
+class Field(ABC):
+    """A subclass gives `name`, `zero`, `one` and the abstract methods. Two instances that stand
+    for one field must be equal. With no flag set, it gets the methods that suit every field."""
+
+    name: str  # as in "weights in the rationals"
+    zero: Scalar
+    one: Scalar
+
+    # Every weight is an `fmpq`. So there is an order, and these routes apply: FLINT's dense
+    # matrices, common denominators, lifting from primes, and guesses in floating point.
+    is_rational = False
+    # Its weights mix in arithmetic with `fmpq`, `fmpz` and `int`, and grow as they are multiplied.
+    contains_rationals = False
+    # Values for the parameters give rational weights. Until then, infinite sums are formal.
+    has_parameters = False
+
+    @abstractmethod
+    def from_integer(self, n: int | fmpz) -> Scalar:
+        """The sum of n ones, which may be zero."""
+
+    @abstractmethod
+    def size(self, weight: Scalar) -> int:
+        """About its length in bits, for budgets and limits. Equal weights have equal sizes."""
+
+    @abstractmethod
+    def to_weight(self, weight: Scalar) -> Weight:
+        """The weight as users get it."""
+
+    def from_scalar(self, scalar: Scalar) -> Scalar:
+        """The weight that a user's number, as `to_scalar` reads it, stands for here."""
+        if self.contains_rationals:
+            return scalar
+        if type(scalar) is fmpq:
+            denominator = self.from_integer(scalar.q)
+            if denominator:
+                return self.from_integer(scalar.p) / denominator
+        raise InputError(f"the weight {scalar} has no value in {self.name}")
+
+    def contains(self, other: Field) -> bool:
+        """Whether the weights of the other are weights of this field, just as they are."""
+        return (self.contains_rationals and other.is_rational) or self == other
+
+    def narrowed_to(self, weights: Iterable[Scalar]) -> Field:
+        """The smallest subfield that holds these weights of its own."""
+        return self
+
+    def extended_by(self, factor: Scalar) -> Field:
+        """A field that holds the products of its weights with the factor."""
+        return self
+
+    def measured(self, weights: Collection[Scalar]) -> Collection[Measurable]:
+        """The weights as a `Room` counts them."""
+        return [_Size(self.size(x)) for x in weights]
+
+    def require_rational(self, job: str, remedy: str = "") -> None:
+        """The one place that refuses a job that needs an order or a limit."""
+        if self.is_rational:
+            return
+        if self.has_parameters:
+            advice = f"give the parameters values with subs, in Python{remedy}"
+            raise InputError(f"{job} needs rational weights: {advice}")
+        raise InputError(f"{job} needs rational weights, not weights in {self.name}")
+
+    def require_real(self, job: str) -> None:
+        """For a job that has its own way with parameters, such as a formal sum."""
+        if not self.has_parameters:
+            self.require_rational(job)
+
+
+class _Size(NamedTuple):
+    bits: int
+
+    def height_bits(self) -> int:
+        return self.bits
+
+
+class _WithRationalConstants(Field):
+    """What the two fields below share, because a constant is an `fmpq` in both."""
+
+    zero = ZERO
+    one = ONE
+    contains_rationals = True
+
+    def from_integer(self, n: int | fmpz) -> Scalar:
+        return fmpq(n)
+
+    def size(self, weight: Scalar) -> int:
+        return weight.height_bits()
+
+    def to_weight(self, weight: Scalar) -> Weight:
+        return to_weight(weight)
+
+    def measured(self, weights: Collection[Scalar]) -> Collection[Measurable]:
+        return weights
+
+
+@dataclass(frozen=True)
+class Rationals(_WithRationalConstants):
+    name = "the rationals"
+    is_rational = True
+
+    def extended_by(self, factor: Scalar) -> Field:
+        return DEFAULT_FIELD.narrowed_to([factor])
+
+
+@dataclass(frozen=True)
+class RationalFunctions(_WithRationalConstants):
+    """In any parameters: each weight knows its own."""
+
+    name = "the rational functions"
+    has_parameters = True
+
+    def narrowed_to(self, weights: Iterable[Scalar]) -> Field:
+        kinds = set(map(type, weights))
+        if kinds <= _RATIONAL_TYPES:
+            return RATIONALS
+        if RationalFunction in kinds:
+            return self
+        # They must not pass for rationals, or they would go down the rational routes.
+        raise TypeError(f"a matrix with entries of {kinds} must be told its field")
+
+
+_RATIONAL_TYPES = frozenset([fmpq, fmpz, int])
+
+RATIONALS: Field = Rationals()
+RATIONAL_FUNCTIONS: Field = RationalFunctions()
+# It holds all that `to_scalar` gives, and narrows to the rationals where there is no parameter.
+DEFAULT_FIELD = RATIONAL_FUNCTIONS
+
+
+def join(first: Field, second: Field) -> Field:
+    """The field in which weights of the two are combined: the one that contains the other."""
+    if first is second or first.contains(second):
+        return first
+    if second.contains(first):
+        return second
+    raise InputError(f"weights in {first.name} cannot be combined with weights in {second.name}")
