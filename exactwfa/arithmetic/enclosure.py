@@ -50,7 +50,8 @@ class Enclosure:
 
     def __init__(self, compute: Callable[[], arb], exact: fmpq | None = None) -> None:
         """`compute` gives an `arb` ball at the working precision; `exact` is the value if known."""
-        self._compute, self._exact = compute, exact
+        self._compute = compute
+        self._exact = exact
         # One ball for each precision, so that no answer depends on what was asked before.
         self._balls: dict[int, arb] = {}
         self._first_bits = FIRST_BITS
@@ -204,7 +205,8 @@ class Enclosure:
         def is_sharp(ball: arb) -> bool:
             return bool(ball.rel_accuracy_bits() >= bits or low < ball < high)
 
-        if not is_sharp(ball := self._narrowed(is_sharp, MAX_PRECISION + 2 * bits)):
+        ball = self._narrowed(is_sharp, MAX_PRECISION + 2 * bits)
+        if not is_sharp(ball):
             raise UndecidedError(f"{self} is known to fewer than {bits} bits: use lower and upper")
         return dyadic(ball.mid()) if ball.rel_accuracy_bits() >= bits else fmpq(0)
 
@@ -262,7 +264,8 @@ class Enclosure:
         gap = (self - other)._narrowed(_has_sign)
         if _has_sign(gap):
             return relation(gap, 0)
-        ours, theirs = self._closest_ends(), other._closest_ends()
+        ours = self._closest_ends()
+        theirs = other._closest_ends()
         if ours[1] <= theirs[0] and relation(-1, 0) == relation(0, 0):
             return relation(0, 0)
         if ours[0] >= theirs[1] and relation(1, 0) == relation(0, 0):
@@ -420,7 +423,8 @@ def between(lower: Real, upper: Real) -> Enclosure:
     """Some number between two rationals; it cannot be narrowed."""
     if lower == upper:
         return Enclosure.of(lower)
-    low, high = Enclosure.of(lower), Enclosure.of(upper)
+    low = Enclosure.of(lower)
+    high = Enclosure.of(upper)
     return Enclosure(lambda: low._current().union(high._current()))
 
 

@@ -37,7 +37,8 @@ _BLANK = re.compile("[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e010
 def disguise(text: str) -> str | None:
     """Say which character of the text is not what it seems to be, if there is one."""
     for c in re.findall("[^ -~]", text):
-        if meant := _meant(c):
+        meant = _meant(c)
+        if meant:
             return f"{c} ({_name(c)}) is not {meant}"
         if _BLANK.match(c) or not (c.isprintable() or c.isspace()):
             return f"there is an unprintable character ({_name(c)})"

@@ -35,7 +35,9 @@ class RationalFunction:
     __slots__ = ("denominator", "numerator", "symbols")
 
     def __init__(self, numerator: fmpz_mpoly, denominator: fmpz_mpoly, symbols: Symbols) -> None:
-        self.numerator, self.denominator, self.symbols = numerator, denominator, symbols
+        self.numerator = numerator
+        self.denominator = denominator
+        self.symbols = symbols
 
     @staticmethod
     def variable(name: str, symbol: Expr | None = None) -> RationalFunction:
@@ -52,7 +54,10 @@ class RationalFunction:
         if type(other) is not RationalFunction:
             terms = ring.constant(other.numerator), ring.constant(other.denominator)
             return self.numerator, self.denominator, *terms, self.symbols
-        a, b, c, d = self.numerator, self.denominator, other.numerator, other.denominator
+        a = self.numerator
+        b = self.denominator
+        c = other.numerator
+        d = other.denominator
         symbols = self.symbols
         if symbols != other.symbols:
             symbols = {**symbols, **{n: s or symbols.get(n) for n, s in other.symbols.items()}}
@@ -69,7 +74,8 @@ class RationalFunction:
 
     def __mul__(self, other: Scalar) -> Scalar:
         a, b, c, d, symbols = self._with(other)
-        left, right = a.gcd(d), c.gcd(b)
+        left = a.gcd(d)
+        right = c.gcd(b)
         return _quotient((a / left) * (c / right), (b / right) * (d / left), symbols)
 
     __radd__, __rmul__ = __add__, __mul__
@@ -114,7 +120,8 @@ class RationalFunction:
     def __str__(self) -> str:
         if self.denominator.is_one():
             return str(self.numerator)
-        above, below = str(self.numerator), str(self.denominator)
+        above = str(self.numerator)
+        below = str(self.denominator)
         above = above if len(self.numerator) == 1 else f"({above})"
         return f"{above}/{below}" if below.isalnum() else f"{above}/({below})"
 
@@ -180,7 +187,8 @@ def _quotient(numerator: fmpz_mpoly, denominator: fmpz_mpoly, symbols: Symbols) 
     if numerator.is_constant() and denominator.is_constant():
         return fmpq(numerator.leading_coefficient(), denominator.leading_coefficient())
     if denominator.leading_coefficient() < 0:
-        numerator, denominator = -numerator, -denominator
+        numerator = -numerator
+        denominator = -denominator
     return RationalFunction(numerator, denominator, symbols)
 
 

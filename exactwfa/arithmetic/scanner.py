@@ -16,7 +16,9 @@ class Scanner:
     def __init__(self, text: str) -> None:
         if not isinstance(text, str):
             raise InputError(f"expected text, got {brief(text)}")
-        self._text, self._place, self._depth = text, 0, 0
+        self._text = text
+        self._place = 0
+        self._depth = 0
 
     def place(self) -> int:
         """Skip spaces, and tell where the next token starts."""
@@ -32,7 +34,8 @@ class Scanner:
         return found
 
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if found := pattern.match(self._text, self.place()):
+        found = pattern.match(self._text, self.place())
+        if found:
             self._place = found.end()
         return found
 
@@ -64,7 +67,8 @@ class Scanner:
 
     def error(self, cause: str, kind: type[InputError] = InputError) -> InputError:
         place = self.place()
-        before, after = self._text[:place].split("\n"), self._text[place:].partition("\n")[0]
+        before = self._text[:place].split("\n")
+        after = self._text[place:].partition("\n")[0]
         line = f"line {len(before)}, " if "\n" in self._text.strip() else ""
         shown = before[-1][-60:].replace("\t", " ")
         caret = f"\n  {shown}{after[:30]}\n  {' ' * len(shown)}^"

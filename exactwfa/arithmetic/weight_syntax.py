@@ -24,7 +24,8 @@ def parse_weight(text: str, parameters: Sequence[str], allowance: Allowance) -> 
     if not parameters:
         return parse_rational(text)
     text = text.translate(_AS_TEX_PRINTS)
-    if cause := disguise(text):
+    cause = disguise(text)
+    if cause:
         raise InputError(f"{cause}: retype it")
     parser = _Parser(text, parameters, allowance)
     value = parser.sum()
@@ -34,7 +35,9 @@ def parse_weight(text: str, parameters: Sequence[str], allowance: Allowance) -> 
 
 class _Parser:
     def __init__(self, text: str, parameters: Sequence[str], allowance: Allowance) -> None:
-        self.scanner, self._parameters, self._allowance = Scanner(text), parameters, allowance
+        self.scanner = Scanner(text)
+        self._parameters = parameters
+        self._allowance = allowance
 
     def sum(self) -> Scalar:
         terms = [self._product()]
@@ -55,8 +58,10 @@ class _Parser:
         self.scanner.take("+")
         is_negative = self.scanner.take("-")
         value = self._atom()
-        if exponent := self.scanner.match(_EXPONENT):
-            require_at_most(MAX_DEGREE, power := int(exponent[1]), "factors in a power")
+        exponent = self.scanner.match(_EXPONENT)
+        if exponent:
+            power = int(exponent[1])
+            require_at_most(MAX_DEGREE, power, "factors in a power")
             a, b, words = _sizes(value)
             if a + b > 2:
                 value = by_halves(self._times, [value] * power) if power else value**0
@@ -72,20 +77,24 @@ class _Parser:
                 value = self.sum()
             scanner.expect(")")
             return value
-        if number := scanner.match(_NUMBER):
+        number = scanner.match(_NUMBER)
+        if number:
             return parse_rational(number[0])
-        if (name := scanner.match(_NAME)) and name[0] in self._parameters:
+        name = scanner.match(_NAME)
+        if name and name[0] in self._parameters:
             return RationalFunction.variable(name[0])
         names = ", ".join(self._parameters)
         raise scanner.error(f"expected a number or one of the parameters {names}")
 
     def _plus(self, x: Scalar, y: Scalar) -> Scalar:
-        (a, b, left), (c, d, right) = _sizes(x), _sizes(y)
+        (a, b, left) = _sizes(x)
+        (c, d, right) = _sizes(y)
         self._allowance.spend((a * d + b * c + b * d) * max(left, right) // _PRODUCTS_PER_WEIGHT)
         return x + y
 
     def _times(self, x: Scalar, y: Scalar) -> Scalar:
-        (a, b, left), (c, d, right) = _sizes(x), _sizes(y)
+        (a, b, left) = _sizes(x)
+        (c, d, right) = _sizes(y)
         self._allowance.spend((a * c + b * d) * max(left, right) // _PRODUCTS_PER_WEIGHT)
         return x * y
 

@@ -69,7 +69,8 @@ def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str =
     if isinstance(weight, numbers.Rational | fmpz | fmpq):
         return fmpq(int(weight.numerator), int(weight.denominator))
     if isinstance(weight, numbers.Real) or hasattr(weight, "_mpf_"):
-        if (value := read_float(weight)) is None:
+        value = read_float(weight)
+        if value is None:
             raise InputError(f"the float {weight!s} is ambiguous: {advice.format(str(weight))}")
         return value
     if is_zero_dimensional(weight) and not is_zero_dimensional(item := as_numpy(weight)):
@@ -93,7 +94,8 @@ def parse_rational(text: str) -> fmpq:
     match = _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
     if not match:
         hint = " (write decimals with a point, and no thousands separator)" if "," in text else ""
-        if cause := disguise(text.replace("\N{MINUS SIGN}", "-")):
+        cause = disguise(text.replace("\N{MINUS SIGN}", "-"))
+        if cause:
             hint = f": {cause}"
         raise InputError(f"{brief(text)} is not a rational number{hint}")
     sign, numerator, denominator, whole, decimals, exponent = match.groups("")
@@ -121,7 +123,8 @@ def _binary_float(number: Any) -> fmpq:
 
 def real_value(number: object) -> fmpq:
     """As `binary_value`, where a parameter makes no sense."""
-    if type(value := binary_value(number)) is not fmpq:
+    value = binary_value(number)
+    if type(value) is not fmpq:
         raise InputError(f"expected a number, got {brief(number)}")
     return value
 
@@ -155,7 +158,8 @@ class _LowestTerms(NamedTuple):
 
 
 def to_fraction(x: fmpq) -> Fraction:
-    above, below = int(x.p), int(x.q)
+    above = int(x.p)
+    below = int(x.q)
     if below.bit_length() < 128:
         return Fraction(above, below)
     return Fraction(_LowestTerms(above, below))  # type: ignore[call-overload, no-any-return]
@@ -206,7 +210,8 @@ def weight_text(weight: Value | WeightLike) -> str:
 
 def rounded_text(weight: object, digits: int = 17) -> str:
     """A rational weight in decimal, correctly rounded; unlike a double, it cannot underflow."""
-    if type(x := to_scalar(weight)) is RationalFunction:
+    x = to_scalar(weight)
+    if type(x) is RationalFunction:
         raise InputError(f"the weight {x} is symbolic, and cannot be rounded")
     context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
     return f"{context.divide(Decimal(str(x.p)), Decimal(str(x.q))):g}"

@@ -83,7 +83,8 @@ def approximate(
         raise InputError("give either states or max_error")
     if states is not None:
         return _with_states(checked(f), to_count(states, "the number of states"))
-    if (allowed := real_value(max_error)) < 0:
+    allowed = real_value(max_error)
+    if allowed < 0:
         raise InputError("max_error cannot be negative")
     rank = len(checked(f).singular_values())
     if allowed and rank:

@@ -77,7 +77,8 @@ def count(factor: WordLike, alphabet: AlphabetLike) -> WFA:
     >>> count("aa", "ab")("aaab")
     Fraction(2, 1)
     """
-    word, symbols = to_word(factor), to_alphabet(alphabet)
+    word = to_word(factor)
+    symbols = to_alphabet(alphabet)
     require_known([word], symbols)
     if not word:
         return length(symbols) + constant(1, symbols)
@@ -177,7 +178,8 @@ def _require_stochastic(matrix: Matrix) -> None:
 
 
 def _require_distribution(row: list[Scalar], hint: str = "") -> None:
-    if negative := [x for x in row if type(x) is fmpq and x < 0]:
+    negative = [x for x in row if type(x) is fmpq and x < 0]
+    if negative:
         raise InputError(f"the probability {rounded_text(negative[0], 6)} is negative")
     if not _adds_up_to_one(row):
         total = rounded_text(sum(row, ZERO), 6)

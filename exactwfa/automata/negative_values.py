@@ -52,7 +52,8 @@ def examine(f: WFA, length: int | None = None) -> Findings:
     if f.representation.is_nonnegative:
         return Findings(total, is_whole, None, None, ZERO)
     if length is None:
-        k, most = len(f.alphabet), min(_USUAL_WORDS, _USUAL_EFFORT // (1 + f.n_states**2))
+        k = len(f.alphabet)
+        most = min(_USUAL_WORDS, _USUAL_EFFORT // (1 + f.n_states**2))
         length = max(n for n in range(_USUAL_LENGTH + 1) if n == 0 or k**n <= most)
     words = words_up_to(f.alphabet, length)
     negative = {word: x for word, [x] in zip(words, exact_values(f, words), strict=True) if x < 0}

@@ -67,7 +67,8 @@ def from_recurrence(
     >>> from_recurrence([1], [0], forcing=n) == from_recurrence([], [], forcing=n * (n + 1) / 2)
     True
     """
-    convert, symbol = converter(floats), to_symbol(symbol)
+    convert = converter(floats)
+    symbol = to_symbol(symbol)
     with inside("coefficients"):
         weights = to_row(coefficients, None, convert)
         _require_constant(weights)
@@ -100,7 +101,8 @@ def companion(weights: list[Scalar], terms: list[Scalar], symbol: Symbol) -> Rep
 
 def _forced(f: Representation, g: Representation, symbol: Symbol) -> Representation:
     """The last of the k states of f also leads into the sequence g, k places ahead."""
-    if not (k := f.n_states):
+    k = f.n_states
+    if not k:
         return g
     ahead = left_quotient(g, (symbol,) * k).initial
     both = add([f, g._replace(initial=Matrix.zeros(1, g.n_states))])
@@ -113,7 +115,8 @@ def _sequence(
     given: WeightLike | WFA, symbol: Symbol, convert: Convert, known: Iterable[str]
 ) -> Representation:
     if isinstance(given, WFA):
-        require_scalar(g := given.representation, "a forcing term")
+        g = given.representation
+        require_scalar(g, "a forcing term")
         if len(g.alphabet) != 1:
             raise InputError(f"expected an automaton on one letter, not on {brief(g.alphabet)}")
         return g._replace(transitions={symbol: g.matrices[0]}, value_axes=0)
@@ -123,7 +126,8 @@ def _sequence(
     if INDEX in variables:
         exact = with_exact_numbers(cast("Expr", given), convert)
         return closed_form_automaton(read_closed_form(exact, variables[INDEX], convert), symbol)
-    if unknown := sorted(set(variables).difference(known)):
+    unknown = sorted(set(variables).difference(known))
+    if unknown:
         raise InputError(f"the index must be a sympy symbol named n, not {unknown[0]}")
     return closed_form_automaton(constant_form(convert(given)), symbol)
 

@@ -93,7 +93,8 @@ def _as_tuple(items: Any, what: str, *, ordered: bool = True) -> tuple[Any, ...]
 
 
 def _only_column(frame: Any, what: str) -> Any:
-    if len(names := list(frame.columns)) != 1:
+    names = list(frame.columns)
+    if len(names) != 1:
         raise InputError(
             f"a data frame with the columns {brief(names)} is not {what}: pass one column, "
             "or its to_numpy() if each row is a word"
@@ -103,7 +104,8 @@ def _only_column(frame: Any, what: str) -> Any:
 
 def require_known(words: Iterable[Word], alphabet: Iterable[Symbol]) -> None:
     known = alphabet if isinstance(alphabet, dict) else dict.fromkeys(alphabet)
-    if unknown := set().union(*words).difference(known):
+    unknown = set().union(*words).difference(known)
+    if unknown:
         symbol = min(unknown, key=symbol_order)
         raise InputError(f"the symbol {brief(symbol)} is not in the alphabet {brief(list(known))}")
 

@@ -56,12 +56,14 @@ def approximate_cholesky(matrix: arb_mat) -> arb_mat | None:
 
     The largest remaining diagonal entry is taken first, so the columns of L decrease in size.
     """
-    n, entries = matrix.nrows(), matrix.mid().tolist()
+    n = matrix.nrows()
+    entries = matrix.mid().tolist()
     remaining = {i: entries[i][i] for i in range(n)}
     rows: list[list[arb]] = [[] for _ in range(n)]
     while remaining:
         pivot = max(remaining, key=remaining.__getitem__)
-        if not (square := remaining.pop(pivot)) > 0:
+        square = remaining.pop(pivot)
+        if not square > 0:
             return None
         root = square.sqrt().mid()
         for i in remaining:

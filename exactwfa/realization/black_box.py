@@ -106,7 +106,9 @@ class BlackBox:
         except InputError as error:
             raise InputError(f"the value on {self.text(word)}: {error}") from None
         if not self.known and row:
-            self.value_axes, self.n_inputs, self.n_outputs = axes, m, d
+            self.value_axes = axes
+            self.n_inputs = m
+            self.n_outputs = d
             self._zeros = (self.field.zero,) * d
         if m != self.n_inputs:
             raise InputError(f"{m} inputs on {self.text(word)}, not {self.n_inputs}")

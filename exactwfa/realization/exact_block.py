@@ -77,7 +77,8 @@ class ExactBlock:
     @property
     def is_closed(self) -> bool:
         """Whether it has the prefixes of its prefixes, and the suffixes of its suffixes."""
-        prefixes, suffixes = set(self.prefixes), set(self.suffixes)
+        prefixes = set(self.prefixes)
+        suffixes = set(self.suffixes)
         return all(u[:-1] in prefixes for u in prefixes) and all(
             v[1:] in suffixes for v in suffixes
         )

@@ -91,8 +91,10 @@ def _has_rank(source: WFA | BlackBox, rank: int) -> bool:
 
 
 def _checked(block: HankelBlock, factorization: Iterable[ArrayLike]) -> tuple[Matrix, Matrix]:
-    (height, width), rank = block.shape, block.exact.row_space.dimension
-    if len(factors := items(factorization)) != 2:
+    (height, width) = block.shape
+    rank = block.exact.row_space.dimension
+    factors = items(factorization)
+    if len(factors) != 2:
         raise InputError("a factorization is a pair of matrices (P, S)")
     with inside("factorization", 0):
         left = to_matrix(factors[0], height, rank)
@@ -113,11 +115,13 @@ def _transition(
 
 
 def _require_shift(block: HankelBlock, rebuilt: Matrix, symbol: Symbol) -> None:
-    space, shift = block.exact.row_space, block.exact.shifted(symbol)
+    space = block.exact.row_space
+    shift = block.exact.shifted(symbol)
     columns = positions(space.pivots)
     if rebuilt == shift:
         return
-    if outside := (shift.select(columns=columns) @ space.basis - shift).rows:
+    outside = (shift.select(columns=columns) @ space.basis - shift).rows
+    if outside:
         word = (*block.exact.row(min(outside))[0], symbol)
         raise _incomplete(block, "a shifted row is independent of the block's", word, "prefix")
     # On the pivot columns the two sides differ only where a column is outside the block's span.

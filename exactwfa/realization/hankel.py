@@ -223,7 +223,8 @@ class HankelBlock:
         prefix, suffix = map(to_word, place)
         if prefix not in self.prefixes or suffix not in self.suffixes:
             raise InputError(f"the block has no entry at prefix {prefix} and suffix {suffix}")
-        i, j = self.prefixes.index(prefix), self.suffixes.index(suffix)
+        i = self.prefixes.index(prefix)
+        j = self.suffixes.index(suffix)
         columns = range(j, self.shape[1], len(self.suffixes))
         rows = range(i, self.shape[0], len(self.prefixes))
         flat = self.exact.flat
@@ -258,7 +259,8 @@ class HankelBlock:
         >>> hankel({"": (5, 7)}, [""], [""], alphabet="a").tensor()[0][1][0]
         Fraction(7, 1)
         """
-        width, tops = len(self.suffixes), [i * len(self.suffixes) for i in range(self.n_outputs)]
+        width = len(self.suffixes)
+        tops = [i * len(self.suffixes) for i in range(self.n_outputs)]
         return tuple(tuple(row[top : top + width] for top in tops) for row in self.flatten())
 
     def shifted(self, symbol: Symbol) -> Grid:

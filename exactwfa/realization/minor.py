@@ -36,7 +36,8 @@ class Minor:
                 "learning from queries needs values that are weights or vectors: "
                 "for matrices, use hankel and realize"
             )
-        self._box, self._max_states = box, max_states
+        self._box = box
+        self._max_states = max_states
         self._prefixes: list[Word] = []
         self._columns: list[tuple[Word, int]] = []
         self.counterexamples: list[Word] = []  # one for each row
@@ -96,7 +97,9 @@ class Minor:
 
     def explore(self) -> None:
         """Test each shifted row at a random new column. This spares most questions to an oracle."""
-        rng, alphabet, quiet_rounds = random.Random(self.size), self._box.alphabet, 0
+        rng = random.Random(self.size)
+        alphabet = self._box.alphabet
+        quiet_rounds = 0
         while quiet_rounds < _QUIET_ROUNDS:
             size = self.size
             for prefix, symbol in product(list(self._prefixes), alphabet):
@@ -163,7 +166,8 @@ class Minor:
         Run the automaton on a prefix of the word, and ask the box about the rest. That is right for
         the empty prefix and wrong for the whole word, so bisection finds where it goes wrong.
         """
-        value, prefixes = self._value(word), self._prefixes
+        value = self._value(word)
+        prefixes = self._prefixes
         if not prefixes:
             return next((((), word, i) for i, x in enumerate(value) if x), None)
         transitions = self._transitions()
@@ -179,12 +183,14 @@ class Minor:
         output = next((i for i, x in enumerate(value) if guessed[i] != x), None)
         if output is None:
             return None
-        low, high = 0, len(word)
+        low = 0
+        high = len(word)
         while high - low > 1:
             middle = (low + high) // 2
             is_right = continued(states[middle].entries(), word[middle:], output) == value[output]
             low, high = (middle, high) if is_right else (low, middle)
-        step, rest = word[low:high], word[high:]
+        step = word[low:high]
+        rest = word[high:]
         for i, weight in enumerate(states[low].entries()):
             if weight:
                 moved = [transitions[step][i, j] for j in range(self.size)]

@@ -167,7 +167,8 @@ def _require_longer_words(
     """
     fitted = max(map(len, minor.words()))
     if box.is_table:
-        if (count := sum(len(word) > fitted for word in box.known)) < _FRESH_LENGTHS:
+        count = sum(len(word) > fitted for word in box.known)
+        if count < _FRESH_LENGTHS:
             cause = f"was fitted to words up to length {fitted}, and only {count} are longer"
             raise _no_evidence(guess, cause, "extend the table")
         return
@@ -235,12 +236,15 @@ def guess_regular_sequence(
     >>> guess_regular_sequence(lambda n: n * n).automaton(digits(1000))
     Fraction(1000000, 1)
     """
-    base, terms = to_count(base, "the base", 2), to_count(terms, "the number of terms", 1)
+    base = to_count(base, "the base", 2)
+    terms = to_count(terms, "the number of terms", 1)
     if callable(sequence):
-        term, n_fresh = cache(sequence), _FRESH_TERMS
+        term = cache(sequence)
+        n_fresh = _FRESH_TERMS
     else:
         listed = items(sequence)
-        term, n_fresh = cache(partial(_listed_term, listed)), _FRESH_LISTED_TERMS
+        term = cache(partial(_listed_term, listed))
+        n_fresh = _FRESH_LISTED_TERMS
         terms = len(listed)
     require_at_most(MAX_WORDS, terms, "terms to verify")
 
@@ -304,7 +308,8 @@ def digits(n: int, base: int = 2) -> Word:
     >>> digits(6), digits(120, base=10)
     ((0, 1, 1), (0, 2, 1))
     """
-    n, base = to_count(n, "n"), to_count(base, "the base", 2)
+    n = to_count(n, "n")
+    base = to_count(base, "the base", 2)
     if n.bit_length() > 1000 + 4 * base.bit_length():  # by halves, or the time would be quadratic
         half = n.bit_length() // base.bit_length() // 2
         high, low = (digits(int(part), base) for part in divmod(fmpz(n), fmpz(base) ** half))
@@ -351,7 +356,8 @@ def _learn_automaton(box: BlackBox, f: WFA, max_states: int) -> tuple[WFA, Minor
 
 
 def _ask(equivalence: Oracle, candidate: WFA, box: BlackBox) -> Word | None:
-    if (answer := equivalence(candidate)) is None:
+    answer = equivalence(candidate)
+    if answer is None:
         return None
     word = answer.word if isinstance(answer, Counterexample) else to_word(answer)
     require_known([word], box.alphabet)

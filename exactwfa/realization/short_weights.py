@@ -109,7 +109,8 @@ class _Values(NamedTuple):
     def parts(self) -> list[Matrix]:
         """Their coordinates in the minor are P, and the matrix of each symbol."""
         flat, *shifts = self.matrices
-        rows, columns = positions(self.rows), positions(self.columns)
+        rows = positions(self.rows)
+        columns = positions(self.columns)
         return [flat.select(columns=columns), *(shift.select(rows, columns) for shift in shifts)]
 
     def are_rebuilt_by(self, left: Matrix, transitions: Sequence[Matrix]) -> bool:

@@ -42,7 +42,8 @@ def sides_in_table(
         width = n_outputs * len(suffixes)
         room = min(len(prefixes), width), len(prefixes) * width
         if room > best_room:
-            best, best_room = (prefixes, len(suffixes)), room
+            best = (prefixes, len(suffixes))
+            best_room = room
         for longer in ((a, *suffix) for a in alphabet):
             heapq.heappush(waiting, (count, shortlex(longer), longer))
     return sorted(best[0], key=shortlex), sorted(suffixes[: best[1]] or [()], key=shortlex)

@@ -77,7 +77,8 @@ class LinearSystem:
         if not isinstance(continuous, bool):
             raise InputError(f"continuous is True or False, not {brief(continuous)}")
         self._markov = WFA.from_representation(form.markov)
-        self._direct, self._continuous = form.direct, continuous
+        self._direct = form.direct
+        self._continuous = continuous
 
     @staticmethod
     def _of(form: StateSpace, continuous: bool) -> LinearSystem:
@@ -333,7 +334,8 @@ class LinearSystem:
         >>> LinearSystem.from_filter([1], [1, "-1/2"]).impulse_response().evaluate(["", "a"])
         [Fraction(1, 1), Fraction(1, 2)]
         """
-        f, (m, d) = self._markov.representation, self._direct.shape
+        f = self._markov.representation
+        (m, d) = self._direct.shape
         size = m + f.n_states  # with a state for each input, in which the impulse waits one step
         step = from_blocks((size, size), [(0, m, f.initial), (m, m, f.transitions[LETTER])])
         initial = from_blocks((m, size), [(0, 0, Matrix.identity(m))])
@@ -427,7 +429,8 @@ class LinearSystem:
         >>> round(system.approximate(1).error, 4)
         0.034
         """
-        states, values = to_count(states, "the number of states"), self.singular_values()
+        states = to_count(states, "the number of states")
+        values = self.singular_values()
         if states >= len(values):
             return ReducedSystem(self.minimize(), Enclosure.of(0), Enclosure.of(0))
 
@@ -456,7 +459,8 @@ class LinearSystem:
     @cached_property
     def _damped(self) -> Callable[[int], DampedSystem]:
         """A function of the bits of the basis, shared by all numbers of states."""
-        minimal, spectrum = self._markov.minimize().representation, self._balancing.spectrum
+        minimal = self._markov.minimize().representation
+        spectrum = self._balancing.spectrum
         continuous = self._continuous
         return cache(lambda bits: DampedSystem(minimal, spectrum(bits), continuous))
 

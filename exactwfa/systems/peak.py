@@ -63,7 +63,8 @@ class DampedSystem:
     """The damped copy of a minimal, stable system, in a nearly balanced basis."""
 
     def __init__(self, f: Representation, balanced: Spectrum, continuous: bool) -> None:
-        self.continuous, self.bits = continuous, balanced.bits
+        self.continuous = continuous
+        self.bits = balanced.bits
         with working_precision(self.bits):
             self.diagonal = [value.mid() for value in balanced.values]
             back = balanced.basis.solve(balls.identity(f.n_states), nonstop=True)
@@ -161,5 +162,6 @@ def _lyapunov_guess(a: arb_mat, continuous: bool, is_enough: Callable[[arb_mat],
         sizes = [balls.magnitude(x) for x in balls.diagonal(a * a.transpose())]
         c = arb(2) ** ((min(sizes) + max(sizes)) // 4)  # amid the poles
         inverse = (identity * c - a).solve(identity, algorithm="approx")
-        a, factor = inverse * (2 * c) - identity, inverse * (2 * c).sqrt()
+        a = inverse * (2 * c) - identity
+        factor = inverse * (2 * c).sqrt()
     return gramian([exact(a)], exact(factor)).enclosure(is_enough)

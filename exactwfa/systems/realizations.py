@@ -53,7 +53,8 @@ def from_matrices(a: object, b: object, c: object, d: object, convert: Convert) 
     if not all(direct.shape):
         raise InputError("a system needs at least one input and one output")
     if not n:  # empty lists cannot tell the numbers of inputs and outputs
-        into, out_of = Matrix.zeros(0, direct.shape[1]), Matrix.zeros(direct.shape[0], 0)
+        into = Matrix.zeros(0, direct.shape[1])
+        out_of = Matrix.zeros(direct.shape[0], 0)
     return StateSpace(Representation(into.T, {LETTER: step.T}, out_of.T, 2), direct.T)
 
 

@@ -22,7 +22,8 @@ class Cayley:
 
     def __init__(self, a: Matrix) -> None:
         """c is near the geometric mean of the poles, and 2c is a square."""
-        n, size = a.shape[0], abs(a.dense.det())
+        n = a.shape[0]
+        size = abs(a.dense.det())
         self._root = fmpq(2) ** ((floor_log2(size) // n + 1) // 2 if n and size else 0)
 
     def for_singular_values(self, f: Representation) -> Representation:
@@ -35,7 +36,8 @@ class Cayley:
         return f.with_parts([initial, step, f.final])
 
     def _parts(self, f: Representation) -> tuple[Matrix, Matrix, Matrix]:
-        identity, root = Matrix.identity(f.n_states), self._root
+        identity = Matrix.identity(f.n_states)
+        root = self._root
         try:
             scaled_inverse = inverse(identity.scaled(root * root / 2) - f.matrices[0]).scaled(root)
         except InputError:

@@ -32,7 +32,8 @@ def hadamard(f: Representation, g: Representation) -> Representation:
     if f.is_matrix_valued or g.is_matrix_valued:
         if min(f.n_inputs, g.n_inputs) > 1:
             require_same_inputs(f, g)
-        lefts, rights = inputs(f), inputs(g)
+        lefts = inputs(f)
+        rights = inputs(g)
         pairs = paired(f.n_inputs, g.n_inputs)
         return stack_inputs([hadamard(lefts[i], rights[j]) for i, j in pairs])
     if min(f.n_states, g.n_states) > thresholds.ALL_PAIRS and f.is_sparse and g.is_sparse:
@@ -64,7 +65,8 @@ def _paired_ends(
     outputs = output_pairs(f, g)
     require_at_most(MAX_STATES, size, "states in a product")
     require_room(arcs, bits, "arcs in a product")
-    left, right = f.final.T, g.final.T
+    left = f.final.T
+    right = g.final.T
     ends = [left.select(rows={i: 0}).kron(right.select(rows={j: 0})) for i, j in outputs]
     return f.initial.kron(g.initial), vstack(ends, size).T
 

@@ -80,7 +80,8 @@ class Balancing:
             short = truncated.rounded(first + extra)
             long = truncated.rounded(first + extra + _GUARD_DIGITS)
             with suppress(DivergenceError, UndecidedError):  # rounding can spoil convergence
-                drift, error = distance(short, long), distance(truncated.whole, short)
+                drift = distance(short, long)
+                error = distance(truncated.whole, short)
                 keeps_bound = bound is None or error.lower <= bound.upper
                 if keeps_bound and drift.upper <= error.lower * _NEGLIGIBLE:
                     return short, error
@@ -106,14 +107,18 @@ class Truncation:
     """
 
     def __init__(self, whole: Representation, balanced: Spectrum, states: int) -> None:
-        self.whole, self.states, self._bits = whole, states, balanced.bits
-        basis, n = balanced.basis, whole.n_states
+        self.whole = whole
+        self.states = states
+        self._bits = balanced.bits
+        basis = balanced.basis
+        n = whole.n_states
         with working_precision(self._bits):
             kept = arb_mat(n, states, 1)  # the first columns of the identity
             into = basis * kept
             back = kept.transpose() * basis.solve(balls.identity(n), algorithm="approx")
             initial, *matrices, final = (arb_mat(part.dense) for part in whole.parts)
-            self.initial, self.final = initial * into, back * final
+            self.initial = initial * into
+            self.final = back * final
             self.matrices = [back * a * into for a in matrices]
 
     def rounded(self, digits: int) -> Representation:

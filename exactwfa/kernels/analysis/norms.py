@@ -59,10 +59,13 @@ def exact_norm(f: Representation, max_length: int | None = None) -> Enclosure:
     if max_length is None:
         return Enclosure.of(inner_product(f, f)).sqrt()
     squares = hadamard(f, f)
-    vector, step, square = squares.initial, squares.transition_sum(), ZERO
+    vector = squares.initial
+    step = squares.transition_sum()
+    square = ZERO
     for _ in range(max_length + 1):
         square += sum(x for _, _, x in (vector @ squares.final).entries())
-        if (vector := vector @ step).is_zero():
+        vector = vector @ step
+        if vector.is_zero():
             break
     return Enclosure.of(square).sqrt()
 
@@ -91,7 +94,8 @@ def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure
         return _over_all_words(f)
     except (DivergenceError, UndecidedError) as error:
         # Only for a minimal automaton does the function diverge when its Gramian does.
-        if (minimal := minimize(f)).n_states < f.n_states:
+        minimal = minimize(f)
+        if minimal.n_states < f.n_states:
             return enclosed_norm(minimal)
         is_small = f.n_states <= thresholds.MINIMIZED_NORM or _has_few_pairs_of_arcs(f)
         if type(error) is UndecidedError and is_small:
@@ -141,9 +145,11 @@ def _up_to(f: Representation, max_length: int) -> Enclosure:
     is_short = max_length <= thresholds.SHORT_LENGTH or f.is_acyclic
     if is_short or _stepping_work(f, max_length) <= thresholds.QUICK_SUM:
         return _root(lambda: _square_up_to(f, max_length))
-    if (found := _without_tail(f, max_length)) is not None:
+    found = _without_tail(f, max_length)
+    if found is not None:
         return found
-    if (minimal := minimize(f)).n_states < f.n_states:  # a part that grows may have cancelled
+    minimal = minimize(f)
+    if minimal.n_states < f.n_states:  # a part that grows may have cancelled
         return enclosed_norm(minimal, max_length)
     what = "to sum over, for values that decay slowly or not at all"
     if _doubling_work(f, max_length) <= min(_stepping_work(f, max_length), MAX_SUMMING_WORK):
@@ -216,7 +222,8 @@ def _square_by_doubling(f: Representation, lengths: int) -> arb:
         gram = _sum_of_powers(step, final * final.transpose(), lengths, balls.congruence)
         return balls.congruence(initial, gram).trace()
     squares = hadamard(f, f)
-    step, final = arb_mat(squares.transition_sum().dense), arb_mat(squares.final.dense)
+    step = arb_mat(squares.transition_sum().dense)
+    final = arb_mat(squares.final.dense)
     summed = _sum_of_powers(step, final, lengths, operator.mul)
     return balls.ball_sum((arb_mat(squares.initial.dense) * summed).entries())
 
@@ -225,7 +232,8 @@ def _sum_of_powers(
     step: arb_mat, start: arb_mat, count: int, apply: Callable[[arb_mat, arb_mat], arb_mat]
 ) -> arb_mat:
     """The sum of apply(step^j, start) over j < count, by the binary digits of count >= 1."""
-    total, power = start, step
+    total = start
+    power = step
     for digit in f"{count:b}"[1:]:
         progress.report("summing over words of twice the length")
         total = total + apply(power, total)
@@ -245,7 +253,9 @@ def _square_up_to(f: Representation, max_length: int) -> arb:
     widening = min(int(max_length * float(norms.log()) * 1.5), 8 * working_bits())
     with working_precision(working_bits() + _CANCELLED_BITS + widening):
         initial, *matrices, final = (arb_mat(part.dense) for part in f.parts)
-        vectors, gram, square = initial, None, arb(0)
+        vectors = initial
+        gram = None
+        square = arb(0)
         for length in range(max_length + 1):
             progress.report(f"summing over the words of length {length}")
             if gram is None:

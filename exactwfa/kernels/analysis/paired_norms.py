@@ -27,13 +27,15 @@ _CANCELLED_BITS = 32, 256, 8192  # guesses at how many cancel, as between a mode
 
 def norm_on_pairs(f: Representation) -> Enclosure | None:
     """For a function that is not zero. None if the pairs are many, or convergence is not plain."""
-    if (system := _on_pairs(f)) is None:
+    system = _on_pairs(f)
+    if system is None:
         return None
     weights, ratio, right = system
     if bound_on_geometric_sum(ratio.map(abs), Matrix.column([ONE] * ratio.shape[0])) is None:
         return None
     gramian = EnclosedSum(ratio, right)
-    if (exact := gramian.exact) is not None:
+    exact = gramian.exact
+    if exact is not None:
         return Enclosure.of(sum(x * exact[pair] for pair, x in weights.items())).sqrt()
 
     def root() -> arb:
@@ -73,7 +75,8 @@ def _on_pairs(f: Representation) -> tuple[Vector, Matrix, Matrix] | None:
     arcs.clear()
     leaving = rows_by_source(f.matrices)
     for source, (i, j) in enumerate(pairs):  # the list grows
-        ours, theirs = leaving.get(i, {}), leaving.get(j, {})
+        ours = leaving.get(i, {})
+        theirs = leaving.get(j, {})
         if not all(add_arcs(source, ours[a], theirs[a]) for a in ours if a in theirs):
             return None
     ends = [_dot(f.final.row(i), f.final.row(j)) for i, j in pairs]

@@ -59,7 +59,8 @@ def never_stops(f: Representation, tolerance: Scalar = _MISS_OF_AN_HMM) -> bool:
         return False
     if sum(not matrix.is_zero() for matrix in f.matrices) < 2:
         return False
-    now, later = flat_entries(f.final), flat_entries(f.transition_sum() @ f.final)
+    now = flat_entries(f.final)
+    later = flat_entries(f.transition_sum() @ f.final)
     # A sum with signs may be 0 by cancellation, so it is judged against the largest.
     sizes = now if f.is_nonnegative else [max(map(abs, now))] * f.n_states
     return all(abs(x - y) <= tolerance * size for x, y, size in zip(now, later, sizes, strict=True))
@@ -98,7 +99,8 @@ def _pushed(f: Representation, ratio: Matrix) -> Representation:
 
     mass = sum(x * ahead[j] for j, x in f.initial.row(0).items())
     matrices = (pushed(matrix, ahead, ahead) for matrix in f.matrices)
-    initial, final = pushed(f.initial, [mass], ahead), pushed(f.final, ahead, [ONE])
+    initial = pushed(f.initial, [mass], ahead)
+    final = pushed(f.final, ahead, [ONE])
     return f.with_parts([initial, *matrices, final])
 
 
@@ -111,7 +113,9 @@ def sample(f: Representation, count: int, seed: int) -> list[Word]:
     """
     require_at_most(MAX_WORDS, count, "words to sample")
     f, h = _with_bound_on_masses(f)
-    leaving, alphabet, draw = rows_by_source(f.matrices), f.alphabet, random.Random(seed).randrange
+    leaving = rows_by_source(f.matrices)
+    alphabet = f.alphabet
+    draw = random.Random(seed).randrange
 
     @cache
     def choices(state: int) -> tuple[list[int], list[tuple[Symbol | None, int]]]:
@@ -128,7 +132,8 @@ def sample(f: Representation, count: int, seed: int) -> list[Word]:
         common = math.lcm(*(int(x.q) for x in options.values()))
         return list(accumulate(int((x * common).p) for x in options.values())), list(options)
 
-    words, drawn = [], 0
+    words = []
+    drawn = 0
     for _ in range(count):
         word: list[Symbol] = []
         state = _START
@@ -171,7 +176,10 @@ def find_negative(f: Representation, max_length: int) -> Word | None:
     if f.is_nonnegative:
         return None
     waiting: deque[tuple[Word, dict[int, Scalar]]] = deque([((), f.initial.row(0))])
-    seen, held, leaving, alphabet = set(), 0, rows_by_source(f.matrices), f.alphabet
+    seen = set()
+    held = 0
+    leaving = rows_by_source(f.matrices)
+    alphabet = f.alphabet
     while waiting:
         word, vector = waiting.popleft()
         if any(x < 0 for x in vector_times(vector, f.final.rows).values()):
@@ -179,7 +187,8 @@ def find_negative(f: Representation, max_length: int) -> Word | None:
         if not vector or len(word) == max_length:
             continue
         scale = abs(vector[min(vector)])  # positive multiples have the same signs for ever
-        if (ray := frozenset((j, x / scale) for j, x in vector.items())) not in seen:
+        ray = frozenset((j, x / scale) for j, x in vector.items())
+        if ray not in seen:
             seen.add(ray)
             products = sorted(images(vector, leaving).items())
             held += sum(len(image) + 4 for _, image in products)

@@ -39,7 +39,8 @@ def _lacks_on_purpose(total: fmpq, weights: Iterable[fmpq]) -> bool:
 
 def has_rounded_total(f: Representation, total: Enclosure) -> bool:
     """Whether f is a rounded distribution, as one choice of a word or as a choice in each state."""
-    upper, weights = to_scalar(total.upper), list(f.weights())
+    upper = to_scalar(total.upper)
+    weights = list(f.weights())
     if is_rounded(upper, weights):
         return True
     return has_rounded_states(f, total) and not _lacks_on_purpose(upper, weights)

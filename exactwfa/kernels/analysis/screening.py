@@ -22,7 +22,8 @@ _EXTRA_LENGTHS = 30  # beyond the number of states, within which every path has 
 def promising_sizes(balanced: Truncation, allowed: fmpq) -> Iterator[int]:
     """In ascending order, for an automaton with all its states and a positive allowed error."""
     root = arb(allowed).sqrt()  # so that the allowed error becomes 1
-    initial, final = to_floats(balanced.initial / root), to_floats(balanced.final / root)
+    initial = to_floats(balanced.initial / root)
+    final = to_floats(balanced.final / root)
     matrices = list(map(to_floats, balanced.matrices))
     for states in range(balanced.states):
         with np.errstate(all="ignore"):

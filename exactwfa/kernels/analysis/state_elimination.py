@@ -45,7 +45,8 @@ def to_expression(f: Representation) -> str:
     def priority(state: int) -> tuple[int, int, int]:
         return graph.paths_through(state), rewrites[state], -state
 
-    waiting, left = sorted(map(priority, range(f.n_states))), set(range(f.n_states))
+    waiting = sorted(map(priority, range(f.n_states)))
+    left = set(range(f.n_states))
     while left:
         entry = heapq.heappop(waiting)
         state = -entry[-1]

@@ -29,12 +29,14 @@ def convergent(f: Representation) -> tuple[Representation, Matrix]:
     If any automaton for f has such an M, the minimal one does: its eigenvalues are among theirs.
     """
     require_rational(f, "a sum over all words", ", or use generating_function")
-    if plainly_has_radius_below_one(ratio := f.transition_sum()):
+    ratio = f.transition_sum()
+    if plainly_has_radius_below_one(ratio):
         return f, ratio
     f = trim(f)
     if not f.is_nonnegative:  # otherwise no paths cancel, and the radius is already the least
         f = minimize(f)
-    if has_radius_below_one(ratio := f.transition_sum()):
+    ratio = f.transition_sum()
+    if has_radius_below_one(ratio):
         return f, ratio
     raise DivergenceError(
         "the sum over all words diverges: in the minimal automaton, "
@@ -70,7 +72,8 @@ def expected_length(f: Representation) -> list[Scalar]:
     f, ratio = convergent(f)
     ahead = geometric_sum(ratio, f.final)
     twice = _summed_again(f.initial, ratio, ahead)
-    masses, with_prefixes = flat_entries(f.initial @ ahead), flat_entries(twice)
+    masses = flat_entries(f.initial @ ahead)
+    with_prefixes = flat_entries(twice)
     if not all(masses):
         raise InputError("there is no expected length: the values add up to 0")
     return [count / mass - 1 for count, mass in zip(with_prefixes, masses, strict=True)]
@@ -80,7 +83,8 @@ def _summed_again(initial: Matrix, ratio: Matrix, ahead: Matrix) -> Matrix:
     if ahead.bits <= thresholds.SHORT_WEIGHT:
         if ratio.is_full:
             return initial @ geometric_sum(ratio, ahead)
-        if (contracted := contracted_sum(initial, ratio, ahead)) is not None:
+        contracted = contracted_sum(initial, ratio, ahead)
+        if contracted is not None:
             return contracted
     # The expected visits are short in an n-gram model, and a second sum would be long.
     return geometric_sum(ratio.T, initial.T).T @ ahead

@@ -63,7 +63,8 @@ class Lifting(Engine):
         """Whether each product passed over before the last step depends on the steps before it."""
         roots = product([ROOT], range(self.start.shape[0]))
         extensions = product(range(len(steps)), range(len(self.matrices)))
-        every, kept = chain(roots, extensions), set(steps)
+        every = chain(roots, extensions)
+        kept = set(steps)
         skipped = [step for step in every if step < steps[-1] and step not in kept]
         if not skipped:
             return True
@@ -104,16 +105,20 @@ class _Lift:
     """The Chinese remainder of the echelon forms modulo primes that agree on the pivots."""
 
     def __init__(self, image: ClosureModP) -> None:
-        self.pattern, self.steps = _pivot_pattern(image), image.steps
-        self.pivots, self._free = self.pattern[1], image.span.free
+        self.pattern = _pivot_pattern(image)
+        self.steps = image.steps
+        self.pivots = self.pattern[1]
+        self._free = image.span.free
         self.is_refuted = False
-        self._modulus, self._count = 1, 0
+        self._modulus = 1
+        self._count = 0
         self._product_bits: int | None = None
         self._places = np.arange(0)  # in the flattened tails, where some residue is nonzero
         self._values = np.zeros(0, np.int64)
 
     def include(self, image: ClosureModP) -> None:
-        p, span = image.prime, image.span
+        p = image.prime
+        span = image.span
         tails = span.tails[np.argsort(span.pivots)].ravel()
         is_used = tails != 0
         is_used[self._places] = True
@@ -123,7 +128,8 @@ class _Lift:
         values[np.searchsorted(places, self._places)] = self._values
         gaps = (tails[places].astype(np.int64) - (values % p).astype(np.int64)) % p
         digits = (gaps * pow(self._modulus, -1, p) % p).astype(values.dtype)
-        self._places, self._values = places, values + digits * self._modulus
+        self._places = places
+        self._values = values + digits * self._modulus
         self._modulus *= p
         self._count += 1
 
@@ -161,14 +167,19 @@ def _solved_basis(products: Matrix, pivots: Sequence[int]) -> Matrix:
 
 def _fractions(residues: Array, modulus: int) -> list[fmpq] | None:
     """Rational reconstruction. Entries of an echelon form mostly share their denominator."""
-    bound, half = math.isqrt(modulus // 4), modulus // 2
-    denominator, fractions = 1, []
+    bound = math.isqrt(modulus // 4)
+    half = modulus // 2
+    denominator = 1
+    fractions = []
     for residue in residues.tolist():
         numerator = (residue * denominator + half) % modulus - half
         if -bound <= numerator <= bound:
             fractions.append(fmpq(numerator, denominator))
             continue
-        r0, r1, t0, t1 = modulus, residue, 0, 1
+        r0 = modulus
+        r1 = residue
+        t0 = 0
+        t1 = 1
         while r1 > bound:
             quotient, remainder = divmod(r0, r1)
             r0, r1, t0, t1 = r1, remainder, t1, t0 - quotient * t1

@@ -63,7 +63,8 @@ class Residues:
         values = (self._numerators % p).astype(np.int64)
         if self._denominators is None:
             return reduced(values.reshape(self._shape), p)
-        if not all(divisors := [q % p for q in self._denominators]):
+        divisors = [q % p for q in self._denominators]
+        if not all(divisors):
             raise ZeroDivisionError
         inverses = np.array([pow(q, -1, p) for q in divisors], np.int64)
         values = reduced(values * inverses[self._kinds] % p, p)
@@ -117,10 +118,12 @@ def echelon(rows: Array, p: int) -> tuple[EchelonModP, Array]:
         both, more = top.extended(rows[half:], p)
         return both, np.concatenate([kept, half + more])
     work = rows.astype(np.int64)  # wide enough to put off reduction until a row is needed
-    kept, pivots = [], []
+    kept = []
+    pivots = []
     for i in range(len(work)):
         row = work[i] % p
-        if len(support := row.nonzero()[0]):
+        support = row.nonzero()[0]
+        if len(support):
             j = support[0]
             row *= pow(int(row[j]), -1, p)
             row %= p
@@ -168,12 +171,14 @@ def _closure(start: Array, matrices: list[Array], p: int) -> ClosureModP:
     A batch may run several lengths ahead. That changes nothing: a product that extends
     a dependent one is dependent too, and so is never kept.
     """
-    width, k = start.shape[1], len(matrices)
+    width = start.shape[1]
+    k = len(matrices)
     span = EchelonModP.empty(width)
     steps: list[Step] = []
     position = {ROOT: ROOT}  # serial number of a kept product -> its place in `steps`
     serial = 0
-    levels, names = [start], [(ROOT, i) for i in range(len(start))]
+    levels = [start]
+    names = [(ROOT, i) for i in range(len(start))]
     waiting = start[:0]  # kept, and not yet multiplied
     waiting_serials: list[int] = []
     most_rows = max(k, thresholds.LEAF_ROWS, min(width, _BATCH_ENTRIES // (width + 1)))
@@ -201,6 +206,7 @@ def _closure(start: Array, matrices: list[Array], p: int) -> ClosureModP:
             return ClosureModP(p, span, steps)
         progress.report(f"elimination modulo {p}: dimension {len(steps):,} of {width:,}")
         count = most_rows // k
-        levels, waiting = [products(waiting[:count])], waiting[count:]
+        levels = [products(waiting[:count])]
+        waiting = waiting[count:]
         names = [(parent, a) for parent in waiting_serials[:count] for a in range(k)]
         del waiting_serials[:count]

@@ -66,7 +66,8 @@ class _Products:
 
     def independent_on(self, columns: Array) -> Array:
         """Keep and return the next products whose images on the columns make a basis."""
-        p, images = self._prime, EchelonModP.empty(columns.shape[1])
+        p = self._prime
+        images = EchelonModP.empty(columns.shape[1])
         found = []
         while len(images.free):
             names, rows = self._next_products()
@@ -75,7 +76,8 @@ class _Products:
             alive = reduced(rows @ column, p).nonzero()[0]
             if not len(alive):
                 continue
-            names, rows = [names[i] for i in alive.tolist()], rows[alive]
+            names = [names[i] for i in alive.tolist()]
+            rows = rows[alive]
             is_sparse = rows.nnz < thresholds.SCREENING_SHARE * len(names) * len(columns)
             projected = reduced((rows if is_sparse else rows.toarray()) @ columns, p)
             images, kept = images.extended(projected, p)
@@ -96,7 +98,8 @@ class _Products:
 
     def _multiply(self, first: int, rows: Array) -> None:
         """Put the nonzero products of the rows at the end of the queue, in batches."""
-        n, batch = rows.shape[1], thresholds.SCREENING_COLUMNS
+        n = rows.shape[1]
+        batch = thresholds.SCREENING_COLUMNS
         k = self._side_by_side.shape[1] // n
         products = (rows @ self._side_by_side).reshape((rows.shape[0] * k, n)).tocsr()
         products.data = reduced(products.data, self._prime)

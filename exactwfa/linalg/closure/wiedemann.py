@@ -22,7 +22,8 @@ from exactwfa.linalg.closure.subspace import Subspace
 
 class Wiedemann(Engine):
     def space(self) -> Subspace:
-        (height, n), random = self.start.shape, np.random.default_rng(0)
+        (height, n) = self.start.shape
+        random = np.random.default_rng(0)
         p = next(primes(max(n, height, len(self.matrices))))
         parts = self.start, *self.matrices
         try:
@@ -38,7 +39,9 @@ class Wiedemann(Engine):
         step.data = reduced(step.data, p)
         if structural_rank(step) < n - 1:  # then the powers of M cannot span n dimensions
             raise GaveUp
-        vector, column, sequence = reduced(drawn(height) @ rows, p), drawn(n), []
+        vector = reduced(drawn(height) @ rows, p)
+        column = drawn(n)
+        sequence = []
         for k in range(1, 2 * n + 1):
             sequence.append(int(vector @ column))
             vector = reduced(step @ vector, p)

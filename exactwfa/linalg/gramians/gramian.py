@@ -74,21 +74,26 @@ class Gramian:
 
     def enclosure(self, is_enough: Callable[[arb_mat], bool] | None = None) -> arb_mat:
         """Balls, refined up to the working precision or until it is enough."""
-        frame, goal = self._frame, working_bits()
+        frame = self._frame
+        goal = working_bits()
         with working_precision(goal + self._guard_bits + balls.magnitude(self._y.trace())):
-            matrices, start = frame.balls(), arb_mat(frame.factor.dense)
+            matrices = frame.balls()
+            start = arb_mat(frame.factor.dense)
             is_plain = frame.basis == Matrix.identity(frame.size)
             basis = None if is_plain else arb_mat(frame.basis.dense)
             # |E| <= Y in the order of symmetric matrices gives |E[i, j]| <= sqrt(Y[i, i] Y[j, j]).
             roots = arb_mat([[y.sqrt()] for y in balls.diagonal(self._y)])
             unit_error = roots * roots.transpose() * arb(0, 2)
-            x, residual = arb_mat(frame.size, frame.size), start * start.transpose()
+            x = arb_mat(frame.size, frame.size)
+            residual = start * start.transpose()
             size = balls.norm_bound(residual)
             negligible = size * arb(2) ** -goal
             while not size.is_zero():
-                scale, previous = arb(2) ** balls.magnitude(size), size
+                scale = arb(2) ** balls.magnitude(size)
+                previous = size
                 step = self._guess(residual / scale) * scale
-                x, residual = x + step, residual + congruence_sum(matrices, step) - step
+                x = x + step
+                residual = residual + congruence_sum(matrices, step) - step
                 size = balls.norm_bound(residual)
                 progress.report(f"refining a Gramian: residual {size.str(2, radius=False)}")
                 enclosure = x + unit_error * size
@@ -113,11 +118,13 @@ def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian:
     matrices = [a for a in matrices if not a.is_zero()] or [Matrix.zeros(n, n)]
     _check_trace(matrices, n)
     frame = _with_small_states_scaled(_Frame(matrices, factor, Matrix.identity(n)))
-    if found := _in_floats(frame):
+    found = _in_floats(frame)
+    if found:
         return found
     _check_mixture(matrices, n)
     with_more_digits = _by_precise_doubling if len(matrices) == 1 else _in_better_basis
-    if found := with_more_digits(frame):
+    found = with_more_digits(frame)
+    if found:
         return found
     raise UndecidedError("the sum over all words diverges, or is too ill conditioned to enclose")
 
@@ -198,26 +205,30 @@ def _by_precise_doubling(frame: _Frame) -> Gramian | None:
     for bits in 256, 1024, MAX_PRECISION:
         guess = gramian_guesses.by_precise_doubling(frame.matrices[0], bits)
         with working_precision(bits):
-            if _is_good(frame, y := guess(balls.identity(frame.size))):
+            y = guess(balls.identity(frame.size))
+            if _is_good(frame, y):
                 return Gramian(frame, guess, y, bits // 2)
     return None
 
 
 def _in_better_basis(frame: _Frame) -> Gramian | None:
     """With B B' = I + T(I) + ... over the paths through all states, the basis B evens them out."""
-    n, k = frame.size, len(frame.matrices)
+    n = frame.size
+    k = len(frame.matrices)
     for bits in 256, 1024, MAX_PRECISION:
         if k * n**4 * (bits // 256) ** 2 > _MOST_PRODUCTS_FOR_A_BASIS:
             break
         with working_precision(bits):
-            matrices, partial_sum = frame.balls(), balls.identity(n)
+            matrices = frame.balls()
+            partial_sum = balls.identity(n)
             for length in range(n):
                 progress.report(f"looking for a better basis: words of length {length}")
                 partial_sum = (balls.identity(n) + congruence_sum(matrices, partial_sum)).mid()
             factor = balls.approximate_cholesky(partial_sum)
         if factor is not None:
             basis = Matrix.from_lists([list(map(dyadic, row)) for row in factor.tolist()], n)
-            if found := _in_floats(frame.changed(basis)):
+            found = _in_floats(frame.changed(basis))
+            if found:
                 return replace(found, _guard_bits=bits // 2)
             if max(map(balls.magnitude, balls.diagonal(partial_sum))) < bits // 2:
                 break  # the precision was not what it lacked

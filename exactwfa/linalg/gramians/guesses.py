@@ -77,7 +77,8 @@ def by_precise_doubling(a: Matrix, bits: int) -> Solver:
 def _by_gmres(matrices: Sequence[Matrix], arrays: list[FloatArray]) -> FloatGuess:
     from scipy.sparse.linalg import LinearOperator, gmres
 
-    n, sweep = len(arrays[0]), None
+    n = len(arrays[0])
+    sweep = None
     has_few_arcs = np.any(arrays, axis=0).sum() <= thresholds.FEW_ARCS_PER_STATE * n
     if has_few_arcs and n <= thresholds.MOST_STATES_TO_PAIR:
         order = postorder({i: sorted(js) for i, js in successors(matrices).items()}, range(n))
@@ -106,7 +107,8 @@ def _by_substitution(triangular: list[FloatArray], order: list[int]) -> LinearMa
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
-    n, places = len(order), np.ix_(order, order)
+    n = len(order)
+    places = np.ix_(order, order)
     pairs = sum(sparse.kron(a, a, "csc") for a in map(sparse.csc_matrix, triangular))
     try:
         factors = splu(sparse.identity(n * n, format="csc") - pairs, "NATURAL", diag_pivot_thresh=0)

@@ -64,20 +64,24 @@ def nonzero_singular_values(matrix: Matrix) -> list[Enclosure]:
     def gram(rows: Matrix) -> arb_mat:
         return arb_mat(rows.dense) * arb_mat(rows.T.dense)
 
-    p, q = partial(gram, space.restricted()[0].T), partial(gram, space.basis)
+    p = partial(gram, space.restricted()[0].T)
+    q = partial(gram, space.basis)
     return SingularValues(p, q, space.dimension).enclosures
 
 
 def _spectrum(p: Definite, q: Definite, bits: int) -> Spectrum:
     goal = bits - _SPARED_BITS
-    left, right = _root(p, goal), _root(q, goal)
-    enough, extra = bits + left.condition_bits + right.condition_bits + 64, _FIRST_EXTRA_BITS
+    left = _root(p, goal)
+    right = _root(q, goal)
+    enough = bits + left.condition_bits + right.condition_bits + 64
+    extra = _FIRST_EXTRA_BITS
     # The columns of both factors are graded, so far fewer bits than are sure to be enough often do.
     while True:
         extra *= 3
         with working_precision(min(bits + extra, enough)):
             product = left.factor.transpose() * right.factor
-            if found := _diagonalized(product.transpose() * product, goal):
+            found = _diagonalized(product.transpose() * product, goal)
+            if found:
                 vectors, squares, error = found
                 relative = arb(1, left.error) * arb(1, right.error) * error
                 values = [(square * relative).sqrt() for square in squares]
@@ -94,8 +98,10 @@ def _root(definite: Definite, goal: int) -> _Root:
         with working_precision(goal + extra):
             matrix = definite()
         with working_precision(goal + extra + 64):
-            identity, error = balls.identity(matrix.nrows()), arb("inf")
-            if (factor := balls.approximate_cholesky(matrix)) is not None:
+            identity = balls.identity(matrix.nrows())
+            error = arb("inf")
+            factor = balls.approximate_cholesky(matrix)
+            if factor is not None:
                 back = factor.solve(identity, nonstop=True)
                 error = balls.norm_bound(balls.congruence(back, matrix) - identity)
                 if error < arb(2) ** -goal:
@@ -112,10 +118,12 @@ def _diagonalized(matrix: arb_mat, goal: int) -> tuple[arb_mat, list[arb], arb] 
     The eigenvalues of V' S V are those of S, up to factors within |V'V - I| of 1 (Ostrowski).
     It gives None if the working precision is too low.
     """
-    n, vectors = matrix.nrows(), _first_vectors(matrix)
+    n = matrix.nrows()
+    vectors = _first_vectors(matrix)
     for round_ in range(n + 4 * working_bits().bit_length() + goal // 16):
         progress.report(f"separating singular values: round {round_ + 1}")
-        s, gram = balls.congruence(vectors.transpose(), matrix), vectors.transpose() * vectors
+        s = balls.congruence(vectors.transpose(), matrix)
+        gram = vectors.transpose() * vectors
         squares = [x.mid() for x in balls.diagonal(s)]
         scales = [x.rsqrt() for x in squares]
         rows = zip(scales, s.tolist(), strict=True)
@@ -133,9 +141,11 @@ def _diagonalized(matrix: arb_mat, goal: int) -> tuple[arb_mat, list[arb], arb] 
 
 def _first_vectors(matrix: arb_mat) -> arb_mat:
     """The orthonormalized Cholesky factor. It parts values of very different sizes at once."""
-    if (factor := balls.approximate_cholesky(matrix)) is not None:
+    factor = balls.approximate_cholesky(matrix)
+    if factor is not None:
         gram = factor.transpose() * factor
-        if (second := balls.approximate_cholesky(gram)) is not None:
+        second = balls.approximate_cholesky(gram)
+        if second is not None:
             return second.solve(factor.transpose(), algorithm="approx").transpose().mid()
     return balls.identity(matrix.nrows())
 
@@ -148,10 +158,12 @@ def _improvement(s: list[list[arb]], gram: list[list[arb]], goal: int) -> arb_ma
     import numpy as np
     from scipy.sparse.csgraph import connected_components
 
-    n, negligible = len(s), arb(2) ** -(goal + 16)
+    n = len(s)
+    negligible = arb(2) ** -(goal + 16)
     values = [(s[i][i] / gram[i][i]).mid() for i in range(n)]
     step = [[-x / 2 for x in row] for row in gram]
-    is_close, newton = np.zeros((n, n), bool), {}
+    is_close = np.zeros((n, n), bool)
+    newton = {}
     for i in range(n):
         step[i][i] += 1.5
         for j in range(i):

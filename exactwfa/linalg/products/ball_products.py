@@ -27,7 +27,8 @@ def narrow_product(
     """At the working precision, which must be above that of floats."""
     sizes = {name: arb(2) ** balls.magnitude(balls.norm_bound(a)) for name, a in factors.items()}
     floats = {name: balls.to_floats(a / sizes[name]) for name, a in factors.items()}
-    errors, vectors = _ErrorForm(end.nrows()), start
+    errors = _ErrorForm(end.nrows())
+    vectors = start
     for name in path:
         product = vectors * factors[name]
         vectors = product.mid()
@@ -43,19 +44,22 @@ class _ErrorForm:
     def __init__(self, n: int) -> None:
         self.scale = arb(0)
         self._form: FloatArray = np.zeros((n, n))
-        self._identity, self._root = np.eye(n), math.sqrt(n)
+        self._identity = np.eye(n)
+        self._root = math.sqrt(n)
         # For |A| <= 1, rounding A and two products moves A' G A by under (2n + 5) |G| / 2^53.
         self._rounding = (n + 4) * 2.0**-50
 
     def step(self, a: FloatArray, size: arb, dropped: arb) -> None:
         """Q(c) becomes Q(size * a * c) + dropped^2 |c|^2, for `a` of Frobenius norm at most 1."""
         moved = a.T @ self._form @ a
-        carried, fresh = self.scale * size * size, dropped * dropped
+        carried = self.scale * size * size
+        fresh = dropped * dropped
         norm = float(np.linalg.norm(moved)) + self._rounding * self._root
         self.scale = (carried * norm + fresh * self._root).upper()
         if self.scale.is_zero():
             return
-        old, new = float(carried / self.scale), float(fresh / self.scale)
+        old = float(carried / self.scale)
+        new = float(fresh / self.scale)
         # The last term covers the rounding of these lines, whose results have norms of about 1.
         margin = old * self._rounding + new + self._rounding
         self._form = old * moved + margin * self._identity

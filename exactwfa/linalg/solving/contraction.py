@@ -28,7 +28,8 @@ def contracted_sum(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix | None:
         return None
     if not common_field([left, ratio, right]).is_rational:
         return None
-    if (short := _from_left_to_right(left, ratio, right)) is not None:
+    short = _from_left_to_right(left, ratio, right)
+    if short is not None:
         return Matrix.column([short])
     graph = _Graph(left, ratio, right)
     while before := len(graph.arcs):
@@ -40,14 +41,18 @@ def contracted_sum(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix | None:
 
 def _from_left_to_right(left: Matrix, ratio: Matrix, right: Matrix) -> Scalar | None:
     """In one sweep, if no arc leads back and the expected visits stay short."""
-    arrivals, total = dict(left.row(0)), ZERO
-    rows, ends = ratio.rows, right.rows
+    arrivals = dict(left.row(0))
+    total = ZERO
+    rows = ratio.rows
+    ends = right.rows
     for i in range(ratio.shape[0]):
-        if (visits := arrivals.pop(i, None)) is None:
+        visits = arrivals.pop(i, None)
+        if visits is None:
             continue
         row = rows.get(i, {})
         if i in row:
-            if not (pivot := ONE - row[i]):
+            pivot = ONE - row[i]
+            if not pivot:
                 return None
             visits /= pivot
         if visits.height_bits() > thresholds.SHORT_WEIGHT:
@@ -83,14 +88,17 @@ class _Graph:
         for node in list(self.arcs):
             if node in touched or not self._diagonal[node]:
                 continue
-            sources, targets = self._sources[node], self.arcs[node]
+            sources = self._sources[node]
+            targets = self.arcs[node]
             is_thin = len(sources) * len(targets) <= 2 or len(sources.union(targets)) <= 2
             if is_thin or len(self.arcs) <= _FEW_NODES:
                 touched.update(sources, targets)
                 self._remove(node)
 
     def _remove(self, node: int) -> None:
-        targets, pivot, end = self.arcs.pop(node), self._diagonal[node], self._ends[node]
+        targets = self.arcs.pop(node)
+        pivot = self._diagonal[node]
+        end = self._ends[node]
         self._diagonal[node] = self._ends[node] = ZERO  # to free their memory
         for j in targets:
             self._sources[j].remove(node)

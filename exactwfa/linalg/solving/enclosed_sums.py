@@ -30,14 +30,16 @@ class EnclosedSum:
     """The sum is `exact` where that is cheap. `balls` encloses it at the working precision."""
 
     def __init__(self, ratio: Matrix, right: Matrix) -> None:
-        self._ratio, self._right = ratio, right
+        self._ratio = ratio
+        self._right = right
         self._known: dict[int, list[arb]] = {}
         solve = geometric_sum if ratio.shape[0] <= thresholds.EXACT_SUM else short_geometric_sum
         solution = solve(ratio, right)
         self.exact: list[fmpq] | None = None if solution is None else flat_entries(solution)
 
     def balls(self) -> list[arb]:
-        if (bits := working_bits()) not in self._known:
+        bits = working_bits()
+        if bits not in self._known:
             with working_precision(bits + 32):
                 balls = None if self.exact is not None else self._refined(bits)
                 self._known[bits] = balls or list(map(arb, self.exact or self._long_solution))
@@ -77,12 +79,15 @@ class EnclosedSum:
             v = list(map(arb, bound))
         else:
             return None
-        x, residual = [arb(0)] * len(right), list(map(arb, right))
-        enough = (size := _largest(residual)) * arb(2) ** -bits
+        x = [arb(0)] * len(right)
+        residual = list(map(arb, right))
+        size = _largest(residual)
+        enough = size * arb(2) ** -bits
         while size > enough:
             x = [(a + b).mid() for a, b in zip(x, guess(residual, size), strict=True)]
             residual = [b - y for b, y in zip(right, times(x), strict=True)]
-            last, size = size, _largest(residual)
+            last = size
+            size = _largest(residual)
             if not (all(y.is_finite() for y in residual) and 16 * size < last):
                 return None
         return [a + arb(0, 1) * (2 * size * b) for a, b in zip(x, v, strict=True)]

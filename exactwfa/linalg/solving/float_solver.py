@@ -27,7 +27,8 @@ class FloatSolver:
     On others, and where many solves follow, an incomplete LU factorization helps it."""
 
     def __init__(self, matrix: csr_array) -> None:
-        self._matrix, self._solves = matrix, 0
+        self._matrix = matrix
+        self._solves = 0
         self._inverse: LinearOperator | None = None
 
     def solve(self, right: FloatArray) -> tuple[FloatArray, int]:
@@ -69,7 +70,8 @@ def inflated_solution(square: Matrix, right: Matrix) -> list[Scalar] | None:
     """Short positive rationals near the h with square * h = right + x / 2^26, where x solves the
     system itself. So each equation has room for rounding, in proportion to its unknown."""
     try:
-        solver, side = FloatSolver(sparse_array(square)), float_array(right)[:, 0]
+        solver = FloatSolver(sparse_array(square))
+        side = float_array(right)[:, 0]
     except InputError:  # too large for a float
         return None
     solution = solver.solve(side)[0]

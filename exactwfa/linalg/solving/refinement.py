@@ -55,14 +55,17 @@ class Refinement:
 
         It ends without one if floating point cannot solve the system.
         """
-        residual, n = self._target, len(self._target)
-        places, next_rounding = 0, 1
+        residual = self._target
+        n = len(self._target)
+        places = 0
+        next_rounding = 1
         found: list[Digits] = []
         largest = self._size(residual) + n
         # A residual that grows shows that the floats are less accurate than they seem.
         while self._size(residual) <= largest < 2**500:
             guess, accuracy = self._floats.solve((residual / self._units).astype(float))
-            if (gain := min(accuracy - 2, _MOST_GAIN)) < _LEAST_GAIN:
+            gain = min(accuracy - 2, _MOST_GAIN)
+            if gain < _LEAST_GAIN:
                 return
             count = len(found)
             if count == next_rounding:
@@ -93,7 +96,8 @@ class Refinement:
 
 
 def _terms(values: list[fmpq]) -> tuple[Integers, Integers]:
-    above, below = [int(x.p) for x in values], [int(x.q) for x in values]
+    above = [int(x.p) for x in values]
+    below = [int(x.q) for x in values]
     return np.array(above, object), np.array(below, object)
 
 
@@ -105,16 +109,19 @@ def _fractions(digits: Integers, places: int, error: int) -> list[fmpq] | None:
     """Short fractions within `error` of the digits, over 2^places. Most share a denominator."""
     one = fmpz(1) << places
     longest = int((one // (error << 8)).isqrt())
-    denominator, fractions = fmpz(1), []
+    denominator = fmpz(1)
+    fractions = []
     for value in map(fmpz, digits):
         numerator = (value * denominator + one // 2) >> places
         if abs(value * denominator - (numerator << places)) <= error * denominator:
             fractions.append((numerator, denominator))
             continue
         nearest = Fraction(int(value), int(one)).limit_denominator(max(longest, 1))
-        above, below = fmpz(nearest.numerator), fmpz(nearest.denominator)
+        above = fmpz(nearest.numerator)
+        below = fmpz(nearest.denominator)
         if abs(value * below - (above << places)) > error * below:
             return None
         fractions.append((above, below))
-        denominator = common if (common := denominator.lcm(below)) <= longest else below
+        common = denominator.lcm(below)
+        denominator = common if common <= longest else below
     return [fmpq(*terms) for terms in fractions]

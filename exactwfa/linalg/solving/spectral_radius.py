@@ -100,7 +100,8 @@ def _near_perron_vector(nonnegative: Matrix) -> list[Scalar]:
     import numpy as np
 
     down, across, entries = zip(*nonnegative.entries(), strict=True)
-    rows, columns = np.array(down), np.array(across)
+    rows = np.array(down)
+    columns = np.array(across)
     weights = np.array([to_float(min(m, ONE * 2**100)) for m in entries])
     x = np.ones(nonnegative.shape[0])
     for _ in range(1000):
