@@ -100,7 +100,9 @@ class Enclosure:
             while waiting:
                 if bits in waiting[-1]._balls:
                     waiting.pop()
-                elif missing := [x for x in waiting[-1]._operands if bits not in x._balls]:
+                    continue
+                missing = [x for x in waiting[-1]._operands if bits not in x._balls]
+                if missing:
                     waiting += missing
                 else:
                     waiting[-1]._balls[bits] = waiting[-1]._compute()
@@ -308,7 +310,8 @@ class Enclosure:
             return Enclosure.of(operation(self._exact, other._exact))
         if self.is_infinite or other.is_infinite:
             signs = (float(x) if x.is_infinite else (x > 0) - (x < 0) for x in (self, other))
-            if math.isnan(result := operation(*signs)):
+            result = operation(*signs)
+            if math.isnan(result):
                 raise InputError("this operation on an infinite value has no result")
             return Enclosure.of(result)
         result = Enclosure(lambda: operation(self._current(), other._current()))

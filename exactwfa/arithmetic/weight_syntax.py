@@ -47,7 +47,10 @@ class _Parser:
 
     def _product(self) -> Scalar:
         factors = [self._power()]
-        while (divides := self.scanner.take("/")) or self.scanner.take("*"):
+        while True:
+            divides = self.scanner.take("/")
+            if not (divides or self.scanner.take("*")):
+                break
             factor = self._power()
             if divides and not factor:
                 raise self.scanner.error("division by zero")

@@ -73,8 +73,10 @@ def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str =
         if value is None:
             raise InputError(f"the float {weight!s} is ambiguous: {advice.format(str(weight))}")
         return value
-    if is_zero_dimensional(weight) and not is_zero_dimensional(item := as_numpy(weight)):
-        return _scalar(item, read_float, advice)
+    if is_zero_dimensional(weight):
+        item = as_numpy(weight)
+        if not is_zero_dimensional(item):
+            return _scalar(item, read_float, advice)
     if is_narrow_number(weight):
         return _scalar(as_numpy(weight), read_float, advice)
     if "sympy" in sys.modules and isinstance(weight, sys.modules["sympy"].Expr):

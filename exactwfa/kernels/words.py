@@ -28,10 +28,12 @@ def to_symbol(symbol: Any) -> Symbol:
     if isinstance(symbol, str) and symbol:
         return int(symbol) if _INTEGER.fullmatch(symbol) else str(symbol)
     is_integer = isinstance(symbol, numbers.Integral) and not isinstance(symbol, bool)
-    if is_integer and abs(number := int(symbol)) < 10**600:
-        return number
-    if is_zero_dimensional(symbol) and not is_zero_dimensional(item := as_numpy(symbol)):
-        return to_symbol(item)
+    if is_integer and abs(int(symbol)) < 10**600:
+        return int(symbol)
+    if is_zero_dimensional(symbol):
+        item = as_numpy(symbol)
+        if not is_zero_dimensional(item):
+            return to_symbol(item)
     raise InputError(f"{brief(symbol)} is not a symbol: a symbol is an int or a nonempty string")
 
 
@@ -82,8 +84,10 @@ def _as_tuple(items: Any, what: str, *, ordered: bool = True) -> tuple[Any, ...]
     if hasattr(items, "columns"):  # iterating over a data frame would give the names of its columns
         items = _only_column(items, what)
     try:
-        if getattr(items, "ndim", 0) and hasattr(array := as_numpy(items), "tolist"):
-            return tuple(array.tolist())
+        if getattr(items, "ndim", 0):
+            array = as_numpy(items)
+            if hasattr(array, "tolist"):
+                return tuple(array.tolist())
         if not (ordered and isinstance(items, Set | Mapping)):
             return tuple(items)
     except TypeError:

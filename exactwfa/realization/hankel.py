@@ -85,7 +85,8 @@ def hankel(
     elif alphabet is None:
         source = f
     else:
-        require_known([f.alphabet], symbols := to_alphabet(alphabet))
+        symbols = to_alphabet(alphabet)
+        require_known([f.alphabet], symbols)
         source = WFA.from_representation(linear.with_symbols(f.representation, symbols))
     require_known([*rows, *columns], source.alphabet)
     return HankelBlock(source, rows, columns)
@@ -284,7 +285,8 @@ class HankelBlock:
         >>> hankel(len, ["a"], ["", "a"], alphabet="a").shifted("a")
         ((Fraction(2, 1), Fraction(3, 1)),)
         """
-        require_known([(symbol := to_symbol(symbol),)], self.alphabet)
+        symbol = to_symbol(symbol)
+        require_known([(symbol,)], self.alphabet)
         return weight_rows(self.exact.shifted(symbol))
 
     def to_numpy(self) -> tuple[FloatArray, FloatArray]:

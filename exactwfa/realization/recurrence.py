@@ -90,7 +90,10 @@ def guess_recurrence(terms: ArrayLike, *, floats: Floats = None) -> Recurrence:
         with suppress(BadPrime):
             order = _order_modulo(values, prime)
             confirmed = len(values) - 2 * order
-            if confirmed >= _LEAST_CONFIRMED and (found := _fitted(values, order)) is not None:
+            if confirmed < _LEAST_CONFIRMED:
+                continue
+            found = _fitted(values, order)
+            if found is not None:
                 first = values[:order]
                 automaton = WFA.from_representation(companion(found, first, "a"))
                 coefficients = tuple(map(to_weight, found))

@@ -47,8 +47,10 @@ def norm(f: Representation) -> Enclosure:
         f = trim(f)
     is_too_large = f.n_states > MAX_DISTANCE_STATES
     branches = is_too_large and f.n_arcs > thresholds.BRANCHING_ARCS_PER_STATE * f.n_states
-    if branches and (found := _on_few_pairs(f)) is not None:
-        return found
+    if branches:
+        found = _on_few_pairs(f)
+        if found is not None:
+            return found
     if f.is_large_and_sparse and (is_too_large or f.is_deterministic or f.is_acyclic):
         return exact_norm(f)
     return enclosed_norm(f)
@@ -72,8 +74,10 @@ def exact_norm(f: Representation, max_length: int | None = None) -> Enclosure:
 
 def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure:
     """A minimal automaton can have very long weights, so f is minimized only where it must be."""
-    if max_length is None and (found := _on_few_pairs(f)) is not None:
-        return found
+    if max_length is None:
+        found = _on_few_pairs(f)
+        if found is not None:
+            return found
     is_finite = f.is_acyclic
     is_of_middle_size = thresholds.MINIMIZED_NORM < f.n_states <= MAX_DISTANCE_STATES
     if not is_of_middle_size or (is_finite and f.is_large_and_sparse):

@@ -144,8 +144,10 @@ def sample(f: Representation, count: int, seed: int) -> list[Word]:
                 word = []
             elif symbol is not None:
                 word.append(symbol)
-            if state != _STOP and (drawn := drawn + 1) > MAX_LETTERS:
-                require_at_most(MAX_LETTERS, drawn, "symbols in a sample")
+            if state != _STOP:
+                drawn += 1
+                if drawn > MAX_LETTERS:
+                    require_at_most(MAX_LETTERS, drawn, "symbols in a sample")
         words.append(tuple(word))
     return words
 
@@ -160,8 +162,10 @@ def _with_bound_on_masses(f: Representation) -> tuple[Representation, list[Scala
         f = _nonnegative(f)
         ratio = f.transition_sum()
         could_be_long = f.n_states > thresholds.EXACT_SAMPLING and strong_components(ratio)
-        if could_be_long and (bound := bound_on_geometric_sum(ratio, f.final)):
-            return f, bound
+        if could_be_long:
+            bound = bound_on_geometric_sum(ratio, f.final)
+            if bound:
+                return f, bound
         f = _pushed(f, ratio)
     return f, [ONE] * f.n_states
 
@@ -170,8 +174,8 @@ def find_negative(f: Representation, max_length: int) -> Word | None:
     """The shortlex-least word up to the given length on which some output is negative."""
     require_rational(f, "the search for a negative value")
     if f.n_inputs > 1:
-        words = (word for g in inputs(f) if (word := find_negative(g, max_length)) is not None)
-        return min(words, key=shortlex, default=None)
+        words = (find_negative(g, max_length) for g in inputs(f))
+        return min((word for word in words if word is not None), key=shortlex, default=None)
     f = trim(f)
     if f.is_nonnegative:
         return None

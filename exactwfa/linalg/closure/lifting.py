@@ -53,11 +53,13 @@ class Lifting(Engine):
 
     def _up_to_nonzero(self, right: Matrix, steps: list[Step]) -> list[Step]:
         count = 4  # exact products are expensive, and the answer is usually early
-        while not (values := (step_vectors(self.start, self.matrices, steps[:count]) @ right).rows):
+        while True:
+            values = step_vectors(self.start, self.matrices, steps[:count]) @ right
+            if values.rows:
+                return steps[: min(values.rows) + 1]
             if count >= len(steps):
                 return []
             count *= 4
-        return steps[: min(values) + 1]
 
     def _are_earliest(self, steps: list[Step]) -> bool:
         """Whether each product passed over before the last step depends on the steps before it."""
@@ -136,7 +138,10 @@ class _Lift:
     def reconstructed(self) -> Matrix | None:
         """The basis with the smallest entries that has these residues, if they are small."""
         is_due = self._count < 16 or self._count % (self._count // 8) == 0
-        if not is_due or (fractions := _fractions(self._values, self._modulus)) is None:
+        if not is_due:
+            return None
+        fractions = _fractions(self._values, self._modulus)
+        if fractions is None:
             return None
         rows = [{pivot: ONE} for pivot in self.pivots]
         down, across = np.divmod(self._places, len(self._free))

@@ -44,7 +44,8 @@ class Residues:
     def __init__(self, matrix: Matrix) -> None:
         self._shape = matrix.shape
         self._places = self._denominators = None
-        if matrix.is_full and isinstance(cleared := matrix.cleared[0], fmpz_mat):
+        cleared = matrix.cleared[0] if matrix.is_full else None
+        if isinstance(cleared, fmpz_mat):
             self._numerators = _integer_array(list(map(int, cleared.entries())))
             return
         rows = matrix.rows

@@ -151,7 +151,8 @@ def _check_mixture(matrices: Sequence[Matrix], n: int) -> None:
 
 def _with_small_states_scaled(frame: _Frame) -> _Frame:
     """Scale each state by its heaviest path to F, or its entries would drown in the error bound."""
-    if len(frame.factor.rows) in (0, n := frame.size):
+    n = frame.size
+    if len(frame.factor.rows) in (0, n):
         return frame
     from scipy.sparse.csgraph import dijkstra
 

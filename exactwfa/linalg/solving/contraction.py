@@ -32,7 +32,8 @@ def contracted_sum(left: Matrix, ratio: Matrix, right: Matrix) -> Matrix | None:
     if short is not None:
         return Matrix.column([short])
     graph = _Graph(left, ratio, right)
-    while before := len(graph.arcs):
+    while graph.arcs:
+        before = len(graph.arcs)
         graph.thin_out()
         if before - len(graph.arcs) < _LEAST_SHARE * before:
             return None

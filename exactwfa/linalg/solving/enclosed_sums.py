@@ -75,10 +75,11 @@ class EnclosedSum:
             v = guess([arb(1)] * len(right), arb(1))
             if not all(y > 0.5 for y in times(v)):
                 return None
-        elif bound := bound_on_geometric_sum(self._ratio.map(abs), ones):
-            v = list(map(arb, bound))
         else:
-            return None
+            bound = bound_on_geometric_sum(self._ratio.map(abs), ones)
+            if not bound:
+                return None
+            v = list(map(arb, bound))
         x = [arb(0)] * len(right)
         residual = list(map(arb, right))
         size = _largest(residual)
