@@ -26,7 +26,7 @@ from tests.mutation.mutants import mutants
 
 _SOURCES = [f"exactwfa/{name}" for name in ("arithmetic", "linalg", "kernels", "verifier.py")]
 _SLOW_OR_OUTSIDE = (
-    "not (test_claims or test_docs or test_suite.py or test_evaluators.py or test_reducers.py"
+    "not (test_claims or test_docs or test_subject.py or test_evaluators.py or test_reducers.py"
     " or capped or ctrl_c)"
 )
 _SECONDS = float(os.environ.get("EXACTWFA_MUTANT_SECONDS", "5"))  # of tests, for each mutant
