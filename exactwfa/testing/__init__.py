@@ -15,6 +15,7 @@ from exactwfa.testing.numerical_rank import NumericalRank, numerical_rank
 from exactwfa.testing.suites.evaluators import check_evaluator
 from exactwfa.testing.suites.quantizers import check_quantizer
 from exactwfa.testing.suites.reducers import check_learner, check_minimizer
+from exactwfa.testing.typical.precision import Precision
 from exactwfa.testing.verdict.comparison import Comparison
 from exactwfa.testing.verdict.expected import Expected
 from exactwfa.testing.words.coverage import UncheckedWarning
@@ -26,6 +27,7 @@ __all__ = [
     "Expected",
     "Findings",
     "NumericalRank",
+    "Precision",
     "UncheckedWarning",
     "assert_close",
     "assert_equivalent",

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.automata.arrays import as_automaton, as_pair
 from exactwfa.automata.compare import counterexample
 from exactwfa.errors import InputError
@@ -17,6 +15,7 @@ from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.chains.chain import Chain
 from exactwfa.testing.paths.model import AutomatonModel
 from exactwfa.testing.paths.values import word_values
+from exactwfa.testing.typical.precision import PrecisionLike, narrowest, to_precision
 from exactwfa.testing.verdict.arrays import compare_arrays
 from exactwfa.testing.verdict.comparison import Comparison
 from exactwfa.testing.verdict.expected import Expected, References, is_expected
@@ -36,7 +35,9 @@ def assert_close(
     reference: ModelLike | References,
     words: Iterable[WordLike] | None = None,
     *,
-    dtype: DTypeLike = "float64",
+    dtype: PrecisionLike = "float64",
+    method: str | None = None,
+    bound: str = "typical",
     rtol: WeightLike | None = None,
     atol: WeightLike | None = None,
     log: bool = False,
@@ -46,7 +47,7 @@ def assert_close(
     batched: bool = False,
     allow_unchecked: bool = False,
 ) -> Comparison:
-    """Assert that floating-point results are as near to the true values as rounding allows.
+    """Assert that floating-point results err no more than rounding makes plain code err.
 
     Parameters
     ----------
@@ -58,11 +59,16 @@ def assert_close(
     words : list of words, optional
         Every one of them must be checked. The default is the words of the table, or else those of
         `probe_words` that can be checked.
-    dtype : str or type
+    dtype : str, type or Precision
         The format in which the code computes: float64, float32, tf32, float16 or bfloat16.
+    method : str, optional
+        How the code computes: "steps", "rescaled", "logsumexp", "logaddexp", "tree" or "chunks".
+        Naming it makes the check sharper. By default, each value may err as any usual method does.
+    bound : "typical" or "proven"
+        With "proven", a value may err by as much as the worst case of step-by-step code.
     rtol, atol : float, optional
-        Allow `atol + rtol * abs(expected)` in place of the proven bound. That bound is for code
-        that multiplies the reference's own matrices, so a model in another basis needs these.
+        Allow `atol + rtol * abs(expected)` in place of either bound. Those are for code that
+        multiplies the reference's own matrices, so a model in another basis needs these.
     log : bool
         The results are natural logarithms.
     seed : int
@@ -81,7 +87,7 @@ def assert_close(
     Raises
     ------
     AssertionError
-        If a value is wrong, or if too little could be checked.
+        If a value is wrong or suspect, or if too little could be checked.
 
     Warns
     -----
@@ -97,7 +103,8 @@ def assert_close(
     """
     __tracebackhide__ = True
     options = WordOptions(words, log, seed, length_range(min_length, max_length), batched)
-    result = _compare(actual, reference, options, Tolerance.of(dtype, rtol, atol), allow_unchecked)
+    tolerance = Tolerance.of(dtype, rtol, atol, method, bound)
+    result = _compare(actual, reference, options, tolerance, allow_unchecked)
     if not result.passed:
         raise AssertionError(str(result))
     return result
@@ -108,7 +115,9 @@ def compare(
     reference: ModelLike | References,
     words: Iterable[WordLike] | None = None,
     *,
-    dtype: DTypeLike = "float64",
+    dtype: PrecisionLike = "float64",
+    method: str | None = None,
+    bound: str = "typical",
     rtol: WeightLike | None = None,
     atol: WeightLike | None = None,
     log: bool = False,
@@ -123,7 +132,7 @@ def compare(
     Returns
     -------
     Comparison
-        It holds the verdict, the error and the allowed error of each value.
+        It holds the verdict of each value, its error, and its typical and allowed errors.
 
     Examples
     --------
@@ -134,7 +143,8 @@ def compare(
     """
     __tracebackhide__ = True
     options = WordOptions(words, log, seed, length_range(min_length, max_length), batched)
-    return _compare(actual, reference, options, Tolerance.of(dtype, rtol, atol), allow_unchecked)
+    tolerance = Tolerance.of(dtype, rtol, atol, method, bound)
+    return _compare(actual, reference, options, tolerance, allow_unchecked)
 
 
 def _compare(
@@ -185,7 +195,7 @@ def error_bounds(
     reference: ModelLike | Expected,
     words: Iterable[WordLike] = (),
     *,
-    dtype: DTypeLike = "float64",
+    dtype: PrecisionLike = "float64",
     log: bool = False,
 ) -> FloatArray:
     """The proven bounds on the error of code that evaluates words step by step.
@@ -195,8 +205,8 @@ def error_bounds(
     reference : WFA, arrays (initial, transitions, final), or an attribute of a `Chain`
     words : list of words
         A chain has none, and the result has its shape.
-    dtype : str or type
-        The format in which the code computes.
+    dtype : str, type or Precision
+        The format in which the code computes. A `Precision` counts as its narrowest format.
     log : bool
         Bound the error of the natural logarithms of the values.
 
@@ -221,5 +231,5 @@ def error_bounds(
         require_known(listed, f.alphabet)
         values = word_values(AutomatonModel(f.representation), listed, log=log)
     with quietly():
-        bounds = rounded_up(values.bound(float_format(dtype)).allowed)
+        bounds = rounded_up(values.bound(narrowest(to_precision(dtype))).allowed)
     return np.asarray(bounds.max(axis=-1)) if values.is_complex else bounds

@@ -14,8 +14,7 @@ from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled, error
 from exactwfa.testing.bounds.stepwise import MARGIN, enclose
 from exactwfa.testing.chains.plain import Selection
 from exactwfa.testing.chains.trellis import Trellis
-from exactwfa.testing.verdict import policy
-from exactwfa.testing.verdict.reference import EXACT, Bound, Kind, Reference, remembered
+from exactwfa.testing.verdict.reference import EXACT, Bound, Reference, remembered
 
 _ABSOLUTE_ROUNDINGS = 20  # of a probability that is found as a difference, as in a softmax gradient
 _MOST_OWN_ERROR = 1 / 16  # in a probability that we still give
@@ -25,13 +24,11 @@ _TINY_ERROR = 2.0**-24  # of our own in a probability, below which centring the 
 class _Logarithms(Reference):
     """`select` picks them from an array whose first axis is the sequences."""
 
+    is_logarithm = True
     has_masks = True
 
     def __init__(self, name: str, trellis: Trellis, select: Selection) -> None:
         self.name, self._trellis, self._select = name, trellis, select
-
-    def kind(self, form: FloatFormat) -> Kind:
-        return "logarithm"
 
     def _of(self, values: Scaled, nats: Doubles) -> Bound:
         ours = np.where(values.is_zero, 0, error_of_log(_log_sizes(values)))
@@ -100,13 +97,6 @@ class Posterior(Reference):
 
     def __init__(self, name: str, chain: Weighted, formula: PosteriorFormula, terms: int) -> None:
         self.name, self._chain, self._formula, self._terms = name, chain, formula, terms
-
-    def kind(self, form: FloatFormat) -> Kind:
-        """A wide bound gives way to a fixed limit only if the value itself can be checked."""
-        logs = LogValue("", self._chain.trellis, np.asarray)
-        center, _, allowed = logs.bound(form)
-        is_checkable = policy.limits("logarithm", allowed, abs(center), form).mantissa >= 0
-        return "probability" if is_checkable.all() and center.exponent.max() < 30 else "plain"
 
     def sizes(self, form: FloatFormat) -> Scaled:
         return self.bound(form).center + Scaled.of(8 * _ABSOLUTE_ROUNDINGS * form.unit_roundoff)

@@ -10,7 +10,6 @@ import numpy as np
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Flags, Scaled
 from exactwfa.testing.bounds.stepwise import MARGIN, gamma
-from exactwfa.testing.bounds.trees import tree_drift
 from exactwfa.testing.chains.trellis import Trellis
 from exactwfa.testing.verdict.reference import Bound, Reference, remembered
 
@@ -43,10 +42,10 @@ class States(_Plain):
         select: Selection,
         *,
         is_complex: bool = False,
-        allows_trees: bool = False,
     ) -> None:
         self.name, self.is_complex = name, is_complex
-        self._trellis, self._select, self._allows_trees = trellis, select, allows_trees
+        self._trellis = trellis
+        self._select = select
 
     @remembered
     def bound(self, form: FloatFormat) -> Bound:
@@ -58,14 +57,6 @@ class States(_Plain):
 
     def may_overflow(self, form: FloatFormat) -> Flags:
         return self._select(self._trellis.may_overflow(form)).astype(bool)
-
-    @remembered
-    def tree_errors(self, form: FloatFormat) -> Scaled:
-        if not self._allows_trees:
-            return super().tree_errors(form)
-        return self._trellis.forward(tree_drift(self._trellis.products, form)).rearranged(
-            self._select
-        )
 
 
 class Polynomial(_Plain):

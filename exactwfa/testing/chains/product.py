@@ -147,9 +147,7 @@ class Product(Family):
         if self._is_log:
             return self._by_position(Expected(Exponential("states", self._log_of_states)))
         select = itemgetter(_AFTER_EACH_FACTOR)
-        return self._by_position(
-            Expected(States("states", self.trellis, select, allows_trees=True))
-        )
+        return self._by_position(Expected(States("states", self.trellis, select)))
 
     @property
     @remembered

@@ -50,12 +50,12 @@ class StateSpace(Affine):
     @cached_property
     def states(self) -> Expected:
         select = itemgetter((0, BEFORE_STEP, self._x))
-        return Expected(States("states", self._trellis, select, allows_trees=True))
+        return Expected(States("states", self._trellis, select))
 
     @cached_property
     def output(self) -> Expected:
         select = itemgetter((0, AFTER_STEP, self._y))
-        return Expected(States("output", self._trellis, select, allows_trees=True))
+        return Expected(States("output", self._trellis, select))
 
     @cached_property
     def gradient(self) -> Gradient:

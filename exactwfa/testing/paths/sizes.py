@@ -14,7 +14,8 @@ from exactwfa.kernels.words import Word
 from exactwfa.testing.bounds.scaled import Flags, Scaled
 from exactwfa.testing.bounds.stepwise import Balls
 from exactwfa.testing.paths.model import Model, Place, pick
-from exactwfa.testing.verdict.policy import WIDEST
+
+WIDEST = 1 / 4
 
 # Up to so many letters, or so many bits of weights, we find out whether terms cancel exactly.
 _LONGEST_ZERO, _MOST_ZERO_BITS = 256, 20_000

@@ -14,10 +14,9 @@ from exactwfa.errors import InputError
 from exactwfa.kernels.words import Word, word_text
 from exactwfa.testing.bounds.scaled import Flags, Indices, Scaled, error_of_log
 from exactwfa.testing.bounds.stepwise import Balls, may_overflow
-from exactwfa.testing.bounds.trees import tree_errors
 from exactwfa.testing.paths.model import PRECISE_BITS, Model, Place, pick
-from exactwfa.testing.paths.sizes import sizes_of_cancelled, sizes_with_neighbours
-from exactwfa.testing.verdict.reference import EXACT, Bound, Kind, Precise, Reference, remembered
+from exactwfa.testing.paths.sizes import sizes_of_cancelled
+from exactwfa.testing.verdict.reference import EXACT, Bound, Precise, Reference, remembered
 
 _SHOWN_LETTERS = 60
 
@@ -46,18 +45,9 @@ class Values(Reference):
     def sizes(self, form: FloatFormat) -> Scaled:
         return sizes_of_cancelled(self.model, self.places, self._balls(form)).reshape(*self._shape)
 
-    def tree_sizes(self, form: FloatFormat) -> Scaled:
-        return sizes_with_neighbours(self.model, self.places, self._balls(form)).reshape(
-            *self._shape
-        )
-
     def may_overflow(self, form: FloatFormat) -> Flags:
         found = [may_overflow(products, form) for products in self.model.products(self.places)]
         return np.concatenate([np.zeros(0, bool), *found]).reshape(self._shape)
-
-    def tree_errors(self, form: FloatFormat) -> Scaled:
-        found = [tree_errors(products, form) for products in self.model.products(self.places)]
-        return Scaled.joined(found).reshape(*self._shape)
 
     def precise(self, exactly: bool) -> list[Precise]:
         return (self.model.exact if exactly else self.model.precise)(self.places)
@@ -75,8 +65,7 @@ class Values(Reference):
 
 
 class LogValues(Values):
-    def kind(self, form: FloatFormat) -> Kind:
-        return "logarithm"
+    is_logarithm = True
 
     @remembered
     def bound(self, form: FloatFormat) -> Bound:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 
 from numpy.typing import DTypeLike
 
-from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.errors import InputError, to_count
 from exactwfa.formats.doubles import ARRAYS
 from exactwfa.testing.paths.model import AutomatonModel
@@ -81,7 +80,7 @@ def check_evaluator(
     """
     __tracebackhide__ = True
     subject = Subject(function, timeout)
-    tolerance = Tolerance(float_format(dtype), may_flush=False)
+    tolerance = Tolerance.of(dtype)._replace(may_flush=False, explains=False)
     lengths = length_range(min_length, to_count(max_length, "max_length"))
     letters = None if letters is None else to_count(letters, "the number of letters", 1)
     longest_tried, longest_checked = [0], [-1]  # of each case
@@ -104,7 +103,7 @@ def check_evaluator(
         except (AssertionError, InputError) as error:  # not numbers, or the wrong shape
             return Fault(str(error), arguments(case.words[0]))
         judged = JudgedWords(model, case.words, ActualNumbers(values), tolerance, log)
-        outcome = judged.outcome(judged.doubt_on_errors())
+        outcome = judged.outcome(None)
         if not outcome:
             return Fault(str(outcome), arguments(outcome.shortest_failing_word or case.words[0]))
         longest_tried.append(max(map(len, case.words)))

@@ -103,7 +103,7 @@ def judge_cases(
         given = list(islice(values, len(words) * f.representation.value_size))
         judged = _judged((f, words), given, tolerance, log)
         outcomes.append(_outcome((f, words), judged, allow_unchecked))
-    as_written = tolerance._replace(dtype=float_format(dtype))
+    as_written = tolerance._replace(precision=Tolerance.of(dtype).precision)
     for case, outcome in zip(cases, outcomes, strict=True):
         is_doubtful = not (outcome.passed or allow_unchecked)
         if outcome.n_failed:
@@ -135,9 +135,9 @@ def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
     reference = word_values(model, words)
     with quietly():
         stepwise, sizes = reference.bound(form).allowed, reference.sizes(form)
-        is_lost = policy.limits("plain", stepwise, sizes, form).mantissa < 0
+        is_lost = ~policy.is_checkable(stepwise, sizes)
         is_lost |= reference.may_overflow(form)
-        allowance = policy.tree_limit(reference.tree_errors(form), sizes, form).maximum(stepwise)
+        allowance = stepwise
         bounds = rounded_up(allowance).reshape(len(words), model.width)
     entries, index = [], positions(f.alphabet)
     kept = (~model.any_output(is_lost)).nonzero()[0].tolist()

@@ -29,6 +29,22 @@ class Actual:
         floats: list[float] = self.center[indices].doubles().tolist()
         return floats
 
+    def take(self, indices: Indices) -> Actual:
+        return _Taken(self, indices)
+
+
+class _Taken(Actual):
+    def __init__(self, whole: Actual, indices: Indices) -> None:
+        self._whole = whole
+        self._indices = indices
+        self.center = whole.center[indices]
+        self.radius = whole.radius[indices]
+        self.is_float = whole.is_float[indices]
+        self.dtype = whole.dtype
+
+    def precise(self, indices: Indices, exactly: bool) -> Sequence[Number]:
+        return self._whole.precise(self._indices[indices], exactly)
+
 
 class ActualNumbers(Actual):
     """Floats and rationals."""

@@ -13,10 +13,11 @@ from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.verdict.actual import Actual, as_array
 from exactwfa.testing.verdict.comparison import Comparison
 from exactwfa.testing.verdict.expected import Expected
-from exactwfa.testing.verdict.judge import Verdicts
+from exactwfa.testing.verdict.judge import judge
 from exactwfa.testing.verdict.policy import Tolerance
 from exactwfa.testing.verdict.reference import Reference
 from exactwfa.testing.verdict.report import conclude, doubt_on_unchecked
+from exactwfa.testing.verdict.verdicts import Verdicts
 
 
 def compare_arrays(
@@ -26,7 +27,7 @@ def compare_arrays(
     __tracebackhide__ = True
     with quietly():
         pairs = _paired(results, references)
-        parts = [Verdicts(x, _actual(result, x, tolerance), tolerance) for result, x in pairs]
+        parts = [judge(x, _actual(result, x), tolerance) for result, x in pairs]
         return conclude(parts, doubt_on_unchecked(parts, allow_unchecked) or _doubt_on_zero(parts))
 
 
@@ -43,10 +44,10 @@ def _paired(results: Any, references: Any) -> Iterator[tuple[object, Reference]]
         yield from _paired(result, part)
 
 
-def _actual(result: object, reference: Reference, tolerance: Tolerance) -> Actual:
+def _actual(result: object, reference: Reference) -> Actual:
     """Axes of size 1 are ignored, such as that of a batch with one sequence."""
     __tracebackhide__ = True
-    shape = np.shape(reference.bound(tolerance.form).center.mantissa)
+    shape = np.shape(reference.center().mantissa)
     shape = shape[:-1] if reference.is_complex else shape
     array = as_array(result, "the result")
     if array.squeeze().shape != tuple(size for size in shape if size != 1):

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from exactwfa.kernels.words import Word, shortlex
 from exactwfa.testing.bounds.scaled import Doubles, Flags, quietly
 
+_FAILED = "wrong", "suspect"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
@@ -23,18 +25,21 @@ class Comparison:
     Attributes
     ----------
     passed : bool
-        No value is wrong, and the values that were checked are enough to say so.
+        No value is wrong or suspect, and the values that were checked are enough to say so.
     words : list of tuples
         The words that were judged.
     verdict : array of str
-        "right", "wrong" or "unchecked".
+        "right", "suspect", "wrong" or "unchecked".
     allowed : array of float
         The error that each value was allowed, rounded up.
+    typical : array of float
+        An estimate of the error that plain code makes in each value. It is NaN if the check used
+        `rtol`, `atol` or the proven bound.
     error : array of float
         The distance from the true value, to three digits or better.
     n_words, n_failed, n_uninformative : int
-        The numbers of all words, of those with a wrong value, and of the others with an unchecked
-        value.
+        The numbers of all words, of those with a wrong or suspect value, and of the others with an
+        unchecked value.
     shortest_failing_word, worst_failing_word : tuple or None
         The worst has the largest ratio of error to allowed error.
     worst_position : tuple of int, or None
@@ -58,6 +63,7 @@ class Comparison:
     words: list[Word]
     verdict: NDArray[np.str_]
     allowed: Doubles
+    typical: Doubles
     worst_position: tuple[int, ...] | None
     _errors: Callable[[], Doubles] = field(repr=False)
     _report: Callable[[], str] = field(repr=False)
@@ -66,21 +72,22 @@ class Comparison:
     def n_words(self) -> int:
         return len(self.words) or self.verdict.size
 
-    def _having(self, verdict: str) -> Flags:
-        """For each word, or each value of a chain, whether some entry has this verdict."""
-        return np.asarray((self.verdict == verdict).reshape(self.n_words or 1, -1).any(axis=1))
+    def _having(self, *verdicts: str) -> Flags:
+        """For each word, or each value of a chain, whether some entry has such a verdict."""
+        flags = np.isin(self.verdict, verdicts)
+        return np.asarray(flags.reshape(self.n_words or 1, -1).any(axis=1))
 
     @cached_property
     def n_failed(self) -> int:
-        return int(self._having("wrong").sum())
+        return int(self._having(*_FAILED).sum())
 
     @cached_property
     def n_uninformative(self) -> int:
-        return int((self._having("unchecked") & ~self._having("wrong")).sum())
+        return int((self._having("unchecked") & ~self._having(*_FAILED)).sum())
 
     @property
     def shortest_failing_word(self) -> Word | None:
-        return min(compress(self.words, self._having("wrong")), key=shortlex, default=None)
+        return min(compress(self.words, self._having(*_FAILED)), key=shortlex, default=None)
 
     @property
     def worst_failing_word(self) -> Word | None:
@@ -99,7 +106,7 @@ class Comparison:
             return self._report()
 
     def __repr__(self) -> str:
-        counts = f"{self.n_failed} wrong and {self.n_uninformative} unchecked of {self.n_words}"
+        counts = f"{self.n_failed} failed and {self.n_uninformative} unchecked of {self.n_words}"
         return f"<Comparison: {'passed' if self.passed else 'not passed'}, {counts}>"
 
     def __getstate__(self) -> object:

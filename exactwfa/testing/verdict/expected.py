@@ -13,7 +13,7 @@ from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.errors import InputError, UndecidedError
 from exactwfa.testing.bounds.scaled import Doubles, Scaled, quietly
 from exactwfa.testing.verdict.reference import EXACT, Reference
-from exactwfa.testing.verdict.views import Divided, Indexed, Negated, Rounded
+from exactwfa.testing.verdict.views import Divided, Indexed, Rounded
 
 Numbers: TypeAlias = NDArray[np.float64 | np.complex128]
 
@@ -46,7 +46,7 @@ class Expected:
         (3,)
         """
         with quietly():
-            return self._joined(self.reference.bound(EXACT).center.mantissa).shape
+            return self._joined(self.reference.center().mantissa).shape
 
     def bounds(self) -> tuple[Numbers, Numbers]:
         """Proven lower and upper bounds, as float64 arrays. Complex ones bound each part.
@@ -76,7 +76,7 @@ class Expected:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Numbers:
         with quietly():
-            values = self._joined(self.reference.bound(EXACT).center.doubles())
+            values = self._joined(self.reference.center().doubles())
         if np.isnan(values).any():
             raise UndecidedError(
                 f"{self.reference.name} cannot be found in floating point, because every path "
@@ -112,7 +112,7 @@ class Expected:
         return Expected(Indexed(whole, (..., 0), whole.name, False)) if whole.is_complex else self
 
     def __neg__(self) -> Expected:
-        return Expected(Negated(self.reference))
+        return Expected(Divided(self.reference, -1.0))
 
     def __truediv__(self, divisor: float) -> Expected:
         if not 0 < abs(float(divisor)) < math.inf:

@@ -3,68 +3,111 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
 from flint import fmpq
 
-from exactwfa.arithmetic.float_formats import FloatFormat, float_format
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, FloatFormat
 from exactwfa.arithmetic.weights import real_value, rounded_text
-from exactwfa.errors import InputError
-from exactwfa.testing.bounds.scaled import Scaled
-from exactwfa.testing.verdict.reference import EXACT, Kind
+from exactwfa.errors import InputError, require_choice
+from exactwfa.testing.bounds.scaled import Doubles, Flags, Scaled
+from exactwfa.testing.typical.errors import METHODS
+from exactwfa.testing.typical.precision import Precision, PrecisionLike, narrowest, to_precision
+from exactwfa.testing.verdict.reference import EXACT
 
-WIDEST = 1 / 4  # of the size of a value: an allowed error beyond it shows too little
-_WIDEST_IN_NATS, _WIDEST_OF_LOG = 1 / 2, 1 / 50  # the same for a logarithm: the larger one counts
-_ROUNDINGS_OF_A_MASK = 32  # by which a logarithm may be off if it is as huge as -1e30
-_NEAR_PROBABILITY = 1 / 16  # of its size, where the proven bound is wider
-_MOST_TREE_ERROR = 1 / 1000  # of the size of a value: beyond it, being a product tree is no excuse
+BOUNDS = "typical", "proven"
+
+# The ratio of a value is its error divided by its typical error.
+MOST_FOR_A_VALUE = 16
+MOST_FOR_AN_ARRAY = 3  # the root mean square of the ratios of many independent values
+_MORE_FOR_FEW = 4  # is added to that for one value, and falls with the root of their number
 
 
 class Tolerance(NamedTuple):
-    """The rounding bound of `dtype`, unless (rtol, atol) are given."""
+    """A multiple of the typical error, unless the proven bound or (rtol, atol) is asked for."""
 
-    dtype: FloatFormat
+    precision: Precision
     explicit: tuple[fmpq, fmpq] | None = None
+    method: str | None = None
+    is_proven: bool = False
     may_flush: bool = True  # whether code may replace subnormal numbers by zero
+    explains: bool = True  # whether a report looks for a setting under which the code would pass
 
     @staticmethod
-    def of(dtype: object, rtol: object = None, atol: object = None) -> Tolerance:
+    def of(
+        dtype: PrecisionLike,
+        rtol: object = None,
+        atol: object = None,
+        method: str | None = None,
+        bound: str = "typical",
+    ) -> Tolerance:
+        require_choice(bound, BOUNDS, "bound")
+        tolerance = Tolerance(to_precision(dtype), None, method, bound == "proven")
+        if method is not None:
+            require_choice(method, METHODS, "method")
+        if method is not None and tolerance.is_proven:
+            raise InputError("the proven bound does not depend on the method, so give only one")
         if rtol is None and atol is None:
-            return Tolerance(float_format(dtype))
+            return tolerance
+        if method is not None or tolerance.is_proven:
+            raise InputError("rtol and atol replace the method and the bound, so give only one")
         relative, absolute = (real_value(0 if x is None else x) for x in (rtol, atol))
         if min(relative, absolute) < 0:
             raise InputError("rtol and atol cannot be negative")
-        return Tolerance(float_format(dtype), (relative, absolute))
+        return tolerance._replace(explicit=(relative, absolute))
+
+    @property
+    def dtype(self) -> FloatFormat:
+        return narrowest(self.precision)
 
     @property
     def form(self) -> FloatFormat:
-        """That of the bound. With rtol and atol, only our own error matters."""
+        """That of the proven bound. With rtol and atol, only our own error matters."""
         return EXACT if self.explicit else self.dtype
 
+    @property
+    def output(self) -> FloatFormat:
+        form = FLOAT_FORMATS[self.precision.output]
+        return form.flushing() if self.may_flush else form
+
     def __str__(self) -> str:
-        if self.explicit is None:
-            return f"the {self.dtype.name} rounding bound"
-        return "rtol={}, atol={}".format(*(rounded_text(x, 3) for x in self.explicit))
+        if self.explicit:
+            return "rtol={}, atol={}".format(*(rounded_text(x, 3) for x in self.explicit))
+        if self.is_proven:
+            return f"the {self.precision} rounding bound"
+        by_method = f" by the method {self.method}" if self.method else ""
+        return f"the usual rounding of {self.precision}{by_method}"
 
 
-def limits(kind: Kind, allowed: Scaled, sizes: Scaled, form: FloatFormat) -> Scaled:
-    """The largest error of a right value. It is negative where nothing can be checked."""
-    uncheckable = Scaled.of(-1.0)
-    if kind == "logarithm":
-        half_a_nat = Scaled.of(_WIDEST_IN_NATS)
-        near = (sizes * (_ROUNDINGS_OF_A_MASK * form.unit_roundoff)).maximum(half_a_nat)
-        widest = (sizes * _WIDEST_OF_LOG).maximum(half_a_nat)
-        return allowed.minimum(near).where(allowed <= widest, uncheckable)
-    # The bounds of two long passes add up in a probability, though most of their errors cancel.
-    if_wide = sizes * _NEAR_PROBABILITY if kind == "probability" else uncheckable
-    return allowed.where(allowed <= sizes * WIDEST, if_wide)
+def with_last_rounding(typical: Scaled, sizes: Scaled, form: FloatFormat) -> Scaled:
+    """Any code may round its result once more, even where the trials were exact."""
+    underflow = Scaled.of(1.0, form.least_exponent).where(~(sizes.is_zero & typical.is_zero))
+    return typical.maximum(sizes * form.unit_roundoff + underflow)
 
 
-def tree_allowance(first_order: Scaled, sizes: Scaled) -> Scaled:
-    """Beyond this, the result of a product tree is wrong."""
-    return first_order.minimum(sizes * _MOST_TREE_ERROR)
+def most_for_array(samples: Sequence[Doubles]) -> float:
+    """For the root mean square of the ratios. That of few independent values varies more.
+
+    Between two trials of n independent values, the squared cosine is 1 / n on average.
+    """
+    directions = [x / np.linalg.norm(x) for x in samples if x.any()]
+    squares = [float(x @ y) ** 2 for x, y in combinations(directions, 2)]
+    dependence = np.mean(squares) if squares else 1.0
+    return MOST_FOR_AN_ARRAY + _MORE_FOR_FEW * math.sqrt(dependence)
 
 
-def tree_limit(first_order: Scaled, sizes: Scaled, form: FloatFormat) -> Scaled:
-    """To be right, it must keep half of the digits."""
-    return tree_allowance(first_order, sizes).minimum(sizes * math.sqrt(form.unit_roundoff))
+def gross_faults(sizes: Scaled, is_logarithm: bool) -> Scaled:
+    """The error of a result that is 0 or twice the value. A limit must be below it."""
+    return sizes.maximum(Scaled.of(math.log(2))) if is_logarithm else sizes
+
+
+def is_checkable(limits: Scaled, faults: Scaled) -> Flags:
+    return np.isfinite(limits.mantissa) & (limits.is_zero | ~(faults <= limits))
+
+
+def of_rare_method(typical: Scaled, sizes: Scaled, form: FloatFormat) -> Scaled:
+    """A method that the user did not name is an excuse only if it keeps half of the digits."""
+    return typical.minimum(sizes * (math.sqrt(form.unit_roundoff) / MOST_FOR_A_VALUE))

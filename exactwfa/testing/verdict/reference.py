@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 from flint import fmpq
 
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.scaled import Doubles, Flags, Indices, Scaled
+from exactwfa.testing.typical.errors import Typical
+from exactwfa.testing.typical.precision import Precision
 
 Method = TypeVar("Method", bound=Callable[..., object])
-Kind: TypeAlias = Literal["plain", "logarithm", "probability"]
 Precise: TypeAlias = fmpq | Any  # or None, which stands for the logarithm of 0
 
 EXACT = FloatFormat("exact", 900, 2**30)  # in this format only our own rounding is left
@@ -50,32 +52,40 @@ class Reference(ABC):
 
     name = "value"
     is_complex = False
+    is_logarithm = False
+    is_proven = True  # whether `bound` is; otherwise no finite result is ever called wrong
     has_precise_values = False
     has_masks = False  # whether its logarithms may be huge numbers that stand for -inf
+    possible = -math.inf, math.inf  # the range of such values, whatever the inputs
+    methods: tuple[str, ...] = ()  # the usual ways to compute it
+    rare_methods: tuple[str, ...] = ()
 
     @abstractmethod
     def bound(self, form: FloatFormat) -> Bound:
         """Proven, for code that works step by step in this format."""
 
-    def kind(self, form: FloatFormat) -> Kind:
-        return "plain"
+    def center(self) -> Scaled:
+        """The values as a pass in doubles gives them. It may spare the work of a bound."""
+        return self.bound(EXACT).center
+
+    def typical(self, precision: Precision, method: str) -> Typical:
+        """The errors that a plain evaluator makes. `Estimated` adds them to a proven reference."""
+        raise NotImplementedError
 
     def sizes(self, form: FloatFormat) -> Scaled:
         """The magnitude of each value, or that of its surroundings where its terms cancel."""
-        return abs(self.bound(form).center)
+        return abs(self.center())
 
     def may_overflow(self, form: FloatFormat) -> Flags:
         """Proven false where no value or partial product can be outside the range."""
-        center = self.bound(EXACT).center
+        center = self.center()
         return (Scaled.of(1.0, form.max_exponent) <= abs(center)) & np.isfinite(center.mantissa)
 
-    def tree_errors(self, form: FloatFormat) -> Scaled:
-        """To first order, for code that multiplies in a tree; zero if `bound` covers that too."""
-        return Scaled.zeros(*np.shape(self.bound(form).center.mantissa))
-
-    def tree_sizes(self, form: FloatFormat) -> Scaled:
-        """As `sizes`. A tree needs them also for values whose stepwise bound is narrow."""
-        return self.sizes(form)
+    def underflow(self, form: FloatFormat) -> Scaled:
+        """The part of the bound that is due to the small numbers that the format cannot hold."""
+        unlimited = form._replace(max_exponent=EXACT.max_exponent)
+        gap = self.bound(form).allowed - self.bound(unlimited).allowed
+        return gap.where(np.isfinite(gap.mantissa) & (gap.mantissa > 0))
 
     def precise(self, exactly: bool) -> list[Precise]:
         """If it `has_precise_values`: to 128 bits or exactly, as a flat list."""
@@ -97,8 +107,14 @@ class Rearranged(Reference):
 
     def __init__(self, whole: Reference) -> None:
         self._whole = whole
-        self.name, self.is_complex = whole.name, whole.is_complex
+        self.name = whole.name
+        self.is_complex = whole.is_complex
+        self.is_logarithm = whole.is_logarithm
+        self.is_proven = whole.is_proven
         self.has_masks = whole.has_masks
+        self.possible = whole.possible
+        self.methods = whole.methods
+        self.rare_methods = whole.rare_methods
 
     @abstractmethod
     def _picked(self, array: Any) -> Any: ...
@@ -106,8 +122,11 @@ class Rearranged(Reference):
     def bound(self, form: FloatFormat) -> Bound:
         return self._whole.bound(form).mapped(self._picked)
 
-    def kind(self, form: FloatFormat) -> Kind:
-        return self._whole.kind(form)
+    def center(self) -> Scaled:
+        return self._whole.center().rearranged(self._picked)
+
+    def typical(self, precision: Precision, method: str) -> Typical:
+        return self._whole.typical(precision, method).mapped(self._picked)
 
     def sizes(self, form: FloatFormat) -> Scaled:
         return self._whole.sizes(form).rearranged(self._picked)
@@ -115,17 +134,15 @@ class Rearranged(Reference):
     def may_overflow(self, form: FloatFormat) -> Flags:
         return np.asarray(self._picked(self._whole.may_overflow(form)))
 
-    def tree_errors(self, form: FloatFormat) -> Scaled:
-        return self._whole.tree_errors(form).rearranged(self._picked)
-
-    def tree_sizes(self, form: FloatFormat) -> Scaled:
-        return self._whole.tree_sizes(form).rearranged(self._picked)
+    def underflow(self, form: FloatFormat) -> Scaled:
+        return self._whole.underflow(form).rearranged(self._picked)
 
 
 class _Taken(Rearranged):
     def __init__(self, whole: Reference, indices: Indices) -> None:
         super().__init__(whole)
-        self._indices, self.is_complex = indices, False
+        self._indices = indices
+        self.is_complex = False
 
     def _picked(self, array: Any) -> Any:
         return np.ravel(array)[self._indices]

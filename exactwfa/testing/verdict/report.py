@@ -9,13 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
 from exactwfa.arithmetic.weights import binary_value, rounded_text
 from exactwfa.kernels.words import Word
 from exactwfa.testing.bounds.scaled import Doubles, Flags, Scaled, quietly
 from exactwfa.testing.verdict.actual import is_finite
+from exactwfa.testing.verdict.by_typical_error import ByTypicalError
 from exactwfa.testing.verdict.comparison import Comparison
-from exactwfa.testing.verdict.judge import Verdicts
+from exactwfa.testing.verdict.hints import hints
+from exactwfa.testing.verdict.policy import MOST_FOR_A_VALUE
+from exactwfa.testing.verdict.reference import EXACT
+from exactwfa.testing.verdict.verdicts import Verdicts
 
 HOW_TO_ACCEPT = (
     " To accept that, pass allow_unchecked=True (--allow-unchecked on the command line)."
@@ -47,15 +50,18 @@ def conclude(
     With `words` there is one part, which has a row for each word.
     """
     report = _Report(parts, doubt, words)
+    is_failed = report.by_value(lambda part: part.is_failed)
     is_wrong = report.by_value(lambda part: part.is_wrong)
     is_right = ~report.by_value(lambda part: ~part.is_right)
-    names = np.where(is_wrong, "wrong", np.where(is_right, "right", "unchecked"))
-    allowed = report.by_value(lambda part: rounded_up(part.allowed))
+    names = np.select([is_wrong, is_failed, is_right], ["wrong", "suspect", "right"], "unchecked")
+    allowed = report.by_value(lambda part: rounded_up(part.limit))
+    typical = report.by_value(lambda part: part.typical.doubles())
     worst = None
-    if is_wrong.any():
+    if is_failed.any():
         worst = tuple(map(int, np.unravel_index(report.by_value(_excess).argmax(), names.shape)))
-    passed = not (is_wrong.any() or doubt)
-    return Comparison(passed, list(words), names, allowed, worst, report.errors, report.text)
+    passed = not (is_failed.any() or doubt)
+    figures = names, allowed, typical
+    return Comparison(passed, list(words), *figures, worst, report.errors, report.text)
 
 
 def rounded_up(bounds: Scaled) -> Doubles:
@@ -65,18 +71,18 @@ def rounded_up(bounds: Scaled) -> Doubles:
 
 def _excess(part: Verdicts) -> Doubles:
     """The logarithm of the error over the allowed error. The worst value has the largest."""
-    excess = np.nan_to_num(part.error.log() - part.allowed.log(), nan=np.inf)
-    return np.where(part.is_wrong, excess, -np.inf)
+    excess = np.nan_to_num(part.error.log() - part.limit.log(), nan=np.inf)
+    return np.where(part.is_failed, excess, -np.inf)
 
 
 def _errors(part: Verdicts) -> Doubles:
     """Our own pass in doubles errs as much as float64 code does, so that needs precise values."""
     errors = part.error.doubles()
     if part.reference.has_precise_values:
-        is_sharp = (part.radius + part.actual.radius) * _SHARP_ERROR <= part.error
+        radius = part.reference.bound(EXACT).radius.rearranged(np.ravel)
+        is_sharp = (radius + part.actual.radius) * _SHARP_ERROR <= part.error
         vague = (np.isfinite(part.error.mantissa) & ~is_sharp).nonzero()[0]
-        gaps = [abs(binary_value(x) - y) for x, y in part.precise(vague)]
-        errors[vague] = Scaled.of_rationals(gaps).doubles()
+        errors[vague] = part.precise_errors(vague).doubles()
     return errors
 
 
@@ -103,33 +109,70 @@ class _Report:
         return int(flagged.reshape(len(self._words) or flagged.size or 1, -1).any(axis=1).sum())
 
     def text(self) -> str:
-        of_all = f"of {self._count(lambda part: part.is_right | True)} {self._unit}"
-        n_wrong = self._count(lambda part: part.is_wrong)
+        n_all = self._count(lambda part: part.is_right | True)
+        of_all = f"of {n_all} {self._unit}"
+        n_failed = self._count(lambda part: part.is_failed)
         n_not_right = self._count(lambda part: ~part.is_right)
-        if n_wrong:
-            lines = [f"{n_wrong} {of_all} are wrong by more than {self._tolerance}."]
-            lines += self._faults()
+        if n_failed:
+            lines = [*self._accusation(n_failed, of_all), *self._faults(), *hints(self._parts)]
         else:
             lines = [f"Inconclusive: {self._doubt}"] if self._doubt else []
-            n_right = self._count(lambda part: part.is_right | True) - n_not_right
-            lines.append(f"{n_right} {of_all} agree within {self._tolerance}.")
-        n_trees = self._count(lambda part: part.is_tree)
-        if n_trees:
-            lines.append(
-                f"{n_trees} {self._unit} are beyond the bound for step-by-step code, but within "
-                "that of a product tree. Such values are right only if half of their digits are."
-            )
-        n_held = self._count(
-            lambda part: part.is_right & ~part.is_tree & ~(part.allowed <= part.limit)
-        )
-        if n_held:
-            lines.append(
-                f"{n_held} {self._unit} could be checked only to within 0.5 for a logarithm, or a "
-                "sixteenth of a probability. A shorter sequence or float64 shows smaller faults."
-            )
-        if n_not_right > n_wrong:
+            lines.append(f"{n_all - n_not_right} {of_all} agree within {self._tolerance}.")
+            lines += self._sharpness()
+        if n_not_right > n_failed:
             lines.append(self.unchecked_note())
+        if not self._parts[0].reference.is_proven:
+            lines.append("The reference is a floating-point result, so nothing here is proven.")
         return "\n".join(lines)
+
+    def _accusation(self, n_failed: int, of_all: str) -> list[str]:
+        estimated = [part for part in self._parts if isinstance(part, ByTypicalError)]
+        if not estimated:
+            return [f"{n_failed} {of_all} are wrong by more than {self._tolerance}."]
+        n_wrong = self._count(lambda part: part.is_wrong)
+        if n_wrong == n_failed:
+            verdict = f"{n_wrong} {of_all} are wrong"
+        elif n_wrong:
+            verdict = f"{n_wrong} {of_all} are wrong, and {n_failed - n_wrong} more are suspect"
+        else:
+            verdict = f"{n_failed} {of_all} are suspect"
+        lines = [f"{verdict}: their errors are beyond {self._tolerance}."]
+        if n_wrong < n_failed and self._parts[0].reference.is_proven:
+            lines.append(
+                "A suspect error is within the proven worst case, but correct code is estimated "
+                "to err far less."
+            )
+        for part in estimated:
+            is_only_as_a_whole = part.is_failed.any() and part.ratios.max() <= MOST_FOR_A_VALUE
+            if (
+                is_only_as_a_whole
+                and part.overall_ratio > part.most_for_array
+                and part.ratios.size > 1
+            ):
+                lines.append(
+                    "No single error is large, but together they are "
+                    f"{_figure(part.overall_ratio)} times the typical ones, where "
+                    f"{_figure(part.most_for_array)} is allowed."
+                )
+        return lines
+
+    def _sharpness(self) -> list[str]:
+        """The smallest faults that would have shown."""
+        estimated = [part for part in self._parts if isinstance(part, ByTypicalError)]
+        in_all, in_one = np.max([(0, 0), *map(_smallest_faults, estimated)], axis=0)
+        if not in_one:
+            return []
+        fault = "An error" if estimated[0].reference.is_logarithm else "A relative error"
+        if sum(part.ratios.size for part in estimated) == 1:
+            lines = [f"{fault} of about {_figure(in_one)} would have shown."]
+        else:
+            lines = [
+                f"{fault} of about {_figure(in_all)} in all values would have shown, or of "
+                f"{_figure(in_one)} in a usual one. These limits are estimates."
+            ]
+        for method in {part.rare_method for part in estimated} - {None}:
+            lines.append(f'The errors are those of method="{method}".')
+        return lines
 
     def _first(self, flags: Callable[[Verdicts], Flags]) -> Place:
         """Of words, the shortest."""
@@ -143,7 +186,7 @@ class _Report:
         return np.repeat(list(map(len, self._words)), math.prod(self._parts[0].shape[1:]))
 
     def _faults(self) -> list[str]:
-        first = self._first(lambda part: part.is_wrong)
+        first = self._first(lambda part: part.is_failed)
         part = max(self._parts, key=lambda part: _excess(part).max(initial=-np.inf))
         worst = Place(part, int(_excess(part).argmax()))
         if self._words:
@@ -153,9 +196,6 @@ class _Report:
         lines = [
             x for place in dict.fromkeys([first, worst]) for x in _described(titles[place], place)
         ]
-        given, named = first.part.actual.dtype, self._tolerance.dtype.name
-        if given in FLOAT_FORMATS and given != named and not self._tolerance.explicit:
-            lines.append(f"The result is in {given}. Is dtype= the format of your code?")
         return lines
 
     def unchecked_note(self) -> str:
@@ -168,7 +208,8 @@ class _Report:
         elif not np.isfinite(part.actual.center.mantissa[part.is_unchecked]).any():
             cause = f"the results are not finite, but a partial product may overflow {dtype}"
         else:
-            cause, remedy = "rounding could hide a fault", "your own rtol and atol"
+            cause = "rounding could hide even a gross fault"
+            remedy = "your own rtol and atol"
         wider = "" if dtype == "float64" else ", a wider dtype"
         lost = f"{self._count(lambda part: part.is_unchecked)} {self._unit} were not checked"
         if not self._words:
@@ -186,6 +227,25 @@ def unchecked_note(part: Verdicts, words: Sequence[Word]) -> str:
     return _Report([part], None, words).unchecked_note()
 
 
+def _figure(number: float) -> str:
+    """To two digits."""
+    return f"{float(f'{number:.2g}'):g}"
+
+
+def _smallest_faults(part: ByTypicalError) -> tuple[float, float]:
+    """That would show in all values at once, and in a median value alone.
+
+    They are in nats for logarithms, and otherwise relative.
+    """
+    is_used = part.is_counted & part.is_right
+    if not is_used.any():
+        return 0.0, 0.0
+    sizes = Scaled.of(1.0) if part.reference.is_logarithm else part.magnitude[is_used]
+    ratios = (sizes / part.typical[is_used]).doubles()  # that a fault of 1 would give
+    in_all = part.most_for_array / np.sqrt(np.mean(ratios**2))
+    return in_all, np.median((part.limit[is_used] / sizes).doubles())
+
+
 def _described(title: str, place: Place) -> list[str]:
     part, entry = place
     center = part.center[entry]
@@ -199,7 +259,13 @@ def _described(title: str, place: Place) -> list[str]:
             ulps = rounded_text(error / part.tolerance.dtype.ulp(expected), 3)
             relative = rounded_text(error / abs(expected), 3) if expected else "inf"
             figures["error"] = f"{rounded_text(error, 3)} ({ulps} ulps, relative {relative})"
-            figures["allowed"] = rounded_text(part.allowed_error(entry, expected), 3)
+            if isinstance(part, ByTypicalError) and 0 < part.ratios[entry] < np.inf:
+                typical = rounded_text(part.typical[entry].rational(), 3)
+                figures["typical"] = (
+                    f"{typical} (the error is {_figure(part.ratios[entry])} times that)"
+                )
+            if np.isfinite(part.limit.mantissa[entry]):
+                figures["allowed"] = rounded_text(part.exact_limit(entry, expected), 3)
     else:
         [actual] = part.actual.precise(np.array([entry]), False)
         figures = {"expected": str(center.doubles())}

@@ -8,6 +8,9 @@ import numpy as np
 
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Scaled
+from exactwfa.testing.typical.errors import Typical
+from exactwfa.testing.typical.precision import Precision
+from exactwfa.testing.verdict.policy import with_last_rounding
 from exactwfa.testing.verdict.reference import EXACT, Bound, Rearranged, Reference
 
 
@@ -20,31 +23,33 @@ class Indexed(Rearranged):
         return np.asarray(array)[self._index]
 
 
-class _Entrywise(Rearranged):
+class Entrywise(Rearranged):
     def _picked(self, array: Any) -> Any:
         return array
 
 
-class Negated(_Entrywise):
-    def __init__(self, whole: Reference) -> None:
-        super().__init__(whole)
-        self.name = f"-{whole.name}"
-
-    def bound(self, form: FloatFormat) -> Bound:
-        bound = self._whole.bound(form)
-        return bound._replace(center=bound.center * -1.0)
-
-
-class Divided(_Entrywise):
+class Divided(Entrywise):
     """Code may divide, or multiply by a rounded reciprocal."""
 
     def __init__(self, whole: Reference, divisor: float) -> None:
         super().__init__(whole)
-        self._factor, self.name = 1 / divisor, f"{whole.name} / {divisor:g}"
+        self._factor = 1 / divisor
+        self.name = f"-{whole.name}" if divisor == -1 else f"{whole.name} / {divisor:g}"
+        least, greatest = sorted(end * self._factor for end in whole.possible)
+        self.possible = least, greatest
+
+    def center(self) -> Scaled:
+        return self._whole.center() * self._factor
+
+    def typical(self, precision: Precision, method: str) -> Typical:
+        typical = self._whole.typical(precision, method)
+        return typical._replace(errors=self._scaled(typical.errors))
 
     def bound(self, form: FloatFormat) -> Bound:
         center, radius, allowed = self._whole.bound(form)
         center, radius, allowed = center * self._factor, self._scaled(radius), self._scaled(allowed)
+        if abs(self._factor) == 1:
+            return Bound(center, radius, allowed)
         ours = 3 * UNIT_ROUNDOFF
         return Bound(
             center,
@@ -55,22 +60,26 @@ class Divided(_Entrywise):
     def sizes(self, form: FloatFormat) -> Scaled:
         return self._scaled(self._whole.sizes(form))
 
-    def tree_errors(self, form: FloatFormat) -> Scaled:
-        return self._scaled(self._whole.tree_errors(form))
-
-    def tree_sizes(self, form: FloatFormat) -> Scaled:
-        return self._scaled(self._whole.tree_sizes(form))
+    def underflow(self, form: FloatFormat) -> Scaled:
+        return self._scaled(self._whole.underflow(form))
 
     def _scaled(self, sizes: Scaled) -> Scaled:
         return sizes * abs(self._factor)
 
 
-class Rounded(_Entrywise):
+class Rounded(Entrywise):
     """For code that rounds its result to a narrower format than it computes in."""
 
     def __init__(self, whole: Reference, narrow: FloatFormat) -> None:
         super().__init__(whole)
         self._narrow = narrow
+
+    def typical(self, precision: Precision, method: str) -> Typical:
+        typical = self._whole.typical(precision, method)
+        center = self.center()
+        sizes = abs(center).where(np.isfinite(center.mantissa))
+        errors = with_last_rounding(typical.errors, sizes, self._narrow.flushing())
+        return typical._replace(errors=errors)
 
     def bound(self, form: FloatFormat) -> Bound:
         bound = self._whole.bound(form)

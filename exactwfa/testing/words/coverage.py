@@ -14,7 +14,7 @@ from exactwfa.testing.paths.model import Model, pick
 from exactwfa.testing.paths.values import word_values
 from exactwfa.testing.verdict.actual import Actual
 from exactwfa.testing.verdict.comparison import Comparison
-from exactwfa.testing.verdict.judge import Verdicts
+from exactwfa.testing.verdict.judge import judge
 from exactwfa.testing.verdict.policy import Tolerance
 from exactwfa.testing.verdict.report import (
     HOW_TO_ACCEPT,
@@ -55,7 +55,7 @@ class JudgedWords:
         self._model, self.words = model, words
         values = word_values(model, words, log=log)
         self.places = values.places
-        self.verdicts = Verdicts(values, actual, tolerance)
+        self.verdicts = judge(values, actual, tolerance)
 
     def outcome(self, doubt: str | None) -> Comparison:
         return conclude([self.verdicts], doubt, self.words)
@@ -68,9 +68,6 @@ class JudgedWords:
         """We may drop the words that cannot be checked, if the rest still meet every state."""
         if allow_unchecked or not self.verdicts.is_right.any():
             return self.doubt_on_given(allow_unchecked=True)
-        doubt = self.doubt_on_errors()
-        if doubt:
-            return f"{doubt}{HOW_TO_ACCEPT}"
         word = self._needed_word(core)
         if word is None:
             return self._doubt_on_zero()
@@ -79,12 +76,6 @@ class JudgedWords:
             "the words that were checked do not reach and tell apart all states. That needs words "
             f"such as {shown}, of length {len(word)}.{HOW_TO_ACCEPT}"
         )
-
-    def doubt_on_errors(self) -> str | None:
-        """A word is dropped only for its bound, and never for the result that the code gave."""
-        is_far_off = self.verdicts.is_checkable & self.verdicts.is_unchecked
-        doubt = "some values are inaccurate, though rounding might explain it."
-        return doubt if is_far_off.any() else None
 
     @quietly()
     def _needed_word(self, core: Sequence[Split]) -> Word | None:
@@ -120,7 +111,7 @@ class JudgedWords:
         if self.is_telling().any():
             return None
         values = [true for _, true in verdicts.precise(verdicts.is_right.nonzero()[0])]
-        are_all_zero = all(x is None if verdicts.kind == "logarithm" else not x for x in values)
+        are_all_zero = all(x is None if verdicts.reference.is_logarithm else not x for x in values)
         if are_all_zero and first_nonzero_word(model.f) is not None:
             return _ZERO_PASSES.format("")
         return None
@@ -128,7 +119,8 @@ class JudgedWords:
     def is_telling(self) -> Flags:
         """Where the result is right, and the value zero would surely not have been."""
         verdicts = self.verdicts
-        is_blind = verdicts.is_zero if verdicts.kind == "logarithm" else verdicts.would_pass_zero()
+        is_logarithm = verdicts.reference.is_logarithm
+        is_blind = verdicts.is_zero if is_logarithm else verdicts.would_pass_zero()
         return verdicts.is_right & ~is_blind
 
     @quietly()

@@ -1,0 +1,1 @@
+"""The errors that plain code makes in a given precision. They are estimates, and never proofs."""

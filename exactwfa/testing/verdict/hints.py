@@ -1,0 +1,110 @@
+"""Other settings under which code that fails would pass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
+from exactwfa.testing.bounds.scaled import Indices
+from exactwfa.testing.typical.precision import Precision, narrowest, to_precision
+from exactwfa.testing.verdict.actual import Actual
+from exactwfa.testing.verdict.by_typical_error import ByTypicalError
+from exactwfa.testing.verdict.judge import judge
+from exactwfa.testing.verdict.policy import Tolerance
+from exactwfa.testing.verdict.verdicts import Verdicts
+
+_SHORT_FORMATS = "float16", "bfloat16"
+_MOST_WORDS = 32  # that are judged again; those of a chain come from one pass anyway
+_FAR_TOO_COARSE = 1000  # times the errors that were seen: such a precision is not worth a trial
+_LEAST_RATIO = 1 / 30  # a setting under which the errors are below this does not explain them
+
+
+def hints(parts: Sequence[Verdicts]) -> list[str]:
+    """Sentences for the report of a failure."""
+    failed = [part for part in parts if part.is_failed.any()]
+    tolerance = failed[0].tolerance
+    if all(map(_passes_conjugated, failed)):
+        return [
+            "The complex conjugate of the result would pass. Gradients follow PyTorch's "
+            "convention here, and JAX gives their conjugates."
+        ]
+    worst = failed[0]
+    given = worst.actual.dtype
+    if not isinstance(worst, ByTypicalError):
+        return _about_type(given, tolerance)
+    if not tolerance.explains or not np.isfinite(worst.ratios[worst.is_failed]).all():
+        return []
+    for argument, other in _alternatives(worst):
+        if all(_would_pass(part, other) for part in failed):
+            return [f"{argument} would explain these errors. Does the code compute like that?"]
+    return ["No other method or precision that was tried explains these errors."]
+
+
+def _about_type(given: str, tolerance: Tolerance) -> list[str]:
+    if given not in FLOAT_FORMATS or given == tolerance.precision.output or tolerance.explicit:
+        return []
+    return [f"The result is in {given}. Is dtype= the format of your code?"]
+
+
+def _passes_conjugated(part: Verdicts) -> bool:
+    if not part.reference.is_complex:
+        return False
+    conjugates = part.actual.center.doubles()
+    conjugates[1::2] *= -1
+    return not judge(part.reference, Actual(conjugates), part.tolerance).is_failed.any()
+
+
+def _alternatives(part: ByTypicalError) -> Iterator[tuple[str, Tolerance]]:
+    """The argument that the user would give, and its tolerance. The smallest change is first."""
+    tolerance = part.tolerance
+    methods = part.reference.rare_methods
+    if tolerance.method:
+        methods = part.reference.methods + methods
+    for method in methods:
+        if method != tolerance.method:
+            yield f'method="{method}"', tolerance._replace(method=method)
+    for precision in _coarser(tolerance.precision, part.actual.dtype):
+        growth = narrowest(precision).unit_roundoff / tolerance.dtype.unit_roundoff
+        if growth <= _FAR_TOO_COARSE * part.ratios.max():
+            shown = repr(precision) if "(" in str(precision) else f'"{precision}"'
+            yield f"dtype={shown}", tolerance._replace(precision=precision)
+
+
+def _coarser(precision: Precision, of_result: str) -> list[Precision]:
+    candidates = []
+    if of_result in FLOAT_FORMATS:
+        candidates.append(Precision(precision.operands, precision.accumulate, of_result))
+    candidates.append(to_precision("float32"))
+    if of_result in _SHORT_FORMATS:
+        candidates.append(Precision(of_result, "float32", of_result))
+    else:  # operands in float16 err as those in tf32 do
+        candidates += [Precision("tf32", "float32"), Precision("bfloat16", "float32")]
+    candidates += [to_precision(name) for name in ("float16", "bfloat16")]
+    return [x for x in dict.fromkeys(candidates) if _is_coarser(x, precision)]
+
+
+def _is_coarser(first: Precision, second: Precision) -> bool:
+    gaps = [
+        FLOAT_FORMATS[getattr(second, role)].digits - FLOAT_FORMATS[getattr(first, role)].digits
+        for role in ("operands", "accumulate", "output")
+    ]
+    return min(gaps) >= 0 and max(gaps) > 0
+
+
+def _would_pass(part: Verdicts, tolerance: Tolerance) -> bool:
+    """A setting in which the failed values cannot be checked explains nothing."""
+    if part.reference.has_precise_values:
+        chosen = _spread(part.is_failed.nonzero()[0])
+        again = judge(part.reference.take(chosen), part.actual.take(chosen), tolerance)
+        is_checked = again.is_right.any()
+    else:
+        again = judge(part.reference, part.actual, tolerance)
+        is_checked = again.is_right[part.is_failed].all()
+    assert isinstance(again, ByTypicalError)
+    return bool(is_checked and not again.is_failed.any() and again.overall_ratio >= _LEAST_RATIO)
+
+
+def _spread(indices: Indices) -> Indices:
+    return indices[:: len(indices) // _MOST_WORDS + 1]
