@@ -57,7 +57,7 @@ class Trial:
 
 
 def smallest_fault(trial, judge):
-    """The least of FAULTS that fails, found by bisection. It says so if correct code does not pass."""
+    """The least of FAULTS that fails, found by bisection, unless correct code does not pass."""
     on_correct_code = trial.verdict(judge, trial.run(0))
     if on_correct_code != "pass":
         return "alarm" if on_correct_code == "fail" else on_correct_code

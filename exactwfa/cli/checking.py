@@ -36,6 +36,12 @@ if TYPE_CHECKING:
 _unchecked_option = click.option(
     "--allow-unchecked", is_flag=True, help="Go on although some values cannot be checked."
 )
+_method_option = click.option(
+    "--method", help="How the code computes, such as steps or logsumexp. It sharpens the check."
+)
+_bound_option = choice_option(
+    "--bound", ("typical", "proven"), "Allow the usual error, or the worst case", default="typical"
+)
 
 
 @click.command()
@@ -44,6 +50,8 @@ _unchecked_option = click.option(
 @words_option
 @words_format_option
 @choice_option("--dtype", FLOAT_FORMATS, "Of the code to test", default="float64")
+@_method_option
+@_bound_option
 @count_option("--cases", 1, 10000, default=24, help="How many random models.")
 @count_option("--max-length", 0, help="Of the words; by default 64, or what MODEL needs.")
 @_unchecked_option
@@ -55,6 +63,8 @@ def vectors(
     words_file: Path | None,
     words_format: str | None,
     dtype: str,
+    method: str | None,
+    bound: str,
     cases: int,
     max_length: int | None,
     allow_unchecked: bool,
@@ -67,20 +77,24 @@ def vectors(
     random models are drawn.
     """
     from exactwfa.testing.suites import vectors as golden
+    from exactwfa.testing.verdict.policy import Tolerance
 
     require_apart("model", "--cases")
+    tolerance = Tolerance.of(dtype, method=method, bound=bound)
     require_output(output)
     if model is None and words_file is not None:
         raise ew.InputError("--words needs a model")
     if model is None:
         drawn = golden.random_cases(cases, seed, dtype, max_length)
     elif words_file is None:
-        drawn = [golden.model_case(read(model), seed, dtype, max_length)]
+        drawn = [golden.model_case(read(model), seed, tolerance, max_length)]
     else:
-        drawn = [(f := read(model), read.words(words_file, words_format, f))]
-    document = golden.to_document(drawn, dtype)
+        f = read(model)
+        drawn = [(f, read.words(words_file, words_format, f))]
+    document = golden.to_document(drawn, tolerance)
     kept = sum(len(case["words"]) for case in document["cases"])
-    if lost := sum(len(words) for _, words in drawn) - kept:
+    lost = sum(len(words) for _, words in drawn) - kept
+    if lost:
         if words_file is not None and not allow_unchecked:
             raise ew.InputError(
                 f"the dtype cannot check {lost} of the words; --allow-unchecked leaves them out"
@@ -100,6 +114,11 @@ def vectors(
 @words_option
 @words_format_option
 @choice_option("--dtype", FLOAT_FORMATS, "By default float64, or that of the golden vectors")
+@choice_option(
+    "--accumulate", FLOAT_FORMATS, "Of sums, if --dtype is only that of operands and results"
+)
+@_method_option
+@_bound_option
 @tolerance_option("--rtol", "A relative tolerance in place of the bound.")
 @tolerance_option("--atol", "An absolute tolerance in place of the bound.")
 @click.option("--log", is_flag=True, help="The predictions are natural logarithms.")
@@ -114,6 +133,9 @@ def check(
     words_file: Path | None,
     words_format: str | None,
     dtype: str | None,
+    accumulate: str | None,
+    method: str | None,
+    bound: str,
     rtol: Fraction | None,
     atol: Fraction | None,
     log: bool,
@@ -128,15 +150,22 @@ def check(
     MODEL: the exact model, or a file of golden vectors. RESULT: a table of predictions, or
     another model.
     """
-    from exactwfa.testing import UncheckedWarning, compare
+    from exactwfa.testing import Precision, UncheckedWarning, compare
     from exactwfa.testing.suites import vectors as golden
     from exactwfa.testing.verdict.policy import Tolerance
 
-    require_apart("--max-distance", "--words", "--dtype", "--rtol", "--atol", "--log")
+    require_apart("--max-distance", "--words", "--dtype", "--accumulate", "--method", "--bound")
+    require_apart("--max-distance", "--rtol", "--atol", "--log")
+
+    def precision(by_default: str) -> Precision:
+        name = dtype or by_default
+        return Precision(name, accumulate or name, name)
+
     layout, read = read.layout, read._replace(layout=Layout())  # which is that of RESULT
     warnings.simplefilter("ignore", UncheckedWarning)  # the report says the same
     options: dict[str, Any] = {"rtol": rtol, "atol": atol, "log": log, "seed": seed}
     options |= {"max_length": max_length, "allow_unchecked": allow_unchecked}
+    options |= {"method": method, "bound": bound}
     if holds_own_format(model, golden.FORMAT):
         if words_file or max_distance is not None or max_length is not None:
             raise ew.InputError("golden vectors bring their own words, and are not a model")
@@ -144,7 +173,7 @@ def check(
         rows = load_values(
             result, [f.representation.value_size for f, words in stored for _ in words], layout
         )
-        tolerance = Tolerance.of(dtype or stored_dtype, rtol, atol)
+        tolerance = Tolerance.of(precision(stored_dtype), rtol, atol, method, bound)
         found = golden.judge_cases(
             stored, chain(*rows), tolerance, stored_dtype, log=log, allow_unchecked=allow_unchecked
         )
@@ -163,7 +192,7 @@ def check(
         actual = load_values(result, [f.representation.value_size] * len(words), layout)
     if isinstance(actual, list):  # a row of the file holds a matrix row after row
         actual = [shaped(row, f.representation.value_shape) for row in actual]
-    outcome = compare(actual, f, words, dtype=dtype or "float64", **options)
+    outcome = compare(actual, f, words, dtype=precision("float64"), **options)
     _conclude(outcome.passed, [outcome])
 
 

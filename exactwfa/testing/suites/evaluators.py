@@ -24,6 +24,8 @@ def check_evaluator(
     *,
     vector_valued: bool = False,
     dtype: DTypeLike = "float64",
+    method: str | None = None,
+    bound: str = "typical",
     log: bool = False,
     min_length: int = 0,
     max_length: int = 500,
@@ -33,7 +35,7 @@ def check_evaluator(
     seed: int = 0,
     timeout: float | None = TIMEOUT,
 ) -> None:
-    """Test `function(initial, transitions, final, word)` against the proven rounding bound.
+    """Test `function(initial, transitions, final, word)` on many automata and words.
 
     Parameters
     ----------
@@ -43,6 +45,8 @@ def check_evaluator(
         The final array has the shape (n, d), and the function returns d values.
     dtype : str or type
         The format of the arrays, in which the function computes.
+    method, bound : str, optional
+        As for `assert_close`.
     log : bool
         The weights are nonnegative, and the function returns the natural logarithm of the value.
     min_length, max_length : int
@@ -80,10 +84,12 @@ def check_evaluator(
     """
     __tracebackhide__ = True
     subject = Subject(function, timeout)
-    tolerance = Tolerance.of(dtype)._replace(may_flush=False, explains=False)
+    tolerance = Tolerance.of(dtype, method=method, bound=bound)
+    tolerance = tolerance._replace(may_flush=False, explains=False)
     lengths = length_range(min_length, to_count(max_length, "max_length"))
     letters = None if letters is None else to_count(letters, "the number of letters", 1)
-    longest_tried, longest_checked = [0], [-1]  # of each case
+    longest_tried = [0]  # of each case
+    longest_checked = [-1]
 
     def fault_in(case: EvaluatorCase) -> Fault | None:
         arrays = dict(zip(ARRAYS, case[:3], strict=True))
@@ -103,8 +109,8 @@ def check_evaluator(
         except (AssertionError, InputError) as error:  # not numbers, or the wrong shape
             return Fault(str(error), arguments(case.words[0]))
         judged = JudgedWords(model, case.words, ActualNumbers(values), tolerance, log)
-        outcome = judged.outcome(None)
-        if not outcome:
+        if judged.verdicts.is_failed.any():
+            outcome = judged.outcome(None)
             return Fault(str(outcome), arguments(outcome.shortest_failing_word or case.words[0]))
         longest_tried.append(max(map(len, case.words)))
         longest_checked.extend(
@@ -123,9 +129,9 @@ def check_evaluator(
     checked, tried = max(longest_checked), max(longest_tried)
     if checked < min(tried, 3):  # so the order of the letters has hardly been tested
         raise AssertionError(
-            f"Inconclusive: {tolerance} is too wide to check words of {min(tried, 3)} letters. "
+            f"Inconclusive: {tolerance} could hide a fault in words of {min(tried, 3)} letters. "
             "Test the same code in a wider dtype."
         )
     if checked < tried:
-        message = f"words of up to {tried} letters were tried, but {tolerance} can check only"
+        message = f"words of up to {tried} letters were tried, but in {tolerance.precision} we can check only"
         warnings.warn(f"{message} those of up to {checked}", UncheckedWarning, stacklevel=2)

@@ -22,15 +22,17 @@ from exactwfa.formats.text_files import in_file, read_text
 from exactwfa.kernels.representation import require_rational
 from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.linalg.matrix import positions
-from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.bounds.scaled import Flags, Scaled, quietly
 from exactwfa.testing.paths.model import AutomatonModel
 from exactwfa.testing.paths.values import word_values
 from exactwfa.testing.suites.evaluator_cases import evaluator_cases
+from exactwfa.testing.typical.precision import to_precision
 from exactwfa.testing.verdict import policy
 from exactwfa.testing.verdict.actual import ActualNumbers, Number
 from exactwfa.testing.verdict.comparison import Comparison
 from exactwfa.testing.verdict.policy import Tolerance
 from exactwfa.testing.verdict.report import HOW_TO_ACCEPT, rounded_up
+from exactwfa.testing.verdict.verdicts import Verdicts
 from exactwfa.testing.words.coverage import JudgedWords
 from exactwfa.testing.words.probes import core_words, probes
 from exactwfa.testing.words.walks import Walks
@@ -48,7 +50,7 @@ def random_cases(count: int, seed: int, dtype: str, max_length: int | None) -> l
     return [(case.automaton(), case.words) for case in cases]
 
 
-def model_case(f: WFA, seed: int, dtype: str, max_length: int | None) -> Case:
+def model_case(f: WFA, seed: int, tolerance: Tolerance, max_length: int | None) -> Case:
     """The default words of f. It is an error if those that can be checked are too few.
 
     With no `max_length`, the words are short but for those needed to reach every state.
@@ -57,9 +59,10 @@ def model_case(f: WFA, seed: int, dtype: str, max_length: int | None) -> Case:
     needed = {u + a + v for u, a, v in core} if max_length is None else set()
     longest = USUAL_MAX_LENGTH if max_length is None else max_length
     case = f, [word for word in words if len(word) <= longest or word in needed]
-    doubt = _judged(case, None, Tolerance.of(dtype), False).doubt_on_chosen(core, False)
+    doubt = _judged(case, None, tolerance, False).doubt_on_chosen(core, False)
     if doubt:
-        raise InputError(f"no test in {dtype} could pass: {doubt.removesuffix(HOW_TO_ACCEPT)}")
+        cause = doubt.removesuffix(HOW_TO_ACCEPT)
+        raise InputError(f"no test in {tolerance.precision} could pass: {cause}")
     return case
 
 
@@ -103,7 +106,7 @@ def judge_cases(
         given = list(islice(values, len(words) * f.representation.value_size))
         judged = _judged((f, words), given, tolerance, log)
         outcomes.append(_outcome((f, words), judged, allow_unchecked))
-    as_written = tolerance._replace(precision=Tolerance.of(dtype).precision)
+    as_written = tolerance._replace(precision=to_precision(dtype))
     for case, outcome in zip(cases, outcomes, strict=True):
         is_doubtful = not (outcome.passed or allow_unchecked)
         if outcome.n_failed:
@@ -113,33 +116,33 @@ def judge_cases(
     return any(outcomes), outcomes
 
 
-def to_document(cases: Sequence[Case], dtype: str) -> dict[str, Any]:
+def to_document(cases: Sequence[Case], tolerance: Tolerance) -> dict[str, Any]:
     listed = []
     for f, words in cases:
         require_rational(f.representation, "a rounding bound")
         arrays = {name: x.tolist() for name, x in zip(ARRAYS, f.to_numpy(), strict=True)}
         model = native.to_document(f.representation)
-        listed.append({"model": model, "arrays": arrays, "words": _entries(f, words, dtype)})
+        entries = _entries(f, words, tolerance)
+        listed.append({"model": model, "arrays": arrays, "words": entries})
     version = max(native.version(f.representation) for f, _ in cases)
     return {
         "format": FORMAT,
         "version": version,
-        "dtype": float_format(dtype).name,
+        "dtype": tolerance.dtype.name,
         "cases": listed,
     }
 
 
-def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
+def _entries(f: WFA, words: Sequence[Word], tolerance: Tolerance) -> list[dict[str, Any]]:
     """Words that cannot be checked in the format are left out: a wrong result could pass there."""
-    model, form = AutomatonModel(f.representation), float_format(dtype)
-    reference = word_values(model, words)
+    model = AutomatonModel(f.representation)
+    verdicts = _judged((f, words), None, tolerance, False).verdicts
     with quietly():
-        stepwise, sizes = reference.bound(form).allowed, reference.sizes(form)
-        is_lost = ~policy.is_checkable(stepwise, sizes)
-        is_lost |= reference.may_overflow(form)
-        allowance = stepwise
-        bounds = rounded_up(allowance).reshape(len(words), model.width)
-    entries, index = [], positions(f.alphabet)
+        limits, is_lost = _limits_for_any_result(verdicts)
+        bounds = rounded_up(limits).reshape(len(words), model.width)
+        typical = verdicts.typical.doubles().reshape(bounds.shape)
+    entries = []
+    index = positions(f.alphabet)
     kept = (~model.any_output(is_lost)).nonzero()[0].tolist()
     exact = iter(model.exact(model.places(words[i] for i in kept)))
     for i in kept:
@@ -149,9 +152,24 @@ def _entries(f: WFA, words: Sequence[Word], dtype: str) -> list[dict[str, Any]]:
         allowed = np.nextafter(bounds[i] + np.spacing(np.abs(doubles)), np.inf).tolist()
         values: dict[str, Any] = {"exact": list(map(str, row)), "double": doubles}
         values["allowed_error"] = allowed
+        if not tolerance.is_proven:
+            values["typical_error"] = typical[i].tolist()
         shown = {key: shaped(x, f.representation.value_shape) for key, x in values.items()}
         entries.append({"word": [index[symbol] for symbol in words[i]], **shown})
     return entries
+
+
+def _limits_for_any_result(verdicts: Verdicts) -> tuple[Scaled, Flags]:
+    """The limits, and where they check nothing.
+
+    The judge looks at underflow and overflow only when a result fails. A file must do so at once.
+    """
+    form = verdicts.tolerance.dtype
+    underflow = verdicts.reference.underflow(form).rearranged(np.ravel)
+    limits = verdicts.limit if verdicts.tolerance.is_proven else verdicts.limit + underflow
+    is_mild = (underflow <= verdicts.limit) | policy.is_checkable(limits, verdicts.magnitude)
+    may_overflow = verdicts.reference.may_overflow(form).ravel()
+    return limits, ~verdicts.is_right | ~is_mild | may_overflow
 
 
 def load_vectors(path: FilePath) -> tuple[list[Case], str]:
