@@ -133,5 +133,8 @@ def check_evaluator(
             "Test the same code in a wider dtype."
         )
     if checked < tried:
-        message = f"words of up to {tried} letters were tried, but in {tolerance.precision} we can check only"
-        warnings.warn(f"{message} those of up to {checked}", UncheckedWarning, stacklevel=2)
+        message = (
+            f"words of up to {tried} letters were tried, but {tolerance.precision} can check "
+            f"only those of up to {checked}"
+        )
+        warnings.warn(message, UncheckedWarning, stacklevel=2)

@@ -38,7 +38,9 @@ class Typical(NamedTuple):
     def of(differences: Doubles, exponents: Doubles | float = 0.0) -> Typical:
         """The errors of the trials are `differences * 2**exponents`."""
         errors = root_mean_square(differences)
-        samples = np.nan_to_num(differences[-SAMPLES:] / errors, posinf=0, neginf=0)
+        samples = np.nan_to_num(
+            differences[-SAMPLES:] / np.where(errors, errors, 1), posinf=0, neginf=0
+        )
         return Typical(Scaled.of(errors, exponents), tuple(samples.astype(np.float32)))
 
     def mapped(self, function: Callable[[Doubles], Doubles]) -> Typical:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
-from exactwfa.testing.bounds.scaled import Indices
+from exactwfa.testing.bounds.scaled import Doubles, Indices
+from exactwfa.testing.typical.emulation import rounded
 from exactwfa.testing.typical.precision import Precision, narrowest, to_precision
 from exactwfa.testing.verdict.actual import Actual
 from exactwfa.testing.verdict.by_typical_error import ByTypicalError
@@ -15,7 +16,7 @@ from exactwfa.testing.verdict.judge import judge
 from exactwfa.testing.verdict.policy import Tolerance
 from exactwfa.testing.verdict.verdicts import Verdicts
 
-_SHORT_FORMATS = "float16", "bfloat16"
+_OUTPUTS = "float32", "float16", "bfloat16"
 _MOST_WORDS = 32  # that are judged again; those of a chain come from one pass anyway
 _FAR_TOO_COARSE = 1000  # times the errors that were seen: such a precision is not worth a trial
 _LEAST_RATIO = 1 / 30  # a setting under which the errors are below this does not explain them
@@ -31,9 +32,8 @@ def hints(parts: Sequence[Verdicts]) -> list[str]:
             "convention here, and JAX gives their conjugates."
         ]
     worst = failed[0]
-    given = worst.actual.dtype
     if not isinstance(worst, ByTypicalError):
-        return _about_type(given, tolerance)
+        return _about_type(worst.actual.dtype, tolerance)
     if not tolerance.explains or not np.isfinite(worst.ratios[worst.is_failed]).all():
         return []
     for argument, other in _alternatives(worst):
@@ -65,23 +65,23 @@ def _alternatives(part: ByTypicalError) -> Iterator[tuple[str, Tolerance]]:
     for method in methods:
         if method != tolerance.method:
             yield f'method="{method}"', tolerance._replace(method=method)
-    for precision in _coarser(tolerance.precision, part.actual.dtype):
+    for precision in _coarser(tolerance.precision, part.actual.center.doubles()):
         growth = narrowest(precision).unit_roundoff / tolerance.dtype.unit_roundoff
         if growth <= _FAR_TOO_COARSE * part.ratios.max():
             shown = repr(precision) if "(" in str(precision) else f'"{precision}"'
             yield f"dtype={shown}", tolerance._replace(precision=precision)
 
 
-def _coarser(precision: Precision, of_result: str) -> list[Precision]:
+def _coarser(precision: Precision, results: Doubles) -> list[Precision]:
+    """Only those that can give such results: a float32 number is rarely one of float16."""
+    finite = results[np.isfinite(results)]
     candidates = []
-    if of_result in FLOAT_FORMATS:
-        candidates.append(Precision(precision.operands, precision.accumulate, of_result))
-    candidates.append(to_precision("float32"))
-    if of_result in _SHORT_FORMATS:
-        candidates.append(Precision(of_result, "float32", of_result))
-    else:  # operands in float16 err as those in tf32 do
-        candidates += [Precision("tf32", "float32"), Precision("bfloat16", "float32")]
-    candidates += [to_precision(name) for name in ("float16", "bfloat16")]
+    for name in _OUTPUTS:
+        if (rounded(finite, FLOAT_FORMATS[name]) == finite).all():
+            candidates.append(Precision(precision.operands, precision.accumulate, name))
+            candidates += [Precision(name, "float32", name), to_precision(name)]
+    # Operands in float16 err as those in tf32 do.
+    candidates += [Precision("tf32", "float32"), Precision("bfloat16", "float32")]
     return [x for x in dict.fromkeys(candidates) if _is_coarser(x, precision)]
 
 
