@@ -21,8 +21,10 @@ from exactwfa.testing.chains.arrays import (
     to_real_cotangent,
 )
 from exactwfa.testing.chains.family import Gradient
-from exactwfa.testing.chains.plain import Polynomial, Sign, States
+from exactwfa.testing.chains.filter_trials import FilterTrials
+from exactwfa.testing.chains.plain import Polynomial, Sign, States, Total
 from exactwfa.testing.chains.trellis import Block, summed_outer
+from exactwfa.testing.verdict.estimated import Estimated
 from exactwfa.testing.verdict.expected import Expected
 
 _OUTPUT = 0  # the state that holds y[t]
@@ -41,6 +43,7 @@ class DigitalFilter(Affine):
             raise InputError("a[0] cannot be zero")
         self._x = to_floats(x, "x", None)
         weights = to_real_cotangent(cotangent, self._x.shape)
+        self._trials = FilterTrials(self._b, self._a, self._x, weights)
         size = len(self._a) + len(self._b)
         self._outputs, self._inputs = slice(len(self._a)), slice(len(self._a), size)
         step = self._step(np.arange(size))
@@ -63,18 +66,19 @@ class DigitalFilter(Affine):
 
     @cached_property
     def output(self) -> Expected:
-        return Expected(States("output", self._trellis, itemgetter((0, AFTER_STEP, _OUTPUT))))
+        output = States("output", self._trellis, itemgetter((0, AFTER_STEP, _OUTPUT)))
+        return Expected(Estimated(output, self._trials.of_output()))
 
     @cached_property
     def gradient(self) -> Gradient:
         length = len(self._x)
-        formulas = {"b": (self._of_b, length), "a": (self._of_a, length), "x": (self._of_x, 1)}
-        return Gradient(
-            {
-                name: Expected(Polynomial(f"gradient.{name}", self._trellis, *x))
-                for name, x in formulas.items()
-            }
-        )
+        parts = {
+            "b": Total("gradient.b", self._trellis, self._of_b, length),
+            "a": Total("gradient.a", self._trellis, self._of_a, length),
+            "x": Polynomial("gradient.x", self._trellis, self._of_x, 1),
+        }
+        evaluators = self._trials.of_gradient()
+        return Gradient({name: Expected(Estimated(x, evaluators)) for name, x in parts.items()})
 
     def _correlated(self, backward: Scaled, signals: Scaled) -> Scaled:
         return summed_outer(backward[0, AFTER_STEP, _OUTPUT, None], signals)[0]

@@ -48,9 +48,12 @@ class States(_Plain):
         self._select = select
 
     @remembered
+    def center(self) -> Scaled:
+        return self._trellis.forward(self._trellis.products.vectors).rearranged(self._select)
+
+    @remembered
     def bound(self, form: FloatFormat) -> Bound:
-        center = self._trellis.forward(self._trellis.products.vectors).rearranged(self._select)
-        return self._around(center, self._trellis.drift(form).rearranged(self._select))
+        return self._around(self.center(), self._trellis.drift(form).rearranged(self._select))
 
     def sizes(self, form: FloatFormat) -> Scaled:
         return self._by_modulus(self._trellis.sizes(form).rearranged(self._select))
@@ -73,6 +76,10 @@ class Polynomial(_Plain):
         self._trellis, self._formula, self._terms = trellis, formula, terms
 
     @remembered
+    def center(self) -> Scaled:
+        return self._formula(*self._trellis.vectors, _unchanged)
+
+    @remembered
     def bound(self, form: FloatFormat) -> Bound:
         trellis, formula, terms = self._trellis, self._formula, self._terms
         forward, backward = trellis.vectors
@@ -81,7 +88,7 @@ class Polynomial(_Plain):
         theirs, ours = gamma(terms + 3, form.unit_roundoff), gamma(4 * terms + 12, UNIT_ROUNDOFF)
         underflow = Scaled.of(float(terms), form.least_exponent).where(~upper.is_zero)
         distance = upper * (1 + theirs + ours) - formula(abs(forward), abs(backward), abs)
-        return self._around(formula(forward, backward, _unchanged), distance + underflow)
+        return self._around(self.center(), distance + underflow)
 
     def sizes(self, form: FloatFormat) -> Scaled:
         sizes = self._trellis.sizes(form), self._trellis.sizes(form, True)
@@ -90,6 +97,13 @@ class Polynomial(_Plain):
     def may_overflow(self, form: FloatFormat) -> Flags:
         flags = Scaled.of(self._trellis.may_overflow(form))
         return ~self._formula(flags, flags, abs).is_zero | super().may_overflow(form)
+
+
+class Total(Polynomial):
+    """A sum over time. It is no signal, so large terms do not make a small value a crossing."""
+
+    def sizes(self, form: FloatFormat) -> Scaled:
+        return self._by_modulus(abs(self.center()))
 
 
 def _unchanged(coefficients: Scaled) -> Scaled:

@@ -23,8 +23,10 @@ from exactwfa.testing.chains.arrays import (
     to_broadcastable,
 )
 from exactwfa.testing.chains.family import Gradient
-from exactwfa.testing.chains.plain import Formula, Polynomial, Sign, States
+from exactwfa.testing.chains.plain import Formula, Polynomial, Sign, States, Total
+from exactwfa.testing.chains.scan_trials import ScanTrials
 from exactwfa.testing.chains.trellis import Block
+from exactwfa.testing.verdict.estimated import Estimated, Evaluators
 from exactwfa.testing.verdict.expected import Expected
 
 
@@ -44,6 +46,10 @@ class Scan(Affine):
         require_at_most(
             MAX_CHAIN_STATES, states_held, "states along a chain (check fewer channels)"
         )
+
+        kind = complex if self._is_complex else float
+        signals = (np.broadcast_to(x, shape).astype(kind) for x in arrays[1:])
+        self._trials = ScanTrials(self._a.astype(kind), *signals)
 
         decays, inputs, weights = (
             np.broadcast_to(x, shape).reshape(shape[0], -1).T for x in arrays
@@ -70,21 +76,27 @@ class Scan(Affine):
 
     @cached_property
     def output(self) -> Expected:
-        return Expected(
-            States("states", self._trellis, self._after_each_step, is_complex=self._is_complex)
-        )
+        states = States("states", self._trellis, self._after_each_step, is_complex=self._is_complex)
+        return Expected(Estimated(states, self._trials.of_states()))
 
     @cached_property
     def gradient(self) -> Gradient:
-        of_a, of_b = self._part("a", self._a, self._of_a), self._part("b", self._b, self._of_b)
+        evaluators = self._trials.of_gradient()
+        of_a = self._part("a", self._a, self._of_a, evaluators)
+        of_b = self._part("b", self._b, self._of_b, evaluators)
         return Gradient({"a": of_a, "b": of_b})
 
-    def _part(self, name: str, array: NDArray[Any], formula: Formula) -> Expected:
-        terms = self._size * self._b.size // array.size
-        whole = Polynomial(
+    def _part(
+        self, name: str, array: NDArray[Any], formula: Formula, evaluators: Evaluators
+    ) -> Expected:
+        places = self._b.size // array.size  # that share each entry
+        kind = Total if places > 1 else Polynomial
+        terms = self._size * places
+        proven = kind(
             f"gradient.{name}", self._trellis, formula, terms, is_complex=self._is_complex
         )
-        return Expected(whole) if array.dtype.kind == "c" else Expected(whole).real
+        whole = Expected(Estimated(proven, evaluators))
+        return whole if array.dtype.kind == "c" else whole.real
 
     def _in_time_order(self, array: Doubles) -> Doubles:
         return array.swapaxes(0, 1).reshape(*self._b.shape, *self._axis_of_parts)

@@ -20,8 +20,10 @@ from exactwfa.testing.chains.arrays import (
     to_real_cotangent,
 )
 from exactwfa.testing.chains.family import Gradient
-from exactwfa.testing.chains.plain import Polynomial, Sign, States
+from exactwfa.testing.chains.plain import Polynomial, Sign, States, Total
+from exactwfa.testing.chains.system_trials import SystemTrials
 from exactwfa.testing.chains.trellis import Block, summed_outer
+from exactwfa.testing.verdict.estimated import Estimated
 from exactwfa.testing.verdict.expected import Expected
 
 
@@ -39,6 +41,8 @@ class StateSpace(Affine):
         signal = to_array(inputs, "inputs")
         signal = to_floats(signal[:, None] if signal.ndim == 1 else signal, "inputs", None, m)
         weights = to_real_cotangent(cotangent, (len(signal), p))
+        self._trials = SystemTrials(a, b, c, d, signal, weights)
+        self._of_signals = self._trials.of_signals()
         self._length = len(signal)
         self._x, self._y, self._u = slice(n), slice(n, n + p), slice(n + p, n + p + m)
         step = Block.of(Scaled.of(np.block([[a, b], [c, d]]).T))
@@ -50,24 +54,23 @@ class StateSpace(Affine):
     @cached_property
     def states(self) -> Expected:
         select = itemgetter((0, BEFORE_STEP, self._x))
-        return Expected(States("states", self._trellis, select))
+        return Expected(Estimated(States("states", self._trellis, select), self._of_signals))
 
     @cached_property
     def output(self) -> Expected:
         select = itemgetter((0, AFTER_STEP, self._y))
-        return Expected(States("output", self._trellis, select))
+        return Expected(Estimated(States("output", self._trellis, select), self._of_signals))
 
     @cached_property
     def gradient(self) -> Gradient:
         x, y, u = self._x, self._y, self._u
-        parts = {}
+        parts: dict[str, Polynomial] = {}
         for name, target, source in ("A", x, x), ("B", x, u), ("C", y, x), ("D", y, u):
             formula = partial(_of_matrix, target, source)
-            parts[name] = Expected(
-                Polynomial(f"gradient.{name}", self._trellis, formula, self._length)
-            )
-        parts["inputs"] = Expected(Polynomial("gradient.inputs", self._trellis, self._of_inputs, 1))
-        return Gradient(parts)
+            parts[name] = Total(f"gradient.{name}", self._trellis, formula, self._length)
+        parts["inputs"] = Polynomial("gradient.inputs", self._trellis, self._of_inputs, 1)
+        evaluators = self._trials.of_gradient()
+        return Gradient({name: Expected(Estimated(x, evaluators)) for name, x in parts.items()})
 
     def _of_inputs(self, forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
         return backward[0, BEFORE_STEP, self._u]

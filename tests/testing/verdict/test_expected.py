@@ -11,7 +11,7 @@ def test_a_result_may_be_rounded_to_a_narrower_format(rng):
     states, reference = sequential_scan(a, b), Chain.scan(a, b).states
     assert compare(states.astype("float16"), reference.rounded_to("float16"), dtype="float32")
     assert not compare(states * 1.01, reference.rounded_to("float16"), dtype="float32")
-    assert "is in float32" in str(compare(states, reference))
+    assert 'dtype="float32" would explain' in str(compare(states, reference))
 
 
 def test_a_reference_can_be_negated_and_divided_into_a_mean_loss():

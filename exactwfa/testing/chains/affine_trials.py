@@ -1,0 +1,51 @@
+"""What the plain evaluators of scans, filters and linear systems share.
+
+Arrays have the trials as their first axis, and time as their second.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
+from exactwfa.testing.typical.arithmetic import Arithmetic
+from exactwfa.testing.typical.emulation import SHORT_DOUBLE, Array
+
+_ULPS_MOVED = 32  # enough to change how the product or the quotient of two weights rounds
+_ROUNDOFFS = {
+    "float32": FLOAT_FORMATS["float32"].unit_roundoff,
+    "float64": SHORT_DOUBLE.unit_roundoff,
+}
+
+
+def combined_weights(arithmetic: Arithmetic, array: Array) -> Array:
+    """Weights that code multiplies or divides by each other, and whose result it uses many times.
+
+    If they stood still, all trials would share one rounding, which may happen to be tiny. In a
+    short format they must stand still, since a few ulps can make a stable system unstable.
+    """
+    roundoff = _ROUNDOFFS.get(arithmetic.precision.operands)
+    if roundoff is None:
+        return arithmetic.weights(array)
+    can_round = (array != 1) & (array != -1)
+    move = _ULPS_MOVED * roundoff * can_round
+    return arithmetic.inputs(array, array * (1 + move * arithmetic.noise(array)))
+
+
+def delayed(signal: Array) -> Array:
+    """One step later, with zero at the start."""
+    return np.concatenate([np.zeros_like(signal[:, :1]), signal[:, :-1]], axis=1)
+
+
+def backwards(signal: Array) -> Array:
+    return signal[:, ::-1]
+
+
+def accumulated_outer(left: Array, right: Array) -> Array:
+    """The sum over time of outer products, from the last to the first, as autograd adds them."""
+    columns = backwards(left)[..., :, None]
+    rows = backwards(right)[..., None, :]
+    total: Array = columns[:, 0] * rows[:, 0]
+    for t in range(1, left.shape[1]):
+        total = total + columns[:, t] * rows[:, t]
+    return total
