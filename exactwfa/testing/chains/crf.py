@@ -12,10 +12,14 @@ from exactwfa.testing.chains.arrays import (
     to_floats,
 )
 from exactwfa.testing.chains.family import Gradient
+from exactwfa.testing.chains.forward_backward import DenseMoves, Logs, Passes
 from exactwfa.testing.chains.tagger import (
     Tagger,
 )
+from exactwfa.testing.chains.tagger_errors import moved_scores
 from exactwfa.testing.chains.trellis import Block
+from exactwfa.testing.typical.arithmetic import Arithmetic
+from exactwfa.testing.typical.emulation import Array
 
 
 def random_field(scores: object, transitions: object, start: object, end: object) -> RandomField:
@@ -44,15 +48,29 @@ class RandomField(Tagger):
     @cached_property
     def gradient(self) -> Gradient:
         parts = {
-            "scores": self.posterior("gradient.scores", Tagger.of_states),
-            "transitions": self.posterior(
-                "gradient.transitions", RandomField._of_transitions, self.length
+            "scores": self.marginals_named("gradient.scores"),
+            "transitions": self.derivative(
+                "gradient.transitions",
+                RandomField._of_transitions,
+                RandomField._tried_transitions,
+                self.length,
             ),
         }
         for name in self._ends:
             time = 0 if name == "start" else -1
-            parts[name] = self.posterior(f"gradient.{name}", Tagger.of_states)[time]
+            parts[name] = self.marginals_named(f"gradient.{name}")[time]
         return Gradient(parts)
 
     def _of_transitions(self, forward: Scaled, backward: Scaled) -> Scaled:
         return self.of_moves(forward, backward) * Scaled.exp(self._transitions)
+
+    def logs(self, arithmetic: Arithmetic) -> Logs:
+        absent = np.zeros(len(self._transitions))
+        first, last = (
+            moved_scores(arithmetic, self._ends.get(x, absent)) for x in ("start", "end")
+        )
+        moves = DenseMoves(arithmetic.logs(self._transitions), arithmetic)
+        return Logs(first, moves, moved_scores(arithmetic, self._scores), last)
+
+    def _tried_transitions(self, passes: Passes) -> Array:
+        return passes.at_moves(of_logs=True)

@@ -17,6 +17,7 @@ from exactwfa.testing.chains.arrays import (
     to_probabilities,
 )
 from exactwfa.testing.chains.family import Gradient
+from exactwfa.testing.chains.forward_backward import DenseMoves, Logs, Passes
 from exactwfa.testing.chains.tagger import (
     AFTER_SCORES,
     BEFORE_SCORES,
@@ -24,7 +25,10 @@ from exactwfa.testing.chains.tagger import (
     require_room_for_scores,
     summed_by_label,
 )
+from exactwfa.testing.chains.tagger_errors import moved_scores
 from exactwfa.testing.chains.trellis import Block
+from exactwfa.testing.typical.arithmetic import Arithmetic
+from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.verdict.expected import Expected
 
 
@@ -55,8 +59,12 @@ class HiddenMarkov(Tagger):
 
     @cached_property
     def gradient(self) -> Gradient:
-        start = self.posterior("gradient.start", HiddenMarkov._of_start)
-        transition = self.posterior("gradient.transition", Tagger.of_moves, self.length)
+        start = self.derivative(
+            "gradient.start", HiddenMarkov._of_start, HiddenMarkov._tried_start, 1
+        )
+        transition = self.derivative(
+            "gradient.transition", Tagger.of_moves, HiddenMarkov._tried_transition, self.length
+        )
         return Gradient({"start": start, "transition": transition, **self._gradient_of_scores()})
 
     @abstractmethod
@@ -65,11 +73,26 @@ class HiddenMarkov(Tagger):
     def _of_start(self, forward: Scaled, backward: Scaled) -> Scaled:
         return backward[0, 0]
 
+    def logs(self, arithmetic: Arithmetic) -> Logs:
+        first = np.log(arithmetic.signals(self._start))
+        moves = DenseMoves(np.log(arithmetic.signals(self._transition)), arithmetic)
+        return Logs(first, moves, self._log_scores(arithmetic), np.zeros_like(first))
+
+    @abstractmethod
+    def _log_scores(self, arithmetic: Arithmetic) -> Array: ...
+
+    def _tried_start(self, passes: Passes) -> Array:
+        return passes.at_arrivals()[..., 0, :]
+
+    def _tried_transition(self, passes: Passes) -> Array:
+        return passes.at_moves(of_logs=False)
+
 
 class _WithSymbols(HiddenMarkov):
     def __init__(
         self, start: Doubles, transition: Doubles, emission: Doubles, observations: Indices
     ) -> None:
+        self._emission = emission
         self._observations, self._n_symbols = observations, emission.shape[1]
         super().__init__(start, transition, Scaled.of(emission.T[observations]))
 
@@ -78,9 +101,18 @@ class _WithSymbols(HiddenMarkov):
         return self  # plain probabilities are exact
 
     def _gradient_of_scores(self) -> dict[str, Expected]:
-        return {
-            "emission": self.posterior("gradient.emission", _WithSymbols._of_emission, self.length)
-        }
+        formulas = _WithSymbols._of_emission, _WithSymbols._tried_emission
+        return {"emission": self.derivative("gradient.emission", *formulas, self.length)}
+
+    def _log_scores(self, arithmetic: Arithmetic) -> Array:
+        return np.log(arithmetic.signals(self._emission.T[self._observations]))
+
+    def _tried_emission(self, passes: Passes) -> Array:
+        by_time = np.exp(passes.at_scores())
+        sums = np.zeros_like(by_time, shape=(len(by_time), len(self._start), self._n_symbols))
+        for t, symbol in enumerate(self._observations):
+            sums[..., symbol] += by_time[..., t, :]
+        return np.log(sums)
 
     def _of_emission(self, forward: Scaled, backward: Scaled) -> Scaled:
         by_time = forward[BEFORE_SCORES] * backward[AFTER_SCORES]
@@ -99,4 +131,7 @@ class _WithScores(HiddenMarkov):
         return _WithScores(self._start, self._transition, centered(self._log_emissions))
 
     def _gradient_of_scores(self) -> dict[str, Expected]:
-        return {"log_emissions": self.posterior("gradient.log_emissions", Tagger.of_states)}
+        return {"log_emissions": self.marginals_named("gradient.log_emissions")}
+
+    def _log_scores(self, arithmetic: Arithmetic) -> Array:
+        return moved_scores(arithmetic, self._log_emissions)

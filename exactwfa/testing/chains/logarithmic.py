@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, Protocol, TypeAlias
 
@@ -19,6 +20,8 @@ from exactwfa.testing.verdict.reference import EXACT, Bound, Reference, remember
 _ABSOLUTE_ROUNDINGS = 20  # of a probability that is found as a difference, as in a softmax gradient
 _MOST_OWN_ERROR = 1 / 16  # in a probability that we still give
 _TINY_ERROR = 2.0**-24  # of our own in a probability, below which centring the scores gains nothing
+_LARGE_JUMP = 2**10  # bits between two positions, as when a whole position is masked
+_HUGE_JUMP = 2**24  # beyond it, only a bound can tell whether doubles keep any digits
 
 
 class _Logarithms(Reference):
@@ -38,6 +41,10 @@ class _Logarithms(Reference):
 
 class LogValue(_Logarithms):
     @remembered
+    def center(self) -> Scaled:
+        return Scaled.of(self._trellis.products.values.log()).rearranged(self._select)
+
+    @remembered
     def bound(self, form: FloatFormat) -> Bound:
         center, radius, allowed, _ = enclose_logs(self._trellis.products, form)
         nats = allowed.doubles() + 2 * (radius / center).doubles()
@@ -48,6 +55,12 @@ class LogValue(_Logarithms):
 
 
 class LogStates(_Logarithms):
+    @remembered
+    def center(self) -> Scaled:
+        self._trellis.require_nonnegative()
+        vectors = self._trellis.forward(self._trellis.products.vectors)
+        return Scaled.of(vectors.log()).rearranged(self._select)
+
     @remembered
     def bound(self, form: FloatFormat) -> Bound:
         trellis = self._trellis
@@ -66,6 +79,10 @@ class Exponential(Reference):
 
     def __init__(self, name: str, logs: LogValue | LogStates) -> None:
         self.name, self._logs = name, logs
+
+    @remembered
+    def center(self) -> Scaled:
+        return Scaled.exp(self._logs.center().doubles())
 
     @remembered
     def bound(self, form: FloatFormat) -> Bound:
@@ -95,14 +112,40 @@ PosteriorFormula: TypeAlias = Callable[[Any, Scaled, Scaled], Scaled]
 class Posterior(Reference):
     """Sums of at most so many `terms`, each a forward times a backward entry over the value."""
 
+    possible = 0.0, math.inf
+
     def __init__(self, name: str, chain: Weighted, formula: PosteriorFormula, terms: int) -> None:
         self.name, self._chain, self._formula, self._terms = name, chain, formula, terms
 
     def sizes(self, form: FloatFormat) -> Scaled:
-        return self.bound(form).center + Scaled.of(8 * _ABSOLUTE_ROUNDINGS * form.unit_roundoff)
+        return self.center() + Scaled.of(8 * _ABSOLUTE_ROUNDINGS * form.unit_roundoff)
+
+    def underflow(self, form: FloatFormat) -> Scaled:
+        """A forward entry may underflow although the backward one that it meets is large."""
+        lost = min(2.0 ** (form.least_normal_exponent / 2), form.unit_roundoff)
+        return Scaled.of(np.where(self.center().is_zero, 0, lost))
+
+    @remembered
+    def center(self) -> Scaled:
+        self._require_a_value()
+        jump = max(map(_largest_jump, self._chain.trellis.vectors))
+        if jump > _HUGE_JUMP:
+            return self.bound(EXACT).center
+        return self._center_of(self._chain.centered if jump > _LARGE_JUMP else self._chain)
+
+    def _center_of(self, chain: Weighted) -> Scaled:
+        forward, backward = chain.trellis.vectors
+        values = chain.trellis.products.values
+        return self._formula(chain, forward, backward / values[:, None, None])
+
+    def _require_a_value(self) -> None:
+        self._chain.trellis.require_nonnegative()
+        if self._chain.trellis.products.values.is_zero.any():
+            raise InputError(f"the value of the chain is zero, so it has no {self.name}")
 
     @remembered
     def bound(self, form: FloatFormat) -> Bound:
+        self._require_a_value()
         center, allowed = self._enclosed(self._chain, form)
         scale = center + Scaled.of(1.0)
         if not (
@@ -122,8 +165,6 @@ class Posterior(Reference):
         trellis, products = chain.trellis, chain.trellis.products
         values, u = products.values, form.unit_roundoff + UNIT_ROUNDOFF
         forward, added = trellis.raised(form)
-        if values.is_zero.any():
-            raise InputError(f"the value of the chain is zero, so it has no {self.name}")
         # Automatic differentiation takes the forward pass's errors into the backward vectors.
         at_least = np.zeros_like(products.mirrored.vectors.mantissa)
         np.maximum.at(at_least, products.suffix_after, added[products.node_at])
@@ -136,11 +177,17 @@ class Posterior(Reference):
         forward, backward = (x * Scaled.exp(4 * u * _log_sizes(x)) for x in (forward, backward))
         factors = (Scaled.exp(of_divisor + last_steps) / values)[:, None, None]
         upper = self._formula(chain, trellis.forward(forward), trellis.backward(backward) * factors)
-        ours = trellis.vectors
-        center = self._formula(chain, ours.forward, ours.backward / values[:, None, None])
+        center = self._center_of(chain)
         return center, (upper - center) * MARGIN + Scaled.of(
             _ABSOLUTE_ROUNDINGS * form.unit_roundoff
         )
+
+
+def _largest_jump(vectors: Scaled) -> float:
+    """In bits, from the largest entry at one position to that at the next."""
+    is_used = ~vectors.is_zero.all(axis=-1)
+    peaks = vectors.exponent.max(axis=-1)[is_used]
+    return float(abs(np.diff(peaks, prepend=0)).max())
 
 
 def _log_sizes(numbers: Scaled) -> Doubles:

@@ -10,6 +10,7 @@ import numpy as np
 
 from exactwfa.testing.bounds.scaled import Indices, Scaled
 from exactwfa.testing.chains.family import Family
+from exactwfa.testing.chains.forward_backward import Logs, Passes
 from exactwfa.testing.chains.logarithmic import (
     Exponential,
     LogStates,
@@ -17,8 +18,20 @@ from exactwfa.testing.chains.logarithmic import (
     Posterior,
     PosteriorFormula,
 )
+from exactwfa.testing.chains.tagger_errors import (
+    EstimatedLogs,
+    EstimatedPosterior,
+    EstimatedWeights,
+    Formula,
+    evaluators,
+)
 from exactwfa.testing.chains.trellis import Block, Trellis, require_room, summed_outer, to_factors
+from exactwfa.testing.typical.arithmetic import Arithmetic
+from exactwfa.testing.typical.emulation import Array
+from exactwfa.testing.verdict.estimated import Evaluators
 from exactwfa.testing.verdict.expected import Expected
+
+PROBABILITIES = 0.0, 1.0
 
 # Position 2t of the trellis holds the vector before the scores of time t, and 2t + 1 the one after.
 BEFORE_SCORES = np.s_[0, :-1:2]
@@ -52,28 +65,64 @@ class Tagger(Family, ABC):
     @abstractmethod
     def centered(self) -> Tagger: ...
 
+    @abstractmethod
+    def logs(self, arithmetic: Arithmetic) -> Logs:
+        """The inputs of the plain evaluators."""
+
+    @cached_property
+    def _trials_of_value(self) -> Evaluators:
+        return evaluators(self, Tagger._tried_value)
+
+    @cached_property
+    def _trials_of_states(self) -> Evaluators:
+        return evaluators(self, Tagger._tried_states)
+
+    @cached_property
+    def _trials_of_marginals(self) -> Evaluators:
+        return evaluators(self, type(self)._tried_marginals)
+
     @property
     def log_value(self) -> Expected:
-        return Expected(self._log_value)
+        return Expected(EstimatedLogs(self._log_value, self._trials_of_value))
 
     @cached_property
     def value(self) -> Expected:
-        return Expected(Exponential("value", self._log_value))
+        proven = Exponential("value", self._log_value)
+        return Expected(EstimatedWeights(proven, self._trials_of_value))
 
     @property
     def log_states(self) -> Expected:
-        return Expected(self._log_states)
+        return Expected(EstimatedLogs(self._log_states, self._trials_of_states))
 
     @cached_property
     def states(self) -> Expected:
-        return Expected(Exponential("states", self._log_states))
+        proven = Exponential("states", self._log_states)
+        return Expected(EstimatedWeights(proven, self._trials_of_states))
 
     @cached_property
     def marginals(self) -> Expected:
-        return self.posterior("marginals", Tagger.of_states)
+        return self.marginals_named("marginals")
 
-    def posterior(self, name: str, formula: PosteriorFormula, terms: int = 1) -> Expected:
-        return Expected(Posterior(name, self, formula, terms))
+    def marginals_named(self, name: str) -> Expected:
+        proven = Posterior(name, self, Tagger.of_states, 1)
+        proven.possible = PROBABILITIES
+        return Expected(EstimatedPosterior(proven, self._trials_of_marginals, is_by_time=True))
+
+    def derivative(
+        self, name: str, formula: PosteriorFormula, tried: Formula, terms: int
+    ) -> Expected:
+        """At weights that all times share. `tried` is the formula of the plain evaluators."""
+        proven = Posterior(name, self, formula, terms)
+        return Expected(EstimatedPosterior(proven, evaluators(self, tried), is_by_time=False))
+
+    def _tried_value(self, passes: Passes) -> Array:
+        return passes.log_value()
+
+    def _tried_states(self, passes: Passes) -> Array:
+        return passes.log_states()
+
+    def _tried_marginals(self, passes: Passes) -> Array:
+        return passes.marginals()
 
     def of_states(self, forward: Scaled, backward: Scaled) -> Scaled:
         return forward[AFTER_SCORES] * backward[AFTER_SCORES]

@@ -144,9 +144,12 @@ class Trellis:
     @remembered
     def raised(self, form: FloatFormat) -> tuple[Scaled, Doubles]:
         """At each node, the most that code in logarithms can reach, and the nats added there."""
+        self.require_nonnegative()
+        return upper_vectors(self.products, form)
+
+    def require_nonnegative(self) -> None:
         if not self.products.factors.is_nonnegative:
             raise InputError("this needs a chain without negative weights")
-        return upper_vectors(self.products, form)
 
 
 def _envelope(sizes: Scaled) -> Scaled:
