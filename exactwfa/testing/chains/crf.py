@@ -64,7 +64,7 @@ class RandomField(Tagger):
     def _of_transitions(self, forward: Scaled, backward: Scaled) -> Scaled:
         return self.of_moves(forward, backward) * Scaled.exp(self._transitions)
 
-    def logs(self, arithmetic: Arithmetic) -> Logs:
+    def logs(self, arithmetic: Arithmetic, method: str) -> Logs:
         absent = np.zeros(len(self._transitions))
         first, last = (
             moved_scores(arithmetic, self._ends.get(x, absent)) for x in ("start", "end")

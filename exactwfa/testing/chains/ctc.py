@@ -14,7 +14,7 @@ from exactwfa.testing.chains.arrays import (
     to_floats,
     to_labels,
 )
-from exactwfa.testing.chains.forward_backward import BandMoves, Logs, Passes, logsumexp
+from exactwfa.testing.chains.forward_backward import BandMoves, Logs, Passes, largest, logsumexp
 from exactwfa.testing.chains.logarithmic import Posterior
 from exactwfa.testing.chains.tagger import (
     PROBABILITIES,
@@ -75,13 +75,25 @@ class Alignment(Tagger):
     def marginals_named(self, name: str) -> Expected:
         proven = Posterior(name, self, Alignment._of_classes, len(self._classes))
         proven.possible = PROBABILITIES
-        return Expected(_BesideSoftmax(proven, self._trials_of_marginals, self._log_probs))
+        return Expected(
+            _BesideSoftmax(proven, self._trials_of_marginals, self._log_value, self._log_probs)
+        )
 
-    def logs(self, arithmetic: Arithmetic) -> Logs:
+    def logs(self, arithmetic: Arithmetic, method: str) -> Logs:
         is_first = np.arange(len(self._classes)) < 2
         first = arithmetic.zeros(1) + arithmetic.constant(np.where(is_first, 0.0, -np.inf))
         scores = moved_scores(arithmetic, self._scores)
+        if method == "logaddexp":
+            scores = scores + self._error_of_softmax(arithmetic)
         return Logs(first, BandMoves(self._can_skip), scores, first[..., ::-1])
+
+    def _error_of_softmax(self, arithmetic: Arithmetic) -> Array:
+        """Optax takes logits, so it normalizes each frame again, which shows in a loss near 0."""
+        logits = moved_scores(arithmetic, self._log_probs)
+        terms = np.exp(logits - largest(logits))
+        sums = np.asarray(np.add.accumulate(terms, axis=-1)[..., -1:], float)
+        true_sums = np.asarray(terms).sum(axis=-1, keepdims=True, dtype=float)
+        return arithmetic.constant(np.nan_to_num(np.log(true_sums / sums)))
 
     def _tried_marginals(self, passes: Passes) -> Array:
         of_states = passes.marginals()
@@ -100,8 +112,10 @@ class _BesideSoftmax(EstimatedPosterior):
     If the marginals of a frame sum to 1 + d, then each of them is off by d times its softmax.
     """
 
-    def __init__(self, proven: Reference, trials: Evaluators, log_probs: Doubles) -> None:
-        super().__init__(proven, trials, is_by_time=True)
+    def __init__(
+        self, proven: Reference, trials: Evaluators, log_value: Reference, log_probs: Doubles
+    ) -> None:
+        super().__init__(proven, trials, log_value, is_by_time=True)
         self._log_probs = log_probs
 
     @cached_property

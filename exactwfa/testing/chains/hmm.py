@@ -73,7 +73,7 @@ class HiddenMarkov(Tagger):
     def _of_start(self, forward: Scaled, backward: Scaled) -> Scaled:
         return backward[0, 0]
 
-    def logs(self, arithmetic: Arithmetic) -> Logs:
+    def logs(self, arithmetic: Arithmetic, method: str) -> Logs:
         first = np.log(arithmetic.signals(self._start))
         moves = DenseMoves(np.log(arithmetic.signals(self._transition)), arithmetic)
         return Logs(first, moves, self._log_scores(arithmetic), np.zeros_like(first))
@@ -112,7 +112,8 @@ class _WithSymbols(HiddenMarkov):
         sums = np.zeros_like(by_time, shape=(len(by_time), len(self._start), self._n_symbols))
         for t, symbol in enumerate(self._observations):
             sums[..., symbol] += by_time[..., t, :]
-        return np.log(sums)
+        logs: Array = np.log(sums)
+        return logs
 
     def _of_emission(self, forward: Scaled, backward: Scaled) -> Scaled:
         by_time = forward[BEFORE_SCORES] * backward[AFTER_SCORES]

@@ -66,7 +66,7 @@ class Tagger(Family, ABC):
     def centered(self) -> Tagger: ...
 
     @abstractmethod
-    def logs(self, arithmetic: Arithmetic) -> Logs:
+    def logs(self, arithmetic: Arithmetic, method: str) -> Logs:
         """The inputs of the plain evaluators."""
 
     @cached_property
@@ -106,14 +106,17 @@ class Tagger(Family, ABC):
     def marginals_named(self, name: str) -> Expected:
         proven = Posterior(name, self, Tagger.of_states, 1)
         proven.possible = PROBABILITIES
-        return Expected(EstimatedPosterior(proven, self._trials_of_marginals, is_by_time=True))
+        return Expected(
+            EstimatedPosterior(proven, self._trials_of_marginals, self._log_value, is_by_time=True)
+        )
 
     def derivative(
         self, name: str, formula: PosteriorFormula, tried: Formula, terms: int
     ) -> Expected:
         """At weights that all times share. `tried` is the formula of the plain evaluators."""
         proven = Posterior(name, self, formula, terms)
-        return Expected(EstimatedPosterior(proven, evaluators(self, tried), is_by_time=False))
+        trials = evaluators(self, tried)
+        return Expected(EstimatedPosterior(proven, trials, self._log_value, is_by_time=False))
 
     def _tried_value(self, passes: Passes) -> Array:
         return passes.log_value()

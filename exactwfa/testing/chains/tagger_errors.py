@@ -29,7 +29,7 @@ _ROUNDINGS_OF_EXP = 2
 
 
 class HasLogs(Protocol):
-    def logs(self, arithmetic: Arithmetic) -> Logs: ...
+    def logs(self, arithmetic: Arithmetic, method: str) -> Logs: ...
 
 
 # A method of the chain. It gives the logarithms of one result.
@@ -55,7 +55,7 @@ class _Trials:
         return self._results("steps", arithmetic)
 
     def _results(self, method: str, arithmetic: Arithmetic) -> dict[str, Array]:
-        passes = Passes(self._chain.logs(arithmetic), method)
+        passes = Passes(self._chain.logs(arithmetic, method), method)
         return {_RESULT: self._formula(self._chain, passes), _GROWTH: passes.growth()}
 
 
@@ -73,7 +73,8 @@ def _along_rows(errors: Doubles, sizes: Doubles) -> Doubles:
     squares = np.where(is_large, errors, 0) ** 2
     counts = np.maximum(is_large.sum(axis=-1, keepdims=True), 1)
     of_rows = np.sqrt(squares.sum(axis=-1, keepdims=True) / counts)
-    return np.maximum(of_rows, along_time(of_rows, sizes))
+    pooled: Doubles = np.maximum(of_rows, along_time(of_rows, sizes))
+    return pooled
 
 
 class EstimatedLogs(Estimated):
@@ -81,13 +82,6 @@ class EstimatedLogs(Estimated):
 
     def _of_trials(self, precision: Precision, method: str) -> Typical:
         return self._evaluators.typical(precision, method)[_RESULT]
-
-    def typical(self, precision: Precision, method: str) -> Typical:
-        typical = self._of_trials(precision, method)
-        if precision.accumulate != "float64":
-            return typical
-        ours = self._of_trials(precision, self._evaluators.like_ours)
-        return typical.larger(ours._replace(errors=ours.errors * math.sqrt(2)))
 
 
 class EstimatedWeights(EstimatedLogs):
@@ -117,8 +111,11 @@ def _roundoff_of_sums(precision: Precision) -> float:
 class EstimatedPosterior(EstimatedWeights):
     """With `is_by_time` it has a row for each time, and otherwise it depends on all times."""
 
-    def __init__(self, proven: Reference, trials: Evaluators, *, is_by_time: bool) -> None:
+    def __init__(
+        self, proven: Reference, trials: Evaluators, log_value: Reference, *, is_by_time: bool
+    ) -> None:
         super().__init__(proven, trials)
+        self._log_value = log_value
         self._is_by_time = is_by_time
 
     def _nats(self, precision: Precision, method: str) -> Doubles:
@@ -127,5 +124,8 @@ class EstimatedPosterior(EstimatedWeights):
             return nats
         # The errors of the two passes may cancel, but differentiation has those of one alone.
         growth = self._evaluators.typical(precision, method)[_GROWTH].errors.doubles()
-        larger: Doubles = np.maximum(nats, growth[:, None] if self._is_by_time else growth.mean())
+        nats = np.maximum(nats, growth[:, None] if self._is_by_time else growth.mean())
+        # Beside a huge mask, a trial loses all the digits and cannot show how many more it would.
+        half_ulp = abs(self._log_value.center()).doubles() * _roundoff_of_sums(precision) / 2
+        larger: Doubles = np.maximum(nats, half_ulp)
         return larger

@@ -37,10 +37,13 @@ class Estimated(Entrywise):
         self.methods = tuple(x for x in evaluators.by_method if x not in evaluators.rare)
         self.rare_methods = evaluators.rare
 
+    def _of_trials(self, precision: Precision, method: str) -> Typical:
+        return self._evaluators.typical(precision, method)[self.name]
+
     def typical(self, precision: Precision, method: str) -> Typical:
-        typical = self._evaluators.typical(precision, method)[self.name]
+        typical = self._of_trials(precision, method)
         if precision.accumulate != "float64":
             return typical
         # The centres are computed in float64 too, so the distance from them holds both errors.
-        ours = self._evaluators.typical(precision, self._evaluators.like_ours)[self.name]
+        ours = self._of_trials(precision, self._evaluators.like_ours)
         return typical.larger(ours._replace(errors=ours.errors * math.sqrt(2)))
