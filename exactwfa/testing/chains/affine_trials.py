@@ -18,8 +18,15 @@ _ROUNDOFFS = {
 }
 
 
-def combined_weights(arithmetic: Arithmetic, array: Array) -> Array:
-    """Weights that code multiplies or divides by each other, and whose result it uses many times.
+def is_power_of_two(array: Array) -> Array:
+    """With either sign. Products and quotients with it are exact."""
+    mantissas, _ = np.frexp(array.real)
+    flags: Array = (abs(mantissas) == 0.5) & (array.imag == 0)
+    return flags
+
+
+def shaken_weights(arithmetic: Arithmetic, array: Array) -> Array:
+    """Weights that take part in a rounding whose result code uses many times, such as a square.
 
     If they stood still, all trials would share one rounding, which may happen to be tiny. In a
     short format they must stand still, since a few ulps can make a stable system unstable.
@@ -27,7 +34,7 @@ def combined_weights(arithmetic: Arithmetic, array: Array) -> Array:
     roundoff = _ROUNDOFFS.get(arithmetic.precision.operands)
     if roundoff is None:
         return arithmetic.weights(array)
-    can_round = (array != 1) & (array != -1)
+    can_round = ~is_power_of_two(array)
     move = _ULPS_MOVED * roundoff * can_round
     return arithmetic.inputs(array, array * (1 + move * arithmetic.noise(array)))
 
@@ -41,10 +48,18 @@ def backwards(signal: Array) -> Array:
     return signal[:, ::-1]
 
 
+def in_both_orders(terms: Array) -> Array:
+    """Twice the trials, for a sum over time. A loop starts at the first term, autograd at the last.
+
+    The order matters where the terms decay.
+    """
+    return np.concatenate([terms, backwards(terms)])
+
+
 def accumulated_outer(left: Array, right: Array) -> Array:
-    """The sum over time of outer products, from the last to the first, as autograd adds them."""
-    columns = backwards(left)[..., :, None]
-    rows = backwards(right)[..., None, :]
+    """The sum over time of outer products, added one by one, `in_both_orders`."""
+    columns = in_both_orders(left)[..., :, None]
+    rows = in_both_orders(right)[..., None, :]
     total: Array = columns[:, 0] * rows[:, 0]
     for t in range(1, left.shape[1]):
         total = total + columns[:, t] * rows[:, t]

@@ -5,14 +5,18 @@ The method "steps" stands for two forms, so a result holds the trials of one aft
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from exactwfa.testing.bounds.scaled import Doubles
-from exactwfa.testing.chains.affine_trials import accumulated_outer, backwards, combined_weights
+from exactwfa.testing.chains.affine_trials import (
+    accumulated_outer,
+    backwards,
+    is_power_of_two,
+    shaken_weights,
+)
 from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.typical.errors import along_time
@@ -80,13 +84,16 @@ class FilterTrials:
         return Evaluators({"steps": self._gradient}, "steps", pooling={"gradient.x": along_time})
 
     def _normalized(self, arithmetic: Arithmetic) -> tuple[Array, Array, Array]:
-        """b / a[0], a / a[0] and a[0]. These roundings move the poles, so they matter most."""
-        both = np.concatenate([self.b, self.a])
-        divides_exactly = abs(math.frexp(self.a[0])[0]) == 0.5
-        both = arithmetic.weights(both) if divides_exactly else combined_weights(arithmetic, both)
-        taps = len(self.b)
-        leading = both[:, taps, None]
-        return both[:, :taps] / leading, both[:, taps:] / leading, leading
+        """b / a[0], a / a[0] and a[0]. These roundings move the poles, so they matter most.
+
+        In b = (g, -2g, g) the roundings of the products would cancel on a constant signal. They do
+        not with fused multiplication and addition, so b is always shaken.
+        """
+        b = shaken_weights(arithmetic, self.b)
+        divides_exactly = is_power_of_two(self.a[0])
+        a = arithmetic.weights(self.a) if divides_exactly else shaken_weights(arithmetic, self.a)
+        leading = a[:, :1]
+        return b / leading, a / leading, leading
 
     def _output(self, arithmetic: Arithmetic) -> dict[str, Array]:
         b, a, _ = self._normalized(arithmetic)
@@ -105,7 +112,8 @@ class FilterTrials:
         taps = len(self.b)
         y = _transposed_form_2(b, a, x)
         history = np.concatenate([_lagged(x, taps), _lagged(-y, len(self.a))], axis=2)
-        sums = accumulated_outer(backwards(reversed_adjoints)[..., None], history)[:, 0] / leading
+        adjoints = backwards(reversed_adjoints) / leading
+        sums = accumulated_outer(adjoints[..., None], history)[:, 0]
         return {
             "gradient.b": sums[:, :taps],
             "gradient.a": sums[:, taps:],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactwfa.testing.bounds.scaled import Doubles
-from exactwfa.testing.chains.affine_trials import backwards, combined_weights, delayed
+from exactwfa.testing.chains.affine_trials import backwards, delayed, in_both_orders, shaken_weights
 from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.typical.errors import Pooling, along_time
@@ -109,7 +109,7 @@ class ScanTrials:
         if method == "steps":
             solver = _Solver(arithmetic.weights(a), _by_steps)
         elif method == "tree":
-            solver = _Solver(combined_weights(arithmetic, a), _by_tree)
+            solver = _Solver(shaken_weights(arithmetic, a), _by_tree)
         else:
             logs = arithmetic.signals(np.log(a), is_operand=False)
             solver = _Solver(logs, partial(_by_chunks, arithmetic))
@@ -128,12 +128,12 @@ class ScanTrials:
         adjoints = backwards(solve(delayed(backwards(np.conj(decays))), backwards(cotangent)))
         of_a = adjoints * np.conj(delayed(states))
         for axis in reversed(self._shared_axes()):
-            if axis == 0 and method == "steps":  # autograd adds one term at each step
-                of_a = np.add.accumulate(backwards(of_a), axis=1)[:, -1]
+            if axis == 0 and method == "steps":
+                of_a = np.add.accumulate(in_both_orders(of_a), axis=1)[:, -1]
             else:
                 of_a = of_a.sum(axis=axis + 1)
         return {
-            "gradient.a": of_a.reshape(arithmetic.trials, *self.a.shape),
+            "gradient.a": of_a.reshape(len(of_a), *self.a.shape),
             "gradient.b": adjoints,
         }
 

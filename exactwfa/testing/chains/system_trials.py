@@ -12,8 +12,8 @@ from exactwfa.testing.bounds.scaled import Doubles
 from exactwfa.testing.chains.affine_trials import (
     accumulated_outer,
     backwards,
-    combined_weights,
     delayed,
+    shaken_weights,
 )
 from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import Array
@@ -63,7 +63,7 @@ class SystemTrials:
         return _evaluators(self._gradient, "gradient.inputs")
 
     def _matrices(self, method: str, arithmetic: Arithmetic) -> list[Array]:
-        A = combined_weights(arithmetic, self.A) if method == "tree" else arithmetic.weights(self.A)
+        A = shaken_weights(arithmetic, self.A) if method == "tree" else arithmetic.weights(self.A)
         return [A, *map(arithmetic.weights, (self.B, self.C, self.D))]
 
     def _signals(self, method: str, arithmetic: Arithmetic) -> dict[str, Array]:
