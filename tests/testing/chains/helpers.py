@@ -47,3 +47,10 @@ def sequential_scan(a, b):
     for decay, value in zip(a, b, strict=True):
         states.append(decay * states[-1] + value)
     return np.array(states[1:])
+
+
+def parallel_scan(a, b):
+    for shift in 2 ** np.arange((len(a) - 1).bit_length()):
+        b = np.concatenate([b[:shift], a[shift:] * b[:-shift] + b[shift:]])
+        a = np.concatenate([a[:shift], a[shift:] * a[:-shift]])
+    return b

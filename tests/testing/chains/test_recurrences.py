@@ -5,14 +5,12 @@ import scipy.sparse
 
 from benchmarks import models
 from exactwfa.testing import Chain, assert_close, compare
-from tests.testing.chains.helpers import assert_is_gradient, assert_near, sequential_scan
-
-
-def parallel_scan(a, b):
-    for shift in 2 ** np.arange((len(a) - 1).bit_length()):
-        b = np.concatenate([b[:shift], a[shift:] * b[:-shift] + b[shift:]])
-        a = np.concatenate([a[:shift], a[shift:] * a[:-shift]])
-    return b
+from tests.testing.chains.helpers import (
+    assert_is_gradient,
+    assert_near,
+    parallel_scan,
+    sequential_scan,
+)
 
 
 @pytest.mark.parametrize("unit", [0, 1j])
