@@ -89,6 +89,15 @@ class Factors:
         )
         return reduce(operator.add, parts)
 
+    def plainly_times(self, stack: Doubles, which: Indices, entries: Doubles) -> Doubles:
+        """As `times`, for a stack of arrays of rows and other weights, in their own float type."""
+        if self.is_dense:
+            matrices = self._dense(entries)
+            return np.array([_products(rows, matrices, which) for rows in stack])
+        other = self.with_weights(Scaled.of(entries.astype(float)))
+        images = [other.times(Scaled.of(rows.astype(float)), which).doubles() for rows in stack]
+        return np.array(images, stack.dtype)
+
     def _times_by_arcs(self, rows: Scaled, which: Indices) -> Scaled:
         order, firsts, is_first = self._by_column
         images = Scaled.zeros(*rows.mantissa.shape)
@@ -111,8 +120,14 @@ class Factors:
     @cached_property
     def normalized(self) -> tuple[Doubles, Doubles]:
         """Dense matrices with entries below 1, and an exponent for each. Entries may underflow."""
+        entries, exponents = self.normalized_entries
+        return self._dense(entries), exponents
+
+    @cached_property
+    def normalized_entries(self) -> tuple[Doubles, Doubles]:
+        """As `normalized`, with one double for each weight."""
         exponents = self._largest_exponents(self.weights)
-        return self._dense(self.weights.doubles(exponents[self.numbers])), exponents
+        return self.weights.doubles(exponents[self.numbers]), exponents
 
     @cached_property
     def norms(self) -> Scaled:
@@ -139,7 +154,7 @@ class Factors:
         return exponents
 
     def _dense(self, entries: Doubles) -> Doubles:
-        matrices = np.zeros((self.count, self.size, self.size))
+        matrices = np.zeros((self.count, self.size, self.size), entries.dtype)
         matrices[self.numbers, self.rows, self.columns] = entries
         return matrices
 

@@ -66,17 +66,18 @@ class Products:
     @cached_property
     def mirrored(self) -> Products:
         """The same products from right to left: their forward vectors are our backward ones."""
-        return Products(self.factors.transposed, self.steps[self._mirror], self.lengths)
+        return Products(self.factors.transposed, self.steps[self.mirror], self.lengths)
 
     @cached_property
-    def _mirror(self) -> Indices:
+    def mirror(self) -> Indices:
+        """For each position, the one as far from the other end of its path."""
         last = np.repeat(2 * self.starts + self.lengths - 1, self.lengths)
         return last - np.arange(len(self.steps))
 
     @cached_property
     def suffix_after(self) -> Indices:
         """For each position, the node of `mirrored` that stands for the rest of its path."""
-        return self.mirrored.parent[self.mirrored.node_at[self._mirror]]
+        return self.mirrored.parent[self.mirrored.node_at[self.mirror]]
 
     def path_sums(self, of_node: Scaled) -> Scaled:
         """For each path, the sum of a number over its nonempty prefixes."""

@@ -53,6 +53,10 @@ class Model(ABC):
     @abstractmethod
     def factors(self) -> Factors: ...
 
+    @property
+    def has_signs(self) -> bool:
+        return not self.factors.is_nonnegative
+
     def __getstate__(self) -> object:
         return {name: value for name, value in vars(self).items() if name != "_exact"}
 
@@ -155,6 +159,10 @@ class AutomatonModel(Model):
     @cached_property
     def f(self) -> Representation:
         return self._f
+
+    @property
+    def has_signs(self) -> bool:
+        return not self.f.is_nonnegative
 
     def _factors_along(self, paths: list[list[int]]) -> tuple[Factors, list[list[int]]]:
         if self.f.n_states <= _SMALL or not self.f.is_sparse:

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from exactwfa.kernels.words import Word
-from exactwfa.testing.bounds.scaled import Flags, Scaled
+from exactwfa.testing.bounds.scaled import Scaled
 from exactwfa.testing.bounds.stepwise import Balls
 from exactwfa.testing.paths.model import Model, Place, pick
 
-WIDEST = 1 / 4
+_CROSSING = 1 / 4  # of the values around it; a larger value is no zero crossing
 
 # Up to so many letters, or so many bits of weights, we find out whether terms cancel exactly.
 _LONGEST_ZERO, _MOST_ZERO_BITS = 256, 20_000
@@ -24,34 +24,20 @@ _LEAST_WINDOW = 4  # letters on each side
 
 
 def sizes_of_cancelled(model: Model, places: Sequence[Place], balls: Balls) -> Scaled:
-    """Neighbours take time, so they are asked only where the value alone is too small to check."""
     sizes = abs(balls.center.copy())
+    cancelled = (~(balls.terms * _CROSSING <= sizes)).nonzero()[0]
+    around = _nearby_sizes(model, pick(places, cancelled)).minimum(balls.terms[cancelled])
+    sizes[cancelled] = sizes[cancelled].maximum(around * _CROSSING)
 
-    def is_doubtful() -> Flags:
-        return (balls.allowed <= balls.terms * WIDEST) & ~(balls.allowed <= sizes * WIDEST)
-
-    chosen = is_doubtful().nonzero()[0]
-    sizes[chosen] = sizes_with_neighbours(
-        model, pick(places, chosen), Balls(*(x[chosen] for x in balls))
-    )
-
-    # An exact zero among zeros has the size of its terms, but not above the largest value of all.
-    may_be_zero = abs(balls.center) <= balls.radius
-    unsure = (is_doubtful() & may_be_zero).nonzero()[0].tolist()
+    # An exact zero has the size of its terms, since it has no digits that could be lost.
+    unsure = ((abs(balls.center) <= balls.radius) & ~balls.terms.is_zero).nonzero()[0].tolist()
     if unsure:
         longest = max(_LONGEST_ZERO, _MOST_ZERO_BITS // model.weight_bits)
         unsure = [i for i in unsure if len(places[i][0]) <= longest]
         values = model.precise(pick(places, unsure))
         zeros = [i for i, value in zip(unsure, values, strict=True) if not value]
         sizes[zeros] = balls.terms[zeros]
-        if not may_be_zero.all():
-            largest = Scaled.exp(balls.center[~may_be_zero].log().max(keepdims=True))
-            sizes[zeros] = sizes[zeros].minimum(largest)
     return sizes
-
-
-def sizes_with_neighbours(model: Model, places: Sequence[Place], balls: Balls) -> Scaled:
-    return _nearby_sizes(model, places).minimum(balls.terms).maximum(abs(balls.center))
 
 
 def _nearby_sizes(model: Model, places: Sequence[Place]) -> Scaled:

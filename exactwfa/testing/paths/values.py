@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from flint import arb
@@ -12,10 +12,21 @@ from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import Word, word_text
+from exactwfa.testing.bounds.products import Products
 from exactwfa.testing.bounds.scaled import Flags, Indices, Scaled, error_of_log
 from exactwfa.testing.bounds.stepwise import Balls, may_overflow
+from exactwfa.testing.paths.effects import effect_of_underflow
 from exactwfa.testing.paths.model import PRECISE_BITS, Model, Place, pick
 from exactwfa.testing.paths.sizes import sizes_of_cancelled
+from exactwfa.testing.paths.stepwise_errors import (
+    LOG_METHODS,
+    PLAIN_METHODS,
+    errors_of_logs,
+    errors_of_values,
+)
+from exactwfa.testing.paths.tree_errors import errors_of_trees
+from exactwfa.testing.typical.errors import Typical
+from exactwfa.testing.typical.precision import Precision
 from exactwfa.testing.verdict.reference import EXACT, Bound, Precise, Reference, remembered
 
 _SHOWN_LETTERS = 60
@@ -25,11 +36,44 @@ class Values(Reference):
     """One for each place. A `name` stands for the words in reports."""
 
     has_precise_values = True
+    methods: tuple[str, ...] = PLAIN_METHODS
+    rare_methods: tuple[str, ...] = ("tree",)
 
     def __init__(
         self, model: Model, places: Sequence[Place], shape: tuple[int, ...], name: str = ""
     ) -> None:
         self.model, self.places, self._shape, self.name = model, places, shape, name
+        self._only_batch: list[Products] = []
+
+    def _batches(self) -> Iterator[Products]:
+        """A batch of all places is kept, with its vectors. Several would fill the memory."""
+        for products in self._only_batch or self.model.products(self.places):
+            if len(products.lengths) == len(self.places):
+                self._only_batch = [products]
+            yield products
+
+    @remembered
+    def center(self) -> Scaled:
+        values = [(x if x.factors.is_nonnegative else x.mirrored).values for x in self._batches()]
+        return Scaled.joined(values).reshape(*self._shape)
+
+    def typical(self, precision: Precision, method: str) -> Typical:
+        if method == "tree":
+            return self._joined(errors_of_trees(x, precision) for x in self._batches())
+        return self._joined(x[method] for x in self._stepwise_errors(precision))
+
+    @remembered
+    def _stepwise_errors(self, precision: Precision) -> list[dict[str, Typical]]:
+        """For each batch. The methods share most of the work."""
+        estimate = errors_of_logs if self.is_logarithm else errors_of_values
+        return [estimate(products, precision) for products in self._batches()]
+
+    def _joined(self, parts: Iterable[Typical]) -> Typical:
+        return Typical.joined(list(parts)).mapped(lambda array: array.reshape(self._shape))
+
+    def underflow(self, form: FloatFormat) -> Scaled:
+        found = [effect_of_underflow(products, form) for products in self._batches()]
+        return Scaled.joined(found).reshape(*self._shape)
 
     @remembered
     def _balls(self, form: FloatFormat) -> Balls:
@@ -43,10 +87,10 @@ class Values(Reference):
         return bound.mapped(lambda array: array.reshape(self._shape))
 
     def sizes(self, form: FloatFormat) -> Scaled:
-        return sizes_of_cancelled(self.model, self.places, self._balls(form)).reshape(*self._shape)
+        return sizes_of_cancelled(self.model, self.places, self._balls(EXACT)).reshape(*self._shape)
 
     def may_overflow(self, form: FloatFormat) -> Flags:
-        found = [may_overflow(products, form) for products in self.model.products(self.places)]
+        found = [may_overflow(products, form) for products in self._batches()]
         return np.concatenate([np.zeros(0, bool), *found]).reshape(self._shape)
 
     def precise(self, exactly: bool) -> list[Precise]:
@@ -66,6 +110,19 @@ class Values(Reference):
 
 class LogValues(Values):
     is_logarithm = True
+    methods = LOG_METHODS
+    rare_methods = "steps", "tree"
+
+    def center(self) -> Scaled:
+        if self.model.has_signs:
+            return self.bound(EXACT).center
+        return Scaled.of(super().center().log())
+
+    def typical(self, precision: Precision, method: str) -> Typical:
+        if method in LOG_METHODS:
+            return super().typical(precision, method)
+        plain = Values(self.model, self.places, self._shape).typical(precision, method)
+        return plain._replace(errors=plain.errors / Scaled.exp(self.center().doubles()))
 
     @remembered
     def bound(self, form: FloatFormat) -> Bound:
@@ -85,10 +142,13 @@ class LogValues(Values):
         return self._shaped(Bound(Scaled.of(logs), ours, allowed))
 
     def sizes(self, form: FloatFormat) -> Scaled:
-        return abs(self.bound(form).center)
+        return abs(self.center())
 
     def may_overflow(self, form: FloatFormat) -> Flags:
-        return np.zeros(self._shape, bool)
+        """Where terms cancel, a rounded sum may be zero or negative."""
+        if not self.model.has_signs:
+            return np.zeros(self._shape, bool)
+        return ~np.isfinite(self.bound(form).allowed.mantissa)
 
     def precise(self, exactly: bool) -> list[Precise]:
         values = super().precise(exactly)

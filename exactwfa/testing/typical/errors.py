@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -42,6 +42,12 @@ class Typical(NamedTuple):
             differences[-SAMPLES:] / np.where(errors, errors, 1), posinf=0, neginf=0
         )
         return Typical(Scaled.of(errors, exponents), tuple(samples.astype(np.float32)))
+
+    @staticmethod
+    def joined(parts: Sequence[Typical]) -> Typical:
+        """One after another, as flat arrays."""
+        samples = (np.concatenate([[], *(x.samples[k] for x in parts)]) for k in range(SAMPLES))
+        return Typical(Scaled.joined([x.errors for x in parts]), tuple(samples))
 
     def mapped(self, function: Callable[[Doubles], Doubles]) -> Typical:
         """Rearrange the entries."""
