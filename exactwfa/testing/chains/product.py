@@ -15,8 +15,15 @@ from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
 from exactwfa.testing.chains.arrays import centered, require_shape, to_floats, to_weights
 from exactwfa.testing.chains.family import Family, Gradient
-from exactwfa.testing.chains.logarithmic import Exponential, LogStates, LogValue, Posterior
+from exactwfa.testing.chains.logarithmic import (
+    Exponential,
+    LogStates,
+    LogValue,
+    Posterior,
+    PosteriorFormula,
+)
 from exactwfa.testing.chains.plain import Polynomial, Sign, States
+from exactwfa.testing.chains.product_errors import Carried, ChainErrors, Estimate, exponentiated
 from exactwfa.testing.chains.trellis import Block, Trellis, to_factors
 from exactwfa.testing.paths.model import MatrixModel
 from exactwfa.testing.paths.values import LogValues, Values
@@ -26,6 +33,7 @@ from exactwfa.testing.verdict.reference import remembered
 # Position 0 of the trellis holds the initial vector, and the last one holds the value.
 _AFTER_EACH_FACTOR = np.s_[0, 1:-1]
 _BEFORE_EACH_FACTOR = np.s_[0, :-2]
+_VALUE = np.s_[0, -1, 0]
 _ONLY_SEQUENCE = itemgetter(0)
 
 
@@ -113,7 +121,7 @@ class Product(Family):
         4.0
         """
         if self._is_log:
-            return Expected(Exponential("value", self._log_of_value))
+            return self._exponential("value", self._log_of_value, self._errors_of_log_value)
         return Expected(Values(self._model, [(self._word, 0)], (), "value"))
 
     @property
@@ -129,7 +137,7 @@ class Product(Family):
         1.386294
         """
         if self._is_log:
-            return Expected(self._log_of_value)
+            return Expected(Carried(self._log_of_value, self._errors_of_log_value, in_logs=True))
         return Expected(LogValues(self._model, [(self._word, 0)], (), "log_value"))
 
     @property
@@ -145,9 +153,11 @@ class Product(Family):
         [[1.0, 3.0]]
         """
         if self._is_log:
-            return self._by_position(Expected(Exponential("states", self._log_of_states)))
-        select = itemgetter(_AFTER_EACH_FACTOR)
-        return self._by_position(Expected(States("states", self.trellis, select)))
+            states = self._exponential("states", self._log_of_states, self._errors_of_log_states)
+            return self._by_position(states)
+        proven = States("states", self.trellis, itemgetter(_AFTER_EACH_FACTOR))
+        errors = partial(self._errors.of_states, _AFTER_EACH_FACTOR)
+        return self._by_position(Expected(Carried(proven, errors, in_logs=False)))
 
     @property
     @remembered
@@ -161,7 +171,8 @@ class Product(Family):
         >>> np.asarray(chain.log_states).round(6).tolist()
         [[0.0, 1.098612]]
         """
-        return self._by_position(Expected(self._log_of_states))
+        logs = Carried(self._log_of_states, self._errors_of_log_states, in_logs=True)
+        return self._by_position(Expected(logs))
 
     @property
     @remembered
@@ -175,7 +186,7 @@ class Product(Family):
         >>> np.asarray(chain.marginals).tolist()
         [[0.25, 0.75]]
         """
-        return self._by_position(Expected(Posterior("marginals", self, Product._marginals, 1)))
+        return self._by_position(self._posterior("marginals", Product._marginals))
 
     @property
     @remembered
@@ -196,9 +207,11 @@ class Product(Family):
         for name, formula in zip(("initial", "factors", "final"), formulas, strict=True):
             title = f"gradient.{name}"
             if self._is_log:
-                parts[name] = Expected(Posterior(title, self, formula, 1))
+                parts[name] = self._posterior(title, formula)
             else:
-                parts[name] = Expected(Polynomial(title, self.trellis, partial(formula, self), 1))
+                proven = Polynomial(title, self.trellis, partial(formula, self), 1)
+                errors = partial(self._errors.of_polynomial, partial(formula, self))
+                parts[name] = Expected(Carried(proven, errors, in_logs=False))
         if len(set(self._widths)) > 1:
             shapes = enumerate(pairwise(self._widths))
             parts["factors"] = tuple(parts["factors"][t, :m, :n] for t, (m, n) in shapes)
@@ -215,6 +228,28 @@ class Product(Family):
     @cached_property
     def _log_of_states(self) -> LogStates:
         return LogStates("log_states", self.trellis, itemgetter(_AFTER_EACH_FACTOR))
+
+    @cached_property
+    def _errors(self) -> ChainErrors:
+        return ChainErrors(self.trellis, has_log_weights=self._is_log)
+
+    @property
+    def _errors_of_log_value(self) -> Estimate:
+        return partial(self._errors.of_log_value, _VALUE)
+
+    @property
+    def _errors_of_log_states(self) -> Estimate:
+        return partial(self._errors.of_logs, _AFTER_EACH_FACTOR)
+
+    def _exponential(self, name: str, logs: LogValue | LogStates, of_logs: Estimate) -> Expected:
+        errors = partial(exponentiated, logs, of_logs)
+        return Expected(Carried(Exponential(name, logs), errors, in_logs=True))
+
+    def _posterior(self, name: str, formula: PosteriorFormula) -> Expected:
+        proven = Posterior(name, self, formula, 1)
+        proven.possible = 0.0, 1.0
+        errors = partial(self._errors.of_posterior, partial(formula, self))
+        return Expected(Carried(proven, errors, in_logs=True))
 
     def _by_position(self, whole: Expected) -> References:
         if len(set(self._widths)) == 1:
