@@ -125,7 +125,10 @@ class EstimatedPosterior(EstimatedWeights):
         # The errors of the two passes may cancel, but differentiation has those of one alone.
         growth = self._evaluators.typical(precision, method)[_GROWTH].errors.doubles()
         nats = np.maximum(nats, growth[:, None] if self._is_by_time else growth.mean())
-        # Beside a huge mask, a trial loses all the digits and cannot show how many more it would.
-        half_ulp = abs(self._log_value.center()).doubles() * _roundoff_of_sums(precision) / 2
-        larger: Doubles = np.maximum(nats, half_ulp)
+        # Code may form a sum as large as either logarithm in a way of its own. Beside a huge mask,
+        # a trial also loses all the digits, and so cannot show how many more it would lose.
+        center = self.center()
+        of_entries = np.where(center.is_zero, 0, abs(center.log()))
+        sizes = of_entries + abs(self._log_value.center()).doubles() / 2
+        larger: Doubles = np.maximum(nats, sizes * _roundoff_of_sums(precision))
         return larger
