@@ -135,7 +135,12 @@ class Verdicts(ABC):
         """A zero crossing has the size of the values around it, if those can be checked."""
         faults = policy.gross_faults(self.magnitude, self.reference.is_logarithm)
         flags = policy.is_checkable(self.limit, faults)
-        if flags.all() or not flags.any() or self.reference.is_logarithm:
+        if flags.all() or self.reference.is_logarithm:
+            return flags
+        if self.center.is_zero.all():  # no value has digits to lose, or a size to compare with
+            sizes = self.reference.sizes(self.tolerance.dtype).rearranged(np.ravel)
+            return policy.is_checkable(self.limit, sizes)
+        if not flags.any():
             return flags
         largest = Scaled.exp(self.magnitude[flags].log().max(keepdims=True))
         doubtful = (~flags & policy.is_checkable(self.limit, largest)).nonzero()[0]
