@@ -91,7 +91,8 @@ def in_format(arrays, dtype):
 
 
 def cell(arrays, functions, words, dtype):
-    """The verdicts on the correct functions, and on each fault that moves a result by over 1%."""
+    """The verdicts on the correct functions and on each fault that moves a result by over 1%, and
+    the largest relative error of the correct functions."""
     f, stored = ew.WFA.from_floats(*arrays), in_format(arrays, dtype)
     log = functions[0] not in PLAIN
 
@@ -110,19 +111,33 @@ def cell(arrays, functions, words, dtype):
         tolerance = {"rtol": 0, "atol": 0.01} if log else {"rtol": 0.01, "atol": 0}
         if not np.allclose(values, correct[0], equal_nan=True, **tolerance):
             faulty.append(verdict(values))
-    return list(map(verdict, correct)), faulty
+    true = [_true_value(arrays, word, log) for word in words]
+    return list(map(verdict, correct)), faulty, _largest_relative_error(correct, true)
+
+
+def _true_value(arrays, word, log):
+    """In doubles, which is ample beside the errors of an inconclusive cell."""
+    with np.errstate(all="ignore"):
+        return (code.log_of_scales if log else code.left_to_right)(*arrays, word)
+
+
+def _largest_relative_error(results, true):
+    with np.errstate(all="ignore"):
+        errors = np.where(np.equal(results, true), 0, abs(np.divide(results, true) - 1))
+    return np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max()
 
 
 def oracle_matrix():
     heading("The longest of 10, 50, 300 and 2,000 letters that can be checked", "Model", *DTYPES)
     totals = {dtype: Counter() for dtype in DTYPES}
+    inconclusive = []
     for name, (arrays, functions, draw) in families():
         longest = dict.fromkeys(DTYPES, "none")
         for length in LENGTHS:
             with np.errstate(all="ignore"):
                 words = draw(arrays, length, random.Random(length))
             for dtype in DTYPES if words else ():
-                correct, faulty = cell(arrays, functions, words, dtype)
+                correct, faulty, error = cell(arrays, functions, words, dtype)
                 totals[dtype].update(
                     ["cells", *(f"correct {x}" for x in correct), *(f"faulty {x}" for x in faulty)]
                 )
@@ -130,12 +145,16 @@ def oracle_matrix():
                     longest[dtype] = f"{length:,}"
                 else:
                     totals[dtype]["inconclusive cells"] += 1
+                    inconclusive.append((name, f"{length:,}", dtype, f"{error:.2g}"))
         row(name, *longest.values())
     kinds = ["cells", "inconclusive cells", "correct passed", "correct wrong", "faulty wrong"]
     kinds += ["faulty inconclusive", "faulty passed"]
     heading("Verdicts", "Format", *kinds)
     for dtype, counts in totals.items():
         row(dtype, *(counts[kind] for kind in kinds))
+    heading("Inconclusive cells", "Model", "Letters", "Format", "Relative error of correct code")
+    for cells in inconclusive:
+        row(*cells)
 
 
 TABLES = [oracle_matrix]

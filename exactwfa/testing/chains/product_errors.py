@@ -17,7 +17,8 @@ from exactwfa.testing.bounds.scaled import Doubles, Scaled
 from exactwfa.testing.chains.trellis import Trellis
 from exactwfa.testing.paths.local_errors import ROUNDING, LocalErrors
 from exactwfa.testing.paths.log_errors import LogErrors
-from exactwfa.testing.paths.stepwise_errors import LOG_METHODS, PLAIN_METHODS
+from exactwfa.testing.paths.stepwise_errors import LOG_METHODS, PLAIN_METHODS, errors_of_logs
+from exactwfa.testing.typical.arithmetic import MOST_TRIALS
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.typical.errors import SAMPLES, Typical
 from exactwfa.testing.typical.precision import Precision
@@ -29,6 +30,7 @@ from exactwfa.testing.verdict.views import Entrywise
 OfVectors: TypeAlias = Callable[[Scaled, Scaled], Scaled]
 Estimate: TypeAlias = Callable[[Precision, str], Scaled]
 
+_OF_LOGARITHMS = "logsumexp", "logaddexp"
 _MAGNIFIED = 2.0**28  # errors of float64, so that a difference of doubles can show them
 _VISIBLE_NATS = 2.0**-14  # smaller errors of logarithms are magnified to this, for the same reason
 _MOST_NATS = 300  # the product of two such factors is a double
@@ -65,10 +67,13 @@ class ChainErrors:
         return Scaled.of(self._nats(precision, method, False)[index])
 
     def of_log_value(self, index: object, precision: Precision, method: str) -> Scaled:
-        """From either end."""
-        mirrored = self._trellis.products.mirrored
-        backward = self._nats_by_node(precision, method, True)[mirrored.ends[0], 0]
-        return self.of_logs(index, precision, method).maximum(Scaled.of(backward))
+        if method not in LOG_METHODS:
+            return self.of_logs(index, precision, method)
+        return self._as_word(precision)[method].errors[0]
+
+    @remembered
+    def _as_word(self, precision: Precision) -> dict[str, Typical]:
+        return errors_of_logs(self._trellis.products, precision)
 
     def of_polynomial(self, formula: OfVectors, precision: Precision, method: str) -> Scaled:
         forward, backward = map(abs, self._trellis.vectors)
@@ -123,14 +128,21 @@ class ChainErrors:
         errors = errors.maximum(local.terms * (ROUNDING * local.unit_roundoff))
         return (self._trellis.backward if is_backward else self._trellis.forward)(errors)
 
-    @remembered
     def _trials(self, precision: Precision, method: str, is_backward: bool) -> Scaled:
-        """The errors of the vectors: (trials, nodes, states). Node k of a chain follows k - 1."""
+        """The errors of the vectors: (trials, nodes, states). Methods share their walk."""
+        methods = PLAIN_METHODS if method in PLAIN_METHODS else _OF_LOGARITHMS
+        first = methods.index(method) * MOST_TRIALS
+        return self._carried(precision, methods, is_backward)[first : first + MOST_TRIALS]
+
+    @remembered
+    def _carried(self, precision: Precision, methods: tuple[str, ...], is_backward: bool) -> Scaled:
+        """Along a single chain, the parent of a node is the one before it."""
         products = self._products(is_backward)
         local = self._local(precision, is_backward)
-        errors = local.terms * self._of_steps(local, method).astype(float)
+        of_steps = np.concatenate([self._of_steps(local, x) for x in methods], dtype=float)
+        errors = local.terms * of_steps
         for node in range(2, len(products.parent)):
-            which = np.full(len(errors.mantissa), products.factor[node])
+            which = np.full(len(of_steps), products.factor[node])
             errors[:, node] += products.factors.times(errors[:, node - 1], which)
         return errors
 

@@ -23,13 +23,14 @@ def errors_of_values(products: Products, precision: Precision) -> dict[str, Typi
     forward, backward = _both_directions(products, precision)
     return {
         "steps": forward.plain(rescales=False).larger(backward.plain(rescales=False)),
-        "rescaled": forward.plain(rescales=True).larger(backward.plain(rescales=True)),
+        "rescaled": forward.plain(rescales=True),  # its roundings repeat as much from either end
     }
 
 
 def errors_of_logs(products: Products, precision: Precision) -> dict[str, Typical]:
     forward, backward = _both_directions(products, precision)
-    rescaled = forward.rescaled().larger(backward.rescaled())
+    of_steps = forward.of_rescaled_steps()  # about as large from either end
+    rescaled = forward.rescaled(of_steps).larger(backward.rescaled(of_steps))
     if not products.factors.is_nonnegative:  # such weights have no logarithms
         return dict.fromkeys(LOG_METHODS, rescaled)
     return {
@@ -63,13 +64,15 @@ class _Direction:
         errors *= np.exp(np.minimum(nats, _MOST_NATS))
         return Typical.of(trials)._replace(errors=Scaled.of(errors, effects.exponents))
 
-    def rescaled(self) -> Typical:
+    def of_rescaled_steps(self) -> Doubles:
+        return self._relative(self._effects.of(self._local.of_plain_step(rescales=True)))
+
+    def rescaled(self, of_steps: Doubles) -> Typical:
         """The vector is divided by its norm, and the logarithms of the norms are added up."""
         products = self._products
         errors, sizes = self._logs.of_scales()
         of_sum = np.add.reduceat(errors[:, products.node_at], products.starts, axis=1)
         independent = np.sqrt(np.add.reduceat(sizes[products.node_at] ** 2, products.starts))
-        of_steps = self._relative(self._effects.of(self._local.of_plain_step(rescales=True)))
         least = self._relative(self._effects.of_independent * ROUNDING * self._unit)
         return self._of_logs(of_sum + of_steps, np.hypot(independent, least))
 

@@ -9,10 +9,18 @@ from tests.cases import powers
 from tests.testing.helpers import evaluator, from_length
 
 
-def test_nothing_passes_in_a_format_too_narrow_for_the_model():
+def test_a_narrow_format_checks_only_short_words():
+    arrays = models.orthogonal_rnn(16)
+    with pytest.warns(UncheckedWarning, match="rounding could hide"):
+        assert compare(evaluator(arrays), arrays, dtype="bfloat16")
+    assert compare(from_length(1, 0.0, evaluator(arrays)), arrays, dtype="bfloat16").n_failed
+    assert not compare(evaluator(arrays), arrays, [(0,) * 2000], dtype="bfloat16")
+
+
+def test_nothing_passes_in_a_format_too_narrow_for_the_proven_bound():
     arrays = models.orthogonal_rnn(16)
     for function in (evaluator(arrays), from_length(1, 0.0, evaluator(arrays))):
-        assert not compare(function, arrays, dtype="bfloat16")
+        assert not compare(function, arrays, dtype="bfloat16", bound="proven")
 
 
 def test_one_unchecked_word_of_the_users_is_inconclusive_unless_excused():
