@@ -95,7 +95,10 @@ class Scan(Affine):
         proven = kind(
             f"gradient.{name}", self._trellis, formula, terms, is_complex=self._is_complex
         )
-        whole = Expected(Estimated(proven, evaluators))
+        estimated = Estimated(proven, evaluators)
+        if name == "a":  # code in chunks differentiates by log(a), which errs in another way
+            estimated.rare_methods = ()
+        whole = Expected(estimated)
         return whole if array.dtype.kind == "c" else whole.real
 
     def _in_time_order(self, array: Doubles) -> Doubles:

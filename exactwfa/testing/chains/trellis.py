@@ -139,6 +139,9 @@ class Trellis:
         if self._has_inputs:
             peaks = Scaled.exp(sizes.log().max(axis=1, keepdims=True))
             sizes = sizes.maximum(peaks * form.unit_roundoff**2)
+            # In float16, a signal leaves the range before it has fallen that far.
+            has_left = sizes <= Scaled.of(1.0, form.least_normal_exponent)
+            sizes = sizes.maximum((peaks * form.unit_roundoff).where(has_left))
         return sizes
 
     @remembered

@@ -89,6 +89,11 @@ def test_chunks_pass_without_being_named(rng, size, rate):
     assert compare(states * 1.001, reference, dtype="float32").n_failed
 
 
+def test_chunks_do_not_excuse_the_gradient_of_the_decays():
+    with pytest.raises(InputError, match="chunks does not compute"):
+        compare([0, 1], Chain.scan([0.5, 0.5], [1, 1]).gradient.a, method="chunks")
+
+
 def test_chunks_need_positive_decays():
     with pytest.raises(InputError, match="choose one of steps, tree"):
         compare([1, 0.5], Chain.scan(-0.5, [1, 1]).states, method="chunks")
@@ -107,11 +112,18 @@ def test_a_fault_in_small_values_fails(rng, place):
     assert compare(states, reference, dtype="float32").n_failed
 
 
-def test_a_signal_that_decays_below_the_range_is_checked():
-    a = np.full(400, 0.7, "float32")
-    b = np.eye(400, dtype="float32")[0]
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_a_signal_that_decays_below_the_range_is_checked(dtype):
+    a = np.full(400, 0.7, dtype)
+    b = np.eye(400, dtype=dtype)[0]
     for scan in SCANS.values():
-        assert compare(scan(a, b), Chain.scan(a, b).states, dtype="float32")
+        assert compare(scan(a, b), Chain.scan(a, b).states, dtype=dtype)
+
+
+def test_a_signal_that_never_enters_the_range_is_not_checked():
+    states = Chain.scan(0.5, np.full((20, 2), [1e-8, 1])).states
+    result = compare(np.asarray(states) * [0, 1], states, dtype="float16")
+    assert not result.passed
 
 
 @pytest.mark.parametrize("dtype", ["float16", Precision("float16", "float32", "float16")], ids=str)
