@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import cache
 
 import numpy as np
 
@@ -100,6 +101,7 @@ def cell(arrays, functions, words, dtype):
         result = compare(values, f, words, dtype=dtype, log=log)
         return "wrong" if result.n_failed else "passed" if result else "inconclusive"
 
+    @cache
     def run(word, function=functions[0]):
         with np.errstate(all="ignore"):
             return float(function(*stored, word))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -60,13 +60,13 @@ class ChainErrors:
         self._trellis = trellis
         self._has_log_weights = has_log_weights
 
-    def of_states(self, index: object, precision: Precision, method: str) -> Scaled:
+    def of_states(self, index: Any, precision: Precision, method: str) -> Scaled:
         return self._drift(precision, method, False)[index]
 
-    def of_logs(self, index: object, precision: Precision, method: str) -> Scaled:
+    def of_logs(self, index: Any, precision: Precision, method: str) -> Scaled:
         return Scaled.of(self._nats(precision, method, False)[index])
 
-    def of_log_value(self, index: object, precision: Precision, method: str) -> Scaled:
+    def of_log_value(self, index: Any, precision: Precision, method: str) -> Scaled:
         if method not in LOG_METHODS:
             return self.of_logs(index, precision, method)
         return self._as_word(precision)[method].errors[0]
