@@ -92,8 +92,7 @@ def in_format(arrays, dtype):
 
 
 def cell(arrays, functions, words, dtype):
-    """The verdicts on the correct functions and on each fault that moves a result by over 1%, and
-    the largest relative error of the correct functions."""
+    """The verdicts on the correct functions, and on each fault that moves a result by over 1%."""
     f, stored = ew.WFA.from_floats(*arrays), in_format(arrays, dtype)
     log = functions[0] not in PLAIN
 
@@ -113,18 +112,15 @@ def cell(arrays, functions, words, dtype):
         tolerance = {"rtol": 0, "atol": 0.01} if log else {"rtol": 0.01, "atol": 0}
         if not np.allclose(values, correct[0], equal_nan=True, **tolerance):
             faulty.append(verdict(values))
-    true = [_true_value(arrays, word, log) for word in words]
-    return list(map(verdict, correct)), faulty, _largest_relative_error(correct, true)
+    return list(map(verdict, correct)), faulty
 
 
-def _true_value(arrays, word, log):
-    """In doubles, which is ample beside the errors of an inconclusive cell."""
+def largest_relative_error(arrays, functions, words, dtype):
+    """Of the correct functions, against the first one in doubles."""
+    stored = in_format(arrays, dtype)
     with np.errstate(all="ignore"):
-        return (code.log_of_scales if log else code.left_to_right)(*arrays, word)
-
-
-def _largest_relative_error(results, true):
-    with np.errstate(all="ignore"):
+        true = [functions[0](*arrays, word) for word in words]
+        results = [[float(function(*stored, word)) for word in words] for function in functions]
         errors = np.where(np.equal(results, true), 0, abs(np.divide(results, true) - 1))
     return np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max()
 
@@ -139,7 +135,7 @@ def oracle_matrix():
             with np.errstate(all="ignore"):
                 words = draw(arrays, length, random.Random(length))
             for dtype in DTYPES if words else ():
-                correct, faulty, error = cell(arrays, functions, words, dtype)
+                correct, faulty = cell(arrays, functions, words, dtype)
                 totals[dtype].update(
                     ["cells", *(f"correct {x}" for x in correct), *(f"faulty {x}" for x in faulty)]
                 )
@@ -147,6 +143,7 @@ def oracle_matrix():
                     longest[dtype] = f"{length:,}"
                 else:
                     totals[dtype]["inconclusive cells"] += 1
+                    error = largest_relative_error(arrays, functions, words, dtype)
                     inconclusive.append((name, f"{length:,}", dtype, f"{error:.2g}"))
         row(name, *longest.values())
     kinds = ["cells", "inconclusive cells", "correct passed", "correct wrong", "faulty wrong"]
