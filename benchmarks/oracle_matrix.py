@@ -121,7 +121,9 @@ def largest_relative_error(arrays, functions, words, dtype):
     with np.errstate(all="ignore"):
         true = [functions[0](*arrays, word) for word in words]
         results = [[float(function(*stored, word)) for word in words] for function in functions]
-        errors = np.where(np.equal(results, true), 0, abs(np.divide(results, true) - 1))
+        # A logarithm near 0 has no digits of its own to lose.
+        sizes = np.abs(true) if functions[0] in PLAIN else np.maximum(np.abs(true), 1)
+        errors = np.where(np.equal(results, true), 0, abs(np.subtract(results, true)) / sizes)
     return np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max()
 
 
@@ -151,7 +153,13 @@ def oracle_matrix():
     heading("Verdicts", "Format", *kinds)
     for dtype, counts in totals.items():
         row(dtype, *(counts[kind] for kind in kinds))
-    heading("Inconclusive cells", "Model", "Letters", "Format", "Relative error of correct code")
+    heading(
+        "Cells in which some correct code does not pass",
+        "Model",
+        "Letters",
+        "Format",
+        "Relative error of correct code",
+    )
     for cells in inconclusive:
         row(*cells)
 
