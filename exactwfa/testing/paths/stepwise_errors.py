@@ -16,6 +16,7 @@ PLAIN_METHODS = "steps", "rescaled"
 LOG_METHODS = "rescaled", "logsumexp", "logaddexp"
 
 _COMPOUNDING = 2  # relative errors that add up to z can multiply a value by exp(z) or more
+_LEAST_SIGNAL = 1 / 4096  # of the terms: a smaller value is taken for a zero crossing
 _MOST_NATS = 500.0  # keeps that factor finite
 
 
@@ -60,7 +61,11 @@ class _Direction:
         trials = effects.of(self._local.of_plain_step(rescales=rescales))
         # Code that adds in another order errs even where the roundings of the trials cancel.
         errors = np.fmax(root_mean_square(trials), effects.of_independent * ROUNDING * self._unit)
-        nats = np.nan_to_num(_COMPOUNDING * errors / effects.largest_terms)
+        values = abs(self._products.values).doubles(effects.exponents)
+        # Rounded weights move the poles of a filter, whose signal may be far below its terms.
+        is_exact = self._products.factors.are_numbers_of(self._local.operands)
+        signal = np.maximum(values, effects.largest_terms * (1 if is_exact else _LEAST_SIGNAL))
+        nats = np.nan_to_num(_COMPOUNDING * errors / signal)
         errors *= np.exp(np.minimum(nats, _MOST_NATS))
         return Typical.of(trials)._replace(errors=Scaled.of(errors, effects.exponents))
 

@@ -99,3 +99,10 @@ def test_underflow_is_excused_in_values_but_not_in_logarithms():
         options = {"dtype": dtype, "log": True}
         assert compare(evaluator(arrays, dtype, code.log_sum_exp), arrays, **options)
         assert compare(evaluator(arrays, dtype, code.log_of_scales), arrays, **options).n_failed
+
+
+def test_a_filter_whose_poles_move_far_with_rounding_is_not_suspect():
+    arrays = models.butterworth(4, 0.05)
+    words = [(0,) * length for length in (1, 2, 75, 150, 300)]
+    values = results(arrays, "float16", code.right_to_left, words)
+    assert not compare(values, arrays, words, dtype="float16").n_failed
