@@ -293,7 +293,7 @@ def _quiet_channel():
     return _trial(Chain.scan, mambapy, numpy_loop, "tree", (a, b), "states", is_quiet)
 
 
-def sensitivity():
+def recurrence_sensitivity():
     scan = partial(_trial, Chain.scan, mambapy, torch_loop, "tree")
     filtered = partial(_trial, Chain.filter, lfilter, _naive_filter, "steps")
     gentle = [np.float32(x) for x in (*scipy.signal.butter(2, 0.3), _biquad()[-1])]
@@ -351,7 +351,7 @@ def _rows(title, dtype, first_seed):
     return {f"{title}, {dtype}, {name}": partial(trial, name) for name in computed(0)[1]}
 
 
-def false_alarms(titles=tuple(CODE), dtypes=("float32", "float64"), count=20, first_seed=0):
+def recurrence_false_alarms(titles=tuple(CODE), dtypes=("float32", "float64"), count=20, first_seed=0):
     for title in titles:
         for dtype in dtypes:
             if title != "dlsim" or dtype == "float64":  # it computes in nothing else
@@ -388,12 +388,4 @@ def recurrence_speed():
         print(f"| {title} | {' | '.join(cells)} |")
 
 
-def main():
-    recurrence_speed()
-    sensitivity()
-    chunked_false_alarms()
-    false_alarms()
-
-
-if __name__ == "__main__":
-    main()
+TABLES = [recurrence_speed, recurrence_sensitivity, chunked_false_alarms, recurrence_false_alarms]

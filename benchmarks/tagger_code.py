@@ -347,13 +347,3 @@ def tagger_speed():
 
 
 TABLES = [tagger_speed, tagger_sensitivity, tagger_false_alarms, tagger_findings]
-
-
-def main():
-    warnings.simplefilter("ignore")
-    for table in TABLES:
-        table()
-
-
-if __name__ == "__main__":
-    main()

@@ -19,6 +19,7 @@ from exactwfa.testing.verdict.verdicts import Verdicts
 _OUTPUTS = "float32", "float16", "bfloat16"
 _MOST_WORDS = 32  # that are judged again; those of a chain come from one pass anyway
 _FAR_TOO_COARSE = 1000  # times the errors that were seen: such a precision is not worth a trial
+_MOST_VALUES = 0.9  # the quantile of the ratios that stands for the errors of code
 _LEAST_RATIO = 1 / 30  # a setting under which the errors are below this does not explain them
 
 
@@ -103,7 +104,10 @@ def _would_pass(part: Verdicts, tolerance: Tolerance) -> bool:
         again = judge(part.reference, part.actual, tolerance)
         is_checked = again.is_right[part.is_failed].all()
     assert isinstance(again, ByTypicalError)
-    return bool(is_checked and not again.is_failed.any() and again.overall_ratio >= _LEAST_RATIO)
+    if not is_checked or again.is_failed.any() or not again.is_counted.any():
+        return False
+    # A coarser setting would hide a fault in a few values too, but it would show in many.
+    return bool(np.quantile(again.ratios[again.is_counted], _MOST_VALUES) >= _LEAST_RATIO)
 
 
 def _spread(indices: Indices) -> Indices:
