@@ -82,7 +82,8 @@ def _applied(
     if method == "accumulate":
         return _running(form, ufunc, arrays[0], options.get("axis", 0))
     if method == "reduce" and ufunc is np.logaddexp:
-        return _running(form, ufunc, arrays[0], options["axis"]).take(-1, options["axis"])
+        steps = _running(form, ufunc, arrays[0], options["axis"])
+        return np.asarray(steps.take(-1, options["axis"]))
     if form is SHORT_DOUBLE and ufunc is np.matmul:
         left, right = arrays
         return _long_sum(lambda run: left[..., run] @ right[..., run, :], left.shape[-1])

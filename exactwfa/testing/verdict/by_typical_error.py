@@ -126,7 +126,10 @@ class ByTypicalError(Verdicts):
         form = self.tolerance.dtype
         errors = part.typical(self.tolerance.precision, method).errors
         errors = errors.where(np.isfinite(errors.mantissa))
-        return self.typical[indices].maximum(policy.of_rare_method(errors, part.sizes(form), form))
+        if (errors <= self.typical[indices]).all():  # it explains nothing, so spare the bound
+            return self.typical[indices]
+        allowed = policy.of_rare_method(errors, part.sizes(form), part.bound(form).allowed, form)
+        return self.typical[indices].maximum(allowed)
 
     def _hold_unchecked_to_proof(self) -> None:
         """Where the typical error is too large to check a value, the proof may still exclude it."""

@@ -17,6 +17,6 @@ from exactwfa.testing.verdict.verdicts import Verdicts
 def judge(reference: Reference, actual: Actual, tolerance: Tolerance) -> Verdicts:
     if tolerance.explicit:
         return ByTolerance(reference, actual, tolerance)
-    if tolerance.is_proven or not reference.methods:
+    if tolerance.is_proven:
         return ByProvenBound(reference, actual, tolerance)
     return ByTypicalError(reference, actual, tolerance)

@@ -16,7 +16,9 @@ def test_narrow_formats_pass_correct_code_and_catch_a_fault(dtype):
         return ((x.view("uint32") + np.uint32(0x8000)) & np.uint32(0xFFFF0000)).view("float32")
 
     rounding = code.with_step(lambda v, a: stored(v @ a))
-    with nullcontext() if dtype == "float32" else pytest.warns(UncheckedWarning, match="up to 500"):
+    with (
+        nullcontext() if dtype != "bfloat16" else pytest.warns(UncheckedWarning, match="up to 500")
+    ):
         check_evaluator(lambda *arguments: stored(rounding(*arguments)), dtype=dtype, cases=60)
     with pytest.raises(AssertionError):
         check_evaluator(code.FAULTY_EVALUATORS["reversed word"], dtype=dtype)
@@ -31,8 +33,11 @@ def test_logarithms_pass_correct_code_and_catch_a_fault():
 
 
 def test_a_format_in_which_nothing_can_be_checked_is_inconclusive():
+    options = {"log": True, "dtype": "bfloat16", "bound": "proven", "cases": 30}
     with pytest.raises(AssertionError, match="Inconclusive"):
-        check_evaluator(code.log_sum_exp, log=True, dtype="bfloat16", cases=30)
+        check_evaluator(code.log_sum_exp, min_length=400, **options)
+    with pytest.warns(UncheckedWarning, match="up to 500"):
+        check_evaluator(code.log_sum_exp, **options)
 
 
 def test_an_evaluator_may_be_batched_and_refuse_the_empty_word():

@@ -46,11 +46,11 @@ def test_a_short_word_does_not_hide_a_long_one_in_logarithms():
     assert compare(lambda word: right(word[:995]), arrays, words, **options).n_failed == 1
 
 
-def test_a_logarithm_is_never_right_when_it_is_off_by_over_half_a_nat():
+def test_a_logarithm_that_is_off_by_a_nat_fails_within_the_proven_bound():
     arrays, word = models.hmm(45, 20), tuple(range(20)) * 50
     right = code.log_of_scales(*arrays, word)
     result = compare([right, right + 1, right + 9], arrays, [word] * 3, dtype="float32", log=True)
-    assert result.verdict.tolist() == ["right", "unchecked", "wrong"]
+    assert result.verdict.tolist() == ["right", "suspect", "wrong"]
 
 
 def test_one_good_output_does_not_hide_another():
@@ -99,12 +99,36 @@ def test_no_fault_passes_and_no_correct_code_is_wrong(arrays, functions, dtype):
     correct, faulty = oracle_matrix.cell(arrays, functions, words, dtype)
     assert set(correct) <= ({"passed", "inconclusive"} if dtype == "float16" else {"passed"})
     assert faulty
-    assert "passed" not in faulty
+    if dtype != "float16" or functions is oracle_matrix.PLAIN:
+        assert "passed" not in faulty
+
+
+@np.errstate(divide="ignore")
+def test_in_float16_a_logarithm_is_held_to_a_multiple_of_the_real_error():
+    """Correct code is off by a nat here, so a fault of one letter may pass."""
+    arrays = models.hmm(4, 3, left_to_right=True)
+    words = oracle_matrix.random_words(arrays, 100, random.Random(0))
+    true = np.array([code.log_sum_exp(*arrays, word) for word in words])
+    stored = oracle_matrix.in_format(arrays, "float16")
+    errors = np.array([float(code.log_sum_exp(*stored, word)) for word in words]) - true
+    options = {"dtype": "float16", "log": True, "method": "logsumexp"}
+    assert compare(list(true + errors), arrays, words, **options)
+    assert compare(list(true + 30 * errors), arrays, words, **options).n_failed
+
+
+def test_a_parallel_scan_of_a_biquad_passes_with_no_method_named():
+    arrays = models.biquad()
+    result = compare(
+        evaluator(arrays, "float32", code.parallel_scan), arrays, samples(300), dtype="float32"
+    )
+    assert result
+    assert 'method="tree"' in str(result)
 
 
 def test_huge_terms_that_cancel_exactly_excuse_nothing():
     f = ew.WFA.from_expression("b + <1e15>a a* + <-1e15>a a*")
-    assert compare({"b": 1.0, "aaa": 3.0}, f).verdict.tolist() == ["right", "unchecked"]
+    assert compare({"b": 1.0, "aaa": 3.0}, f).verdict.tolist() == ["right", "suspect"]
+    assert compare({"b": 1.0, "aaa": 0.0}, f).verdict.tolist() == ["right", "unchecked"]
 
 
 def test_long_exact_zeros_of_short_weights_are_checked():
@@ -152,7 +176,7 @@ def test_the_verdict_at_the_edge_of_the_bound_is_the_exact_one(f, factor):
     actual = float(exact + Fraction(bound * factor))
     error = abs(Fraction(actual) - exact)
     if bound > 1e-300 and abs(error / Fraction(bound) - 1) > 1e-9:
-        assert compare([actual], f, [word]).n_failed == (error > bound)
+        assert compare([actual], f, [word], bound="proven").n_failed == (error > bound)
 
 
 def test_underflow_that_is_magnified_later_is_allowed():

@@ -170,15 +170,18 @@ def test_by_default_the_worst_finite_method_counts():
         judged(reference, 0, method="chunks")
 
 
-def test_a_rare_method_is_an_excuse_only_if_it_keeps_half_of_the_digits():
-    reference = Given(np.ones(MANY), {"steps": 1e-7, "tree": 1e-3})
-    result = judged(reference, at_first(2**-12 * JUST_BELOW))
+def test_a_rare_method_is_an_excuse_up_to_half_of_the_digits_or_the_proven_bound():
+    reference = Given(np.ones(MANY), {"steps": 1e-7, "tree": 1e-3}, proven=1e-5)
+    result = judged(reference, 2**-12 * JUST_BELOW)
     assert result
     assert 'those of method="tree"' in str(result)
-    result = judged(reference, at_first(2**-12 * JUST_ABOVE))
+    result = judged(reference, 2**-12 * 1.05)
     assert (result.passed, result.typical[0]) == (False, pytest.approx(1e-7))
     assert 'method="tree" would explain' in str(judged(reference, 1e-3))
     assert not judged(reference, at_first(2**-13), method="steps")
+    wide = Given(np.ones(MANY), {"steps": 1e-7, "tree": 1e-3}, proven=1e-3)
+    assert judged(wide, 1e-3 * JUST_BELOW)
+    assert not judged(wide, 1e-3 * 1.05)
 
 
 def test_a_precision_explains_only_errors_of_its_own_size():
