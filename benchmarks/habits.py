@@ -58,6 +58,8 @@ class Trial:
 
 def smallest_fault(trial, judge):
     """The least of FAULTS that fails, found by bisection, unless correct code does not pass."""
+    if judge == "proven" and not trial.reference.reference.is_proven:
+        return "no proof"
     on_correct_code = trial.verdict(judge, trial.run(0))
     if on_correct_code != "pass":
         return "alarm" if on_correct_code == "fail" else on_correct_code

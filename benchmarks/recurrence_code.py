@@ -351,7 +351,9 @@ def _rows(title, dtype, first_seed):
     return {f"{title}, {dtype}, {name}": partial(trial, name) for name in computed(0)[1]}
 
 
-def recurrence_false_alarms(titles=tuple(CODE), dtypes=("float32", "float64"), count=20, first_seed=0):
+def recurrence_false_alarms(
+    titles=tuple(CODE), dtypes=("float32", "float64"), count=20, first_seed=0
+):
     for title in titles:
         for dtype in dtypes:
             if title != "dlsim" or dtype == "float64":  # it computes in nothing else

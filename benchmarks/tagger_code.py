@@ -6,7 +6,6 @@ attribute. CTC_LOGITS may name an .npz file with the `logits` and `target` of a 
 
 import os
 import time
-import warnings
 from functools import cache, partial
 from operator import attrgetter
 

@@ -9,6 +9,7 @@ from exactwfa.testing.assertions import (
     compare,
     error_bounds,
 )
+from exactwfa.testing.baseline import Baseline
 from exactwfa.testing.chains.chain import Chain
 from exactwfa.testing.conjectures import Findings, refute
 from exactwfa.testing.numerical_rank import NumericalRank, numerical_rank
@@ -22,6 +23,7 @@ from exactwfa.testing.words.coverage import UncheckedWarning
 from exactwfa.testing.words.probes import complete_test_set, probe_words
 
 __all__ = [
+    "Baseline",
     "Chain",
     "Comparison",
     "Expected",

@@ -11,6 +11,7 @@ from exactwfa.automata.arrays import as_automaton, as_pair
 from exactwfa.automata.compare import counterexample
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import Word, require_known, to_words
+from exactwfa.testing.baseline import Baseline
 from exactwfa.testing.bounds.scaled import quietly
 from exactwfa.testing.chains.chain import Chain
 from exactwfa.testing.paths.model import AutomatonModel
@@ -55,7 +56,7 @@ def assert_close(
         A function of a word, a table from words to values, a list of values for `words`, or a
         model: a WFA or arrays (initial, transitions, final).
         For a reference of a `Chain`, an array or a tensor of its shape.
-    reference : WFA, arrays (initial, transitions, final), or an attribute of a `Chain`
+    reference : WFA, arrays (initial, transitions, final), an attribute of a `Chain`, or `Baseline`
     words : list of words, optional
         Every one of them must be checked. The default is the words of the table, or else those of
         `probe_words` that can be checked.
@@ -159,6 +160,8 @@ def _compare(
         raise InputError("give your result first, and then a chain's attribute such as log_value")
     if not is_expected(reference):
         return compare_words(actual, reference, options, tolerance, allow_unchecked)
+    if isinstance(reference, Baseline):
+        reference = reference.references
     if options.log:
         raise InputError("a chain has references for logarithms: use log_value or log_states")
     if options.words is not None or options.batched or options.lengths != ANY_LENGTH:

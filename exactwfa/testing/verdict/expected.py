@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.errors import InputError, UndecidedError
 from exactwfa.testing.bounds.scaled import Doubles, Scaled, quietly
-from exactwfa.testing.verdict.reference import EXACT, Reference
+from exactwfa.testing.verdict.reference import EXACT, NOT_PROVEN, Reference
 from exactwfa.testing.verdict.views import Divided, Indexed, Rounded
 
 Numbers: TypeAlias = NDArray[np.float64 | np.complex128]
@@ -58,6 +58,8 @@ class Expected:
         >>> bool(lower < math.log(2) < upper < lower + 1e-13)
         True
         """
+        if not self.reference.is_proven:
+            raise InputError(NOT_PROVEN)
         with quietly():
             center, radius, _ = self.reference.bound(EXACT)
             lower = np.nextafter((center - radius).doubles(), -np.inf)

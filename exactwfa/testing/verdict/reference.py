@@ -20,6 +20,7 @@ Method = TypeVar("Method", bound=Callable[..., object])
 Precise: TypeAlias = fmpq | Any  # or None, which stands for the logarithm of 0
 
 EXACT = FloatFormat("exact", 900, 2**30)  # in this format only our own rounding is left
+NOT_PROVEN = "a baseline is computed in floating point, so it has no proven bound"
 
 
 class Bound(NamedTuple):
@@ -53,7 +54,7 @@ class Reference(ABC):
     name = "value"
     is_complex = False
     is_logarithm = False
-    is_proven = True  # whether `bound` is; otherwise no finite result is ever called wrong
+    is_proven = True  # whether `bound` is; otherwise no result is ever called wrong
     has_precise_values = False
     has_masks = False  # whether its logarithms may be huge numbers that stand for -inf
     possible = -math.inf, math.inf  # the range of such values, whatever the inputs
