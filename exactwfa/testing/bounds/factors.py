@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,17 @@ from exactwfa.testing.bounds.scaled import BAND_BITS, ZERO_EXPONENT, Doubles, Fl
 _CALL_COST = 4000  # entries that NumPy copies in the time of one call
 _SPARSE_RATIO = 30  # of all entries to the nonzero ones, from which sparse products win
 _ALWAYS_DENSE_SIZE = 256
+_MOST_BANDS = 3  # of the matrices, each of which is a dense copy of them all
+_ARCS_FOR_A_CALL = 2000  # that take as long as the calls for one pair of bands
+_BLOCK_ARCS = 50_000  # stay in the processor's cache
+
+
+class Arcs(NamedTuple):
+    """The terms of some rows times a matrix each, in runs that add up to one entry of an image."""
+
+    owners: Indices  # the row of each term
+    entries: Indices  # its weight
+    starts: Indices  # of the runs
 
 
 @dataclass(frozen=True)
@@ -80,11 +93,12 @@ class Factors:
 
     def times(self, rows: Scaled, which: Indices) -> Scaled:
         """Row i times the matrix `which[i]`, rounded as by inner products of doubles."""
-        if not self.is_dense:
+        bands = rows.bands(self._affordable_bands(which))
+        if not bands:
             return self._times_by_arcs(rows, which)
         parts = (
             Scaled.of(_products(band, matrices, which), exponent + exponents[which, None])
-            for band, exponent in rows.bands()
+            for band, exponent in bands
             for matrices, exponents in self._bands
         )
         return reduce(operator.add, parts)
@@ -98,16 +112,34 @@ class Factors:
         images = [other.times(Scaled.of(rows.astype(float)), which).doubles() for rows in stack]
         return np.array(images, stack.dtype)
 
+    def _affordable_bands(self, which: Indices) -> int:
+        """Of the rows. Each pair of bands costs a product, but arcs cost the same at any range."""
+        if not (self.is_dense and self._bands):
+            return 0
+        arcs = len(which) * len(self.numbers) // self.count
+        pairs = 1 + arcs // (_ARCS_FOR_A_CALL + 2 * len(which) * self.size)
+        return pairs // len(self._bands)
+
     def _times_by_arcs(self, rows: Scaled, which: Indices) -> Scaled:
-        order, firsts, is_first = self._by_column
         images = Scaled.zeros(*rows.mantissa.shape)
-        for number, chosen in _groups(which):
-            span = slice(firsts[number], firsts[number + 1])
-            if len(arcs := order[span]):
-                terms = rows[chosen, self.rows[arcs, None]] * self.weights[arcs, None]
-                starts = is_first[span].nonzero()[0]
-                images[chosen, self.columns[arcs[starts], None]] = terms.run_sums(starts)
+        for owners, entries, starts in self.arcs(which):
+            terms = rows[owners, self.rows[entries]] * self.weights[entries]
+            images[owners[starts], self.columns[entries[starts]]] = terms.run_sums(starts)
         return images
+
+    def arcs(self, which: Indices) -> Iterator[Arcs]:
+        """For row i times the matrix `which[i]`, a few rows at a time."""
+        order, firsts, is_first = self._by_column
+        begins = firsts[which]
+        counts = firsts[which + 1] - begins
+        step = _BLOCK_ARCS // int(counts.max(initial=1)) + 1
+        for i in range(0, len(which), step):
+            sizes = counts[i : i + step]
+            owners = np.arange(i, i + len(sizes)).repeat(sizes)
+            if len(owners):
+                offsets = begins[i : i + step] + sizes - sizes.cumsum()
+                places = np.arange(len(owners)) + offsets.repeat(sizes)
+                yield Arcs(owners, order[places], is_first[places].nonzero()[0])
 
     @cached_property
     def _by_column(self) -> tuple[Indices, Indices, Flags]:
@@ -140,13 +172,14 @@ class Factors:
         """As `Scaled.bands`, with one exponent for each matrix."""
         bands: list[tuple[Doubles, Doubles]] = []
         rest = self.weights
-        while not (bands and rest.is_zero.all()):
+        for _ in range(_MOST_BANDS):
             exponents = self._largest_exponents(rest)
             is_left = rest.exponent < exponents[self.numbers] - BAND_BITS
-            entries = rest.where(~is_left).doubles(exponents[self.numbers])
-            bands.append((self._dense(entries), exponents))
+            bands.append((rest.where(~is_left).doubles(exponents[self.numbers]), exponents))
             rest = rest.where(is_left)
-        return bands
+            if rest.is_zero.all():
+                return [(self._dense(entries), exponents) for entries, exponents in bands]
+        return []
 
     def _largest_exponents(self, weights: Scaled) -> Doubles:
         exponents = np.full(self.count, ZERO_EXPONENT)

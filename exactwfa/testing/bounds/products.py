@@ -17,6 +17,7 @@ from exactwfa.testing.bounds.scaled import Flags, Indices, Scaled
 
 _MOST_ENTRIES = 1_000_000  # of the vectors held at once
 _BLOCK_ENTRIES = 100_000  # stay in the processor's cache
+_MOST_BANDS = 3  # of each side, beyond which an exponent for each term is cheaper
 
 
 class Products:
@@ -88,18 +89,25 @@ class Products:
         positions = np.repeat(chosen, self.lengths)
         prefixes, suffixes = self.node_at[positions], self.suffix_after[positions]
         step = _BLOCK_ENTRIES // self.factors.size + 1
-        blocks = range(0, len(prefixes), step)
+        blocks = [
+            (prefixes[i : i + step], suffixes[i : i + step]) for i in range(0, len(prefixes), step)
+        ]
+        backward = abs(self.mirrored.vectors)
+        lefts, rights = errors.bands(_MOST_BANDS), backward.bands(_MOST_BANDS)
 
-        def terms() -> Iterator[Scaled]:
-            for left, left_exponent in errors.bands():
-                for right, right_exponent in abs(self.mirrored.vectors).bands():
-                    pairs = ((prefixes[i : i + step], suffixes[i : i + step]) for i in blocks)
-                    dots = [np.einsum("ij,ij->i", left[p], right[s]) for p, s in pairs]
+        def by_bands() -> Iterator[Scaled]:
+            for left, left_exponent in lefts:
+                for right, right_exponent in rights:
+                    dots = [np.einsum("ij,ij->i", left[p], right[s]) for p, s in blocks]
                     exponents = left_exponent[prefixes, 0] + right_exponent[suffixes, 0]
                     yield Scaled.of(np.concatenate(dots), exponents)
 
+        if lefts and rights:
+            terms = reduce(operator.add, by_bands())
+        else:
+            terms = Scaled.joined([(errors[p] * backward[s]).sum() for p, s in blocks])
         lengths = self.lengths[chosen]
-        return reduce(operator.add, terms()).run_sums(np.cumsum(lengths) - lengths)
+        return terms.run_sums(np.cumsum(lengths) - lengths)
 
     def any_node(self, is_flagged: Flags) -> Flags:
         """Which paths meet a flagged node."""

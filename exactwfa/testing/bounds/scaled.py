@@ -93,20 +93,22 @@ class Scaled:
         mantissa = fmpq(*float(self.mantissa).as_integer_ratio())
         return mantissa * fmpq(2) ** int(self.exponent) if mantissa else mantissa
 
-    def bands(self) -> Iterator[tuple[Doubles, Doubles]]:
-        """Pairs (doubles, one exponent for each row) that add up to self.
+    def bands(self, most: int) -> list[tuple[Doubles, Doubles]]:
+        """Pairs (doubles, one exponent for each row) that add up to self, or none if over `most`.
 
         The nonzero doubles are within BAND_BITS of 1, so BLAS can multiply them with no underflow.
         """
+        bands: list[tuple[Doubles, Doubles]] = []
         rest = self
-        while True:
+        for remaining in reversed(range(most)):
             top = rest.exponent.max(axis=-1, keepdims=True)
             is_left = (rest.exponent < top - BAND_BITS) & (rest.mantissa != 0)
             if not is_left.any():
-                yield rest.doubles(top), top
-                return
-            yield rest.where(~is_left).doubles(top), top
-            rest = rest.where(is_left)
+                return [*bands, (rest.doubles(top), top)]
+            if remaining:
+                bands.append((rest.where(~is_left).doubles(top), top))
+                rest = rest.where(is_left)
+        return []
 
     @property
     def is_zero(self) -> Flags:
@@ -133,7 +135,8 @@ class Scaled:
     def run_sums(self, starts: Indices) -> Scaled:
         """The sum of each run of consecutive rows. No run is empty."""
         top = np.maximum.reduceat(self.exponent, starts)
-        spread = np.repeat(top, np.diff(starts, append=len(self.exponent)), axis=0)
+        ends = np.concatenate([starts[1:], [len(self.exponent)]])
+        spread = top.repeat(ends - starts, axis=0)
         return Scaled.of(np.add.reduceat(self.doubles(spread), starts), top)
 
     def rearranged(self, function: Callable[[Doubles], Doubles]) -> Scaled:
