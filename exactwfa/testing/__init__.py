@@ -4,6 +4,7 @@ Hypothesis strategies are in `exactwfa.testing.strategies`.
 """
 
 from exactwfa.testing.assertions import (
+    assert_best_path,
     assert_close,
     assert_equivalent,
     compare,
@@ -31,6 +32,7 @@ __all__ = [
     "NumericalRank",
     "Precision",
     "UncheckedWarning",
+    "assert_best_path",
     "assert_close",
     "assert_equivalent",
     "check_evaluator",

@@ -13,7 +13,9 @@ from exactwfa.errors import InputError
 from exactwfa.kernels.words import Word, require_known, to_words
 from exactwfa.testing.baseline import Baseline
 from exactwfa.testing.bounds.scaled import quietly
+from exactwfa.testing.chains.best_path import WithPaths
 from exactwfa.testing.chains.chain import Chain
+from exactwfa.testing.chains.detours import require_best_path
 from exactwfa.testing.paths.model import AutomatonModel
 from exactwfa.testing.paths.values import word_values
 from exactwfa.testing.typical.precision import PrecisionLike, narrowest, to_precision
@@ -24,7 +26,7 @@ from exactwfa.testing.verdict.policy import Tolerance
 from exactwfa.testing.verdict.report import rounded_up
 from exactwfa.testing.words.comparing import ANY_LENGTH, WordOptions, compare_words, length_range
 from exactwfa.testing.words.results import require_same_shape
-from exactwfa.types import FloatArray, ModelLike, ValueLike, WeightLike, WordLike
+from exactwfa.types import ArrayLike, FloatArray, ModelLike, ValueLike, WeightLike, WordLike
 
 Results: TypeAlias = (
     Callable[..., object] | Mapping[str, object] | Mapping[Word, object] | ModelLike | ValueLike
@@ -167,6 +169,47 @@ def _compare(
     if options.words is not None or options.batched or options.lengths != ANY_LENGTH:
         raise InputError("a chain has no words, so no option for words applies to it")
     return compare_arrays(actual, reference, tolerance, allow_unchecked)
+
+
+def assert_best_path(
+    path: ArrayLike, chain: WithPaths, *, dtype: PrecisionLike = "float64"
+) -> Comparison:
+    """Assert that a path is the best one up to rounding. Every path of a tie passes.
+
+    Parameters
+    ----------
+    path : whole numbers
+        One state for each position, or for CTC one class for each frame. The general chain also
+        has a state before its first factor. For a batch, give an (L, B) array, whose padding is
+        ignored, or a list of B paths without padding.
+    chain : Chain
+        An HMM, a CRF, CTC, or a general chain without negative weights.
+    dtype : str, type or Precision
+        The format in which the code adds up the scores.
+
+    Returns
+    -------
+    Comparison
+        For each sequence, `error` is the nats that one detour from the best path loses, and
+        `allowed` is what rounding explains on that detour.
+
+    Raises
+    ------
+    AssertionError
+        If the path is worse than rounding explains, is impossible or has the wrong length, or if
+        the format is too coarse to tell.
+
+    Examples
+    --------
+    >>> from exactwfa.testing import Chain, assert_best_path
+    >>> chain = Chain.crf([[1, 0], [2, 2]], [[0, 0], [0, 0]])
+    >>> assert_best_path([0, 0], chain).passed, assert_best_path([0, 1], chain).passed
+    (True, True)
+    """
+    __tracebackhide__ = True
+    if not isinstance(chain, WithPaths):
+        raise InputError("give your path first, and then an HMM, a CRF, CTC or a general chain")
+    return require_best_path(path, chain, Tolerance.of(dtype, bound="proven"))
 
 
 def assert_equivalent(actual: ModelLike, reference: ModelLike) -> None:

@@ -130,6 +130,11 @@ class Factors:
     def arcs(self, which: Indices) -> Iterator[Arcs]:
         """For row i times the matrix `which[i]`, a few rows at a time."""
         order, firsts, is_first = self._by_column
+        if len(which) == 1:
+            span = slice(firsts[which[0]], firsts[which[0] + 1])
+            if span.start < span.stop:
+                yield Arcs(np.zeros_like(order[span]), order[span], is_first[span].nonzero()[0])
+            return
         begins = firsts[which]
         counts = firsts[which + 1] - begins
         step = _BLOCK_ARCS // int(counts.max(initial=1)) + 1

@@ -14,6 +14,7 @@ from exactwfa.testing.chains.arrays import (
     to_floats,
     to_labels,
 )
+from exactwfa.testing.chains.best_path import states_of_frames
 from exactwfa.testing.chains.forward_backward import BandMoves, Logs, Passes, largest, logsumexp
 from exactwfa.testing.chains.logarithmic import Posterior
 from exactwfa.testing.chains.tagger import (
@@ -101,6 +102,12 @@ class Alignment(Tagger):
         for label in np.unique(self._classes):
             logs[..., label] = logsumexp(of_states[..., self._classes == label], -1)
         return logs
+
+    def states_of_labels(self, labels: Doubles, sequence: int) -> Indices:
+        return states_of_frames(labels, self._classes)
+
+    def label_of_state(self, state: int, sequence: int) -> int:
+        return int(self._classes[state])
 
     def _of_classes(self, forward: Scaled, backward: Scaled) -> Scaled:
         return summed_by_label(self.of_states(forward, backward), self._classes, self._n_classes)

@@ -6,7 +6,16 @@ from collections.abc import Mapping
 
 from exactwfa.testing.verdict.expected import References
 
-_ATTRIBUTES = ("value", "log_value", "states", "log_states", "marginals", "output", "gradient")
+_ATTRIBUTES = (
+    "value",
+    "log_value",
+    "states",
+    "log_states",
+    "marginals",
+    "best_log_value",
+    "output",
+    "gradient",
+)
 
 
 class Family:

@@ -14,7 +14,8 @@ from exactwfa.errors import InputError, brief
 from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
 from exactwfa.testing.chains.arrays import centered, require_shape, to_floats, to_weights
-from exactwfa.testing.chains.family import Family, Gradient
+from exactwfa.testing.chains.best_path import WithPaths
+from exactwfa.testing.chains.family import Gradient
 from exactwfa.testing.chains.logarithmic import (
     Exponential,
     LogStates,
@@ -78,7 +79,7 @@ def _entries(matrix: Any, name: str, height: int, log: bool) -> Entries:
     )
 
 
-class Product(Family):
+class Product(WithPaths):
     def __init__(self, given: ProductArrays) -> None:
         self._given, self._is_log = given, given.is_log
         self._widths = [len(given.initial), *(matrix.width for matrix in given.matrices)]

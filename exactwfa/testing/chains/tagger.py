@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from exactwfa.testing.bounds.scaled import Indices, Scaled
-from exactwfa.testing.chains.family import Family
+from exactwfa.testing.chains.best_path import WithPaths
 from exactwfa.testing.chains.forward_backward import Logs, Passes
 from exactwfa.testing.chains.logarithmic import (
     Exponential,
@@ -46,8 +46,10 @@ def require_room_for_scores(length: int, n_states: int) -> None:
     require_room(2 * length + 1, n_states)
 
 
-class Tagger(Family, ABC):
+class Tagger(WithPaths, ABC):
     """first, diag(scores[0]), moves, diag(scores[1]), moves, ..., diag(scores[L-1]), last."""
+
+    positions_per_label = 2
 
     def __init__(self, first: Scaled, moves: Block, scores: Scaled, last: Scaled) -> None:
         self.length, n = scores.mantissa.shape
