@@ -20,7 +20,7 @@ LENGTHS = 100, 512, 2048, 512, 10_000  # their number is coprime to that of the 
 CHANNELS = 8
 
 
-def _signal(rng, seed, *shape):
+def signal_of_kind(rng, seed, *shape):
     """Noise, a constant, a period of three steps, or an impulse."""
     signal = rng.normal(size=shape)
     times = np.arange(shape[0])
@@ -36,11 +36,11 @@ def scan_case(seed, dtype, is_complex=False):
     times = np.arange(length)
     rates = np.logspace(-4, -0.3, CHANNELS) * rng.uniform(0.5, 1, (length, CHANNELS))
     a = 1 - rates[[times, 0 * times, times % 3][seed % 3]]
-    b = _signal(rng, seed, length, CHANNELS)
+    b = signal_of_kind(rng, seed, length, CHANNELS)
     if is_complex:
         dtype = np.result_type(dtype, np.complex64)
         a = a * np.exp(1j * rng.random(CHANNELS))
-        b = b + 1j * _signal(rng, seed, length, CHANNELS)
+        b = b + 1j * signal_of_kind(rng, seed, length, CHANNELS)
     return a.astype(dtype), b.astype(dtype)
 
 
@@ -62,7 +62,7 @@ def filter_case(seed, dtype):
         (scipy.signal.firwin(31, cutoff), [1]),
         [3.7 * x for x in scipy.signal.ellip(3, 1, 40, cutoff)],
     ]
-    signal = _signal(rng, seed, LENGTHS[seed % len(LENGTHS)])
+    signal = signal_of_kind(rng, seed, LENGTHS[seed % len(LENGTHS)])
     return [np.array(x, dtype) for x in (*designs[seed % len(designs)], signal)]
 
 
@@ -70,7 +70,7 @@ def system_case(seed, dtype):
     rng = np.random.default_rng(seed)
     A, B, C, D = (rng.normal(size=shape) for shape in ((6, 6), (6, 2), (3, 6), (3, 2)))
     A *= (0.5, 0.9, 0.999)[seed % 3] / abs(np.linalg.eigvals(A)).max()
-    inputs = _signal(rng, seed, LENGTHS[seed % len(LENGTHS)], 2)
+    inputs = signal_of_kind(rng, seed, LENGTHS[seed % len(LENGTHS)], 2)
     return [x.astype(dtype) for x in (A, B, C, D, inputs)]
 
 

@@ -8,14 +8,19 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from types import EllipsisType
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Scaled
 from exactwfa.testing.chains.family import Family
 from exactwfa.testing.chains.trellis import Block, Trellis, require_room, to_factors
 from exactwfa.testing.verdict.expected import Expected
+from exactwfa.testing.verdict.reference import Reference
+from exactwfa.testing.verdict.views import Indexed
 
 # Along the positions of the trellis, whose first holds the initial state and whose last the sum.
 BEFORE_STEP = slice(None, -2)
@@ -28,12 +33,33 @@ class Affine(Family, ABC):
     def output(self) -> Expected: ...
 
     @cached_property
+    @abstractmethod
+    def final_state(self) -> Expected:
+        """What the next piece of a stream starts from."""
+
+    @cached_property
     def states(self) -> Expected:
         return self.output
 
     @cached_property
     def value(self) -> Expected:
         return self.output[-1]
+
+
+def named_part(whole: Reference, name: str, *index: int | slice | EllipsisType) -> Expected:
+    """Some entries, which a report calls by this name."""
+    return Expected(Indexed(whole, index, name, whole.is_complex))
+
+
+def in_parts(numbers: NDArray[Any], is_complex: bool) -> Doubles:
+    """With a last axis for the states that hold a number: one, or two if it is complex."""
+    return np.stack([numbers.real, numbers.imag] if is_complex else [numbers], axis=-1)
+
+
+def gradient_like(array: NDArray[Any], gradient: Reference) -> Expected:
+    """A real array has a real gradient, also in a complex recurrence."""
+    whole = Expected(gradient)
+    return whole if array.dtype.kind == "c" else whole.real
 
 
 def affine_trellis(
@@ -77,21 +103,12 @@ def _side_by_side(parts: list[Scaled]) -> Scaled:
     return Scaled(np.concatenate(mantissas, axis=-1), np.concatenate(exponents, axis=-1))
 
 
-def driven_trellis(
-    step: Block, size: int, inputs: Doubles, outputs: Indices, cotangent: Doubles
-) -> Trellis:
-    """The state ends in the next input, and the rest of it is the state before times `step`."""
-    length, n_inputs = inputs.shape
-    require_room(length, size)
-    require_at_most(MAX_ENTRIES, length * len(step.rows), "weights along a chain")
-    repeated = step.weights.rearranged(lambda x: np.broadcast_to(x, (1, length, len(step.rows))))
-    slots = np.arange(size - n_inputs, size)
-    following = np.vstack([inputs[1:], 0 * inputs[:1]])
-    return affine_trellis(
-        step._replace(weights=repeated),
-        Block(slots, slots, Scaled.of(following[None])),
-        np.append(np.zeros(size - n_inputs), inputs[0])[None],
-        Block(outputs, outputs, Scaled.of(cotangent[None])),
-        size,
-        is_diagonal=False,
-    )
+def driven_trellis(step: Block, inputs: Block, first: Doubles, cotangents: Block) -> Trellis:
+    """An affine trellis that makes the same move at each step."""
+    paths, length, _ = inputs.weights.mantissa.shape
+    size = first.shape[1]
+    require_room(paths * length, size)
+    require_at_most(MAX_ENTRIES, paths * length * len(step.rows), "weights along a chain")
+    shape = paths, length, len(step.rows)
+    moves = step._replace(weights=step.weights.rearranged(lambda x: np.broadcast_to(x, shape)))
+    return affine_trellis(moves, inputs, first, cotangents, size, is_diagonal=False)

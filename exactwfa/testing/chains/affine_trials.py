@@ -12,6 +12,7 @@ from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import SHORT_DOUBLE, Array
 
 _ULPS_MOVED = 32  # enough to change how the product or the quotient of two weights rounds
+_STATE_MOVE = 1 / 61  # relative, and as far as a signal moves
 _ROUNDOFFS = {
     "float32": FLOAT_FORMATS["float32"].unit_roundoff,
     "float64": SHORT_DOUBLE.unit_roundoff,
@@ -39,9 +40,19 @@ def shaken_weights(arithmetic: Arithmetic, array: Array) -> Array:
     return arithmetic.inputs(array, array * (1 + move * arithmetic.noise(array)))
 
 
-def delayed(signal: Array) -> Array:
-    """One step later, with zero at the start."""
-    return np.concatenate([np.zeros_like(signal[:, :1]), signal[:, :-1]], axis=1)
+def moved_state(arithmetic: Arithmetic, state: Array) -> Array:
+    """An initial state, whose entries all move by one factor.
+
+    They often nearly cancel. Moving each on its own would start a transient that code never sees.
+    """
+    largest = np.full_like(state, abs(state).max(initial=0))
+    return arithmetic.inputs(state, state * (1 + _STATE_MOVE * arithmetic.noise(largest)))
+
+
+def delayed(signal: Array, first: Array | None = None) -> Array:
+    """One step later, with `first` or else zero at the start."""
+    start = np.zeros_like(signal[:, :1]) if first is None else first[:, None]
+    return np.concatenate([start, signal[:, :-1]], axis=1)
 
 
 def backwards(signal: Array) -> Array:
@@ -56,8 +67,13 @@ def in_both_orders(terms: Array) -> Array:
     return np.concatenate([terms, backwards(terms)])
 
 
+def accumulated(terms: Array) -> Array:
+    """The sum over time, added one by one, `in_both_orders`."""
+    return np.add.accumulate(in_both_orders(terms), axis=1)[:, -1]
+
+
 def accumulated_outer(left: Array, right: Array) -> Array:
-    """The sum over time of outer products, added one by one, `in_both_orders`."""
+    """As `accumulated`, for outer products, which are too many to hold at once."""
     columns = in_both_orders(left)[..., :, None]
     rows = in_both_orders(right)[..., None, :]
     total: Array = columns[:, 0] * rows[:, 0]

@@ -10,7 +10,7 @@ import numpy as np  # noqa: F401 - for the examples
 from exactwfa.testing.chains.affine import Affine
 from exactwfa.testing.chains.crf import RandomField, random_field
 from exactwfa.testing.chains.ctc import Alignment, alignment
-from exactwfa.testing.chains.digital_filter import DigitalFilter
+from exactwfa.testing.chains.digital_filter import DigitalFilter, Sections
 from exactwfa.testing.chains.hmm import HiddenMarkov, hidden_markov
 from exactwfa.testing.chains.product import Product, ProductArrays
 from exactwfa.testing.chains.scan import Scan
@@ -138,13 +138,18 @@ class Chain(Product, ABC):
         return alignment(log_probs, target, blank)
 
     @staticmethod
-    def scan(a: ValueLike, b: ArrayLike, *, cotangent: ValueLike = 1) -> Scan:
-        """The recurrence h[t] = a[t] * h[t-1] + b[t] from 0, for each entry on its own.
+    def scan(
+        a: ValueLike, b: ArrayLike, initial: ValueLike | None = None, *, cotangent: ValueLike = 1
+    ) -> Scan:
+        """The recurrence h[t] = a[t] * h[t-1] + b[t], for each entry on its own.
 
         Parameters
         ----------
         a, b : real or complex arrays
             Time is the first axis of b, and a is broadcast to its shape.
+        initial : real or complex array, optional
+            The state before the first step, which is broadcast to the shape of b[0]. The default
+            is 0. `final_state` is the state after the last step.
         cotangent : array_like, optional
             The gradient is that of the real part of `sum(conj(cotangent) * h)`. It follows
             PyTorch's convention for complex numbers.
@@ -158,13 +163,18 @@ class Chain(Product, ABC):
         >>> np.asarray(Chain.scan(0.5, [1, 1, 1]).states).tolist()
         [1.0, 1.5, 1.75]
         """
-        return Scan(a, b, cotangent)
+        return Scan(a, b, initial, cotangent)
 
     @staticmethod
     def filter(
-        b: ValueLike, a: ValueLike, x: ArrayLike, *, cotangent: ValueLike = 1
+        b: ValueLike,
+        a: ValueLike,
+        x: ArrayLike,
+        zi: ArrayLike | None = None,
+        *,
+        cotangent: ValueLike = 1,
     ) -> DigitalFilter:
-        """The output of a digital filter from rest, as `scipy.signal.lfilter(b, a, x)` gives it.
+        """The output of a digital filter, as `scipy.signal.lfilter(b, a, x, 0, zi)` gives it.
 
         The bound is for the direct form I and the transposed direct form II.
 
@@ -172,7 +182,11 @@ class Chain(Product, ABC):
         ----------
         b, a : real vectors
             The coefficients of the numerator and the denominator.
-        x : (L,) real numbers
+        x : (L, ...) real numbers
+            Further axes are channels.
+        zi : (max(len(a), len(b)) - 1, ...) real numbers, optional
+            The delays of the transposed direct form II at the start. The default is 0.
+            `final_state` holds them at the end, as SciPy's `zf` does.
         cotangent : array_like, optional
             The gradient is that of `sum(cotangent * output)`.
 
@@ -185,7 +199,37 @@ class Chain(Product, ABC):
         >>> np.asarray(Chain.filter([1], [1, -0.5], [1, 0, 0]).output).tolist()
         [1.0, 0.5, 0.25]
         """
-        return DigitalFilter(b, a, x, cotangent)
+        return DigitalFilter(b, a, x, zi, cotangent)
+
+    @staticmethod
+    def sections(
+        sos: ArrayLike, x: ArrayLike, zi: ArrayLike | None = None, *, cotangent: ValueLike = 1
+    ) -> Sections:
+        """Second-order filters in series, as `scipy.signal.sosfilt(sos, x, 0, zi)` runs them.
+
+        Parameters
+        ----------
+        sos : (sections, 6) real numbers
+            Each row holds the b and then the a of one section, as `Chain.filter` takes them.
+        x : (L, ...) real numbers
+            Further axes are channels.
+        zi : (sections, 2, ...) real numbers, optional
+            The delays of each section at the start. The default is 0. `final_state` holds them
+            at the end, as SciPy's `zf` does.
+        cotangent : array_like, optional
+            The gradient is that of `sum(cotangent * output)`.
+
+        Returns
+        -------
+        Chain
+
+        Examples
+        --------
+        >>> chain = Chain.sections([[1, 0, 0, 1, -0.5, 0]], [0, 0], zi=[[4, 0]])
+        >>> np.asarray(chain.output).tolist(), np.asarray(chain.final_state).tolist()
+        ([4.0, 2.0], [[1.0, 0.0]])
+        """
+        return Sections(sos, x, zi, cotangent)
 
     @staticmethod
     def linear_system(
@@ -194,19 +238,24 @@ class Chain(Product, ABC):
         C: ArrayLike,
         D: ArrayLike,
         inputs: ArrayLike,
+        initial: ArrayLike | None = None,
         *,
         cotangent: ValueLike = 1,
     ) -> StateSpace:
-        """x[t+1] = A x[t] + B u[t] and y[t] = C x[t] + D u[t], from x[0] = 0.
+        """x[t+1] = A x[t] + B u[t] and y[t] = C x[t] + D u[t].
 
-        `states` is x and `output` is y, as `scipy.signal.dlsim` gives them.
+        `states` is x and `output` is y, as `scipy.signal.dlsim` gives them. `final_state` is x[L],
+        which follows the last of the states. Any of the arrays may be complex.
 
         Parameters
         ----------
-        A, B, C, D : real matrices of the shapes (n, n), (n, m), (p, n) and (p, m)
-        inputs : (L, m) real numbers, or (L,) for one input
+        A, B, C, D : matrices of the shapes (n, n), (n, m), (p, n) and (p, m)
+        inputs : (L, m) numbers, or (L,) for one input
+        initial : (n,) numbers, optional
+            The state x[0], which `dlsim` calls `x0`. The default is 0.
         cotangent : array_like, optional
-            The gradient is that of `sum(cotangent * output)`.
+            The gradient is that of the real part of `sum(conj(cotangent) * output)`. It follows
+            PyTorch's convention for complex numbers.
 
         Returns
         -------
@@ -217,7 +266,7 @@ class Chain(Product, ABC):
         >>> np.asarray(Chain.linear_system([[0.5]], [[1]], [[2]], [[0]], [1, 0, 0]).output).tolist()
         [[0.0], [2.0], [1.0]]
         """
-        return StateSpace(A, B, C, D, inputs, cotangent)
+        return StateSpace(A, B, C, D, inputs, initial, cotangent)
 
 
 # What a builder returns is a chain, with only the attributes of its family.

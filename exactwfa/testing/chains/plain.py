@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -84,7 +85,7 @@ class Polynomial(_Plain):
         trellis, formula, terms = self._trellis, self._formula, self._terms
         forward, backward = trellis.vectors
         largest = abs(forward) + trellis.drift(form), abs(backward) + trellis.drift(form, True)
-        upper = formula(*largest, abs)
+        upper = formula(*largest, partial(_largest_stored, form))
         theirs, ours = gamma(terms + 3, form.unit_roundoff), gamma(4 * terms + 12, UNIT_ROUNDOFF)
         underflow = Scaled.of(float(terms), form.least_exponent).where(~upper.is_zero)
         distance = upper * (1 + theirs + ours) - formula(abs(forward), abs(backward), abs)
@@ -104,6 +105,11 @@ class Total(Polynomial):
 
     def sizes(self, form: FloatFormat) -> Scaled:
         return self._by_modulus(abs(self.center()))
+
+
+def _largest_stored(form: FloatFormat, coefficients: Scaled) -> Scaled:
+    """A subnormal coefficient may grow by more than a relative rounding error when it is stored."""
+    return abs(coefficients) + Scaled.of(1.0, form.least_exponent).where(~coefficients.is_zero)
 
 
 def _unchanged(coefficients: Scaled) -> Scaled:

@@ -15,6 +15,9 @@ from exactwfa.testing.chains.affine import (
     BEFORE_STEP,
     Affine,
     affine_trellis,
+    gradient_like,
+    in_parts,
+    named_part,
 )
 from exactwfa.testing.chains.arrays import (
     require_finite,
@@ -24,7 +27,7 @@ from exactwfa.testing.chains.arrays import (
 )
 from exactwfa.testing.chains.family import Gradient
 from exactwfa.testing.chains.plain import Formula, Polynomial, Sign, States, Total
-from exactwfa.testing.chains.scan_trials import ScanTrials
+from exactwfa.testing.chains.scan_trials import ScanTrials, shared_axes
 from exactwfa.testing.chains.trellis import Block
 from exactwfa.testing.verdict.estimated import Estimated, Evaluators
 from exactwfa.testing.verdict.expected import Expected
@@ -33,13 +36,15 @@ from exactwfa.testing.verdict.expected import Expected
 class Scan(Affine):
     """A complex number is a pair of states, and its product is a rotation."""
 
-    def __init__(self, a: object, b: object, cotangent: object) -> None:
+    def __init__(self, a: object, b: object, initial: object, cotangent: object) -> None:
         self._b = require_finite(to_array(b, "b"), "b")
         shape = self._b.shape
         require_shape(shape, "b", (None,) * max(len(shape), 1))
         self._a = to_broadcastable(a, "a", shape)
         arrays = self._a, self._b, to_broadcastable(cotangent, "cotangent", shape)
-        self._is_complex = any(x.dtype.kind == "c" for x in arrays)
+        self._has_initial = initial is not None
+        self._initial = to_broadcastable(0 if initial is None else initial, "initial", shape[1:])
+        self._is_complex = any(x.dtype.kind == "c" for x in (*arrays, self._initial))
         self._size = 2 if self._is_complex else 1
         self._axis_of_parts = (2,) if self._is_complex else ()
         states_held = self._b.size * (self._size + 2)
@@ -49,7 +54,9 @@ class Scan(Affine):
 
         kind = complex if self._is_complex else float
         signals = (np.broadcast_to(x, shape).astype(kind) for x in arrays[1:])
-        self._trials = ScanTrials(self._a.astype(kind), *signals)
+        given = self._initial.astype(kind) if self._has_initial else None
+        inputs, weights = signals
+        self._trials = ScanTrials(self._a.astype(kind), inputs, weights, given)
 
         decays, inputs, weights = (
             np.broadcast_to(x, shape).reshape(shape[0], -1).T for x in arrays
@@ -57,7 +64,7 @@ class Scan(Affine):
         self._trellis = affine_trellis(
             self._rotations(decays),
             self._vectors(inputs),
-            np.zeros((len(inputs), self._size)),
+            in_parts(np.broadcast_to(self._initial, shape[1:]).ravel(), self._is_complex),
             self._vectors(weights),
             self._size,
             is_diagonal=not self._is_complex,
@@ -65,8 +72,7 @@ class Scan(Affine):
 
     def _vectors(self, numbers: NDArray[Any]) -> Block:
         states = np.arange(self._size)
-        parts = [numbers.real, numbers.imag] if self._is_complex else [numbers]
-        return Block(states, states, Scaled.of(np.stack(parts, axis=-1)))
+        return Block(states, states, Scaled.of(in_parts(numbers, self._is_complex)))
 
     def _rotations(self, a: NDArray[Any]) -> Block:
         if not self._is_complex:
@@ -80,16 +86,25 @@ class Scan(Affine):
         return Expected(Estimated(states, self._trials.of_states()))
 
     @cached_property
+    def final_state(self) -> Expected:
+        return named_part(self.output.reference, "final_state", -1)
+
+    @cached_property
     def gradient(self) -> Gradient:
         evaluators = self._trials.of_gradient()
-        of_a = self._part("a", self._a, self._of_a, evaluators)
-        of_b = self._part("b", self._b, self._of_b, evaluators)
-        return Gradient({"a": of_a, "b": of_b})
+        parts = {
+            "a": self._part("a", self._a, self._of_a, evaluators),
+            "b": self._part("b", self._b, self._of_b, evaluators),
+        }
+        if self._has_initial:
+            parts["initial"] = self._part("initial", self._initial, self._of_initial, evaluators)
+        return Gradient(parts)
 
     def _part(
         self, name: str, array: NDArray[Any], formula: Formula, evaluators: Evaluators
     ) -> Expected:
-        places = self._b.size // array.size  # that share each entry
+        served = self._b[0] if name == "initial" else self._b
+        places = served.size // array.size  # that share each entry
         kind = Total if places > 1 else Polynomial
         terms = self._size * places
         proven = kind(
@@ -98,8 +113,7 @@ class Scan(Affine):
         estimated = Estimated(proven, evaluators)
         if name == "a":  # code in chunks differentiates by log(a), which errs in another way
             estimated.rare_methods = ()
-        whole = Expected(estimated)
-        return whole if array.dtype.kind == "c" else whole.real
+        return gradient_like(array, estimated)
 
     def _in_time_order(self, array: Doubles) -> Doubles:
         return array.swapaxes(0, 1).reshape(*self._b.shape, *self._axis_of_parts)
@@ -110,14 +124,21 @@ class Scan(Affine):
     def _of_b(self, forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
         return backward.rearranged(self._after_each_step)
 
+    def _of_initial(self, forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
+        adjoints = backward[:, 0, : self._size].reshape(*self._b.shape[1:], *self._axis_of_parts)
+        return self._summed_to(self._initial.shape, adjoints)
+
     def _of_a(self, forward: Scaled, backward: Scaled, sign: Sign) -> Scaled:
         """The adjoint times the conjugate of the state before."""
         h, adjoints = forward[:, BEFORE_STEP, : self._size], backward[:, AFTER_STEP, : self._size]
         product = adjoints * h[..., :1]
         if self._is_complex:
             product += adjoints[..., ::-1] * h[..., 1:] * sign(Scaled.of(np.array([1.0, -1])))
-        product = product.rearranged(self._in_time_order)
-        padded = (1,) * (self._b.ndim - self._a.ndim) + self._a.shape
-        for axis in reversed([k for k, length in enumerate(padded) if length == 1]):
-            product = product.sum(axis)  # over the places that share an entry of a
-        return product.reshape(*self._a.shape, *self._axis_of_parts)
+        return self._summed_to(self._a.shape, product.rearranged(self._in_time_order))
+
+    def _summed_to(self, shape: tuple[int, ...], terms: Scaled) -> Scaled:
+        """Over the places that share an entry of an array of this shape."""
+        places = terms.mantissa.shape[:-1] if self._is_complex else terms.mantissa.shape
+        for axis in reversed(shared_axes(shape, places)):
+            terms = terms.sum(axis)
+        return terms.reshape(*shape, *self._axis_of_parts)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactwfa.testing.bounds.scaled import Doubles
-from exactwfa.testing.chains.affine_trials import backwards, delayed, in_both_orders, shaken_weights
+from exactwfa.testing.chains.affine_trials import accumulated, backwards, delayed, shaken_weights
 from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.typical.errors import Pooling, along_time
@@ -58,33 +58,45 @@ def _by_chunks(arithmetic: Arithmetic, logs: Array, inputs: Array) -> Array:
     for start in range(0, logs.shape[1], _CHUNK):
         sums = np.add.accumulate(logs[:, start : start + _CHUNK], axis=1)
         differences.append(sums - delayed(sums))
-
-    def decayed(log: Array, signal: Array) -> Array:
-        product: Array = arithmetic.operand(np.exp(log)) * signal
-        return product
-
+    decayed = partial(_decayed, arithmetic)
     return _by_tree(np.concatenate(differences, axis=1), inputs, np.add, decayed)
 
 
+def _decayed(arithmetic: Arithmetic, logs: Array, signal: Array) -> Array:
+    product: Array = arithmetic.operand(np.exp(logs)) * signal
+    return product
+
+
+def shared_axes(shape: tuple[int, ...], places: tuple[int, ...]) -> list[int]:
+    """Those along which one entry of an array serves several places, when it is broadcast."""
+    padded = (1,) * (len(places) - len(shape)) + shape
+    return [axis for axis, size in enumerate(padded) if size < places[axis]]
+
+
 class _Solver(NamedTuple):
-    decays: Array  # in the form that `solve` takes
+    decays: Array  # in the form that `solve` and `apply` take
     solve: Callable[[Array, Array], Array]
+    apply: Callable[[Array, Array], Array] = np.multiply
 
 
 @dataclass(frozen=True)
 class ScanTrials:
-    """`b` and `cotangent` have one shape, to which `a` can be broadcast."""
+    """`b` and `cotangent` have one shape, to which `a` can be broadcast.
+
+    `initial` can be broadcast to one step.
+    """
 
     a: Array
     b: Array
     cotangent: Array
+    initial: Array | None = None
 
     def of_states(self) -> Evaluators:
         return self._evaluators(self._states, {"states": along_time})
 
     def of_gradient(self) -> Evaluators:
         pooling: dict[str, Pooling] = {"gradient.b": along_time}
-        if 0 not in self._shared_axes():
+        if 0 not in shared_axes(self.a.shape, self.b.shape):
             pooling["gradient.a"] = _across_dips
         return self._evaluators(self._gradient, pooling)
 
@@ -99,11 +111,6 @@ class ScanTrials:
     def _padded_a(self) -> Array:
         return self.a.reshape((1,) * (self.b.ndim - self.a.ndim) + self.a.shape)
 
-    def _shared_axes(self) -> list[int]:
-        """Those along which one entry of `a` serves several places."""
-        sizes = zip(self._padded_a().shape, self.b.shape, strict=True)
-        return [axis for axis, (own, full) in enumerate(sizes) if own < full]
-
     def _solver(self, method: str, arithmetic: Arithmetic) -> _Solver:
         a = self._padded_a()
         if method == "steps":
@@ -112,30 +119,43 @@ class ScanTrials:
             solver = _Solver(shaken_weights(arithmetic, a), _by_tree)
         else:
             logs = arithmetic.signals(np.log(a), is_operand=False)
-            solver = _Solver(logs, partial(_by_chunks, arithmetic))
+            solver = _Solver(logs, partial(_by_chunks, arithmetic), partial(_decayed, arithmetic))
         shape = arithmetic.trials, len(self.b), *a.shape[1:]
         return solver._replace(decays=np.broadcast_to(solver.decays, shape, subok=True))
 
     def _states(self, method: str, arithmetic: Arithmetic) -> dict[str, Array]:
-        decays, solve = self._solver(method, arithmetic)
-        return {"states": solve(decays, arithmetic.signals(self.b))}
+        return {"states": self._solved(self._solver(method, arithmetic), arithmetic)}
+
+    def _first(self, arithmetic: Arithmetic) -> Array | None:
+        if self.initial is None:
+            return None
+        return arithmetic.signals(np.broadcast_to(self.initial, self.b.shape[1:]))
+
+    def _solved(self, solver: _Solver, arithmetic: Arithmetic) -> Array:
+        inputs = arithmetic.signals(self.b)
+        first = self._first(arithmetic)
+        if first is not None:
+            inputs[:, 0] += solver.apply(solver.decays[:, 0], first)
+        return solver.solve(solver.decays, inputs)
 
     def _gradient(self, method: str, arithmetic: Arithmetic) -> dict[str, Array]:
         """The adjoints obey the same recurrence, backwards and with the conjugate decays."""
-        decays, solve = self._solver(method, arithmetic)
-        states = solve(decays, arithmetic.signals(self.b))
+        solver = self._solver(method, arithmetic)
+        states = self._solved(solver, arithmetic)
+        decays = np.conj(solver.decays)
         cotangent = arithmetic.signals(self.cotangent)
-        adjoints = backwards(solve(delayed(backwards(np.conj(decays))), backwards(cotangent)))
-        of_a = adjoints * np.conj(delayed(states))
-        for axis in reversed(self._shared_axes()):
-            if axis == 0 and method == "steps":
-                of_a = np.add.accumulate(in_both_orders(of_a), axis=1)[:, -1]
-            else:
-                of_a = of_a.sum(axis=axis + 1)
-        return {
-            "gradient.a": of_a.reshape(len(of_a), *self.a.shape),
-            "gradient.b": adjoints,
-        }
+        adjoints = backwards(solver.solve(delayed(backwards(decays)), backwards(cotangent)))
+        of_a = adjoints * np.conj(delayed(states, self._first(arithmetic)))
+        for axis in reversed(shared_axes(self.a.shape, self.b.shape)):
+            is_in_a_loop = axis == 0 and method == "steps"
+            of_a = accumulated(of_a) if is_in_a_loop else of_a.sum(axis=axis + 1)
+        parts = {"gradient.a": of_a.reshape(len(of_a), *self.a.shape), "gradient.b": adjoints}
+        if self.initial is not None:
+            of_initial = solver.apply(decays[:, 0], adjoints[:, 0])
+            for axis in reversed(shared_axes(self.initial.shape, self.b.shape[1:])):
+                of_initial = of_initial.sum(axis=axis + 1)
+            parts["gradient.initial"] = of_initial.reshape(len(of_initial), *self.initial.shape)
+        return parts
 
 
 def _across_dips(errors: Doubles, sizes: Doubles) -> Doubles:

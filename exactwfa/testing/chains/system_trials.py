@@ -8,11 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from exactwfa.testing.bounds.scaled import Doubles
 from exactwfa.testing.chains.affine_trials import (
     accumulated_outer,
     backwards,
     delayed,
+    moved_state,
     shaken_weights,
 )
 from exactwfa.testing.typical.arithmetic import Arithmetic
@@ -49,12 +49,15 @@ def _transposed(matrices: Array) -> Array:
 
 @dataclass(frozen=True)
 class SystemTrials:
-    A: Doubles
-    B: Doubles
-    C: Doubles
-    D: Doubles
-    inputs: Doubles
-    cotangent: Doubles
+    """The arrays are all real, or all complex. The states run from x[0] to x[L]."""
+
+    A: Array
+    B: Array
+    C: Array
+    D: Array
+    inputs: Array
+    initial: Array
+    cotangent: Array
 
     def of_signals(self) -> Evaluators:
         return _evaluators(self._signals, "states", "output")
@@ -69,19 +72,22 @@ class SystemTrials:
     def _signals(self, method: str, arithmetic: Arithmetic) -> dict[str, Array]:
         A, B, C, D = map(_transposed, self._matrices(method, arithmetic))
         u = arithmetic.signals(self.inputs)
-        x = delayed(_SOLVERS[method](arithmetic, A, arithmetic.matmul(u, B)))
-        return {"states": x, "output": arithmetic.matmul(x, C) + arithmetic.matmul(u, D)}
+        first = moved_state(arithmetic, self.initial)[:, None]
+        drive = np.concatenate([first, arithmetic.matmul(u, B)], axis=1)
+        x = _SOLVERS[method](arithmetic, A, drive)
+        return {"states": x, "output": arithmetic.matmul(x[:, :-1], C) + arithmetic.matmul(u, D)}
 
     def _gradient(self, method: str, arithmetic: Arithmetic) -> dict[str, Array]:
-        """The adjoints are the states of the transposed system, which runs backwards."""
-        A, B, C, D = self._matrices(method, arithmetic)
+        """The adjoints are the states of the conjugate transposed system, which runs backwards."""
+        A, B, C, D = map(np.conj, self._matrices(method, arithmetic))
         u = arithmetic.signals(self.inputs)
-        x = self._signals(method, arithmetic)["states"]
+        x = self._signals(method, arithmetic)["states"][:, :-1]
         cotangent = arithmetic.signals(self.cotangent)
         drive = arithmetic.matmul(backwards(cotangent), C)
-        adjoints = backwards(delayed(_SOLVERS[method](arithmetic, A, drive)))
+        latest_first = _SOLVERS[method](arithmetic, A, drive)
+        adjoints = backwards(delayed(latest_first))
         targets = np.concatenate([adjoints, cotangent], axis=2)
-        sources = np.concatenate([x, u], axis=2)
+        sources = np.conj(np.concatenate([x, u], axis=2))
         blocks = accumulated_outer(arithmetic.operand(targets), arithmetic.operand(sources))
         n = len(self.A)
         return {
@@ -90,6 +96,7 @@ class SystemTrials:
             "gradient.C": blocks[:, n:, :n],
             "gradient.D": blocks[:, n:, n:],
             "gradient.inputs": arithmetic.matmul(adjoints, B) + arithmetic.matmul(cotangent, D),
+            "gradient.initial": latest_first[:, -1],
         }
 
 
