@@ -38,7 +38,8 @@ class _Cascade(Affine, ABC):
         self._b, self._a = b, a
         signal = to_array(x, "x")
         self._x = to_floats(signal, "x", *(None,) * max(signal.ndim, 1))
-        self._stages, self._taps = b.shape
+        self._stages = len(b)
+        self._taps = len(b[0])
         self._order = max(self._taps, a.shape[1]) - 1
         held = [self._taps, *[self._order + 1] * (self._stages - 1), a.shape[1]]
         self._newest = np.cumsum([0, *held])  # the first state of each signal, and then the size

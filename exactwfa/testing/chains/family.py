@@ -14,6 +14,7 @@ _ATTRIBUTES = (
     "marginals",
     "best_log_value",
     "output",
+    "final_state",
     "gradient",
 )
 

@@ -54,4 +54,4 @@ def test_bad_input_is_named(build, message):
 def test_a_chain_has_only_the_attributes_of_its_family():
     assert not hasattr(Chain.scan(1, [1]), "marginals")
     assert not hasattr(Chain.crf([[0]], [[0]]), "output")
-    assert repr(Chain.scan(1, [1])) == "<Chain with value, states, output, gradient>"
+    assert repr(Chain.scan(1, [1])) == "<Chain with value, states, output, final_state, gradient>"
