@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactwfa.errors import InputError
-from exactwfa.testing.bounds.scaled import LEAST_LOG, Doubles, Indices, Scaled
+from exactwfa.testing.bounds.scaled import LEAST_LOG, Doubles, Scaled
 from exactwfa.testing.verdict.actual import as_array
 from exactwfa.testing.verdict.expected import Expected
 
@@ -52,21 +52,15 @@ def require_finite(array: NDArray[Any], name: str, *, log: bool = False) -> NDAr
     return array
 
 
-def to_labels(value: object, name: str, count: int) -> Indices:
-    """Whole numbers below `count`. A column, as hmmlearn takes it, will do."""
-    array = to_array(value, name)
-    array = array[:, 0] if array.shape[1:] == (1,) else array
-    if array.ndim != 1 or not np.isin(array, range(count)).all():
-        raise InputError(f"{name} must be a list of whole numbers from 0 to {count - 1}")
-    return array.astype(np.intp)
-
-
 def to_weights(array: Doubles, log: bool) -> Scaled:
     return Scaled.exp(array) if log else Scaled.of(array)
 
 
 def to_probabilities(value: object, name: str, *shape: int | None) -> Doubles:
-    array = to_floats(value, name, *shape)
+    return require_probabilities(to_floats(value, name, *shape), name)
+
+
+def require_probabilities(array: Doubles, name: str) -> Doubles:
     if (array < 0).any():
         raise InputError(f"{name} has negative entries: give probabilities, and not logarithms")
     return array
@@ -87,7 +81,7 @@ def to_real_cotangent(value: object, shape: tuple[int, ...]) -> Doubles:
     return to_floats(array, "cotangent", *shape)
 
 
-def centered(logs: Doubles, axis: int | None = -1) -> Doubles:
+def centered(logs: Doubles, axis: int | tuple[int, ...] | None = -1) -> Doubles:
     """Minus the largest entry along an axis, or of all."""
     largest = logs.max(axis=axis, keepdims=True, initial=-np.inf)
     shifted: Doubles = logs - np.where(largest > LEAST_LOG, largest, 0)

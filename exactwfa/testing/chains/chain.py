@@ -60,18 +60,23 @@ class Chain(Product, ABC):
         transition: ArrayLike,
         emission: ArrayLike | None = None,
         observations: ArrayLike | None = None,
+        lengths: ArrayLike | None = None,
         *,
         log_emissions: ArrayLike | None = None,
     ) -> HiddenMarkov:
-        """The likelihood of a sequence under a hidden Markov model.
+        """The likelihood of a sequence, or of each of a batch, under a hidden Markov model.
 
         Parameters
         ----------
         start : (n,) probabilities
         transition : (n, n) probabilities, from row to column
+            Or (L - 1, n, n) or (L - 1, ..., n, n), with a matrix for each move.
         emission : (n, k) probabilities
-        observations : (L,) whole numbers below k
-        log_emissions : (L, n) logarithms, optional
+        observations : (L, ...) whole numbers below k
+            Further axes are a batch. A single column without `lengths` is one sequence.
+        lengths : whole numbers from 1 to L in the shape of the batch, optional
+            Whatever follows the end of a sequence is ignored.
+        log_emissions : (L, ..., n) logarithms, optional
             The score of each state at each position, in place of `emission` and `observations`.
 
         Returns
@@ -84,7 +89,7 @@ class Chain(Product, ABC):
         >>> round(float(chain.value), 6), np.asarray(chain.marginals).round(6).tolist()
         (0.46875, [[1.0, 0.0], [0.2, 0.8]])
         """
-        return hidden_markov(start, transition, emission, observations, log_emissions)
+        return hidden_markov(start, transition, emission, observations, log_emissions, lengths)
 
     @staticmethod
     def crf(
@@ -92,15 +97,20 @@ class Chain(Product, ABC):
         transitions: ArrayLike,
         start: ArrayLike | None = None,
         end: ArrayLike | None = None,
+        lengths: ArrayLike | None = None,
     ) -> RandomField:
         """The partition function of a linear-chain conditional random field.
 
         Parameters
         ----------
-        scores : (L, n) log scores
+        scores : (L, ..., n) log scores
+            The axes in the middle are a batch.
         transitions : (n, n) log scores, from row to column
+            Or (L - 1, n, n) or (L - 1, ..., n, n), with a matrix for each move.
         start, end : (n,) log scores, optional
             For the first tag and the last tag.
+        lengths : whole numbers from 1 to L in the shape of the batch, optional
+            Whatever follows the end of a sequence is ignored.
 
         Returns
         -------
@@ -111,20 +121,35 @@ class Chain(Product, ABC):
         >>> round(float(Chain.crf(np.zeros((3, 2)), [[0, -1e4], [0, 0]]).value), 6)
         4.0
         """
-        return random_field(scores, transitions, start, end)
+        return random_field(scores, transitions, start, end, lengths)
 
     @staticmethod
-    def ctc(log_probs: ArrayLike, target: ArrayLike, blank: int = 0) -> Alignment:
+    def ctc(
+        log_probs: ArrayLike | None = None,
+        target: ArrayLike | None = None,
+        blank: int = 0,
+        lengths: ArrayLike | None = None,
+        target_lengths: ArrayLike | None = None,
+        *,
+        logits: ArrayLike | None = None,
+    ) -> Alignment:
         """Connectionist temporal classification: `log_value` is minus the loss.
 
         The states are those of the target with a blank around each label. The marginals have the
-        shape (T, C), and they are also the gradient, which has only this one part.
+        shape of `log_probs`, and they are also the gradient at it, which has only this one part.
 
         Parameters
         ----------
-        log_probs : (T, C) logarithms
-        target : whole numbers below C, other than `blank`
+        log_probs : (T, ..., C) logarithms
+            The axes in the middle are a batch.
+        target : (..., S) whole numbers below C, other than `blank`
+            With `target_lengths`, the targets of a batch may also follow each other in one vector.
         blank : int
+        lengths, target_lengths : whole numbers in the shape of the batch, optional
+            How many frames and labels each sequence has. Whatever follows them is ignored.
+        logits : (T, ..., C) real numbers, optional
+            In place of `log_probs`, which are then their log-softmax. The gradient is then the
+            one at the logits.
 
         Returns
         -------
@@ -135,7 +160,7 @@ class Chain(Product, ABC):
         >>> round(float(Chain.ctc(np.log([[0.5, 0.5]] * 2), [1]).value), 6)
         0.75
         """
-        return alignment(log_probs, target, blank)
+        return alignment(log_probs, logits, target, blank, lengths, target_lengths)
 
     @staticmethod
     def scan(

@@ -1,17 +1,18 @@
 """Plain evaluators for taggers. Every result is a logarithm, so its errors are relative ones.
 
-A vector has the shape (trials, ..., states), and a table (trials, ..., time, states).
+A vector has the shape (trials, sequences, states), and a table (trials, sequences, time, states).
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from exactwfa.testing.bounds.scaled import Flags
+from exactwfa.testing.bounds.scaled import Flags, Indices
+from exactwfa.testing.chains.batch import Batch
 from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.typical.precision import narrowest
@@ -37,8 +38,15 @@ def logaddexp(terms: Array, axis: int = -2) -> Array:
     return sums
 
 
+def runs_of(labels: Indices) -> tuple[Indices, Indices, Indices]:
+    """The order that sorts the labels, where each run of equal ones then starts, and its label."""
+    order = np.argsort(labels, kind="stable")
+    distinct, starts = np.unique(labels[order], return_index=True)
+    return order, starts, distinct
+
+
 class DenseMoves:
-    """A matrix of logarithms for each trial, from row to column."""
+    """A matrix of logarithms for each trial and for one or each sequence, from row to column."""
 
     def __init__(self, logs: Array, arithmetic: Arithmetic) -> None:
         self.logs = logs
@@ -74,18 +82,18 @@ class BandMoves:
 
     def __init__(self, can_skip: Flags, is_reversed: bool = False) -> None:
         self._can_skip = can_skip
-        n = len(can_skip)
+        n = can_skip.shape[1]
         states = np.arange(n)
         sources = states + np.arange(3)[:, None] * (1 if is_reversed else -1)
-        self._is_absent = (sources < 0) | (sources >= n)
+        self._is_absent = np.tile((sources < 0) | (sources >= n), (len(can_skip), 1, 1))
         self._sources = sources % n
-        self._is_absent[2] |= ~can_skip[states if is_reversed else self._sources[2]]
+        self._is_absent[:, 2] |= ~can_skip[:, states if is_reversed else self._sources[2]]
 
     def reversed(self) -> BandMoves:
         return BandMoves(self._can_skip, is_reversed=True)
 
     def terms(self, vector: Array) -> Array:
-        terms = vector.take(self._sources, axis=-1)
+        terms: Array = vector.take(self._sources, axis=-1)
         np.copyto(np.asarray(terms), -np.inf, where=self._is_absent)
         return terms
 
@@ -97,12 +105,13 @@ Moves: TypeAlias = DenseMoves | BandMoves
 
 
 class Logs(NamedTuple):
-    """The weights of a tagger, as the code holds them."""
+    """The weights of a tagger, as the code holds them. There is one move, or one for each time."""
 
     first: Array
-    moves: Moves
+    moves: Sequence[Moves]
     scores: Array
     last: Array
+    batch: Batch
 
 
 class Passes:
@@ -110,6 +119,7 @@ class Passes:
 
     "rescaled" divides the vector by its largest entry at each step, and the backward pass by the
     same scales. "steps" does so too, but it multiplies the scales without any rounding.
+    The forward pass runs on through the padding, but no result depends on what it finds there.
     """
 
     def __init__(self, logs: Logs, method: str) -> None:
@@ -118,14 +128,17 @@ class Passes:
         self.is_rescaled = method in ("rescaled", "steps")
         self._add = logaddexp if method == "logaddexp" else logsumexp
         self._length = logs.scores.shape[-2]
+        self._is_used = logs.batch.is_used[..., None]
+        self._ends = np.s_[:, np.arange(logs.batch.size), logs.batch.lengths - 1]
         self._forward()
 
-    def _step(self, moves: Moves) -> Callable[[Array], Array]:
-        return moves.product if self.is_rescaled else lambda vector: self._add(moves.terms(vector))
+    def _step(self, vector: Array, moves: Sequence[Moves], t: int) -> Array:
+        """Between the times t and t + 1."""
+        move = moves[t % len(moves)]
+        return move.product(vector) if self.is_rescaled else self._add(move.terms(vector))
 
     def _forward(self) -> None:
-        first, moves, scores, last = self.logs
-        step = self._step(moves)
+        first, moves, scores, last, _ = self.logs
         self._peaks = largest(scores) if self.is_rescaled else np.zeros_like(scores[..., :1])
         self._scores = scores - self._peaks
         self._scales = np.zeros_like(self._peaks)
@@ -134,7 +147,7 @@ class Passes:
         vector = first
         for t in range(self._length):
             if t:
-                vector = step(vector)
+                vector = self._step(vector, moves, t - 1)
             self._before[..., t, :] = vector
             vector = vector + self._scores[..., t, :]
             if self.is_rescaled:
@@ -142,7 +155,8 @@ class Passes:
                 self._scales[..., t, :] = scale
                 vector = vector - scale
             self.after[..., t, :] = vector
-        self._total = self._add(vector + last, -1)
+        self._total = self._add(self.after[self._ends] + last, -1)
+        self._has_posterior = self._is_used & (np.asarray(self._total) != -np.inf)[..., None, None]
 
     @cached_property
     def _summed_scales(self) -> Array:
@@ -153,11 +167,11 @@ class Passes:
         return sums
 
     def log_value(self) -> Array:
-        value: Array = self._plus_scales(self._total, self._summed_scales[..., -1, 0])
+        value: Array = self._plus_scales(self._total, self._summed_scales[self._ends][..., 0])
         return value
 
     def log_states(self) -> Array:
-        return self._plus_scales(self.after, self._summed_scales)
+        return np.where(self._is_used, self._plus_scales(self.after, self._summed_scales), -np.inf)
 
     def _plus_scales(self, logs: Array, scales: Array) -> Array:
         sums: Array = (np.asarray(logs) if self._method == "steps" else logs) + scales
@@ -166,45 +180,44 @@ class Passes:
     def growth(self) -> Array:
         """From each time to the end. Automatic differentiation has its error as a common factor."""
         value = np.asarray(self.log_value(), float)
-        growth: Array = value[..., None] - np.asarray(self.log_states()).max(axis=-1)
-        return growth
+        growth = value[..., None, None] - np.asarray(self.log_states()).max(axis=-1, keepdims=True)
+        return self.logs.batch.by_time(np.where(self._has_posterior, growth, 0))
 
     @cached_property
     def _backward(self) -> Array:
         """Over the value."""
-        step = self._step(self.logs.moves.reversed())
+        moves = [move.reversed() for move in self.logs.moves]
         scores = self._scores - self._scales
         table = np.empty_like(scores)
         vector = self.logs.last
         for t in reversed(range(self._length)):
             table[..., t, :] = vector
             if t:
-                vector = step(vector + scores[..., t, :])
+                vector = self._step(vector + scores[..., t, :], moves, t - 1)
+                vector = np.where(self._is_used[:, t], vector, self.logs.last)
         quotients: Array = table - self._total[..., None, None]
         return quotients
 
-    def marginals(self) -> Array:
-        logs: Array = self.after + self._backward
-        return logs
+    def _posterior(self, logs: Array) -> Array:
+        """Nothing comes from the padding, or from a sequence whose value is zero."""
+        return np.where(self._has_posterior, logs, -np.inf)
 
+    def marginals(self) -> Array:
+        return self._posterior(self.after + self._backward)
+
+    @cached_property
     def at_arrivals(self) -> Array:
         """The derivative at the plain vector that the scores of each time multiply."""
-        logs: Array = self._scores - self._scales + self._backward
-        return logs
+        return self._posterior(self._scores - self._scales + self._backward)
 
     def at_scores(self) -> Array:
         """The derivative at the plain weights of the scores."""
-        logs: Array = self._before + self._backward - self._scales - self._peaks
-        return logs
+        return self._posterior(self._before + self._backward - self._scales - self._peaks)
 
-    def at_moves(self, *, of_logs: bool) -> Array:
-        """The derivative at a dense matrix, or at its logarithms. It is summed step by step."""
-        moves = self.logs.moves
-        assert isinstance(moves, DenseMoves)
-        arrivals = self.at_arrivals()
-        total = np.zeros_like(moves.logs)
-        for t in reversed(range(1, self._length)):
-            vector = self.after[..., t - 1, :]
-            departures = moves.terms(vector) if of_logs else vector[..., None]
-            total = total + np.exp(departures + arrivals[..., t, None, :])
-        return np.log(total)
+    def at_move(self, t: int, *, of_logs: bool) -> Array:
+        """The derivative at the dense matrix after time t, or at its logarithms."""
+        move = self.logs.moves[t % len(self.logs.moves)]
+        vector = np.where(self._is_used[:, t], self.after[..., t, :], -np.inf)
+        departures = move.terms(vector) if of_logs else vector[..., None]
+        logs: Array = departures + self.at_arrivals[..., t + 1, None, :]
+        return logs

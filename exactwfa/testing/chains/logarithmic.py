@@ -110,11 +110,23 @@ PosteriorFormula: TypeAlias = Callable[[Any, Scaled, Scaled], Scaled]
 
 
 class Posterior(Reference):
-    """Sums of at most so many `terms`, each a forward times a backward entry over the value."""
+    """Sums of at most so many `terms`, each a forward times a backward entry over the value.
+
+    If it `skips_zeros`, a sequence whose value is zero adds nothing, and is no error.
+    """
 
     possible = 0.0, math.inf
 
-    def __init__(self, name: str, chain: Weighted, formula: PosteriorFormula, terms: int) -> None:
+    def __init__(
+        self,
+        name: str,
+        chain: Weighted,
+        formula: PosteriorFormula,
+        terms: int,
+        *,
+        skips_zeros: bool = False,
+    ) -> None:
+        self._skips_zeros = skips_zeros
         self.name, self._chain, self._formula, self._terms = name, chain, formula, terms
 
     def sizes(self, form: FloatFormat) -> Scaled:
@@ -136,11 +148,11 @@ class Posterior(Reference):
     def _center_of(self, chain: Weighted) -> Scaled:
         forward, backward = chain.trellis.vectors
         values = chain.trellis.products.values
-        return self._formula(chain, forward, backward / values[:, None, None])
+        return self._formula(chain, forward, _over(backward, values[:, None, None]))
 
     def _require_a_value(self) -> None:
         self._chain.trellis.require_nonnegative()
-        if self._chain.trellis.products.values.is_zero.any():
+        if not self._skips_zeros and self._chain.trellis.products.values.is_zero.any():
             raise InputError(f"the value of the chain is zero, so it has no {self.name}")
 
     @remembered
@@ -175,7 +187,7 @@ class Posterior(Reference):
         ]
         last_steps = u * (self._terms + 4) * (abs(values.log()) + 4 * FUNCTION_ROUNDINGS)
         forward, backward = (x * Scaled.exp(4 * u * _log_sizes(x)) for x in (forward, backward))
-        factors = (Scaled.exp(of_divisor + last_steps) / values)[:, None, None]
+        factors = _over(Scaled.exp(of_divisor + last_steps), values)[:, None, None]
         upper = self._formula(chain, trellis.forward(forward), trellis.backward(backward) * factors)
         center = self._center_of(chain)
         return center, (upper - center) * MARGIN + Scaled.of(
@@ -183,11 +195,16 @@ class Posterior(Reference):
         )
 
 
+def _over(numbers: Scaled, values: Scaled) -> Scaled:
+    return (numbers / values).where(~values.is_zero)
+
+
 def _largest_jump(vectors: Scaled) -> float:
     """In bits, from the largest entry at one position to that at the next."""
-    is_used = ~vectors.is_zero.all(axis=-1)
-    peaks = vectors.exponent.max(axis=-1)[is_used]
-    return float(abs(np.diff(peaks, prepend=0)).max())
+    is_used = np.asarray(~vectors.is_zero.all(axis=-1))
+    jumps = abs(np.diff(vectors.exponent.max(axis=-1), prepend=0))
+    follows_used = np.insert(is_used[:, :-1], 0, True, axis=1)
+    return float(jumps[is_used & follows_used].max(initial=0))
 
 
 def _log_sizes(numbers: Scaled) -> Doubles:

@@ -1,16 +1,18 @@
-"""Chains in which one fixed matrix of moves alternates with scores of the states."""
+"""Chains in which matrices of moves alternate with scores of the states."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
-from exactwfa.testing.bounds.scaled import Indices, Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
+from exactwfa.testing.chains.batch import Batch
 from exactwfa.testing.chains.best_path import WithPaths
-from exactwfa.testing.chains.forward_backward import Logs, Passes
+from exactwfa.testing.chains.diagonals import WithDiagonals
+from exactwfa.testing.chains.forward_backward import Logs, Passes, runs_of
 from exactwfa.testing.chains.logarithmic import (
     Exponential,
     LogStates,
@@ -25,43 +27,72 @@ from exactwfa.testing.chains.tagger_errors import (
     Formula,
     evaluators,
 )
-from exactwfa.testing.chains.trellis import Block, Trellis, require_room, summed_outer, to_factors
+from exactwfa.testing.chains.trellis import Block, Trellis, require_room
 from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.verdict.estimated import Evaluators
 from exactwfa.testing.verdict.expected import Expected
+from exactwfa.testing.verdict.reference import Reference
 
 PROBABILITIES = 0.0, 1.0
 
 # Position 2t of the trellis holds the vector before the scores of time t, and 2t + 1 the one after.
-BEFORE_SCORES = np.s_[0, :-1:2]
-AFTER_SCORES = np.s_[0, 1::2]
-_BEFORE_MOVES = np.s_[0, 1:-2:2]
-_AFTER_MOVES = np.s_[0, 2:-1:2]
-_FIRST, _MOVES, _LAST, _FIRST_SCORES = range(4)  # the numbers of the matrices
+BEFORE_SCORES = np.s_[:, :-1:2]
+AFTER_SCORES = np.s_[:, 1::2]
+BEFORE_MOVES = np.s_[:, 1:-2:2]
+AFTER_MOVES = np.s_[:, 2:-1:2]
 
 
-def require_room_for_scores(length: int, n_states: int) -> None:
+def require_room_for_scores(batch: Batch, n_states: int) -> None:
     """Before a table of scores of this size is built."""
-    require_room(2 * length + 1, n_states)
+    require_room(batch.size * (2 * batch.length + 1), n_states)
+
+
+class MoveTable(NamedTuple):
+    """After time t, sequence i moves by the matrix `numbers[i, t]`. The numbers are broadcast."""
+
+    matrices: Block
+    numbers: Indices
+
+
+def _to_trellis(
+    batch: Batch, first: Scaled, moves: MoveTable, scores: Scaled, last: Scaled
+) -> Trellis:
+    require_room_for_scores(batch, scores.mantissa.shape[-1])
+    states = np.arange(scores.mantissa.shape[-1])
+    blocks = Block(0 * states, states, first), moves.matrices, Block(states, 0 * states, last)
+    counts = [len(block.weights.mantissa) for block in blocks]
+    of_moves, of_last, of_scores = np.cumsum(counts)  # the first number of each kind
+    steps = np.zeros((batch.size, 2 * batch.length + 1), np.intp)
+    steps[:, 0] = np.arange(counts[0])
+    steps[AFTER_MOVES] = of_moves + moves.numbers
+    steps[AFTER_SCORES][batch.is_used] = of_scores + np.arange(batch.lengths.sum())
+    steps[np.arange(batch.size), 2 * batch.lengths] = of_last + np.arange(counts[2])
+    factors = WithDiagonals.of(blocks, scores[batch.is_used])
+    return Trellis(factors, steps, 2 * batch.lengths + 1)
 
 
 class Tagger(WithPaths, ABC):
-    """first, diag(scores[0]), moves, diag(scores[1]), moves, ..., diag(scores[L-1]), last."""
+    """first, diag(scores[0]), moves, diag(scores[1]), moves, ..., diag(scores[L-1]), last.
+
+    `scores` has the shape (sequences, time, states). `first` and `last` have one row, or one for
+    each sequence. Sequence i of the `trellis` is sequence i of the flattened `batch`, which has
+    the `shape` and the `lengths`.
+    """
 
     positions_per_label = 2
 
-    def __init__(self, first: Scaled, moves: Block, scores: Scaled, last: Scaled) -> None:
-        self.length, n = scores.mantissa.shape
-        diagonals = Block(np.arange(n), np.arange(n), scores)
-        blocks = [Block.of(first[None]), moves, Block.of(last[:, None]), diagonals]
-        steps = np.full((1, 2 * self.length + 1), _MOVES)
-        steps[0, 0] = _FIRST
-        steps[AFTER_SCORES] = _FIRST_SCORES + np.arange(self.length)
-        steps[0, -1] = _LAST
-        self.trellis = Trellis(to_factors(blocks, n, parts=1), steps)
-        self._log_value = LogValue("log_value", self.trellis, itemgetter(0))
-        self._log_states = LogStates("log_states", self.trellis, itemgetter(AFTER_SCORES))
+    def __init__(
+        self, batch: Batch, first: Scaled, moves: MoveTable, scores: Scaled, last: Scaled
+    ) -> None:
+        self.batch = batch
+        self.batch_shape = batch.shape
+        self.trellis = _to_trellis(batch, first, moves, scores, last)
+        self._log_value = LogValue("log_value", self.trellis, batch.shaped)
+        self._log_states = LogStates("log_states", self.trellis, self._after_scores)
+
+    def _after_scores(self, vectors: Doubles) -> Doubles:
+        return self.batch.by_time(vectors[AFTER_SCORES])
 
     @cached_property
     @abstractmethod
@@ -73,7 +104,7 @@ class Tagger(WithPaths, ABC):
 
     @cached_property
     def _trials_of_value(self) -> Evaluators:
-        return evaluators(self, Tagger._tried_value)
+        return evaluators(self, Tagger._tried_value, has_rows=False)
 
     @cached_property
     def _trials_of_states(self) -> Evaluators:
@@ -83,22 +114,30 @@ class Tagger(WithPaths, ABC):
     def _trials_of_marginals(self) -> Evaluators:
         return evaluators(self, type(self)._tried_marginals)
 
+    def _of_values(self, proven: Reference) -> Reference:
+        """A family whose scores are computed widens the bounds by the rounding of that stage."""
+        return proven
+
+    def _of_forward_vectors(self, proven: Reference) -> Reference:
+        return proven
+
     @property
     def log_value(self) -> Expected:
-        return Expected(EstimatedLogs(self._log_value, self._trials_of_value))
+        return Expected(EstimatedLogs(self._of_values(self._log_value), self._trials_of_value))
 
     @cached_property
     def value(self) -> Expected:
-        proven = Exponential("value", self._log_value)
+        proven = self._of_values(Exponential("value", self._log_value))
         return Expected(EstimatedWeights(proven, self._trials_of_value))
 
     @property
     def log_states(self) -> Expected:
-        return Expected(EstimatedLogs(self._log_states, self._trials_of_states))
+        proven = self._of_forward_vectors(self._log_states)
+        return Expected(EstimatedLogs(proven, self._trials_of_states))
 
     @cached_property
     def states(self) -> Expected:
-        proven = Exponential("states", self._log_states)
+        proven = self._of_forward_vectors(Exponential("states", self._log_states))
         return Expected(EstimatedWeights(proven, self._trials_of_states))
 
     @cached_property
@@ -106,40 +145,38 @@ class Tagger(WithPaths, ABC):
         return self.marginals_named("marginals")
 
     def marginals_named(self, name: str) -> Expected:
-        proven = Posterior(name, self, Tagger.of_states, 1)
+        proven = self._posterior(name, Tagger.of_states, 1)
         proven.possible = PROBABILITIES
-        return Expected(
-            EstimatedPosterior(proven, self._trials_of_marginals, self._log_value, is_by_time=True)
-        )
+        trials = self._trials_of_marginals
+        return Expected(EstimatedPosterior(proven, trials, self._log_value, is_by_time=True))
 
     def derivative(
         self, name: str, formula: PosteriorFormula, tried: Formula, terms: int
     ) -> Expected:
-        """At weights that all times share. `tried` is the formula of the plain evaluators."""
-        proven = Posterior(name, self, formula, terms)
+        """At weights other than the scores. `tried` is the formula of the plain evaluators."""
+        proven = self._posterior(name, formula, terms)
         trials = evaluators(self, tried)
         return Expected(EstimatedPosterior(proven, trials, self._log_value, is_by_time=False))
 
+    def _posterior(self, name: str, formula: PosteriorFormula, terms: int) -> Posterior:
+        return Posterior(name, self, formula, terms, skips_zeros=bool(self.batch.shape))
+
     def _tried_value(self, passes: Passes) -> Array:
-        return passes.log_value()
+        return self.batch.shaped(passes.log_value())
 
     def _tried_states(self, passes: Passes) -> Array:
-        return passes.log_states()
+        return self.batch.by_time(passes.log_states())
 
     def _tried_marginals(self, passes: Passes) -> Array:
-        return passes.marginals()
+        return self.batch.by_time(passes.marginals())
 
     def of_states(self, forward: Scaled, backward: Scaled) -> Scaled:
-        return forward[AFTER_SCORES] * backward[AFTER_SCORES]
-
-    def of_moves(self, forward: Scaled, backward: Scaled) -> Scaled:
-        """The derivative at the plain weights of the moves."""
-        return summed_outer(forward[_BEFORE_MOVES], backward[_AFTER_MOVES])
+        return (forward[AFTER_SCORES] * backward[AFTER_SCORES]).rearranged(self.batch.by_time)
 
 
 def summed_by_label(table: Scaled, labels: Indices, count: int) -> Scaled:
-    """Column k of the result is the sum of the columns that have the label k."""
-    sums = Scaled.zeros(len(table.mantissa), count)
-    for label in np.unique(labels):
-        sums[:, label] = table[:, labels == label].sum()
+    """Row k of the result is the sum of the rows that have the label k."""
+    order, starts, distinct = runs_of(labels)
+    sums = Scaled.zeros(count, table.mantissa.shape[1])
+    sums[distinct] = table[order].run_sums(starts)
     return sums

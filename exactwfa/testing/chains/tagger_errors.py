@@ -59,16 +59,16 @@ class _Trials:
         return {_RESULT: self._formula(self._chain, passes), _GROWTH: passes.growth()}
 
 
-def evaluators(chain: HasLogs, formula: Formula) -> Evaluators:
+def evaluators(chain: HasLogs, formula: Formula, *, has_rows: bool = True) -> Evaluators:
+    """A result without rows has one value for each sequence, and those are never pooled."""
     trials = _Trials(chain, formula)
     by_method = {method: partial(trials.run, method) for method in _METHODS}
-    return Evaluators(by_method, "rescaled", rare=("steps",), pooling={_RESULT: _along_rows})
+    pooling = {_RESULT: _along_rows} if has_rows else {}
+    return Evaluators(by_method, "rescaled", rare=("steps",), pooling=pooling)
 
 
 def _along_rows(errors: Doubles, sizes: Doubles) -> Doubles:
     """No entry is trusted to err less than the large entries of its row and of the nearby rows."""
-    if not errors.ndim:
-        return errors
     is_large = (sizes <= sizes.min(axis=-1, keepdims=True) + _NEAR) & np.isfinite(errors + sizes)
     squares = np.where(is_large, errors, 0) ** 2
     counts = np.maximum(is_large.sum(axis=-1, keepdims=True), 1)
@@ -124,11 +124,17 @@ class EstimatedPosterior(EstimatedWeights):
             return nats
         # The errors of the two passes may cancel, but differentiation has those of one alone.
         growth = self._evaluators.typical(precision, method)[_GROWTH].errors.doubles()
-        nats = np.maximum(nats, growth[:, None] if self._is_by_time else growth.mean())
+        of_values = abs(self._log_value.center()).doubles()
+        of_values = np.where(np.isfinite(of_values), of_values, 0)[..., None]
+        if not self._is_by_time:
+            means = growth.sum(axis=0) / np.maximum(np.count_nonzero(growth, axis=0), 1)
+            growth = means.max()
+            of_values = of_values.max()
+        nats = np.maximum(nats, growth)
         # Code may form a sum as large as either logarithm in a way of its own. Beside a huge mask,
         # a trial also loses all the digits, and so cannot show how many more it would lose.
         center = self.center()
         of_entries = np.where(center.is_zero, 0, abs(center.log()))
-        sizes = of_entries + abs(self._log_value.center()).doubles() / 2
+        sizes = of_entries + of_values / 2
         larger: Doubles = np.maximum(nats, sizes * _roundoff_of_sums(precision))
         return larger

@@ -12,8 +12,10 @@ from numpy.typing import DTypeLike, NDArray
 from exactwfa.arithmetic.float_formats import float_format
 from exactwfa.errors import InputError, UndecidedError
 from exactwfa.testing.bounds.scaled import Doubles, Scaled, quietly
+from exactwfa.testing.verdict.actual import as_array
 from exactwfa.testing.verdict.reference import EXACT, NOT_PROVEN, Reference
-from exactwfa.testing.verdict.views import Divided, Indexed, Rounded
+from exactwfa.testing.verdict.views import Divided, Indexed, Rounded, Summed
+from exactwfa.types import ValueLike
 
 Numbers: TypeAlias = NDArray[np.float64 | np.complex128]
 
@@ -21,8 +23,8 @@ Numbers: TypeAlias = NDArray[np.float64 | np.complex128]
 class Expected:
     """True values that a `Chain` gives, as the reference of `assert_close`.
 
-    It can be indexed like an array, negated, and divided by a number. `numpy.asarray` and
-    `float` give floating-point values from the middle of the enclosure.
+    It can be indexed like an array, negated, summed, and divided by a number or an array.
+    `numpy.asarray` and `float` give floating-point values from the middle of the enclosure.
 
     Examples
     --------
@@ -114,12 +116,36 @@ class Expected:
         return Expected(Indexed(whole, (..., 0), whole.name, False)) if whole.is_complex else self
 
     def __neg__(self) -> Expected:
-        return Expected(Divided(self.reference, -1.0))
+        return Expected(Divided(self.reference, np.array(-1.0)))
 
-    def __truediv__(self, divisor: float) -> Expected:
-        if not 0 < abs(float(divisor)) < math.inf:
-            raise InputError("the divisor must be finite, and not zero")
-        return Expected(Divided(self.reference, float(divisor)))
+    def __truediv__(self, divisor: ValueLike) -> Expected:
+        array = as_array(divisor, "the divisor")
+        if array.dtype.kind == "c" or not ((abs(array) > 0) & (abs(array) < math.inf)).all():
+            raise InputError("the divisor must be real and finite, and not zero")
+        if array.size == 1:
+            return Expected(Divided(self.reference, array.reshape(())))
+        shape = self.shape
+        try:
+            array = np.broadcast_to(array, shape)
+        except ValueError:
+            cause = f"the divisor has the shape {array.shape}, and does not fit {shape}"
+            raise InputError(cause) from None
+        return Expected(Divided(self.reference, array))
+
+    def sum(self) -> Expected:
+        """The sum of all entries, such as the loss of a batch.
+
+        Returns
+        -------
+        Expected
+
+        Examples
+        --------
+        >>> from exactwfa.testing import Chain
+        >>> float(Chain.scan(0.5, [1, 1]).states.sum())
+        2.5
+        """
+        return Expected(Summed(self.reference, len(self.shape), f"sum({self.reference.name})"))
 
     def rounded_to(self, dtype: DTypeLike) -> Expected:
         """The reference for code that rounds its result to a narrower format than it computes in.
