@@ -114,4 +114,25 @@ def best_paths():
                 row(decoder.__name__[1:], kind, length, *_counts(decoder, kind, length))
 
 
-TABLES = [best_paths]
+def best_paths_of_batches():
+    import torch
+    from torchcrf import CRF
+
+    counts = Counter()
+    for seed in range(_INPUTS):
+        torch.manual_seed(seed)
+        crf, scores, lengths = CRF(9), torch.randn(64, 16, 9), torch.randint(2, 65, (16,))
+        mask = torch.arange(64)[:, None] < lengths
+        arrays = crf.transitions, crf.start_transitions, crf.end_transitions
+        chain = Chain.crf(scores, *arrays, lengths=lengths)
+        counts["right"] += _passes(crf.decode(scores, mask), chain, "float32") is True
+        counts["scores"] += _passes(crf.decode(scores * 1.2, mask), chain, "float32") is False
+        mask[lengths[3] - 1, 3] = False
+        counts["length"] += _passes(crf.decode(scores, mask), chain, "float32") is False
+    heading(
+        "Padded batches of pytorch-crf", "Batches", "Pass", "Scaled scores fail", "Short mask fails"
+    )
+    row(_INPUTS, counts["right"], counts["scores"], counts["length"])
+
+
+TABLES = [best_paths, best_paths_of_batches]

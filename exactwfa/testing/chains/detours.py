@@ -54,8 +54,7 @@ class _NoLoss(Reference):
 @quietly()
 def require_best_path(path: object, chain: WithPaths, tolerance: Tolerance) -> Comparison:
     __tracebackhide__ = True
-    lengths = (chain.trellis.products.lengths - 1) // chain.positions_per_label
-    paths = _read(path, lengths, chain.batch_shape)
+    paths = _read(path, chain)
     finder = _DetourFinder(chain, tolerance.precision)
     detours = [finder.decisive(labels, sequence) for sequence, labels in enumerate(paths)]
     losses = np.reshape([x.loss for x in detours], chain.batch_shape)
@@ -85,16 +84,19 @@ def _name(sequence: int, shape: tuple[int, ...]) -> str:
     return f"The path of sequence {places}" if shape else "The path"
 
 
-def _read(given: Any, lengths: Indices, shape: tuple[int, ...]) -> list[Doubles]:
+def _read(given: Any, chain: WithPaths) -> list[Doubles]:
     """The labels of each sequence, without padding."""
     __tracebackhide__ = True
+    shape = chain.batch_shape
+    lengths = (chain.trellis.products.lengths - 1) // chain.positions_per_label
+    padded = (chain.trellis.padded_length - 1) // chain.positions_per_label
     if not shape:
         array = as_array(given, "the path")
         paths = [np.atleast_1d(array.squeeze())]
     elif isinstance(given, list | tuple) and len(shape) == 1:
         paths = _of_lists(given, lengths)
     else:
-        paths = _of_table(as_array(given, "the path"), lengths, shape)
+        paths = _of_table(as_array(given, "the path"), lengths, (padded, *shape))
     for sequence, (labels, length) in enumerate(zip(paths, lengths, strict=True)):
         name = _name(sequence, shape)
         if labels.ndim != 1:
@@ -122,9 +124,8 @@ def _of_lists(given: list[Any] | tuple[Any, ...], lengths: Indices) -> list[Doub
 
 def _of_table(table: Doubles, lengths: Indices, shape: tuple[int, ...]) -> list[Doubles]:
     __tracebackhide__ = True
-    if table.shape[1:] != shape:
-        wanted = ", ".join(map(str, (lengths.max(), *shape)))
-        raise AssertionError(f"The paths have the shape {table.shape}, not ({wanted}).")
+    if table.shape[1:] != shape[1:] or len(table) > shape[0]:
+        raise AssertionError(f"The paths have the shape {table.shape}, not {shape}.")
     columns = table.reshape(len(table), len(lengths)).T
     return [column[:length] for column, length in zip(columns, lengths, strict=True)]
 

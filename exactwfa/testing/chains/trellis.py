@@ -81,6 +81,7 @@ class Trellis:
     ) -> None:
         require_room(steps.size, factors.size)
         lengths = np.full(len(steps), steps.shape[1]) if lengths is None else lengths
+        self.padded_length = steps.shape[1]
         self._is_used = np.arange(steps.shape[1]) < lengths[:, None]
         self.products = Products(factors, steps[self._is_used], lengths)
         self._has_inputs, self._is_diagonal = has_inputs, is_diagonal
