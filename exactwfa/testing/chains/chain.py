@@ -8,6 +8,8 @@ from collections.abc import Iterable
 import numpy as np  # noqa: F401 - for the examples
 
 from exactwfa.testing.chains.affine import Affine
+from exactwfa.testing.chains.attention.inputs import Heads
+from exactwfa.testing.chains.attention.references import LinearAttention
 from exactwfa.testing.chains.crf import RandomField, random_field
 from exactwfa.testing.chains.ctc import Alignment, alignment
 from exactwfa.testing.chains.digital_filter import DigitalFilter, Sections
@@ -293,7 +295,49 @@ class Chain(Product, ABC):
         """
         return StateSpace(A, B, C, D, inputs, initial, cotangent)
 
+    @staticmethod
+    def linear_attention(
+        q: ArrayLike,
+        k: ArrayLike,
+        v: ArrayLike,
+        log_decay: ArrayLike | None = None,
+        beta: ArrayLike | None = None,
+        initial: ArrayLike | None = None,
+        *,
+        cotangent: ValueLike = 1,
+    ) -> LinearAttention:
+        """Linear attention, as in Mamba, Mamba-2, RetNet, gated linear attention and DeltaNet.
+
+        Each head has a state S of K by V numbers. Step t multiplies its rows by
+        `exp(log_decay[t])`, adds `outer(k[t], w)`, and gives `output[t] = q[t] @ S`. Here w is
+        `v[t]`, or with the delta rule `beta[t] * (v[t] - k[t] @ S)`. `final_state` is the last S.
+
+        Parameters
+        ----------
+        q, k : (L, ..., K) real numbers
+            The axes in the middle are for sequences and heads. Scale q as your code does.
+        v : (L, ..., V) real numbers
+        log_decay : (L, ...) or (L, ..., K) logarithms, optional
+            The value -inf clears the state.
+        beta : (L, ...) real numbers, optional
+        initial : (..., K, V) real numbers, optional
+            The default is zero.
+        cotangent : array_like, optional
+            The gradient is that of `sum(cotangent * output)`, with a part for each array given.
+
+        Returns
+        -------
+        Chain
+
+        Examples
+        --------
+        >>> chain = Chain.linear_attention([[1], [1]], [[1], [1]], [[4], [8]], beta=[0.5, 0.5])
+        >>> np.asarray(chain.output).tolist()
+        [[2.0], [5.0]]
+        """
+        return LinearAttention(Heads.read(q, k, v, log_decay, beta, initial, cotangent))
+
 
 # What a builder returns is a chain, with only the attributes of its family.
-for family in (Tagger, Affine):
+for family in (Tagger, Affine, LinearAttention):
     Chain.register(family)
