@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,18 +17,26 @@ _LONG_CHUNK = 256  # Mamba-2's, whose cumulative sums are larger and so err more
 _SHORT_CHUNK = 8  # for a decay with K entries, where each pair of steps needs K exponentials
 
 
+def _span(tokens: Tokens) -> int:
+    """The steps that a cumulative sum runs through. Our matrix products may cover fewer."""
+    return _LONG_CHUNK if tokens.beta is None and tokens.log_decay.shape[-1] == 1 else CHUNK
+
+
 def as_kernels_sum_them(tokens: Tokens) -> Tokens:
     """Each log decay becomes a difference of two cumulative sums, and so carries their rounding.
 
-    The chunks start at other places in each trial, since we do not know those of the code.
+    The chunks start at other places in each trial, since we do not know those of the code. The
+    last one is always full, which is the worst case for the final state.
     """
     logs = tokens.log_decay
-    span = _LONG_CHUNK if tokens.beta is None and logs.shape[-1] == 1 else CHUNK
+    span = _span(tokens)
     length = logs.shape[-2]
+    last = max(length - span, 0)
     differences = logs.copy()
     for trial in range(len(logs)):
-        for start in range(-(trial * span // len(logs)), length, span):
-            chunk = differences[trial, :, max(start, 0) : start + span]
+        cuts = {0, *range(trial * span // len(logs), last, span), last, length}
+        for start, end in pairwise(sorted(cuts)):
+            chunk = differences[trial, :, start:end]
             sums = np.add.accumulate(chunk, axis=-2)
             chunk[:, 1:] = sums[:, 1:] - sums[:, :-1]
     return tokens._replace(log_decay=differences)
@@ -76,6 +85,7 @@ class Chunks(OnArrays):
     def __init__(self, arithmetic: Arithmetic, tokens: Tokens) -> None:
         self._arithmetic = arithmetic
         self.length = CHUNK if tokens.log_decay.shape[-1] == 1 else _SHORT_CHUNK
+        self._span = _span(tokens)
         self._steps_summed = 0
         self._of_next_log: Array | None = None
 
@@ -115,9 +125,13 @@ class Chunks(OnArrays):
             erasers = beta * k
             of_targets = matmul(transposed(inverse), of_written)
             is_earlier = np.tri(k.shape[-2], k=-1, dtype=bool)
-            of_system = -matmul(of_targets, transposed(written)) * is_earlier
+            of_erasure = matmul(of_written, transposed(before))
+            of_inverse = matmul(of_written, transposed(beta * v))
+            of_inverse -= matmul(of_erasure, transposed(erasers * decays.from_start))
+            of_system = matmul(matmul(transposed(inverse), of_inverse), transposed(inverse))
+            of_system = -of_system * is_earlier
             of_erasers = decays.of_left(of_system, k)
-            of_erasers -= matmul(of_targets, transposed(before)) * decays.from_start
+            of_erasers -= matmul(transposed(inverse), of_erasure) * decays.from_start
             of_erased = decays.of_right(of_system, erasers)
             of_before -= matmul(transposed(erasers * decays.from_start), of_targets)
             of_sums += erasers * of_erasers - k * of_erased
@@ -129,8 +143,8 @@ class Chunks(OnArrays):
         return of_before, parts
 
     def _of_logs(self, of_sums: Array, at_end: Array) -> Array:
-        """A cumulative sum from the end, which runs through CHUNK steps even if ours are fewer."""
-        if self._of_next_log is None or self._steps_summed >= CHUNK:
+        """A cumulative sum from the end, which goes on from the chunk after this one."""
+        if self._of_next_log is None or self._steps_summed >= self._span:
             self._of_next_log = at_end
             self._steps_summed = 0
         terms = np.concatenate([self._of_next_log, of_sums[..., ::-1, :]], axis=-2)

@@ -135,4 +135,5 @@ class _OfLogDecay(_Result):
         if form == EXACT:
             return by_steps
         distances, _ = self._source.distances(form)
-        return by_steps + self._through_keys(distances)[:, ::-1].cumsum(axis=1)[:, ::-1]
+        by_sums: Doubles = self._through_keys(distances)[:, ::-1].cumsum(axis=1)[:, ::-1]
+        return by_steps + by_sums
