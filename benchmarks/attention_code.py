@@ -65,9 +65,8 @@ def _mamba2_chunks(q, k, v, log_decay):
     import torch
     from transformers.models.mamba2.modeling_mamba2 import mamba2_chunk_scan
 
-    dt, rates = -log_decay[None], -torch.ones(q.shape[1])
-    x = v[None] / dt[..., None]
-    output, state = mamba2_chunk_scan(x, dt, rates, k[None], q[None], 256, return_final_states=True)
+    arguments = v[None], torch.ones(1, *log_decay.shape), log_decay, k[None], q[None]
+    output, state = mamba2_chunk_scan(*arguments, 256, return_final_states=True)
     return output[0].to(v.dtype), state[0].mT
 
 

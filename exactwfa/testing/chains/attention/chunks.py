@@ -26,15 +26,14 @@ def as_kernels_sum_them(tokens: Tokens) -> Tokens:
     """Each log decay becomes a difference of two cumulative sums, and so carries their rounding.
 
     The chunks start at other places in each trial, since we do not know those of the code. The
-    last one is always full, which is the worst case for the final state.
+    last one is never short, since a full one is the worst case for the final state.
     """
     logs = tokens.log_decay
     span = _span(tokens)
     length = logs.shape[-2]
-    last = max(length - span, 0)
     differences = logs.copy()
     for trial in range(len(logs)):
-        cuts = {0, *range(trial * span // len(logs), last, span), last, length}
+        cuts = {0, *range(trial * span // len(logs), length - span + 1, span), length}
         for start, end in pairwise(sorted(cuts)):
             chunk = differences[trial, :, start:end]
             sums = np.add.accumulate(chunk, axis=-2)
