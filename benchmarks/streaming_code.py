@@ -150,19 +150,20 @@ def _verdict(result, reference, dtype):
     return "pass" if found.passed else "inconclusive"
 
 
-def streaming_verdicts(titles=tuple(CODE), dtype="float32", count=12):
+def streaming_verdicts(titles=tuple(CODE), dtype="float32", count=12, faults=3):
     """With bfloat16, the inputs are rounded to it, and the code computes in float32.
 
-    The planted fault shifts the initial state by one place.
+    The planted fault shifts the initial state by one place. It is tried on the first few inputs,
+    since a failing check also computes the proven bound.
     """
-    print(f"\n| {count} inputs, {dtype} | fail | inconclusive | fault passes | seconds a check |")
+    print(f"\n| {count} inputs, {dtype} | fail | inconclusive | faults missed | seconds a check |")
     print("| --- | --- | --- | --- | --- |")
     for title in titles:
         builder, code, case = CODE[title]
         kind = "float64" if code is dlsim else dtype  # dlsim computes in nothing else
         precision = Precision(kind, "float32") if kind == "bfloat16" else kind
         verdicts = {"pass": Counter(), "fail": Counter(), "inconclusive": Counter()}
-        missed = 0
+        missed = []
         seconds = 0.0
         for seed in range(count):
             arrays = case(seed, "float32" if kind == "bfloat16" else kind)
@@ -174,14 +175,15 @@ def streaming_verdicts(titles=tuple(CODE), dtype="float32", count=12):
             for name, result in results.items():
                 verdicts[_verdict(result, attrgetter(name)(chain), precision)][name] += 1
             seconds += time.process_time() - start
+            if seed >= faults:
+                continue
             *others, state = arrays
             faulty = code(*others, np.roll(state, 1, axis=0))["output"]
             if not np.array_equal(faulty, results["output"]):
-                missed += _verdict(faulty, chain.output, precision) == "pass"
+                missed.append(_verdict(faulty, chain.output, precision) != "fail")
         cells = [dict(verdicts[x]) or 0 for x in ("fail", "inconclusive")]
-        print(
-            f"| {title} | {cells[0]} | {cells[1]} | {missed} | {seconds / count:.2f} |", flush=True
-        )
+        cells += [f"{sum(missed)} of {len(missed)}", f"{seconds / count:.2f}"]
+        print(f"| {title} | {' | '.join(map(str, cells))} |", flush=True)
 
 
 TABLES = [streaming_verdicts]
