@@ -49,7 +49,7 @@ def _torch_ctc(operands, seed, fault, from_logits):
     from torch.nn.functional import ctc_loss
 
     logits, targets, lengths, counts = map(torch.tensor, _speech(seed))
-    given = logits if from_logits else logits.log_softmax(-1)
+    given = _read(logits, operands) if from_logits else logits.log_softmax(-1)
     leaf = _read(given, operands).detach().requires_grad_()
     log_probs = leaf.log_softmax(-1) if from_logits else leaf
     arguments = log_probs, targets, torch.tensor(_cut(lengths.numpy(), fault)), counts
@@ -88,7 +88,7 @@ def optax_ctc_loss(operands, seed, fault):
 
     read = jax.numpy.asarray(logits).astype(operands).astype("float32")
     gradient, losses = jax.jit(jax.grad(total, has_aux=True))(read)
-    chain = Chain.ctc(logits=logits, target=targets, lengths=lengths, target_lengths=counts)
+    chain = Chain.ctc(logits=read, target=targets, lengths=lengths, target_lengths=counts)
     return {"losses": (losses, -chain.log_value), "gradient": (-gradient, chain.gradient)}
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -238,9 +238,16 @@ class _FromLogits(Alignment):
     @cached_property
     def gradient(self) -> Expected:
         marginals = self.marginals_named("gradient").reference
-        roundings, normalizers = self._stage.roundings, self._stage.normalizers
-        by_time = map(self.batch.by_time, (roundings, normalizers))
-        return Expected(AtLogits(marginals, self._softmax, *by_time))
+        methods = marginals.methods + marginals.rare_methods
+        trials = Evaluators({x: partial(self._tried_softmax, x) for x in methods}, "rescaled")
+        roundings = self.batch.by_time(self._stage.roundings)
+        return Expected(AtLogits(marginals, self._softmax, roundings, trials))
+
+    def _tried_log_probs(self, arithmetic: Arithmetic, method: str) -> Array:
+        return tried_log_softmax(moved_scores(arithmetic, self._stage.logits), method)
+
+    def _tried_softmax(self, method: str, arithmetic: Arithmetic) -> dict[str, Array]:
+        return {"gradient": self.batch.by_time(self._tried_log_probs(arithmetic, method))}
 
     @property
     @remembered
@@ -250,15 +257,13 @@ class _FromLogits(Alignment):
 
     def _tried_best(self, arithmetic: Arithmetic) -> dict[str, Array]:
         """Only its errors count. The largest log probabilities bring those of the normalizers."""
-        logits = moved_scores(arithmetic, self._stage.logits)
-        peaks = np.asarray(tried_log_softmax(logits, "rescaled"), float).max(axis=-1)
+        peaks = np.asarray(self._tried_log_probs(arithmetic, "rescaled"), float).max(axis=-1)
         sums = self.batch.shaped(np.where(self.batch.is_used, peaks, 0).sum(axis=-1))
         tried = self.proven_best.tried(arithmetic)
         return {name: np.asarray(totals) + sums for name, totals in tried.items()}
 
     def _tried_scores(self, arithmetic: Arithmetic, method: str) -> Array:
-        logits = moved_scores(arithmetic, self._stage.logits)
-        return self._of_each_state(tried_log_softmax(logits, method))
+        return self._of_each_state(self._tried_log_probs(arithmetic, method))
 
 
 class _BesideSoftmax(EstimatedPosterior):

@@ -14,6 +14,7 @@ from exactwfa.testing.chains.forward_backward import largest
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.typical.errors import Typical
 from exactwfa.testing.typical.precision import Precision
+from exactwfa.testing.verdict.estimated import Evaluators
 from exactwfa.testing.verdict.reference import Bound, Reference
 from exactwfa.testing.verdict.views import Entrywise
 
@@ -28,12 +29,10 @@ class Softmax:
     def __init__(self, logits: Doubles) -> None:
         self.logits = logits
         self.log_probs = tried_log_softmax(logits, "logsumexp")
-        self.normalizers = largest(logits) - largest(self.log_probs)
+        normalizers = largest(logits) - largest(self.log_probs)
         classes = logits.shape[-1]
         of_sum = classes + FUNCTION_ROUNDINGS + math.log(classes)
-        self.roundings = 2 * (
-            of_sum + FUNCTION_ROUNDINGS * math.log(classes) + abs(self.normalizers)
-        )
+        self.roundings = 2 * (of_sum + FUNCTION_ROUNDINGS * math.log(classes) + abs(normalizers))
 
 
 def tried_log_softmax(logits: Array, method: str) -> Array:
@@ -74,15 +73,18 @@ class AfterSoftmax(Entrywise):
 
 
 class AtLogits(Entrywise):
-    """The gradient at the logits is the marginals minus the softmax."""
+    """The gradient at the logits is the marginals minus the softmax.
+
+    The `trials` give the log-softmax under the name of the marginals.
+    """
 
     def __init__(
-        self, marginals: Reference, softmax: Scaled, roundings: Doubles, normalizers: Doubles
+        self, marginals: Reference, softmax: Scaled, roundings: Doubles, trials: Evaluators
     ) -> None:
         super().__init__(marginals)
         self._softmax = softmax
         self._roundings = roundings
-        self._normalizers = normalizers
+        self._trials = trials
         self.possible = -1.0, 1.0
 
     @property
@@ -97,10 +99,9 @@ class AtLogits(Entrywise):
 
     def typical(self, precision: Precision, method: str) -> Typical:
         typical = self._whole.typical(precision, method)
-        of_sums = FLOAT_FORMATS[precision.accumulate].unit_roundoff
-        of_operands = FLOAT_FORMATS[precision.operands].unit_roundoff
-        # The logit, the normalizer and their difference are each rounded.
-        nats = (self._log_sizes + abs(self._normalizers) + 1) * max(of_sums, of_operands)
+        nats = self._trials.typical(precision, method)[self.name].errors.doubles()
+        roundoff = FLOAT_FORMATS[precision.accumulate].unit_roundoff
+        nats = np.maximum(nats, (self._log_sizes + 1) * roundoff)  # with that of the exponential
         errors = self._softmax * np.minimum(nats, 1)
         return typical._replace(errors=typical.errors.maximum(errors))
 

@@ -11,7 +11,6 @@ import numpy as np
 from exactwfa.testing.bounds.scaled import Doubles, Indices, Scaled
 from exactwfa.testing.chains.batch import Batch
 from exactwfa.testing.chains.best_path import WithPaths
-from exactwfa.testing.chains.diagonals import WithDiagonals
 from exactwfa.testing.chains.forward_backward import Logs, Passes, runs_of
 from exactwfa.testing.chains.logarithmic import (
     Exponential,
@@ -27,7 +26,7 @@ from exactwfa.testing.chains.tagger_errors import (
     Formula,
     evaluators,
 )
-from exactwfa.testing.chains.trellis import Block, Trellis, require_room
+from exactwfa.testing.chains.trellis import Block, Trellis, require_room, to_factors
 from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.verdict.estimated import Evaluators
@@ -68,7 +67,8 @@ def _to_trellis(
     steps[AFTER_MOVES] = of_moves + moves.numbers
     steps[AFTER_SCORES][batch.is_used] = of_scores + np.arange(batch.lengths.sum())
     steps[np.arange(batch.size), 2 * batch.lengths] = of_last + np.arange(counts[2])
-    factors = WithDiagonals.of(blocks, scores[batch.is_used])
+    diagonals = Block(states, states, scores[batch.is_used])
+    factors = to_factors([*blocks, diagonals], len(states), parts=1)
     return Trellis(factors, steps, 2 * batch.lengths + 1)
 
 
