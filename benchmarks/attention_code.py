@@ -177,7 +177,7 @@ def attention_sensitivity():
 
 
 def attention_false_alarms():
-    print_false_alarms(_ROWS, 15)
+    print_false_alarms(_ROWS, 20)
 
 
 def attention_times():

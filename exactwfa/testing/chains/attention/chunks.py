@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
 from exactwfa.testing.chains.attention.inputs import Results, Tokens
 from exactwfa.testing.chains.attention.sweeps import OnArrays, for_each_decay, row_sums, transposed
 from exactwfa.testing.typical.arithmetic import Arithmetic
-from exactwfa.testing.typical.emulation import Array
+from exactwfa.testing.typical.emulation import SHORT_DOUBLE, Array
 
 CHUNK = 64  # that of most kernels
 _LONG_CHUNK = 256  # Mamba-2's, whose cumulative sums are larger and so err more
 _SHORT_CHUNK = 8  # for a decay with K entries, where each pair of steps needs K exponentials
+_USUAL_ROUNDING = 0.6  # unit roundoffs of a sum: the root mean square of its rounding and the next
 
 
 def _span(tokens: Tokens) -> int:
@@ -22,22 +24,29 @@ def _span(tokens: Tokens) -> int:
     return _LONG_CHUNK if tokens.beta is None and tokens.log_decay.shape[-1] == 1 else CHUNK
 
 
-def as_kernels_sum_them(tokens: Tokens) -> Tokens:
+def as_kernels_sum_them(arithmetic: Arithmetic, tokens: Tokens) -> Tokens:
     """Each log decay becomes a difference of two cumulative sums, and so carries their rounding.
 
     The chunks start at other places in each trial, since we do not know those of the code. The
     last one is never short, since a full one is the worst case for the final state.
     """
+    if arithmetic.is_twin:
+        return tokens
     logs = tokens.log_decay
     span = _span(tokens)
     length = logs.shape[-2]
+    name = arithmetic.precision.accumulate
+    roundoff = (SHORT_DOUBLE if name == "float64" else FLOAT_FORMATS[name]).unit_roundoff
     differences = logs.copy()
     for trial in range(len(logs)):
         cuts = {0, *range(trial * span // len(logs), length - span + 1, span), length}
         for start, end in pairwise(sorted(cuts)):
             chunk = differences[trial, :, start:end]
             sums = np.add.accumulate(chunk, axis=-2)
-            chunk[:, 1:] = sums[:, 1:] - sums[:, :-1]
+            errors = sums[:, 1:] - sums[:, :-1] - chunk[:, 1:]
+            # One rounding can decide a whole row, so it must not be tiny in all trials by chance.
+            least = abs(sums[:, 1:]) * (_USUAL_ROUNDING * roundoff)
+            chunk[:, 1:] += np.sign(errors) * np.maximum(abs(errors), least)
     return tokens._replace(log_decay=differences)
 
 
@@ -46,12 +55,12 @@ class _Decays:
 
     def __init__(self, arithmetic: Arithmetic, logs: Array) -> None:
         self._matmul = arithmetic.matmul
-        sums = np.add.accumulate(logs, axis=-2)
-        self.from_start = np.exp(sums)
-        self.to_end = np.exp(sums[..., -1:, :] - sums)
+        sums = np.asarray(logs, float).cumsum(axis=-2)  # the logs carry its rounding already
+        self.from_start = np.exp(arithmetic.constant(sums))
+        self.to_end = np.exp(arithmetic.constant(sums[..., -1:, :] - sums))
         self.whole = transposed(self.from_start[..., -1:, :])
         is_causal = np.tri(logs.shape[-2], dtype=bool)[..., None]
-        gaps = sums[..., :, None, :] - sums[..., None, :, :]
+        gaps = arithmetic.constant(sums[..., :, None, :] - sums[..., None, :, :])
         self._between = np.exp(gaps * is_causal) * is_causal
         self._is_shared = logs.shape[-1] == 1
 

@@ -37,7 +37,7 @@ def _evaluated(heads: Heads, sweep: Sweep, method: str, arithmetic: Arithmetic) 
         first = arithmetic.signals(initial, is_operand=False)
         if method == "steps":
             return sweep(Steps(Operations(arithmetic.matmul)), moved, first)
-        return sweep(Chunks(arithmetic, moved), as_kernels_sum_them(moved), first)
+        return sweep(Chunks(arithmetic, moved), as_kernels_sum_them(arithmetic, moved), first)
 
     return {name: heads.as_given(name, x) for name, x in heads.in_groups(of_group).items()}
 
