@@ -140,7 +140,8 @@ class Posterior(Reference):
     @remembered
     def center(self) -> Scaled:
         self._require_a_value()
-        jump = max(map(_largest_jump, self._chain.trellis.vectors))
+        forward, backward = self._chain.trellis.vectors
+        jump = max(_largest_jump(forward), _largest_jump(backward[:, ::-1]))
         if jump > _HUGE_JUMP:
             return self.bound(EXACT).center
         return self._center_of(self._chain.centered if jump > _LARGE_JUMP else self._chain)
