@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from flint import fmpq
 
 from exactwfa import InputError
 from exactwfa.testing import Expected, Precision, compare
@@ -203,13 +204,69 @@ def test_a_multiple_of_a_reference_has_that_multiple_of_its_limit():
     assert not compare(-(1 + 7 * TYPICAL * JUST_ABOVE) / 4, reference, dtype="float32")
 
 
-@pytest.mark.parametrize("excess", [0, Fraction(1, 10**50)])
-@pytest.mark.parametrize(
-    "options", [{"rtol": "1/8"}, {"atol": "1/24"}, {"rtol": "1/16", "atol": "1/48"}]
-)
-def test_a_tolerance_of_the_user_holds_to_the_last_digit(options, excess):
-    result = compare({"a": Fraction(3, 8) + excess}, powers("1/3"), **options)
-    assert result.passed == (excess == 0)
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize("excess", [0, Fraction(1, 10**80)])
+@pytest.mark.parametrize("length", [1, 101])
+def test_a_tolerance_of_the_user_holds_to_the_last_digit(length, excess, side, sign):
+    """The long word is first evaluated to 128 bits, which cannot decide."""
+    ratio = Fraction(1000 * sign, 1001)
+    true = ratio**length
+    result = true + side * (abs(true) / 8 + excess)
+    for options in (
+        {"rtol": "1/8"},
+        {"atol": abs(true) / 8},
+        {"rtol": "1/16", "atol": abs(true) / 16},
+    ):
+        assert compare({"a" * length: result}, powers(ratio), **options).passed == (excess == 0)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_only_a_tiny_result_counts_as_an_underflow(sign):
+    f = powers(Fraction(sign, 10**50))
+    options = {"dtype": "float32", "rtol": 1e-5}
+    assert compare({"a": 0.0}, f, **options).verdict == "unchecked"
+    assert compare({"a": -1.0}, f, **options).verdict == "wrong"
+    assert compare({"a": 0.0}, powers(-1), **options).verdict == "wrong"
+
+
+def test_a_check_is_blind_only_if_zero_would_pass_everywhere():
+    f = powers("-1/2")
+    assert compare({"a": -0.5, "aaaa": 0.0625}, f, atol=0.1)
+    assert compare({"a": -0.5}, f, atol=0.4)
+    assert "zero for every word" in str(compare({"a": -0.5}, f, atol=0.5))
+
+
+def test_the_proven_bound_allows_for_flushing():
+    result = compare(
+        {"a" * 130: 0.0, "a" * 110: 0.0}, powers("1/2"), dtype="float32", bound="proven"
+    )
+    assert result.verdict.tolist() == ["unchecked", "wrong"]
+
+
+def test_an_error_of_our_own_centre_is_not_charged_to_the_code():
+    class Precisely(Given):
+        has_precise_values = True
+
+        def take(self, indices):
+            return Precisely(self.values[indices], self.by_method)
+
+        def precise(self, exactly):
+            return [fmpq(2**40 + 1, 2**40)] * len(self.values)
+
+    assert judged(Precisely(np.ones(3), 2.0**-47), 2.0**-40, dtype="float64")
+    assert not judged(Precisely(np.ones(3), 2.0**-47), -(2.0**-40), dtype="float64")
+
+
+def test_only_a_huge_negative_result_stands_for_the_logarithm_of_zero():
+    reference = Expected(Given([-math.inf, -1], is_logarithm=True, has_masks=True))
+    assert compare([-1e300, -1], reference)
+    assert compare([-5.0, -1], reference).verdict[0] == "wrong"
+
+
+def test_an_unknown_method_is_refused_with_a_list_of_all():
+    with pytest.raises(InputError, match="logaddexp"):
+        judged(Given(1.0), 0, method="fast")
 
 
 @pytest.mark.parametrize(
