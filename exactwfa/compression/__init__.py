@@ -15,6 +15,7 @@ from exactwfa.compression.mdl.description import Description, describe
 from exactwfa.compression.mdl.families import Model
 from exactwfa.compression.mdl.search import is_learnable, search
 from exactwfa.compression.mdl.unigrams import Unigram, discard_cost, unigram_table
+from exactwfa.compression.quantizers.kenlm import binned_like_kenlm
 from exactwfa.compression.quantizers.log_quantizer import LogQuantizer
 from exactwfa.compression.quantizers.quantizer import Bound, Quantizer
 from exactwfa.compression.quantizers.rounding import (
@@ -40,6 +41,7 @@ __all__ = [
     "Quantizer",
     "UniformQuantizer",
     "Unigram",
+    "binned_like_kenlm",
     "cross_entropy",
     "describe",
     "discard_cost",

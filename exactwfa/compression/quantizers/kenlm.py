@@ -15,7 +15,7 @@ _CODES_FOR_ZERO = 2  # of a back-off weight, for contexts with and without longe
 
 
 def binned_like_kenlm(model: BackoffModel, bits: int) -> BackoffModel:
-    """The model that KenLM's `build_binary -q bits -b bits` stores.
+    r"""The model that KenLM's `build_binary -q bits -b bits` stores.
 
     For each order from 2 up, KenLM sorts the logarithms into bins of equal counts, and rounds each
     to the nearest mean of a bin. It does not normalize the states afterwards.
@@ -33,9 +33,11 @@ def binned_like_kenlm(model: BackoffModel, bits: int) -> BackoffModel:
 
     Examples
     --------
-    >>> from exactwfa.ngrams import BackoffModel
-    >>> binned_like_kenlm(BackoffModel.load("proverbs.arpa"), 4).order
-    3
+    >>> from pathlib import Path
+    >>> text = r"\data\;ngram 1=2;\1-grams:;-99 <s>;0 </s>;\end\;"
+    >>> _ = Path("silent.arpa").write_text(text.replace(";", chr(10)))
+    >>> binned_like_kenlm(BackoffModel.load("silent.arpa"), 4).order
+    1
     """
     if not isinstance(model, BackoffModel):
         raise InputError(f"KenLM holds a BackoffModel, not {brief(model)}")

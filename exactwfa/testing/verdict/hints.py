@@ -19,6 +19,7 @@ from exactwfa.testing.verdict.verdicts import Verdicts
 _OUTPUTS = "float32", "float16", "bfloat16"
 _MOST_WORDS = 32  # that are judged again; those of a chain come from one pass anyway
 _FAR_TOO_COARSE = 1000  # times the errors that were seen: such a precision is not worth a trial
+_FEW_VALUES = 8  # some setting explains nearly any error of so few
 _MOST_VALUES = 0.9  # the quantile of the ratios that stands for the errors of code
 _LEAST_RATIO = 1 / 30  # a setting under which the errors are below this does not explain them
 
@@ -39,7 +40,10 @@ def hints(parts: Sequence[Verdicts]) -> list[str]:
         return []
     for argument, other in _alternatives(worst):
         if all(_would_pass(part, other) for part in failed):
-            return [f"{argument} would explain these errors. Does the code compute like that?"]
+            hint = f"{argument} would explain these errors. Does the code compute like that?"
+            if sum(len(part.is_failed) for part in parts) < _FEW_VALUES:
+                hint += " If not, it has a fault: so few values cannot tell the two apart."
+            return [hint]
     return ["No other method or precision that was tried explains these errors."]
 
 
