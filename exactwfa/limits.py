@@ -41,6 +41,7 @@ MAX_STUDENTS = 1_000  # who get variants of one sheet
 MAX_BASIS = 5_000  # contexts on one side of a learner's Hankel block
 MAX_REPEATED_LETTERS = 600  # in the long words that each make up 5% of a sample to learn from
 MAX_PREFIXES = 100_000  # that are examined for the interval of a divergence
+MAX_LEFTOVERS = 20_000_000  # backed-off words of an n-gram model that are added up one by one
 MAX_PREFIX_WEIGHTS = 10_000_000  # that those prefixes hold
 MAX_PRODUCT_ARCS = 1_000_000  # in the product behind a divergence between two automata
 MAX_PACKED_NUMBERS = 1_000_000  # that a packed file may stand for, beside those for its length
