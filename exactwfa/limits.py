@@ -46,6 +46,14 @@ MAX_PREFIX_WEIGHTS = 10_000_000  # that those prefixes hold
 MAX_PRODUCT_ARCS = 1_000_000  # in the product behind a divergence between two automata
 MAX_PACKED_NUMBERS = 1_000_000  # that a packed file may stand for, beside those for its length
 MAX_PACKED_NUMBERS_PER_BYTE = 200
+MAX_NGRAMS = 40_000_000  # of a back-off model, with the prefixes and suffixes that it leaves out
+MAX_NGRAM_WORDS = 120_000_000  # in the listed n-grams together
+MAX_NGRAM_ORDER = 100
+MAX_ARPA_BYTES = 2_000_000_000  # of text, after unpacking
+MAX_ARPA_SPARE_BYTES = 10_000_000  # that any ARPA file may have, beside those for its n-grams
+MAX_ARPA_BYTES_PER_NGRAM = 1_000
+MAX_ARPA_WORD_BYTES = 10_000
+MAX_SPELLED_OUT_ARCS = 500_000  # contexts times words, for a back-off model as an automaton
 MAX_QUANTIZER_BITS = 100_000
 MAX_CUTOFF = 10_000  # of a logarithmic quantizer, in nats
 

@@ -42,9 +42,13 @@ _ASK = "say what the weights are with weights= or --weights: costs (-ln p) or pl
 _ASK_ACCEPTOR = "say acceptor=True (--acceptor) for a weight, or False (--transducer) for a label"
 _ASK_BACKOFF = (
     "this has the shape of a back-off language model, such as OpenGrm's, and back-off arcs are "
-    "not read; if its empty arcs really are empty arcs, say empty_arcs=True or --empty-arcs"
+    "not read from AT&T text: write it as ARPA (ngramprint --ARPA) for BackoffModel.load and its "
+    "to_wfa(); if its empty arcs really are empty arcs, say empty_arcs=True or --empty-arcs"
 )
-IS_ARPA = "this is an ARPA language model, which is not a format that we read"
+IS_ARPA = (
+    "this is an ARPA language model, and not an automaton: read it with "
+    "exactwfa.ngrams.BackoffModel.load, whose to_wfa() turns a small model into an automaton"
+)
 IS_PRISM = "this looks like PRISM's list of transitions, which is not a format that we read"
 
 Rows = list[tuple[int, list[str]]]

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import FormatError, allow_choice, brief, require_choice
 from exactwfa.formats import (
+    arpa,
     att,
     daut,
     native,
@@ -34,8 +35,10 @@ from exactwfa.types import FilePath
 
 if TYPE_CHECKING:
     from exactwfa.compression import Description, QuantizedAutomaton
+    from exactwfa.ngrams import BackoffModel
+    from exactwfa.ngrams.tables import Tables
 
-Saved: TypeAlias = "WFA | QuantizedAutomaton | Description"
+Saved: TypeAlias = "BackoffModel | WFA | QuantizedAutomaton | Description"
 
 # The top of a file shows its format, so a large file is not scanned for it.
 _TELLING_CHARACTERS = 100_000
@@ -106,7 +109,6 @@ FORMATS = {  # in the order in which they are tried
     "expression": Format(lambda s: from_expression(s.text), None, ".expr"),
 } | {name: Format(partial(_count_words, name), None, x) for name, x in WORD_FORMATS.items()}
 WRITABLE_FORMATS = [name for name, format in FORMATS.items() if format.write]
-_NOT_READ = {r"\.q?arpa(\.(gz|bz2|xz))?$": att.IS_ARPA, r"\.tra$": att.IS_PRISM}  # by their names
 
 
 def load(
@@ -166,7 +168,7 @@ def _format_of(source: Source) -> str:
         return found
     if packed.looks_like(source.path):
         return "ewz"
-    refusal = _refusal_by_name(source.path)
+    refusal = _refusal(source.path)
     if refusal:
         raise FormatError(refusal)
     top = numbered_lines(source.text[:_TELLING_CHARACTERS])
@@ -184,15 +186,21 @@ def _format_of(source: Source) -> str:
     raise FormatError(f"the format cannot be told from {brief(lines[0])}; {advice}", 1)
 
 
-def _refusal_by_name(path: FilePath) -> str | None:
-    name = Path(path).name.lower()
-    return next((cause for ending, cause in _NOT_READ.items() if re.search(ending, name)), None)
+def _refusal(path: FilePath) -> str | None:
+    if arpa.looks_like(path):
+        return att.IS_ARPA
+    return att.IS_PRISM if Path(path).suffix.lower() == ".tra" else None
+
+
+def read_backoff_tables(path: FilePath) -> "Tables":
+    with in_file(path):
+        return arpa.read(path)
 
 
 def holds_model(path: FilePath) -> bool:
     """Whether this is a model. Without a suffix, what looks like AT&T text is taken for a table."""
     with suppress(FormatError), in_file(path):
-        is_named_so = format_of_suffix(path) or _refusal_by_name(path)
+        is_named_so = format_of_suffix(path) or _refusal(path)
         return bool(is_named_so) or _format_of(Source(path)) != "att"
     return False
 
@@ -219,6 +227,7 @@ def save(
     ----------
     f : WFA, or a result of `quantize` or `describe`
         Only such a result can be packed, as "ewz". Any other format holds its automaton.
+        A `BackoffModel`, or the result of quantizing one, is written as "arpa" by default.
     path, format
         The format is "json", unless this argument or the suffix names another.
     weights, dialect, symbols
@@ -233,6 +242,16 @@ def save(
     --------
     >>> save(WFA.from_expression("<1/2>a"), "half.daut")
     """
+    tables = getattr(getattr(f, "model", f), "tables", None)  # of a back-off model
+    if tables is not None:
+        allow_choice(format, ["arpa", "ewz"], "format of a back-off model")
+        with in_file(path):
+            format = format or format_of_suffix(path) or "arpa"
+            if format == "arpa":
+                return arpa.write(tables, path)
+            if format != "ewz":
+                advice = "save it as .arpa, or save the automaton that to_wfa() gives"
+                raise FormatError(f"the format {format} cannot hold a back-off model: {advice}")
     allow_choice(format, WRITABLE_FORMATS, "format to write")
     with in_file(path):
         dialect = "openfst" if dialect is None and symbols is not None else dialect

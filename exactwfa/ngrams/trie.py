@@ -10,6 +10,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from exactwfa import limits
+
 Nodes: TypeAlias = NDArray[np.int64]
 
 START = "<s>"
@@ -49,6 +51,8 @@ class Trie:
                 pieces[k] = starts[-1] + nodes.reshape(array.shape)
             keys.append(distinct)
             starts.append(starts[-1] + len(distinct))
+            what = "n-grams, with their prefixes and suffixes"
+            limits.require_at_most(limits.MAX_NGRAMS, starts[-1] - 1, what)
         return Trie(tuple(words), np.concatenate(keys), tuple(starts)), [x[:, 0] for x in pieces]
 
     @property
