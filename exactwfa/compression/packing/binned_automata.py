@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -81,13 +80,17 @@ class BinnedAutomaton(NamedTuple):
         # States are often numbered as they are first reached, so the next new one is cheap to name.
         unseen = 0
         for i, row in enumerate(self.rows):
-            by_part = groupby(row.items(), key=lambda item: item[0][0])
-            groups = {part: [(j, x) for (_, j), x in group] for part, group in by_part}
+            groups: dict[int, Group] = {}
+            for (part, j), x in row.items():
+                groups.setdefault(part, []).append((j, x))
             writer.number("parts", len(groups))
             writer.ascending("part", list(groups))
             last: Group = []
             for part, group in groups.items():
-                _write_group(writer, group, last, unseen, part, widths[part], len(groups) == 1)
+                if len(group) == 1:
+                    _write_single(writer, group, last, unseen, part, widths[part], len(groups) == 1)
+                else:
+                    _write_several(writer, group, last, part, widths[part])
                 last = group
                 unseen = max(unseen, group[-1][0] + 1)
             if self.scale is not None:
@@ -112,13 +115,15 @@ class BinnedAutomaton(NamedTuple):
         unseen = 0
         for i, row in enumerate(rows):
             parts = reader.ascending("part", reader.count("parts"), len(widths))
-            require(all((part == 0) == (i < inputs) for part in parts))
+            require(parts in ([], [0]) if i < inputs else 0 not in parts)
             last: Group = []
             for part in parts:
                 last = _read_group(bins, last, unseen, part, widths[part], len(parts) == 1)
                 unseen = max(unseen, last[-1][0] + 1)
-                row.update(((part, j), x) for j, x in last)
-            negative |= {(i, place) for place in row if scale and reader.index("sign", 2)}
+                for j, x in last:
+                    row[part, j] = x
+            if scale:
+                negative |= {(i, place) for place in row if reader.index("sign", 2)}
         return f._replace(negative=frozenset(negative))
 
 
@@ -129,12 +134,25 @@ def _predicted(last: Group, first: int) -> list[int]:
     return [x - last_first + first for _, x in last[1:]]
 
 
-def _write_group(
+def _write_single(
     writer: Writer, group: Group, last: Group, unseen: int, part: int, width: int, is_alone: bool
 ) -> None:
+    """A group with one column, as all are in a deterministic automaton."""
+    [(column, number)] = group
+    if len(last) == 1 and last[0][0] == column:
+        writer.number("how", _PREDICTED)
+    elif column == unseen:
+        writer.number("how", _NEW)
+    else:
+        writer.number("how", _NEW + 1)
+        writer.index(("column", part), column, width)
+    write_bin(writer, "only bin" if is_alone else "bin", number)
+
+
+def _write_several(writer: Writer, group: Group, last: Group, part: int, width: int) -> None:
     columns = [j for j, _ in group]
     first, *others = [x for _, x in group]
-    how = _NEW if columns == [unseen] else _NEW + len(columns)
+    how = _NEW + len(columns)
     if columns == [j for j, _ in last]:
         errors = [x - y for x, y in zip(others, _predicted(last, first), strict=True)]
         how = _PREDICTED if all(abs(x) <= _MOST_PREDICTION_ERROR for x in errors) else _REPEATED
@@ -142,7 +160,7 @@ def _write_group(
     if how > _NEW:
         writer.index(("column", part), columns[0], width)
         writer.ascending("column", columns[1:], columns[0])
-    write_bin(writer, "only bin" if is_alone and not others else "bin", first)
+    write_bin(writer, "bin", first)
     if how == _PREDICTED:
         for error in errors:
             writer.signed("error", error)
@@ -156,6 +174,9 @@ def _read_group(
 ) -> Group:
     reader = bins.reader
     how = reader.count("how")
+    if how == _NEW + 1:  # the usual group of a deterministic automaton
+        column = reader.index(("column", part), width)
+        return [(column, bins.read("only bin" if is_alone else "bin"))]
     if how > _NEW:
         columns = [reader.index(("column", part), width)]
         columns += reader.ascending("column", how - _NEW - 1, width, columns[0])

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import operator
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache, partial
 from itertools import takewhile
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -23,13 +24,16 @@ from exactwfa.limits import MAX_PACKED_NUMBERS, MAX_PACKED_NUMBERS_PER_BYTE, req
 from exactwfa.linalg.balls import ball_sum
 
 Context: TypeAlias = tuple[Hashable, int]  # a name, and how many values its digits have
+Digit: TypeAlias = tuple[Context, int]
 
 _BASE = 64  # of the digits of an index
 _CLASSES = 128  # of numbers: two for each bit length, and the last for all longer numbers
+_SHORT = 4  # a number below this has no further bits, and is its own class
 _LONG_CLASS = _CLASSES - 1
 _LONG = 64  # bits; such a number is written as its length and then all its bits
 _PLAIN = "plain"  # the context of bits whose values are all equally likely
 _PLAIN_BITS = 12  # at a time
+_REMEMBERED = 1 << 12  # recent values whose digits are kept, since most values recur
 
 
 def _prior(size: int) -> float:
@@ -37,15 +41,41 @@ def _prior(size: int) -> float:
     return 1 / 32 if size == _CLASSES else 1 / 2
 
 
-def _places(size: int) -> Iterator[tuple[int, int]]:
+@lru_cache(_REMEMBERED)
+def _places(size: int) -> list[tuple[int, int]]:
     """The value of each place of an index below `size`, and how many digits it may hold."""
     place = 1
     while place * _BASE < size:
         place *= _BASE
-    yield place, -(-size // place)  # rounded up
+    width = -(-size // place)  # rounded up
+    places = [(place, width)] if width > 1 else []
     while place > 1:
         place //= _BASE
-        yield place, _BASE
+        places.append((place, _BASE))
+    return places
+
+
+@lru_cache(_REMEMBERED)
+def _index_digits(name: Hashable, value: int, size: int) -> list[Digit]:
+    return [
+        (((name, place, value // place // _BASE), width), value // place % _BASE)
+        for place, width in _places(size)
+    ]
+
+
+@lru_cache(_REMEMBERED)
+def _number_digits(name: str, value: int) -> list[Digit]:
+    digits: list[Digit]
+    if value.bit_length() < _LONG:
+        rest = max(0, value.bit_length() - 2)
+        digits = [((name, _CLASSES), 2 * rest + (value >> rest))]
+    else:
+        rest = value.bit_length()
+        digits = [((name, _CLASSES), _LONG_CLASS), *_number_digits("length", rest)]
+    for start in range(0, rest, _PLAIN_BITS):
+        size = 1 << min(_PLAIN_BITS, rest - start)
+        digits.append(((_PLAIN, size), (value >> start) % size))
+    return digits
 
 
 def range_coder() -> ModuleType:
@@ -61,49 +91,39 @@ def range_coder() -> ModuleType:
     return stream
 
 
-class _Models:
-    """The probabilities on which the encoder and the decoder agree."""
+class _Models(dict[Context, tuple[Callable[[], object], Any]]):
+    """The probabilities on which the encoder and the decoder agree.
+
+    For each context, it has a function that gives the present model, and the counts behind that.
+    """
 
     def __init__(self) -> None:
         self.stream = range_coder()
-        self._counts: dict[Context, Any] = {}
 
-    def of(self, context: Context) -> Any:
+    def __missing__(self, context: Context) -> tuple[Callable[[], object], Any]:
         name, size = context
+        counts = np.full(size, _prior(size))
         if name == _PLAIN:
-            return self.stream.model.Uniform(size)
-        if context not in self._counts:
-            self._counts[context] = np.full(size, _prior(size))
-        return self.stream.model.Categorical(self._counts[context], lazy=True, perfect=False)
-
-    def count(self, context: Context, digit: int) -> None:
-        if context[0] != _PLAIN:
-            self._counts[context][digit] += 1
+            model = partial(self.stream.model.Uniform, size)
+        else:
+            lazy = True
+            perfect = False  # Keywords would slow down the call, which is made for each digit.
+            model = partial(self.stream.model.Categorical, counts, lazy, perfect)
+        self[context] = model, counts.data  # a view is quicker than NumPy for one entry
+        return self[context]
 
 
 class Writer:
     def __init__(self) -> None:
-        self.digits: list[tuple[Context, int]] = []
+        self.digits: list[Digit] = []
 
     def index(self, name: Hashable, value: int, size: int) -> None:
         """A value below `size`. Its higher digits are part of the context of the lower ones."""
-        for place, width in _places(size):
-            if width > 1:
-                context = (name, place, value // place // _BASE), width
-                self.digits.append((context, value // place % _BASE))
+        self.digits += _index_digits(name, value, size)
 
     def number(self, name: str, value: int) -> None:
         """A number from 0 up: its class, which holds its two leading bits, and then the others."""
-        rest = max(0, value.bit_length() - 2)
-        if value.bit_length() < _LONG:
-            self.digits.append(((name, _CLASSES), 2 * rest + (value >> rest)))
-        else:
-            self.digits.append(((name, _CLASSES), _LONG_CLASS))
-            rest = value.bit_length()
-            self.number("length", rest)
-        for start in range(0, rest, _PLAIN_BITS):
-            size = 1 << min(_PLAIN_BITS, rest - start)
-            self.digits.append(((_PLAIN, size), (value >> start) % size))
+        self.digits += _number_digits(name, value)
 
     def signed(self, name: str, value: int) -> None:
         # 0, -1, 1, -2, ... are numbered 0, 1, 2, 3, ...
@@ -148,8 +168,9 @@ class Writer:
         models = _Models()
         encoder = models.stream.queue.RangeEncoder()
         for context, digit in self.digits:
-            encoder.encode(digit, models.of(context))
-            models.count(context, digit)
+            model, counts = models[context]
+            encoder.encode(digit, model())
+            counts[digit] += 1
         return bytes(encoder.get_compressed().astype("<u4").tobytes())
 
 
@@ -167,29 +188,32 @@ class Reader:
     def spend(self, amount: int) -> None:
         """Call this before building anything that is larger than the digits read for it."""
         self._spent += amount
-        require_at_most(self._limit, self._spent, "numbers for a packed file of this size")
+        if self._spent > self._limit:
+            require_at_most(self._limit, self._spent, "numbers for a packed file of this size")
 
     def _digit(self, context: Context) -> int:
         self.spend(1)
+        model, counts = self._models[context]
         try:
-            digit = int(self._decoder.decode(self._models.of(context)))
+            digit: int = self._decoder.decode(model())
         except AssertionError:  # the library's word for data that no encoder writes
             raise InputError(_NO_MODEL) from None
-        self._models.count(context, digit)
+        counts[digit] += 1
         return digit
 
     def index(self, name: Hashable, size: int) -> int:
         value = 0
         for place, width in _places(size):
-            digit = self._digit(((name, place, value), width)) if width > 1 else 0
-            value = value * _BASE + digit
+            value = value * _BASE + self._digit(((name, place, value), width))
         require(value < size)
         return value
 
     def number(self, name: str) -> int:
         kind = self._digit((name, _CLASSES))
+        if kind < _SHORT:
+            return kind
         # The class is twice the number of further bits, plus the two leading bits.
-        rest = max(0, kind // 2 - 1)
+        rest = kind // 2 - 1
         leading = kind - 2 * rest
         if kind == _LONG_CLASS:
             # A length is never long itself, so damaged data cannot recurse without end.
@@ -197,6 +221,8 @@ class Reader:
             leading = 0
             rest = self.number("length")
             self.spend(rest)
+        elif rest <= _PLAIN_BITS:
+            return leading << rest | self._digit((_PLAIN, 1 << rest))
         value = leading << rest
         for start in range(0, rest, _PLAIN_BITS):
             value |= self._digit((_PLAIN, 1 << min(_PLAIN_BITS, rest - start))) << start

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -128,14 +128,22 @@ class LogQuantizer(BuiltInQuantizer):
                     return fmpq(digits, 2**places)
 
     def _bins(self, weights: Sequence[fmpq], total: fmpq) -> list[int]:
-        is_in_range = (
-            len(weights) >= _FEWEST_FOR_FLOATS and abs(floor_log2(total)) < _MOST_TOTAL_EXPONENT
+        return self._bins_of_rows([weights], [total])
+
+    def _bins_of_rows(self, rows: Sequence[Collection[fmpq]], totals: Sequence[fmpq]) -> list[int]:
+        weights = [x for row in rows for x in row]
+        own_totals = [total for row, total in zip(rows, totals, strict=True) for _ in row]
+        is_in_range = len(weights) >= _FEWEST_FOR_FLOATS and all(
+            abs(floor_log2(total)) < _MOST_TOTAL_EXPONENT for total in totals
         )
         if not is_in_range or self.bits > _MOST_BITS_FOR_FLOATS or self._cutoff < 1:
-            return [self._exact_bin(x / total) for x in weights]
+            return [
+                self._exact_bin(x / total) for x, total in zip(weights, own_totals, strict=True)
+            ]
         cutoff, step, shift = map(float, (self._cutoff, self._step, self._rule.shift))
         with np.errstate(all="ignore"):
-            logs, log_total = np.log(list(map(float, weights))), np.log(float(total))
+            logs = np.log(list(map(float, weights)))
+            log_total = np.log(list(map(float, totals))).repeat(list(map(len, rows)))
             depths = log_total - logs
             # A bin is certain if the depth falls in it at both ends of its margin.
             margin = _MARGIN * (1 + abs(logs) + abs(log_total))
@@ -144,7 +152,7 @@ class LogQuantizer(BuiltInQuantizer):
             is_certain = (logs > _LEAST_LOG) & (is_inside | (depths > cutoff + margin))
         numbers: list[int] = np.where(is_inside, low, _BELOW).astype(np.int64).tolist()
         for i in (~is_certain).nonzero()[0].tolist():
-            numbers[i] = self._exact_bin(weights[i] / total)
+            numbers[i] = self._exact_bin(weights[i] / own_totals[i])
         return numbers
 
     def _exact_bin(self, probability: fmpq) -> int:

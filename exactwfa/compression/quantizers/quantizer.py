@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -185,6 +185,11 @@ class Quantizer(ABC):
         """
         return [_number_of(self._checked_representative(x / total)) for x in weights]
 
+    def _bins_of_rows(self, rows: Sequence[Collection[fmpq]], totals: Sequence[fmpq]) -> list[int]:
+        """`_bins` for each row with its own total, in one list."""
+        pairs = zip(rows, totals, strict=True)
+        return self._bins([x / total for row, total in pairs for x in row], ONE)
+
     def _level(self, number: int) -> fmpq:
         """The representative of a bin. That of bin 1 is never 0."""
         return _numbered(number)
@@ -271,6 +276,12 @@ class BuiltInQuantizer(Quantizer):
 
 def bin_numbers(quantizer: Quantizer, weights: Sequence[fmpq], total: fmpq) -> list[int]:
     return checked_quantizer(quantizer)._bins(weights, total)
+
+
+def bins_of_rows(
+    quantizer: Quantizer, rows: Sequence[Collection[fmpq]], totals: Sequence[fmpq]
+) -> list[int]:
+    return checked_quantizer(quantizer)._bins_of_rows(rows, totals)
 
 
 def level_of(quantizer: Quantizer, number: int) -> fmpq:

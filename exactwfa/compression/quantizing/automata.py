@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from flint import fmpq
 
@@ -20,11 +20,15 @@ from exactwfa.compression.information.table import exact_sum
 from exactwfa.compression.packing.binned_automata import BinnedAutomaton, Place
 from exactwfa.compression.packing.binned_processes import BinnedProcess
 from exactwfa.compression.packing.coding import Writer
-from exactwfa.compression.quantizers.quantizer import Quantizer, bin_numbers
+from exactwfa.compression.quantizers.quantizer import Quantizer, bins_of_rows
 from exactwfa.compression.quantizing.processes import Process
 from exactwfa.errors import DivergenceError, InputError, allow_choice
 from exactwfa.kernels.analysis.probabilistic import is_probabilistic, never_stops, normalize
-from exactwfa.kernels.analysis.rounded_totals import allowed_miss, has_rounded_states
+from exactwfa.kernels.analysis.rounded_totals import (
+    allowed_miss,
+    has_rounded_states,
+    is_plainly_rounded,
+)
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.linalg.graph import rows_by_source
@@ -162,11 +166,13 @@ def quantizing(
             raise InputError(f"only a KL is per {per}; the l2 distance is over all words")
         return partial(_quantized_magnitudes, f, _rows(f.representation))
     g = trim(f.representation)
-    paths = _as_probabilistic(g)
-    if paths:
+    rows = _rows(g)
+    sums = [exact_sum(list(row.values())) for row in rows]
+    paths = cache(partial(Paths, g))  # it solves a linear system, so it waits until it is needed
+    if is_plainly_rounded(g, sums) or _is_rounded(g, paths):
         if per == "token":
             raise InputError("this automaton stops, so its KL is per sequence and not per token")
-        return partial(_quantized_choices, f, paths, _rows(g))
+        return partial(_quantized_choices, f, g, paths, rows, sums)
     if g.is_nonnegative and never_stops(g):
         if per == "sequence":
             raise InputError("this process never stops, so its KL is per token, not per sequence")
@@ -183,12 +189,11 @@ def quantizing(
     return quantizing(f, "l2")
 
 
-def _as_probabilistic(f: Representation) -> Paths | None:
+def _is_rounded(f: Representation, paths: Callable[[], Paths]) -> bool:
     if is_probabilistic(f, allowed_miss(f.weights())):
         with suppress(DivergenceError):
-            paths = Paths(f)
-            return paths if has_rounded_states(paths.f, paths.total) else None
-    return None
+            return has_rounded_states(f, paths().total)
+    return False
 
 
 def why_no_kl(f: WFA) -> str:
@@ -212,26 +217,31 @@ def _rows(f: Representation) -> list[dict[Place, fmpq]]:
 
 
 def _binned(
-    f: Representation, rows: list[dict[Place, fmpq]], quantizer: Quantizer, scale: int | None
+    f: Representation, rows: list[dict[Place, fmpq]], units: list[fmpq], quantizer: Quantizer
 ) -> BinnedAutomaton:
-    """Each row is divided by its sum, or by 2^scale."""
-    totals = [exact_sum(list(row.values())) if scale is None else 2**scale for row in rows]
-    sizes = [abs(x) / total for row, total in zip(rows, totals, strict=True) for x in row.values()]
+    """The weights must be positive. Those of each row are divided by its unit."""
     # All weights are sorted in one call, for speed, and then dealt back to their rows.
-    numbers = iter(bin_numbers(quantizer, sizes, ONE))
+    numbers = iter(bins_of_rows(quantizer, [row.values() for row in rows], units))
     bins = [dict(zip(row, numbers, strict=False)) for row in rows]
-    negative = frozenset((i, at) for i, row in enumerate(rows) for at in row if row[at] < 0)
     shape = f.n_inputs, f.n_outputs, f.value_axes
-    return BinnedAutomaton(quantizer, f.alphabet, *shape, scale, bins, negative)
+    return BinnedAutomaton(quantizer, f.alphabet, *shape, None, bins)
 
 
 def _quantized_choices(
-    f: WFA, paths: Paths, rows: list[dict[Place, fmpq]], quantizer: Quantizer
+    f: WFA,
+    trimmed: Representation,
+    paths: Callable[[], Paths],
+    rows: list[dict[Place, fmpq]],
+    sums: list[fmpq],
+    quantizer: Quantizer,
 ) -> QuantizedAutomaton:
-    binned = _binned(paths.f, rows, quantizer, None)
+    binned = _binned(trimmed, rows, sums, quantizer)
     g = binned.rebuilt()
-    measure = "KL" if paths.f.is_deterministic else "KL bound"
-    error = partial(_path_divergence, paths, g)
+    measure = "KL" if trimmed.is_deterministic else "KL bound"
+
+    def error() -> Enclosure:
+        return _path_divergence(paths(), g)
+
     return QuantizedAutomaton(f, WFA.from_representation(g), measure, "sequence", error, binned)
 
 
@@ -255,6 +265,9 @@ def _quantized_magnitudes(
 ) -> QuantizedAutomaton:
     largest = max((abs(x) for row in rows for x in row.values()), default=ONE)
     scale = max(0, -floor_log2(1 / largest))  # the logarithm of the largest, rounded up
-    binned = _binned(f.representation, rows, quantizer, scale)
+    sizes = [{place: abs(x) for place, x in row.items()} for row in rows]
+    negative = frozenset((i, at) for i, row in enumerate(rows) for at in row if row[at] < 0)
+    binned = _binned(f.representation, sizes, [fmpq(2) ** scale] * len(rows), quantizer)
+    binned = binned._replace(scale=scale, negative=negative)
     g = WFA.from_representation(binned.rebuilt())
     return QuantizedAutomaton(f, g, "l2", None, partial(l2_distance, f, g), binned)
