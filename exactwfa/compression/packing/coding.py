@@ -24,7 +24,6 @@ from exactwfa.limits import MAX_PACKED_NUMBERS, MAX_PACKED_NUMBERS_PER_BYTE, req
 from exactwfa.linalg.balls import ball_sum
 
 Context: TypeAlias = tuple[Hashable, int]  # a name, and how many values its digits have
-Digit: TypeAlias = tuple[Context, int]
 
 _BASE = 64  # of the digits of an index
 _CLASSES = 128  # of numbers: two for each bit length, and the last for all longer numbers
@@ -33,7 +32,7 @@ _LONG_CLASS = _CLASSES - 1
 _LONG = 64  # bits; such a number is written as its length and then all its bits
 _PLAIN = "plain"  # the context of bits whose values are all equally likely
 _PLAIN_BITS = 12  # at a time
-_REMEMBERED = 1 << 12  # recent values whose digits are kept, since most values recur
+_STRIDE = 1 << _PLAIN_BITS  # no digit has more values
 
 
 def _prior(size: int) -> float:
@@ -41,7 +40,7 @@ def _prior(size: int) -> float:
     return 1 / 32 if size == _CLASSES else 1 / 2
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache
 def _places(size: int) -> list[tuple[int, int]]:
     """The value of each place of an index below `size`, and how many digits it may hold."""
     place = 1
@@ -53,29 +52,6 @@ def _places(size: int) -> list[tuple[int, int]]:
         place //= _BASE
         places.append((place, _BASE))
     return places
-
-
-@lru_cache(_REMEMBERED)
-def _index_digits(name: Hashable, value: int, size: int) -> list[Digit]:
-    return [
-        (((name, place, value // place // _BASE), width), value // place % _BASE)
-        for place, width in _places(size)
-    ]
-
-
-@lru_cache(_REMEMBERED)
-def _number_digits(name: str, value: int) -> list[Digit]:
-    digits: list[Digit]
-    if value.bit_length() < _LONG:
-        rest = max(0, value.bit_length() - 2)
-        digits = [((name, _CLASSES), 2 * rest + (value >> rest))]
-    else:
-        rest = value.bit_length()
-        digits = [((name, _CLASSES), _LONG_CLASS), *_number_digits("length", rest)]
-    for start in range(0, rest, _PLAIN_BITS):
-        size = 1 << min(_PLAIN_BITS, rest - start)
-        digits.append(((_PLAIN, size), (value >> start) % size))
-    return digits
 
 
 def range_coder() -> ModuleType:
@@ -113,17 +89,43 @@ class _Models(dict[Context, tuple[Callable[[], object], Any]]):
         return self[context]
 
 
+class _Offsets(dict[Context, int]):
+    """Numbers the contexts in steps of _STRIDE, so that one integer holds a context and a digit."""
+
+    def __missing__(self, context: Context) -> int:
+        self[context] = len(self) * _STRIDE
+        return self[context]
+
+
 class Writer:
     def __init__(self) -> None:
-        self.digits: list[Digit] = []
+        self._offsets = _Offsets()
+        self._digits: list[int] = []  # each with the offset of its context added
+        self._numbers: dict[tuple[str, int], list[int]] = {}  # the digits of those seen so far
 
     def index(self, name: Hashable, value: int, size: int) -> None:
         """A value below `size`. Its higher digits are part of the context of the lower ones."""
-        self.digits += _index_digits(name, value, size)
+        for place, width in _places(size):
+            higher, digit = divmod(value // place, _BASE)
+            self._digits.append(self._offsets[(name, place, higher), width] + digit)
 
     def number(self, name: str, value: int) -> None:
         """A number from 0 up: its class, which holds its two leading bits, and then the others."""
-        self.digits += _number_digits(name, value)
+        self._digits += self._numbers.get((name, value)) or self._spelled(name, value)
+
+    def _spelled(self, name: str, value: int) -> list[int]:
+        offset = self._offsets[name, _CLASSES]
+        if value.bit_length() < _LONG:
+            rest = max(0, value.bit_length() - 2)
+            digits = [offset + 2 * rest + (value >> rest)]
+        else:
+            rest = value.bit_length()
+            digits = [offset + _LONG_CLASS, *self._spelled("length", rest)]
+        for start in range(0, rest, _PLAIN_BITS):
+            size = 1 << min(_PLAIN_BITS, rest - start)
+            digits.append(self._offsets[_PLAIN, size] + (value >> start) % size)
+        self._numbers[name, value] = digits
+        return digits
 
     def signed(self, name: str, value: int) -> None:
         # 0, -1, 1, -2, ... are numbered 0, 1, 2, 3, ...
@@ -149,7 +151,9 @@ class Writer:
         """-log2 of the probability of the message."""
         counts: dict[Context, list[int]] = defaultdict(list)
         plain = 0
-        for ((name, size), _), count in Counter(self.digits).items():
+        contexts = list(self._offsets)
+        for digit, count in Counter(self._digits).items():
+            name, size = contexts[digit // _STRIDE]
             if name == _PLAIN:
                 plain += count * (size.bit_length() - 1)
             else:
@@ -167,8 +171,10 @@ class Writer:
     def encoded(self) -> bytes:
         models = _Models()
         encoder = models.stream.queue.RangeEncoder()
-        for context, digit in self.digits:
-            model, counts = models[context]
+        in_order = [models[context] for context in self._offsets]
+        for x in self._digits:
+            model, counts = in_order[x // _STRIDE]
+            digit = x % _STRIDE
             encoder.encode(digit, model())
             counts[digit] += 1
         return bytes(encoder.get_compressed().astype("<u4").tobytes())
