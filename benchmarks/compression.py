@@ -2,7 +2,10 @@
 
 import lzma
 import math
+import tempfile
 from collections import Counter
+from fractions import Fraction
+from pathlib import Path
 
 import mpmath
 import numpy as np
@@ -139,4 +142,38 @@ def divergences():
         row(name, seconds(elapsed), shown)
 
 
-TABLES = [sweeps, pautomac_bounds, packed_sizes, divergences]
+def _deterministic_in_floats(targets):
+    """The letter a leads from the state i to `targets[i, a]`."""
+    n, k = targets.shape
+    weights = np.random.default_rng(0).random((n, k + 1)) ** 3
+    weights /= weights.sum(axis=1, keepdims=True)
+    arcs = [(i, f"w{a}", int(j), Fraction(weights[i, a])) for (i, a), j in np.ndenumerate(targets)]
+    return ew.WFA.from_arcs({0: 1}, arcs, dict(enumerate(map(Fraction, weights[:, k]))))
+
+
+def _packing_times(f, path):
+    quantizing, result = best(lambda _: quantize(f, LogQuantizer(8)), budget=0)
+    saving, _ = best(lambda _: ew.save(result, path), budget=0)
+    loading, loaded = best(lambda _: ew.load(path), budget=0)
+    assert loaded.representation == result.automaton.representation
+    proving, _ = best(lambda _: str(result.error), budget=0)
+    return quantizing, saving, loading, proving
+
+
+def large_automata():
+    heading(
+        "Quantizing 360,000 arcs with float64 weights to 8 bits",
+        *("Model", "`quantize`", "`save`", "`load`", "`error`", "Bytes"),
+    )
+    models = {
+        "a bigram model of 600 words": np.tile(np.arange(600), (600, 1)),
+        "40,000 states, 9 letters": np.random.default_rng(0).integers(0, 40_000, (40_000, 9)),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "model.ewz"
+        for name, targets in models.items():
+            times = _packing_times(_deterministic_in_floats(targets), path)
+            row(name, *map(seconds, times), f"{path.stat().st_size:,}")
+
+
+TABLES = [sweeps, pautomac_bounds, packed_sizes, divergences, large_automata]

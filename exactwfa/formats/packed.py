@@ -2,6 +2,7 @@
 
 import zlib
 from pathlib import Path
+from typing import Protocol
 
 from exactwfa.errors import FormatError
 from exactwfa.formats.text_files import in_file
@@ -16,6 +17,10 @@ _PROCESS = 2
 _VERSION_OF_KIND = {_AUTOMATON: 1, _MACHINE: 1, _PROCESS: 2}
 _HEAD = 6  # bytes: the magic number, the version and the kind
 _CHECKSUM = 4  # bytes
+
+
+class _Binned(Protocol):
+    def rebuilt(self) -> Representation: ...
 
 
 def looks_like(path: FilePath) -> bool:
@@ -35,6 +40,10 @@ def require_coder(path: FilePath | None) -> None:
 
 
 def read(data: bytes) -> Representation:
+    return _decoded(data).rebuilt()
+
+
+def _decoded(data: bytes) -> _Binned:
     from exactwfa.compression.packing.binned_automata import BinnedAutomaton
     from exactwfa.compression.packing.binned_machines import BinnedMachine
     from exactwfa.compression.packing.binned_processes import BinnedProcess
@@ -51,7 +60,7 @@ def read(data: bytes) -> Representation:
         raise FormatError(f"this packed file has version {version}: upgrade exactwfa to read it")
     require(_VERSION_OF_KIND.get(kind) == version)
     reader = Reader(body[_HEAD:])
-    model: BinnedAutomaton | BinnedMachine | BinnedProcess
+    model: _Binned
     if kind == _AUTOMATON:
         model = BinnedAutomaton.read(reader)
     elif kind == _MACHINE:
@@ -59,7 +68,7 @@ def read(data: bytes) -> Representation:
     else:
         model = BinnedProcess.read(reader)
     reader.require_end()
-    return model.rebuilt()
+    return model
 
 
 def write(result: object) -> bytes:
@@ -78,7 +87,10 @@ def write(result: object) -> bytes:
     body = _MAGIC + bytes([_VERSION_OF_KIND[kind], kind]) + writer.encoded()
     # No file is written that the reader would refuse, or that holds another model.
     data = body + _checksum(body)
-    if read(data) != result.automaton.representation:
+    decoded = _decoded(data)
+    # A quantized automaton was built from its bins, so the same bins need not be built again.
+    has_same_bins = isinstance(result, QuantizedAutomaton) and decoded == result.binned
+    if not has_same_bins and decoded.rebuilt() != result.automaton.representation:
         raise FormatError("the packed model does not decode to the automaton that was quantized")
     return data
 

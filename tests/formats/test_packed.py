@@ -164,3 +164,13 @@ def test_pautomac_targets_pack_to_a_third_of_xz(data, tmp_path, number):
     assert result.error.upper <= Fraction(1, 1000)
     xz = lzma.compress(source.read_bytes(), preset=9 | lzma.PRESET_EXTREME)
     assert 3 * path.stat().st_size <= len(xz)
+
+
+def test_a_file_that_would_hold_other_bins_is_not_written(tmp_path, monkeypatch):
+    result = c.quantize(ew.WFA([1], {"a": [["1/3"]]}, ["2/3"]), c.LogQuantizer(8))
+    other = c.quantize(ew.WFA([1], {"a": [["1/4"]]}, ["3/4"]), c.LogQuantizer(8))
+    write = BinnedAutomaton.write
+    monkeypatch.setattr(BinnedAutomaton, "write", lambda _, writer: write(other.binned, writer))
+    with pytest.raises(ew.FormatError, match="does not decode"):
+        ew.save(result, tmp_path / "f.ewz")
+    assert not list(tmp_path.iterdir())

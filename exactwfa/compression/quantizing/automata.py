@@ -166,13 +166,11 @@ def quantizing(
             raise InputError(f"only a KL is per {per}; the l2 distance is over all words")
         return partial(_quantized_magnitudes, f, _rows(f.representation))
     g = trim(f.representation)
-    rows = _rows(g)
-    sums = [exact_sum(list(row.values())) for row in rows]
-    paths = cache(partial(Paths, g))  # it solves a linear system, so it waits until it is needed
-    if is_plainly_rounded(g, sums) or _is_rounded(g, paths):
+    by_choices = _quantizing_choices(f, g)
+    if by_choices:
         if per == "token":
             raise InputError("this automaton stops, so its KL is per sequence and not per token")
-        return partial(_quantized_choices, f, g, paths, rows, sums)
+        return by_choices
     if g.is_nonnegative and never_stops(g):
         if per == "sequence":
             raise InputError("this process never stops, so its KL is per token, not per sequence")
@@ -187,6 +185,20 @@ def quantizing(
         cause = "the rows are near 1, but they or the total miss it by more than rounding"
         raise InputError(f"{cause}, so {why_no_kl(f)}; {_ASK_FOR_L2}")
     return quantizing(f, "l2")
+
+
+def _quantizing_choices(
+    f: WFA, trimmed: Representation
+) -> Callable[[Quantizer], QuantizedAutomaton] | None:
+    """None unless the automaton is probabilistic, up to rounding."""
+    if trimmed.value_size != 1 or not trimmed.is_nonnegative:
+        return None
+    rows = _rows(trimmed)
+    sums = [exact_sum(list(row.values())) for row in rows]
+    paths = cache(partial(Paths, trimmed))  # it solves a linear system, so only on demand
+    if is_plainly_rounded(trimmed, sums) or _is_rounded(trimmed, paths):
+        return partial(_quantized_choices, f, trimmed, paths, rows, sums)
+    return None
 
 
 def _is_rounded(f: Representation, paths: Callable[[], Paths]) -> bool:

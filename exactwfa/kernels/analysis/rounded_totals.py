@@ -57,14 +57,13 @@ def has_rounded_states(f: Representation, total: Enclosure) -> bool:
 
 
 def is_plainly_rounded(f: Representation, sums: Sequence[fmpq]) -> bool:
-    """A quick proof that a trim f has a finite total and `has_rounded_states`, which may fail.
+    """Whether a quick proof shows that f has a finite total and `has_rounded_states`.
 
-    `sums` has the sum of the initial weights, and then that of the weights that leave each state.
+    f is trim, with positive weights, one input and one output. `sums` has the sum of its initial
+    weights, and then that of the weights that leave each state.
     """
     misses = [abs(x - 1) for x in sums]
-    if f.value_size != 1 or max(misses) > allowed_miss(f.weights()):
-        return False
-    return f.is_nonnegative and _has_small_drift(f, misses[1:])
+    return max(misses) <= allowed_miss(f.weights()) and _has_small_drift(f, misses[1:])
 
 
 def _has_small_drift(f: Representation, misses: Sequence[fmpq]) -> bool:

@@ -68,3 +68,31 @@ def test_an_automaton_that_only_needed_normalizing_has_no_error():
     arcs = [(0, a, 1, "0.3333333") for a in "abc"]
     result = c.quantize(ew.WFA.from_arcs({0: 1}, arcs, {1: 1}), c.LogQuantizer(3))
     assert (result.error, result.automaton) == (0, f.normalize())
+
+
+@pytest.mark.parametrize("n", [2, 150])
+@pytest.mark.parametrize("miss", [Fraction(-1, 10**4), Fraction(1, 10**4)])
+@pytest.mark.parametrize("drift", ["0.01", "0.045", "0.07", "0.2", "1.5"])
+def test_rounded_rows_have_a_kl_just_when_the_total_is_near_1(n, miss, drift):
+    # A cycle in which each row misses 1, and only the last state may stop.
+    stop = min(n * abs(miss) / Fraction(drift), Fraction(1, 2))
+    arcs = [(i, "a", i + 1, 1 + miss) for i in range(n - 1)] + [(n - 1, "a", 0, 1 + miss - stop)]
+    f = ew.WFA.from_arcs({0: 1}, arcs, {n - 1: stop})
+    way = (1 + miss) ** (n - 1)
+    lap = way * (1 + miss - stop)
+    if lap < 1 and abs(way * stop / (1 - lap) - 1) <= Fraction(1, 10):
+        assert c.quantize(f, c.LogQuantizer(8)).measure == "KL"
+    else:
+        with pytest.raises(ew.InputError, match="more than rounding"):
+            c.quantize(f, c.LogQuantizer(8))
+
+
+@pytest.mark.parametrize("rule", ["midpoint", "kornai2013"])
+def test_each_row_is_binned_as_a_share_of_its_own_sum(rule):
+    quantizer = c.LogQuantizer(14, rule=rule)
+    rows = [[Fraction(a + 1, 210) * (1 + Fraction(i, 5000)) for a in range(20)] for i in (-2, 2)]
+    arcs = [(i, a, 1 - i, x) for i, row in enumerate(rows) for a, x in enumerate(row[:-1])]
+    f = ew.WFA.from_arcs({0: 1}, arcs, {i: row[-1] for i, row in enumerate(rows)})
+    expected = quantizer(dict(enumerate(range(1, 21))))
+    found = [(a, x) for _, a, _, x in c.quantize(f, quantizer).automaton.arcs()]
+    assert sorted(found) == sorted(2 * [(a, expected[a]) for a in range(19)])
