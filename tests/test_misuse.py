@@ -13,7 +13,9 @@ import sympy
 
 import exactwfa as ew
 from exactwfa import compression, learning, testing
+from exactwfa.ngrams import BackoffModel
 from exactwfa.systems import LinearSystem
+from tests.ngrams.naive import TINY
 
 F = ew.WFA([1], {"a": [["1/4"]], "b": [["1/4"]]}, ["1/2"])
 COUNTS, WORDS = {"ab": 30, "b": 20, "aa": 9}, ["ab", "b", "aab", "ba"] * 3
@@ -58,6 +60,10 @@ CALLS = [
     (ew.exercise, "rank", 0),
     (ew.check_answer, F, F),
     (ew.save, F, "model.json", "json"),
+    (BackoffModel.load, "tiny.arpa"),
+    (lambda path: BackoffModel.load("tiny.arpa").save(path), "copy.arpa"),
+    (lambda words: BackoffModel.load("tiny.arpa").log10_probability(words), "a b"),
+    (lambda *given: BackoffModel.load("tiny.arpa").perplexity(*given), ["a b"], False),
     (ew.load, "model.json", "json"),
     (ew.load_words, "words.txt", "tokens"),
     (ew.load_counts, "counts.txt"),
@@ -107,6 +113,7 @@ def test_one_odd_argument(call, file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ew.save(F, "model.json")
     file("a b\n", "words.txt"), file("a 1\n", "counts.txt")
+    file(TINY, "tiny.arpa")
     function, *arguments = call
     function(*arguments)
     for place in range(len(arguments)):

@@ -152,14 +152,18 @@ def _read_counts(text: _Text) -> list[int]:
             limits.require_at_most(limits.MAX_NGRAMS, sum(counts), "n-grams")
             limits.require_at_most(limits.MAX_NGRAM_WORDS, n_words, "words in the n-grams")
         line = text.required_line()
-    _require_heading(line, "\\1-grams:", text.line)
+    _require_heading(text, line, "\\1-grams:")
     return counts
 
 
-def _require_heading(line: str, heading: str, number: int) -> None:
-    if line != heading:
-        shown = brief(line).replace("\\\\", "\\")
-        raise FormatError(f"by the counts at the top, {heading} comes here, not {shown}", number)
+def _require_heading(text: _Text, line: str, heading: str) -> None:
+    if line == heading:
+        return
+    number = text.line
+    if heading.startswith(line) and text.next_line() is None:
+        raise text.cut_short()
+    shown = brief(line).replace("\\\\", "\\")
+    raise FormatError(f"by the counts at the top, {heading} comes here, not {shown}", number)
 
 
 def _read_unigrams(text: _Text, counts: list[int]) -> tuple[list[str], _Ngrams]:
@@ -208,7 +212,7 @@ def _read_section(
     heading = text.required_line()
     if filled < count:
         raise FormatError(f"{promise}, but they end here after {filled:,}", text.line)
-    _require_heading(heading, "\\end\\" if is_highest else f"\\{order + 1}-grams:", text.line)
+    _require_heading(text, heading, "\\end\\" if is_highest else f"\\{order + 1}-grams:")
     return section
 
 

@@ -41,14 +41,16 @@ class Trie:
         keys = [np.array([ABSENT]), np.arange(len(words))]
         starts = [ROOT, 1, 1 + len(words)]
         # Entry (i, j) is the node of the piece of n-gram i, of the current order, that starts at j.
-        pieces = [rows.astype(np.int64) + 1 for rows in ngrams]
+        pieces = [np.add(rows, 1, dtype=np.int64) for rows in ngrams]
         for order in range(2, max(rows.shape[1] for rows in ngrams) + 1):
             longer = [k for k, rows in enumerate(ngrams) if rows.shape[1] >= order]
-            wanted = [pieces[k][:, :-1] * len(words) + ngrams[k][:, order - 1 :] for k in longer]
-            distinct, places = np.unique(np.concatenate(wanted, axis=None), return_inverse=True)
-            ends = np.cumsum([array.size for array in wanted])
-            for k, array, nodes in zip(longer, wanted, np.split(places, ends[:-1]), strict=True):
-                pieces[k] = starts[-1] + nodes.reshape(array.shape)
+            for k in longer:  # first to the keys of the longer pieces, and then to their nodes
+                pieces[k] = pieces[k][:, :-1] * len(words)
+                pieces[k] += ngrams[k][:, order - 1 :]
+            distinct = _distinct([pieces[k] for k in longer])
+            for k in longer:
+                pieces[k] = distinct.searchsorted(pieces[k])
+                pieces[k] += starts[-1]
             keys.append(distinct)
             starts.append(starts[-1] + len(distinct))
             what = "n-grams, with their prefixes and suffixes"
@@ -112,3 +114,12 @@ class Trie:
         if node == ROOT:
             return ()
         return (*self.ngram(int(self.parent[node])), self.words[self.last_word[node]])
+
+
+def _distinct(arrays: Sequence[Nodes]) -> Nodes:
+    """In increasing order. It sorts in place, and so takes far less memory than np.unique."""
+    values = np.concatenate(arrays, axis=None)
+    values.sort()
+    is_first = np.ones(len(values), bool)
+    is_first[1:] = values[1:] != values[:-1]
+    return values[is_first]
