@@ -48,9 +48,13 @@ _OTHER_FORMATS = {  # by how they begin
 }
 
 
+def is_named_so(path: FilePath) -> bool:
+    return bool(_NAME.search(Path(path).name))
+
+
 def looks_like(path: FilePath) -> bool:
     """By its name, or else by its first lines."""
-    if _NAME.search(Path(path).name):
+    if is_named_so(path):
         return True
     with suppress(OSError, FormatError):
         if Path(path).is_file():  # a pipe can be read only once

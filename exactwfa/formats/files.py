@@ -254,6 +254,8 @@ def save(
                 raise FormatError(f"the format {format} cannot hold a back-off model: {advice}")
     allow_choice(format, WRITABLE_FORMATS, "format to write")
     with in_file(path):
+        if format is None and arpa.is_named_so(path):
+            raise FormatError("ARPA holds only back-off models: choose a suffix such as .json")
         dialect = "openfst" if dialect is None and symbols is not None else dialect
         contents = [(path, serialized(f, format or format_to_write(path), weights, dialect))]
         if symbols is not None:

@@ -230,3 +230,8 @@ def test_an_arpa_file_is_recognized_and_not_loaded_as_an_automaton(file):
             ew.load(path)
     assert not arpa.looks_like(file("0 1 a\n1\n"))
     assert not arpa.looks_like(file(b"\x1f\x8b broken"))
+
+
+def test_an_automaton_is_not_saved_under_the_name_of_an_arpa_file(tmp_path):
+    with pytest.raises(ew.FormatError, match="only back-off models"):
+        ew.save(ew.WFA.from_expression("a"), tmp_path / "model.arpa")
