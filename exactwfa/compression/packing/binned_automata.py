@@ -21,7 +21,7 @@ from exactwfa.compression.packing.parts import (
 from exactwfa.compression.quantizers.quantizer import Quantizer
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_OUTPUTS
-from exactwfa.linalg.matrix import Entry, Matrix
+from exactwfa.linalg.matrix import Matrix, Rows
 from exactwfa.types import Word
 
 # A weight is known by its part (0 is the initial vector, then come the letters, and last the final
@@ -51,7 +51,7 @@ class BinnedAutomaton(NamedTuple):
     def rebuilt(self) -> Representation:
         level = levels(self.quantizer)
         widths = self._widths
-        entries: list[list[Entry]] = [[] for _ in widths]
+        parts: list[Rows] = [{} for _ in widths]
         unit = fmpq(2) ** (self.scale or 0)
         for i, row in enumerate(self.rows):
             if self.scale is None:
@@ -59,12 +59,13 @@ class BinnedAutomaton(NamedTuple):
             else:
                 signs = {place: -1 if (i, place) in self.negative else 1 for place in row}
                 weights = {place: signs[place] * unit * level(x) for place, x in row.items()}
+            source = i if i < self.n_inputs else i - self.n_inputs  # the inputs come first
             for (part, j), x in weights.items():
-                source = i - self.n_inputs if part else i  # the rows of the inputs come first
-                entries[part].append((source, j, x))
+                if x:
+                    parts[part].setdefault(source, {})[j] = x
         heights = [self.n_inputs] + [widths[0]] * (len(widths) - 1)
         shapes = zip(heights, widths, strict=True)
-        initial, *matrices, final = map(Matrix.from_entries, shapes, entries)
+        initial, *matrices, final = map(Matrix, shapes, parts)
         transitions = dict(zip(self.alphabet, matrices, strict=True))
         return Representation(initial, transitions, final, self.n_axes)
 

@@ -195,10 +195,15 @@ class Reader:
         """Call this before building anything that is larger than the digits read for it."""
         self._spent += amount
         if self._spent > self._limit:
-            require_at_most(self._limit, self._spent, "numbers for a packed file of this size")
+            self._refuse()
+
+    def _refuse(self) -> None:
+        require_at_most(self._limit, self._spent, "numbers for a packed file of this size")
 
     def _digit(self, context: Context) -> int:
-        self.spend(1)
+        self._spent += 1  # as in `spend`, without a call for each digit
+        if self._spent > self._limit:
+            self._refuse()
         model, counts = self._models[context]
         try:
             digit: int = self._decoder.decode(model())
