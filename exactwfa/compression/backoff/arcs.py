@@ -56,10 +56,11 @@ class Arcs(Generic[Values]):
     backoffs: Values  # of each context
     direct: DirectLeftovers
 
-    def sums(self, terms: Values) -> tuple[Values, Values]:
+    def sums(self, terms: Values, extra: Values | None = None) -> tuple[Values, Values]:
         """For each context, the sum over its children, and that over the words it backs off for.
 
         A word counts with the term of its node, times the back-off weights on the way there.
+        `extra` is added to the second sum of each context, and longer contexts inherit it.
         """
         trie = self.trie
         direct = self.direct
@@ -69,11 +70,12 @@ class Arcs(Generic[Values]):
         leftovers[direct.contexts] = group_sums(
             terms[direct.nodes], direct.owners, len(direct.contexts)
         )
-        return own, self.from_suffixes(self.backoffs * leftovers)
+        backed_off = self.backoffs * leftovers
+        return own, self.from_suffixes(backed_off if extra is None else backed_off + extra)
 
     def from_suffixes(self, values: Values) -> Values:
         """Solve x(h) = values(h) + backoff(h) x(suffix of h), in place."""
-        for order in range(2, self.trie.order):
+        for order in range(2, self.trie.order):  # the root backs off for no word
             level = self.trie.level(order)
             values[level] = values[level] + self.backoffs[level] * values[self.trie.suffix[level]]
         return values

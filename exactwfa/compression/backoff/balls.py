@@ -81,10 +81,13 @@ class Balls:
     def power_of_ten(self) -> Balls:
         """A middle of minus infinity gives 0."""
         exponent = self * LN_10.repeated(len(self.middle))
-        exponent[exponent.middle < -_LARGEST_EXPONENT] = -_LARGEST_EXPONENT
+        is_negligible = np.isneginf(exponent.middle)
+        is_negligible |= exponent.middle + exponent.radius < -_LARGEST_EXPONENT
+        exponent[is_negligible] = -_LARGEST_EXPONENT
         middle = np.exp(exponent.middle)
-        # For r up to 1, exp(r) - 1 is at most r + r^2. A decimal that counts has r far below 1.
+        # For r up to 1, exp(r) - 1 is at most r + r^2.
         growth = exponent.radius * (1 + exponent.radius)
+        growth[exponent.radius > 1] = np.inf
         return _rounded(middle, middle * growth, _FUNCTION_ERROR)
 
     def repeated(self, count: int) -> Balls:

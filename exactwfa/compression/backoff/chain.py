@@ -14,7 +14,8 @@ from exactwfa.ngrams.trie import END, Nodes
 from exactwfa.progress import report
 
 _MOST_STEPS = 150  # language models mix within a few dozen; after that, GMRES takes over
-_SETTLED = 4e-15  # a change of the visits, as a share of all, that is little more than rounding
+_SETTLED = 2e-14  # a change of the visits, as a share of all, that is little more than rounding
+_NEARLY_SETTLED = 1e-13  # enough, once rounding keeps the change from falling
 _SLACK = 0.05  # by how much of a token the remaining lengths may miss their equation
 _KRYLOV_ENTRIES = 40_000_000  # doubles that GMRES may keep
 _KRYLOV_VECTORS = 400
@@ -75,6 +76,7 @@ class Chain:
         start = np.zeros(len(self._scale))
         start[self.states.start] = 1
         shares = start
+        previous = np.inf
         for step in range(_MOST_STEPS):
             report(f"expected visits, step {step + 1}")
             following = self.forward(shares)
@@ -82,7 +84,9 @@ class Chain:
             following[self.states.start] += ended
             change = np.abs(following - shares).sum()
             shares = following
-            if change < _SETTLED and ended > _SETTLED:
+            is_settled = change < _SETTLED or previous <= change < _NEARLY_SETTLED
+            previous = change
+            if is_settled and ended > _NEARLY_SETTLED:
                 return np.maximum(shares / (shares @ self._ending), 0)
         return np.maximum(_solve(self.forward, start), 0)
 
@@ -108,6 +112,8 @@ def _solve(step: Callable[[Floats], Floats], source: Floats) -> Floats:
     solution = np.zeros(count)
     for _ in range(_REFINEMENTS):
         residual = source + step(solution) - solution
-        correction, _ = gmres(system, residual, rtol=1e-8, restart=vectors, maxiter=_KRYLOV_RESTARTS)
+        correction, _ = gmres(
+            system, residual, rtol=1e-8, restart=vectors, maxiter=_KRYLOV_RESTARTS
+        )
         solution += correction
     return solution

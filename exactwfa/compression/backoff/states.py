@@ -9,6 +9,7 @@ import numpy as np
 
 from exactwfa.compression.backoff.arcs import Arcs, DirectLeftovers
 from exactwfa.compression.backoff.balls import Balls, Floats, Mask, Values, group_sums
+from exactwfa.errors import LimitError
 from exactwfa.ngrams.tables import Tables
 from exactwfa.ngrams.trie import END, ROOT, START, Nodes
 
@@ -28,6 +29,8 @@ class States:
             weights = self.logs.power_of_ten()
             backoffs = self.log_backoffs.power_of_ten()
             direct = DirectLeftovers.of(trie, weights.middle)
+        self.is_positive = self.logs.middle > -np.inf
+        self.backs_off = self.log_backoffs.middle > -np.inf
         self.arcs = Arcs(trie, weights.middle, backoffs.middle, direct)
         self.enclosed_arcs = Arcs(trie, weights, backoffs, direct)
 
@@ -63,6 +66,15 @@ class States:
         own, backed_off = self.enclosed_arcs.sums(self.enclosed_arcs.weights)
         return own + backed_off, backed_off
 
+    def positive_sums(self, needed: Mask) -> Balls:
+        """The sums, which are proven to be positive and finite where they are needed."""
+        sums, _ = self.enclosed_sums
+        is_lost = needed & ~((sums.middle > 2 * sums.radius) & np.isfinite(sums.middle))
+        if is_lost.any():
+            cause = "are too large or too small for sums in double precision"
+            raise LimitError(f"the weights after {self.name(int(is_lost.argmax()))} {cause}")
+        return sums
+
     @cached_property
     def targets(self) -> Nodes:
         """The state after each node. After </s> it is `n_contexts`, which is no state."""
@@ -78,8 +90,8 @@ class States:
     @cached_property
     def support(self) -> Arcs[Floats]:
         """Each positive weight is made 1. Its sums count words, and so they are exact."""
-        weights = (self.logs.middle > -np.inf).astype(np.float64)
-        backoffs = (self.log_backoffs.middle > -np.inf).astype(np.float64)
+        weights = self.is_positive.astype(np.float64)
+        backoffs = self.backs_off.astype(np.float64)
         return Arcs(self.trie, weights, backoffs, self.arcs.direct)
 
     def has_word_in(self, nodes: Mask) -> Mask:

@@ -8,6 +8,7 @@ import numpy as np
 
 from exactwfa.compression.backoff.balls import Floats, group_sums
 from exactwfa.compression.backoff.chain import Chain
+from exactwfa.compression.backoff.sentences import require_distribution
 from exactwfa.compression.backoff.states import States
 from exactwfa.ngrams.tables import Tables
 
@@ -23,6 +24,7 @@ class Uses:
 
 def expected_uses(tables: Tables) -> Uses:
     states = States(tables)
+    require_distribution(states)
     visits = Chain(states).visits()
     trie = tables.trie
     arcs = states.arcs

@@ -8,7 +8,7 @@ from fractions import Fraction
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import to_fraction, to_scalar
 from exactwfa.automata.wfa import WFA
-from exactwfa.compression.information import automaton_divergences, word_scores
+from exactwfa.compression.information import automaton_divergences, backoff_divergences, word_scores
 from exactwfa.compression.information.against_automata import against_automaton, between_automata
 from exactwfa.compression.information.distribution import (
     Weights,
@@ -23,6 +23,7 @@ from exactwfa.compression.information.operands import (
     require_equal_lengths,
     values_of,
 )
+from exactwfa.compression.information.results import Interval
 from exactwfa.compression.information.table import exact_sum, listed
 from exactwfa.compression.information.table_divergences import (
     probability_pairs,
@@ -32,16 +33,26 @@ from exactwfa.compression.information.table_divergences import (
 )
 from exactwfa.compression.information.units import from_bits
 from exactwfa.errors import InputError, require_choice
+from exactwfa.ngrams import BackoffModel
 
 
-def entropy(p: Weights | WFA, *, unit: str = "bits", work: int | None = None) -> Enclosure:
-    """The mean of -log p over p, per sequence: for a whole word, not for each of its symbols.
+def entropy(
+    p: Weights | WFA | BackoffModel,
+    *,
+    unit: str = "bits",
+    per: str = "sequence",
+    work: int | None = None,
+) -> Enclosure:
+    """The mean of -log p over p, by default for a whole sequence and not for each symbol.
 
     Parameters
     ----------
-    p : mapping, array_like or WFA
+    p : mapping, array_like, WFA or BackoffModel
         Counts or probabilities, which are normalized.
     unit : {"bits", "nats"}
+    per : {"sequence", "token"}
+        "token" divides by the mean number of tokens in a sequence of p, which is its length plus
+        one for the end. It needs an automaton or a back-off model as p.
     work : int, optional
         How many prefixes are examined where an automaton is not deterministic. By default, as
         many as take about a second.
@@ -57,20 +68,31 @@ def entropy(p: Weights | WFA, *, unit: str = "bits", work: int | None = None) ->
     Enclosure(3/2)
     >>> entropy(WFA([1], {"a": [["1/2"]]}, ["1/2"]))
     Enclosure(2)
+    >>> entropy(WFA([1], {"a": [["1/2"]]}, ["1/2"]), per="token")
+    Enclosure(1)
     """
+    _require_per(per, p)
+    if isinstance(p, BackoffModel):
+        return backoff_divergences.divergence(p, p, unit, per, is_kl=False)
     if isinstance(p, WFA):
-        return from_bits(automaton_divergences.entropy(paths_of(p), checked_work(work)), unit)
+        bits = automaton_divergences.entropy(paths_of(p), checked_work(work))
+        return _per(per, p, from_bits(bits, unit))
     return table_entropy(to_table(p), unit)
 
 
 def cross_entropy(
-    p: Weights | WFA, q: Weights | WFA, *, unit: str = "bits", work: int | None = None
+    p: Weights | WFA | BackoffModel,
+    q: Weights | WFA | BackoffModel,
+    *,
+    unit: str = "bits",
+    per: str = "sequence",
+    work: int | None = None,
 ) -> Enclosure:
-    """The mean of -log q over p, per sequence. It is infinite if q gives 0 to a word of p.
+    """The mean of -log q over p. It is infinite if q gives 0 to a word of p.
 
     Parameters
     ----------
-    p, q, unit, work
+    p, q, unit, per, work
         As for `kl`.
 
     Returns
@@ -84,35 +106,43 @@ def cross_entropy(
     >>> cross_entropy({"a": 1, "b": 1}, {"a": "1/2", "b": "1/4"})
     Enclosure(3/2)
     """
+    _require_per(per, p)
+    if isinstance(p, BackoffModel) or isinstance(q, BackoffModel):
+        return backoff_divergences.divergence(p, q, unit, per, is_kl=False)
     if isinstance(p, WFA):
-        return between_automata(p, q, unit, work, is_kl=False)
+        return _per(per, p, between_automata(p, q, unit, work, is_kl=False))
     if isinstance(q, WFA):
         return against_automaton(p, q, unit, is_kl=False)
     return table_cross_entropy(*aligned(p, q), unit)
 
 
 def kl(
-    p: Weights | WFA,
-    q: Weights | WFA,
+    p: Weights | WFA | BackoffModel,
+    q: Weights | WFA | BackoffModel,
     *,
     unit: str = "bits",
+    per: str = "sequence",
     singular: str = "infinite",
     work: int | None = None,
 ) -> Enclosure:
     """The Kullback-Leibler divergence: the sum of p log(p / q).
 
-    It is per sequence: for a whole word, not for each of its symbols. `kl(p, p)` is 0.
+    By default it is for a whole sequence, and not for each of its symbols. `kl(p, p)` is 0.
+    Two back-off models are compared with each state divided by its sum.
 
     Parameters
     ----------
-    p : mapping, array_like or WFA
+    p : mapping, array_like, WFA or BackoffModel
         Counts or probabilities, which are normalized.
-    q : mapping, array_like or WFA
+    q : mapping, array_like, WFA or BackoffModel
         Probabilities, which are not normalized: q may have mass outside the words of p. A total
         within 0.0005 of 1 is taken to be rounded, and is made 1. So is that of an automaton in
         which each state is that close. Weights that are all 16-bit floats may miss by 1/257.
         A total below 1 is left as it is if some weight, such as 1/3, is no decimal or float.
     unit : {"bits", "nats"}
+    per : {"sequence", "token"}
+        "token" divides by the mean number of tokens in a sequence of p, which is its length plus
+        one for the end. It needs an automaton or a back-off model as p.
     singular : {"infinite", "ignore", "censor"}
         What to do if q gives 0 to a word of p. "ignore" leaves those terms out, which can make
         the sum negative. "censor" restricts p and q to their common words and normalizes both.
@@ -138,12 +168,15 @@ def kl(
     Enclosure(1)
     """
     require_choice(singular, ("infinite", "ignore", "censor"), "treatment of singular words")
+    _require_per(per, p)
+    if singular != "infinite" and isinstance(p, WFA | BackoffModel):
+        raise InputError(f"singular={singular!r} needs a table of words as p")
+    if isinstance(p, BackoffModel) or isinstance(q, BackoffModel):
+        return backoff_divergences.divergence(p, q, unit, per, is_kl=True)
     if isinstance(p, WFA):
-        if singular != "infinite":
-            raise InputError(f"singular={singular!r} needs a table of words as p")
         if isinstance(q, WFA) and is_process(p) and p == q:
             return from_bits(Enclosure.of(0), unit)
-        return between_automata(p, q, unit, work, is_kl=True)
+        return _per(per, p, between_automata(p, q, unit, work, is_kl=True))
     if isinstance(q, WFA) and singular == "infinite":
         return against_automaton(p, q, unit, is_kl=True)
     table, model = aligned(p, q)
@@ -159,6 +192,22 @@ def kl(
     # On the common words p = share * rest, so the sum is share * KL(rest, q / share).
     share = rest.total / table.total
     return table_kl(rest, replace(model, total=model.total * share), unit) * Enclosure.of(share)
+
+
+def _require_per(per: str, p: object) -> None:
+    require_choice(per, ("sequence", "token"), "value of per")
+    if per == "token" and not isinstance(p, WFA | BackoffModel):
+        cause = "per='token' needs an automaton or a back-off model as p"
+        raise InputError(f"{cause}; for a table of sequences, pass WFA.from_words(p)")
+
+
+def _per(per: str, p: WFA, per_sequence: Enclosure) -> Enclosure:
+    if per == "sequence" or per_sequence.is_infinite or per_sequence.upper == 0:
+        return per_sequence
+    tokens = paths_of(p).tokens
+    if isinstance(per_sequence, Interval):
+        return Interval(per_sequence.lower / tokens.upper, per_sequence.upper / tokens.lower)
+    return per_sequence / tokens
 
 
 def total_variation(p: Weights | WFA, q: Weights | WFA, *, work: int | None = None) -> Enclosure:

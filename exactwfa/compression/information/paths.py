@@ -43,6 +43,20 @@ class Paths:
             return Enclosure.of(sum(x * backward[j] for j, x in start))
         return Enclosure(lambda: ball_sum(x * self.backward.balls()[j] for j, x in start))
 
+    @cached_property
+    def tokens(self) -> Enclosure:
+        """The mean length of a word, plus one: the mean number of states on a path."""
+        forward = self.forward
+        backward = self.backward
+        if forward.exact and backward.exact:
+            pairs = zip(forward.exact, backward.exact, strict=True)
+            return Enclosure.of(sum(x * y for x, y in pairs)) / self.total
+
+        def visits() -> arb:
+            return ball_sum(x * y for x, y in zip(forward.balls(), backward.balls(), strict=True))
+
+        return Enclosure(visits) / self.total
+
     def cost(self, g: Representation) -> Enclosure:
         """The mean of -log2 of the weight that g gives the same path. It must have every arc."""
         # Then every logarithm is an integer, and the mean is rational.

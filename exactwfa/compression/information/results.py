@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
+from typing import Any
 
-from flint import arb
+from flint import arb, fmpq
 
-from exactwfa.arithmetic.enclosure import Enclosure, ball_of
+from exactwfa.arithmetic.enclosure import Enclosure, Real, ball_of
+from exactwfa.arithmetic.weights import to_scalar
+from exactwfa.errors import UndecidedError
 from exactwfa.kernels.words import word_text
 from exactwfa.types import Word
 
@@ -62,6 +66,41 @@ class Interval(Enclosure):
 
     def __reduce__(self) -> tuple[object, ...]:
         return Interval, self._ends
+
+
+class NarrowInterval(Interval):
+    """An interval that was proven in double precision. It is used like a number.
+
+    `float()` gives its middle. A format with more digits than are certain gives both ends.
+
+    Examples
+    --------
+    >>> x = NarrowInterval(Fraction("0.33333331"), Fraction("0.33333334"))
+    >>> f"{x:.4f}"
+    '0.3333'
+    >>> f"{x:.9f}"
+    'between 0.33333331 and 0.33333334 (width 3e-8)'
+    """
+
+    def _approximation(self, bits: int, negligible_bits: int = 0) -> fmpq:
+        return to_scalar((self.lower + self.upper) / 2)
+
+    def __format__(self, specification: str) -> str:
+        low, high = (format(Enclosure.of(end), specification) for end in self._ends)
+        return low if specification and low == high else str(self)
+
+    def __round__(self, digits: int | None = None) -> float:
+        low, high = (Enclosure.of(end).__round__(digits) for end in self._ends)
+        if low != high:
+            raise UndecidedError(f"{self} is too wide for this rounding: use lower and upper")
+        return low
+
+    def _combine(self, operation: Callable[[Any, Any], Any], other: Real) -> Enclosure:
+        result = super()._combine(operation, other)
+        return result if result.is_infinite else NarrowInterval(result.lower, result.upper)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return NarrowInterval, self._ends
 
 
 def _rounded(x: Fraction, digits: int, rounding: str = ROUND_CEILING) -> str:
