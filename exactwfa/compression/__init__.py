@@ -23,8 +23,10 @@ from exactwfa.compression.quantizers.rounding import (
     FloatQuantizer,
     UniformQuantizer,
 )
-from exactwfa.compression.quantizing.automata import QuantizedAutomaton, quantize
+from exactwfa.compression.quantizing.automata import QuantizedAutomaton
+from exactwfa.compression.quantizing.backoff import QuantizedBackoffModel
 from exactwfa.compression.quantizing.bit_counts import fewest_bits
+from exactwfa.compression.quantizing.dispatch import quantize
 
 __all__ = [
     "Bound",
@@ -38,6 +40,7 @@ __all__ = [
     "Model",
     "Noise",
     "QuantizedAutomaton",
+    "QuantizedBackoffModel",
     "Quantizer",
     "UniformQuantizer",
     "Unigram",

@@ -34,11 +34,11 @@ from exactwfa.kernels.representation import Representation, require_rational, re
 from exactwfa.types import FilePath
 
 if TYPE_CHECKING:
-    from exactwfa.compression import Description, QuantizedAutomaton
+    from exactwfa.compression import Description, QuantizedAutomaton, QuantizedBackoffModel
     from exactwfa.ngrams import BackoffModel
     from exactwfa.ngrams.tables import Tables
 
-Saved: TypeAlias = "BackoffModel | WFA | QuantizedAutomaton | Description"
+Saved: TypeAlias = "BackoffModel | WFA | QuantizedAutomaton | QuantizedBackoffModel | Description"
 
 # The top of a file shows its format, so a large file is not scanned for it.
 _TELLING_CHARACTERS = 100_000
@@ -194,6 +194,8 @@ def _refusal(path: FilePath) -> str | None:
 
 def read_backoff_tables(path: FilePath) -> "Tables":
     with in_file(path):
+        if packed.looks_like(path) or format_of_suffix(path) == "ewz":
+            return packed.read_backoff(Path(path).read_bytes())
         return arpa.read(path)
 
 

@@ -2,19 +2,24 @@
 
 import zlib
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from exactwfa.errors import FormatError
 from exactwfa.formats.text_files import in_file
 from exactwfa.kernels.representation import Representation
 from exactwfa.types import FilePath
 
+if TYPE_CHECKING:
+    from exactwfa.compression.packing.binned_backoff import BinnedBackoff
+    from exactwfa.ngrams.tables import Tables
+
 _MAGIC = b"\x89EWZ"
 _AUTOMATON = 0
 _MACHINE = 1
 _PROCESS = 2
+_BACKOFF = 3
 # A file has the first version that knew its kind, so that as many releases as possible open it.
-_VERSION_OF_KIND = {_AUTOMATON: 1, _MACHINE: 1, _PROCESS: 2}
+_VERSION_OF_KIND = {_AUTOMATON: 1, _MACHINE: 1, _PROCESS: 2, _BACKOFF: 2}
 _HEAD = 6  # bytes: the magic number, the version and the kind
 _CHECKSUM = 4  # bytes
 
@@ -43,11 +48,25 @@ def read(data: bytes) -> Representation:
     return _decoded(data).rebuilt()
 
 
-def _decoded(data: bytes) -> _Binned:
-    from exactwfa.compression.packing.binned_automata import BinnedAutomaton
-    from exactwfa.compression.packing.binned_machines import BinnedMachine
-    from exactwfa.compression.packing.binned_processes import BinnedProcess
-    from exactwfa.compression.packing.coding import Reader, require
+def holds_backoff(path: FilePath) -> bool:
+    if not looks_like(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(_HEAD) == _head(_BACKOFF)
+
+
+def read_backoff(data: bytes) -> "Tables":
+    from exactwfa.compression.packing.binned_backoff import unpacked
+
+    kind, contents = _opened(data)
+    if kind != _BACKOFF:
+        raise FormatError("this packed file holds an automaton: read it with exactwfa.load")
+    return unpacked(contents)
+
+
+def _opened(data: bytes) -> tuple[int, bytes]:
+    """The kind of a file, and what lies between its head and its checksum."""
+    from exactwfa.compression.packing.coding import require
 
     if not (data and _MAGIC.startswith(data[: len(_MAGIC)])):
         raise FormatError("this is not a packed file of exactwfa" if data else "the file is empty")
@@ -59,7 +78,20 @@ def _decoded(data: bytes) -> _Binned:
     if version not in _VERSION_OF_KIND.values():
         raise FormatError(f"this packed file has version {version}: upgrade exactwfa to read it")
     require(_VERSION_OF_KIND.get(kind) == version)
-    reader = Reader(body[_HEAD:])
+    return kind, body[_HEAD:]
+
+
+def _decoded(data: bytes) -> _Binned:
+    from exactwfa.compression.packing.binned_automata import BinnedAutomaton
+    from exactwfa.compression.packing.binned_machines import BinnedMachine
+    from exactwfa.compression.packing.binned_processes import BinnedProcess
+    from exactwfa.compression.packing.coding import Reader
+
+    kind, contents = _opened(data)
+    if kind == _BACKOFF:
+        cause = "this packed file holds a back-off model"
+        raise FormatError(f"{cause}: read it with exactwfa.ngrams.BackoffModel.load")
+    reader = Reader(contents)
     model: _Binned
     if kind == _AUTOMATON:
         model = BinnedAutomaton.read(reader)
@@ -72,9 +104,11 @@ def _decoded(data: bytes) -> _Binned:
 
 
 def write(result: object) -> bytes:
-    from exactwfa.compression import Description, QuantizedAutomaton
+    from exactwfa.compression import Description, QuantizedAutomaton, QuantizedBackoffModel
     from exactwfa.compression.packing.coding import Writer, range_coder
 
+    if isinstance(result, QuantizedBackoffModel):
+        return _written_backoff(result.binned)
     if not isinstance(result, QuantizedAutomaton | Description):
         cause = "a packed file holds a quantized model"
         raise FormatError(f"{cause}: save the result of quantize, compress or describe")
@@ -84,7 +118,7 @@ def write(result: object) -> bytes:
     kind = _MACHINE
     if isinstance(result, QuantizedAutomaton):
         kind = _PROCESS if result.per == "token" else _AUTOMATON
-    body = _MAGIC + bytes([_VERSION_OF_KIND[kind], kind]) + writer.encoded()
+    body = _head(kind) + writer.encoded()
     # No file is written that the reader would refuse, or that holds another model.
     data = body + _checksum(body)
     decoded = _decoded(data)
@@ -93,6 +127,18 @@ def write(result: object) -> bytes:
     if not has_same_bins and decoded.rebuilt() != result.automaton.representation:
         raise FormatError("the packed model does not decode to the automaton that was quantized")
     return data
+
+
+def _written_backoff(binned: "BinnedBackoff") -> bytes:
+    body = _head(_BACKOFF) + binned.data
+    data = body + _checksum(body)
+    if not binned.is_decoded_as(read_backoff(data)):
+        raise FormatError("the packed model does not decode to the model that was quantized")
+    return data
+
+
+def _head(kind: int) -> bytes:
+    return _MAGIC + bytes([_VERSION_OF_KIND[kind], kind])
 
 
 def _checksum(body: bytes) -> bytes:

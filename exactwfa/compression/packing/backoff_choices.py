@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from exactwfa.compression.packing.array_coding import Integers
 from exactwfa.compression.packing.backoff_ngrams import places_in_groups
 from exactwfa.compression.packing.portable_logs import Floats, exp10, log10
-from exactwfa.limits import MAX_ENTRIES, require_at_most
+from exactwfa.limits import MAX_LEFTOVERS, require_at_most
 from exactwfa.ngrams.trie import ABSENT, START, Trie
 
 # A difference that is less than this share of its terms has lost too many digits.
@@ -90,7 +90,7 @@ class Layer:
         level = self.level
         suffixes = level.suffix[contexts]
         sizes = level.counts[suffixes]
-        require_at_most(MAX_ENTRIES, int(sizes.sum()), "terms in the sums of nearly full contexts")
+        require_at_most(MAX_LEFTOVERS, int(sizes.sum()), "terms in the sums of nearly full contexts")
         owners = np.repeat(np.arange(len(contexts)), sizes)
         nodes = (np.cumsum(level.counts) - level.counts)[suffixes][owners] + places_in_groups(sizes)
         first = level.trie.starts[level.order]

@@ -8,6 +8,7 @@ children themselves come first, since they are the likely ones.
 from __future__ import annotations
 
 import lzma
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -19,11 +20,11 @@ from exactwfa.compression.packing.array_coding import (
     bit_lengths,
 )
 from exactwfa.compression.packing.coding import require
-from exactwfa.limits import require_at_most
-from exactwfa.ngrams.trie import ABSENT, END, ROOT, Trie
+from exactwfa.limits import MAX_NGRAM_ORDER, require_at_most
+from exactwfa.ngrams.trie import ABSENT, END, ROOT, START, Trie
 
 _FILTERS = [{"id": lzma.FILTER_LZMA2, "dict_size": 1 << 22, "lc": 4, "pb": 0}]
-_MAX_ORDER = 1_000  # each order takes time, even if it is empty
+_SEPARATOR = re.compile(rb"[ \t\r\0]")  # ARPA text cannot hold a word with one of these
 
 
 def packed_words(words: tuple[str, ...]) -> bytes:
@@ -39,7 +40,7 @@ def unpacked_words(data: bytes, limit: int) -> tuple[str, ...]:
     except (lzma.LZMAError, UnicodeDecodeError):
         require(False)
     require(decompressor.eof and not decompressor.unused_data)
-    require(len(text.split()) == len(words) and text.split() == text.split(b"\n"))
+    require(all(words) and not _SEPARATOR.search(text) and START in words and END in words)
     require(all(first < second for first, second in pairwise(words)))
     return words
 
@@ -121,7 +122,7 @@ def packed_ngrams(trie: Trie) -> bytes:
 def unpacked_ngrams(data: bytes, words: tuple[str, ...], limit: int) -> Trie:
     reader = ArrayReader(data)
     highest = reader.number()
-    require(1 <= highest <= _MAX_ORDER)
+    require(1 <= highest <= MAX_NGRAM_ORDER)
     growth = _Growth(words)
     keys = [np.array([ABSENT]), np.arange(len(words))]
     starts = [ROOT, 1, 1 + len(words)]

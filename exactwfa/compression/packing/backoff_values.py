@@ -106,7 +106,7 @@ def decoded(levels: Sequence[Level], fineness: int, sources: Sources) -> Tables:
             needed = np.isnan(contexts) & (backoffs != 0)
             contexts[needed] = _rounded(below.logs[needed])
         log_visits = log_visits[level.parent] + np.maximum(layer.logs, _LEAST_FEATURE)
-        if below is None and START in trie.numbers and END in trie.numbers:
+        if below is None:  # there are as many starts as ends
             log_visits[trie.numbers[START]] = log_visits[trie.numbers[END]]
         below = layer
     return Tables(trie, logs, log_backoffs)

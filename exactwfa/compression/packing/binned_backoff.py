@@ -23,10 +23,11 @@ from exactwfa.compression.packing.backoff_values import (
 )
 from exactwfa.compression.packing.coding import require
 from exactwfa.compression.packing.portable_logs import Floats, log10
-from exactwfa.limits import MAX_ENTRIES, MAX_PACKED_NUMBERS, MAX_PACKED_NUMBERS_PER_BYTE
+from exactwfa.limits import MAX_NGRAMS, MAX_PACKED_NUMBERS, MAX_PACKED_NUMBERS_PER_BYTE
 from exactwfa.ngrams.tables import Tables
 
 _HEAD = struct.Struct("<III")  # the fineness, and the bytes of the words and of the n-grams
+_FRAME = 10  # bytes that every packed file has around its data
 _FITTED = 20_000  # values are enough to fit a prediction
 _OUTLIER = -20  # a logarithm below this would spoil the fit
 _RIDGE = 1e-3  # keeps the coefficients small where features agree
@@ -35,7 +36,22 @@ _RIDGE = 1e-3  # keeps the coefficients small where features agree
 @dataclass(frozen=True, eq=False)
 class BinnedBackoff:
     tables: Tables  # as they are decoded
+    fineness: int
     data: bytes
+
+    @property
+    def size(self) -> int:
+        """The bytes of the whole file."""
+        return len(self.data) + _FRAME
+
+    def is_decoded_as(self, tables: Tables) -> bool:
+        ours = self.tables
+        return (
+            (ours.trie.words, ours.trie.starts) == (tables.trie.words, tables.trie.starts)
+            and np.array_equal(ours.trie.keys, tables.trie.keys)
+            and np.array_equal(ours.log_probabilities, tables.log_probabilities, equal_nan=True)
+            and np.array_equal(ours.log_backoffs, tables.log_backoffs)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +134,7 @@ class Binning:
         tables = backoff_values.decoded(self._levels, fineness, originals)
         words, ngrams = self._structure
         head = _HEAD.pack(fineness, len(words), len(ngrams))
-        return BinnedBackoff(tables, head + words + ngrams + writer.encoded())
+        return BinnedBackoff(tables, fineness, head + words + ngrams + writer.encoded())
 
 
 def unpacked(data: bytes) -> Tables:
@@ -127,7 +143,7 @@ def unpacked(data: bytes) -> Tables:
     ngrams_start = _HEAD.size + word_bytes
     values_start = ngrams_start + ngram_bytes
     require(fineness <= FINEST and values_start <= len(data))
-    limit = min(MAX_PACKED_NUMBERS + MAX_PACKED_NUMBERS_PER_BYTE * len(data), MAX_ENTRIES)
+    limit = min(MAX_PACKED_NUMBERS + MAX_PACKED_NUMBERS_PER_BYTE * len(data), MAX_NGRAMS)
     words = backoff_ngrams.unpacked_words(data[_HEAD.size : ngrams_start], limit)
     trie = backoff_ngrams.unpacked_ngrams(data[ngrams_start:values_start], words, limit)
     reader = ArrayReader(data[values_start:])

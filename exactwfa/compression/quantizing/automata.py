@@ -60,7 +60,7 @@ class QuantizedAutomaton:
 
     Examples
     --------
-    >>> from exactwfa.compression import FixedPointQuantizer
+    >>> from exactwfa.compression import FixedPointQuantizer, quantize
     >>> quantize(WFA.from_expression("<-1/3>a"), FixedPointQuantizer(2)).error
     Enclosure(1/12)
     """
@@ -87,7 +87,7 @@ class QuantizedAutomaton:
 
         Examples
         --------
-        >>> from exactwfa.compression import FixedPointQuantizer
+        >>> from exactwfa.compression import FixedPointQuantizer, quantize
         >>> quantize(WFA.from_expression("<-1/3>a"), FixedPointQuantizer(2)).word_error("a")
         Fraction(1, 12)
         """
@@ -107,51 +107,6 @@ class QuantizedAutomaton:
 
 def label(result: QuantizedAutomaton) -> str:
     return f"{result.measure} per {result.per}" if result.per else result.measure
-
-
-def quantize(
-    f: WFA, quantizer: Quantizer, *, measure: str | None = None, per: str | None = None
-) -> QuantizedAutomaton:
-    """Quantize each weight of an automaton.
-
-    A probabilistic automaton stays one. Its error is the KL per sequence, from `f.normalize()`. For
-    an automaton that is not deterministic, it is a bound on that KL.
-
-    A process that never stops, such as an HMM, stays one too. Its error is a bound on the KL per
-    token: for every n, the KL of the first n symbols is at most n times the error. It is measured
-    from f with each row divided by its sum.
-
-    In any other automaton the magnitudes are quantized, in units of the least power of two from 1
-    up that holds them all, and the error is the l2 distance.
-
-    Parameters
-    ----------
-    f : WFA
-    quantizer : Quantizer
-    measure : {"kl", "l2"}, optional
-        With "kl", an automaton that has no KL is refused. With "l2", the weights of any automaton
-        are quantized as magnitudes.
-    per : {"sequence", "token"}, optional
-        Ask for this KL, and refuse an automaton of another kind.
-
-    Returns
-    -------
-    QuantizedAutomaton
-
-    Raises
-    ------
-    InputError
-        If f has parameters, or lacks the error that was asked for. Also if its weights are nearly
-        probabilities but miss by more than rounding, unless `measure` is "l2".
-
-    Examples
-    --------
-    >>> from exactwfa.compression import LogQuantizer
-    >>> result = quantize(WFA([1], {"a": [["1/3"]]}, ["2/3"]), LogQuantizer(8))
-    >>> result.measure, result.per, result.error < 1e-3
-    ('KL', 'sequence', True)
-    """
-    return quantizing(f, measure, per)(quantizer)
 
 
 def quantizing(
