@@ -1,8 +1,8 @@
 """A back-off model as choices: each context picks a word that it lists, or else escapes.
 
 The escape is the back-off weight times the probability that the suffix gives to all other words. A
-state sums to 1 if its choices do. All arithmetic here has the same bits on every machine: `bincount`
-adds in the order of its input.
+state sums to 1 if its choices do. All arithmetic here has the same bits on every machine, since
+`bincount` adds in the order of its input.
 """
 
 from __future__ import annotations
@@ -90,7 +90,9 @@ class Layer:
         level = self.level
         suffixes = level.suffix[contexts]
         sizes = level.counts[suffixes]
-        require_at_most(MAX_LEFTOVERS, int(sizes.sum()), "terms in the sums of nearly full contexts")
+        require_at_most(
+            MAX_LEFTOVERS, int(sizes.sum()), "terms in the sums of nearly full contexts"
+        )
         owners = np.repeat(np.arange(len(contexts)), sizes)
         nodes = (np.cumsum(level.counts) - level.counts)[suffixes][owners] + places_in_groups(sizes)
         first = level.trie.starts[level.order]

@@ -53,7 +53,9 @@ class Source(Protocol):
     def coefficients(self, places: Integers, features: Sequence[Floats]) -> Integers:
         """For the prediction of these values."""
 
-    def bins(self, places: Integers, centres: Floats, steps: Floats, contexts: Integers) -> Integers:
+    def bins(
+        self, places: Integers, centres: Floats, steps: Floats, contexts: Integers
+    ) -> Integers:
         """How many steps these values are from their centres."""
 
 
@@ -83,7 +85,9 @@ class Stored:
     def coefficients(self, places: Integers, features: Sequence[Floats]) -> Integers:
         return self.reader.signed(np.zeros(len(features), np.int64))
 
-    def bins(self, places: Integers, centres: Floats, steps: Floats, contexts: Integers) -> Integers:
+    def bins(
+        self, places: Integers, centres: Floats, steps: Floats, contexts: Integers
+    ) -> Integers:
         return self.reader.signed(contexts)
 
 
@@ -100,11 +104,6 @@ def decoded(levels: Sequence[Level], fineness: int, sources: Sources) -> Tables:
         listed, backoffs, layer = _states(level, below, log_visits, children, sources, fineness)
         logs[trie.level(level.order)] = listed
         log_backoffs[trie.level(level.order - 1)] = backoffs
-        if below is not None:
-            # Only a listed n-gram can have a back-off weight in ARPA text.
-            contexts = logs[trie.level(level.order - 1)]
-            needed = np.isnan(contexts) & (backoffs != 0)
-            contexts[needed] = _rounded(below.logs[needed])
         log_visits = log_visits[level.parent] + np.maximum(layer.logs, _LEAST_FEATURE)
         if below is None:  # there are as many starts as ends
             log_visits[trie.numbers[START]] = log_visits[trie.numbers[END]]

@@ -78,7 +78,9 @@ class _Original:
         self.writer.signed(coefficients, np.zeros_like(coefficients))
         return coefficients
 
-    def bins(self, places: Integers, centres: Floats, steps: Floats, contexts: Integers) -> Integers:
+    def bins(
+        self, places: Integers, centres: Floats, steps: Floats, contexts: Integers
+    ) -> Integers:
         logs = np.clip(self.logs[places], -LARGEST_BINNED, LARGEST_BINNED)
         bins: Integers = np.rint((logs - centres) / steps).astype(np.int64)
         self.writer.signed(bins, contexts)
