@@ -48,7 +48,7 @@ def read(data: bytes) -> Representation:
     return _decoded(data).rebuilt()
 
 
-def holds_backoff(path: FilePath) -> bool:
+def is_backoff(path: FilePath) -> bool:
     if not looks_like(path):
         return False
     with open(path, "rb") as file:

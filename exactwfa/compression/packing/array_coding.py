@@ -30,7 +30,8 @@ def bit_lengths(values: Integers) -> Integers:
 def classes_of(values: Integers) -> Integers:
     """A class holds the bit length of a number and its three leading bits."""
     rest = np.maximum(bit_lengths(values) - 3, 0)
-    return 4 * rest + (values >> rest)
+    classes: Integers = 4 * rest + (values >> rest)
+    return classes
 
 
 def _batches(contexts: Integers) -> Iterator[tuple[Integers, NDArray[np.float64]]]:

@@ -27,8 +27,8 @@ from exactwfa.ngrams.tables import Tables
 from exactwfa.ngrams.trie import END, START
 
 # The kinds of values. Beside -inf, ARPA files write -99 for a probability of zero.
-BINNED, UNLISTED, _ZERO, _KEPT_ZERO = range(4)
-VALUE_OF_KIND = np.array([0, np.nan, -np.inf, -99])
+BINNED, UNLISTED, _ZERO, _ONE, _KEPT_ZERO = range(5)
+VALUE_OF_KIND = np.array([0, np.nan, -np.inf, 0, -99])
 LARGEST_BINNED = 250  # a logarithm is brought within this of zero
 COEFFICIENT_UNIT = 256
 FINENESS_PER_DECADE = 200  # so much more makes the steps a tenth as wide
@@ -149,7 +149,7 @@ def _states(
     escape = exp10(log_escapes)
     backoff = np.minimum(escape / np.maximum(shorter.unlisted, _LEAST_UNLISTED), 1)
     spare = np.maximum(1 - escape - backoff * covered, _LEAST_SPARE) / np.maximum(counts, 1)
-    of_contexts += [_feature(backoff), _feature(level.sums(children + 1.0))]
+    of_contexts += [_feature(backoff), _feature(level.sums(children.astype(np.float64) + 1))]
     features = [
         *(x[parent] for x in of_contexts),
         _feature(backoff[parent] * shorter.probabilities + spare[parent]),
@@ -160,7 +160,7 @@ def _states(
 
     totals = log_totals(level, logs, log_escapes)
     is_divided = level.is_predicted & (ngrams.kinds != _KEPT_ZERO)
-    logs = _rounded(logs - totals[parent] * is_divided)
+    logs = _rounded(np.minimum(logs - totals[parent] * is_divided, 0))
     backoffs = np.zeros(level.n_contexts)
     backoffs[escaping] = _rounded(log_escapes[escaping] - totals[escaping] - log10(unlisted))
     return logs, backoffs, shorter.layer(logs, backoffs)

@@ -28,6 +28,7 @@ _KL_OF_COARSE_BIN = 0.08  # in bits for each use; it only gives the search its s
 _NEAR_ERROR = 1.5  # of fineness: an error within 4% of its target is near enough
 _NEAR_SIZE = 2.0  # of fineness: a thirtieth of a bit for each value
 _LEAST_ESTIMATE = 1e-30  # an estimate can be 0 or less by rounding
+_LARGEST_AIM = 10**30  # so that a float holds it
 _MOST_GUESSES = 6  # before the search turns to bisection
 
 
@@ -96,7 +97,7 @@ class BackoffQuantizing:
         target = Enclosure.of(max_error).lower
         if target <= 0:
             raise InputError("max_error must be above 0, since quantizing always rounds")
-        aim = float(min(max(target, _LEAST_ESTIMATE), 1 / _LEAST_ESTIMATE))
+        aim = max(float(min(target, _LARGEST_AIM)), _LEAST_ESTIMATE)
 
         def spare(fineness: int) -> float:
             return _HALVING * math.log2(aim / self._estimate(self._binned(fineness).tables))
@@ -123,7 +124,7 @@ class BackoffQuantizing:
 
         def spare(coarseness: int) -> float:
             room = limit - self._binned(FINEST - coarseness).size
-            return min(room, FINEST * self._n_values) / bytes_per_fineness
+            return min(room, _LARGEST_AIM) / bytes_per_fineness
 
         # Bins begin to split where the fineness makes up for the root of the mean use.
         splitting = _HALVING * math.log2(self._n_values)
