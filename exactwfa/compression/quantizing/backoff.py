@@ -28,7 +28,7 @@ _KL_OF_COARSE_BIN = 0.08  # in bits for each use; it only gives the search its s
 _NEAR_ERROR = 1.5  # of fineness: an error within 4% of its target is near enough
 _NEAR_SIZE = 2.0  # of fineness: a thirtieth of a bit for each value
 _LEAST_ESTIMATE = 1e-30  # an estimate can be 0 or less by rounding
-_LARGEST_AIM = 10**30  # so that a float holds it
+_LARGEST_AIM = 1e30  # a larger target may not fit in a float
 _MOST_GUESSES = 6  # before the search turns to bisection
 
 
@@ -97,7 +97,7 @@ class BackoffQuantizing:
         target = Enclosure.of(max_error).lower
         if target <= 0:
             raise InputError("max_error must be above 0, since quantizing always rounds")
-        aim = max(float(min(target, _LARGEST_AIM)), _LEAST_ESTIMATE)
+        aim = max(float(target), _LEAST_ESTIMATE) if target < _LARGEST_AIM else _LARGEST_AIM
 
         def spare(fineness: int) -> float:
             return _HALVING * math.log2(aim / self._estimate(self._binned(fineness).tables))
