@@ -87,6 +87,7 @@ CALLS = [
     (LOG, COUNTS),
     (LOG.representative, 1),
     (compression.quantize, F, LOG),
+    (lambda error: compression.quantize(F, max_error=error), "1e-3"),
     (compression.fewest_bits, COUNTS, 1),
     (compression.internal_noise, COUNTS),
     (compression.describe, COUNTS, "hub", 4),

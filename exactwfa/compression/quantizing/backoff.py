@@ -98,13 +98,7 @@ class BackoffQuantizing:
         if target <= 0:
             raise InputError("max_error must be above 0, since quantizing always rounds")
         aim = max(float(target), _LEAST_ESTIMATE) if target < _LARGEST_AIM else _LARGEST_AIM
-
-        def spare(fineness: int) -> float:
-            return _HALVING * math.log2(aim / self._estimate(self._binned(fineness).tables))
-
-        coarse_error = _KL_OF_COARSE_BIN * self._n_values * self._estimate.tokens
-        start = _HALVING * math.log2(coarse_error / aim)
-        result = self.at(_least_with_spare(spare, start, _NEAR_ERROR))
+        result = self.at(self._estimated_fineness(aim))
         step = 1
         while result.error.upper > target:
             if result.binned.fineness == FINEST:
@@ -135,9 +129,14 @@ class BackoffQuantizing:
     def _binning(self) -> Binning:
         return Binning(self._model.tables)
 
-    @cached_property
-    def _estimate(self) -> _Estimate:
-        return _Estimate(self._model, self._per)
+    def _estimated_fineness(self, error: float) -> int:
+        estimate = _Estimate(self._model, self._per)
+
+        def spare(fineness: int) -> float:
+            return _HALVING * math.log2(error / estimate(self._binned(fineness).tables))
+
+        coarse_error = _KL_OF_COARSE_BIN * self._n_values * estimate.tokens
+        return _least_with_spare(spare, _HALVING * math.log2(coarse_error / error), _NEAR_ERROR)
 
     def _binned(self, fineness: int) -> BinnedBackoff:
         if self._last is None or self._last.fineness != fineness:

@@ -1,3 +1,4 @@
+import contextlib
 import itertools
 import math
 import random
@@ -16,6 +17,7 @@ from exactwfa.ngrams import BackoffModel
 from tests.compression.helpers import needs_coder
 from tests.formats.helpers import STORED
 from tests.ngrams import naive
+from tests.test_misuse import ODD
 
 pytestmark = needs_coder
 
@@ -152,6 +154,14 @@ def test_a_model_that_is_no_distribution_is_refused(file, end, cause):
     model |= {("<s>", "a"): ("-1", "")}
     with pytest.raises(ew.ExactWFAError, match=cause):
         c.quantize(BackoffModel.load(file(naive.as_arpa(model))), max_error="1e-3")
+
+
+@pytest.mark.parametrize("name", ["max_error", "max_size"])
+def test_an_odd_target_gives_a_result_or_our_own_error(file, name):
+    tiny = BackoffModel.load(file(naive.TINY))
+    for odd in ODD:
+        with contextlib.suppress(ew.ExactWFAError):
+            assert c.quantize(tiny, **{name: odd}).model.counts == tiny.counts
 
 
 def test_an_automaton_gets_the_fewest_bits_that_meet_an_error():
