@@ -140,6 +140,8 @@ def test_lesson(path, kernel):
 def test_docstring_examples(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    if name.endswith(".quantizing.backoff"):  # whose result has the size of its packed file
+        pytest.importorskip("constriction")
     result = doctest.testmod(importlib.import_module(name), optionflags=doctest.ELLIPSIS)
     assert result.attempted
     assert not result.failed
