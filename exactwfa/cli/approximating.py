@@ -13,6 +13,7 @@ from exactwfa.cli.options import (
     count_option,
     output_option,
     plot_option,
+    require_absent,
     require_apart,
     tolerance_option,
 )
@@ -97,24 +98,34 @@ def _plot(results: dict[int, ew.Approximation], suffix: str) -> bytes:
 @click.command()
 @click.argument("left")
 @click.argument("right")
-@choice_option("--measure", _MEASURES, "What to compute", default="l2")
+@choice_option("--measure", _MEASURES, "What to compute; by default l2, or kl for ARPA models")
+@choice_option("--per", ("sequence", "token"), "The unit of a KL or a cross-entropy", default="sequence")
 @count_option("--max-length", 0, help="For l2: sum only over the words up to this length.")
 @count_option("--work", 1, help="For the others: examine so many prefixes, to narrow an interval.")
 @reading_options
 def distance(
     left: str,
     right: str,
-    measure: str,
+    measure: str | None,
+    per: str,
     max_length: int | None,
     work: int | None,
     read: Reader,
 ) -> None:
     """Print a distance between two models over all words, to its proven digits.
 
-    The KL and the cross-entropy are in bits per sequence: they are means over the whole words of
+    The KL and the cross-entropy are in bits. By default they are means over the whole words of
     LEFT, and not over their symbols. For models that are not deterministic, they and the total
     variation are proven intervals.
     """
+    if read.is_backoff(left) or read.is_backoff(right):
+        from exactwfa.cli import language_models
+
+        require_absent("--max-length", "--work", cause="a back-off model")
+        return language_models.distance(left, right, measure or "kl", per)
+    measure = measure or "l2"
+    if measure in ("l2", "total-variation"):
+        require_absent("--per", cause=f"the measure {measure}")
     if (work if measure == "l2" else max_length) is not None:
         idle = "--work" if measure == "l2" else "--max-length"
         raise ew.InputError(f"{idle} does not go with --measure {measure}")
@@ -124,11 +135,12 @@ def distance(
         return show({"l2": str(found)}, str(found))
     from exactwfa import compression
 
-    found = getattr(compression, measure.replace("-", "_"))(f, g, work=work)
+    unit = {} if measure == "total-variation" else {"per": per}
+    found = getattr(compression, measure.replace("-", "_"))(f, g, work=work, **unit)
     text = str(found)
     data: dict[str, object] = {measure: text}
-    if measure != "total-variation":
-        data["per"] = "sequence"
+    data |= unit
+    if unit and per == "sequence":
         note("note: in bits per sequence, which is a whole word and not each symbol")
     if isinstance(found, compression.Interval):
         data["lower"], data["upper"] = map(_end, (found.lower, found.upper))

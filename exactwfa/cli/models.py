@@ -12,6 +12,7 @@ from exactwfa.automata.shapes import flattened, shaped
 from exactwfa.automata.wfa import exact_values
 from exactwfa.cli.options import (
     count_option,
+    require_absent,
     words_format_option,
     words_option,
 )
@@ -29,7 +30,16 @@ _float_option = click.option(
 @count_option("--length", 0, help="Look for negative values up to this length.")
 @reading_options
 def info(model: str, length: int | None, read: Reader) -> None:
-    """Describe a model: its size, alphabet and rank, and whether it is a distribution."""
+    """Describe a model: its size, alphabet and rank, and whether it is a distribution.
+
+    For an ARPA model: its n-grams, how far its states are from summing to 1, and its entropy.
+    """
+    if read.is_backoff(model):
+        from exactwfa.cli import language_models
+
+        require_absent("--length", cause="a back-off model")
+        language_models.info(model)
+        return
     f = read(model)
     facts = {
         "states": f.n_states,
@@ -109,10 +119,16 @@ def evaluate(
     """Print the exact value of each word, one a line.
 
     WORDS: such as aab, '3 0 12', or '\\e' for the empty word. Put -- before a word that starts
-    with a minus.
+    with a minus. For an ARPA model they are sentences, and it prints their scores and perplexity.
     """
     if not words and words_file is None:
         raise ew.InputError("give some words, or a file of them with --words")
+    if read.is_backoff(model):
+        from exactwfa.cli import language_models
+
+        require_absent("--words-format", "--columns", "--header", cause="a back-off model")
+        language_models.evaluate(model, words, words_file)
+        return
     f = read(model)
     parsed = [parse_word(word, f.alphabet) for word in words]
     if words_file is not None:

@@ -135,15 +135,26 @@ def hankel_sides(f: ew.WFA, length: int | None) -> tuple[list[Word], list[Word]]
     return words, words
 
 
-def require_apart(name: str, *others: str) -> None:
-    """Refuse options that another one would leave without effect."""
+def _given_options() -> set[str]:
     context = click.get_current_context()
-    given = {
+    return {
         flag
         for option in context.command.params
         if context.get_parameter_source(option.name or "") == click.core.ParameterSource.COMMANDLINE
         for flag in option.opts
     }
+
+
+def require_absent(*options: str, cause: str) -> None:
+    """Refuse options that would have no effect on this kind of model."""
+    idle = [option for option in options if option in _given_options()]
+    if idle:
+        raise ew.InputError(f"{idle[0]} does not apply to {cause}")
+
+
+def require_apart(name: str, *others: str) -> None:
+    """Refuse options that another one would leave without effect."""
+    given = _given_options()
     idle = [other for other in others if other in given]
     if name in given and idle:
         raise ew.InputError(f"{idle[0]} does not go with {name if name[0] == '-' else 'a ' + name}")

@@ -13,7 +13,7 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.cli.options import PATH, choice_option, column_option, table_options
 from exactwfa.errors import InputError
 from exactwfa.formats.att import DIALECTS, WEIGHT_KINDS
-from exactwfa.formats.files import FORMATS, Source, format_of_suffix, read_model
+from exactwfa.formats.files import FORMATS, Source, format_of_suffix, holds_backoff, read_model
 from exactwfa.formats.tables import Layout
 from exactwfa.formats.word_files import load_words
 from exactwfa.types import Word
@@ -50,6 +50,9 @@ class Reader(NamedTuple):
         looks_like_file = _FILE_NAME.search(re.sub(r"<[^<>]*>|⟨[^⟨⟩]*⟩", "", argument))
         has_operator = _OPERATOR.search(argument)
         return self.format == "expression" or bool(has_operator and not looks_like_file)
+
+    def is_backoff(self, argument: str) -> bool:
+        return self.format in (None, "ewz") and os.path.lexists(argument) and holds_backoff(argument)
 
     def words(self, path: Path, format: str | None, f: WFA) -> list[Word]:
         """A file of words over the alphabet of f."""

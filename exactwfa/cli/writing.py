@@ -10,10 +10,10 @@ import click
 
 import exactwfa as ew
 from exactwfa import verifier
-from exactwfa.cli.options import PATH, choice_option, output_option
+from exactwfa.cli.options import PATH, choice_option, output_option, require_absent
 from exactwfa.cli.output import emit, note, show, write
 from exactwfa.cli.reading import Reader, reading_options
-from exactwfa.formats import att, json_text, native
+from exactwfa.formats import arpa, att, json_text, native
 from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
 
 
@@ -87,14 +87,26 @@ def minimize(
 def convert(model: str, read: Reader, target: Target, to_symbols: Path | None) -> None:
     """Write a model in another format.
 
-    MODEL may also be an expression, or a file of words, which gives their counts.
+    MODEL may also be an expression, or a file of words, which gives their counts. An ARPA or packed
+    back-off model becomes ARPA if the output is named so. A small one can become an automaton.
     """
-    f = read(model)
+    if read.is_backoff(model):
+        from exactwfa.cli import language_models
+        from exactwfa.ngrams import BackoffModel
+
+        backoff = BackoffModel.load(model)
+        if target.output and arpa.is_named(target.output):
+            require_absent("--to", "--to-symbols", cause="an ARPA file")
+            return language_models.write_arpa(backoff, target.output)
+        f = backoff.to_wfa()
+        note("note: each probability is rounded to 17 digits, and the states are not normalized")
+    else:
+        f = read(model)
     files = []
     if to_symbols:
         files.append((to_symbols, att.write_symbols(f.representation)))
         target = target._replace(dialect=target.dialect or "openfst")
-    target.deliver(f, files, {"states": f.n_states})
+    return target.deliver(f, files, {"states": f.n_states})
 
 
 @click.command()

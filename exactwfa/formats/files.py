@@ -199,6 +199,11 @@ def read_backoff_tables(path: FilePath) -> "Tables":
         return arpa.read(path)
 
 
+def holds_backoff(path: FilePath) -> bool:
+    """Whether this is a back-off model, as ARPA text or packed."""
+    return arpa.looks_like(path) or packed.is_backoff(path)
+
+
 def holds_model(path: FilePath) -> bool:
     """Whether this is a model. Without a suffix, what looks like AT&T text is taken for a table."""
     with suppress(FormatError), in_file(path):
