@@ -99,7 +99,9 @@ def _plot(results: dict[int, ew.Approximation], suffix: str) -> bytes:
 @click.argument("left")
 @click.argument("right")
 @choice_option("--measure", _MEASURES, "What to compute; by default l2, or kl for ARPA models")
-@choice_option("--per", ("sequence", "token"), "The unit of a KL or a cross-entropy", default="sequence")
+@choice_option(
+    "--per", ("sequence", "token"), "The unit of a KL or a cross-entropy", default="sequence"
+)
 @count_option("--max-length", 0, help="For l2: sum only over the words up to this length.")
 @count_option("--work", 1, help="For the others: examine so many prefixes, to narrow an interval.")
 @reading_options
@@ -121,6 +123,8 @@ def distance(
     if read.is_backoff(left) or read.is_backoff(right):
         from exactwfa.cli import language_models
 
+        if not read.is_backoff(left) or not read.is_backoff(right):
+            raise ew.InputError("a back-off model can be compared only with another such file")
         require_absent("--max-length", "--work", cause="a back-off model")
         return language_models.distance(left, right, measure or "kl", per)
     measure = measure or "l2"

@@ -10,7 +10,7 @@ from exactwfa.formats.text_files import in_file, read_text
 from exactwfa.ngrams import BackoffModel
 from exactwfa.ngrams.scoring import score
 
-_UNITS = {"sequence": "bits per sentence", "token": "bits per token, the end of a sentence included"}
+UNITS = {"sequence": "bits per sentence", "token": "bits per token"}
 
 
 def info(path: str) -> None:
@@ -41,7 +41,7 @@ def info(path: str) -> None:
         facts["entropy"] = None
         lines.append(f"entropy     unknown: {error}")
     else:
-        facts["entropy"] = str(bits)
+        facts["entropy"] = f"{bits:.7g}"
         lines.append(f"entropy     {bits:.7g} bits per token, with each state divided by its sum")
     show(facts, "\n".join(lines))
 
@@ -82,11 +82,15 @@ def distance(left: str, right: str, measure: str, per: str) -> None:
         raise ew.InputError("between back-off models, the measure is kl or cross-entropy")
     function = compression.kl if measure == "kl" else compression.cross_entropy
     found = function(BackoffModel.load(left), BackoffModel.load(right), per=per)
-    data: dict[str, object] = {measure: str(found), "per": per}
-    text = f"{found} {_UNITS[per]}"
+    data: dict[str, object] = {measure: f"{found:.6g}", "per": per}
+    text = f"{found:.6g} {UNITS[per]}"
+    if not found.is_infinite:
+        data |= {"lower": str(found.lower), "upper": str(found.upper)}
     if isinstance(found, compression.InfiniteDivergence) and isinstance(found.word, tuple):
         data["word"] = found.word
-        text = f"{found}: the second model gives 0 to the sentence: {' '.join(map(str, found.word))}"
+        text = (
+            f"{found}: the second model gives 0 to the sentence: {' '.join(map(str, found.word))}"
+        )
     show(data, text)
 
 

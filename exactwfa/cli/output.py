@@ -79,7 +79,7 @@ def require_output(
     """Before any work: a new model can be written here, and replaces none of its own inputs."""
     if output is None:
         return
-    _require_no_input(output)
+    require_no_input(output)
     if format_to_write(output) == "att" and weights is None:
         raise InputError(f"{output}: for AT&T text, save as JSON and use convert --to-weights")
     if format_to_write(output) == "ewz" and not is_quantized:
@@ -87,7 +87,7 @@ def require_output(
     require_choice(format_to_write(output), WRITABLE_FORMATS, "format to write")
 
 
-def _require_no_input(output: Path) -> None:
+def require_no_input(output: Path) -> None:
     for path in _inputs_beside(output):
         if os.path.isfile(path) and os.path.isfile(output) and output.samefile(path):
             cause = "the result would replace an input; it needs a file of its own"
@@ -121,7 +121,7 @@ def model_file(f: Saved, output: Path, weights: str | None = None) -> tuple[Path
 def write(contents: Sequence[tuple[Path, str | bytes]], *, may_replace: bool = True) -> None:
     """Every command writes its files here, so that none can lose one of its inputs."""
     for path, _ in contents:
-        _require_no_input(path)
+        require_no_input(path)
     if not may_replace:
         _require_nothing_lost(contents)
     try:

@@ -19,6 +19,7 @@ from exactwfa.cli.options import (
     plot_option,
     quantizer_of,
     quantizer_option,
+    require_absent,
     require_apart,
     seed_option,
     tolerance_option,
@@ -51,6 +52,7 @@ _MEANINGS = {
 @max_bits_option
 @cutoff_option
 @tolerance_option("--max-error", "Mark the fewest bits that meet this error.")
+@count_option("--max-size", 1, help="For an ARPA model: the most bytes of its packed file.")
 @click.option("--sample", type=PATH, help="Sequences whose internal noise is that error.")
 @words_format_option
 @count_option("--bits", 1, help="Quantize to just so many bits.")
@@ -67,6 +69,7 @@ def quantize(
     max_bits: int,
     cutoff: str,
     max_error: Fraction | None,
+    max_size: int | None,
     sample: Path | None,
     words_format: str | None,
     bits: int | None,
@@ -79,7 +82,19 @@ def quantize(
 
     The error is a KL in bits per sequence for a probabilistic automaton, and per token for a
     process that never stops, such as an HMM. For any other automaton it is the l2 distance.
+    For an ARPA model, the table sets what KenLM's options cost beside our packed file.
     """
+    require_apart("--max-error", "--max-size")
+    if read.is_backoff(model):
+        from exactwfa.cli import quantizing_ngrams
+
+        idle = "--quantizer", "--normalize", "--measure", "--max-bits", "--cutoff", "--bits"
+        require_absent(*idle, "--sample", cause="a back-off model")
+        targets = quantizing_ngrams.Targets(max_error, max_size)
+        quantizing_ngrams.quantize(model, targets, per or "sequence", output, picture)
+        return
+    require_absent("--max-size", cause="an automaton")
+
     from exactwfa.compression.quantizing import bit_counts
     from exactwfa.compression.quantizing.automata import label, quantizing, why_no_kl
 

@@ -52,7 +52,9 @@ class Reader(NamedTuple):
         return self.format == "expression" or bool(has_operator and not looks_like_file)
 
     def is_backoff(self, argument: str) -> bool:
-        return self.format in (None, "ewz") and os.path.lexists(argument) and holds_backoff(argument)
+        return (
+            self.format in (None, "ewz") and os.path.lexists(argument) and holds_backoff(argument)
+        )
 
     def words(self, path: Path, format: str | None, f: WFA) -> list[Word]:
         """A file of words over the alphabet of f."""

@@ -95,7 +95,7 @@ def convert(model: str, read: Reader, target: Target, to_symbols: Path | None) -
         from exactwfa.ngrams import BackoffModel
 
         backoff = BackoffModel.load(model)
-        if target.output and arpa.is_named(target.output):
+        if target.output and arpa.is_named_so(target.output):
             require_absent("--to", "--to-symbols", cause="an ARPA file")
             return language_models.write_arpa(backoff, target.output)
         f = backoff.to_wfa()

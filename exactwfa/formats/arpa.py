@@ -72,14 +72,17 @@ def read(path: FilePath) -> Tables:
         return read_tables(top, text)
 
 
-def write(tables: Tables, path: FilePath) -> None:
+def serialized(tables: Tables, path: FilePath) -> bytes:
     """The suffix says whether the file is compressed."""
     from exactwfa.formats.arpa_writing import text_of
 
     with in_file(path):
         pack = _PACKERS.get(Path(path).suffix.lower(), bytes)
-        data = pack(text_of(tables))
-    write_files([(path, data)])
+        return pack(text_of(tables))
+
+
+def write(tables: Tables, path: FilePath) -> None:
+    write_files([(path, serialized(tables, path))])
 
 
 @contextmanager

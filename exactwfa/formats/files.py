@@ -276,7 +276,7 @@ def format_of_suffix(path: FilePath) -> str | None:
 
 
 def format_to_write(path: FilePath) -> str:
-    return format_of_suffix(path) or "json"
+    return "arpa" if arpa.is_named_so(path) else format_of_suffix(path) or "json"
 
 
 def serialized(
