@@ -25,6 +25,7 @@ class Precision:
 
     Examples
     --------
+    >>> import numpy as np
     >>> from exactwfa.testing import Chain, Precision, assert_close
     >>> kernel = Precision(operands="float16", accumulate="float32", output="float16")
     >>> states = Chain.scan(0.1, [1, 1]).states
