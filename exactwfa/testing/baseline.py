@@ -8,12 +8,12 @@ from types import EllipsisType
 
 import numpy as np
 
-from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, FloatFormat
+from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.errors import InputError, brief
 from exactwfa.testing.bounds.scaled import Scaled, quietly
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.typical.errors import Typical, along_time
-from exactwfa.testing.typical.precision import Precision, to_precision
+from exactwfa.testing.typical.precision import SINGLE_TO_DOUBLE, Precision, to_precision
 from exactwfa.testing.typical.users_function import UsersFunction
 from exactwfa.testing.verdict.actual import as_array
 from exactwfa.testing.verdict.estimated import Evaluators
@@ -24,9 +24,7 @@ _METHOD = "steps"
 _AROUND = 5  # places along each axis, from which a zero crossing takes its size
 _CROSSING = 1 / 4  # of the values around it; a larger value is no zero crossing
 # From the errors of float32 to those of float64, which the reference makes once more.
-_TO_DOUBLES = math.sqrt(2) * 2.0 ** (
-    FLOAT_FORMATS["float32"].digits - FLOAT_FORMATS["float64"].digits
-)
+_TO_DOUBLES = math.sqrt(2) * SINGLE_TO_DOUBLE
 
 
 class Baseline(Expected):

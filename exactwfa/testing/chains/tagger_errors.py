@@ -14,7 +14,7 @@ from exactwfa.testing.chains.forward_backward import Logs, Passes
 from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import Array
 from exactwfa.testing.typical.errors import Typical, along_time
-from exactwfa.testing.typical.precision import Precision, narrowest
+from exactwfa.testing.typical.precision import SINGLE_TO_DOUBLE, Precision, narrowest, to_precision
 from exactwfa.testing.verdict.estimated import Estimated, Evaluators
 from exactwfa.testing.verdict.policy import MOST_FOR_A_VALUE
 from exactwfa.testing.verdict.reference import Reference, remembered
@@ -26,6 +26,7 @@ _SCORE_MOVE = 1 / 31  # in nats, or relative for a score near 0, which a sure ev
 _NEAR = 20  # nats: entries so near to the largest of their row err alike, and masks are further
 _MOST_NATS = 700  # whose exponential is a double
 _ROUNDINGS_OF_EXP = 2
+_SMALL_NATS = 1 / 4  # up to which an error grows in proportion to the unit roundoff
 
 
 class HasLogs(Protocol):
@@ -59,12 +60,26 @@ class _Trials:
         return {_RESULT: self._formula(self._chain, passes), _GROWTH: passes.growth()}
 
 
+class _InNats(Evaluators):
+    """Emulating float64 is slow. While errors are small, they are those of float32, scaled."""
+
+    def typical(self, precision: Precision, method: str) -> dict[str, Typical]:
+        if precision.operands == precision.accumulate == "float64":
+            in_single = super().typical(to_precision("float32"), method)
+            if all((x.errors <= Scaled.of(_SMALL_NATS)).all() for x in in_single.values()):
+                return {
+                    name: typical._replace(errors=typical.errors * SINGLE_TO_DOUBLE)
+                    for name, typical in in_single.items()
+                }
+        return super().typical(precision, method)
+
+
 def evaluators(chain: HasLogs, formula: Formula, *, has_rows: bool = True) -> Evaluators:
     """A result without rows has one value for each sequence, and those are never pooled."""
     trials = _Trials(chain, formula)
     by_method = {method: partial(trials.run, method) for method in _METHODS}
     pooling = {_RESULT: _along_rows} if has_rows else {}
-    return Evaluators(by_method, "rescaled", rare=("steps",), pooling=pooling)
+    return _InNats(by_method, "rescaled", rare=("steps",), pooling=pooling)
 
 
 def _along_rows(errors: Doubles, sizes: Doubles) -> Doubles:

@@ -9,6 +9,9 @@ from numpy.typing import DTypeLike
 
 from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, FloatFormat, float_format
 
+# The ratio of their unit roundoffs.
+SINGLE_TO_DOUBLE = FLOAT_FORMATS["float64"].unit_roundoff / FLOAT_FORMATS["float32"].unit_roundoff
+
 
 @dataclass(frozen=True, init=False)
 class Precision:
