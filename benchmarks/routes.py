@@ -70,8 +70,8 @@ def _one_by_one(self, start, paths, times):
     return [self._along(*start, path, times) for path in paths]
 
 
-def _factor_by_factor(vector, chain):
-    return reduce(vector_times, chain, vector)
+def _factor_by_factor(vector, chain, adds_fractions):
+    return reduce(vector_times, chain, vector), 1
 
 
 _PRODUCTS = evaluation.PathProducts
