@@ -40,6 +40,7 @@ from exactwfa.types import FilePath
 
 FORMAT, VERSIONS = "exactwfa-vectors", (1, 2)  # version 2 is for models with several inputs
 USUAL_MAX_LENGTH = 64
+_WIDEST_IF_TINY = 1 / 4  # of a subnormal value: with a wider limit, it is hardly a test
 
 Case = tuple[WFA, Sequence[Word]]
 
@@ -169,7 +170,8 @@ def _limits_for_any_result(verdicts: Verdicts) -> tuple[Scaled, Flags]:
     limits = verdicts.limit if verdicts.tolerance.is_proven else verdicts.limit + underflow
     is_mild = (underflow <= verdicts.limit) | policy.is_checkable(limits, verdicts.magnitude)
     may_overflow = verdicts.reference.may_overflow(form).ravel()
-    return limits, ~verdicts.is_right | ~is_mild | may_overflow
+    is_fading = verdicts.is_out_of_range & ~(limits <= verdicts.magnitude * _WIDEST_IF_TINY)
+    return limits, ~verdicts.is_right | ~is_mild | may_overflow | is_fading
 
 
 def load_vectors(path: FilePath) -> tuple[list[Case], str]:

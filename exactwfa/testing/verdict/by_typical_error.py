@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, FloatFormat
 from exactwfa.errors import InputError
 from exactwfa.testing.bounds.scaled import (
     Doubles,
@@ -32,7 +33,7 @@ class ByTypicalError(Verdicts):
         typical = self._of_usual_methods().mapped(np.ravel)
         self._samples = typical.samples
         errors = self._finite(typical.errors)
-        self.typical = policy.with_last_rounding(errors, self.magnitude, self.tolerance.output)
+        self.typical = policy.with_last_rounding(errors, self.magnitude, self._output)
         self.rare_method: str | None = None
         self._is_excused = self._cannot_be_judged()
         self._apply_limits()
@@ -41,6 +42,13 @@ class ByTypicalError(Verdicts):
                 step()
         self.is_checkable = self._shows_gross_faults() & ~self._is_excused
         self._hold_unchecked_to_proof()
+
+    @property
+    def _output(self) -> FloatFormat:
+        """The subnormal value of a word is checked, unless its result shows that it was flushed."""
+        form = FLOAT_FORMATS[self.tolerance.precision.output]
+        may_flush = self.tolerance.may_flush and not self.reference.has_precise_values
+        return form.flushing() if may_flush else form
 
     def _of_usual_methods(self) -> Typical:
         precision = self.tolerance.precision
@@ -133,7 +141,7 @@ class ByTypicalError(Verdicts):
 
     def _hold_unchecked_to_proof(self) -> None:
         """Where the typical error is too large to check a value, the proof may still exclude it."""
-        least = policy.with_last_rounding(Scaled.of(0.0), self.magnitude, self.tolerance.output)
+        least = policy.with_last_rounding(Scaled.of(0.0), self.magnitude, self._output)
         is_off = ~(self.error <= least * policy.MOST_FOR_A_VALUE)
         unchecked = (self.is_unchecked & is_off & ~self._is_excused).nonzero()[0]
         if len(unchecked) and self.tolerance.method is None and self.reference.is_proven:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, FloatFormat
+from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.weights import real_value, rounded_text
 from exactwfa.errors import InputError, require_choice
 from exactwfa.testing.bounds.scaled import Doubles, Flags, Scaled
@@ -67,11 +67,6 @@ class Tolerance(NamedTuple):
     def form(self) -> FloatFormat:
         """That of the proven bound. With rtol and atol, only our own error matters."""
         return EXACT if self.explicit else self.dtype
-
-    @property
-    def output(self) -> FloatFormat:
-        form = FLOAT_FORMATS[self.precision.output]
-        return form.flushing() if self.may_flush else form
 
     def __str__(self) -> str:
         if self.explicit:

@@ -194,3 +194,9 @@ def test_overflow_is_no_failure_and_no_success():
 def test_a_value_below_the_range_of_floats_is_unchecked():
     result = compare({"": 1.0, "a": 0.0}, powers("1e-9000"))
     assert result.verdict.tolist() == ["right", "unchecked"]
+
+
+def test_a_subnormal_value_is_checked():
+    table = {"a" * 130: 2.0**-130, "a" * 131: 2.0**-131}
+    assert compare(table, powers("1/2"), dtype="float32")
+    assert not compare({word: 2 * x for word, x in table.items()}, powers("1/2"), dtype="float32")
