@@ -41,7 +41,16 @@ class ByTypicalError(Verdicts):
             if self.is_failed.any():
                 step()
         self.is_checkable = self._shows_gross_faults() & ~self._is_excused
+        if self.reference.is_logarithm:
+            self._require_a_digit()
         self._hold_unchecked_to_proof()
+
+    def _require_a_digit(self) -> None:
+        """Rounding may explain an error in a logarithm that leaves no digit of its value."""
+        most = policy.most_nats(self.magnitude, self.tolerance.dtype)
+        is_far_off = self.is_right & ~(self.error <= most)
+        self.is_checkable &= ~is_far_off
+        self.is_inaccurate = is_far_off & (self.typical <= most)
 
     @property
     def _output(self) -> FloatFormat:

@@ -24,6 +24,8 @@ BOUNDS = "typical", "proven"
 MOST_FOR_A_VALUE = 16
 MOST_FOR_AN_ARRAY = 3  # the root mean square of the ratios of many independent values
 _MORE_FOR_FEW = 4  # is added to that for one value, and falls with the root of their number
+_ROUNDINGS_OF_A_MASK = 32  # by which a logarithm such as -1e30 may be off
+_MOST_OF_A_MASK = 1 / 1000  # of its size; so many roundings of a short format would be far more
 
 
 class Tolerance(NamedTuple):
@@ -97,6 +99,15 @@ def most_for_array(samples: Sequence[Doubles]) -> float:
 def gross_faults(sizes: Scaled, is_logarithm: bool) -> Scaled:
     """The error of a result that is 0 or twice the value. A limit must be below it."""
     return sizes.maximum(Scaled.of(math.log(2))) if is_logarithm else sizes
+
+
+def most_nats(logs: Scaled, form: FloatFormat) -> Scaled:
+    """A logarithm that errs by more is not right, whatever is typical: its value could be doubled.
+
+    One as huge as a mask cannot be held that closely in its format.
+    """
+    share = min(_ROUNDINGS_OF_A_MASK * form.unit_roundoff, _MOST_OF_A_MASK)
+    return (logs * share).maximum(Scaled.of(math.log(2) / 2))
 
 
 def is_checkable(limits: Scaled, faults: Scaled) -> Flags:

@@ -45,6 +45,8 @@ class Verdicts(ABC):
         self.error = self._errors()
         self.magnitude = self._finite(abs(self.center))
         self.typical = Scaled.of(np.full(len(actual.is_float), np.nan))
+        # Unchecked because of the result, where plain code would typically have been checked.
+        self.is_inaccurate: Flags = np.zeros(len(actual.is_float), bool)
         self._decide()
 
     def _center(self) -> Scaled:

@@ -68,6 +68,8 @@ class JudgedWords:
         """We may drop the words that cannot be checked, if the rest still meet every state."""
         if allow_unchecked or not self.verdicts.is_right.any():
             return self.doubt_on_given(allow_unchecked=True)
+        if self.verdicts.is_inaccurate.any():  # no word is dropped for the result that it got
+            return f"some values are inaccurate, though rounding might explain it.{HOW_TO_ACCEPT}"
         word = self._needed_word(core)
         if word is None:
             return self._doubt_on_zero()

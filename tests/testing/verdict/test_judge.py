@@ -99,20 +99,19 @@ def test_no_fault_passes_and_no_correct_code_is_wrong(arrays, functions, dtype):
     correct, faulty = oracle_matrix.cell(arrays, functions, words, dtype)
     assert set(correct) <= ({"passed", "inconclusive"} if dtype == "float16" else {"passed"})
     assert faulty
-    if dtype != "float16" or functions is oracle_matrix.PLAIN:
-        assert "passed" not in faulty
+    assert "passed" not in faulty
 
 
 @np.errstate(divide="ignore")
 def test_in_float16_a_logarithm_is_held_to_a_multiple_of_the_real_error():
-    """Correct code is off by a nat here, so a fault of one letter may pass."""
     arrays = models.hmm(4, 3, left_to_right=True)
     words = oracle_matrix.random_words(arrays, 100, random.Random(0))
     true = np.array([code.log_sum_exp(*arrays, word) for word in words])
     stored = oracle_matrix.in_format(arrays, "float16")
     errors = np.array([float(code.log_sum_exp(*stored, word)) for word in words]) - true
     options = {"dtype": "float16", "log": True, "method": "logsumexp"}
-    assert compare(list(true + errors), arrays, words, **options)
+    verdicts = compare(list(true + errors), arrays, words, **options).verdict
+    assert verdicts.tolist() == np.where(abs(errors) < 0.35, "right", "unchecked").tolist()
     assert compare(list(true + 30 * errors), arrays, words, **options).n_failed
 
 
@@ -200,3 +199,12 @@ def test_a_subnormal_value_is_checked():
     table = {"a" * 130: 2.0**-130, "a" * 131: 2.0**-131}
     assert compare(table, powers("1/2"), dtype="float32")
     assert not compare({word: 2 * x for word, x in table.items()}, powers("1/2"), dtype="float32")
+
+
+def test_a_doubled_likelihood_never_passes_even_where_rounding_could_explain_it():
+    arrays = models.hmm(45, 20)
+    word = tuple(random.Random(0).choices(range(20), k=2000))
+    right = code.log_of_scales(*arrays, word)
+    results = [right + 0.99 * math.log(2) / 2, right + 1.01 * math.log(2) / 2, right + math.log(2)]
+    result = compare(results, arrays, [word] * 3, dtype="float32", log=True)
+    assert result.verdict.tolist() == ["right", "unchecked", "unchecked"]
