@@ -18,11 +18,11 @@ from exactwfa.testing.typical.users_function import UsersFunction
 from exactwfa.testing.verdict.actual import as_array
 from exactwfa.testing.verdict.estimated import Evaluators
 from exactwfa.testing.verdict.expected import Expected, References
+from exactwfa.testing.verdict.policy import CROSSING
 from exactwfa.testing.verdict.reference import EXACT, NOT_PROVEN, Bound, Reference
 
 _METHOD = "steps"
 _AROUND = 5  # places along each axis, from which a zero crossing takes its size
-_CROSSING = 1 / 4  # of the values around it; a larger value is no zero crossing
 # From the errors of float32 to those of float64, which the reference makes once more.
 _TO_DOUBLES = math.sqrt(2) * SINGLE_TO_DOUBLE
 
@@ -125,7 +125,7 @@ class _Computed(Reference):
 
         sizes = np.nan_to_num(abs(self._values), posinf=0)
         if sizes.ndim:
-            sizes = np.maximum(sizes, _CROSSING * maximum_filter(sizes, _AROUND))
+            sizes = np.maximum(sizes, CROSSING * maximum_filter(sizes, _AROUND))
         sizes = np.maximum(sizes, sizes.max() * form.unit_roundoff**2)  # a signal may die away
         return Scaled.of(np.stack([sizes, sizes], -1) if self.is_complex else sizes)
 

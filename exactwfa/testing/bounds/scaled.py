@@ -179,6 +179,11 @@ class Scaled:
         return self.doubles(top) <= other.doubles(top)
 
 
+def finite_logs(numbers: Scaled) -> Doubles:
+    """The logarithms, with 0 for that of zero."""
+    return np.where(numbers.is_zero, 0, numbers.log())
+
+
 def error_of_log(logs: Doubles) -> Doubles:
     """The most by which `Scaled.log` errs, and the logarithm of `Scaled.exp`."""
     return 4 * UNIT_ROUNDOFF * (abs(logs) + 2)

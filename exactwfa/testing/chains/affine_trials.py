@@ -8,11 +8,10 @@ from __future__ import annotations
 import numpy as np
 
 from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
-from exactwfa.testing.typical.arithmetic import Arithmetic
+from exactwfa.testing.typical.arithmetic import SIGNAL_MOVE, Arithmetic
 from exactwfa.testing.typical.emulation import SHORT_DOUBLE, Array
 
 _ULPS_MOVED = 32  # enough to change how the product or the quotient of two weights rounds
-_STATE_MOVE = 1 / 61  # relative, and as far as a signal moves
 _ROUNDOFFS = {
     "float32": FLOAT_FORMATS["float32"].unit_roundoff,
     "float64": SHORT_DOUBLE.unit_roundoff,
@@ -46,7 +45,7 @@ def moved_state(arithmetic: Arithmetic, state: Array) -> Array:
     They often nearly cancel. Moving each on its own would start a transient that code never sees.
     """
     largest = np.full_like(state, abs(state).max(initial=0))
-    return arithmetic.inputs(state, state * (1 + _STATE_MOVE * arithmetic.noise(largest)))
+    return arithmetic.inputs(state, state * (1 + SIGNAL_MOVE * arithmetic.noise(largest)))
 
 
 def delayed(signal: Array, first: Array | None = None) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.errors import InputError
 from exactwfa.testing.bounds.logarithms import FUNCTION_ROUNDINGS, enclose_logs, upper_vectors
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled, error_of_log
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled, error_of_log, finite_logs
 from exactwfa.testing.bounds.stepwise import MARGIN, enclose
 from exactwfa.testing.chains.plain import Selection
 from exactwfa.testing.chains.trellis import Trellis
@@ -34,7 +34,7 @@ class _Logarithms(Reference):
         self.name, self._trellis, self._select = name, trellis, select
 
     def _of(self, values: Scaled, nats: Doubles) -> Bound:
-        ours = np.where(values.is_zero, 0, error_of_log(_log_sizes(values)))
+        ours = np.where(values.is_zero, 0, error_of_log(abs(finite_logs(values))))
         allowed = Scaled.of(np.nan_to_num((nats + ours) * MARGIN, nan=np.inf, posinf=np.inf))
         return Bound(Scaled.of(values.log()), allowed, allowed).mapped(self._select)
 
@@ -88,7 +88,7 @@ class Exponential(Reference):
     def bound(self, form: FloatFormat) -> Bound:
         logs, _, nats = self._logs.bound(form)
         values = Scaled.exp(logs.doubles())
-        rounding = FUNCTION_ROUNDINGS * form.unit_roundoff + error_of_log(_log_sizes(values))
+        rounding = FUNCTION_ROUNDINGS * form.unit_roundoff + error_of_log(abs(finite_logs(values)))
         underflow = Scaled.of(1.0, form.least_normal_exponent).where(~values.is_zero)
         allowed = values * np.expm1(nats.doubles() + rounding) + underflow
         if form != EXACT:
@@ -187,7 +187,9 @@ class Posterior(Reference):
             products.ends, 0
         ]
         last_steps = u * (self._terms + 4) * (abs(values.log()) + 4 * FUNCTION_ROUNDINGS)
-        forward, backward = (x * Scaled.exp(4 * u * _log_sizes(x)) for x in (forward, backward))
+        forward, backward = (
+            x * Scaled.exp(4 * u * abs(finite_logs(x))) for x in (forward, backward)
+        )
         factors = _over(Scaled.exp(of_divisor + last_steps), values)[:, None, None]
         upper = self._formula(chain, trellis.forward(forward), trellis.backward(backward) * factors)
         center = self._center_of(chain)
@@ -206,7 +208,3 @@ def _largest_jump(vectors: Scaled) -> float:
     jumps = abs(np.diff(vectors.exponent.max(axis=-1), prepend=0))
     follows_used = np.insert(is_used[:, :-1], 0, True, axis=1)
     return float(jumps[is_used & follows_used].max(initial=0))
-
-
-def _log_sizes(numbers: Scaled) -> Doubles:
-    return np.where(numbers.is_zero, 0, abs(numbers.log()))

@@ -8,7 +8,7 @@ import numpy as np
 
 from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, FloatFormat
 from exactwfa.testing.bounds.logarithms import FUNCTION_ROUNDINGS
-from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled, quietly
+from exactwfa.testing.bounds.scaled import UNIT_ROUNDOFF, Doubles, Scaled, finite_logs, quietly
 from exactwfa.testing.bounds.stepwise import MARGIN
 from exactwfa.testing.chains.forward_backward import largest
 from exactwfa.testing.typical.emulation import Array
@@ -89,7 +89,7 @@ class AtLogits(Entrywise):
 
     @property
     def _log_sizes(self) -> Doubles:
-        return np.where(self._softmax.is_zero, 0, abs(self._softmax.log()))
+        return abs(finite_logs(self._softmax))
 
     def center(self) -> Scaled:
         return self._whole.center() - self._softmax

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from exactwfa.testing.bounds.scaled import Doubles, Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Scaled, finite_logs
 from exactwfa.testing.chains.forward_backward import Logs, Passes
 from exactwfa.testing.typical.arithmetic import Arithmetic
 from exactwfa.testing.typical.emulation import Array
@@ -149,7 +149,7 @@ class EstimatedPosterior(EstimatedWeights):
         # Code may form a sum as large as either logarithm in a way of its own. Beside a huge mask,
         # a trial also loses all the digits, and so cannot show how many more it would lose.
         center = self.center()
-        of_entries = np.where(center.is_zero, 0, abs(center.log()))
+        of_entries = abs(finite_logs(center))
         sizes = of_entries + of_values / 2
         larger: Doubles = np.maximum(nats, sizes * _roundoff_of_sums(precision))
         return larger

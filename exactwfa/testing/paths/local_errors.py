@@ -13,7 +13,7 @@ import numpy as np
 
 from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, FloatFormat
 from exactwfa.testing.bounds.products import Products
-from exactwfa.testing.bounds.scaled import Doubles, Flags, Scaled
+from exactwfa.testing.bounds.scaled import Doubles, Flags
 from exactwfa.testing.typical.arithmetic import MOST_TRIALS
 from exactwfa.testing.typical.emulation import SHORT_DOUBLE, Array, rounded
 from exactwfa.testing.typical.precision import Precision
@@ -129,8 +129,3 @@ class LocalErrors:
         terms = self.rows * factors.normalized[0][self.products.factor, :, largest]
         shares: Doubles = np.nan_to_num(terms / terms.sum(axis=1, keepdims=True))
         return shares
-
-
-def log_sizes(numbers: Scaled) -> Doubles:
-    """The logarithms, with 0 for that of zero."""
-    return np.where(numbers.is_zero, 0, numbers.log())

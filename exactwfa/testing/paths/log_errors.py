@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from exactwfa.testing.bounds.scaled import Doubles
-from exactwfa.testing.paths.local_errors import ROUNDING, LocalErrors, log_sizes, signs
+from exactwfa.testing.bounds.scaled import Doubles, finite_logs
+from exactwfa.testing.paths.local_errors import ROUNDING, LocalErrors, signs
 from exactwfa.testing.typical.emulation import Array
 
 _IN_ULPS = 12**-0.5  # the root mean square of a rounding error
@@ -26,7 +26,7 @@ class LogErrors:
 
     def of_scales(self) -> tuple[Doubles, Doubles]:
         """Of adding the logarithm of a norm to a running sum: (trials, nodes), and their sizes."""
-        totals = log_sizes(abs(self._products.vectors).sum())
+        totals = finite_logs(abs(self._products.vectors).sum())
         increments = totals - totals[self._products.parent]
         ulps = self._ulps(np.maximum(abs(totals), abs(increments)))
         keys = np.round(increments / ulps / _NEAR_INCREMENTS)
@@ -75,7 +75,7 @@ class LogErrors:
 
     @cached_property
     def _logs(self) -> Doubles:
-        return log_sizes(self._products.vectors)
+        return finite_logs(self._products.vectors)
 
     @cached_property
     def _tops(self) -> Doubles:

@@ -14,8 +14,7 @@ from exactwfa.kernels.words import Word
 from exactwfa.testing.bounds.scaled import Scaled
 from exactwfa.testing.bounds.stepwise import Balls
 from exactwfa.testing.paths.model import Model, Place, pick
-
-_CROSSING = 1 / 4  # of the values around it; a larger value is no zero crossing
+from exactwfa.testing.verdict.policy import CROSSING
 
 # Up to so many letters, or so many bits of weights, we find out whether terms cancel exactly.
 _LONGEST_ZERO, _MOST_ZERO_BITS = 256, 20_000
@@ -25,9 +24,9 @@ _LEAST_WINDOW = 4  # letters on each side
 
 def sizes_of_cancelled(model: Model, places: Sequence[Place], balls: Balls) -> Scaled:
     sizes = abs(balls.center.copy())
-    cancelled = (~(balls.terms * _CROSSING <= sizes)).nonzero()[0]
+    cancelled = (~(balls.terms * CROSSING <= sizes)).nonzero()[0]
     around = _nearby_sizes(model, pick(places, cancelled)).minimum(balls.terms[cancelled])
-    sizes[cancelled] = sizes[cancelled].maximum(around * _CROSSING)
+    sizes[cancelled] = sizes[cancelled].maximum(around * CROSSING)
 
     # An exact zero has the size of its terms, since it has no digits that could be lost.
     unsure = ((abs(balls.center) <= balls.radius) & ~balls.terms.is_zero).nonzero()[0].tolist()

@@ -22,7 +22,7 @@ from exactwfa.testing.typical.precision import Precision
 
 MOST_TRIALS = 8  # one for each byte of a hash
 
-_SIGNAL_MOVE = 1 / 61  # relative: a few ulps of bfloat16, and no round number in binary
+SIGNAL_MOVE = 1 / 61  # relative: a few ulps of bfloat16, and no round number in binary
 _WEIGHT_MOVE = 4  # unit roundoffs; a pole near 1 must stay where it is
 _LOG_MOVE = 1 / 31  # in nats, which leaves posterior probabilities about as they are
 _MIXERS = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB  # those of SplitMix64
@@ -39,7 +39,7 @@ class Arithmetic:
 
     def signals(self, array: Array, *, is_operand: bool = True) -> Array:
         """Inputs on which the size of the errors depends only mildly."""
-        return self.inputs(array, array * (1 + _SIGNAL_MOVE * self.noise(array)), is_operand)
+        return self.inputs(array, array * (1 + SIGNAL_MOVE * self.noise(array)), is_operand)
 
     def logs(self, array: Array, *, is_operand: bool = True) -> Array:
         """Logarithms of weights."""

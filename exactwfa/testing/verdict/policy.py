@@ -24,6 +24,7 @@ BOUNDS = "typical", "proven"
 MOST_FOR_A_VALUE = 16
 MOST_FOR_AN_ARRAY = 3  # the root mean square of the ratios of many independent values
 _MORE_FOR_FEW = 4  # is added to that for one value, and falls with the root of their number
+CROSSING = 1 / 4  # of the values around it; a larger value is no zero crossing
 _ROUNDINGS_OF_A_MASK = 32  # by which a logarithm such as -1e30 may be off
 _MOST_OF_A_MASK = 1 / 1000  # of its size; so many roundings of a short format would be far more
 
