@@ -145,8 +145,9 @@ class ByTypicalError(Verdicts):
         errors = errors.where(np.isfinite(errors.mantissa))
         if (errors <= self.typical[indices]).all():  # it explains nothing, so spare the bound
             return self.typical[indices]
-        allowed = policy.of_rare_method(errors, part.sizes(form), part.bound(form).allowed, form)
-        return self.typical[indices].maximum(allowed)
+        most = policy.most_for_rare_method(part.sizes(form), part.bound(form).allowed, form)
+        capped = errors.minimum(most * (1 / policy.MOST_FOR_AN_ARRAY))
+        return self.typical[indices].maximum(capped.where(self.error[indices] <= most))
 
     def _hold_unchecked_to_proof(self) -> None:
         """Where the typical error is too large to check a value, the proof may still exclude it."""

@@ -115,11 +115,10 @@ def is_checkable(limits: Scaled, faults: Scaled) -> Flags:
     return np.isfinite(limits.mantissa) & (limits.is_zero | ~(faults <= limits))
 
 
-def of_rare_method(typical: Scaled, sizes: Scaled, proven: Scaled, form: FloatFormat) -> Scaled:
+def most_for_rare_method(sizes: Scaled, proven: Scaled, form: FloatFormat) -> Scaled:
     """A method that the user did not name excuses only so much.
 
     That is the loss of half of the digits, or what step-by-step code could lose at worst.
     """
     half_of_the_digits = sizes * math.sqrt(form.unit_roundoff)
-    most = half_of_the_digits.maximum(proven.where(is_checkable(proven, sizes)))
-    return typical.minimum(most * (1 / MOST_FOR_AN_ARRAY))
+    return half_of_the_digits.maximum(proven.where(is_checkable(proven, sizes)))

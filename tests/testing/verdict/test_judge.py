@@ -208,3 +208,11 @@ def test_a_doubled_likelihood_never_passes_even_where_rounding_could_explain_it(
     results = [right + 0.99 * math.log(2) / 2, right + 1.01 * math.log(2) / 2, right + math.log(2)]
     result = compare(results, arrays, [word] * 3, dtype="float32", log=True)
     assert result.verdict.tolist() == ["right", "unchecked", "unchecked"]
+
+
+def test_a_tree_is_no_excuse_for_a_dropped_letter_beyond_the_proven_bound():
+    arrays = models.biquad()
+    words = oracle_matrix.random_words(arrays, 2000, random.Random(2000))
+    right = evaluator(arrays, "float32")
+    values = [right(word[:-1] if len(word) > 1000 else word) for word in words]
+    assert compare(values, arrays, words, dtype="float32").n_failed
