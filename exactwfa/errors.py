@@ -216,3 +216,7 @@ def to_count(value: object, what: str, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
         raise InputError(f"{what} is a whole number from {least} up, not {brief(value)}")
     return int(value)
+
+
+def mixed_fields(first: str, second: str, advice: str = "") -> InputError:
+    return InputError(f"weights in {first} cannot be combined with weights in {second}{advice}")

@@ -26,9 +26,12 @@ class SupportsArray(Protocol):
     def __array__(self) -> object: ...
 
 
-# A weight comes back as a Fraction, or as a sympy expression if it depends on parameters.
-Weight: TypeAlias = Union[Fraction, "Expr"]
-WeightLike: TypeAlias = Union[int, float, str, Fraction, Decimal, "np.number", "Expr", "fmpq"]
+# A weight comes back as a Fraction if it is rational, as an int if it is a residue modulo a prime,
+# and otherwise as a sympy expression.
+Weight: TypeAlias = Union[Fraction, int, "Expr"]
+WeightLike: TypeAlias = Union[
+    int, float, complex, str, Fraction, Decimal, "np.number", "Expr", "fmpq"
+]
 Floats: TypeAlias = Literal["binary", "decimal"] | None
 Row: TypeAlias = tuple[Weight, ...]
 Grid: TypeAlias = tuple[Row, ...]

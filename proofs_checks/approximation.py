@@ -12,7 +12,7 @@ from proofs_checks.methods import exactly, for_all, on_paper
 
 def _contracted(f: ew.WFA) -> ew.WFA:
     """With its transitions scaled down, so that its l2 norm is finite."""
-    scale = 1 + sum(abs(x) for *_, x in f.arcs())
+    scale = 1 + sum(max(x, -x) for *_, x in f.arcs())
     transitions = {a: [[x / scale for x in row] for row in m] for a, m in f.transitions.items()}
     return ew.WFA(f.initial, transitions, f.final)
 

@@ -11,15 +11,15 @@ import zlib
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from flint import fmpq, fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpq, fmpz, fmpz_mpoly, fmpz_mpoly_ctx
 
-from exactwfa.errors import InputError, brief
+from exactwfa.errors import InputError, brief, mixed_fields
 from exactwfa.limits import MAX_DEGREE, MAX_TERMS, require_at_most
 
 if TYPE_CHECKING:
     from sympy import Expr
 
-# An fmpq or a RationalFunction; never shown to users. The type checker sees the second as Any, so
+# An element of any field; never shown to users. The type checker sees all but fmpq as Any, so
 # that code for rational weights needs no casts, and yet a Scalar cannot pass for a user's Weight.
 Scalar: TypeAlias = fmpq | Any
 Symbols: TypeAlias = Mapping[str, "Expr | None"]
@@ -52,6 +52,8 @@ class RationalFunction:
         """Both numerators and denominators in one ring."""
         ring = self.numerator.context()
         if type(other) is not RationalFunction:
+            if not isinstance(other, fmpq | fmpz | int):
+                raise mixed_fields("the rational functions", str(other.field))
             terms = ring.constant(other.numerator), ring.constant(other.denominator)
             return self.numerator, self.denominator, *terms, self.symbols
         a = self.numerator
@@ -195,20 +197,3 @@ def _quotient(numerator: fmpz_mpoly, denominator: fmpz_mpoly, symbols: Symbols) 
 def _from_terms(numerator: Any, denominator: Any, symbols: Symbols) -> RationalFunction:
     ring = fmpz_mpoly_ctx.get(tuple(sorted(symbols)))
     return RationalFunction(ring.from_dict(numerator), ring.from_dict(denominator), symbols)
-
-
-def from_sympy(expression: Expr, number: Callable[[Expr], Scalar]) -> Scalar:
-    """Convert a sympy rational function; `number` converts its numeric leaves."""
-    if expression.is_Rational or expression.is_Float:
-        return number(expression)
-    if expression.is_Symbol:
-        return RationalFunction.variable(expression.name, expression)
-    if expression.is_Add:
-        return sum(from_sympy(term, number) for term in expression.args)
-    if expression.is_Mul:
-        return math.prod(from_sympy(factor, number) for factor in expression.args)
-    if expression.is_Pow and expression.exp.is_Integer:
-        base = from_sympy(expression.base, number)
-        if base or expression.exp >= 0:
-            return base ** int(expression.exp)
-    raise InputError(f"{brief(expression)} is neither a rational number nor a rational function")

@@ -25,6 +25,9 @@ class Scanner:
         self._place = _SPACE.match(self._text, self._place).end()  # type: ignore[union-attr]
         return self._place
 
+    def rest(self) -> str:
+        return self._text[self.place() :]
+
     def sees(self, token: str) -> bool:
         return self._text.startswith(token, self.place())
 

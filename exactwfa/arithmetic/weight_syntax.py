@@ -1,12 +1,19 @@
-"""Symbolic weights as text, such as `(1 - p)^2 / (p + q)`. Nothing is ever evaluated as code."""
+"""Weights as text, such as `(1 - p)^2 / (p + q)` or `(1 + sqrt(5))/2`.
+
+Nothing is ever evaluated as code.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
+from flint import fmpq
+
+from exactwfa.arithmetic import written_numbers
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.arithmetic.look_alikes import disguise
+from exactwfa.arithmetic.named_numbers import imaginary_unit
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.scanner import Scanner
 from exactwfa.arithmetic.weights import Scalar, parse_rational
@@ -16,12 +23,17 @@ from exactwfa.limits import MAX_DEGREE, Allowance, require_at_most
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _EXPONENT = re.compile(r"(?:\^|\*\*)\s*(\d{1,9})", re.ASCII)
+_FRACTIONAL_EXPONENT = re.compile(
+    r"(?:\^|\*\*)\s*\(\s*(-?\d{1,9})\s*(?:/\s*([1-9]\d{0,8})\s*)?\)", re.ASCII
+)
+_INDEX = re.compile(r"\d{1,9}", re.ASCII)
+_ALGEBRAIC = re.compile(r"\bI\b|(sqrt|exp|cos|sin|CRootOf)\s*\(|(\^|\*\*)\s*\(", re.ASCII)
 _AS_TEX_PRINTS = str.maketrans("\N{MINUS SIGN}\N{ASTERISK OPERATOR}", "-*")
 _PRODUCTS_PER_WEIGHT = 30  # FLINT multiplies so many terms in the time that we build one weight
 
 
 def parse_weight(text: str, parameters: Sequence[str], allowance: Allowance) -> Scalar:
-    if not parameters:
+    if not parameters and not _ALGEBRAIC.search(text):
         return parse_rational(text)
     text = text.translate(_AS_TEX_PRINTS)
     cause = disguise(text)
@@ -61,7 +73,13 @@ class _Parser:
         self.scanner.take("+")
         is_negative = self.scanner.take("-")
         value = self._atom()
-        exponent = self.scanner.match(_EXPONENT)
+        fractional = self.scanner.match(_FRACTIONAL_EXPONENT)
+        if fractional:
+            fraction = fmpq(int(fractional[1]), int(fractional[2] or 1))
+            require_at_most(MAX_DEGREE, abs(int(fraction.p)), "factors in a power")
+            self._allowance.spend(abs(int(fraction.p)) * _sizes(value)[2] // 16)
+            value = written_numbers.power(value, fraction)
+        exponent = None if fractional else self.scanner.match(_EXPONENT)
         if exponent:
             power = int(exponent[1])
             require_at_most(MAX_DEGREE, power, "factors in a power")
@@ -86,8 +104,39 @@ class _Parser:
         name = scanner.match(_NAME)
         if name and name[0] in self._parameters:
             return RationalFunction.variable(name[0])
+        if name and name[0] == "I":
+            return imaginary_unit()
+        if name and name[0] in ("sqrt", "exp", "cos", "sin", "CRootOf") and scanner.take("("):
+            with scanner.nested():
+                value = self._call(name[0])
+            scanner.expect(")")
+            return value
+        if not self._parameters:
+            raise scanner.error("expected a number, such as 3/10, sqrt(5), I or exp(2*pi*I/7)")
         names = ", ".join(self._parameters)
         raise scanner.error(f"expected a number or one of the parameters {names}")
+
+    def _call(self, function: str) -> Scalar:
+        """What follows the opening bracket."""
+        if function == "sqrt":
+            return written_numbers.power(self.sum(), fmpq(1, 2))
+        if function != "CRootOf":
+            return written_numbers.of_angle(function, self._sum_in(["pi", "I"]))
+        place = self.scanner.place()
+        polynomial = self._sum_in(_NAME.findall(self.scanner.rest().partition(",")[0])[:1])
+        self.scanner.expect(",")
+        index = self.scanner.match(_INDEX)
+        if not index:
+            raise self.scanner.error("expected the index of the root")
+        with self.scanner.blaming(place):
+            return written_numbers.indexed_root(polynomial, int(index[0]))
+
+    def _sum_in(self, variables: Sequence[str]) -> Scalar:
+        parameters = self._parameters
+        self._parameters = variables
+        value = self.sum()
+        self._parameters = parameters
+        return value
 
     def _plus(self, x: Scalar, y: Scalar) -> Scalar:
         (a, b, left) = _sizes(x)

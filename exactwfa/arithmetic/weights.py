@@ -14,10 +14,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpz
 
+from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.foreign_arrays import as_numpy, is_narrow_number, is_zero_dimensional
 from exactwfa.arithmetic.look_alikes import disguise
-from exactwfa.arithmetic.rational_functions import RationalFunction, from_sympy
+from exactwfa.arithmetic.named_numbers import imaginary_unit
+from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.rational_functions import Scalar as Scalar
+from exactwfa.arithmetic.sympy_weights import from_sympy
 from exactwfa.errors import InputError, allow_choice, brief
 from exactwfa.limits import MAX_EXPONENT, require_at_most
 from exactwfa.types import Floats as Floats
@@ -37,7 +40,7 @@ _NUMBER = re.compile(
 def converter(floats: Floats) -> Convert:
     """What turns each weight into a scalar, in a constructor that has the keyword `floats`."""
     allow_choice(floats, ("binary", "decimal"), "meaning of floats")
-    return {None: _unless_ambiguous, "binary": binary_value, "decimal": _decimal_value}[floats]
+    return {None: _unless_ambiguous, "binary": binary_weight, "decimal": _decimal_value}[floats]
 
 
 def to_scalar(weight: object) -> Scalar:
@@ -51,8 +54,16 @@ def _unless_ambiguous(weight: object) -> Scalar:
 
 
 def binary_value(number: object) -> fmpq:
-    """The exact value of a binary floating-point number; other weights pass as they are."""
-    return _scalar(number, _binary_float)
+    """The exact value of a real floating-point number; rational weights pass as they are."""
+    value = binary_weight(number)
+    if type(value) is AlgebraicNumber:
+        raise InputError(f"expected a rational number or a real float, got {brief(number)}")
+    return value
+
+
+def binary_weight(weight: object) -> Scalar:
+    """Any weight, with each float at its exact binary value."""
+    return _scalar(weight, _binary_float)
 
 
 def _decimal_value(number: object) -> Scalar:
@@ -73,6 +84,10 @@ def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str =
         if value is None:
             raise InputError(f"the float {weight!s} is ambiguous: {advice.format(str(weight))}")
         return value
+    if isinstance(weight, numbers.Complex):
+        imaginary = _scalar(weight.imag, read_float, advice)
+        real = _scalar(weight.real, read_float, advice)
+        return real + imaginary * imaginary_unit() if imaginary else real
     if is_zero_dimensional(weight):
         item = as_numpy(weight)
         if not is_zero_dimensional(item):
@@ -80,7 +95,7 @@ def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str =
     if is_narrow_number(weight):
         return _scalar(as_numpy(weight), read_float, advice)
     if "sympy" in sys.modules and isinstance(weight, sys.modules["sympy"].Expr):
-        return from_sympy(weight, to_scalar)
+        return from_sympy(weight, lambda number: _scalar(number, read_float, advice))
     if "numpy" in sys.modules and isinstance(weight, sys.modules["numpy"].bool_):
         return fmpq(int(weight))
     raise InputError(
@@ -144,8 +159,10 @@ def _plain_float(number: Any) -> fmpq | None:
 
 def to_scalars(weights: Sequence[Any], convert: Convert) -> list[Scalar]:
     """`convert` on each, without a call of it for the usual kinds of weight."""
-    plain = {int, Fraction, float} if convert is binary_value else {int, Fraction}
-    if convert in (to_scalar, _unless_ambiguous, binary_value) and set(map(type, weights)) <= plain:
+    is_binary = convert in (binary_value, binary_weight)
+    plain = {int, Fraction, float} if is_binary else {int, Fraction}
+    is_usual = is_binary or convert in (to_scalar, _unless_ambiguous)
+    if is_usual and set(map(type, weights)) <= plain:
         with suppress(ValueError, OverflowError):  # not finite, as `convert` will say
             return list(starmap(fmpq, [x.as_integer_ratio() for x in weights]))
     return list(map(convert, weights))
@@ -169,13 +186,17 @@ def to_fraction(x: fmpq) -> Fraction:
 
 def to_weight(scalar: Scalar) -> Weight:
     """A Fraction for a rational scalar, and otherwise a sympy expression."""
-    return scalar.to_sympy() if isinstance(scalar, RationalFunction) else to_fraction(scalar)
+    if isinstance(scalar, RationalFunction | AlgebraicNumber):
+        return scalar.to_sympy()
+    return to_fraction(scalar)
 
 
 def to_float(scalar: Scalar) -> float:
     """The nearest double."""
     if type(scalar) is RationalFunction:
         raise InputError(f"the weight {scalar} is symbolic: give its parameters values with subs")
+    if type(scalar) is AlgebraicNumber:
+        raise InputError(f"the weight {scalar} is not rational")
     try:
         return int(scalar.p) / int(scalar.q)
     except OverflowError:
@@ -213,7 +234,8 @@ def weight_text(weight: Value | WeightLike) -> str:
 def rounded_text(weight: object, digits: int = 17) -> str:
     """A rational weight in decimal, correctly rounded; unlike a double, it cannot underflow."""
     x = to_scalar(weight)
-    if type(x) is RationalFunction:
-        raise InputError(f"the weight {x} is symbolic, and cannot be rounded")
+    if type(x) is not fmpq:
+        kind = "symbolic" if type(x) is RationalFunction else "not rational"
+        raise InputError(f"the weight {x} is {kind}, and cannot be rounded")
     context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
     return f"{context.divide(Decimal(str(x.p)), Decimal(str(x.q))):g}"

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn
 
 from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.arithmetic.weights import Scalar, binary_value, converter, to_scalar, to_weight
+from exactwfa.arithmetic.weights import Scalar, binary_value, to_scalar, to_weight
 from exactwfa.automata.shapes import shaped
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.kernels import construct, expression
-from exactwfa.kernels.algebra import concatenation, linear, pairings, quotients, relabel
+from exactwfa.kernels.algebra import concatenation, linear, pairings, quotients, relabel, residues
 from exactwfa.kernels.analysis import norms, parameters, probabilistic, state_elimination, sums
 from exactwfa.kernels.analysis.balancing import Balancing
 from exactwfa.kernels.ball_evaluation import enclosed_logs
@@ -26,6 +26,7 @@ from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.export import flat_entries, float_array, weight_rows
 from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.prime_field import field_of
 from exactwfa.types import (
     AlphabetLike,
     ArrayLike,
@@ -54,8 +55,9 @@ if TYPE_CHECKING:
 class WFA:
     """A weighted finite automaton: f(w) = initial * transitions[w_1] * ... * final.
 
-    A weight is an int, a Fraction, a Decimal, text such as "3/10" or "0.3", or a sympy rational
-    function. `==` and `hash` concern the function on all words, not the matrices.
+    A weight is an int, a Fraction, a Decimal, or text such as "3/10" or "0.3". It may also be a
+    complex number, or a sympy expression for an algebraic number or a rational function.
+    `==` and `hash` concern the function on all words, not the matrices.
 
     Parameters
     ----------
@@ -68,6 +70,8 @@ class WFA:
     floats : {"binary", "decimal"}, optional
         Whether a float stands for its exact binary value or for the decimal that it prints as.
         Without it, a float is accepted only if the two are equal.
+    modulus : int, optional
+        A prime p. The weights and values are then integers modulo p.
 
     Raises
     ------
@@ -90,8 +94,11 @@ class WFA:
         final: ArrayLike,
         *,
         floats: Floats = None,
+        modulus: int | None = None,
     ) -> None:
-        representation = construct.from_arrays(initial, transitions, final, converter(floats))
+        field = field_of(modulus)
+        convert = field.converter(floats)
+        representation = construct.from_arrays(initial, transitions, final, convert, field)
         self.__dict__["representation"] = representation
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -165,6 +172,7 @@ class WFA:
         alphabet: AlphabetLike = (),
         *,
         floats: Floats = None,
+        modulus: int | None = None,
     ) -> WFA:
         """Build a sparse automaton from its arcs.
 
@@ -178,6 +186,8 @@ class WFA:
         floats : {"binary", "decimal"}, optional
             Whether a float stands for its exact binary value or for the decimal that it prints as.
             Without it, a float is accepted only if the two are equal.
+        modulus : int, optional
+            A prime p. The weights and values are then integers modulo p.
 
         Returns
         -------
@@ -195,12 +205,19 @@ class WFA:
         >>> WFA.from_arcs({0: 1}, [(0, "a", 1, 0.3)], {1: 1}, floats="decimal")("a")
         Fraction(3, 10)
         """
-        f, empty = construct.from_arcs(initial, arcs, final, alphabet, converter(floats))
+        field = field_of(modulus)
+        f, empty = construct.from_arcs(
+            initial, arcs, final, alphabet, field.converter(floats), field
+        )
         return _wrap(relabel.with_empty_transitions(f, empty))
 
     @staticmethod
     def from_words(
-        weights: Mapping[WordKey, ValueLike], alphabet: AlphabetLike = (), *, floats: Floats = None
+        weights: Mapping[WordKey, ValueLike],
+        alphabet: AlphabetLike = (),
+        *,
+        floats: Floats = None,
+        modulus: int | None = None,
     ) -> WFA:
         """Build the prefix tree of a finite weighted language. Every other word has the value 0.
 
@@ -213,6 +230,8 @@ class WFA:
         floats : {"binary", "decimal"}, optional
             Whether a float stands for its exact binary value or for the decimal that it prints as.
             Without it, a float is accepted only if the two are equal.
+        modulus : int, optional
+            A prime p. The weights and values are then integers modulo p.
 
         Returns
         -------
@@ -228,11 +247,16 @@ class WFA:
         >>> WFA.from_words({"ab": 2, "b": 1}).evaluate(["ab", "a"])
         [Fraction(2, 1), Fraction(0, 1)]
         """
-        return _wrap(construct.prefix_tree(weights, alphabet, converter(floats)))
+        field = field_of(modulus)
+        return _wrap(construct.prefix_tree(weights, alphabet, field.converter(floats), field))
 
     @staticmethod
     def from_expression(
-        text: str, alphabet: AlphabetLike = (), parameters: Iterable[str | Expr] = ()
+        text: str,
+        alphabet: AlphabetLike = (),
+        parameters: Iterable[str | Expr] = (),
+        *,
+        modulus: int | None = None,
     ) -> WFA:
         """Build an automaton from a rational expression in Vcsn's syntax.
 
@@ -243,6 +267,8 @@ class WFA:
             Symbols to include even if the expression lacks them.
         parameters : iterable of names or sympy symbols, optional
             The parameters that weights may use.
+        modulus : int, optional
+            A prime p. The weights and values are then integers modulo p.
 
         Returns
         -------
@@ -260,11 +286,15 @@ class WFA:
         >>> WFA.from_expression("<2>(<3>a+<5>b)*")("ab")
         Fraction(30, 1)
         """
-        return _wrap(expression.from_expression(text, alphabet, parameters))
+        return _wrap(expression.from_expression(text, alphabet, parameters, field_of(modulus)))
 
     @staticmethod
     def zero(
-        alphabet: AlphabetLike = (), n_outputs: int | None = None, n_inputs: int | None = None
+        alphabet: AlphabetLike = (),
+        n_outputs: int | None = None,
+        n_inputs: int | None = None,
+        *,
+        modulus: int | None = None,
     ) -> WFA:
         """The automaton with no states, whose value is 0 on every word.
 
@@ -275,6 +305,8 @@ class WFA:
             With it, the values are tuples.
         n_inputs : int, optional
             With it, the values are matrices.
+        modulus : int, optional
+            A prime p. The weights and values are then integers modulo p.
 
         Returns
         -------
@@ -286,10 +318,11 @@ class WFA:
         (Fraction(0, 1), Fraction(0, 1))
         """
         d = None if n_outputs is None else to_count(n_outputs, "the number of outputs", 1)
-        f = construct.from_entries(0, [], dict.fromkeys(to_alphabet(alphabet), ()), [], d)
+        field = field_of(modulus)
+        f = construct.from_entries(0, [], dict.fromkeys(to_alphabet(alphabet), ()), [], d, field)
         if n_inputs is None:
             return _wrap(f)
-        initial = Matrix.zeros(to_count(n_inputs, "the number of inputs", 1), 0)
+        initial = Matrix.zeros(to_count(n_inputs, "the number of inputs", 1), 0, field)
         return _wrap(f._replace(initial=initial, value_axes=2))
 
     # The matrices
@@ -359,6 +392,17 @@ class WFA:
         ('a', 'b')
         """
         return self.representation.alphabet
+
+    @property
+    def modulus(self) -> int | None:
+        """The prime p if the weights are integers modulo p, and otherwise None.
+
+        Examples
+        --------
+        >>> WFA([1], {}, [1], modulus=2).modulus
+        2
+        """
+        return self._field.modulus
 
     @property
     def initial(self) -> Row | Grid:
@@ -709,6 +753,8 @@ class WFA:
             return NotImplemented
         if (self.n_inputs, self.n_outputs) != (other.n_inputs, other.n_outputs):
             return False
+        if self.modulus != other.modulus:
+            return False
         return equivalence.some_difference(self.representation, other.representation) is None
 
     @cached_property
@@ -836,9 +882,37 @@ class WFA:
         >>> WFA([1], {}, [6]).change_basis([[2]]).final
         (Fraction(3, 1),)
         """
+        field = field_of(self.modulus)
+        n = self.n_states
         with inside("matrix"):
-            basis = construct.to_matrix(matrix, self.n_states, self.n_states, converter(floats))
+            basis = construct.to_matrix(matrix, n, n, field.converter(floats), field)
         return _wrap(linear.change_basis(self.representation, basis))
+
+    def mod(self, prime: int) -> WFA:
+        """The automaton on the same states whose values are those of f modulo a prime.
+
+        Parameters
+        ----------
+        prime : int
+
+        Returns
+        -------
+        WFA
+            Its weights and values are ints from 0 to `prime - 1`.
+
+        Raises
+        ------
+        InputError
+            If a weight is not rational, or the prime divides its denominator.
+
+        Examples
+        --------
+        >>> WFA.from_expression("(<1/2>a)*").mod(7)("aa")
+        2
+        """
+        if prime is None:
+            raise InputError("the modulus must be a prime, not None")
+        return _wrap(residues.reduced(self.representation, field_of(prime)))
 
     def concat(self, other: WFA) -> WFA:
         """The Cauchy product, whose value on w is the sum of f(u) g(v) over all uv = w.

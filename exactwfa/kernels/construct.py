@@ -13,6 +13,7 @@ from exactwfa.arithmetic.weights import (
     Convert,
     Scalar,
     binary_value,
+    binary_weight,
     to_fraction,
     to_scalar,
     to_scalars,
@@ -65,7 +66,7 @@ def _is_matrix(given: object, rows: Sequence[object]) -> bool:
 
 def float_converter(max_denominator: int | None) -> Convert:
     if max_denominator is None:
-        return binary_value
+        return binary_weight
     limit = to_count(max_denominator, "max_denominator", 1)
     return lambda number: to_scalar(to_fraction(binary_value(number)).limit_denominator(limit))
 

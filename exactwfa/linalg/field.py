@@ -9,13 +9,25 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 from flint import fmpq, fmpz
 
+from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
+from exactwfa.arithmetic.number_fields import NumberField, compositum
 from exactwfa.arithmetic.rational_functions import RationalFunction
-from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, Weight, to_weight
-from exactwfa.errors import InputError
+from exactwfa.arithmetic.weights import (
+    ONE,
+    ZERO,
+    Convert,
+    Floats,
+    Scalar,
+    Weight,
+    converter,
+    to_weight,
+)
+from exactwfa.errors import InputError, mixed_fields
 from exactwfa.limits import Measurable
 
 
@@ -34,6 +46,8 @@ class Field(ABC):
     contains_rationals = False
     # Values for the parameters give rational weights. Until then, infinite sums are formal.
     has_parameters = False
+    # The prime p, if the weights are the integers modulo p.
+    modulus: int | None = None
 
     @abstractmethod
     def from_integer(self, n: int | fmpz) -> Scalar:
@@ -57,9 +71,15 @@ class Field(ABC):
                 return self.from_integer(scalar.p) / denominator
         raise InputError(f"the weight {scalar} has no value in {self.name}")
 
-    def contains(self, other: Field) -> bool:
-        """Whether the weights of the other are weights of this field, just as they are."""
-        return (self.contains_rationals and other.is_rational) or self == other
+    def converter(self, floats: Floats = None) -> Convert:
+        """What turns each of a user's weights into one of this field."""
+        convert = converter(floats)
+        return convert if self.contains_rationals else lambda x: self.from_scalar(convert(x))
+
+    def joined_with(self, other: Field) -> Field | None:
+        """A field that holds the weights of both just as they are, if this one knows of any."""
+        contains_it = (self.contains_rationals and other.is_rational) or self == other
+        return self if contains_it else None
 
     def narrowed_to(self, weights: Iterable[Scalar]) -> Field:
         """The smallest subfield that holds these weights of its own."""
@@ -96,7 +116,7 @@ class _Size(NamedTuple):
 
 
 class _WithRationalConstants(Field):
-    """What the two fields below share, because a constant is an `fmpq` in both."""
+    """What the fields below share, because a rational number is an `fmpq` in all of them."""
 
     zero = ZERO
     one = ONE
@@ -114,14 +134,17 @@ class _WithRationalConstants(Field):
     def measured(self, weights: Collection[Scalar]) -> Collection[Measurable]:
         return weights
 
+    def extended_by(self, factor: Scalar) -> Field:
+        return self if type(factor) is fmpq else join(self, _smallest_field([factor]))
+
+    def narrowed_to(self, weights: Iterable[Scalar]) -> Field:
+        return self if self.is_rational else _smallest_field(list(weights))
+
 
 @dataclass(frozen=True)
 class Rationals(_WithRationalConstants):
     name = "the rationals"
     is_rational = True
-
-    def extended_by(self, factor: Scalar) -> Field:
-        return DEFAULT_FIELD.narrowed_to([factor])
 
 
 @dataclass(frozen=True)
@@ -131,28 +154,53 @@ class RationalFunctions(_WithRationalConstants):
     name = "the rational functions"
     has_parameters = True
 
-    def narrowed_to(self, weights: Iterable[Scalar]) -> Field:
-        kinds = set(map(type, weights))
-        if kinds <= _RATIONAL_TYPES:
-            return RATIONALS
-        if RationalFunction in kinds:
-            return self
+
+@dataclass(frozen=True)
+class AlgebraicNumbers(_WithRationalConstants):
+    """A number field. Each weight knows the subfield in which it is written."""
+
+    numbers: NumberField
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return str(self.numbers)
+
+    def joined_with(self, other: Field) -> Field | None:
+        if isinstance(other, AlgebraicNumbers):
+            return AlgebraicNumbers(compositum(self.numbers, other.numbers))
+        return super().joined_with(other)
+
+
+def _smallest_field(weights: Collection[Scalar]) -> Field:
+    kinds = set(map(type, weights)) - _RATIONAL_TYPES
+    if not kinds:
+        return RATIONALS
+    if not kinds <= {RationalFunction, AlgebraicNumber}:
         # They must not pass for rationals, or they would go down the rational routes.
         raise TypeError(f"a matrix with entries of {kinds} must be told its field")
+    fields: list[Field] = [RATIONAL_FUNCTIONS] if RationalFunction in kinds else []
+    if AlgebraicNumber in kinds:
+        number_fields = {x.field for x in weights if type(x) is AlgebraicNumber}
+        fields.append(AlgebraicNumbers(reduce(compositum, number_fields)))
+    return reduce(join, fields)
 
 
 _RATIONAL_TYPES = frozenset([fmpq, fmpz, int])
 
 RATIONALS: Field = Rationals()
 RATIONAL_FUNCTIONS: Field = RationalFunctions()
-# It holds all that `to_scalar` gives, and narrows to the rationals where there is no parameter.
+# It stands for all that `to_scalar` gives, and narrows to the field of the weights at hand.
 DEFAULT_FIELD = RATIONAL_FUNCTIONS
 
 
 def join(first: Field, second: Field) -> Field:
-    """The field in which weights of the two are combined: the one that contains the other."""
-    if first is second or first.contains(second):
+    """The field in which weights of the two are combined. Only here is a mix refused."""
+    if first is second:
         return first
-    if second.contains(first):
-        return second
-    raise InputError(f"weights in {first.name} cannot be combined with weights in {second.name}")
+    joined = first.joined_with(second) or second.joined_with(first)
+    if joined is not None:
+        return joined
+    modulus = first.modulus or second.modulus
+    is_reducible = modulus and (first.is_rational or second.is_rational)
+    advice = f": reduce the rational automaton with mod({modulus})" if is_reducible else ""
+    raise mixed_fields(first.name, second.name, advice)

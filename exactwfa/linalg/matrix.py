@@ -277,6 +277,10 @@ class Matrix:
                 rows[i] = mapped
         return Matrix(self.shape, rows, field)
 
+    def in_field(self, field: Field) -> Matrix:
+        """A rational matrix, with each entry taken into a field that does not hold it as it is."""
+        return self.map(field.from_scalar, field)
+
     def kron(self, other: Matrix) -> Matrix:
         height, width = other.shape
         field = join(self.field, other.field)
@@ -295,9 +299,12 @@ class Matrix:
             return False
         if self._uses_dense_with(other):
             return self.dense == other.dense
-        return self.field == other.field and self.rows == other.rows
+        return self.field.modulus == other.field.modulus and self.rows == other.rows
 
     def __reduce__(self) -> tuple[object, ...]:
+        if self.field.modulus:  # FLINT's residues cannot be pickled
+            integers = [(i, j, int(x)) for i, j, x in self.entries()]
+            return _from_residues, (self.shape, integers, self.field)
         if not self._is_dense or type(self.cleared[0]) is not fmpz_mat:
             return Matrix, (self.shape, self.rows, self.field)
         numerators, denominator = self.cleared
@@ -323,3 +330,9 @@ def have_unrelated_denominators(values: Iterable[Scalar]) -> bool:
 
 def _from_integers(shape: tuple[int, int], numerators: list[int], denominator: int) -> Matrix:
     return Matrix(shape, fmpq_mat(fmpz_mat(*shape, numerators)) / denominator)
+
+
+def _from_residues(
+    shape: tuple[int, int], entries: list[tuple[int, int, int]], field: Field
+) -> Matrix:
+    return Matrix.from_entries(shape, ((i, j, field.from_integer(x)) for i, j, x in entries), field)

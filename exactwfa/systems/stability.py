@@ -5,12 +5,13 @@ from __future__ import annotations
 from flint import fmpq
 
 from exactwfa.arithmetic.float_formats import floor_log2
+from exactwfa.arithmetic.number_fields import distinct_roots
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.errors import DivergenceError, InputError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solving.solve import inverse
-from exactwfa.linalg.solving.spectral_radius import distinct_roots, has_radius_below_one
+from exactwfa.linalg.solving.spectral_radius import has_radius_below_one
 
 
 class Cayley:

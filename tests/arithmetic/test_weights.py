@@ -55,7 +55,7 @@ def test_ambiguous_floats_are_refused_with_both_ways_out(weight):
     "weight",
     [
         *[float("nan"), float("inf"), Decimal("NaN"), Decimal("-Inf"), sympy.oo, sympy.nan],
-        *[mpmath.inf, sympy.sqrt(2), sympy.pi, 1j, None, b"1"],
+        *[mpmath.inf, sympy.sqrt(sympy.pi), sympy.pi, complex("nanj"), None, b"1"],
         *["", ".", "1/0", "1/-2", "0,3", "1_0", "0x10", "p", "1e999999999", "\u0663"],
     ],
     ids=repr,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import cast
 
-from flint import acb, arb_mat, fmpq_poly
+from flint import arb_mat, fmpq_poly
 
 from exactwfa import progress
+from exactwfa.arithmetic.number_fields import distinct_roots
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, binary_value, to_float
 from exactwfa.errors import InputError, LimitError
@@ -158,8 +158,3 @@ def _has_roots_inside(block: Matrix) -> bool:
             if any(size > 1 for size in sizes):
                 return False
         precision *= 4
-
-
-def distinct_roots(polynomial: fmpq_poly) -> list[acb]:
-    """At the working precision."""
-    return [root for root, _ in cast("list[tuple[acb, int]]", polynomial.complex_roots())]

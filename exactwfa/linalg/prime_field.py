@@ -1,0 +1,69 @@
+"""The integers modulo a prime of any size, on FLINT's residues."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from numbers import Integral
+
+from flint import fmpz, fmpz_mod_ctx, nmod
+
+from exactwfa.arithmetic.weights import Scalar
+from exactwfa.errors import InputError, brief
+from exactwfa.limits import MAX_MODULUS_BITS, require_at_most
+from exactwfa.linalg.field import DEFAULT_FIELD, Field
+
+_WORD_BITS = 64  # up to which FLINT has its quicker residues
+# Up to these bits, primality is proven within a second. A longer modulus is a prime if it passes
+# the test of Baillie, Pomerance, Selfridge and Wagstaff, which no known composite number does.
+_PROVEN_BITS = 768
+
+
+class PrimeField(Field):
+    """Get one from `field_of`."""
+
+    modulus: int
+
+    def __init__(self, modulus: int) -> None:
+        self.modulus = modulus
+        self.name = f"the integers modulo {brief(modulus)}"
+        self._bits = modulus.bit_length()
+        self._context = None if self._bits <= _WORD_BITS else fmpz_mod_ctx(modulus)
+        self.zero = self.from_integer(0)
+        self.one = self.from_integer(1)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PrimeField) and self.modulus == other.modulus
+
+    def __hash__(self) -> int:
+        return hash(self.modulus)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return field_of, (self.modulus,)
+
+    def from_integer(self, n: int | fmpz) -> Scalar:
+        return nmod(n, self.modulus) if self._context is None else self._context(n)
+
+    def size(self, weight: Scalar) -> int:
+        return self._bits
+
+    def to_weight(self, weight: Scalar) -> int:
+        return int(weight)
+
+
+def field_of(modulus: object) -> Field:
+    """The field that the keyword `modulus` asks for."""
+    if modulus is None:
+        return DEFAULT_FIELD
+    if not isinstance(modulus, Integral | fmpz) or isinstance(modulus, bool):
+        raise InputError(f"the modulus must be a prime, not {brief(modulus)}")
+    return _prime_field(int(modulus))
+
+
+@lru_cache(256)
+def _prime_field(modulus: int) -> PrimeField:
+    bits = modulus.bit_length()
+    require_at_most(MAX_MODULUS_BITS, bits, "bits in the modulus")
+    test = fmpz.is_prime if bits <= _PROVEN_BITS else fmpz.is_probable_prime
+    if modulus < 2 or not test(fmpz(modulus)):
+        raise InputError(f"the modulus must be a prime, not {brief(modulus)}")
+    return PrimeField(modulus)
