@@ -60,6 +60,7 @@ MAX_ARPA_WORD_BYTES = 10_000
 MAX_SPELLED_OUT_ARCS = 500_000  # contexts times words, for a back-off model as an automaton
 MAX_QUANTIZER_BITS = 100_000
 MAX_CUTOFF = 10_000  # of a logarithmic quantizer, in nats
+MAX_LATTICE_WORK = 30_000_000  # steps on short numbers, in the search for integer weights
 
 
 def require_at_most(limit: int, amount: int, what: str) -> None:
