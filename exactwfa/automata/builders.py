@@ -11,7 +11,9 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief, inside
 from exactwfa.kernels.construct import from_entries, state_numbers, to_matrix, to_row
 from exactwfa.kernels.words import require_known, to_alphabet, to_symbol, to_word
+from exactwfa.linalg.field import Field, join
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.prime_field import field_of
 from exactwfa.types import (
     AlphabetLike,
     ArrayLike,
@@ -27,7 +29,19 @@ from exactwfa.types import (
 _ROUNDING = fmpq(1, 200)
 
 
-def constant(value: ValueLike, alphabet: AlphabetLike, *, floats: Floats = None) -> WFA:
+def field_for(source: object, modulus: int | None) -> Field:
+    """As `field_of`, but an automaton brings its own modulus, and any other is refused."""
+    field = field_of(modulus)
+    if not isinstance(source, WFA):
+        return field
+    if modulus is not None:
+        join(source.representation.field, field)
+    return field_of(source.modulus)
+
+
+def constant(
+    value: ValueLike, alphabet: AlphabetLike, *, floats: Floats = None, modulus: int | None = None
+) -> WFA:
     """The function with one value on every word.
 
     Parameters
@@ -37,6 +51,8 @@ def constant(value: ValueLike, alphabet: AlphabetLike, *, floats: Floats = None)
     floats : {"binary", "decimal"}, optional
         Whether a float stands for its exact binary value or for the decimal that it prints as.
         Without it, a float is accepted only if the two are equal.
+    modulus : int, optional
+        A prime p. The weights and values are then integers modulo p.
 
     Returns
     -------
@@ -52,16 +68,19 @@ def constant(value: ValueLike, alphabet: AlphabetLike, *, floats: Floats = None)
     >>> constant(3, "ab")("abba")
     Fraction(3, 1)
     """
-    return WFA([1], {symbol: [[1]] for symbol in to_alphabet(alphabet)}, [value], floats=floats)
+    transitions = {symbol: [[1]] for symbol in to_alphabet(alphabet)}
+    return WFA([1], transitions, [value], floats=floats, modulus=modulus)
 
 
-def count(factor: WordLike, alphabet: AlphabetLike) -> WFA:
+def count(factor: WordLike, alphabet: AlphabetLike, *, modulus: int | None = None) -> WFA:
     """The function that counts a letter or a longer factor in a word, overlaps included.
 
     Parameters
     ----------
     factor : word
     alphabet : iterable of symbols
+    modulus : int, optional
+        A prime p. The weights and values are then integers modulo p.
 
     Returns
     -------
@@ -81,20 +100,25 @@ def count(factor: WordLike, alphabet: AlphabetLike) -> WFA:
     symbols = to_alphabet(alphabet)
     require_known([word], symbols)
     if not word:
-        return length(symbols) + constant(1, symbols)
+        return length(symbols, modulus=modulus) + constant(1, symbols, modulus=modulus)
+    field = field_of(modulus)
+    one = field.one
     last = len(word)
-    arcs = {symbol: [(0, 0, ONE), (last, last, ONE)] for symbol in symbols}
+    arcs = {symbol: [(0, 0, one), (last, last, one)] for symbol in symbols}
     for i, symbol in enumerate(word):
-        arcs[symbol].append((i, i + 1, ONE))
-    return WFA.from_representation(from_entries(last + 1, [(0, ONE)], arcs, [(last, 0, ONE)]))
+        arcs[symbol].append((i, i + 1, one))
+    f = from_entries(last + 1, [(0, one)], arcs, [(last, 0, one)], field=field)
+    return WFA.from_representation(f)
 
 
-def length(alphabet: AlphabetLike) -> WFA:
+def length(alphabet: AlphabetLike, *, modulus: int | None = None) -> WFA:
     """The function that gives the length of a word.
 
     Parameters
     ----------
     alphabet : iterable of symbols
+    modulus : int, optional
+        A prime p. The weights and values are then integers modulo p.
 
     Returns
     -------
@@ -105,7 +129,8 @@ def length(alphabet: AlphabetLike) -> WFA:
     >>> length("ab")("abb")
     Fraction(3, 1)
     """
-    return WFA([1, 0], {symbol: [[1, 1], [0, 1]] for symbol in to_alphabet(alphabet)}, [0, 1])
+    transitions = {symbol: [[1, 1], [0, 1]] for symbol in to_alphabet(alphabet)}
+    return WFA([1, 0], transitions, [0, 1], modulus=modulus)
 
 
 def from_hmm(
@@ -140,7 +165,7 @@ def from_hmm(
     Raises
     ------
     InputError
-        If a probability is negative, or the sum of a row is more than 0.005 away from 1.
+        If a probability is negative or irrational, or a row's sum is more than 0.005 away from 1.
 
     Examples
     --------
@@ -178,6 +203,7 @@ def _require_stochastic(matrix: Matrix) -> None:
 
 
 def _require_distribution(row: list[Scalar], hint: str = "") -> None:
+    Matrix.column(row).field.require_real("a hidden Markov model")
     negative = [x for x in row if type(x) is fmpq and x < 0]
     if negative:
         raise InputError(f"the probability {rounded_text(negative[0], 6)} is negative")
@@ -199,6 +225,7 @@ def from_dfa(
     alphabet: AlphabetLike = (),
     *,
     floats: Floats = None,
+    modulus: int | None = None,
 ) -> WFA:
     """The function that is 1 on the words that a deterministic automaton accepts, and else 0.
 
@@ -213,6 +240,8 @@ def from_dfa(
     floats : {"binary", "decimal"}, optional
         Whether a float stands for its exact binary value or for the decimal that it prints as.
         Without it, a float is accepted only if the two are equal.
+    modulus : int, optional
+        A prime p. The weights and values are then integers modulo p.
 
     Returns
     -------
@@ -236,4 +265,4 @@ def from_dfa(
     states = list(accepting)
     state_numbers([start, *states])  # which refuses what cannot name a state
     outputs = accepting if isinstance(accepting, Mapping) else dict.fromkeys(states, 1)
-    return WFA.from_arcs({start: 1}, arcs, outputs, alphabet, floats=floats)
+    return WFA.from_arcs({start: 1}, arcs, outputs, alphabet, floats=floats, modulus=modulus)

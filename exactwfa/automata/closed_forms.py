@@ -29,6 +29,8 @@ def constant_form(value: Scalar) -> ClosedForm:
 
 def read_closed_form(expression: Expr, n: Expr, convert: Convert) -> ClosedForm:
     """Expanded step by step, so that a result past the limit is refused before it is built."""
+    import sympy
+
     if not expression.has(n):
         return constant_form(convert(expression))
     if expression == n:
@@ -38,12 +40,16 @@ def read_closed_form(expression: Expr, n: Expr, convert: Convert) -> ClosedForm:
         return _collected(term for part in parts for term in part.items())
     if expression.is_Mul:
         return reduce(_product, (read_closed_form(x, n, convert) for x in expression.args))
+    if isinstance(expression, sympy.cos | sympy.sin):
+        return read_closed_form(expression.rewrite(sympy.exp, deep=False), n, convert)
     base, exponent = expression.as_base_exp()
     if exponent.is_Integer and exponent > 1:
         return _power(read_closed_form(base, n, convert), int(exponent))
     offset, varying = exponent.expand(multinomial=False).as_independent(n, as_Add=True)
-    if not base.has(n) and (varying / n).is_Integer:
-        return _collected([((convert(base ** (varying / n)), 0), convert(base**offset))])
+    rate = varying / n
+    is_angle = base is sympy.E and (rate / (sympy.pi * sympy.I)).is_Rational
+    if not base.has(n) and (rate.is_Rational or is_angle):
+        return _collected([((convert(base**rate), 0), convert(base**offset))])
     raise InputError(f"expected a sum of terms c * n**d * r**n, and {brief(expression)} is not one")
 
 

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
 from exactwfa.arithmetic.rational_functions import RationalFunction
-from exactwfa.arithmetic.weights import ONE, Convert, Scalar, converter, to_weight
+from exactwfa.arithmetic.weights import Convert, Scalar, converter, to_weight
+from exactwfa.automata.builders import field_for
 from exactwfa.automata.closed_forms import closed_form_automaton, constant_form, read_closed_form
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief, inside
 from exactwfa.kernels.algebra.linear import add
 from exactwfa.kernels.algebra.quotients import left_quotient
+from exactwfa.kernels.algebra.residues import reduced
 from exactwfa.kernels.analysis.parameters import parameters
 from exactwfa.kernels.construct import from_entries, to_row
+from exactwfa.kernels.reduction.minimize import minimize
+from exactwfa.kernels.reduction.word_basis import canonical
 from exactwfa.kernels.representation import Representation, require_scalar
 from exactwfa.kernels.words import to_symbol
+from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.types import ArrayLike, Floats, Symbol, WeightLike
 
@@ -32,6 +38,7 @@ def from_recurrence(
     *,
     forcing: WeightLike | WFA | None = None,
     floats: Floats = None,
+    modulus: int | None = None,
 ) -> WFA:
     """The function whose value on n copies of a symbol is term n of a linear recurrence.
 
@@ -44,11 +51,15 @@ def from_recurrence(
         u(0), ..., u(k - 1).
     symbol : str or int
     forcing : weight, sympy expression or WFA, optional
-        An expression is a sum of terms c * n**d * r**n, in a symbol named n. An automaton has one
+        An expression is a sum of terms c * n**d * r**n, in a symbol named n. The numbers c and r
+        may be algebraic, so that 2**(n/2) and cos(pi*n/3) are such sums. An automaton has one
         letter. With no coefficients, the result is the forcing term itself.
     floats : {"binary", "decimal"}, optional
         Whether a float stands for its exact binary value or for the decimal that it prints as.
         Without it, a float is accepted only if the two are equal.
+    modulus : int, optional
+        A prime p, to take the terms modulo p. A forcing expression is worked out first, so
+        n * (n + 1) / 2 has values modulo 2. A forcing automaton brings its own modulus.
 
     Returns
     -------
@@ -67,19 +78,23 @@ def from_recurrence(
     >>> from_recurrence([1], [0], forcing=n) == from_recurrence([], [], forcing=n * (n + 1) / 2)
     True
     """
-    convert = converter(floats)
+    field = field_for(forcing, modulus)
+    convert = field.converter(floats)
     symbol = to_symbol(symbol)
     with inside("coefficients"):
         weights = to_row(coefficients, None, convert)
         _require_constant(weights)
     with inside("first_terms"):
         terms = to_row(first_terms, len(weights), convert)
-    f = companion(weights, terms, symbol)
+    f = companion(weights, terms, symbol, field)
     if forcing is None:
         return WFA.from_representation(f)
     with inside("forcing"):
-        g = _sequence(forcing, symbol, convert, parameters(f))
-    return WFA.from_representation(_forced(f, g, symbol))
+        g = _sequence(forcing, symbol, converter(floats), parameters(f))
+        ahead = left_quotient(g, (symbol,) * len(weights))
+        if field.modulus:
+            ahead = _modulo(ahead, field)
+    return WFA.from_representation(_forced(f, ahead, symbol))
 
 
 def _require_constant(coefficients: list[Scalar]) -> None:
@@ -90,24 +105,37 @@ def _require_constant(coefficients: list[Scalar]) -> None:
         )
 
 
-def companion(weights: list[Scalar], terms: list[Scalar], symbol: Symbol) -> Representation:
+def companion(
+    weights: list[Scalar], terms: list[Scalar], symbol: Symbol, field: Field
+) -> Representation:
     """State i holds the term that is i places ahead, and the last state applies the recurrence."""
     n = len(weights)
-    arcs = [(i, i + 1, ONE) for i in range(n - 1)]
+    arcs = [(i, i + 1, field.one) for i in range(n - 1)]
     arcs += [(n - 1, n - 1 - k, x) for k, x in enumerate(weights)]
     ends = [(i, 0, x) for i, x in enumerate(terms)]
-    return from_entries(n, [(0, ONE)] if n else [], {symbol: arcs}, ends)
+    return from_entries(n, [(0, field.one)] if n else [], {symbol: arcs}, ends, field=field)
+
+
+def _modulo(g: Representation, field: Field) -> Representation:
+    """If all the terms have residues, then so have the coefficients of their shortest recurrence,
+    by Gauss's lemma. Those and the first terms are the weights of the canonical form."""
+    with suppress(InputError):
+        return reduced(g, field)
+    recurrence = canonical(minimize(g))
+    with suppress(InputError):
+        return reduced(recurrence, field)
+    raise InputError(f"some of its terms have no value in {field.name}")
 
 
 def _forced(f: Representation, g: Representation, symbol: Symbol) -> Representation:
-    """The last of the k states of f also leads into the sequence g, k places ahead."""
+    """The last of the k states of f also leads into g, which starts at term k of the forcing."""
     k = f.n_states
     if not k:
         return g
-    ahead = left_quotient(g, (symbol,) * k).initial
-    both = add([f, g._replace(initial=Matrix.zeros(1, g.n_states))])
+    both = add([f, g._replace(initial=Matrix.zeros(1, g.n_states, g.field))])
     step = both.transitions[symbol]
-    leads = Matrix.from_entries(step.shape, [(k - 1, k + j, x) for _, j, x in ahead.entries()])
+    entries = [(k - 1, k + j, x) for _, j, x in g.initial.entries()]
+    leads = Matrix.from_entries(step.shape, entries, g.field)
     return both._replace(transitions={symbol: step + leads})
 
 

@@ -13,8 +13,9 @@ from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import word_text, words_up_to
 from exactwfa.linalg.closure.chooser import basis_steps
 from exactwfa.linalg.matrix import Matrix, positions
+from exactwfa.linalg.prime_field import field_of
 from exactwfa.linalg.solving.solve import solve
-from exactwfa.realization.black_box import BlackBox
+from exactwfa.realization.black_box import BlackBox, weight_reader
 from exactwfa.realization.hankel import HankelBlock
 from exactwfa.realization.short_weights import from_features, from_values
 from exactwfa.types import ArrayLike, Symbol, Word
@@ -22,6 +23,8 @@ from exactwfa.types import ArrayLike, Symbol, Word
 
 def realize(block: HankelBlock, factorization: tuple[ArrayLike, ArrayLike] | None = None) -> WFA:
     """Build the automaton (P[empty, :], P^+ H^a S^+, S[:, empty]) from a Hankel block H = P S.
+
+    Here P^+ is any left inverse of P, and S^+ any right inverse of S. They exist over every field.
 
     The result agrees with the block and its shifts, with all of a table, and with an automaton on
     every word. For a callable this proves that it needs at least so many states, and that the
@@ -96,10 +99,12 @@ def _checked(block: HankelBlock, factorization: Iterable[ArrayLike]) -> tuple[Ma
     factors = items(factorization)
     if len(factors) != 2:
         raise InputError("a factorization is a pair of matrices (P, S)")
+    field = field_of(block.exact.flat.field.modulus)
+    convert = weight_reader(field)
     with inside("factorization", 0):
-        left = to_matrix(factors[0], height, rank)
+        left = to_matrix(factors[0], height, rank, convert, field)
     with inside("factorization", 1):
-        right = to_matrix(factors[1], rank, width)
+        right = to_matrix(factors[1], rank, width, convert, field)
     if left @ right != block.exact.flat:
         raise InputError("the product of the two factors is not the block")
     return left, right

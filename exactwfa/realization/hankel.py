@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from itertools import product
 
 from exactwfa.arithmetic.lists import items
-from exactwfa.arithmetic.weights import converter
+from exactwfa.automata.builders import field_for
 from exactwfa.automata.shapes import shaped
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.errors import InputError
@@ -46,6 +46,7 @@ def hankel(
     alphabet: AlphabetLike | None = None,
     *,
     floats: Floats = None,
+    modulus: int | None = None,
 ) -> HankelBlock:
     """The block of the values f(uv), for prefixes u and suffixes v.
 
@@ -59,6 +60,8 @@ def hankel(
     floats : {"binary", "decimal"}, optional
         Whether a float stands for its exact binary value or for the decimal that it prints as.
         Without it, a float is accepted only if the two are equal.
+    modulus : int, optional
+        A prime p, to take the values modulo p. An automaton brings its own.
 
     Returns
     -------
@@ -76,12 +79,14 @@ def hankel(
     """
     given = [_in_order(prefixes), _in_order(suffixes)]
     rows, columns = map(to_words, given)
+    field = field_for(f, modulus)
     source: WFA | BlackBox
     if not isinstance(f, WFA):
         alphabet = None if alphabet is None else to_alphabet(alphabet)
         as_strings = all(isinstance(word, str) for side in given for word in side)
         as_strings = as_strings and is_spelled_by_characters(alphabet or ())
-        source = BlackBox(f, alphabet, as_strings=as_strings, convert=converter(floats))
+        convert = field.converter(floats)
+        source = BlackBox(f, alphabet, as_strings=as_strings, convert=convert, field=field)
     elif alphabet is None:
         source = f
     else:
@@ -306,6 +311,7 @@ class HankelBlock:
         import numpy as np
 
         self.exact.require_room(len(self.alphabet) + 1)
+        self.exact.flat.field.require_real("rounding a block to floats")
         shifts = [float_array(self.exact.shifted(symbol)) for symbol in self.alphabet]
         return float_array(self.exact.flat), np.array(shifts).reshape(len(shifts), *self.shape)
 

@@ -16,13 +16,16 @@ from flint import fmpz
 
 from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import Scalar
+from exactwfa.automata.builders import field_for
 from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.kernels.reduction.equivalence import some_difference
 from exactwfa.kernels.words import require_known, shortlex, to_word, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most
-from exactwfa.realization.black_box import BlackBox
+from exactwfa.linalg.prime_field import field_of
+from exactwfa.realization.black_box import BlackBox, weight_reader
+from exactwfa.realization.evidence import values_to_predict
 from exactwfa.realization.minor import Minor
 from exactwfa.realization.pumping import challenges
 from exactwfa.types import AlphabetLike, ArrayLike, ValueLike, Word, WordKey, WordLike
@@ -79,6 +82,7 @@ def learn_from_queries(
     equivalence: Oracle | None = None,
     max_length: int | None = None,
     max_states: int = 200,
+    modulus: int | None = None,
 ) -> Learned:
     """Learn a minimal automaton for a function by asking for its values.
 
@@ -96,6 +100,8 @@ def learn_from_queries(
         Candidates are tested on all words up to this length. By default these are at least 1,000
         words, or those up to length 64, or all the words of a mapping.
     max_states : int
+    modulus : int, optional
+        A prime p, to take the values modulo p. An automaton brings its own.
 
     Returns
     -------
@@ -117,7 +123,9 @@ def learn_from_queries(
         alphabet = f.alphabet
     if equivalence is not None and not callable(equivalence):
         raise InputError(f"the equivalence oracle must be callable, not {brief(equivalence)}")
-    box = BlackBox(f, alphabet, as_strings=isinstance(alphabet, str))
+    field = field_for(f, modulus)
+    as_strings = isinstance(alphabet, str)
+    box = BlackBox(f, alphabet, as_strings=as_strings, convert=weight_reader(field), field=field)
     if isinstance(f, WFA) and equivalence is None:
         require_known([f.alphabet], box.alphabet)
         return _accepted(f, box, *_learn_automaton(box, f, max_states))
@@ -166,14 +174,16 @@ def _require_longer_words(
     `is_capped` says that the user chose the tested length, so only a long fit justifies passing it.
     """
     fitted = max(map(len, minor.words()))
+    needed = values_to_predict(_FRESH_LENGTHS, box.field)
     if box.is_table:
         count = sum(len(word) > fitted for word in box.known)
-        if count < _FRESH_LENGTHS:
+        if count < needed:
             cause = f"was fitted to words up to length {fitted}, and only {count} are longer"
             raise _no_evidence(guess, cause, "extend the table")
         return
     rng = random.Random(0)
-    last = fitted + max(_FRESH_LENGTHS, fitted // 2)
+    n_lengths = _FRESH_LENGTHS if len(box.alphabet) > 1 else needed  # one word of each length
+    last = fitted + max(n_lengths, fitted // 2)
     lengths = range(max(fitted, tested) + 1, last + 1)
     fresh = [
         tuple(rng.choices(box.alphabet, k=length))
@@ -205,6 +215,7 @@ def guess_regular_sequence(
     *,
     terms: int = 256,
     max_states: int = 200,
+    modulus: int | None = None,
 ) -> Learned:
     """Guess an automaton with `automaton(digits(n, base)) == sequence(n)`.
 
@@ -212,12 +223,15 @@ def guess_regular_sequence(
     ----------
     sequence : callable, or list of terms
         A callable gives term n, and may be asked for terms beyond `terms`. A list starts at n = 0.
-        The guess is tested on all of it, and must predict at least its last 8 terms.
+        The guess is tested on all of it, and must predict at least its last 8 terms, or up to 20
+        modulo a small prime.
     base : int
     terms : int
         For a callable, the guess is tested on each n below this, on the 64 terms after the last
         that it was fitted to, and on chosen terms up to four times as far.
     max_states : int
+    modulus : int, optional
+        A prime p, to take the terms modulo p.
 
     Returns
     -------
@@ -238,13 +252,14 @@ def guess_regular_sequence(
     """
     base = to_count(base, "the base", 2)
     terms = to_count(terms, "the number of terms", 1)
+    field = field_of(modulus)
     if callable(sequence):
         term = cache(sequence)
         n_fresh = _FRESH_TERMS
     else:
         listed = items(sequence)
         term = cache(partial(_listed_term, listed))
-        n_fresh = _FRESH_LISTED_TERMS
+        n_fresh = values_to_predict(_FRESH_LISTED_TERMS, field)
         terms = len(listed)
     require_at_most(MAX_WORDS, terms, "terms to verify")
 
@@ -257,7 +272,13 @@ def guess_regular_sequence(
         word = some_difference(candidate.representation, padded.representation)
         return None if word is None else box.first_disagreement(candidate, [word, (*word, 0)])
 
-    box = BlackBox(lambda word: term(number(word)), range(base), as_strings=False)
+    box = BlackBox(
+        lambda word: term(number(word)),
+        range(base),
+        as_strings=False,
+        convert=weight_reader(field),
+        field=field,
+    )
     tests = [digits(n, base) for n in range(terms)]
     automaton, minor = _learn(box, tests, padding_matters, max_states)
     fitted = set(map(number, minor.words()))
