@@ -14,6 +14,9 @@ A backward step is a forward step between the transposed automata.
 Minimal. If the output has r states, the words give r rows of the J B_u and r columns of the B_v G.
 Both sets are independent, so their product, an r x r minor of the Hankel matrix, is nonsingular.
 The Hankel matrix factors through the states of any automaton for f, which so has at least r.
+
+Modulus. If the models have a modulus m, all of this is read modulo m. It need not be prime: every
+pivot is inverted, so the minor stays nonsingular modulo each prime factor of m.
 """
 
 import sys
@@ -50,8 +53,8 @@ Residues = dict[int, int]  # a vector modulo p, without its zeros
 
 NUMBER = re.compile(r"[+-]?(\d++/0*+\d++|(\d++\.?\d*+|\.\d++)([eE][+-]?\d{1,4})?)", re.ASCII)
 MODEL_KEYS = {"initial", "transitions", "final", "states", "inputs", "outputs", "parameters"}
-MODEL_KEYS |= {"format", "version", "comment"}
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+MODEL_KEYS |= {"format", "version", "modulus", "comment"}
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ZeroDivisionError)
 
 
 class Unreadable(Exception):
@@ -62,8 +65,8 @@ class Rejected(Exception):
     """The certificate does not prove its claim."""
 
 
-class NotInvertible(Exception):
-    """The modulus shares a factor with a denominator or a pivot, so another must be drawn."""
+class NotInvertible(ZeroDivisionError):
+    """The modulus shares a factor with a denominator or a pivot."""
 
 
 class Automaton(NamedTuple):
@@ -73,6 +76,7 @@ class Automaton(NamedTuple):
     initial: Matrix
     transitions: dict[str, Matrix]
     final: Matrix
+    modulus: int  # 0 for the rationals
 
 
 def require(condition: bool, failure: str) -> None:
@@ -86,10 +90,11 @@ def verify(
     """Return the statements that are proved, or raise Rejected. The arguments are parsed JSON."""
     if not isinstance(certificate, dict) or certificate.get("format") != "exactwfa-certificate":
         raise Unreadable("this is not an exactwfa certificate")
-    if type(certificate.get("version")) is not int or certificate["version"] not in (1, 2):
-        raise Unreadable("this verifier reads only certificates whose version is the number 1 or 2")
+    if type(certificate.get("version")) is not int or certificate["version"] not in (1, 2, 3):
+        raise Unreadable("this verifier reads only certificates of version 1, 2 or 3, as a number")
     try:
         first = last = read_automaton(certificate["input"])
+        require((certificate["version"] == 3) == bool(first.modulus), "the version does not fit")
         for step in certificate["steps"]:
             previous, last = last, read_automaton(step["result"])
             check_step(previous, last, step["direction"], step["map"])
@@ -100,6 +105,8 @@ def verify(
             "compute the same function on every word.",
             f"No automaton with fewer than {last.states} states computes it.",
         ]
+        if last.modulus:
+            proved.append(f"All weights and values are integers modulo {Decimal(last.modulus)}.")
         for name, ours, given in ("input", first, given_input), ("output", last, given_output):
             if given is not None:
                 require(read_given(given, name) == ours, f"the {name} is not the given {name} file")
@@ -114,16 +121,18 @@ def check_step(old: Automaton, new: Automaton, direction: str, listed_map: Any) 
     require(old.inputs == new.inputs, "a step changes the number of inputs")
     require(old.outputs == new.outputs, "a step changes the number of outputs")
     require(old.transitions.keys() == new.transitions.keys(), "a step changes the alphabet")
+    require(old.modulus == new.modulus, "a step changes the modulus")
     if direction == "backward":
         old, new = transposed(old), transposed(new)
-    m = read_matrix(listed_map, new.states, old.states)
+    p = old.modulus
+    m = modulo(read_matrix(listed_map, new.states, old.states), p)
     fails = f"a {direction} map fails"
-    require(product(new.initial, m) == old.initial, f"{fails} at the start")
-    require(product(m, old.final) == new.final, f"{fails} at the end")
+    require(product(new.initial, m, p) == old.initial, f"{fails} at the start")
+    require(product(m, old.final, p) == new.final, f"{fails} at the end")
     columns = transpose(m)
     for x, a in old.transitions.items():
-        m_times_a = transpose(product(transpose(a), columns))  # which costs only what a meets
-        require(m_times_a == product(new.transitions[x], m), f"{fails} on {x!r}")
+        m_times_a = transpose(product(transpose(a), columns, p))  # which costs only what a meets
+        require(m_times_a == product(new.transitions[x], m, p), f"{fails} on {x!r}")
 
 
 def check_independent(f: Automaton, words: Any, name: str) -> None:
@@ -134,7 +143,7 @@ def check_independent(f: Automaton, words: Any, name: str) -> None:
     """
     require(len(words) == f.states, f"there are not {f.states} {name}")
     for _ in range(8):
-        p = random_modulus()
+        p = f.modulus or random_modulus()
         with suppress(NotInvertible):
             if are_independent(vectors_of(f, words, p), p):
                 return
@@ -187,10 +196,12 @@ def inverse(x: int, p: int) -> int:
 
 
 def modulo(a: Matrix, p: int) -> Matrix:
+    """With p = 0, nothing is reduced."""
+
     def residues(row: dict[int, Fraction]) -> Residues:
         return reduced({j: x.numerator * inverse(x.denominator, p) for j, x in row.items()}, p)
 
-    return {i: residues(row) for i, row in a.items()}
+    return {i: kept for i, row in a.items() if (kept := residues(row))} if p else a
 
 
 def combination(terms: Iterable[tuple[int, dict[int, int]]]) -> dict[int, int]:
@@ -202,7 +213,7 @@ def combination(terms: Iterable[tuple[int, dict[int, int]]]) -> dict[int, int]:
     return total
 
 
-def product(a: Matrix, b: Matrix) -> Matrix:
+def product(a: Matrix, b: Matrix, p: int) -> Matrix:
     """The denominators of each row of a and each column of b are taken out, for speed."""
     b = {k: b[k] for row in a.values() for k in row if k in b}  # the other rows meet nothing
     (rows, row_scale), (columns, column_scale) = cleared(a), cleared(transpose(b))
@@ -211,7 +222,7 @@ def product(a: Matrix, b: Matrix) -> Matrix:
         sums = combination((x, right.get(k, {})) for k, x in row.items()).items()
         if entries := {j: Fraction(x, row_scale[i] * column_scale[j]) for j, x in sums if x}:
             result[i] = entries
-    return result
+    return modulo(result, p)
 
 
 def cleared(a: Matrix) -> tuple[Matrix, dict[int, int]]:
@@ -231,9 +242,8 @@ def transpose(a: Matrix) -> Matrix:
 
 def transposed(f: Automaton) -> Automaton:
     transitions = {x: transpose(a) for x, a in f.transitions.items()}
-    return Automaton(
-        f.states, f.outputs, f.inputs, transpose(f.final), transitions, transpose(f.initial)
-    )
+    initial, final = transpose(f.final), transpose(f.initial)
+    return Automaton(f.states, f.outputs, f.inputs, initial, transitions, final, f.modulus)
 
 
 def read_given(model: Any, name: str) -> Automaton:
@@ -248,11 +258,13 @@ def read_given(model: Any, name: str) -> Automaton:
 def read_automaton(model: Any) -> Automaton:
     is_ours = model.keys() <= MODEL_KEYS and model.get("format", "exactwfa") == "exactwfa"
     require(is_ours, "a model has keys of another format")
-    require(model.get("version", 1) in (1, 2), "a model's version is not 1 or 2")
+    p = read_modulus(model["modulus"]) if "modulus" in model else 0
+    versions = (3,) if p else (1, 2)
+    require(model.get("version", versions[0]) in versions, "a model's version does not fit it")
     require(not model.get("parameters"), "a model has symbolic weights")
     start, end = model["initial"], model["final"]
     if "inputs" in model or has_rows(start):
-        require(model.get("version", 2) == 2, "a model with several inputs is not of version 2")
+        require(model.get("version") != 1, "a model with several inputs is of version 1")
         m = index(model["inputs"] if "inputs" in model else len(start), sys.maxsize)
         n = index(model["states"] if "states" in model else len(start[0]), sys.maxsize)
         initial = read_matrix(start, m, n)
@@ -264,8 +276,14 @@ def read_automaton(model: Any) -> Automaton:
         final = read_matrix(end, n, d)
     else:
         d, final = 1, transpose(read_vector(end, n))
-    transitions = {x: read_matrix(a, n, n) for x, a in model["transitions"].items()}
-    return Automaton(n, m, d, initial, transitions, final)
+    transitions = {x: modulo(read_matrix(a, n, n), p) for x, a in model["transitions"].items()}
+    return Automaton(n, m, d, modulo(initial, p), transitions, modulo(final, p), p)
+
+
+def read_modulus(x: Any) -> int:
+    m = read_number(x)
+    require(m.denominator == 1 and m > 1, "a modulus is not a whole number above 1")
+    return m.numerator
 
 
 def has_rows(listed: Any) -> bool:

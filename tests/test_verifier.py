@@ -185,7 +185,7 @@ def test_the_statuses_of_the_script(file, tmp_path, monkeypatch, capsys):
         ("null", "holds nothing"),
         ("[]", "not an exactwfa certificate"),
         (json.dumps(PROOF | {"format": "exactwfa"}), "not an exactwfa certificate"),
-        (json.dumps(PROOF | {"version": 3}), "version"),
+        (json.dumps(PROOF | {"version": 4}), "version"),
         (json.dumps(PROOF | {"version": True}), "version"),
         (text[:-1] + ', "steps": []}', "repeats a key"),
     ):

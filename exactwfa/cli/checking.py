@@ -17,6 +17,7 @@ from exactwfa.cli.options import (
     choice_option,
     count_option,
     output_option,
+    require_absent,
     require_apart,
     seed_option,
     tolerance_option,
@@ -85,6 +86,7 @@ def vectors(
     if model is None and words_file is not None:
         raise ew.InputError("--words needs a model")
     if model is None:
+        require_absent("--modulus", cause="random models")
         drawn = golden.random_cases(cases, seed, dtype, max_length)
     elif words_file is None:
         drawn = [golden.model_case(read(model), seed, tolerance, max_length)]
@@ -169,6 +171,7 @@ def check(
     if holds_own_format(model, golden.FORMAT):
         if words_file or max_distance is not None or max_length is not None:
             raise ew.InputError("golden vectors bring their own words, and are not a model")
+        require_absent("--modulus", cause="golden vectors")
         stored, stored_dtype = golden.load_vectors(model)
         rows = load_values(
             result, [f.representation.value_size for f, words in stored for _ in words], layout

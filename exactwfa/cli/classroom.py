@@ -104,6 +104,7 @@ def explain(
         raise ew.InputError(f"explain {task} takes {wanted} input(s), not {len(inputs)}")
     subjects: list[Any]
     if task == "quantize":
+        options.require_absent("--modulus", cause="a table of counts")
         counts = ew.load_counts(inputs[0], total=total, **read.layout._asdict())
         subjects = [counts, options.quantizer_of(quantizer, bits, cutoff)]
     else:

@@ -30,7 +30,7 @@ _float_option = click.option(
 @count_option("--length", 0, help="Look for negative values up to this length.")
 @reading_options
 def info(model: str, length: int | None, read: Reader) -> None:
-    """Describe a model: its size, alphabet and rank, and whether it is a distribution.
+    """Describe a model: its size, alphabet, field and rank, and whether it is a distribution.
 
     For an ARPA model: its n-grams, how far its states are from summing to 1, and its entropy.
     """
@@ -41,6 +41,7 @@ def info(model: str, length: int | None, read: Reader) -> None:
         language_models.info(model)
         return
     f = read(model)
+    field = f.representation.field
     facts = {
         "states": f.n_states,
         "arcs": f.n_arcs,
@@ -48,16 +49,20 @@ def info(model: str, length: int | None, read: Reader) -> None:
         "outputs": f.n_outputs,
         "alphabet": list(f.alphabet),
         "parameters": list(map(str, f.parameters)),
+        "field": field.name,
         "rank": f.rank(),
         "minimal": f.rank() == f.n_states,
     }
     shown = facts | {
         "alphabet": " ".join(map(str, f.alphabet)),
         "parameters": " ".join(map(str, f.parameters)),
+        "field": "" if field.is_rational or field.has_parameters else field.name,
         "minimal": "yes" if facts["minimal"] else "no",
     }
     lines = [f"{name:<12}{x}" for name, x in shown.items() if x != ""]
-    if not (f.is_vector_valued or f.parameters):
+    if f.modulus:
+        facts["modulus"] = weight_text(f.modulus)
+    if field.is_rational and not (f.is_vector_valued or f.parameters):
         found = examine(f, length)
         total = found.total if isinstance(found.total, str) else rounded_text(found.total)
         facts |= {
@@ -133,7 +138,10 @@ def evaluate(
     parsed = [parse_word(word, f.alphabet) for word in words]
     if words_file is not None:
         parsed += read.words(words_file, words_format, f)
-    text_of, key = (rounded_text, "rounded") if as_float else (weight_text, "value")
+    if as_float:
+        f.representation.field.require_real("--float")
+    text_of = rounded_text if as_float else str
+    key = "rounded" if as_float else "value"
     rows = [list(map(text_of, row)) for row in exact_values(f, parsed)]
     data = [
         {"word": word, key: shaped(row, f.representation.value_shape)}

@@ -14,8 +14,10 @@ from exactwfa.arithmetic.weights import parse_rational, to_fraction
 from exactwfa.cli.output import note
 from exactwfa.display.plots import require_plotting
 from exactwfa.formats.tables import Layout, log
+from exactwfa.formats.weight_texts import parse_modulus
 from exactwfa.formats.word_files import WORD_FORMATS
 from exactwfa.kernels.words import Word
+from exactwfa.linalg.prime_field import field_of
 
 if TYPE_CHECKING:
     from exactwfa.compression.quantizers.quantizer import Quantizer
@@ -63,6 +65,13 @@ def _drawable(context: click.Context, option: object, path: Path | None) -> Path
     return path
 
 
+def _prime(context: click.Context, option: object, text: str | None) -> int | None:
+    return None if text is None else field_of(parse_modulus(text)).modulus
+
+
+modulus_option = click.option(
+    "--modulus", metavar="P", callback=_prime, help="Compute with the integers modulo this prime."
+)
 seed_option = count_option("--seed", 0, default=0, help="For whatever is drawn at random.")
 column_option = click.option("--column", default="upos", help="Of a CoNLL-U file: upos, form, ...")
 total_option = click.option(

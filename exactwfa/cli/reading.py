@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 import click
 
 from exactwfa.automata.wfa import WFA
-from exactwfa.cli.options import PATH, choice_option, column_option, table_options
+from exactwfa.cli.options import (
+    PATH,
+    choice_option,
+    column_option,
+    modulus_option,
+    require_absent,
+    table_options,
+)
 from exactwfa.errors import InputError
 from exactwfa.formats.att import DIALECTS, WEIGHT_KINDS
 from exactwfa.formats.files import FORMATS, Source, format_of_suffix, holds_backoff, read_model
@@ -33,10 +40,11 @@ class Reader(NamedTuple):
     column: str = "upos"
     layout: Layout = Layout()
     empty_arcs: bool = False
+    modulus: int | None = None
 
     def __call__(self, argument: str) -> WFA:
         if self.is_expression(argument):
-            return WFA.from_expression(argument)
+            return WFA.from_expression(argument, modulus=self.modulus)
         if not os.path.lexists(argument):
             hint = f"write '({argument})'" if argument.isalnum() else "add --format expression"
             raise InputError(f"{argument}: No such file; if this is an expression, {hint}")
@@ -52,9 +60,11 @@ class Reader(NamedTuple):
         return self.format == "expression" or bool(has_operator and not looks_like_file)
 
     def is_backoff(self, argument: str) -> bool:
-        return (
-            self.format in (None, "ewz") and os.path.lexists(argument) and holds_backoff(argument)
-        )
+        may_be = self.format in (None, "ewz") and os.path.lexists(argument)
+        if not (may_be and holds_backoff(argument)):
+            return False
+        require_absent("--modulus", cause="a back-off model")
+        return True
 
     def words(self, path: Path, format: str | None, f: WFA) -> list[Word]:
         """A file of words over the alphabet of f."""
@@ -81,6 +91,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--acceptor/--transducer", default=None, help="AT&T arcs have one label, or two.")
     @click.option("--symbols", type=PATH, help="An AT&T symbol table to read.")
     @click.option("--empty-arcs", is_flag=True, help="Empty AT&T arcs are not back-off arcs.")
+    @modulus_option
     @column_option
     @table_options
     @wraps(command)

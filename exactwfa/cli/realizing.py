@@ -18,6 +18,7 @@ from exactwfa.formats.files import holds_model
 from exactwfa.formats.value_tables import load_value_table
 from exactwfa.kernels.words import parse_word, to_alphabet
 from exactwfa.limits import MAX_PRINTED_ENTRIES, require_at_most
+from exactwfa.linalg.prime_field import field_of
 from exactwfa.realization.table_block import sides_in_table
 from exactwfa.types import Symbol, Word
 
@@ -97,13 +98,15 @@ def realize(source: str, choice: _Choice, read: Reader, target: Target) -> None:
 
 
 def _from_table(path: str, choice: _Choice, read: Reader) -> ew.WFA:
-    rows = load_value_table(path, read.layout)
+    field = field_of(read.modulus)
+    scalars = load_value_table(path, read.layout, field)
+    rows = {word: list(map(field.to_weight, row)) for word, row in scalars.items()}
     n_outputs = len(next(iter(rows.values())))
     table = rows if n_outputs > 1 else {word: value for word, [value] in rows.items()}
     alphabet = to_alphabet(set().union(*table))
     sides = choice.sides(alphabet, lambda: sides_in_table(table, alphabet, n_outputs))
     try:
-        block = ew.hankel(table, *sides, alphabet)
+        block = ew.hankel(table, *sides, alphabet, modulus=read.modulus)
         f = ew.realize(block)
     except ew.IncompleteBasisError as error:
         advice = "The table may need longer words. Rounded values have no small rank."

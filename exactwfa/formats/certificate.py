@@ -22,7 +22,7 @@ def certificate(f: WFA) -> dict[str, object]:
     Raises
     ------
     InputError
-        If a weight is symbolic.
+        If a weight is symbolic or algebraic. Rational weights and integers modulo a prime serve.
 
     Examples
     --------
@@ -30,7 +30,8 @@ def certificate(f: WFA) -> dict[str, object]:
     >>> verify(certificate(WFA.from_expression("a* + a*")))[1]
     'No automaton with fewer than 1 states computes it.'
     """
-    require_rational(checked(f).representation, "a certificate")
+    if checked(f).modulus is None:
+        require_rational(f.representation, "a certificate")
     steps = [
         {
             "direction": "forward" if reduction.is_forward else "backward",

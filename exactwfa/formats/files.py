@@ -31,6 +31,7 @@ from exactwfa.formats.word_files import WORD_FORMATS
 from exactwfa.kernels.construct import prefix_tree
 from exactwfa.kernels.expression import from_expression
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
+from exactwfa.linalg.prime_field import field_of
 from exactwfa.types import FilePath
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ class Source:
     column: str = "upos"
     layout: Layout = UNSPECIFIED
     empty_arcs: bool = False
+    modulus: int | None = None  # an expression is read modulo it, and any other model is reduced
 
     @cached_property
     def text(self) -> str:
@@ -69,7 +71,7 @@ class Format(NamedTuple):
     suffix: str = ""  # several are separated by spaces; such a file is never taken for a table
     write: Callable[..., str | bytes] | None = None
     holds_vectors: bool = False  # several inputs or outputs
-    holds_parameters: bool = False
+    holds_any_field: bool = False  # and not only rational weights
 
 
 def _read_att(s: Source) -> Representation:
@@ -87,6 +89,10 @@ def _read_json(s: Source) -> Representation:
     return splearn.read(s.text) if is_splearn else native.read(s.text)
 
 
+def _read_expression(s: Source) -> Representation:
+    return from_expression(s.text, field=field_of(s.modulus))
+
+
 def _count_words(format: str, s: Source) -> Representation:
     if format == "abbadingo":
         return samples.count_accepted(s.text)
@@ -96,7 +102,7 @@ def _count_words(format: str, s: Source) -> Representation:
 
 FORMATS = {  # in the order in which they are tried
     "json": Format(
-        _read_json, _is_json, ".json", native.write, holds_vectors=True, holds_parameters=True
+        _read_json, _is_json, ".json", native.write, holds_vectors=True, holds_any_field=True
     ),
     "splearn": Format(lambda s: splearn.read(s.text), None, "", splearn.write),
     "npz": Format(lambda s: npz.read(s.path), None, ".npz", npz.write, holds_vectors=True),
@@ -106,7 +112,7 @@ FORMATS = {  # in the order in which they are tried
     "dot": Format(lambda s: daut.read(daut.from_dot(s.text), s.weights), daut.looks_like_dot),
     "daut": Format(lambda s: daut.read(s.text, s.weights), daut.looks_like, ".daut", daut.write),
     "att": Format(_read_att, att.looks_like, ".att", att.write),
-    "expression": Format(lambda s: from_expression(s.text), None, ".expr"),
+    "expression": Format(_read_expression, None, ".expr"),
 } | {name: Format(partial(_count_words, name), None, x) for name, x in WORD_FORMATS.items()}
 WRITABLE_FORMATS = [name for name, format in FORMATS.items() if format.write]
 
@@ -159,7 +165,8 @@ def read_model(source: Source, format: str | None) -> WFA:
     allow_choice(format, FORMATS, "format")
     att.require_options(source.weights, source.dialect)
     with in_file(source.path):
-        return WFA.from_representation(FORMATS[format or _format_of(source)].read(source))
+        f = WFA.from_representation(FORMATS[format or _format_of(source)].read(source))
+        return f if source.modulus is None else f.mod(source.modulus)
 
 
 def _format_of(source: Source) -> str:
@@ -288,7 +295,7 @@ def serialized(
         return packed.write(f)
     g = _representation(f)
     write = FORMATS[format].write
-    if not FORMATS[format].holds_parameters:
+    if not FORMATS[format].holds_any_field:
         require_rational(g, f"the format {format}")
     if not FORMATS[format].holds_vectors:
         require_scalar(g, f"the format {format}")

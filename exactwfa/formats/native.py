@@ -1,22 +1,23 @@
 """exactwfa's own JSON model format. docs/formats.md describes it."""
 
-from functools import cache
-
 from exactwfa.arithmetic.lists import items
-from exactwfa.arithmetic.weight_syntax import parse_weight
 from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar
-from exactwfa.errors import InputError, brief, inside, to_count
+from exactwfa.errors import FormatError, InputError, brief, inside, to_count
 from exactwfa.formats import json_text
+from exactwfa.formats.weight_texts import parse_modulus, weight_reader
 from exactwfa.kernels import construct
 from exactwfa.kernels.analysis.parameters import parameters, symbolic_weights
 from exactwfa.kernels.representation import Representation
-from exactwfa.limits import MAX_DEGREE, MAX_OUTPUTS, MAX_STATES, Allowance, require_at_most
-from exactwfa.linalg.matrix import Entry, Matrix
+from exactwfa.limits import MAX_DEGREE, MAX_OUTPUTS, MAX_STATES, require_at_most
+from exactwfa.linalg.field import Field
+from exactwfa.linalg.matrix import Entry, Matrix, common_field
+from exactwfa.linalg.prime_field import field_of
 
-VERSIONS = (1, 2)
+VERSIONS = (1, 2, 3)
 _REQUIRED = ("initial", "transitions", "final")
 _SIZES = ("states", "inputs", "outputs")
-_KEYS = (*_REQUIRED, "format", "version", *_SIZES, "parameters", "conditions", "comment")
+_FIELD = ("modulus", "parameters", "conditions")
+_KEYS = (*_REQUIRED, "format", "version", *_SIZES, *_FIELD, "comment")
 _SAFE_DIGITS = 15  # other programs read a JSON number as a double, which holds so many
 
 
@@ -27,6 +28,9 @@ def write(f: Representation) -> str:
 def to_document(f: Representation) -> dict[str, object]:
     _require_readable(f)
     document: dict[str, object] = {"format": "exactwfa", "version": version(f)}
+    field = _field(f)
+    if field.modulus:
+        document["modulus"] = _listed_weight(to_scalar(field.modulus))
     document["states"] = f.n_states
     if f.is_matrix_valued:
         document["inputs"] = f.n_inputs
@@ -37,16 +41,44 @@ def to_document(f: Representation) -> dict[str, object]:
         document["parameters"] = names
     if f.conditions:
         document["conditions"] = list(map(_listed_in_full, f.conditions))
-    return document | {
+    document |= {
         "initial": listed_matrix(f.initial) if f.is_matrix_valued else _listed_vector(f.initial),
         "transitions": {str(a): listed_matrix(matrix) for a, matrix in f.transitions.items()},
         "final": listed_matrix(f.final) if f.is_vector_valued else _listed_vector(f.final.T),
     }
+    if _is_algebraic(field):
+        _require_read_back(f, document)
+    return document
 
 
 def version(f: Representation) -> int:
     """The earliest that can hold f, so that earlier releases read what they can."""
+    if _needs_version_3(_field(f)):
+        return 3
     return 2 if f.is_matrix_valued else 1
+
+
+def _field(f: Representation) -> Field:
+    return common_field([*f.parts, *f.conditions])
+
+
+def _needs_version_3(field: Field) -> bool:
+    return not (field.is_rational or field.has_parameters)
+
+
+def _is_algebraic(field: Field) -> bool:
+    return _needs_version_3(field) and not field.modulus
+
+
+def _require_read_back(f: Representation, document: dict[str, object]) -> None:
+    """sympy chooses the names of algebraic numbers, and the reader has limits on them."""
+    cause = "the algebraic weights cannot be saved, since they would not be read back"
+    try:
+        g = from_document(document, json_text.dumps(document))
+    except InputError as error:
+        raise FormatError(f"{cause}: {error}") from None
+    if g.parts != f.parts:
+        raise FormatError(f"{cause} as the same numbers")
 
 
 def _require_readable(f: Representation) -> None:
@@ -89,17 +121,16 @@ def read(text: str) -> Representation:
 def from_document(parsed: object, text: str) -> Representation:
     """`text` is that of the file."""
     document = _with_known_keys(parsed)
-    names = document.get("parameters", [])
-    if type(names) is not list or any(type(name) is not str for name in names):
-        with inside("parameters"):
-            raise InputError("expected a list of names")
-    allowance = Allowance(text, "terms to multiply out in the weights")
-    parse = cache(lambda weight: parse_weight(weight, names, allowance))
+    field = _declared_field(document)
+    parse = weight_reader(text, field, _parameter_names(document))
 
     def convert(x: object) -> Scalar:
         if type(x) not in (int, str):
             raise InputError(f'{json_text.dumps(x).strip()[:30]} is not a weight, such as "3/10"')
-        return parse(x) if type(x) is str else to_scalar(x)
+        return parse(x) if type(x) is str else field.from_scalar(to_scalar(x))
+
+    def matrix(listed: object, *sizes: int) -> Matrix:
+        return _matrix(listed, sizes, convert, field)
 
     initial, transitions, final = (document[key] for key in _REQUIRED)
     first = _first_row(initial)
@@ -112,20 +143,41 @@ def from_document(parsed: object, text: str) -> Representation:
     with inside("initial"):
         if is_matrix_valued and document.get("version") == 1:
             raise InputError("a matrix of initial weights, for several inputs, needs version 2")
-        start = _matrix(initial, (m, n) if is_matrix_valued else (n,), convert)
+        start = matrix(initial, m, n) if is_matrix_valued else matrix(initial, n)
     with inside("transitions"):
         if type(transitions) is not dict:
             raise InputError("expected an object with a matrix for each symbol")
-        matrices = construct.by_symbol(transitions, lambda listed: _matrix(listed, (n, n), convert))
+        matrices = construct.by_symbol(transitions, lambda listed: matrix(listed, n, n))
     with inside("final"):
-        end = (
-            _matrix(final, (n, d), convert) if is_vector_valued else _matrix(final, (n,), convert).T
-        )
+        end = matrix(final, n, d) if is_vector_valued else matrix(final, n).T
     with inside("conditions"):
         squares = map(items, items(document.get("conditions", [])))
         conditions = [construct.to_matrix(m, len(m), len(m), convert) for m in squares]
     axes = 2 if is_matrix_valued else int(is_vector_valued)
-    return Representation(start, matrices, end, axes).with_conditions(conditions)
+    f = Representation(start, matrices, end, axes).with_conditions(conditions)
+    found = _field(f)
+    if _needs_version_3(found) and document.get("version", 3) != 3:
+        with inside("version"):
+            raise InputError(f"weights in {found.name} need version 3")
+    return f
+
+
+def _declared_field(document: dict[str, object]) -> Field:
+    if "modulus" not in document:
+        return field_of(None)
+    with inside("modulus"):
+        if document.get("parameters") or document.get("conditions"):
+            raise InputError("a model with a modulus has no parameters and no conditions")
+        given = document["modulus"]
+        return field_of(parse_modulus(given if type(given) is str else json_text.dumps(given)))
+
+
+def _parameter_names(document: dict[str, object]) -> list[str]:
+    names = document.get("parameters", [])
+    if type(names) is not list or any(type(name) is not str for name in names):
+        with inside("parameters"):
+            raise InputError("expected a list of names")
+    return names
 
 
 def _first_row(listed: object) -> list[object] | None:
@@ -146,7 +198,7 @@ def _with_known_keys(document: object) -> dict[str, object]:
     given = document.get("version", 1)
     if type(given) is not int or given not in VERSIONS:
         with inside("version"):
-            raise InputError(f"this release reads versions 1 and 2, not {brief(given)}")
+            raise InputError(f"this release reads versions 1, 2 and 3, not {brief(given)}")
     for key in document:
         if key not in _KEYS:
             with inside(key):
@@ -164,16 +216,18 @@ def _size(document: dict[str, object], key: str, default: int | None, least: int
     return size
 
 
-def _matrix(listed: object, sizes: tuple[int, ...], convert: Convert) -> Matrix:
+def _matrix(listed: object, sizes: tuple[int, ...], convert: Convert, field: Field) -> Matrix:
     """A vector has one size, and becomes a row."""
     if type(listed) is dict:
-        return _sparse(listed, sizes, convert)
+        return _sparse(listed, sizes, convert, field)
     if len(sizes) == 1:
-        return Matrix.from_lists([construct.to_row(listed, sizes[0], convert)], sizes[0])
-    return construct.to_matrix(listed, sizes[0], sizes[1], convert)
+        return Matrix.from_lists([construct.to_row(listed, sizes[0], convert)], sizes[0], field)
+    return construct.to_matrix(listed, sizes[0], sizes[1], convert, field)
 
 
-def _sparse(listed: dict[str, object], sizes: tuple[int, ...], convert: Convert) -> Matrix:
+def _sparse(
+    listed: dict[str, object], sizes: tuple[int, ...], convert: Convert, field: Field
+) -> Matrix:
     if list(listed) != ["sparse"] or type(listed["sparse"]) is not list:
         raise InputError('expected a list, or {"sparse": [...]}')
     height, width = (1, *sizes)[-2:]
@@ -191,4 +245,4 @@ def _sparse(listed: dict[str, object], sizes: tuple[int, ...], convert: Convert)
     except InputError:
         with inside("sparse", len(entries)):
             raise
-    return Matrix.from_entries((height, width), entries.values())
+    return Matrix.from_entries((height, width), entries.values(), field)

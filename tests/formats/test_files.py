@@ -51,7 +51,7 @@ def test_each_format_is_recognized_however_it_was_saved(file, name, saving):
         ("json", '"1/2"', "true", 3, "true is not a weight"),
         ("json", "[0, 1]}", "[0]}", 4, "expected 2 weights"),
         ("json", "[0, 1]}", '{"sparse": [[0, 1],\n[2, 1]]}}', 5, "outside"),
-        ("json", '"final"', '"version": 3, "final"', 4, "versions 1 and 2, not 3"),
+        ("json", '"final"', '"version": 4, "final"', 4, "versions 1, 2 and 3, not 4"),
         ("json", '"final"', '"finals"', 4, "unknown key"),
         ("json", '"final"', '"states": 99999999999, "final"', 4, "too many"),
         ("json", '"final"', '"initial": [], "final"', 4, "twice"),

@@ -16,7 +16,7 @@ def choose_columns(
     names: list[str] | None, rows: list[Row], given: Sequence[str | int] | None, wanted: Wanted
 ) -> tuple[list[str], list[int]]:
     """What to call each column, and the places of the wanted ones."""
-    numeric = numeric_columns(rows)
+    numeric = numeric_columns(rows, wanted)
     width = mode(len(cells) for _, cells in rows)
     needed = wanted.words + wanted.values
     numeric = numeric if width >= needed else []

@@ -5,7 +5,7 @@ from statistics import mode
 
 from exactwfa.arithmetic.lists import items
 from exactwfa.errors import FormatError, brief
-from exactwfa.formats.tables.cells import INDEX_NAME, NUMBER, WORD_NAME
+from exactwfa.formats.tables.cells import INDEX_NAME, NUMBER, WORD_NAME, is_value
 from exactwfa.formats.tables.layout import ASK_HEADER, Layout, Row, Wanted
 
 _PHRASE = re.compile(r"# .*|.* (.*[^\d\t,;]|.* \d{4})")  # ends in no count, and in no empty cell
@@ -34,12 +34,12 @@ def _is_title(rows: list[Row], width: int, lines: list[str], wanted: Wanted) -> 
         return False
     if len(cells) == 1 < width and not NUMBER.fullmatch(cells[0]):
         is_phrase = _PHRASE.fullmatch(lines[line - 1][:_LONGEST_TITLE].rstrip(" "))
-        is_above_text = wanted.values and not any(map(NUMBER.fullmatch, below))
+        is_above_text = wanted.values and not any(is_value(x, wanted) for x in below)
         if is_apart or is_phrase or is_above_text:  # one cell, such as "Word counts"
             return True
     if _is_header(below, wanted) and len(below) >= width - 1:
         # Above a header, "Report 2023" may be a title, but "the 5" is a row.
-        is_row = NUMBER.fullmatch(cells[-1]) and not re.match("[A-Z#]", cells[0])
+        is_row = is_value(cells[-1], wanted) and not re.match("[A-Z#]", cells[0])
         return not is_row and (is_apart or len(cells) != len(below))
     # Such as "Chapter 1": the first of sorted counts would not be shorter than the second.
     is_short = len(cells) > len(below) or (cells[-1].isdigit() and len(cells[-1]) < len(below[-1]))
@@ -66,7 +66,7 @@ def has_header(rows: list[Row], layout: Layout, wanted: Wanted) -> bool:
     is_named = any(x in first and not str(x).isdigit() for x in items(layout.columns or ()))
     if is_named or (_is_header(first, wanted) and len(first) >= needed):
         return True
-    is_row = any(map(NUMBER.fullmatch, first)) or len(first) == 1 == needed
+    is_row = any(is_value(x, wanted) for x in first) or len(first) == 1 == needed
     if _may_be_header(rows, wanted) or not (is_row or wanted.is_word(first[0])):
         raise FormatError(f"{brief(first)} may be a header or a row; {ASK_HEADER}", line)
     return False
@@ -78,7 +78,7 @@ def _is_header(cells: list[str], wanted: Wanted) -> bool:
         is_numbered_by_pandas = cells[1:3] == ["0", "1"]
         return is_numbered_by_pandas or not any(map(NUMBER.fullmatch, cells))
     is_damaged = wanted.are_counts and re.search(r"\d", "".join(cells))  # such as O5 for 05
-    are_names = all(re.search(r"[^\W\d]|[%#]|^$", x) and not NUMBER.fullmatch(x) for x in cells)
+    are_names = all(re.search(r"[^\W\d]|[%#]|^$", x) and not is_value(x, wanted) for x in cells)
     return wanted.values > 0 and are_names and not is_damaged and not wanted.is_word(cells[0])
 
 

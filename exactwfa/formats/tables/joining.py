@@ -1,9 +1,13 @@
 """Put together again a word whose symbols are parted by the delimiter of its table."""
 
+import re
+
 from exactwfa.arithmetic.lists import items
 from exactwfa.errors import FormatError
-from exactwfa.formats.tables.cells import WORD_NAME, counts_up, numeric_columns
+from exactwfa.formats.tables.cells import WORD_NAME, counts_up, is_value, numeric_columns
 from exactwfa.formats.tables.layout import Layout, Row, Wanted
+
+_NAMED_NUMBER = re.compile(r"\bI\b|\(")
 
 
 def join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted) -> None:
@@ -13,6 +17,8 @@ def join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted) 
         if len(first) == wanted.values + 1 or wanted.is_word(first[0]):
             _join_symbols(rows, wanted)
         return
+    if wanted.may_be_algebraic:
+        _require_no_cut_sum(rows, wanted)
     word = _place_of_word(rows, layout, wanted)
     if word is None:
         return
@@ -27,6 +33,16 @@ def join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted) 
                 raise FormatError(f"{cause}, say delimiter=' ' or --delimiter ' '", line)
 
 
+def _require_no_cut_sum(rows: list[Row], wanted: Wanted) -> None:
+    """In "a 1 + sqrt(5)", the 1 and the + may be symbols of the word."""
+    for line, cells in rows:
+        for left, sign, right in zip(cells[1:], cells[2:], cells[3:], strict=False):
+            is_sum = sign in ("+", "-") and is_value(left, wanted) and is_value(right, wanted)
+            if is_sum and _NAMED_NUMBER.search(f"{left} {right}"):
+                cause = "spaces part the columns, and this value seems to have some too"
+                raise FormatError(f"{cause}; put it in quotes, or part the columns by tabs", line)
+
+
 def _place_of_word(rows: list[Row], layout: Layout, wanted: Wanted) -> slice | None:
     """Which cells make up the word of a row. None if each cell is a column of its own."""
     _, first = rows[0]
@@ -34,7 +50,7 @@ def _place_of_word(rows: list[Row], layout: Layout, wanted: Wanted) -> slice | N
     _, typical = body[0]
     width = len(typical)
     n = wanted.values
-    numeric = numeric_columns(body)
+    numeric = numeric_columns(body, wanted)
     chosen = [str(x) for x in items(layout.columns or ())]
     # Among whole numbers alone, the columns 1 and 2 only say on which side the word is.
     is_side = sorted(chosen) == ["1", "2"] and "".join(first).isdigit()
@@ -47,7 +63,7 @@ def _place_of_word(rows: list[Row], layout: Layout, wanted: Wanted) -> slice | N
         return None
 
     # The word comes after its count, as in "5 of the".
-    ends_in_number = numeric_columns([(line, cells[-1:]) for line, cells in body])
+    ends_in_number = numeric_columns([(line, cells[-1:]) for line, cells in body], wanted)
     if 0 in numeric and (not ends_in_number or chosen == ["2", "1"]):
         return slice(n, None)
 

@@ -30,3 +30,4 @@ class Wanted(NamedTuple):
     values: int
     is_word: Callable[[str], bool] = lambda _: False
     are_counts: bool = False
+    may_be_algebraic: bool = False  # a value such as sqrt(5)
