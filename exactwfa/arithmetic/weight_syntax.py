@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from flint import fmpq
 
 from exactwfa.arithmetic import written_numbers
+from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.arithmetic.look_alikes import disguise
 from exactwfa.arithmetic.named_numbers import imaginary_unit
@@ -30,6 +31,8 @@ _INDEX = re.compile(r"\d{1,9}", re.ASCII)
 _ALGEBRAIC = re.compile(r"\bI\b|(sqrt|exp|cos|sin|CRootOf)\s*\(|(\^|\*\*)\s*\(", re.ASCII)
 _AS_TEX_PRINTS = str.maketrans("\N{MINUS SIGN}\N{ASTERISK OPERATOR}", "-*")
 _PRODUCTS_PER_WEIGHT = 30  # FLINT multiplies so many terms in the time that we build one weight
+_INVERSE_STEPS_PER_WEIGHT = 1000  # likewise, of the steps of inverting an algebraic number
+_ALGEBRAIC_COST = 64  # of a power of an algebraic number, beside a rational one of its length
 
 
 def parse_weight(text: str, parameters: Sequence[str], allowance: Allowance) -> Scalar:
@@ -49,6 +52,7 @@ class _Parser:
     def __init__(self, text: str, parameters: Sequence[str], allowance: Allowance) -> None:
         self.scanner = Scanner(text)
         self._parameters = parameters
+        self._declared = parameters  # which stay so inside a call that has its own variables
         self._allowance = allowance
 
     def sum(self) -> Scalar:
@@ -64,9 +68,7 @@ class _Parser:
             if not (divides or self.scanner.take("*")):
                 break
             factor = self._power()
-            if divides and not factor:
-                raise self.scanner.error("division by zero")
-            factors.append(1 / factor if divides else factor)
+            factors.append(self._inverse(factor) if divides else factor)
         return by_halves(self._times, factors)
 
     def _power(self) -> Scalar:
@@ -74,22 +76,32 @@ class _Parser:
         is_negative = self.scanner.take("-")
         value = self._atom()
         fractional = self.scanner.match(_FRACTIONAL_EXPONENT)
+        whole = None if fractional else self.scanner.match(_EXPONENT)
         if fractional:
-            fraction = fmpq(int(fractional[1]), int(fractional[2] or 1))
-            require_at_most(MAX_DEGREE, abs(int(fraction.p)), "factors in a power")
-            self._allowance.spend(abs(int(fraction.p)) * _sizes(value)[2] // 16)
-            value = written_numbers.power(value, fraction)
-        exponent = None if fractional else self.scanner.match(_EXPONENT)
-        if exponent:
-            power = int(exponent[1])
-            require_at_most(MAX_DEGREE, power, "factors in a power")
-            a, b, words = _sizes(value)
-            if a + b > 2:
-                value = by_halves(self._times, [value] * power) if power else value**0
-            else:
-                self._allowance.spend(power * words // 16)
-                value = value**power
+            exponent = fmpq(int(fractional[1]), int(fractional[2] or 1))
+            value = self._raised(written_numbers.root(value, int(exponent.q)), int(exponent.p))
+        elif whole:
+            value = self._raised(value, int(whole[1]))
         return -value if is_negative else value
+
+    def _raised(self, x: Scalar, power: int) -> Scalar:
+        require_at_most(MAX_DEGREE, abs(power), "factors in a power")
+        if power < 0:
+            return self._raised(self._inverse(x), -power)
+        a, b, words = _sizes(x)
+        if a + b > 2:
+            return by_halves(self._times, [x] * power) if power else x**0
+        is_algebraic = type(x) is AlgebraicNumber
+        self._allowance.spend(power * words * (_ALGEBRAIC_COST if is_algebraic else 1) // 16)
+        return x**power
+
+    def _inverse(self, x: Scalar) -> Scalar:
+        if not x:
+            raise self.scanner.error("division by zero")
+        if type(x) is AlgebraicNumber:  # the result is longer by the degree, and takes its square
+            words = x.field.degree * _sizes(x)[2]
+            self._allowance.spend(words**2 // _INVERSE_STEPS_PER_WEIGHT)
+        return 1 / x
 
     def _atom(self) -> Scalar:
         scanner = self.scanner
@@ -119,8 +131,10 @@ class _Parser:
     def _call(self, function: str) -> Scalar:
         """What follows the opening bracket."""
         if function == "sqrt":
-            return written_numbers.power(self.sum(), fmpq(1, 2))
+            return written_numbers.root(self.sum(), 2)
         if function != "CRootOf":
+            if {"pi", "I"}.intersection(self._declared):
+                raise self.scanner.error(f"{function} cannot be used beside a parameter pi or I")
             return written_numbers.of_angle(function, self._sum_in(["pi", "I"]))
         place = self.scanner.place()
         polynomial = self._sum_in(_NAME.findall(self.scanner.rest().partition(",")[0])[:1])
