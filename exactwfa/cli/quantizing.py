@@ -149,6 +149,7 @@ def quantize(
 
 def _normalized(f: ew.WFA, per: str | None) -> ew.WFA:
     g = f.trim().representation
+    g.field.require_real("--normalize")
     if per != "sequence" and not g.is_symbolic and never_stops(g):
         raise ew.InputError(
             "--normalize would make this process stop: leave it out, or add --per sequence if the "

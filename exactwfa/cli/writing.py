@@ -10,10 +10,11 @@ import click
 
 import exactwfa as ew
 from exactwfa import verifier
-from exactwfa.cli.options import PATH, choice_option, output_option, require_absent
+from exactwfa.cli.options import PATH, choice_option, output_option, require_absent, require_apart
 from exactwfa.cli.output import emit, note, show, write
 from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.formats import arpa, att, json_text, native
+from exactwfa.formats.certificate import certificate_of
 from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
 
 
@@ -66,17 +67,24 @@ def writing_options(command: Callable[..., None]) -> Callable[..., None]:
 @writing_options
 @click.option("--certificate", type=PATH, help="Also write a proof, for `exactwfa verify`.")
 @click.option("--canonical", is_flag=True, help="In the basis of shortlex-least words.")
+@click.option("--integers", is_flag=True, help="With integer weights, if all values are integers.")
 def minimize(
-    model: str, read: Reader, target: Target, certificate: Path | None, canonical: bool
+    model: str,
+    read: Reader,
+    target: Target,
+    certificate: Path | None,
+    canonical: bool,
+    integers: bool,
 ) -> None:
     """Write an automaton for the same function with the fewest states."""
+    require_apart("--integers", "--canonical", "--modulus")
     if certificate and canonical:
         raise ew.InputError("a certificate is for the plain minimization: leave out --canonical")
     if certificate and target.format not in ("json", "daut"):
         raise ew.InputError("a certificate is about exact matrices: write JSON or daut")
     f = read(model)
-    minimal = f.canonical() if canonical else f.minimize()
-    files = [(certificate, json_text.dumps(ew.certificate(f)))] if certificate else []
+    minimal = f.canonical() if canonical else f.minimize(integers=integers)
+    files = [(certificate, json_text.dumps(certificate_of(f, minimal)))] if certificate else []
     target.deliver(minimal, files, {"states": f.n_states, "rank": minimal.n_states})
 
 

@@ -2,9 +2,11 @@
 
 from exactwfa.automata.wfa import WFA, checked, reductions
 from exactwfa.formats.native import listed_matrix, to_document, version
+from exactwfa.kernels.reduction.minimize import Reduction
 from exactwfa.kernels.reduction.word_basis import steps_to_states
 from exactwfa.kernels.representation import Representation, require_rational
-from exactwfa.linalg.closure.subspace import ROOT
+from exactwfa.linalg.closure.subspace import ROOT, step_vectors
+from exactwfa.linalg.solving.coordinates import coordinates
 
 
 def certificate(f: WFA) -> dict[str, object]:
@@ -30,17 +32,26 @@ def certificate(f: WFA) -> dict[str, object]:
     >>> verify(certificate(WFA.from_expression("a* + a*")))[1]
     'No automaton with fewer than 1 states computes it.'
     """
-    if checked(f).modulus is None:
+    return certificate_of(checked(f), None)
+
+
+def certificate_of(f: WFA, output: WFA | None) -> dict[str, object]:
+    """A proof that ends at this minimal automaton for f, which is `f.minimize()` by default."""
+    if f.modulus is None:
         require_rational(f.representation, "a certificate")
+    chain = list(reductions(f))
+    minimal = f.minimize().representation
+    if output is not None and output.representation != minimal:
+        chain.append(_change_of_basis(minimal, output.representation))
+        minimal = output.representation
     steps = [
         {
             "direction": "forward" if reduction.is_forward else "backward",
             "map": listed_matrix(reduction.basis),
             "result": to_document(reduction.result),
         }
-        for reduction in reductions(f)
+        for reduction in chain
     ]
-    minimal = f.minimize().representation
     return {
         "format": "exactwfa-certificate",
         "version": version(f.representation),
@@ -49,6 +60,14 @@ def certificate(f: WFA) -> dict[str, object]:
         "prefixes": _independent_words(minimal),
         "suffixes": _independent_words(minimal.transposed()),
     }
+
+
+def _change_of_basis(old: Representation, new: Representation) -> Reduction:
+    """Between two minimal automata, the map takes the vector of each word to the other's."""
+    words = steps_to_states(old, least=False)
+    before, after = (step_vectors(f.initial, f.matrices, words) for f in (old, new))
+    [transposed_map] = coordinates(after.T, [before.T])
+    return Reduction(True, transposed_map.T, new)
 
 
 def _independent_words(f: Representation) -> list[list[object]]:
