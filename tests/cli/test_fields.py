@@ -46,7 +46,7 @@ def test_a_proof_modulo_a_prime(run):
 def test_a_proof_ends_at_the_integer_weights(run, seed):
     f = ew.WFA([1, 2], {"a": [[1, 1], [1, 0]], "b": [[2, -1], [0, 3]]}, [3, 1])
     hidden = disguised(f, f, seed).change_basis(
-        [[f"1/{3 + i}" if j == i else 0 for j in range(4)] for i in range(4)]
+        [[f"1/{3 + i}" if j == i else 0 for j in range(6)] for i in range(6)]
     )
     ew.save(hidden, "in.json")
     assert run("minimize", "in.json", "--integers", "-o", "f.json", "--certificate", "c")[0] == 0
