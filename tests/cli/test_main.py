@@ -86,8 +86,9 @@ def test_rounding_is_reported(run, file):
 def test_a_small_job_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "exactwfa", "rank", TWICE]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "flint" in imported
-    assert not any(name in imported for name in ("sympy", "scipy", "matplotlib", "numpy"))
+    modules = {line.rpartition("|")[2].strip() for line in imported.splitlines()}
+    assert "flint" in modules
+    assert modules.isdisjoint(["sympy", "scipy", "matplotlib", "numpy"])
 
 
 def test_the_version_is_printed(run):
