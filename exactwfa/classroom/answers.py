@@ -15,6 +15,7 @@ from exactwfa.arithmetic.weights import Scalar, parse_rational, to_scalar
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import to_word
+from exactwfa.linalg.field import DEFAULT_FIELD
 from exactwfa.types import Word
 
 AUTOMATON_FORM = "initial = (1, 0); a = ((1, 1), (0, 1)); b = ((1, 0), (0, 1)); final = (0, 1)"
@@ -90,10 +91,17 @@ def _numbers(text: str) -> list[Scalar]:
     return list(map(parse_rational, parts))
 
 
+def _number(answer: object) -> Scalar:
+    """One that was given in Python. No exercise has roots or complex numbers."""
+    number = to_scalar(answer)
+    DEFAULT_FIELD.narrowed_to([number]).require_real("this exercise")
+    return number
+
+
 def read_number(answer: object, word: str | None = None) -> Scalar:
     """The value of f on the word, or without a word its rank. A calculation must add up."""
     if not isinstance(answer, str):
-        return to_scalar(answer)
+        return _number(answer)
     text = _typed(answer)
     for n, name in enumerate(_NUMBER_WORDS):
         text = re.sub(rf"\b{name}\b", str(n), text)
@@ -141,7 +149,7 @@ def read_numbers(answer: object, names: Sequence[str]) -> list[Scalar]:
                 raise InputError(f"give one number for each of {', '.join(names)}")
             numbers = [parts[name][0] for name in names]
     else:
-        numbers = list(map(to_scalar, items(answer)))
+        numbers = list(map(_number, items(answer)))
     if len(numbers) != len(names):
         raise InputError(f"give {len(names)} numbers, such as 1/4, and not {len(numbers)}")
     return numbers

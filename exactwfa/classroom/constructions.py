@@ -8,6 +8,7 @@ from exactwfa.automata.compare import Counterexample, counterexample
 from exactwfa.automata.wfa import WFA
 from exactwfa.classroom.phrases import (
     Working,
+    arithmetic,
     automaton,
     confirm,
     counted,
@@ -98,7 +99,7 @@ def minimization(f: WFA) -> Working[WFA]:
     minimal = result.representation
     sample = telling_word(f)
     asked = prose("Find an automaton for $f$ with the fewest states.")
-    question = [*automaton("An automaton for $f$", given, FIRST), asked]
+    question = [*arithmetic(given.field), *automaton("An automaton for $f$", given, FIRST), asked]
     last_step = prose(
         "Each new word $w$ becomes a state. Its column in $C^x$ holds the coefficients of "
         r"$v(xw)$, and its initial weight is $\beta^\top v(w)$."
@@ -119,7 +120,7 @@ def _rank_witness(minimal: Representation, suffixes: Sequence[Math]) -> list[Blo
     if not n:
         return []
     basis = [trial for trial in trials(minimal) if trial.is_new]
-    minor = Matrix.from_vectors([trial.vector for trial in basis], n)
+    minor = Matrix.from_vectors([trial.vector for trial in basis], n, minimal.field)
     prefixes = joined(word(trial.word, minimal.alphabet) for trial in basis)
     sentence = prose(
         "The values $f(xy)$, with a row for each $x$ in $@$ and a column for each $y$ in $@$, form "
@@ -173,6 +174,7 @@ def equivalence(f: WFA, g: WFA) -> Working[Counterexample | None]:
             "the difference is 0 on each of those."
         )
     question = [
+        *arithmetic(difference.field),
         *automaton("An automaton for $f$", f.representation, FIRST),
         *automaton("An automaton for $g$", g.representation, SECOND),
         "Are they equivalent? If they are not, give a word on which they differ.",
@@ -186,15 +188,18 @@ def realization(block: HankelBlock) -> Working[WFA]:
     fast = realize(block)
     flat = block.exact.flat
     prefixes = views.row_names(block)
-    tried = list(trials(Representation(flat, {}, Matrix.zeros(flat.shape[1], 1))))
-    rank = sum(trial.is_new for trial in tried)
-    left = Matrix.from_vectors([trial.coordinates for trial in tried], rank)
-    right = Matrix.from_vectors([trial.vector for trial in tried if trial.is_new], flat.shape[1])
+    field = flat.field
+    tried = list(trials(Representation(flat, {}, Matrix.zeros(flat.shape[1], 1, field))))
+    basis = [trial.vector for trial in tried if trial.is_new]
+    rank = len(basis)
+    left = Matrix.from_vectors([trial.coordinates for trial in tried], rank, field)
+    right = Matrix.from_vectors(basis, flat.shape[1], field)
     result = realize(block, (weight_rows(left), weight_rows(right)))
     confirm(result == fast and rank == block.rank())
 
     shifts = [equation(formula("H^{@}", symbol(a)), block.exact.shifted(a)) for a in block.alphabet]
     question: list[Block] = [
+        *arithmetic(field),
         prose(
             "The matrix $H$ holds the values $f(uv)$, with a row for each $u$ in $@$ and a column "
             r"for each $v$ in $@$, where $\varepsilon$ is the empty word. In the same way, $H^x$ "

@@ -14,7 +14,9 @@ from exactwfa.display.blocks import Block, Formulas, Heading, Line, Prose, prose
 from exactwfa.display.document import Document, Result
 from exactwfa.display.mathematics import Math, formula, vector, weight
 from exactwfa.display.notation import Notation
+from exactwfa.errors import brief
 from exactwfa.kernels.representation import Representation
+from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Vector
 from exactwfa.types import Word
 
@@ -39,6 +41,11 @@ def confirm(agrees: bool) -> None:
 
 def counted(n: int, noun: str) -> str:
     return f"{n} {noun}" if n == 1 else f"{n} {noun}s"
+
+
+def arithmetic(field: Field) -> list[Block]:
+    """What a reader must be told before the first number."""
+    return [f"All arithmetic is modulo {brief(field.modulus)}."] if field.modulus else []
 
 
 def automaton(opening: str, f: Representation, names: Notation) -> list[Block]:

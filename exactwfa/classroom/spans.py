@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exactwfa.arithmetic.weights import ONE
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_EXPLAINED, MAX_EXPLAINED_WORDS, require_at_most
 from exactwfa.linalg.closure.elimination import Echelon
@@ -28,11 +27,12 @@ class Trial(NamedTuple):
 def trials(f: Representation) -> Iterator[Trial]:
     """Words in shortlex order; only a word that joins the basis is extended."""
     n = f.n_states
+    field = f.field
     roots = range(f.initial.shape[0])
     require_at_most(MAX_EXPLAINED, n, "states to explain")
     require_at_most(MAX_EXPLAINED_WORDS, n * len(f.alphabet) + len(roots), "words to explain")
     # Column n + i records how much of basis vector i has been taken out.
-    echelon = Echelon(dict.fromkeys(range(n, 2 * n), math.inf))
+    echelon = Echelon(dict.fromkeys(range(n, 2 * n), math.inf), field)
     waiting: deque[tuple[int, Word, Vector]] = deque((i, (), f.initial.row(i)) for i in roots)
     while waiting:
         root, word, vector = waiting.popleft()
@@ -41,8 +41,8 @@ def trials(f: Representation) -> Iterator[Trial]:
         if min(residual, default=n) >= n:
             yield Trial(root, word, vector, {j - n: x for j, x in residual.items()}, False)
             continue
-        echelon.add(residual | {n + size: -ONE})
-        yield Trial(root, word, vector, {size: ONE}, True)
+        echelon.add(residual | {n + size: -field.one})
+        yield Trial(root, word, vector, {size: field.one}, True)
         for a, matrix in f.transitions.items():
             waiting.append((root, (*word, a), vector_times(vector, matrix.rows)))
 
@@ -53,5 +53,6 @@ def on_basis(f: Representation, tried: Sequence[Trial]) -> Representation:
     found = {(trial.root, trial.word): trial.coordinates for trial in tried}
     rows = [[found[i, ()] for i in range(f.initial.shape[0])]]
     rows += [[found[t.root, (*t.word, a)] for t in basis] for a in f.alphabet]
-    final = Matrix.from_vectors([t.vector for t in basis], f.n_states) @ f.final
-    return f.with_parts([*(Matrix.from_vectors(part, len(basis)) for part in rows), final])
+    field = f.field
+    final = Matrix.from_vectors([t.vector for t in basis], f.n_states, field) @ f.final
+    return f.with_parts([*(Matrix.from_vectors(part, len(basis), field) for part in rows), final])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from exactwfa.arithmetic.weights import Scalar
 from exactwfa.display.escaping import for_dot
-from exactwfa.display.mathematics import Math, short_weight, symbol, vector
+from exactwfa.display.mathematics import Math, modulo, short_weight, symbol, vector
 from exactwfa.errors import InputError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import Matrix
@@ -64,6 +64,8 @@ def graph(f: Representation) -> graphviz.Digraph:
     widths = [x.width for arrow in labelled if arrow.source == arrow.target for x in arrow.lines]
     gap = max(0.35, 0.09 * max(widths, default=0) - 0.3)
     result.attr(rankdir="LR", ranksep=f"{gap:.2f}", nodesep="0.35", pad="0.1")
+    if f.field.modulus:
+        result.attr(label=modulo(f.field.modulus).text, fontname="Helvetica", fontsize="11")
     if f.n_arcs > _MOST_ARCS_PLACED_WELL:
         result.attr(nslimit="2")  # the curves are less smooth, and come five times sooner
     result.attr("node", shape="circle", fontname="Helvetica", fontsize="13", margin="0.02")

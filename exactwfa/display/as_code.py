@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import Scalar
 from exactwfa.errors import brief
@@ -11,13 +12,15 @@ from exactwfa.kernels.representation import Representation
 
 _MOST_CHARACTERS = 2_000
 _MOST_WEIGHTS = 500
+_MOST_BITS = 4 * _MOST_CHARACTERS  # a digit holds less than four
 _MOST_STATES_IN_FULL = 8  # beyond which only the nonzero weights are listed
 
 
 def summary(f: Representation) -> str:
     outputs = f", {f.n_outputs} outputs" if f.is_vector_valued else ""
     inputs = f", {f.n_inputs} inputs" if f.is_matrix_valued else ""
-    return f"WFA: {f.n_states} states{inputs}{outputs}, alphabet {brief(list(f.alphabet))}"
+    modulo = f", modulo {brief(f.field.modulus)}" if f.field.modulus else ""
+    return f"WFA: {f.n_states} states{inputs}{outputs}, alphabet {brief(list(f.alphabet))}{modulo}"
 
 
 def as_code(f: Representation) -> str:
@@ -38,22 +41,24 @@ def _is_small(f: Representation) -> bool:
         return False
     if f.is_matrix_valued and len(f.alphabet) * f.n_states**2 > _MOST_CHARACTERS:
         return False
-    return sum(x.height_bits() for x in f.weights()) <= 4 * _MOST_CHARACTERS
+    return sum(map(f.field.size, f.weights())) <= _MOST_BITS
 
 
 def _constructor_call(f: Representation) -> str:
+    modulus = f", modulus={f.field.modulus}" if f.field.modulus else ""
     if not f.n_states:
         sizes = "".join(f", {size}" for size in reversed(f.value_shape))
-        return f"WFA.zero({list(f.alphabet)}{sizes})"
+        return f"WFA.zero({list(f.alphabet)}{sizes}{modulus})"
     final = [_row(row) if f.is_vector_valued else _weight(row[0]) for row in f.final.lists()]
     if f.n_states > _MOST_STATES_IN_FULL and not f.is_matrix_valued:
-        return _from_arcs_call(f, final)
+        return f"WFA.from_arcs({_arc_arguments(f, final)}{modulus})"
     transitions = _dict((a, _list(map(_row, m.lists()))) for a, m in f.transitions.items())
     rows = list(map(_row, f.initial.lists()))
-    return f"WFA({_list(rows) if f.is_matrix_valued else rows[0]}, {transitions}, {_list(final)})"
+    initial = _list(rows) if f.is_matrix_valued else rows[0]
+    return f"WFA({initial}, {transitions}, {_list(final)}{modulus})"
 
 
-def _from_arcs_call(f: Representation, final: list[str]) -> str:
+def _arc_arguments(f: Representation, final: list[str]) -> str:
     initial = _dict((j, _weight(x)) for _, j, x in sorted(f.initial.entries()))
     arcs = _list(
         f"({i}, {a!r}, {j}, {_weight(x)})"
@@ -63,13 +68,16 @@ def _from_arcs_call(f: Representation, final: list[str]) -> str:
     # The last state is always named, since it fixes the number of states.
     listed = sorted({i for i, _, _ in f.final.entries()} | {f.n_states - 1})
     ends = _dict((i, final[i]) for i in listed)
-    return f"WFA.from_arcs({initial}, {arcs}, {ends}, {list(f.alphabet)})"
+    return f"{initial}, {arcs}, {ends}, {list(f.alphabet)}"
 
 
 def _weight(x: Scalar) -> str:
     if isinstance(x, RationalFunction):
         return str(x).replace("^", "**")
-    return str(x) if x.q == 1 else f"'{x}'"
+    if isinstance(x, AlgebraicNumber):
+        return f"sympy.S('{x}')"  # unquoted, the 1/3 in 2**(1/3) would be a float
+    text = str(x)
+    return f"'{text}'" if "/" in text else text
 
 
 def _row(weights: Iterable[Scalar]) -> str:

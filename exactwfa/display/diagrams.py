@@ -28,8 +28,8 @@ def draw(f: WFA, format: str) -> str | bytes: ...
 def draw(f: WFA, format: str = "svg") -> str | bytes:
     """Draw the state diagram of an automaton.
 
-    An arc is labelled ``symbol | weight``. A weight with a numerator or denominator of more than
-    four digits is rounded, and marked with ≈.
+    An arc is labelled ``symbol | weight``. A fraction with a numerator or denominator of more than
+    four digits is rounded, and marked with ≈. A modulus is written below the diagram.
 
     Parameters
     ----------

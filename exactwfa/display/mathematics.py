@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from flint import fmpq, fmpz
+
+from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import Scalar, rounded_text
 from exactwfa.display.escaping import for_html, for_latex, for_markdown_math, printable
@@ -15,7 +18,7 @@ from exactwfa.types import Symbol, Word
 
 # Each style escapes a user's symbol in its own way, so the TeX holds it in hexadecimal until then.
 _HIDDEN_SYMBOL = "@([0-9a-f]+)@"
-_LONGEST_SYMBOLIC_WEIGHT = 60
+_LONGEST_UNROUNDED_WEIGHT = 60
 
 
 @dataclass(frozen=True)
@@ -95,24 +98,32 @@ def word(w: Word, alphabet: Iterable[Symbol] = ()) -> Math:
 
 
 def weight(x: Scalar) -> Math:
-    if isinstance(x, RationalFunction):
+    if isinstance(x, RationalFunction | AlgebraicNumber):
         import sympy
 
-        return Math(str(x), sympy.latex(x.to_sympy()))
+        # \operatorname would need a package.
+        return Math(str(x), sympy.latex(x.to_sympy()).replace(r"\operatorname", r"\mathrm"))
+    if not isinstance(x, fmpq):  # a residue, which has no sign
+        return Math(str(x), str(x))
     sign = "-" if x < 0 else ""
     return Math(str(x), str(x) if x.q == 1 else rf"{sign}\frac{{{abs(x.p)}}}{{{x.q}}}")
 
 
 def short_weight(x: Scalar, digits: int = 6) -> Math:
-    """A long weight is rounded to so many digits, and marked as approximate."""
-    if isinstance(x, RationalFunction):
+    """A long fraction is rounded to so many digits, and marked so. Other long weights are cut."""
+    if not isinstance(x, fmpq):
         text = str(x)
-        if len(text) <= _LONGEST_SYMBOLIC_WEIGHT:
+        if len(text) <= _LONGEST_UNROUNDED_WEIGHT:
             return weight(x)
-        return symbol(text[: _LONGEST_SYMBOLIC_WEIGHT - 3] + "...")
+        return symbol(text[: _LONGEST_UNROUNDED_WEIGHT - 3] + "...")
     if max(abs(x.p), x.q) < 10 ** (digits + 1):
         return weight(x)
     return approximately(rounded_text(x, digits))
+
+
+def modulo(prime: int) -> Math:
+    digits = str(fmpz(prime))  # Python refuses to write a long int
+    return Math(f"(mod {digits})", rf"(\mathrm{{mod}}\;{digits})")
 
 
 def approximately(decimal: str) -> Math:

@@ -57,4 +57,6 @@ def latex_matrices(f: Representation) -> str:
     """One formula, which needs no package."""
     count = sum(part.shape[0] * part.shape[1] for part in f.parts)
     require_at_most(MAX_PRINTED_ENTRIES, count, "entries to print")
-    return ",\\quad\n".join(matrix.latex() for matrix in FIRST.matrices(f))
+    matrices = ",\\quad\n".join(matrix.latex() for matrix in FIRST.matrices(f))
+    prime = f.field.modulus
+    return f"{matrices}\\quad\n{mathematics.modulo(prime).latex()}" if prime else matrices

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from exactwfa.display.arrows import arrows, graph, rendered
 from exactwfa.display.latex_characters import LATEX_FONTS
+from exactwfa.display.mathematics import modulo
 from exactwfa.display.notation import FIRST
 from exactwfa.kernels.representation import Representation
 
@@ -34,6 +35,8 @@ def tikz(f: Representation) -> str:
         text = r" \\ ".join(f"${_flat(line.latex())}$" for line in lines)
         body.append(rf"\draw[->] {' '.join(_path(edge['pos']))};")
         body.append(rf"\node at ({edge['lp']}) {{{text}}};")
+    if f.field.modulus:
+        body.append(rf"\node at ({layout['lp']}) {{${modulo(f.field.modulus).latex()}$}};")
     units = f"x={scale:.4f}bp, y={scale:.4f}bp, every node/.style={{scale={scale:.4f}}}"
     return "\n".join(
         [

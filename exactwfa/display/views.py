@@ -14,6 +14,7 @@ from exactwfa.display.blocks import Formulas, Line, Table
 from exactwfa.display.document import Document
 from exactwfa.display.mathematics import Math, formula, short_weight, symbol, vector, weight, word
 from exactwfa.display.notation import FIRST
+from exactwfa.errors import brief
 from exactwfa.realization.hankel import HankelBlock
 from exactwfa.types import Value, Word
 
@@ -65,7 +66,9 @@ def block_view(block: HankelBlock) -> Document[None]:
         return Document([f"{repr(block)[1:-1]}: too large to show."])
     down, across = block.exact.basis()
     minor = frozenset((1 + i, 1 + j) for i in down for j in across)
-    caption = f"Rank {block.rank()}; the marked entries are a largest nonsingular minor."
+    prime = block.exact.flat.field.modulus
+    modulo = f" modulo {brief(prime)}" if prime else ""
+    caption = f"Rank {block.rank()}{modulo}; the marked entries are a largest nonsingular minor."
     return Document([replace(block_table(block, short_weight), marked=minor), caption])
 
 

@@ -19,7 +19,7 @@ from exactwfa.kernels.analysis.parameters import generating_functions
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.linalg.blocks import from_blocks, vstack
 from exactwfa.linalg.export import float_array, weight_rows
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, common_field
 from exactwfa.systems import realizations, stability
 from exactwfa.systems.peak import DampedSystem, PeakBound
 from exactwfa.systems.realizations import LETTER, StateSpace
@@ -76,6 +76,7 @@ class LinearSystem:
     def _hold(self, form: StateSpace, continuous: bool) -> None:
         if not isinstance(continuous, bool):
             raise InputError(f"continuous is True or False, not {brief(continuous)}")
+        common_field([*form.markov.parts, form.direct]).require_real("a linear system")
         self._markov = WFA.from_representation(form.markov)
         self._direct = form.direct
         self._continuous = continuous

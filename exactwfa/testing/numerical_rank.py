@@ -88,8 +88,7 @@ def numerical_rank(block: HankelBlock | ArrayLike, dtype: DTypeLike = "float64")
         exact = block.exact.flat
     else:
         exact = to_matrix(block, None, None, binary_value)
-    if exact.is_symbolic:
-        raise InputError("singular values need rational weights: give parameters values with subs")
+    exact.field.require_rational("a singular value")
     if any(form.rounded(x) is None for _, _, x in exact.entries()):
         raise InputError(f"an entry is too large for {form.name}")
     rounded = exact.map(form.rounded)
