@@ -80,11 +80,11 @@ class AlgebraicNumber:
     def __pow__(self, exponent: int) -> Scalar:
         if exponent < 0:
             return (1 / self) ** -exponent
-        if exponent == 0:
-            return fmpq(1)
-        root = self ** (exponent // 2)
-        require_at_most(MAX_VALUE_BITS, 2 * root.height_bits(), "bits in a power")
-        return root * root * self if exponent % 2 else root * root
+        power: Scalar = fmpq(1)
+        for bit in f"{exponent:b}":
+            require_at_most(MAX_VALUE_BITS, 2 * power.height_bits(), "bits in a power")
+            power = power * power * self if bit == "1" else power * power
+        return power
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not AlgebraicNumber:

@@ -44,7 +44,7 @@ class Generator:
     @cached_property
     def rank(self) -> tuple[bool, int, int, str]:
         """Values are written in the earliest generators that will do, so square roots lead."""
-        text = str(self.expression)
+        text = _text(self.expression)
         return self.degree > 2, -self.order, len(text), text
 
 
@@ -84,7 +84,7 @@ class NumberField:
 
     def __str__(self) -> str:
         needed = (g for g, degree in self._new_degrees.items() if degree > 1)
-        return f"Q({', '.join(str(g.expression) for g in needed)})"
+        return f"Q({', '.join(_text(g.expression) for g in needed)})"
 
     def image(self, generator: Generator) -> fmpq_poly:
         return self._images[generator]
@@ -137,7 +137,7 @@ class NumberField:
         monomials = []
         for expression, _ in basis:
             factor, rest = expression.as_coeff_Mul()
-            text = f"({rest})" if rest.is_Add else str(rest)
+            text = f"({_text(rest)})" if rest.is_Add else _text(rest)
             monomials.append(Monomial(fmpq(int(factor.p), int(factor.q)), rest, text))
         return monomials, self.coordinates(element for _, element in basis).inv()
 
@@ -226,6 +226,19 @@ def vanishing_factor(polynomial: fmpq_poly, root: Ball) -> fmpq_poly:
 def distinct_roots(polynomial: fmpq_poly) -> list[acb]:
     """At the working precision. The imaginary part of a real root is exactly 0."""
     return [root for root, _ in cast("list[tuple[acb, int]]", polynomial.complex_roots())]
+
+
+def _text(expression: Expr) -> str:
+    """Each CRootOf is written in x. sympy calls two of them equal whatever their variables, and
+    would print a name that no reader takes back, such as I."""
+    import sympy
+
+    x = sympy.Symbol("x")
+    names = {
+        root: sympy.Symbol(f"CRootOf({root.poly.as_expr(x)}, {root.index})")
+        for root in expression.atoms(sympy.CRootOf)
+    }
+    return str(expression.xreplace(names))
 
 
 def _composed(outer: fmpq_poly, inner: fmpq_poly, modulus: fmpq_poly) -> fmpq_poly:

@@ -41,7 +41,8 @@ def _is_small(f: Representation) -> bool:
         return False
     if f.is_matrix_valued and len(f.alphabet) * f.n_states**2 > _MOST_CHARACTERS:
         return False
-    return sum(map(f.field.size, f.weights())) <= _MOST_BITS
+    modulus_bits = (f.field.modulus or 0).bit_length()
+    return modulus_bits + sum(map(f.field.size, f.weights())) <= _MOST_BITS
 
 
 def _constructor_call(f: Representation) -> str:

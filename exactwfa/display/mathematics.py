@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
@@ -15,6 +16,9 @@ from exactwfa.arithmetic.weights import Scalar, rounded_text
 from exactwfa.display.escaping import for_html, for_latex, for_markdown_math, printable
 from exactwfa.kernels.words import is_spelled_by_characters, word_text
 from exactwfa.types import Symbol, Word
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 # Each style escapes a user's symbol in its own way, so the TeX holds it in hexadecimal until then.
 _HIDDEN_SYMBOL = "@([0-9a-f]+)@"
@@ -99,14 +103,20 @@ def word(w: Word, alphabet: Iterable[Symbol] = ()) -> Math:
 
 def weight(x: Scalar) -> Math:
     if isinstance(x, RationalFunction | AlgebraicNumber):
-        import sympy
-
-        # \operatorname would need a package.
-        return Math(str(x), sympy.latex(x.to_sympy()).replace(r"\operatorname", r"\mathrm"))
-    if not isinstance(x, fmpq):  # a residue, which has no sign
+        return Math(str(x), _tex(x.to_sympy()))
+    if not isinstance(x, fmpq):  # a residue or a modulus
         return Math(str(x), str(x))
     sign = "-" if x < 0 else ""
     return Math(str(x), str(x) if x.q == 1 else rf"{sign}\frac{{{abs(x.p)}}}{{{x.q}}}")
+
+
+def _tex(expression: Expr) -> str:
+    """It needs no package, and each CRootOf is written in x, as in the plain text."""
+    import sympy
+
+    roots = (x for x in sympy.preorder_traversal(expression) if isinstance(x, sympy.CRootOf))
+    tex: str = sympy.latex(expression, symbol_names={root.poly.gen: "x" for root in roots})
+    return tex.replace(r"\operatorname", r"\mathrm")
 
 
 def short_weight(x: Scalar, digits: int = 6) -> Math:
@@ -121,9 +131,9 @@ def short_weight(x: Scalar, digits: int = 6) -> Math:
     return approximately(rounded_text(x, digits))
 
 
-def modulo(prime: int) -> Math:
-    digits = str(fmpz(prime))  # Python refuses to write a long int
-    return Math(f"(mod {digits})", rf"(\mathrm{{mod}}\;{digits})")
+def modulo(prime: int, entry: Callable[[Scalar], Math] = short_weight) -> Math:
+    digits = entry(fmpz(prime))
+    return Math(f"(mod {digits.text})", rf"(\mathrm{{mod}}\;{digits.tex})")
 
 
 def approximately(decimal: str) -> Math:

@@ -59,4 +59,6 @@ def latex_matrices(f: Representation) -> str:
     require_at_most(MAX_PRINTED_ENTRIES, count, "entries to print")
     matrices = ",\\quad\n".join(matrix.latex() for matrix in FIRST.matrices(f))
     prime = f.field.modulus
-    return f"{matrices}\\quad\n{mathematics.modulo(prime).latex()}" if prime else matrices
+    if not prime:
+        return matrices
+    return f"{matrices}\\quad\n{mathematics.modulo(prime, weight).latex()}"

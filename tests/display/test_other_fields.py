@@ -32,6 +32,16 @@ def test_an_expression_is_read_back(f):
         assert ew.WFA.from_expression(g.to_expression(), "ab", modulus=f.modulus) == g
 
 
+@pytest.mark.parametrize("name", ["I", "lambda", r"a \input b"])
+def test_the_variable_of_an_indexed_root_is_not_written(name):
+    y = sympy.Symbol(name)
+    root = sympy.CRootOf(y**3 - y - 100 - len(name), 0)
+    f = ew.WFA([root], {"a": [[sympy.sqrt(root + 1)]]}, [root**2])
+    assert eval(repr(f), {"WFA": ew.WFA, "sympy": sympy}) == f
+    assert ew.WFA.from_expression(f.to_expression()) == f
+    assert name not in f.to_latex()
+
+
 def test_every_view_names_the_modulus_and_rounds_nothing(f):
     large = sum([f] * 20)
     views = [str(f), str(large), f.to_latex(), ew.draw(f, "dot")]
