@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 if TYPE_CHECKING:
     from exactwfa import WFA
 
-Weight: TypeAlias = Any  # a Fraction, an int or a sympy expression
+Weight: TypeAlias = Any  # a Fraction, an int, or a number that mixes with them
 Vector: TypeAlias = Sequence[Weight]
 Matrix: TypeAlias = Sequence[Vector]
 Symbol: TypeAlias = str | int
@@ -64,7 +64,7 @@ class Span:
 
 def matrix_rank(rows: Matrix) -> int:
     span = Span()
-    return sum(span.add([Fraction(x) for x in row]) for row in rows)
+    return sum(span.add([Fraction(1) * x for x in row]) for row in rows)
 
 
 def reachable(

@@ -1,6 +1,7 @@
 """Whatever is passed to a public function, it gives a result or one of our errors."""
 
 import contextlib
+import inspect
 import re
 import warnings
 from functools import partial
@@ -15,6 +16,7 @@ import exactwfa as ew
 from exactwfa import compression, learning, testing
 from exactwfa.ngrams import BackoffModel
 from exactwfa.systems import LinearSystem
+from tests.fields import FIELDS, example
 from tests.ngrams.naive import TINY
 
 F = ew.WFA([1], {"a": [["1/4"]], "b": [["1/4"]]}, ["1/2"])
@@ -109,6 +111,20 @@ CALLS = [
 ]
 
 
+def in_other_fields(argument):
+    """The argument with its first automaton, block or number taken from another field."""
+    if isinstance(argument, ew.WFA):
+        return list(map(example, FIELDS))
+    if isinstance(argument, ew.HankelBlock):
+        return [ew.hankel(example(name), ["", "a"], ["", "a"]) for name in FIELDS]
+    if isinstance(argument, list | tuple) and argument:
+        return [[first, *argument[1:]] for first in in_other_fields(argument[0])]
+    if isinstance(argument, dict) and argument:
+        key = next(iter(argument))
+        return [argument | {key: first} for first in in_other_fields(argument[key])]
+    return [sympy.sqrt(2), 1j]
+
+
 @pytest.mark.parametrize("call", CALLS, ids=lambda call: getattr(call[0], "__name__", "call"))
 def test_one_odd_argument(call, file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -118,10 +134,31 @@ def test_one_odd_argument(call, file, tmp_path, monkeypatch):
     function, *arguments = call
     function(*arguments)
     for place in range(len(arguments)):
-        for odd in ODD:
+        for odd in [*ODD, *in_other_fields(arguments[place])]:
             with contextlib.suppress(ew.ExactWFAError), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 function(*arguments[:place], odd, *arguments[place + 1 :])
+
+
+@pytest.mark.parametrize("field", FIELDS)
+def test_every_method_in_another_field(field):
+    f = example(field)
+    arguments = [(), (f,), ("a",), (1,), (["a"],), ({"a": None},), (sympy.sqrt(2),), (1j,)]
+    for subject in (f, ew.stack([f, f]), ew.hankel(f, ["", "a"], ["", "a"])):
+        for name in (name for name in dir(subject) if not name.startswith(("_", "from_"))):
+            method = getattr(subject, name)
+            for given in arguments if callable(method) else ():
+                if _fits(method, given):
+                    with contextlib.suppress(ew.ExactWFAError):
+                        method(*given)
+
+
+def _fits(function, arguments):
+    try:
+        inspect.signature(function).bind(*arguments)
+    except TypeError:
+        return False
+    return True
 
 
 @pytest.mark.parametrize("odd", [[[]], [None]])

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from collections import defaultdict
 from contextlib import nullcontext
 from fractions import Fraction
 
@@ -12,17 +13,20 @@ import exactwfa as ew
 from exactwfa import verifier
 from exactwfa.formats import att, daut, native
 from proofs_checks import naive
-from tests.differential.draws import POINT, Draws, Plain, at_point
+from tests.differential.draws import OTHER_FIELDS, POINT, RATIONAL, Draws, Plain, at_point
 from tests.engines import ENGINES, as_if_large, using
 
 FAMILIES = ("dense", "sparse", "symbolic")
-SHARES = {family: [] for family in FAMILIES}
+SHARES = defaultdict(list)  # the checks of each field and family, each as often as its share
 
 
-def check(share, *, symbolic=True):
+def check(share, *, symbolic=True, other_fields=True):
     def register(function):
         for family in FAMILIES[: 2 + symbolic]:
-            SHARES[family] += [function] * share
+            SHARES[RATIONAL, family] += [function] * share
+        for field in OTHER_FIELDS if other_fields else ():
+            for family in FAMILIES[:2]:
+                SHARES[field, family] += [function] * share
         return function
 
     return register
@@ -30,6 +34,10 @@ def check(share, *, symbolic=True):
 
 def values(f, words):
     rows = (x if f.is_vector_valued else [x] for x in f.evaluate(words))
+    if f.modulus:
+        residues = list(map(list, rows))
+        assert all(type(x) is int and 0 <= x < f.modulus for row in residues for x in row)
+        return residues
     return [[x if type(x) is Fraction else at_point(x) for x in row] for row in rows]
 
 
@@ -44,6 +52,7 @@ def require_well_formed(f):
 
 def agrees(draw, result, definition, *plains, most=3):
     require_well_formed(result)
+    assert result.modulus == draw.modulus
     words = sorted({(), *(draw.word(plain, most) for plain in plains for _ in range(2))})
     assert values(result, words) == [list(definition(word)) for word in words], words
 
@@ -106,11 +115,14 @@ def compare(draw):
     else:  # the same function, or one that differs late
         extra = draw.automaton(2).wfa
         word, x = draw.word(plain, 6), draw.choice([0, 0, 1, 30, Fraction(2, 13)])
+        is_same = not draw.plain(x)
         g = f.minimize() + extra - extra.minimize()
-        g += ew.WFA.from_words({word: (x,) * draw.outputs if draw.outputs else x})
-        assert getattr(ew.counterexample(f, g), "word", None) == (word if x else None)
-        assert (f == g) == (not x)
-        assert x or hash(f) == hash(g)
+        g += ew.WFA.from_words(
+            {word: (x,) * draw.outputs if draw.outputs else x}, modulus=f.modulus
+        )
+        assert getattr(ew.counterexample(f, g), "word", None) == (None if is_same else word)
+        assert (f == g) == is_same
+        assert not is_same or hash(f) == hash(g)
         return
     word = naive.first_nonzero_word(difference(plain, other))
     assert getattr(ew.counterexample(f, g), "word", None) == word
@@ -152,7 +164,11 @@ def product(draw):
 @check(3, symbolic=False)
 def star(draw):
     f, plain = draw.automaton(3, may_be_large=True)
-    if max(map(abs, plain(()))) >= 1:
+    if draw.field != RATIONAL and any(plain(())):  # the sum of its powers would be a limit
+        proper = f - ew.WFA.from_words({(): f(())}, modulus=f.modulus)
+        expected = by_output(lambda u, w: naive.star(lambda v: u(v) * bool(v), w), plain)
+        agrees(draw, proper.star(), expected, plain)
+    elif draw.field == RATIONAL and max(map(abs, plain(()))) >= 1:
         with pytest.raises(ew.DivergenceError):
             f.star()
     else:
@@ -175,7 +191,7 @@ def rearrange(draw):
     agrees(draw, result(), definition, plain)
 
 
-@check(4, symbolic=False)
+@check(4, symbolic=False, other_fields=False)
 def erase(draw):
     draw.alphabet = "abc"
     f, plain = draw.automaton(3, scale=draw.choice([1, Fraction(1, 4), Fraction(1, 64)]))
@@ -205,7 +221,7 @@ def _reached(states, step):
     return set(states)
 
 
-@check(6, symbolic=False)
+@check(6, symbolic=False, other_fields=False)
 def total(draw):
     f, plain = draw.automaton(3, scale=draw.choice([1, Fraction(1, 3), Fraction(1, 40)]))
     if (expected := naive.total(plain)) is None:
@@ -220,7 +236,7 @@ def total(draw):
     assert values(f.prefix_version(), [u]) == [naive.total(plain._replace(initial=vector))]
 
 
-@check(2, symbolic=False)
+@check(2, symbolic=False, other_fields=False)
 def weighted_sums(draw):
     draw.outputs = None
     (f, x), (g, y) = (draw.automaton(2, scale=Fraction(1, 30)) for _ in range(2))
@@ -259,7 +275,7 @@ def _paired(f, g):
     return Plain(kron(f.initial, g.initial), matrices, kron(f.final, g.final), 1, False)
 
 
-@check(1, symbolic=False)
+@check(1, symbolic=False, other_fields=False)
 def normalize(draw):
     draw.outputs, x = None, draw.automaton(3, scale=Fraction(1, 20)).plain
     [initial], final = _absolute([x.initial]), _absolute([row[:1] for row in naive.columns_of(x)])
@@ -281,11 +297,12 @@ def _absolute(rows):
 def change_basis(draw):
     f, plain = draw.automaton()
     basis = draw.grid(f.n_states, f.n_states)
-    if naive.matrix_rank(basis) < f.n_states:
+    if naive.matrix_rank(draw.plain(basis)) < f.n_states:
         with pytest.raises(ew.InputError, match="singular"):
             f.change_basis(basis)
         return
-    assert list(f.change_basis(basis).initial) == naive.times(plain.initial, basis, f.n_states)
+    initial = naive.times(plain.initial, draw.plain(basis), f.n_states)
+    assert draw.plain(list(f.change_basis(basis).initial)) == initial
     agrees(draw, f.change_basis(basis), plain, plain)
 
 
@@ -295,7 +312,7 @@ def by_length(draw):
     sums = plain._replace(transitions={0: naive.any_symbol(plain)})
     k, value = draw.randint(0, 5), lambda x: list(map(at_point, x if draw.outputs else [x]))
     assert value(f.total_of_length(k)) == sums((0,) * k)
-    if draw.random() < 0.1 and f.n_states < 5:
+    if draw.random() < 0.1 and f.n_states < 5 and draw.field == RATIONAL:
         z = Fraction(1, 10**20 + 39)
         scaled = [[x * z for x in row] for row in sums.transitions[0]]
         expected = sums._replace(
@@ -307,7 +324,7 @@ def by_length(draw):
         ] == expected(())
 
 
-@check(1, symbolic=False)
+@check(1, symbolic=False, other_fields=False)
 def distance(draw):
     (f, x), (g, y), length = draw.automaton(3), draw.automaton(2), draw.randint(0, 2)
     gaps = map(difference(x, y), naive.words(draw.alphabet, length))
@@ -319,7 +336,7 @@ def distance(draw):
     assert found.upper - found.lower <= found.upper / 10**9
 
 
-@check(2, symbolic=False)
+@check(2, symbolic=False, other_fields=False)
 def signs(draw):
     f, plain = draw.automaton(3)
     negative = (word for word in naive.words(draw.alphabet, 3) if min(plain(word)) < 0)
@@ -331,7 +348,7 @@ def hankel(draw):
     f, plain = draw.automaton(3)
     rows, columns = (sorted({(), *(draw.word(plain, 2) for _ in range(3))}) for _ in range(2))
     block = ew.hankel(f, rows, columns)
-    g = ew.realize(ew.hankel(f.__call__, *ew.complete_basis(f), f.alphabet))
+    g = ew.realize(ew.hankel(f.__call__, *ew.complete_basis(f), f.alphabet, modulus=f.modulus))
     assert g.n_states == naive.rank(plain) and g == f
     agrees(draw, g, plain, plain, most=5)
     rank = naive.matrix_rank([x for v in columns for x in plain(u + v)] for u in rows)
@@ -353,7 +370,7 @@ def queries(draw):
     agrees(draw, learned, plain, plain, most=5)
 
 
-@check(3, symbolic=False)
+@check(3, symbolic=False, other_fields=False)
 def certificate(draw):
     f, plain = draw.automaton(may_be_large=True)
     proof = json.loads(json.dumps(ew.certificate(f)))
@@ -364,13 +381,13 @@ def certificate(draw):
 def files(draw):
     f, plain = draw.automaton(may_be_large=True)
     kinds = [lambda g: native.read(native.write(g))]
-    if not draw.outputs and draw.family != "symbolic":
+    if not draw.outputs and draw.family != "symbolic" and draw.field == RATIONAL:
         kinds.append(lambda g: daut.read(daut.write(g), None))
         kinds.append(lambda g: att.read(att.write(g, "plain"), "plain", False, None))
     agrees(draw, ew.WFA.from_representation(draw.choice(kinds)(f.representation)), plain, plain)
 
 
-@check(1)
+@check(1, other_fields=False)
 def substitute(draw):
     f, plain = draw.automaton()
     agrees(draw, f.subs({p: POINT[p] for p in f.parameters}), plain, plain)
@@ -383,39 +400,43 @@ def substitute(draw):
 def expression(draw):
     text, definition = _expression(draw, 3)
     words = [tuple(draw.choices("ab", k=k)) for k in (0, 1, 2, 3, 4)]
-    require_well_formed(f := ew.WFA.from_expression(text, "ab"))
-    assert f.evaluate(words) == list(map(definition, words)), text
+    require_well_formed(f := ew.WFA.from_expression(text, "ab", modulus=draw.modulus))
+    assert values(f, words) == [[definition(word)] for word in words], text
+    if draw.field != RATIONAL and f.n_states < 8:
+        assert ew.WFA.from_expression(f.to_expression(), modulus=f.modulus) == f
 
 
 def _expression(draw, depth):
     if not depth or draw.random() < 0.2:
         word = tuple(draw.choices("ab", k=draw.choice([0, 1, 1, 1, 2])))
-        return f"({' '.join(word)})" if word else "\\e", lambda w: Fraction(tuple(w) == word)
+        return f"({' '.join(word)})" if word else "\\e", lambda w: draw.plain(int(tuple(w) == word))
     (x, f), (y, g), c = _expression(draw, depth - 1), _expression(draw, depth - 1), draw.weight()
+    has_star = abs(f(())) < 1 if draw.field == RATIONAL else not f(())
     return draw.choice(
         [
             (f"({x}+{y})", lambda w: f(w) + g(w)),
             (f"({x}{y})", lambda w: naive.concat(f, g, w)),
             (f"({x}&{y})", lambda w: f(w) * g(w)),
             (f"({x}:{y})", lambda w: naive.shuffle(f, g, w)),
-            (f"(<{c}>{x})", lambda w: c * f(w)),
+            (f"(<{c}>{x})", lambda w: draw.plain(c) * f(w)),
             (f"({x}{{T}})", lambda w: f(w[::-1])),
             (f"({x}{{1,2}})", lambda w: f(w) + naive.concat(f, f, w)),
             (f"({x}{{,2}})", lambda w: (not w) + f(w) + naive.concat(f, f, w)),
-            *[(f"({x}*)", lambda w: naive.star(f, w))] * (abs(f(())) < 1),
+            *[(f"({x}*)", lambda w: naive.star(f, w))] * has_star,
         ]
     )
 
 
-def run_case(number, family=None, function=None):
+def run_case(number, family=None, function=None, field=RATIONAL):
     """The family and the check are drawn unless they are given."""
     draw = Draws(number)
-    draw.start(family := family or draw.choices(FAMILIES, [9, 8, 3])[0])
-    function, engine = function or draw.choice(SHARES[family]), draw.choice(ENGINES)
+    family = family or draw.choices(FAMILIES, [9, 8, 3 * (field == RATIONAL)])[0]
+    draw.start(family, field)
+    function, engine = function or draw.choice(SHARES[field, family]), draw.choice(ENGINES)
     try:
         with using(engine), as_if_large() if draw.random() < 0.4 else nullcontext():
             function(draw)
     except (Exception, pytest.fail.Exception) as error:
-        error.add_note(f"case {number}: {function.__name__}, {family}, {engine}")
+        error.add_note(f"case {number}: {function.__name__}, {field}, {family}, {engine}")
         return family, function.__name__, error
     return family, function.__name__, None

@@ -9,6 +9,7 @@ import sympy
 
 import exactwfa as ew
 from proofs_checks import naive
+from tests.differential import naive_numbers
 
 _WHOLE = [0, 0, 0, 0, 1, 1, -1, 2, 3, 6, -30]
 _RATIONALS = list(map(Fraction, [*_WHOLE, "1/2", "1/2", "-2/3", "5/7", "35/6"]))
@@ -17,6 +18,18 @@ P, Q = sympy.symbols("p q")
 _SYMBOLIC = [P, Q, 1 - P, P * Q, P - Q, 1 / (1 + P), P**2 / Q, (P + Q) / 2]
 # So long that no small polynomial vanishes there: the rank at this point is the generic one.
 POINT = {P: sympy.Rational(10**12 + 39, 2**31 - 1), Q: sympy.Rational(-(7**15), 10**9 + 7)}
+
+_ROOT_2, _ROOT_5, _CUBIC = sympy.sqrt(2), sympy.sqrt(5), sympy.cbrt(2)
+RATIONAL = "Q"
+PRIMES = {"GF(2)": 2, "GF(3)": 3, "GF(2^61-1)": 2**61 - 1, "GF(2^127-1)": 2**127 - 1}
+# With conjugates and inverses, so that sums and products often fall back into a subfield.
+_IRRATIONALS = {
+    "Q(sqrt5)": [_ROOT_5, -_ROOT_5, (1 + _ROOT_5) / 2, (1 - _ROOT_5) / 2],
+    "Q(i)": [sympy.I, -sympy.I, 1 + sympy.I, (1 - sympy.I) / 2],
+    "Q(sqrt2,i)": [_ROOT_2, sympy.I, -_ROOT_2 * sympy.I, (1 + sympy.I) / _ROOT_2],
+    "Q(cbrt2)": [_CUBIC, _CUBIC**2 / 2, 1 - _CUBIC, 1 + _CUBIC + _CUBIC**2],
+}
+OTHER_FIELDS = [*PRIMES, *_IRRATIONALS]
 
 
 class Plain(NamedTuple):
@@ -44,23 +57,41 @@ class Pair(NamedTuple):
 @cache
 def at_point(weight):
     if isinstance(weight, sympy.Expr):
-        value = weight.xreplace(POINT)
-        return Fraction(int(value.p), int(value.q))
+        return naive_numbers.from_sympy(weight.xreplace(POINT))
     return Fraction(weight)
 
 
 class Draws(random.Random):
     """One case: its seed fixes all of it."""
 
-    def start(self, family):
+    def start(self, family, field=RATIONAL):
         self.family = family
+        self.field = field
+        self.modulus = PRIMES.get(field)
         self.alphabet = self.choice(["a", "ab", "ab", "ab", "abc", "bc", ""])
         self.outputs = self.choice([None, None, None, 1, 2, 3])
 
     def weight(self):
         if self.family == "symbolic" and self.random() < 0.25:
             return self.choice(_SYMBOLIC)
-        return self.choice(_RARE if self.random() < 0.01 else _RATIONALS)
+        if self.field in _IRRATIONALS and self.random() < 0.25:
+            return self.choice(_IRRATIONALS[self.field])
+        if self.modulus and self.random() < 0.25:
+            return self.randrange(self.modulus)
+        return self.in_field(self.choice(_RARE if self.random() < 0.01 else _RATIONALS))
+
+    def in_field(self, fraction):
+        """Without its denominator, if that is 0 here."""
+        is_undefined = self.modulus and fraction.denominator % self.modulus == 0
+        return fraction.numerator if is_undefined else fraction
+
+    def plain(self, weights):
+        """A weight, or lists of them, as the naive implementation computes with it."""
+        if isinstance(weights, list):
+            return list(map(self.plain, weights))
+        if self.modulus:
+            return naive_numbers.Residue(weights, self.modulus)
+        return at_point(weights) if isinstance(weights, sympy.Expr) else Fraction(weights)
 
     def grid(self, height, width):
         if self.family != "sparse":
@@ -109,14 +140,15 @@ class Draws(random.Random):
         matrices = {a: [[0] * n for _ in range(n)] for a in alphabet}
         for j in [*range(1, n), *self.choices(range(n), k=self.choice([0, 0, 3]))]:
             source = self.randrange(j) if j and self.random() < 0.98 else self.randrange(n)
-            matrices[self.choice(alphabet)][source][j] = self.choice([1, 1, 2, Fraction(-1, 2)])
+            weight = self.in_field(self.choice([1, 1, 2, Fraction(-1, 2)]))
+            matrices[self.choice(alphabet)][source][j] = weight
         return self.pair([1] + [0] * (n - 1), matrices, self.grid(n, self.outputs or 1))
 
     def pair(self, initial, matrices, final):
         d, n = self.outputs, len(initial)
         ends = final if d else [row[0] for row in final]
         if not n:
-            wfa = ew.WFA.zero(list(matrices), d)
+            wfa = ew.WFA.zero(list(matrices), d, modulus=self.modulus)
         elif self.family == "sparse":
             arcs = [
                 (i, a, j, x)
@@ -125,18 +157,15 @@ class Draws(random.Random):
                 for j, x in enumerate(row)
                 if x
             ]
-            wfa = ew.WFA.from_arcs(dict(enumerate(initial)), arcs, dict(enumerate(ends)), matrices)
+            starts, stops = dict(enumerate(initial)), dict(enumerate(ends))
+            wfa = ew.WFA.from_arcs(starts, arcs, stops, matrices, modulus=self.modulus)
         else:
-            wfa = ew.WFA(initial, matrices, ends)
-
-        def plain(x):
-            return [plain(y) for y in x] if isinstance(x, list) else at_point(x)
-
-        if self.family == "symbolic":
-            initial, ends = plain(initial), plain(ends)
-            matrices = {a: plain(matrix) for a, matrix in matrices.items()}
+            wfa = ew.WFA(initial, matrices, ends, modulus=self.modulus)
+        if self.family == "symbolic" or self.field != RATIONAL:
+            ends = self.plain(ends)
+            matrices = {a: self.plain(matrix) for a, matrix in matrices.items()}
         ends = list(map(tuple, ends)) if d else ends
-        return Pair(wfa, Plain([Fraction(x) for x in initial], matrices, ends, d or 1, bool(d)))
+        return Pair(wfa, Plain(self.plain(initial), matrices, ends, d or 1, bool(d)))
 
     def word(self, plain, most):
         """Along a path if there is one: in a sparse automaton, other words give 0."""

@@ -2,15 +2,19 @@ import pytest
 from hypothesis import settings
 
 from tests.differential.checks import SHARES, run_case
+from tests.differential.draws import RATIONAL
 
 CHECKS = {
-    f"{f.__name__}-{family}": (family, f) for family, listed in SHARES.items() for f in listed
+    f"{f.__name__}-{family}-{field}": (family, f, field)
+    for (field, family), listed in SHARES.items()
+    for f in listed
 }
 
 
 @pytest.mark.parametrize("name", CHECKS)
 def test_against_the_naive_implementation(name):
-    family, function = CHECKS[name]
-    for number in range(settings().max_examples * (2 + SHARES[family].count(function)) // 4):
-        if error := run_case(number, family, function)[2]:
+    family, function, field = CHECKS[name]
+    count = settings().max_examples * (2 + SHARES[field, family].count(function)) // 4
+    for number in range(count if field == RATIONAL else count // 6):
+        if error := run_case(number, family, function, field)[2]:
             raise error

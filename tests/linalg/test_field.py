@@ -1,4 +1,4 @@
-"""The two built-in fields, and the algebraic kernels over a third, beside plain integers."""
+"""How fields are joined, and the algebraic kernels over GF(7), beside plain integers."""
 
 import pickle
 import random
@@ -12,18 +12,18 @@ from sympy.polys.matrices import DomainMatrix
 
 import exactwfa as ew
 from exactwfa.kernels import construct
-from exactwfa.kernels.expression import from_expression
 from exactwfa.linalg.export import weight_rows
 from exactwfa.linalg.field import RATIONAL_FUNCTIONS, RATIONALS, join
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.prime_field import field_of
 from exactwfa.linalg.solving.coordinates import coordinates
 from exactwfa.linalg.solving.solve import determinant
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.hankel import HankelBlock
 from tests.engines import as_if_large
-from tests.modulo_seven import PRIME, ModuloSeven
 
-FIELD = ModuloSeven()
+PRIME = 7
+FIELD = field_of(PRIME)
 P = sympy.Symbol("p")
 
 
@@ -32,16 +32,15 @@ def words(length):
 
 
 def automaton(initial, transitions, final):
-    f = construct.from_arrays(initial, transitions, final, FIELD.from_integer, FIELD)
-    return ew.WFA.from_representation(f)
+    return ew.WFA(initial, transitions, final, modulus=PRIME)
 
 
 def expression(text):
-    return ew.WFA.from_representation(from_expression(text, "ab", field=FIELD))
+    return ew.WFA.from_expression(text, "ab", modulus=PRIME)
 
 
 def matrix(rows):
-    return construct.to_matrix(rows, None, None, FIELD.from_integer, FIELD)
+    return construct.to_matrix(rows, None, None, FIELD.converter(), FIELD)
 
 
 def random_rows(rng, height, width, density):
@@ -90,7 +89,7 @@ def rng(request, routes):
 def test_the_join_is_the_larger_field():
     assert join(RATIONALS, RATIONAL_FUNCTIONS) == RATIONAL_FUNCTIONS
     assert join(RATIONAL_FUNCTIONS, RATIONALS) == RATIONAL_FUNCTIONS
-    assert join(FIELD, ModuloSeven()) == FIELD
+    assert join(FIELD, field_of(PRIME)) == FIELD
     with pytest.raises(ew.InputError, match=r"modulo 7 cannot be combined with .* rationals"):
         expression("a") + ew.WFA.from_expression("a")
 
@@ -198,7 +197,7 @@ def test_coordinates_and_determinants(rng):
     vectors = (sympy.Matrix(weights) * sympy.Matrix(basis)).tolist()
     [found] = coordinates(matrix(basis), [matrix(vectors)])
     assert weight_rows(found) == tuple(map(tuple, weights))
-    assert determinant(matrix(basis)).residue == sympy.Matrix(basis).det() % PRIME
+    assert int(determinant(matrix(basis))) == sympy.Matrix(basis).det() % PRIME
 
 
 def test_realize(rng):

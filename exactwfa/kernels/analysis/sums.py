@@ -14,6 +14,7 @@ from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.export import flat_entries
+from exactwfa.linalg.field import join
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solving.contraction import contracted_sum
 from exactwfa.linalg.solving.geometric import geometric_sum, geometric_sum_between
@@ -94,6 +95,8 @@ def inner_product(f: Representation, g: Representation) -> Scalar:
     """The sum of f(w) . g(w) over all words."""
     require_same_inputs(f, g)
     require_same_outputs(f, g)
+    # The product of two complex automata may be rational, but its sum is no inner product.
+    join(f.field, g.field).require_real("an inner product")
     product = trim(hadamard(_smaller(f), _smaller(g)))
     field = product.field
     summed = product.final @ Matrix.column([field.one] * f.n_outputs, field)
