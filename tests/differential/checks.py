@@ -370,9 +370,13 @@ def queries(draw):
     agrees(draw, learned, plain, plain, most=5)
 
 
-@check(3, symbolic=False, other_fields=False)
+@check(3, symbolic=False)
 def certificate(draw):
     f, plain = draw.automaton(may_be_large=True)
+    if not (f.modulus or f.representation.field.is_rational):
+        with pytest.raises(ew.InputError, match="needs rational weights"):
+            ew.certificate(f)
+        return
     proof = json.loads(json.dumps(ew.certificate(f)))
     assert f"fewer than {naive.rank(plain)} states" in verifier.verify(proof)[1]
 
