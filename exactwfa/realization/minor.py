@@ -199,7 +199,7 @@ class Minor:
         def entry(row: _Line, rest: Word) -> Scalar:
             return self._value(row[0] + rest)[row[1] * self._box.n_outputs + output]
 
-        def continued(state: list[Scalar], rest: Word) -> Scalar:
+        def continued(state: Sequence[Scalar], rest: Word) -> Scalar:
             terms = zip(self._rows, state, strict=True)
             return sum((x * entry(row, rest) for row, x in terms if x), 0 * state[0])
 

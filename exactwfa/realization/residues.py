@@ -78,4 +78,4 @@ class Residues:
         """Of one or more residues."""
         if type(rows[0][0]) is nmod:
             return nmod_mat(rows, self.prime)
-        return fmpz_mod_mat(rows, fmpz_mod_ctx(self.prime))
+        return fmpz_mod_mat([list(map(int, row)) for row in rows], fmpz_mod_ctx(self.prime))

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import DivergenceError, InputError, UndecidedError, brief, to_count
 from exactwfa.kernels.words import Symbol, to_alphabet, words_up_to
+from exactwfa.linalg.prime_field import field_of
 from exactwfa.testing.small_cases import (
     automata_by_size,
     distributions_by_size,
@@ -84,6 +85,7 @@ def refute(
     alphabet: Iterable[Symbol] = "ab",
     max_states: int = 5,
     n_outputs: int | None = None,
+    modulus: int | None = None,
     small_cases: int = 10_000,
     random_cases: int = 1_000,
     seed: int = 0,
@@ -109,6 +111,8 @@ def refute(
         The most states of an automaton.
     n_outputs : int, optional
         The number of outputs of vector-valued automata. By default they are scalar.
+    modulus : int, optional
+        A prime p. The weights of the automata are then integers modulo p.
     small_cases, random_cases : int
         The most cases of each sort. If every domain is a collection, all cases are tried.
     seed : int
@@ -139,13 +143,14 @@ def refute(
     random_cases = to_count(random_cases, "the number of random cases")
     max_states = to_count(max_states, "max_states", 1)
     seed = to_count(seed, "a seed")
+    modulus = field_of(modulus).modulus
     names = _argument_names(claim, len(domains))
     if len(domains) not in (0, 1, len(names)):
         raise InputError(f"there are {len(domains)} domains for {len(names)} arguments")
     symbols = to_alphabet(alphabet)
     if not symbols:
         raise InputError("the alphabet is empty")
-    ranges = [_domain(x, symbols, max_states, n_outputs) for x in domains or ["automata"]]
+    ranges = [_domain(x, symbols, max_states, n_outputs, modulus) for x in domains or ["automata"]]
     # A single domain serves every argument.
     ranges *= len(names) // len(ranges)
     trials = _Trials(claim, assuming, names)
@@ -241,7 +246,11 @@ class _Domain(NamedTuple):
 
 
 def _domain(
-    given: object, alphabet: Sequence[Symbol], max_states: int, n_outputs: int | None
+    given: object,
+    alphabet: Sequence[Symbol],
+    max_states: int,
+    n_outputs: int | None,
+    modulus: int | None,
 ) -> _Domain:
     from hypothesis import strategies as st
 
@@ -255,10 +264,13 @@ def _domain(
             by_size = chain([values], repeat([]))
             return _Domain(st.sampled_from(values), by_size, "the given values", values)
         case "automata":
+            residues = f" modulo {brief(modulus)}" if modulus else ""
             return _Domain(
-                strategies.automata(alphabet=alphabet, max_states=max_states, n_outputs=n_outputs),
-                automata_by_size(alphabet, max_states, n_outputs),
-                f"all functions over {list(alphabet)} of rank at most {max_states}",
+                strategies.automata(
+                    alphabet=alphabet, max_states=max_states, n_outputs=n_outputs, modulus=modulus
+                ),
+                automata_by_size(alphabet, max_states, n_outputs, modulus),
+                f"all functions{residues} over {list(alphabet)} of rank at most {max_states}",
             )
         case "distributions":
             outcomes = words_up_to(alphabet[: _OUTCOMES - 1], _OUTCOMES - 1)[:_OUTCOMES]
@@ -307,7 +319,10 @@ def _groups(
     levels: dict[Iterator[Iterable[Any]], list[list[Any]]] = {source: [] for source in sources}
     for largest in range(_LARGEST_SIZE + 1):
         for source, known in levels.items():
-            known.append(list(islice(next(source), most + 1)))
+            level = next(source, None)
+            if level is None:
+                return
+            known.append(list(islice(level, most + 1)))
             if len(known[-1]) > most:
                 return
         by_total = defaultdict(list)

@@ -1,7 +1,7 @@
 """The construction of automata with more states than they need, for strategies and suites.
 
 An automaton is filled in Kalman's block form, and the form is then hidden by a change of basis.
-The caller chooses the weights. The arrays may hold floats or Fractions.
+The caller chooses the weights. The arrays may hold floats or exact numbers.
 """
 
 from collections.abc import Iterable

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, count, product
 from typing import NamedTuple
 
 from exactwfa.automata.wfa import WFA
+from exactwfa.kernels.reduction.word_basis import canonical
 from exactwfa.kernels.words import Symbol, Word
+
+# A finite field has few functions and many automata for each, so the listing ends with the first
+# size at which so many of them were passed over.
+_MOST_PASSED_OVER = 1_000
 
 
 class _Shape(NamedTuple):
@@ -23,26 +29,52 @@ class _Shape(NamedTuple):
 
 
 def automata_by_size(
-    alphabet: Sequence[Symbol], max_states: int, n_outputs: int | None
+    alphabet: Sequence[Symbol], max_states: int, n_outputs: int | None, modulus: int | None = None
 ) -> Iterator[Iterator[WFA]]:
     """For the sizes 0, 1, ...: a minimal automaton for each function that no smaller one computes.
 
-    The size of an automaton is the sum of the sizes of its weights.
+    The size of an automaton is the sum of the sizes of its weights. With a modulus, the sizes end.
     """
-    seen: set[WFA] = set()
+    seen: set[Hashable] = set()
+    passed_over: Counter[int] = Counter()
+
+    def is_new(f: WFA) -> bool:
+        if f.rank() < f.n_states:
+            return False
+        key = _canonical_weights(f) if modulus else f
+        if key in seen:
+            return False
+        seen.add(key)
+        return True
 
     def of_size(size: int) -> Iterator[WFA]:
         # A nonzero function needs an initial and a final weight.
         for places in range(2, size + 1):
+            weight_lists = list(_weight_lists(places, size, modulus))
+            if not weight_lists:
+                continue
             for shape in _shapes(places, alphabet, max_states, n_outputs or 1):
-                for weights in _weight_lists(places, size):
-                    f = _filled(shape, weights, alphabet, n_outputs)
-                    if f not in seen and f.rank() == f.n_states:
-                        seen.add(f)
+                for weights in weight_lists:
+                    f = _filled(shape, weights, alphabet, n_outputs, modulus)
+                    if is_new(f):
                         yield f
+                    else:
+                        passed_over[size] += 1
 
-    yield iter([WFA.zero(alphabet, n_outputs)])
-    yield from map(of_size, count(1))
+    yield iter([WFA.zero(alphabet, n_outputs, modulus=modulus)])
+    if modulus is None:
+        yield from map(of_size, count(1))
+        return
+    most_places = max_states * (1 + len(alphabet) * max_states + (n_outputs or 1))
+    for size in range(1, most_places * (modulus // 2 + modulus % 2) + 1):
+        yield of_size(size)
+        if passed_over[size] > _MOST_PASSED_OVER:
+            return
+
+
+def _canonical_weights(minimal: WFA) -> Hashable:
+    """They stand for the function. In a small field, too many functions share a hash."""
+    return tuple(frozenset(part.entries()) for part in canonical(minimal.representation).parts)
 
 
 def distributions_by_size(outcomes: Sequence[Word]) -> Iterator[Iterator[dict[Word, Fraction]]]:
@@ -71,8 +103,12 @@ def _compositions(total: int, parts: int) -> Iterator[tuple[int, ...]]:
 
 
 @cache
-def _weights(size: int) -> list[Fraction]:
-    """The size of p/q is |p| + q - 1, and one more if it is negative."""
+def _weights(size: int, modulus: int | None) -> list[Fraction]:
+    """The size of p/q is |p| + q - 1, and one more if it is negative. A residue has the least size
+    of an integer that stands for it."""
+    if modulus is not None:
+        integers = [x for x in (1 - size, size) if x and -modulus < 2 * x - 1 <= modulus]
+        return list(map(Fraction, integers))
 
     def positive(size: int) -> list[Fraction]:
         pairs = ((size + 1 - q, q) for q in range(1, size + 1))
@@ -81,9 +117,9 @@ def _weights(size: int) -> list[Fraction]:
     return [*(-x for x in positive(size - 1)), *positive(size)]
 
 
-def _weight_lists(length: int, size: int) -> Iterator[tuple[Fraction, ...]]:
+def _weight_lists(length: int, size: int, modulus: int | None) -> Iterator[tuple[Fraction, ...]]:
     for extras in _compositions(size - length, length):
-        yield from product(*(_weights(1 + extra) for extra in extras))
+        yield from product(*(_weights(1 + extra, modulus) for extra in extras))
 
 
 def _shapes(
@@ -123,7 +159,11 @@ def _all_lead_to(states: set[int], arcs: Sequence[tuple[int, Symbol, int]], n: i
 
 
 def _filled(
-    shape: _Shape, weights: Sequence[Fraction], alphabet: Sequence[Symbol], n_outputs: int | None
+    shape: _Shape,
+    weights: Sequence[Fraction],
+    alphabet: Sequence[Symbol],
+    n_outputs: int | None,
+    modulus: int | None,
 ) -> WFA:
     unused = iter(weights)
     final = [[Fraction(0)] * (n_outputs or 1) for _ in range(shape.n_states)]
@@ -132,4 +172,4 @@ def _filled(
     arcs = [(*arc, next(unused)) for arc in shape.arcs]
     initial = dict(zip(shape.initial, unused, strict=True))
     ends = {i: row if n_outputs else row[0] for i, row in enumerate(final)}
-    return WFA.from_arcs(initial, arcs, ends, alphabet)
+    return WFA.from_arcs(initial, arcs, ends, alphabet, modulus=modulus)

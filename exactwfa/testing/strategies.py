@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import chain, combinations, islice
-from typing import Any, NamedTuple, SupportsFloat
+from typing import Any, NamedTuple, SupportsComplex, SupportsFloat, TypeAlias
 
 import numpy as np
 from hypothesis import strategies as st
@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from exactwfa import learning
 from exactwfa.automata.wfa import WFA
 from exactwfa.kernels.words import Symbol, Word, to_alphabet, words_up_to
+from exactwfa.linalg.prime_field import field_of
 from exactwfa.testing.redundancy import KalmanForm, disguise
 from exactwfa.testing.small_cases import automata_by_size
 
@@ -35,6 +36,8 @@ __all__ = [
     "weights",
     "words",
 ]
+
+_Elements: TypeAlias = "st.SearchStrategy[SupportsFloat | SupportsComplex | str]"
 
 
 class Redundant(NamedTuple):
@@ -67,12 +70,16 @@ class Related(NamedTuple):
     joint_rank: int
 
 
-def weights(*, max_numerator: int = 9, max_denominator: int = 9) -> st.SearchStrategy[Fraction]:
+def weights(
+    *, max_numerator: int = 9, max_denominator: int = 9, modulus: int | None = None
+) -> st.SearchStrategy[Fraction]:
     """Fractions with small numerators and denominators.
 
     Parameters
     ----------
     max_numerator, max_denominator : int
+    modulus : int, optional
+        A prime p. The weights are then any whole numbers from 0 to p - 1.
 
     Returns
     -------
@@ -84,6 +91,9 @@ def weights(*, max_numerator: int = 9, max_denominator: int = 9) -> st.SearchStr
     >>> find(weights(), lambda x: x.denominator > 1)
     Fraction(1, 2)
     """
+    prime = field_of(modulus).modulus
+    if prime is not None:
+        return st.integers(0, prime - 1).map(Fraction)
     numerators = st.integers(-max_numerator, max_numerator)
     return st.builds(Fraction, numerators, st.integers(1, max_denominator))
 
@@ -137,29 +147,39 @@ class _Style(NamedTuple):
 
 
 _SIGNS = st.sampled_from([0, 1, -1])
-_MOSTLY_ZERO = st.sampled_from([0, 1, 0, -1, 0, 1, 2, Fraction(1, 2)])
-_ANY = _Style(weights())
-_STYLES = st.shared(
-    st.sampled_from(
-        [
-            _Style(_SIGNS, most_states=2),  # the first is what failures shrink to
-            _Style(_SIGNS, most_states=3, most_symbols=1, is_listed=True),
-            _Style(_SIGNS, most_states=2, most_symbols=1, avoids_zero=True),
-            _Style(_SIGNS, most_states=2, most_symbols=1, avoids_zero=True, shares_matrices=True),
-            _Style(_MOSTLY_ZERO, most_states=3, avoids_zero=True),
-            _Style(_MOSTLY_ZERO, avoids_zero=True, shares_matrices=True),
-            _ANY,
-            _ANY,
-        ]
-    )
-)
 
 
 @cache
-def _smallest(min_states: int, max_states: int) -> list[WFA]:
+def _styles(modulus: int | None) -> st.SearchStrategy[_Style]:
+    others = [] if modulus == 2 else [2, Fraction(1, 2)]
+    mostly_zero = st.sampled_from([0, 1, 0, -1, 0, 1, *others])
+    independent = _Style(weights(modulus=modulus))
+    styles = [
+        _Style(_SIGNS, most_states=2),  # the first is what failures shrink to
+        _Style(_SIGNS, most_states=3, most_symbols=1, is_listed=True),
+        _Style(_SIGNS, most_states=2, most_symbols=1, avoids_zero=True),
+        _Style(_SIGNS, most_states=2, most_symbols=1, avoids_zero=True, shares_matrices=True),
+        _Style(mostly_zero, most_states=3, avoids_zero=True),
+        _Style(mostly_zero, avoids_zero=True, shares_matrices=True),
+        independent,
+        independent,
+    ]
+    return st.shared(st.sampled_from(styles))
+
+
+@cache
+def _smallest(min_states: int, max_states: int, modulus: int | None) -> list[WFA]:
     """One automaton for each of the hundred or so smallest functions on one symbol."""
-    listed = chain.from_iterable(islice(automata_by_size([0], max_states, None), 6))
+    listed = chain.from_iterable(islice(automata_by_size([0], max_states, None, modulus), 6))
     return [f for f in listed if f.n_states >= min_states]
+
+
+def _exact(elements: _Elements | None, modulus: int | None) -> st.SearchStrategy[Any]:
+    """Weights that are exact to calculate with, and false just where they are zero in the field."""
+    if elements is None:
+        return weights(modulus=modulus)
+    field = field_of(modulus)
+    return elements.map(field.converter("binary")).map(field.to_weight)
 
 
 @st.composite
@@ -170,7 +190,8 @@ def automata(
     min_states: int = 1,
     max_states: int = 5,
     n_outputs: int | None = None,
-    elements: st.SearchStrategy[SupportsFloat | str] | None = None,
+    elements: _Elements | None = None,
+    modulus: int | None = None,
 ) -> WFA:
     """Automata of any kind, with weights that often cancel.
 
@@ -187,6 +208,9 @@ def automata(
         The number of outputs of a vector-valued automaton. By default the automaton is scalar.
     elements : strategy, optional
         If given, it draws every weight, independently. Doubles count at their binary values.
+        For a number field, draw from its numbers, as in `sampled_from([0, 1, sympy.I])`.
+    modulus : int, optional
+        A prime p. The weights and values are then integers modulo p.
 
     Returns
     -------
@@ -198,19 +222,19 @@ def automata(
     >>> find(automata(alphabet="a"), lambda f: f.rank() == 2).n_states
     2
     """
-    style = draw(_STYLES) if elements is None else _Style(elements)
+    style = draw(_styles(modulus)) if elements is None else _Style(elements)
 
     def draw_part(name: object, strategy: st.SearchStrategy[Any]) -> Any:
         return draw(st.shared(strategy, key=(style, name)) if style.shares_matrices else strategy)
 
     most = max(min_states, min(max_states, style.most_states or max_states))
     symbols = draw(_alphabets(alphabet))
-    if style.is_listed and symbols and not n_outputs and _smallest(min_states, most):
-        f = draw(st.sampled_from(_smallest(min_states, most)))
-        return f.rename({0: symbols[0]}) + WFA.zero(symbols)
+    if style.is_listed and symbols and not n_outputs and _smallest(min_states, most, modulus):
+        f = draw(st.sampled_from(_smallest(min_states, most, modulus)))
+        return f.rename({0: symbols[0]}) + WFA.zero(symbols, modulus=modulus)
     n = draw_part(("states", min_states, most), st.integers(min_states, most))
     if not n:
-        return WFA.zero(symbols, n_outputs)
+        return WFA.zero(symbols, n_outputs, modulus=modulus)
     ends = _grids(style.elements, n)
     if style.avoids_zero:
         ends = ends.map(lambda vector: vector if any(vector) else [1, *vector[1:]])
@@ -219,11 +243,16 @@ def automata(
     transitions = {a: [[0] * n] * n for a in symbols}
     for a in symbols[: style.most_symbols]:
         transitions[a] = draw_part((a, n), _grids(style.elements, n, n))
-    return WFA.from_floats(initial, transitions, final)
+    return WFA(initial, transitions, final, floats="binary", modulus=modulus)
 
 
 def vector_valued_automata(
-    *, alphabet: Iterable[Symbol] | None = None, max_states: int = 5, max_outputs: int = 3
+    *,
+    alphabet: Iterable[Symbol] | None = None,
+    max_states: int = 5,
+    max_outputs: int = 3,
+    elements: _Elements | None = None,
+    modulus: int | None = None,
 ) -> st.SearchStrategy[WFA]:
     """As `automata`, but the values are tuples.
 
@@ -232,6 +261,9 @@ def vector_valued_automata(
     alphabet : iterable of symbols, optional
         As for `automata`.
     max_states, max_outputs : int
+    elements : strategy, optional
+    modulus : int, optional
+        As for `automata`.
 
     Returns
     -------
@@ -244,13 +276,24 @@ def vector_valued_automata(
     True
     """
     return st.integers(1, max_outputs).flatmap(
-        lambda d: automata(alphabet=alphabet, max_states=max_states, n_outputs=d)
+        lambda d: automata(
+            alphabet=alphabet,
+            max_states=max_states,
+            n_outputs=d,
+            elements=elements,
+            modulus=modulus,
+        )
     )
 
 
 @st.composite
 def sparse_automata(
-    draw: st.DrawFn, *, alphabet: Iterable[Symbol] | None = None, max_states: int = 30
+    draw: st.DrawFn,
+    *,
+    alphabet: Iterable[Symbol] | None = None,
+    max_states: int = 30,
+    elements: _Elements | None = None,
+    modulus: int | None = None,
 ) -> WFA:
     """Automata in which every state is accessible, with fewer than two arcs for each state.
 
@@ -259,6 +302,9 @@ def sparse_automata(
     alphabet : iterable of symbols, optional
         As for `automata`.
     max_states : int
+    elements : strategy, optional
+    modulus : int, optional
+        As for `automata`.
 
     Returns
     -------
@@ -274,7 +320,7 @@ def sparse_automata(
     symbols = draw(_alphabets(alphabet))
     states = st.integers(0, n - 1)
     letters = st.sampled_from(symbols)
-    nonzero = weights().map(lambda x: x or 1)
+    nonzero = _exact(elements, modulus).map(lambda x: x or 1)
     arcs = [
         # An arc from an earlier state makes j accessible. It shrinks to the state just before.
         (j - 1 - draw(st.integers(0, j - 1)), draw(letters), j, draw(nonzero))
@@ -282,7 +328,7 @@ def sparse_automata(
     ]
     arcs += draw(st.lists(st.tuples(states, letters, states, nonzero), max_size=n))
     final = draw(st.dictionaries(states, nonzero, max_size=3)) | {n - 1: draw(nonzero)}
-    return WFA.from_arcs({0: 1}, arcs, final, symbols)
+    return WFA.from_arcs({0: 1}, arcs, final, symbols, modulus=modulus)
 
 
 @st.composite
@@ -372,6 +418,8 @@ def redundant_automata(
     alphabet: Iterable[Symbol] | None = None,
     max_rank: int = 4,
     max_extra: int = 3,
+    elements: _Elements | None = None,
+    modulus: int | None = None,
 ) -> Redundant:
     """Automata with more states than they need, and their rank.
 
@@ -385,6 +433,9 @@ def redundant_automata(
     max_rank : int
     max_extra : int
         The most states beyond the rank.
+    elements : strategy, optional
+    modulus : int, optional
+        As for `automata`.
 
     Returns
     -------
@@ -407,7 +458,7 @@ def redundant_automata(
     arrays = []
     for mask in form.masks(len(symbols), outputs=1):
         array = np.zeros(mask.shape, dtype=object)
-        array[mask] = draw(_grids(weights(), int(mask.sum())))
+        array[mask] = draw(_grids(_exact(elements, modulus), int(mask.sum())))
         arrays.append(array)
     initial, transitions, final = arrays
 
@@ -426,7 +477,8 @@ def redundant_automata(
     shears = [(i, j, draw(st.integers(-1, 1))) for i, j in places]
     disguise(arrays, [(i, j, factor) for i, j, factor in shears if factor])
     matrices = dict(zip(symbols, transitions.tolist(), strict=True))
-    return Redundant(WFA(initial.tolist(), matrices, final[:, 0].tolist()), rank)
+    f = WFA(initial.tolist(), matrices, final[:, 0].tolist(), modulus=modulus)
+    return Redundant(f, rank)
 
 
 @st.composite
