@@ -16,8 +16,9 @@ from exactwfa.kernels.algebra import concatenation, linear, pairings, quotients,
 from exactwfa.kernels.analysis import norms, parameters, probabilistic, state_elimination, sums
 from exactwfa.kernels.analysis.balancing import Balancing
 from exactwfa.kernels.ball_evaluation import enclosed_logs
-from exactwfa.kernels.evaluation import PathProducts
+from exactwfa.kernels.evaluation import Evaluate, path_products
 from exactwfa.kernels.reduction import equivalence, minimize, word_basis
+from exactwfa.kernels.reduction.integers import with_integer_weights
 from exactwfa.kernels.reduction.minimize import Reduction
 from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation
@@ -649,9 +650,9 @@ class WFA:
         return shaped(logs, self.representation.value_shape)
 
     @cached_property
-    def _path_products(self) -> PathProducts:
+    def _path_products(self) -> Evaluate:
         f = self.representation
-        return PathProducts(f.initial, f.transitions, f.final)
+        return path_products(f.initial, f.transitions, f.final)
 
     @cached_property
     def _field(self) -> Field:
@@ -703,20 +704,31 @@ class WFA:
         """
         return self._minimal.n_states
 
-    def minimize(self) -> WFA:
+    def minimize(self, *, integers: bool = False) -> WFA:
         """An automaton for the same function with `rank()` states.
+
+        Parameters
+        ----------
+        integers : bool
+            Whether all its weights must be integers. They can be if all values are integers.
 
         Returns
         -------
         WFA
-            If f is already minimal, it is f itself.
+            If f already is such an automaton, it is f itself.
+
+        Raises
+        ------
+        InputError
+            If integer weights are asked for and a value is not an integer. It names the word.
 
         Examples
         --------
         >>> WFA.from_expression("a* + a*").minimize().n_states
         1
         """
-        return _known_minimal(self._minimal) if self._reductions else self
+        minimal = with_integer_weights(self._minimal) if integers else self._minimal
+        return self if minimal is self.representation else _known_minimal(minimal)
 
     def canonical(self) -> WFA:
         """The minimal automaton whose states are the shortlex-least basis of words.
@@ -1115,16 +1127,14 @@ class WFA:
         Returns
         -------
         sympy expression, or a tuple with one for each output
+            With a modulus, its coefficients stand for residues.
 
         Examples
         --------
         >>> WFA.from_expression("(a+b)*").generating_function()
         -1/(2*z - 1)
         """
-        import sympy
-
-        functions = parameters.generating_functions(self.representation, variable)
-        entries = [sympy.S.One * to_weight(x) for x in functions]
+        entries = parameters.generating_expressions(self.representation, variable)
         return shaped(entries, self.representation.value_shape)
 
     def expected_length(self) -> Value:

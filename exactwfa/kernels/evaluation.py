@@ -1,7 +1,8 @@
 """Many products start * M_1 * ... * M_k * end at once, exactly.
 
 Denominators are cleared, so the only gcd comes at the end, and paths that start alike share their
-work. There are two routes: FLINT's matrices, and sparse vectors.
+work. There are three routes: FLINT's rational matrices, dense matrices modulo a prime, and sparse
+vectors. Dense matrices over a number field are written out over the rationals.
 """
 
 from __future__ import annotations
@@ -13,14 +14,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, reduce
 from typing import Any, TypeAlias
 
-from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
 
 from exactwfa import progress
+from exactwfa.arithmetic.algebraic_numbers import element
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.arithmetic.weights import Scalar
 from exactwfa.kernels.words import Symbol, Word
 from exactwfa.limits import MAX_BITS, MAX_VALUE_BITS, require_at_most, require_room
 from exactwfa.linalg import thresholds
+from exactwfa.linalg.export import flat_entries
+from exactwfa.linalg.field import AlgebraicNumbers
 from exactwfa.linalg.matrix import (
     Matrix,
     Rows,
@@ -29,13 +33,33 @@ from exactwfa.linalg.matrix import (
     vector_times,
 )
 from exactwfa.linalg.products.shared_denominator import advanced, shared_denominator
+from exactwfa.linalg.restriction import over_rationals, rational_coordinates
 
-Numerators: TypeAlias = Any  # a FLINT matrix on one route; a sparse vector or rows on the other
+Numerators: TypeAlias = Any  # by the route: a FLINT matrix, a `Matrix`, or a sparse vector or rows
 Cleared: TypeAlias = tuple[Numerators, fmpz | int]  # with their common denominator
 Times: TypeAlias = Callable[[Numerators, Numerators], Numerators]
+Evaluate: TypeAlias = Callable[[Sequence[Word]], list[list[Scalar]]]
 
 _BATCH = 20_000  # paths at once, between two reports of progress
 _LEAF_WEIGHTS = 16  # up to which a product tree multiplies from left to right
+
+
+def path_products(start: Matrix, factors: Mapping[Symbol, Matrix], end: Matrix) -> Evaluate:
+    field = common_field([start, *factors.values(), end])
+    if not (isinstance(field, AlgebraicNumbers) and _are_large_and_full(factors.values())):
+        return PathProducts(start, factors, end)
+    rational = PathProducts(
+        rational_coordinates(start, field),
+        {a: over_rationals(x, field) for a, x in factors.items()},
+        over_rationals(end, field),
+    )
+    d = field.degree
+
+    def gathered(coordinates: list[Scalar]) -> list[Scalar]:
+        polynomials = (fmpq_poly(coordinates[k : k + d]) for k in range(0, len(coordinates), d))
+        return [element(field.numbers, polynomial) for polynomial in polynomials]
+
+    return lambda paths: list(map(gathered, rational(paths)))
 
 
 class PathProducts:
@@ -46,6 +70,10 @@ class PathProducts:
         self._height = start.shape[0]
         self._is_dense = self._field.is_rational and _suits_flint(list(factors.values()), self._n)
         clear = _cleared_dense if self._is_dense else _cleared_rows
+        self._multiply = self._dense_rows if self._is_dense else self._sparse_rows
+        if self._field.modulus and _are_large_and_full(factors.values()):
+            clear = _as_it_is
+            self._multiply = self._residue_rows
         self._start = clear(start)
         self._end = clear(end)
         self._factor = cache(lambda name: clear(factors[name]))
@@ -54,12 +82,11 @@ class PathProducts:
 
     def __call__(self, paths: Sequence[Word]) -> list[list[Scalar]]:
         """The entries that each path gives, row after row. An unknown name raises KeyError."""
-        multiply = self._dense_rows if self._is_dense else self._sparse_rows
         rows: list[list[Scalar]] = []
         batch = self._dense_batch(paths) if self._is_dense and len(paths) > 1 else _BATCH
         for done in range(0, len(paths), batch):
             progress.report(f"evaluated {done:,} of {len(paths):,} words")
-            rows += multiply(paths[done : done + batch])
+            rows += self._multiply(paths[done : done + batch])
         return rows
 
     def _dense_batch(self, paths: Sequence[Word]) -> int:
@@ -79,6 +106,11 @@ class PathProducts:
         for (left, scale), (right, other_scale) in zip(lefts, rights, strict=True):
             denominator = fmpq(scale * other_scale)
             yield [x / denominator for x in (left * right).entries()]
+
+    def _residue_rows(self, paths: Sequence[Word]) -> Iterable[list[Scalar]]:
+        end, _ = self._end
+        for left, _ in self._walk(self._start, paths, operator.matmul):
+            yield flat_entries(left @ end)
 
     def _sparse_rows(self, paths: Sequence[Word]) -> Iterable[list[Scalar]]:
         start, start_scale = self._start
@@ -197,6 +229,14 @@ def _suits_flint(matrices: Sequence[Matrix], n: int) -> bool:
         return False  # a sparse vector never grows
     size = sum(matrix.nnz for matrix in matrices)
     return size > thresholds.DENSE_EVALUATION_SHARE * n * n * len(matrices)
+
+
+def _are_large_and_full(matrices: Iterable[Matrix]) -> bool:
+    return any(matrix.is_full and matrix.nnz > thresholds.SMALL_MATRIX for matrix in matrices)
+
+
+def _as_it_is(matrix: Matrix) -> Cleared:
+    return matrix, 1
 
 
 def _cleared_rows(matrix: Matrix) -> Cleared:

@@ -25,7 +25,7 @@ def flat_entries(matrix: Matrix) -> list[Scalar]:
 
 
 def weight_rows(matrix: Matrix) -> tuple[tuple[Weight, ...], ...]:
-    if matrix.is_full:
+    if matrix.is_full and matrix.field.is_rational:
         numerators, denominator = matrix.cleared
         if type(numerators) is fmpz_mat and denominator.bit_length() < _CHEAP_GCD:
             below = repeat(int(denominator))

@@ -7,12 +7,12 @@ Of the weights themselves they use only `+`, `-`, `*`, `/`, `==`, `hash` and `bo
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
-from flint import fmpq, fmpz
+from flint import fmpq, fmpq_mat, fmpz
 
 from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.number_fields import NumberField, compositum
@@ -29,6 +29,8 @@ from exactwfa.arithmetic.weights import (
 )
 from exactwfa.errors import InputError, mixed_fields
 from exactwfa.limits import Measurable
+from exactwfa.linalg.dense import Dense, DenseRationals
+from exactwfa.linalg.dense_algebraic import DenseAlgebraic
 
 
 class Field(ABC):
@@ -39,8 +41,8 @@ class Field(ABC):
     zero: Scalar
     one: Scalar
 
-    # Every weight is an `fmpq`. So there is an order, and these routes apply: FLINT's dense
-    # matrices, common denominators, lifting from primes, and guesses in floating point.
+    # Every weight is an `fmpq`. So there is an order, and these routes apply: `Matrix.dense`,
+    # common denominators, lifting from primes, and guesses in floating point.
     is_rational = False
     # Its weights mix in arithmetic with `fmpq`, `fmpz` and `int`, and grow as they are multiplied.
     contains_rationals = False
@@ -48,6 +50,8 @@ class Field(ABC):
     has_parameters = False
     # The prime p, if the weights are the integers modulo p.
     modulus: int | None = None
+    # So many rationals or residues make up one weight.
+    degree = 1
 
     @abstractmethod
     def from_integer(self, n: int | fmpz) -> Scalar:
@@ -60,6 +64,10 @@ class Field(ABC):
     @abstractmethod
     def to_weight(self, weight: Scalar) -> Weight:
         """The weight as users get it."""
+
+    def dense(self, shape: tuple[int, int], flat: Sequence[Scalar]) -> Dense:
+        """Storage for all these entries, row after row. Only rational functions have none."""
+        raise TypeError(f"{self.name} have no dense storage")
 
     def from_scalar(self, scalar: Scalar) -> Scalar:
         """The weight that a user's number, as `to_scalar` reads it, stands for here."""
@@ -146,6 +154,9 @@ class Rationals(_WithRationalConstants):
     name = "the rationals"
     is_rational = True
 
+    def dense(self, shape: tuple[int, int], flat: Sequence[Scalar]) -> Dense:
+        return DenseRationals(fmpq_mat(*shape, flat))
+
 
 @dataclass(frozen=True)
 class RationalFunctions(_WithRationalConstants):
@@ -164,6 +175,13 @@ class AlgebraicNumbers(_WithRationalConstants):
     @property
     def name(self) -> str:  # type: ignore[override]
         return str(self.numbers)
+
+    @property
+    def degree(self) -> int:  # type: ignore[override]
+        return self.numbers.degree
+
+    def dense(self, shape: tuple[int, int], flat: Sequence[Scalar]) -> Dense:
+        return DenseAlgebraic.of(self.numbers, shape, flat)
 
     def joined_with(self, other: Field) -> Field | None:
         if isinstance(other, AlgebraicNumbers):

@@ -18,10 +18,10 @@ from typing import TypeAlias, TypeVar
 
 from flint import fmpq_mat, fmpz, fmpz_mat
 
-from exactwfa.arithmetic.weights import Scalar
+from exactwfa.arithmetic.weights import ONE, Scalar
 from exactwfa.limits import MAX_ENTRIES, require_room
 from exactwfa.linalg import thresholds
-from exactwfa.linalg.dense import Dense, nonzero_rows
+from exactwfa.linalg.dense import Dense, DenseRationals, nonzero_rows
 from exactwfa.linalg.field import DEFAULT_FIELD, RATIONALS, Field, join
 from exactwfa.linalg.sparse import Positions, Sparse
 from exactwfa.linalg.sparse import Rows as Rows
@@ -49,7 +49,7 @@ def positions(indices: Iterable[Index]) -> dict[Index, int]:
 
 class Matrix:
     def __init__(
-        self, shape: tuple[int, int], entries: Rows | fmpq_mat, field: Field = DEFAULT_FIELD
+        self, shape: tuple[int, int], entries: Rows | Dense, field: Field = DEFAULT_FIELD
     ) -> None:
         self.shape = shape
         self._storage: Sparse | Dense
@@ -57,8 +57,8 @@ class Matrix:
             self.field = field.narrowed_to(chain.from_iterable(map(dict.values, entries.values())))
             self._storage = Sparse(shape, entries, self.field.zero)
         else:
-            self.field = RATIONALS
-            self._storage = Dense(entries)
+            self._storage = entries.narrowed()
+            self.field = RATIONALS if type(self._storage) is DenseRationals else field
         self._nnz: int | None = None
 
     @staticmethod
@@ -71,7 +71,7 @@ class Matrix:
 
     @staticmethod
     def from_dense(dense: fmpq_mat) -> Matrix:
-        return Matrix((dense.nrows(), dense.ncols()), dense)
+        return Matrix((dense.nrows(), dense.ncols()), DenseRationals(dense))
 
     @staticmethod
     def from_lists(
@@ -88,8 +88,10 @@ class Matrix:
             nnz = sum(map(bool, flat))
         is_small = len(flat) <= thresholds.SMALL_MATRIX
         suits_dense = is_small or nnz > thresholds.FULL_SHARE * len(flat)
-        if suits_dense and field.narrowed_to(flat).is_rational:
-            matrix = Matrix(shape, fmpq_mat(*shape, flat))
+        if suits_dense:
+            field = field.narrowed_to(flat)
+        if suits_dense and _may_be_dense(field, len(flat)):
+            matrix = Matrix(shape, field.dense(shape, flat), field)
         else:
             matrix = Matrix(shape, nonzero_rows(lists), field)
         matrix._nnz = nnz
@@ -127,7 +129,23 @@ class Matrix:
     @property
     def dense(self) -> fmpq_mat:
         """All the entries inside FLINT. They must be rational."""
-        return self._storage.dense
+        return self._storage.dense  # type: ignore[union-attr]
+
+    def dense_in(self, field: Field) -> Dense:
+        """The dense storage of its entries, as those of a field that holds them."""
+        if self._is_dense and field == self.field:
+            return self._storage  # type: ignore[return-value]
+        if field.is_rational:
+            return DenseRationals(self.dense)
+        if field not in self._converted:
+            self._converted[field] = field.dense(
+                self.shape, list(chain.from_iterable(self.lists()))
+            )
+        return self._converted[field]
+
+    @cached_property
+    def _converted(self) -> dict[Field, Dense]:
+        return {}
 
     def lists(self) -> list[list[Scalar]]:
         return self._storage.lists()
@@ -161,8 +179,9 @@ class Matrix:
 
     @property
     def is_full(self) -> bool:
-        """Whether it is rational, with so few zeros that dense algorithms suit it."""
-        return self.field.is_rational and self.nnz > thresholds.FULL_SHARE * math.prod(self.shape)
+        """Whether it has so few zeros that dense algorithms suit it, and its field has them."""
+        size = math.prod(self.shape)
+        return _may_be_dense(self.field, size) and self.nnz > thresholds.FULL_SHARE * size
 
     @cached_property
     def bits(self) -> int:
@@ -180,7 +199,7 @@ class Matrix:
 
     @cached_property
     def cleared(self) -> tuple[fmpz_mat | fmpq_mat, fmpz]:
-        """Integers and their common denominator; or the entries and 1, if that would be long."""
+        """Of rationals: integers and their denominator; or, if that is long, the entries and 1."""
         height, width = self.shape
         dense = self.dense
         count = min(_ENTRIES_FOR_DENOMINATOR, height * width)
@@ -203,9 +222,10 @@ class Matrix:
     def __matmul__(self, other: Matrix) -> Matrix:
         shape = (self.shape[0], other.shape[1])
         field = join(self.field, other.field)
-        if field.is_rational and self._flint_product_is_faster(other):
+        size = max(math.prod(self.shape), math.prod(other.shape))
+        if _may_be_dense(field, size) and self._dense_product_is_faster(other):
             self._require_room(math.prod(shape), other)
-            return Matrix(shape, self.dense * other.dense)
+            return Matrix(shape, self.dense_in(field).times(other.dense_in(field)), field)
         return Matrix(shape, self._sparse_product(other), field)
 
     def _sparse_product(self, other: Matrix) -> Rows:
@@ -227,7 +247,7 @@ class Matrix:
                 next_check = held + held // _CHECKS_PER_GROWTH
         return rows
 
-    def _flint_product_is_faster(self, other: Matrix) -> bool:
+    def _dense_product_is_faster(self, other: Matrix) -> bool:
         height, inner = self.shape
         width = other.shape[1]
         if self._is_dense and other._is_dense:
@@ -240,16 +260,17 @@ class Matrix:
 
     @property
     def _is_dense(self) -> bool:
-        return type(self._storage) is Dense
+        return type(self._storage) is not Sparse
 
     def _uses_dense_with(self, other: Matrix) -> bool:
-        are_rational = self.field.is_rational and other.field.is_rational
-        return are_rational and (self._is_dense or other._is_dense)
+        if self.field == other.field:
+            return self._is_dense or other._is_dense
+        return self.field.modulus == other.field.modulus and self.is_full and other.is_full
 
     def __add__(self, other: Matrix) -> Matrix:
-        if self._uses_dense_with(other):
-            return Matrix(self.shape, self.dense + other.dense)
         field = join(self.field, other.field)
+        if self._uses_dense_with(other):
+            return Matrix(self.shape, self.dense_in(field).plus(other.dense_in(field)), field)
         return Matrix.from_entries(self.shape, chain(self.entries(), other.entries()), field)
 
     def __sub__(self, other: Matrix) -> Matrix:
@@ -260,9 +281,11 @@ class Matrix:
         bits = field.size(factor)
         if bits > _SHORT_FACTOR:
             require_room(self.nnz, 2 * bits, "entries in a product")
-        if self._is_dense and field.is_rational:
-            return Matrix(self.shape, self.dense * factor)
-        return self if factor == field.one else self.map(lambda x: factor * x, field)
+        if factor == field.one:
+            return self
+        if self._is_dense and _may_be_dense(field, math.prod(self.shape)):
+            return Matrix(self.shape, self.dense_in(field).scaled(factor), field)
+        return self.map(lambda x: factor * x, field)
 
     def map(self, function: Callable[[Scalar], Scalar], field: Field = DEFAULT_FIELD) -> Matrix:
         """Apply a function, whose values lie in `field`, to each nonzero entry."""
@@ -279,7 +302,12 @@ class Matrix:
 
     def in_field(self, field: Field) -> Matrix:
         """A rational matrix, with each entry taken into a field that does not hold it as it is."""
-        return self.map(field.from_scalar, field)
+        if not self.is_full or type(self.cleared[0]) is not fmpz_mat:
+            return self.map(field.from_scalar, field)
+        numerators, denominator = self.cleared
+        scale = field.from_scalar(ONE / denominator)
+        lists = [[field.from_integer(int(x)) for x in row] for row in numerators.tolist()]
+        return Matrix.from_lists(lists, self.shape[1], field).scaled(scale)
 
     def kron(self, other: Matrix) -> Matrix:
         height, width = other.shape
@@ -298,17 +326,23 @@ class Matrix:
         if not isinstance(other, Matrix) or self.shape != other.shape:
             return False
         if self._uses_dense_with(other):
-            return self.dense == other.dense
+            field = join(self.field, other.field)
+            return self.dense_in(field).equals(other.dense_in(field))
         return self.field.modulus == other.field.modulus and self.rows == other.rows
 
     def __reduce__(self) -> tuple[object, ...]:
         if self.field.modulus:  # FLINT's residues cannot be pickled
             integers = [(i, j, int(x)) for i, j, x in self.entries()]
             return _from_residues, (self.shape, integers, self.field)
-        if not self._is_dense or type(self.cleared[0]) is not fmpz_mat:
+        if type(self._storage) is not DenseRationals or type(self.cleared[0]) is not fmpz_mat:
             return Matrix, (self.shape, self.rows, self.field)
         numerators, denominator = self.cleared
         return _from_integers, (self.shape, list(map(int, numerators.entries())), int(denominator))
+
+
+def _may_be_dense(field: Field, size: int) -> bool:
+    """Only rationals gain from it at every size."""
+    return field.is_rational or (size > thresholds.SMALL_MATRIX and not field.has_parameters)
 
 
 def common_field(matrices: Iterable[Matrix]) -> Field:
@@ -329,7 +363,7 @@ def have_unrelated_denominators(values: Iterable[Scalar]) -> bool:
 
 
 def _from_integers(shape: tuple[int, int], numerators: list[int], denominator: int) -> Matrix:
-    return Matrix(shape, fmpq_mat(fmpz_mat(*shape, numerators)) / denominator)
+    return Matrix.from_dense(fmpq_mat(fmpz_mat(*shape, numerators)) / denominator)
 
 
 def _from_residues(

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from numbers import Integral
+from typing import TYPE_CHECKING
 
 from flint import fmpz, fmpz_mod_ctx, nmod
 
-from exactwfa.arithmetic.weights import Scalar
+from exactwfa.arithmetic.weights import Convert, Floats, Scalar
 from exactwfa.errors import InputError, brief
 from exactwfa.limits import MAX_MODULUS_BITS, require_at_most
+from exactwfa.linalg.dense import Dense
 from exactwfa.linalg.field import DEFAULT_FIELD, Field
+
+if TYPE_CHECKING:
+    from exactwfa.linalg.residue_arrays import Array
 
 _WORD_BITS = 64  # up to which FLINT has its quicker residues
 # Up to these bits, primality is proven within a second. A longer modulus is a prime if it passes
@@ -48,6 +54,22 @@ class PrimeField(Field):
 
     def to_weight(self, weight: Scalar) -> int:
         return int(weight)
+
+    def converter(self, floats: Floats = None) -> Convert:
+        convert = super().converter(floats)
+        from_integer = self.from_integer
+        return lambda weight: from_integer(weight) if type(weight) is int else convert(weight)
+
+    def dense(self, shape: tuple[int, int], flat: Sequence[Scalar]) -> Dense:
+        from exactwfa.linalg.residue_arrays import integer_array  # small jobs need not load NumPy
+
+        return self.stored(integer_array(flat, shape, self.modulus))
+
+    def stored(self, array: Array) -> Dense:
+        """From an array of the type that `residue_arrays` gives this prime."""
+        from exactwfa.linalg.dense_residues import DenseResidues
+
+        return DenseResidues(array, self.modulus, self.from_integer)
 
 
 def field_of(modulus: object) -> Field:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq_mpoly_ctx, fmpz_mat, fmpz_mpoly
 
 from exactwfa.arithmetic.rational_functions import RationalFunction, substituted
-from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, to_scalar
+from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, to_scalar, to_weight
 from exactwfa.errors import DivergenceError, InputError, brief
 from exactwfa.kernels.algebra.linear import components, inputs
 from exactwfa.kernels.analysis.sums import by_length
@@ -20,6 +20,9 @@ from exactwfa.linalg.closure.subspace import step_vectors
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solving.solve import determinant
 from exactwfa.linalg.solving.spectral_radius import has_radius_below_one, symbolic_cycles
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 
 def symbolic_weights(f: Representation) -> list[RationalFunction]:
@@ -86,7 +89,29 @@ def _irreducible_factors(polynomial: fmpz_mpoly) -> list[fmpz_mpoly]:
 
 def generating_functions(f: Representation, variable: object) -> list[Scalar]:
     """For each input and output, the sum of f(w) z^|w| as a rational function."""
-    f.field.require_real("a generating function")
+    f.field.require_real("a rational function of the length")
+    z = _variable(f, variable)
+    return [_polynomial(above, z) / _polynomial(below, z) for above, below in _quotients(f)]
+
+
+def generating_expressions(f: Representation, variable: object) -> list[Expr]:
+    """The same in sympy, and over any field."""
+    import sympy
+
+    field = f.field
+    if field.is_rational or field.has_parameters:
+        return [sympy.S.One * to_weight(x) for x in generating_functions(f, variable)]
+    z = to_weight(_variable(f, variable))
+
+    def polynomial(coefficients: list[Scalar]) -> Expr:
+        terms = (field.to_weight(x) * z**k for k, x in enumerate(coefficients))
+        total: Expr = sympy.Add(*terms)
+        return total
+
+    return [polynomial(above) / polynomial(below) for above, below in _quotients(f)]
+
+
+def _variable(f: Representation, variable: object) -> Scalar:
     z: Scalar
     if isinstance(variable, str):
         z = RationalFunction.variable(variable)
@@ -96,12 +121,20 @@ def generating_functions(f: Representation, variable: object) -> list[Scalar]:
         raise InputError(f"the variable is a name or a sympy Symbol, not {brief(variable)}")
     if str(z) in parameters(f):
         raise InputError(f"{z} is a parameter of the automaton: choose another variable")
-    return [_generating_function(g, z) for row in inputs(by_length(f)) for g in components(row)]
+    return z
 
 
-def _generating_function(f: Representation, z: Scalar) -> Scalar:
-    """Times the polynomial of its recurrence, the series of n states ends before z^n."""
-    below = {0: ONE}
+def _quotients(f: Representation) -> list[tuple[list[Scalar], list[Scalar]]]:
+    return [_quotient(g) for row in inputs(by_length(f)) for g in components(row)]
+
+
+def _quotient(f: Representation) -> tuple[list[Scalar], list[Scalar]]:
+    """The coefficients above and below the line.
+
+    Times the polynomial of its recurrence, the series of n states ends before z^n.
+    """
+    zero = f.field.zero
+    below = {0: f.field.one}
     if not f.is_acyclic:
         f = minimize(f)
         below = _recurrence(f)
@@ -111,17 +144,17 @@ def _generating_function(f: Representation, z: Scalar) -> Scalar:
         terms.append((vector @ f.final)[0, 0])
         vector @= f.matrices[0]
     n = len(terms)
-    above = [sum((x * terms[k - i] for i, x in below.items() if i <= k), ZERO) for k in range(n)]
-    return _polynomial(above, z) / _polynomial([below.get(i, ZERO) for i in range(n + 1)], z)
+    above = [sum((x * terms[k - i] for i, x in below.items() if i <= k), zero) for k in range(n)]
+    return above, [below.get(i, zero) for i in range(n + 1)]
 
 
 def _recurrence(minimal: Representation) -> dict[int, Scalar]:
     """The coefficients of det(I - zM), by degree."""
     n = minimal.n_states
     [matrix] = minimal.matrices
-    if matrix.is_full and type(matrix.cleared[0]) is fmpz_mat:
+    if matrix.is_full and matrix.field.is_rational and type(matrix.cleared[0]) is fmpz_mat:
         return dict(enumerate(matrix.dense.charpoly().coeffs()[::-1]))
-    below = {0: ONE}
+    below = {0: minimal.field.one}
     if not minimal.field.has_parameters:  # on one letter, the canonical form is a companion matrix
         return below | {n - j: -x for j, x in canonical(minimal).matrices[0].row(n - 1).items()}
     partial = Matrix.zeros(n, n)  # Faddeev and LeVerrier's method never divides by a polynomial

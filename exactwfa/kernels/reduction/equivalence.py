@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
+import math
 import zlib
+from collections.abc import Iterator
 
 from exactwfa.kernels.algebra.linear import inputs, subtract
 from exactwfa.kernels.reduction.minimize import minimize
@@ -12,8 +15,10 @@ from exactwfa.kernels.representation import Representation, joint_alphabet
 from exactwfa.kernels.words import Symbol, Word, last_step_word, shortlex
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.closure.chooser import nonzero_product
+from exactwfa.linalg.matrix import Entry
 
 _HASHED_LENGTHS = 6
+_HASHED_BITS = 16  # for each length
 
 
 def _nonzero_word(f: Representation, *, least: bool) -> tuple[Word | None, bool]:
@@ -52,22 +57,30 @@ def some_difference(f: Representation, g: Representation) -> Word | None:
 
 def fingerprint(f: Representation) -> int:
     """A hash of the function alone, from exact weighted sums of its values on short words."""
-    field = f.field
-    vector = f.initial
-    sums = []
-    for length in range(_HASHED_LENGTHS):
-        sums.append(sorted((vector @ f.final).entries()))
-        if length + 1 < _HASHED_LENGTHS:
-            terms = [
-                (vector @ matrix).scaled(field.from_integer(_multiplier(length, symbol)))
-                for symbol, matrix in f.transitions.items()
-            ]
-            vector = matrix_sum(terms, vector.shape, field)
+    modulus = f.field.modulus
+    # A sum in a small field tells only a few bits, so there are more of them.
+    rounds = math.ceil(_HASHED_BITS / modulus.bit_length()) if modulus else 1
+    sums = [entries for seed in range(rounds) for entries in _weighted_sums(f, seed)]
     if any(sums):
         return hash(tuple(map(tuple, sums)))
     return zlib.crc32(ascii(first_nonzero_word(f)).encode())
 
 
-def _multiplier(position: int, symbol: Symbol) -> int:
+def _weighted_sums(f: Representation, seed: int) -> Iterator[list[Entry]]:
+    """One for each length."""
+    field = f.field
+    vector = f.initial
+    for length in range(_HASHED_LENGTHS):
+        if length:
+            terms = [
+                (vector @ matrix).scaled(field.from_integer(_multiplier(seed, length, symbol)))
+                for symbol, matrix in f.transitions.items()
+            ]
+            vector = matrix_sum(terms, vector.shape, field)
+        yield sorted((vector @ f.final).entries())
+
+
+def _multiplier(seed: int, position: int, symbol: Symbol) -> int:
     """It looks random, so that the values of different words rarely cancel in a sum."""
-    return 1 + zlib.crc32(ascii((position, symbol)).encode())
+    digest = hashlib.blake2s(ascii((seed, position, symbol)).encode(), digest_size=4).digest()
+    return 1 + int.from_bytes(digest)

@@ -23,7 +23,8 @@ def are_equal_by_words(f: Representation, g: Representation) -> bool:
         return False
     if min(f.n_states, g.n_states) <= thresholds.SMALL_MINOR:
         return False
-    if not join(f.field, g.field).is_rational:  # the method only saves lifting long fractions
+    field = join(f.field, g.field)
+    if field.modulus or field.has_parameters:  # the method only saves lifting long fractions
         return False
     for ours, theirs in (f, g), (g, f):
         # A closure works from the left, so it is as quick where prefixes have short weights.

@@ -8,7 +8,7 @@ Rank, minimization and equivalence are all this one closure. Several engines com
 - `Differences` keeps elimination sparse on a chain with constant rates and many final states.
 - `Wiedemann` proves that a long cycle or band spans the whole space, where elimination fills in.
 - `Screening` finds a basis of products of many sparse matrices, where elimination fills in.
-- `Lifting` works modulo primes, and wins on all other rational matrices.
+- `Lifting` works modulo primes, and wins on all other matrices without parameters.
 - `AtOnePoint` settles most symbolic matrices at one value of their parameters.
 """
 
@@ -26,6 +26,7 @@ from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.elimination import Differences, Elimination, last_budget, linear_budget
 from exactwfa.linalg.closure.engine import Engine, GaveUp, Witness
 from exactwfa.linalg.closure.subspace import Step, Subspace
+from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Matrix, common_field
 
 Result = TypeVar("Result")
@@ -64,12 +65,30 @@ def matrix_rank(matrix: Matrix) -> int:
 def engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
     """The engines to try, in order."""
     field = common_field([start, *matrices])
-    if field.is_rational:
-        yield from _rational_engines(start, matrices)
-        return
     if field.has_parameters:
         yield AtOnePoint(start, matrices)
-    yield Elimination(start, matrices, math.inf)
+        yield Elimination(start, matrices, math.inf)
+    elif field.is_rational:
+        yield from _rational_engines(start, matrices)
+    else:
+        yield from _engines_of_other_fields(start, matrices, field)
+
+
+def _engines_of_other_fields(
+    start: Matrix, matrices: Sequence[Matrix], field: Field
+) -> Iterator[Engine]:
+    height, n = start.shape
+    size = sum(part.nnz for part in (start, *matrices))
+    cells = n * (height + n * len(matrices))
+    if cells * field.degree**2 > thresholds.DENSE_CELLS:
+        yield Elimination(start, matrices, math.inf)
+        return
+    if n <= thresholds.SMALL_SPACE or size <= thresholds.FULL_SHARE * cells:
+        for_cells = thresholds.BUDGET_PER_CELL * cells * field.degree**2
+        yield Elimination(start, matrices, linear_budget(n, size) + for_cells)
+    from exactwfa.linalg.closure.other_fields import dense_engine  # which loads NumPy
+
+    yield dense_engine(start, matrices)
 
 
 def _rational_engines(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[Engine]:
@@ -108,7 +127,8 @@ def _first_answer(
             return question(engine)
     raise LimitError(
         f"sparse elimination fills in on these {start.shape[1]:,} dimensions, and dense "
-        f"elimination is limited to {MAX_DENSE_STATES:,} dimensions with rational weights"
+        f"elimination is limited to {MAX_DENSE_STATES:,} dimensions with rational weights, "
+        "and to fewer in other fields"
     )
 
 

@@ -10,38 +10,41 @@ is independent, so only the products that the prime passed over need an exact ch
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, product
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from exactwfa import progress
 from exactwfa.arithmetic.weights import ONE
 from exactwfa.limits import require_room
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.engine import Engine, Witness
-from exactwfa.linalg.closure.modular import Array, ClosureModP, closures
+from exactwfa.linalg.closure.modular import ClosureModP, closures
 from exactwfa.linalg.closure.subspace import ROOT, Step, Subspace, depth, step_vectors
 from exactwfa.linalg.matrix import Matrix, have_unrelated_denominators, positions
+from exactwfa.linalg.residue_arrays import Array
 
 
 class Lifting(Engine):
+    """A subclass for another field gives its own `_images`, `_lifted` and `_pivots`."""
+
     def space(self) -> Subspace:
-        return lifted(self.start, self.matrices, closures(self.start, self.matrices))
+        return self._lifted(self._images())
 
     def basis_steps(self, dimension: int, least: bool) -> list[Step]:
         return next(
             image.steps
-            for image in closures(self.start, self.matrices)
+            for image in self._images()
             if len(image.steps) == dimension and (not least or self._are_earliest(image.steps))
         )
 
     def witness(self, right: Matrix, least: bool) -> Witness | None:
-        images = closures(self.start, self.matrices)
+        images = self._images()
         first = next(images)
-        if not right.field.is_rational or not first.shows_nonzero_product(right):
-            space = lifted(self.start, self.matrices, chain([first], images))
+        if not self._shows_nonzero_product(first, right):
+            space = self._lifted(chain([first], images))
             if (space.basis @ right).is_zero():
                 return None
         for image in chain([first], images):
@@ -50,6 +53,20 @@ class Lifting(Engine):
             if steps and (not confirms or self._are_earliest(steps)):
                 break
         return Witness(steps, confirms)
+
+    def _images(self) -> Iterator[ClosureModP]:
+        return closures(self.start, self.matrices)
+
+    def _lifted(self, images: Iterable[ClosureModP]) -> Subspace:
+        return lifted(self.start, self.matrices, images)
+
+    def _shows_nonzero_product(self, image: ClosureModP, right: Matrix) -> bool:
+        """True is a proof that spares the lifting."""
+        return right.field.is_rational and image.shows_nonzero_product(right)
+
+    def _pivots(self, matrix: Matrix) -> list[int]:
+        """The columns that are independent of those before them."""
+        return leading_columns(matrix.dense)
 
     def _up_to_nonzero(self, right: Matrix, steps: list[Step]) -> list[Step]:
         count = 4  # exact products are expensive, and the answer is usually early
@@ -73,8 +90,11 @@ class Lifting(Engine):
         named = steps + skipped
         order = sorted(range(len(named)), key=named.__getitem__)
         columns = step_vectors(self.start, self.matrices, named).select(rows=positions(order)).T
-        echelon = Matrix.from_dense(columns.dense.rref()[0])
-        return [named[order[min(row)]] for row in echelon.rows.values()] == steps
+        return [named[order[j]] for j in self._pivots(columns)] == steps
+
+
+def leading_columns(dense: fmpq_mat) -> list[int]:
+    return [min(row) for row in Matrix.from_dense(dense.rref()[0]).rows.values()]
 
 
 def lifted(start: Matrix, matrices: Sequence[Matrix], images: Iterable[ClosureModP]) -> Subspace:

@@ -1,14 +1,10 @@
-"""Echelon forms and closures modulo a prime, by floating-point matrix products.
-
-Residues are integers of magnitude at most p/2 + 2, held in float64. The primes are small
-enough that a whole dot product stays below 2^52, so every operation is exact in any order.
-"""
+"""Echelon forms and closures modulo a prime, by the matrix products of `residue_arrays`."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpz, fmpz_mat
@@ -18,24 +14,25 @@ from exactwfa.errors import LimitError
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.subspace import ROOT, Step
 from exactwfa.linalg.matrix import Matrix
-
-Array: TypeAlias = Any  # of NumPy or SciPy, with floats, int64 or Python integers
+from exactwfa.linalg.residue_arrays import (
+    Array,
+    RightFactor,
+    from_flint,
+    in_flint,
+    largest_float_prime,
+    minus_product,
+    product,
+    reduced,
+)
 
 _BATCH_ENTRIES = 1 << 23
 
 
 def primes(length: int) -> Iterator[int]:
     """Descending primes for which dot products of this length are exact."""
-    top = int(2 * (2**52 / (max(length, 64) + 1)) ** 0.5) - 8
+    top = largest_float_prime(length)
     yield from (p for p in range(top | 1, 1024, -2) if fmpz(p).is_prime())
     raise LimitError("the weights of the result are too long: the supply of primes has run out")
-
-
-def reduced(values: Array, p: int) -> Array:
-    multiples = values * (1 / p)
-    np.rint(multiples, out=multiples)
-    multiples *= p
-    return np.subtract(values, multiples, out=multiples)
 
 
 class Residues:
@@ -100,19 +97,23 @@ class EchelonModP(NamedTuple):
         """Add rows; also return which of them are independent of all before them."""
         if not len(self.pivots):
             return echelon(rows, p)
-        rest = reduced(rows.take(self.free, 1) - rows.take(self.pivots, 1) @ self.tails, p)
+        rest = minus_product(rows.take(self.free, 1), rows.take(self.pivots, 1), self.tails, p)
         alive = rest.any(axis=1).nonzero()[0]
         if not len(alive):
             return self, alive
         new, kept = echelon(rest[alive], p)
-        old = self.tails.take(new.free, 1) - self.tails.take(new.pivots, 1) @ new.tails
+        old = minus_product(
+            self.tails.take(new.free, 1), self.tails.take(new.pivots, 1), new.tails, p
+        )
         pivots = np.concatenate([self.pivots, self.free[new.pivots]])
-        tails = np.concatenate([reduced(old, p), new.tails])
+        tails = np.concatenate([old, new.tails])
         return EchelonModP(pivots, self.free[new.free], tails), alive[kept]
 
 
 def echelon(rows: Array, p: int) -> tuple[EchelonModP, Array]:
     """The reduced echelon form, and which rows are independent of all before them."""
+    if rows.dtype != np.float64:
+        return _echelon_in_flint(rows, p)
     if len(rows) > thresholds.LEAF_ROWS:
         half = len(rows) // 2
         top, kept = echelon(rows[:half], p)
@@ -135,6 +136,26 @@ def echelon(rows: Array, p: int) -> tuple[EchelonModP, Array]:
     free = np.delete(np.arange(work.shape[1]), pivots)
     tails = reduced(work[kept].take(free, 1) % p, p)
     return EchelonModP(np.array(pivots, np.intp), free, tails), np.array(kept, np.intp)
+
+
+def _echelon_in_flint(rows: Array, p: int) -> tuple[EchelonModP, Array]:
+    reduced_rows = _without_zero_rows(rows, p)
+    pivots = _leading_columns(reduced_rows)
+    kept = np.arange(len(rows))
+    if len(pivots) < len(rows):
+        kept = _leading_columns(_without_zero_rows(rows.take(pivots, 1).T, p))
+    free = np.delete(np.arange(rows.shape[1]), pivots)
+    return EchelonModP(pivots, free, reduced_rows.take(free, 1)), kept
+
+
+def _without_zero_rows(rows: Array, p: int) -> Array:
+    """The reduced echelon form."""
+    matrix, rank = in_flint(rows, p).rref()
+    return from_flint(matrix, p)[:rank]
+
+
+def _leading_columns(rows: Array) -> Array:
+    return np.array([row.nonzero()[0][0] for row in rows], np.intp)
 
 
 class ClosureModP(NamedTuple):
@@ -163,10 +184,10 @@ def closures(start: Matrix, matrices: Sequence[Matrix]) -> Iterator[ClosureModP]
             factors = [matrix.modulo(p, may_be_sparse=is_large) for matrix in others]
         except ZeroDivisionError:
             continue
-        yield _closure(rows, factors, p)
+        yield closure_modulo(rows, factors, p)
 
 
-def _closure(start: Array, matrices: list[Array], p: int) -> ClosureModP:
+def closure_modulo(start: Array, matrices: Sequence[Array | RightFactor], p: int) -> ClosureModP:
     """Breadth first, eliminating in batches so that the work is done by matrix products.
 
     A batch may run several lengths ahead. That changes nothing: a product that extends
@@ -185,8 +206,8 @@ def _closure(start: Array, matrices: list[Array], p: int) -> ClosureModP:
     most_rows = max(k, thresholds.LEAF_ROWS, min(width, _BATCH_ENTRIES // (width + 1)))
 
     def products(rows: Array) -> Array:
-        images = np.stack([rows @ matrix for matrix in matrices], axis=1)
-        return reduced(images, p).reshape(k * len(rows), width)
+        images = np.stack([product(rows, matrix, p) for matrix in matrices], axis=1)
+        return images.reshape(k * len(rows), width)
 
     while True:
         wanted = min(most_rows, max(thresholds.LEAF_ROWS, len(steps)))

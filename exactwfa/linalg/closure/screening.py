@@ -16,9 +16,10 @@ from exactwfa import progress
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure import modular
 from exactwfa.linalg.closure.engine import Engine, GaveUp
-from exactwfa.linalg.closure.modular import Array, EchelonModP, Residues, reduced
+from exactwfa.linalg.closure.modular import EchelonModP, Residues
 from exactwfa.linalg.closure.subspace import ROOT, Step
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.residue_arrays import Array, reduced
 
 
 class Screening(Engine):

@@ -55,7 +55,7 @@ class Subspace:
         basis = self.basis
         field = basis.field
         scale = field.one
-        if basis.is_full:  # with long entries, reducing each product to lowest terms is slow
+        if basis.is_full and field.is_rational:  # reducing each product to lowest terms is slow
             numerators, denominator = basis.cleared
             basis = Matrix.from_dense(fmpq_mat(numerators))
             scale = field.from_integer(denominator)
@@ -90,11 +90,12 @@ def depth(steps: Sequence[Step]) -> int:
 
 def step_vectors(start: Matrix, matrices: Sequence[Matrix], steps: Sequence[Step]) -> Matrix:
     """The exact vectors that the steps name, one a row."""
+    field = common_field([start, *matrices])
     if matrices and all(matrix.is_full for matrix in matrices):
-        bits = depth(steps) * max(matrix.bits for matrix in matrices) // 2  # of an average step
+        factors = depth(steps) if field.contains_rationals else 1  # residues do not grow
+        bits = factors * max(matrix.bits for matrix in matrices) // 2  # of an average step
         require_room(len(steps) * start.shape[1], bits, _WEIGHTS)
         return _step_vectors_by_blocks(start, matrices, steps)
-    field = common_field([start, *matrices])
     vectors: list[Vector] = []
     room = Room(_WEIGHTS)
     for parent, a in steps:
@@ -109,6 +110,7 @@ def _step_vectors_by_blocks(
 ) -> Matrix:
     """One product for each length and matrix, which is far quicker than one for each vector."""
     width = start.shape[1]
+    field = common_field([start, *matrices])
     depths = {ROOT: -1}
     for i, (parent, _) in enumerate(steps):
         depths[i] = depths[parent] + 1
@@ -120,8 +122,9 @@ def _step_vectors_by_blocks(
     for (length, a), group in groupby(sorted(range(len(steps)), key=block_of), key=block_of):
         members = list(group)
         if length:
-            block = Matrix.from_lists([vectors[steps[i][0]] for i in members], width) @ matrices[a]
+            parents = [vectors[steps[i][0]] for i in members]
+            block = Matrix.from_lists(parents, width, field) @ matrices[a]
         else:
-            block = Matrix.from_vectors([start.row(a)], width)
+            block = Matrix.from_vectors([start.row(a)], width, field)
         vectors.update(zip(members, block.lists(), strict=True))
-    return Matrix.from_lists([vectors[i] for i in range(len(steps))], width)
+    return Matrix.from_lists([vectors[i] for i in range(len(steps))], width, field)

@@ -16,8 +16,9 @@ from scipy.sparse.csgraph import structural_rank
 
 from exactwfa import progress
 from exactwfa.linalg.closure.engine import Engine, GaveUp
-from exactwfa.linalg.closure.modular import Residues, primes, reduced
+from exactwfa.linalg.closure.modular import Residues, primes
 from exactwfa.linalg.closure.subspace import Subspace
+from exactwfa.linalg.residue_arrays import reduced
 
 
 class Wiedemann(Engine):

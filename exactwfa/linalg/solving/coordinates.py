@@ -58,7 +58,8 @@ def _solved(basis: Matrix, vectors: Matrix) -> Rows:
     with suppress(GaveUp):
         return solve_without_fill(basis.T, vectors.T).T.rows
     count, size = vectors.shape
-    if size <= thresholds.SMALL_MINOR or size * (size + count) > MAX_ENTRIES:
+    is_rational = common_field([basis, vectors]).is_rational
+    if not is_rational or size <= thresholds.SMALL_MINOR or size * (size + count) > MAX_ENTRIES:
         return solve_with_fill(basis.T, vectors.T).T.rows
     from exactwfa.linalg.solving.supports import (
         sparse_coordinates,  # small jobs need not load NumPy

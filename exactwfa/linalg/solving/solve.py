@@ -29,8 +29,10 @@ def solve(square: Matrix, right: Matrix) -> Matrix:
 
 
 def solve_without_fill(square: Matrix, right: Matrix) -> Matrix:
-    """For systems shaped like bands or trees. On other rational ones it soon gives up."""
-    if not join(square.field, right.field).is_rational:  # no other method is left
+    """For systems shaped like bands or trees. On others it soon gives up, if it may."""
+    field = join(square.field, right.field)
+    is_small = math.prod(square.shape) <= thresholds.SMALL_MATRIX
+    if field.has_parameters or (is_small and not field.is_rational):  # no method is quicker
         return _eliminate(square, right, math.inf)
     if square.is_full:
         raise GaveUp
@@ -39,15 +41,16 @@ def solve_without_fill(square: Matrix, right: Matrix) -> Matrix:
 
 def solve_with_fill(square: Matrix, right: Matrix) -> Matrix:
     n, width = right.shape
-    if n * max(n, width) > MAX_ENTRIES:
+    field = join(square.field, right.field)
+    if n * max(n, width) * field.degree**2 > MAX_ENTRIES:
         with suppress(GaveUp):
             return _eliminate(square, right, last_budget(square.nnz))
         raise LimitError(f"a sparse system of {n:,} equations fills in too far")
-    if n * width > thresholds.FEW_PRODUCTS:
+    if n * width > thresholds.FEW_PRODUCTS and field.contains_rationals:
         require_room(n * width, solution_bits(square), _WEIGHTS)
     progress.report(f"solving {n:,} equations exactly")
     try:
-        return Matrix.from_dense(square.dense.solve(right.dense))
+        return Matrix(right.shape, square.dense_in(field).solve(right.dense_in(field)), field)
     except ZeroDivisionError:
         raise InputError(_SINGULAR) from None
 

@@ -1,0 +1,115 @@
+"""`Lifting` over a prime field and over a number field.
+
+Over a prime field, the closure modulo that prime is the answer.
+
+A number field Q(t) maps into the integers modulo p wherever the polynomial of t has a root there.
+The dimension of such an image is a lower bound, as it is for rationals. If it is not full, the
+space is lifted over Q, where a vector has d times as many entries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
+
+import numpy as np
+from flint import fmpz_mod_poly_ctx
+
+from exactwfa.linalg import thresholds
+from exactwfa.linalg.closure import modular
+from exactwfa.linalg.closure.lifting import Lifting, leading_columns, lifted
+from exactwfa.linalg.closure.modular import ClosureModP, Residues, closure_modulo, closures
+from exactwfa.linalg.closure.subspace import Step, Subspace
+from exactwfa.linalg.dense_residues import DenseResidues
+from exactwfa.linalg.field import AlgebraicNumbers
+from exactwfa.linalg.matrix import Matrix, positions
+from exactwfa.linalg.prime_field import PrimeField
+from exactwfa.linalg.residue_arrays import Array, integer_type, largest_float_prime, reduced
+from exactwfa.linalg.restriction import (
+    from_rational_coordinates,
+    over_rationals,
+    rational_coordinates,
+)
+
+
+class InPrimeField(Lifting):
+    field: PrimeField
+
+    def _images(self) -> Iterator[ClosureModP]:
+        p = self.field.modulus
+        parts = (self.start, *self.matrices)
+        rows, *factors = (cast("DenseResidues", part.dense_in(self.field)) for part in parts)
+        if p <= largest_float_prime(self.start.shape[1]):
+            yield closure_modulo(reduced(rows.array, p), [reduced(x.array, p) for x in factors], p)
+        else:
+            yield closure_modulo(rows.array, [x.right_factor for x in factors], p)
+
+    def _lifted(self, images: Iterable[ClosureModP]) -> Subspace:
+        p = self.field.modulus
+        n = self.start.shape[1]
+        pivots, free, tails = next(iter(images)).span
+        if len(pivots) == n:
+            return Subspace.everything(self.start, self.matrices)
+        order = np.argsort(pivots)
+        basis: Array = np.zeros((len(pivots), n), integer_type(p))
+        basis[np.arange(len(pivots)), pivots[order]] = 1
+        basis[:, free] = tails[order] % p
+        matrix = Matrix(basis.shape, self.field.stored(basis), self.field)
+        return Subspace(self.start, self.matrices, matrix, pivots[order].tolist())
+
+    def _shows_nonzero_product(self, image: ClosureModP, right: Matrix) -> bool:
+        return False  # there is no lifting to spare
+
+    def _are_earliest(self, steps: list[Step]) -> bool:
+        return True
+
+
+class InNumberField(Lifting):
+    field: AlgebraicNumbers
+
+    def _images(self) -> Iterator[ClosureModP]:
+        parts = [
+            Residues(rational_coordinates(x, self.field)) for x in (self.start, *self.matrices)
+        ]
+        polynomial = self.field.numbers.polynomial.numer()
+        for p in modular.primes(max(self.start.shape[1], self.field.degree)):
+            image = fmpz_mod_poly_ctx(p)(polynomial)
+            roots = image.roots() if image.degree() == polynomial.degree() else []
+            if not roots:
+                continue
+            root = min(int(root) for root, _ in roots)
+            try:
+                rows, *factors = (self._at(root, part, p) for part in parts)
+            except ZeroDivisionError:
+                continue
+            yield closure_modulo(rows, factors, p)
+
+    def _at(self, root: int, coordinates: Residues, p: int) -> Array:
+        """The image of a matrix where t is the root."""
+        d = self.field.numbers.degree
+        spread = coordinates.modulo(p)
+        powers = reduced(np.array([pow(root, k, p) for k in range(d)]), p)
+        return reduced(spread.reshape(len(spread), spread.shape[1] // d, d) @ powers, p)
+
+    def _lifted(self, images: Iterable[ClosureModP]) -> Subspace:
+        if len(next(iter(images)).steps) == self.start.shape[1]:
+            return Subspace.everything(self.start, self.matrices)
+        start, *matrices = (over_rationals(x, self.field) for x in (self.start, *self.matrices))
+        space = lifted(start, matrices, closures(start, matrices))
+        # In the reduced echelon form, the rows for a pivot are t^k times one row over the field.
+        d = self.field.numbers.degree
+        rows = space.basis.select(rows=positions(range(0, space.dimension, d)))
+        basis = from_rational_coordinates(rows, self.field)
+        pivots = [pivot // d for pivot in space.pivots[::d]]
+        return Subspace(self.start, self.matrices, basis, pivots)
+
+    def _shows_nonzero_product(self, image: ClosureModP, right: Matrix) -> bool:
+        return bool(self._up_to_nonzero(right, image.steps[: thresholds.FEW_STEPS]))
+
+    def _pivots(self, matrix: Matrix) -> list[int]:
+        d = self.field.numbers.degree
+        return [j // d for j in leading_columns(over_rationals(matrix, self.field).dense)[::d]]
+
+
+def dense_engine(start: Matrix, matrices: Sequence[Matrix]) -> Lifting:
+    return (InPrimeField if start.field.modulus else InNumberField)(start, matrices)
