@@ -11,6 +11,7 @@ from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure import chooser, modular
 from exactwfa.linalg.closure.elimination import Elimination
 from exactwfa.linalg.closure.lifting import Lifting
+from exactwfa.linalg.closure.other_fields import dense_engine
 from exactwfa.linalg.matrix import common_field
 
 ENGINES = ["default", "elimination", "modular", "bad primes"]
@@ -54,11 +55,12 @@ def using(engine):
     usual_engines, usual_primes = chooser.engines, modular.primes
 
     def only_that_engine(start, matrices):
-        if engine == "default" or not common_field([start, *matrices]).is_rational:
+        field = common_field([start, *matrices])
+        if engine == "default" or field.has_parameters:
             return usual_engines(start, matrices)
         if engine == "elimination":
             return [Elimination(start, matrices, math.inf)]
-        return [Lifting(start, matrices)]
+        return [Lifting(start, matrices) if field.is_rational else dense_engine(start, matrices)]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(chooser, "engines", only_that_engine)

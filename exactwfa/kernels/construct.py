@@ -6,9 +6,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Complex, Real
 from typing import Any, TypeVar
 
 from exactwfa.arithmetic.lists import is_listlike, items
+from exactwfa.arithmetic.named_numbers import imaginary_unit
 from exactwfa.arithmetic.weights import (
     Convert,
     Scalar,
@@ -68,7 +70,13 @@ def float_converter(max_denominator: int | None) -> Convert:
     if max_denominator is None:
         return binary_weight
     limit = to_count(max_denominator, "max_denominator", 1)
-    return lambda number: to_scalar(to_fraction(binary_value(number)).limit_denominator(limit))
+
+    def nearest(number: object) -> Scalar:
+        if isinstance(number, Complex) and not isinstance(number, Real):
+            return nearest(number.real) + nearest(number.imag) * imaginary_unit()
+        return to_scalar(to_fraction(binary_value(number)).limit_denominator(limit))
+
+    return nearest
 
 
 def by_symbol(named: Mapping[Any, Any], build: Callable[[Any], Matrix]) -> dict[Symbol, Matrix]:
