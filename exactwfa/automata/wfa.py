@@ -86,6 +86,7 @@ class WFA:
     """
 
     representation: Representation
+    _field: Field
     __array_ufunc__ = None  # so that a NumPy number times a WFA comes to __rmul__
 
     def __init__(
@@ -100,7 +101,7 @@ class WFA:
         field = field_of(modulus)
         convert = field.converter(floats)
         representation = construct.from_arrays(initial, transitions, final, convert, field)
-        self.__dict__["representation"] = representation
+        _hold(self, representation)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a WFA is immutable")
@@ -653,10 +654,6 @@ class WFA:
     def _path_products(self) -> Evaluate:
         f = self.representation
         return path_products(f.initial, f.transitions, f.final)
-
-    @cached_property
-    def _field(self) -> Field:
-        return self.representation.field
 
     def _value(self, row: Sequence[Scalar]) -> Value:
         return shaped(list(map(self._field.to_weight, row)), self.representation.value_shape)
@@ -1443,8 +1440,13 @@ class WFA:
 
 def _wrap(representation: Representation) -> WFA:
     f = object.__new__(WFA)
-    f.__dict__["representation"] = representation
+    _hold(f, representation)
     return f
+
+
+def _hold(f: WFA, representation: Representation) -> None:
+    f.__dict__["representation"] = representation
+    f.__dict__["_field"] = representation.field  # which refuses a mix of two fields
 
 
 def _known_minimal(representation: Representation) -> WFA:

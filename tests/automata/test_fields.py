@@ -75,7 +75,7 @@ def test_complex_floats_follow_the_rule_for_floats():
 
 def test_hashes_tell_apart_the_functions_of_a_small_field():
     values = [{f"{n:04b}": 1 for n in range(16) if k >> n & 1} for k in range(1, 200)]
-    assert len({hash(ew.WFA.from_words(table, modulus=2)) for table in values}) > 50
+    assert len({hash(ew.WFA.from_words(table, modulus=2)) for table in values}) == len(values)
 
 
 @pytest.mark.parametrize("modulus", [0, 1, 4, -7, 561, 2**67 - 1, 2**1277 - 1, 7.0, "7", True])

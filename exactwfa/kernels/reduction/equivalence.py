@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
-import math
 import zlib
-from collections.abc import Iterator
 
 from exactwfa.kernels.algebra.linear import inputs, subtract
 from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.simulation import are_equal_by_words
 from exactwfa.kernels.reduction.trim import trim
+from exactwfa.kernels.reduction.word_basis import canonical
 from exactwfa.kernels.representation import Representation, joint_alphabet
 from exactwfa.kernels.words import Symbol, Word, last_step_word, shortlex
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.closure.chooser import nonzero_product
-from exactwfa.linalg.matrix import Entry
 
 _HASHED_LENGTHS = 6
-_HASHED_BITS = 16  # for each length
 
 
 def _nonzero_word(f: Representation, *, least: bool) -> tuple[Word | None, bool]:
@@ -57,30 +53,32 @@ def some_difference(f: Representation, g: Representation) -> Word | None:
 
 def fingerprint(f: Representation) -> int:
     """A hash of the function alone, from exact weighted sums of its values on short words."""
-    modulus = f.field.modulus
-    # A sum in a small field tells only a few bits, so there are more of them.
-    rounds = math.ceil(_HASHED_BITS / modulus.bit_length()) if modulus else 1
-    sums = [entries for seed in range(rounds) for entries in _weighted_sums(f, seed)]
+    field = f.field
+    if field.modulus:  # such sums would often vanish, and here the canonical form is short
+        return _hash_of_weights(canonical(minimize(f)))
+    vector = f.initial
+    sums = []
+    for length in range(_HASHED_LENGTHS):
+        sums.append(sorted((vector @ f.final).entries()))
+        if length + 1 < _HASHED_LENGTHS:
+            terms = [
+                (vector @ matrix).scaled(field.from_integer(_multiplier(length, symbol)))
+                for symbol, matrix in f.transitions.items()
+            ]
+            vector = matrix_sum(terms, vector.shape, field)
     if any(sums):
         return hash(tuple(map(tuple, sums)))
     return zlib.crc32(ascii(first_nonzero_word(f)).encode())
 
 
-def _weighted_sums(f: Representation, seed: int) -> Iterator[list[Entry]]:
-    """One for each length."""
-    field = f.field
-    vector = f.initial
-    for length in range(_HASHED_LENGTHS):
-        if length:
-            terms = [
-                (vector @ matrix).scaled(field.from_integer(_multiplier(seed, length, symbol)))
-                for symbol, matrix in f.transitions.items()
-            ]
-            vector = matrix_sum(terms, vector.shape, field)
-        yield sorted((vector @ f.final).entries())
+def _hash_of_weights(f: Representation) -> int:
+    """Symbols with no arcs do not count, since equal functions may differ in them."""
+    parts = (part for part in f.parts if not part.is_zero())
+    return hash(
+        tuple(tuple((i, j, int(x)) for i, j, x in sorted(part.entries())) for part in parts)
+    )
 
 
-def _multiplier(seed: int, position: int, symbol: Symbol) -> int:
+def _multiplier(position: int, symbol: Symbol) -> int:
     """It looks random, so that the values of different words rarely cancel in a sum."""
-    digest = hashlib.blake2s(ascii((seed, position, symbol)).encode(), digest_size=4).digest()
-    return 1 + int.from_bytes(digest)
+    return 1 + zlib.crc32(ascii((position, symbol)).encode())
