@@ -16,7 +16,6 @@ from exactwfa.cli.reading import Reader, reading_options
 from exactwfa.formats import arpa, att, json_text, native
 from exactwfa.formats.certificate import certificate_of
 from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
-from exactwfa.kernels.reduction.integers import with_integer_weights
 
 
 class Target(NamedTuple):
@@ -84,9 +83,7 @@ def minimize(
     if certificate and target.format not in ("json", "daut"):
         raise ew.InputError("a certificate is about exact matrices: write JSON or daut")
     f = read(model)
-    minimal = f.canonical() if canonical else f.minimize()
-    if integers:
-        minimal = ew.WFA.from_representation(with_integer_weights(minimal.representation))
+    minimal = f.canonical() if canonical else f.minimize(integers=integers)
     files = [(certificate, json_text.dumps(certificate_of(f, minimal)))] if certificate else []
     target.deliver(minimal, files, {"states": f.n_states, "rank": minimal.n_states})
 
