@@ -145,9 +145,7 @@ def test_every_method_in_another_field(field):
     f = example(field)
     arguments = [(), (f,), ("a",), (1,), (["a"],), ({"a": None},), (sympy.sqrt(2),), (1j,)]
     for subject in (f, ew.stack([f, f]), ew.hankel(f, ["", "a"], ["", "a"])):
-        for name in (
-            name for name in dir(subject) if not name.startswith(("_", "from_", "rank_c"))
-        ):
+        for name in (name for name in dir(subject) if not name.startswith(("_", "from_"))):
             method = getattr(subject, name)
             for given in arguments if callable(method) else ():
                 if _fits(method, given):
@@ -155,7 +153,6 @@ def test_every_method_in_another_field(field):
                         method(*given)
 
 
-@pytest.mark.xfail(raises=TypeError, reason="its minor starts from the rational 1")
 def test_the_rank_condition_in_other_fields():
     for field in FIELDS:
         assert example(field).rank_condition() == 1

@@ -59,7 +59,7 @@ class Field(ABC):
 
     @abstractmethod
     def size(self, weight: Scalar) -> int:
-        """About its length in bits, for budgets and limits. Equal weights have equal sizes."""
+        """About its length in bits, for budgets, limits and shortcuts."""
 
     @abstractmethod
     def to_weight(self, weight: Scalar) -> Weight:

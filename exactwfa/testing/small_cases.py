@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, count, product
 from typing import NamedTuple
 
 from exactwfa.automata.wfa import WFA
-from exactwfa.kernels.reduction.word_basis import canonical
 from exactwfa.kernels.words import Symbol, Word
 
 # A finite field has few functions and many automata for each, so the listing ends with the first
@@ -35,16 +34,13 @@ def automata_by_size(
 
     The size of an automaton is the sum of the sizes of its weights. With a modulus, the sizes end.
     """
-    seen: set[Hashable] = set()
+    seen: set[WFA] = set()
     passed_over: Counter[int] = Counter()
 
     def is_new(f: WFA) -> bool:
-        if f.rank() < f.n_states:
+        if f.rank() < f.n_states or f in seen:
             return False
-        key = _canonical_weights(f) if modulus else f
-        if key in seen:
-            return False
-        seen.add(key)
+        seen.add(f)
         return True
 
     def of_size(size: int) -> Iterator[WFA]:
@@ -70,11 +66,6 @@ def automata_by_size(
         yield of_size(size)
         if passed_over[size] > _MOST_PASSED_OVER:
             return
-
-
-def _canonical_weights(minimal: WFA) -> Hashable:
-    """They stand for the function. In a small field, too many functions share a hash."""
-    return tuple(frozenset(part.entries()) for part in canonical(minimal.representation).parts)
 
 
 def distributions_by_size(outcomes: Sequence[Word]) -> Iterator[Iterator[dict[Word, Fraction]]]:

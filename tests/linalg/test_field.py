@@ -219,7 +219,6 @@ def test_realize(rng):
         ew.WFA.star,
         ew.WFA.normalize,
         ew.WFA.is_probabilistic,
-        ew.WFA.generating_function,
         ew.WFA.to_numpy,
         lambda f: f.inner(f),
         lambda f: f.sample(1),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq_mpoly_ctx, fmpz_mat, fmpz_mpoly
 
 from exactwfa.arithmetic.rational_functions import RationalFunction, substituted
-from exactwfa.arithmetic.weights import ONE, ZERO, Scalar, to_scalar, to_weight
+from exactwfa.arithmetic.weights import ZERO, Scalar, to_scalar, to_weight
 from exactwfa.errors import DivergenceError, InputError, brief
 from exactwfa.kernels.algebra.linear import components, inputs
 from exactwfa.kernels.analysis.sums import by_length
@@ -65,7 +65,7 @@ def rank_condition(f: Representation, minimal: Representation) -> list[RationalF
     They divide a denominator of f or a largest nonsingular Hankel minor. The minor is a
     polynomial in the weights of f, and the rank never rises under a substitution.
     """
-    minor: Scalar = ONE
+    minor: Scalar = f.field.one
     for side in (minimal, minimal.transposed()):
         minor *= determinant(step_vectors(side.initial, side.matrices, steps_to_states(side)))
     polynomials = [(x.denominator, x.symbols) for x in symbolic_weights(f)]
