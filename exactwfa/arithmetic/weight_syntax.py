@@ -17,7 +17,7 @@ from exactwfa.arithmetic.look_alikes import disguise
 from exactwfa.arithmetic.named_numbers import imaginary_unit
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.scanner import Scanner
-from exactwfa.arithmetic.weights import Scalar, parse_rational
+from exactwfa.arithmetic.weights import NAMES_A_NUMBER, Scalar, parse_rational
 from exactwfa.errors import InputError
 from exactwfa.limits import MAX_DEGREE, Allowance, require_at_most
 
@@ -28,7 +28,6 @@ _FRACTIONAL_EXPONENT = re.compile(
     r"(?:\^|\*\*)\s*\(\s*(-?\d{1,9})\s*(?:/\s*([1-9]\d{0,8})\s*)?\)", re.ASCII
 )
 _INDEX = re.compile(r"\d{1,9}", re.ASCII)
-_ALGEBRAIC = re.compile(r"\bI\b|(sqrt|exp|cos|sin|CRootOf)\s*\(|(\^|\*\*)\s*\(", re.ASCII)
 _AS_TEX_PRINTS = str.maketrans("\N{MINUS SIGN}\N{ASTERISK OPERATOR}", "-*")
 _PRODUCTS_PER_WEIGHT = 30  # FLINT multiplies so many terms in the time that we build one weight
 _INVERSE_STEPS_PER_WEIGHT = 1000  # likewise, of the steps of inverting an algebraic number
@@ -36,7 +35,7 @@ _ALGEBRAIC_COST = 64  # of a power of an algebraic number, beside a rational one
 
 
 def parse_weight(text: str, parameters: Sequence[str], allowance: Allowance) -> Scalar:
-    if not parameters and not _ALGEBRAIC.search(text):
+    if not parameters and not NAMES_A_NUMBER.search(text):
         return parse_rational(text)
     text = text.translate(_AS_TEX_PRINTS)
     cause = disguise(text)

@@ -22,7 +22,7 @@ from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.rational_functions import Scalar as Scalar
 from exactwfa.arithmetic.sympy_weights import from_sympy
 from exactwfa.errors import InputError, allow_choice, brief
-from exactwfa.limits import MAX_EXPONENT, require_at_most
+from exactwfa.limits import MAX_EXPONENT, Allowance, require_at_most
 from exactwfa.types import Floats as Floats
 from exactwfa.types import Value, WeightLike
 from exactwfa.types import Weight as Weight
@@ -32,6 +32,7 @@ Convert: TypeAlias = Callable[[object], Scalar]
 ZERO, ONE = fmpq(0), fmpq(1)
 
 _PLAIN_FRACTION = re.compile(r"-?\d{1,99}(/[1-9]\d{0,99})?", re.ASCII)
+NAMES_A_NUMBER = re.compile(r"\bI\b|(sqrt|exp|cos|sin|CRootOf)\s*\(|(\^|\*\*)\s*\(", re.ASCII)
 _NUMBER = re.compile(
     r"([+-]?)(?:(\d+)\s*/\s*(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,20}))?)", re.ASCII
 )
@@ -76,7 +77,7 @@ def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str =
     if type(weight) is fmpq:
         return weight
     if isinstance(weight, str | Decimal):
-        return parse_rational(str(weight))
+        return _written(str(weight))
     if isinstance(weight, numbers.Rational | fmpz | fmpq):
         return fmpq(int(weight.numerator), int(weight.denominator))
     if isinstance(weight, numbers.Real) or hasattr(weight, "_mpf_"):
@@ -101,6 +102,14 @@ def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str =
     raise InputError(
         f'{brief(weight)} is not a weight: give an int, a Fraction or text like "3/10"'
     )
+
+
+def _written(text: str) -> Scalar:
+    if not NAMES_A_NUMBER.search(text):
+        return parse_rational(text)
+    from exactwfa.arithmetic.weight_syntax import parse_weight  # which builds on this module
+
+    return parse_weight(text, [], Allowance(text, "terms to multiply out in a weight"))
 
 
 def parse_rational(text: str) -> fmpq:

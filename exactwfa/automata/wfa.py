@@ -56,7 +56,7 @@ if TYPE_CHECKING:
 class WFA:
     """A weighted finite automaton: f(w) = initial * transitions[w_1] * ... * final.
 
-    A weight is an int, a Fraction, a Decimal, or text such as "3/10" or "0.3". It may also be a
+    A weight is an int, a Fraction, a Decimal, or text such as "3/10" or "sqrt(5)". It may also be a
     complex number, or a sympy expression for an algebraic number or a rational function.
     `==` and `hash` concern the function on all words, not the matrices.
 

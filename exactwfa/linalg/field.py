@@ -27,7 +27,7 @@ from exactwfa.arithmetic.weights import (
     converter,
     to_weight,
 )
-from exactwfa.errors import InputError, mixed_fields
+from exactwfa.errors import InputError, brief, mixed_fields
 from exactwfa.limits import Measurable
 from exactwfa.linalg.dense import Dense, DenseRationals
 from exactwfa.linalg.dense_algebraic import DenseAlgebraic
@@ -220,5 +220,9 @@ def join(first: Field, second: Field) -> Field:
         return joined
     modulus = first.modulus or second.modulus
     is_reducible = modulus and (first.is_rational or second.is_rational)
-    advice = f": reduce the rational automaton with mod({modulus})" if is_reducible else ""
+    advice = (
+        f": reduce the rational automaton with mod({brief(modulus)}) or --modulus"
+        if is_reducible
+        else ""
+    )
     raise mixed_fields(first.name, second.name, advice)

@@ -62,6 +62,10 @@ def test_a_generating_function_has_its_coefficients_in_the_field():
     assert ew.WFA.from_expression("(<I>a + b)*").generating_function() == 1 / (1 + z * (-1 - I))
 
 
+def test_an_algebraic_weight_may_be_given_as_text():
+    assert ew.WFA(["I"], {}, ["(1 + sqrt(5))/2"])("") == I / 2 + sqrt(5) * I / 2
+
+
 def test_complex_floats_follow_the_rule_for_floats():
     assert ew.WFA([1], {}, [0.5 + 2j])("") == sympy.S.Half + 2 * I
     assert ew.WFA([1], {}, np.array([0.1j]), floats="decimal")("") == I / 10

@@ -26,5 +26,6 @@ def _reduced(matrix: Matrix, field: Field, place: str) -> Matrix:
         i, j = min((i, j) for i, j, x in matrix.entries() if not field.from_integer(x.q))
         raise InputError(
             f"the weight {matrix[i, j]}, in row {i} and column {j} of {place}, has no value in "
-            f"{field.name}; if all values are integers, use minimize(integers=True) first"
+            f"{field.name}; if all values are integers, first minimize with integers=True, "
+            "or with --integers"
         ) from None
