@@ -11,7 +11,7 @@ from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import Scalar, binary_value, to_scalar, to_weight
 from exactwfa.automata.shapes import shaped
 from exactwfa.errors import InputError, brief, inside, to_count
-from exactwfa.kernels import construct, expression
+from exactwfa.kernels import construct, expression, vector_inputs
 from exactwfa.kernels.algebra import concatenation, linear, pairings, quotients, relabel, residues
 from exactwfa.kernels.analysis import norms, parameters, probabilistic, state_elimination, sums
 from exactwfa.kernels.analysis.balancing import Balancing
@@ -619,6 +619,42 @@ class WFA:
         rows = exact_values(self, to_words(words))
         shape = self.representation.value_shape
         return [shaped(list(map(self._field.to_weight, row)), shape) for row in rows]
+
+    def on_vectors(
+        self, xs: ArrayLike | Iterable[Mapping[SymbolKey, WeightLike]], *, floats: Floats = None
+    ) -> Value:
+        """The output of the linear 2-RNN that has these weights, on a sequence of vectors.
+
+        Each vector x multiplies the state by the sum of `x[a] * transitions[a]`. Equal automata
+        agree on all such sequences.
+
+        Parameters
+        ----------
+        xs : array_like, length x symbols
+            Each x has a weight for each symbol, in the order of `alphabet`. It may also be a
+            mapping from symbols to weights, in which a missing symbol has the weight 0.
+        floats : {"binary", "decimal"}, optional
+            Whether a float stands for its exact binary value or for the decimal that it prints as.
+            Without it, a float is accepted only if the two are equal.
+
+        Returns
+        -------
+        value
+            A weight, a tuple with one for each output, or a tuple of those for each input.
+
+        Raises
+        ------
+        InputError
+            If a weight is not valid, or a vector has the wrong length.
+
+        Examples
+        --------
+        >>> WFA.from_expression("ab + <2>ba").on_vectors([[1, 3], [5, 7]])
+        Fraction(37, 1)
+        """
+        f = self.representation
+        vectors = vector_inputs.to_vectors(xs, f, field_of(self.modulus).converter(floats))
+        return self._value(vector_inputs.output_on_vectors(f, vectors))
 
     def log_value(self, word: WordLike) -> Shaped[Enclosure]:
         """The natural logarithm of the value on a word, however small or large the value is.
@@ -1329,7 +1365,9 @@ class WFA:
         return _wrap(probabilistic.normalize(self.representation))
 
     def sample(self, count: int, seed: int = 0) -> list[Word]:
-        """Draw independent words, exactly, from the distribution `normalize()`.
+        """Draw independent words, each with exactly its value over the total as its probability.
+
+        The weights may have any signs, as long as no value is negative.
 
         Parameters
         ----------
@@ -1343,7 +1381,10 @@ class WFA:
         Raises
         ------
         InputError
-            If the automaton cannot be normalized.
+            If the total is not positive, or the draw meets a word or a prefix of negative weight.
+            The message names it. A negative value that the draw does not meet goes unnoticed.
+        DivergenceError
+            If there is no total.
 
         Examples
         --------

@@ -284,7 +284,9 @@ class Matrix:
         if factor == field.one:
             return self
         if self._is_dense and _may_be_dense(field, math.prod(self.shape)):
-            return Matrix(self.shape, self.dense_in(field).scaled(factor), field)
+            multiple = Matrix(self.shape, self.dense_in(field).scaled(factor), field)
+            multiple._nnz = self._nnz if factor else 0
+            return multiple
         return self.map(lambda x: factor * x, field)
 
     def map(self, function: Callable[[Scalar], Scalar], field: Field = DEFAULT_FIELD) -> Matrix:

@@ -15,6 +15,7 @@ from flint import fmpq
 from exactwfa.arithmetic.weights import ONE, ZERO, Scalar
 from exactwfa.errors import DivergenceError, InputError
 from exactwfa.kernels.algebra.linear import inputs
+from exactwfa.kernels.analysis.signed_sampling import signed_sample
 from exactwfa.kernels.reduction.trim import accessible_states, on_states, trim
 from exactwfa.kernels.representation import Representation, require_rational, require_scalar
 from exactwfa.kernels.words import Symbol, Word, shortlex
@@ -112,6 +113,10 @@ def sample(f: Representation, count: int, seed: int) -> list[Word]:
     Along a path the h cancel, so it is drawn in proportion to its weight.
     """
     require_at_most(MAX_WORDS, count, "words to sample")
+    require_scalar(f, "a distribution over words")
+    require_rational(f, "sampling")
+    if not (f.is_nonnegative or is_probabilistic(f) or trim(f).is_nonnegative):
+        return signed_sample(f, count, seed)
     f, h = _with_bound_on_masses(f)
     leaving = rows_by_source(f.matrices)
     alphabet = f.alphabet
@@ -157,7 +162,6 @@ def _with_bound_on_masses(f: Representation) -> tuple[Representation, list[Scala
 
     The least such h, which normalizes, can be very long. One from floating point is short.
     """
-    require_scalar(f, "a distribution over words")
     if not is_probabilistic(f):
         f = _nonnegative(f)
         ratio = f.transition_sum()

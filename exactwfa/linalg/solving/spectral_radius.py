@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from flint import arb_mat, fmpq_poly
+from flint import arb, arb_mat, fmpq_poly
 
 from exactwfa import progress
 from exactwfa.arithmetic.number_fields import distinct_roots
@@ -16,6 +16,9 @@ from exactwfa.linalg import thresholds
 from exactwfa.linalg.graph import reachable, strong_components
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solving.geometric import geometric_sum
+
+_POWER_BITS = 128, 512, 2048
+_SQUARINGS = 24
 
 
 def has_radius_below_one(matrix: Matrix) -> bool:
@@ -125,18 +128,24 @@ def _is_m_matrix(nonnegative: Matrix) -> bool:
 
 
 def _verdict_of_powers(block: Matrix) -> bool | None:
-    """Square in ball arithmetic, until a power has a norm below 1 or a trace of n or more."""
-    with working_precision(128):
-        power = arb_mat(block.dense)
-        for _ in range(24):
-            norm_squared = sum(x * x for x in power.entries())
-            if norm_squared < 1:
-                return True
-            if abs(power.trace()) >= block.shape[0]:
-                return False
-            if not norm_squared < 10**60:
-                break
-            power *= power
+    """Square in ball arithmetic, until a power has a norm below 1 or a trace of n or more.
+
+    In a skewed basis, such as that of a canonical form, large entries cancel and need more bits.
+    """
+    for bits in _POWER_BITS:
+        with working_precision(bits):
+            power = arb_mat(block.dense)
+            for _ in range(_SQUARINGS):
+                norm_squared = sum((x * x for x in power.entries()), arb(0))
+                if norm_squared < 1:
+                    return True
+                if abs(power.trace()) >= block.shape[0]:
+                    return False
+                if norm_squared.rel_accuracy_bits() < 1:
+                    break
+                power *= power
+            else:
+                return None  # the radius is very near 1, and more bits would not help
     return None
 
 

@@ -96,8 +96,8 @@ def test_samples_are_seeded_and_follow_the_distribution():
         assert abs(counts[word] - expected) < 4 * expected**0.5
 
 
-def test_negative_weights_cannot_be_sampled():
-    with pytest.raises(ew.InputError, match="nonnegative"):
+def test_negative_values_cannot_be_sampled():
+    with pytest.raises(ew.InputError, match="the prefix a has a negative weight"):
         powers("-1/2").sample(1)
 
 
