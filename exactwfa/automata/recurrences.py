@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
+from numbers import Integral
 from typing import TYPE_CHECKING, cast
 
 from exactwfa.arithmetic.rational_functions import RationalFunction
@@ -13,7 +14,6 @@ from exactwfa.automata.closed_forms import closed_form_automaton, constant_form,
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, brief, inside
 from exactwfa.kernels.algebra.linear import add
-from exactwfa.kernels.algebra.quotients import left_quotient
 from exactwfa.kernels.algebra.residues import reduced
 from exactwfa.kernels.analysis.parameters import parameters
 from exactwfa.kernels.construct import from_entries, to_row
@@ -21,8 +21,10 @@ from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.word_basis import canonical
 from exactwfa.kernels.representation import Representation, require_scalar
 from exactwfa.kernels.words import to_symbol
+from exactwfa.limits import MAX_NORM_BITS, require_at_most
 from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.solving.solve import determinant, inverse
 from exactwfa.types import ArrayLike, Floats, Symbol, WeightLike
 
 if TYPE_CHECKING:
@@ -36,24 +38,28 @@ def from_recurrence(
     first_terms: ArrayLike,
     symbol: Symbol = "a",
     *,
+    start: int = 0,
     forcing: WeightLike | WFA | None = None,
     floats: Floats = None,
     modulus: int | None = None,
 ) -> WFA:
-    """The function whose value on n copies of a symbol is term n of a linear recurrence.
+    """The function whose value on j copies of a symbol is term start + j of a linear recurrence.
 
     Parameters
     ----------
     coefficients : array_like, k
-        From n = k on, u(n) = coefficients[0] u(n - 1) + coefficients[1] u(n - 2) + ... + forcing.
-        They may hold parameters, but not the index n.
+        u(n) = coefficients[0] u(n - 1) + coefficients[1] u(n - 2) + ... + forcing, from
+        n = start + k on. They may hold parameters, but not the index n.
     first_terms : array_like, k
-        u(0), ..., u(k - 1).
+        u(start), ..., u(start + k - 1).
     symbol : str or int
+    start : int
+        The index of the first term, which is the value on the empty word. It may be negative.
     forcing : weight, sympy expression or WFA, optional
         An expression is a sum of terms c * n**d * r**n, in a symbol named n. The numbers c and r
         may be algebraic, so that 2**(n/2) and cos(pi*n/3) are such sums. An automaton has one
-        letter. With no coefficients, the result is the forcing term itself.
+        letter, and its value on n letters goes into u(n). Either way n is the true index, whatever
+        `start` is. With no coefficients, u(n) is the forcing term itself.
     floats : {"binary", "decimal"}, optional
         Whether a float stands for its exact binary value or for the decimal that it prints as.
         Without it, a float is accepted only if the two are equal.
@@ -77,10 +83,14 @@ def from_recurrence(
     >>> from sympy.abc import n
     >>> from_recurrence([1], [0], forcing=n) == from_recurrence([], [], forcing=n * (n + 1) / 2)
     True
+    >>> from_recurrence([1], [1], start=1, forcing=n).evaluate(["", "a", "aa"])
+    [Fraction(1, 1), Fraction(3, 1), Fraction(6, 1)]
     """
     field = field_for(forcing, modulus)
     convert = field.converter(floats)
     symbol = to_symbol(symbol)
+    if isinstance(start, bool) or not isinstance(start, Integral):
+        raise InputError(f"start is an integer, not {brief(start)}")
     with inside("coefficients"):
         weights = to_row(coefficients, None, convert)
         _require_constant(weights)
@@ -91,7 +101,13 @@ def from_recurrence(
         return WFA.from_representation(f)
     with inside("forcing"):
         g = _sequence(forcing, symbol, converter(floats), parameters(f))
-        ahead = left_quotient(g, (symbol,) * len(weights))
+        first = int(start) + len(weights)
+        if first < 0 and isinstance(forcing, WFA):
+            raise InputError(f"it is needed from n = {first} on, but an automaton starts at n = 0")
+        if field.modulus and first >= 0:
+            with suppress(InputError):  # so that far terms stay short
+                g = reduced(g, field)
+        ahead = _from_term(g, first)
         if field.modulus:
             ahead = _modulo(ahead, field)
     return WFA.from_representation(_forced(f, ahead, symbol))
@@ -116,6 +132,24 @@ def companion(
     return from_entries(n, [(0, field.one)] if n else [], {symbol: arcs}, ends, field=field)
 
 
+def _from_term(g: Representation, index: int) -> Representation:
+    """j -> g(index + j), by squaring. A closed form extends to negative indices."""
+    power = g.matrices[0]
+    if index < 0:
+        if not determinant(power):
+            raise InputError(f"0**n has no value at n = {index}")
+        power = inverse(power)
+    initial = g.initial
+    for place, digit in enumerate(reversed(f"{abs(index):b}")):
+        if place:
+            bits = max((power.field.size(x) for _, _, x in power.entries()), default=0)
+            require_at_most(MAX_NORM_BITS, 2 * bits, "bits in a term this far from n = 0")
+            power = power @ power
+        if digit == "1":
+            initial = initial @ power
+    return g._replace(initial=initial)
+
+
 def _modulo(g: Representation, field: Field) -> Representation:
     """If all the terms have residues, then so have the coefficients of their shortest recurrence,
     by Gauss's lemma. Those and the first terms are the weights of the canonical form."""
@@ -128,7 +162,7 @@ def _modulo(g: Representation, field: Field) -> Representation:
 
 
 def _forced(f: Representation, g: Representation, symbol: Symbol) -> Representation:
-    """The last of the k states of f also leads into g, which starts at term k of the forcing."""
+    """The last of the k states of f also leads into g, which starts at the first forced term."""
     k = f.n_states
     if not k:
         return g

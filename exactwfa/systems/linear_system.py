@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from numbers import Real
 from typing import TYPE_CHECKING
 
 from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure
@@ -20,9 +21,10 @@ from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.linalg.blocks import from_blocks, vstack
 from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.linalg.matrix import Matrix, common_field
-from exactwfa.systems import realizations, stability
+from exactwfa.systems import connections, h2, polynomials, realizations, stability
 from exactwfa.systems.peak import DampedSystem, PeakBound
 from exactwfa.systems.realizations import LETTER, StateSpace
+from exactwfa.systems.roots import Root, enclosed_roots
 from exactwfa.types import ArrayLike, FloatArray, Floats, Grid, ValueLike
 
 if TYPE_CHECKING:
@@ -36,6 +38,11 @@ class LinearSystem:
     """The system x[k+1] = A x[k] + B u[k], y = C x + D u, or x' = A x + B u in continuous time.
 
     Two systems are equal if they have the same transfer function and the same kind of time.
+
+    `s * t`, `s + t`, `s - t` and `-s` are those operations on the transfer matrices, so in `s * t`
+    the signal passes through t first. The result keeps the states of both. Either side may be a
+    gain: a matrix with a row for each output, or a number. As in python-control, adding a number
+    adds it to every entry, so write I + s with an identity matrix.
 
     Parameters
     ----------
@@ -62,6 +69,9 @@ class LinearSystem:
     1
     """
 
+    __array_ufunc__ = None  # so that a NumPy array times a system comes to __rmul__
+    _op_priority = 100  # and likewise a sympy matrix, whose own priority is about 10
+
     def __init__(
         self,
         A: ArrayLike,
@@ -73,25 +83,30 @@ class LinearSystem:
     ) -> None:
         self._hold(realizations.from_matrices(A, B, C, D, converter(floats)), continuous)
 
-    def _hold(self, form: StateSpace, continuous: bool) -> None:
+    def _hold(self, form: StateSpace, continuous: bool, sampling_time: float | None = None) -> None:
         if not isinstance(continuous, bool):
             raise InputError(f"continuous is True or False, not {brief(continuous)}")
         common_field([*form.markov.parts, form.direct]).require_real("a linear system")
         self._markov = WFA.from_representation(form.markov)
         self._direct = form.direct
         self._continuous = continuous
+        self._sampling_time = sampling_time
 
     @staticmethod
-    def _of(form: StateSpace, continuous: bool) -> LinearSystem:
+    def _of(form: StateSpace, continuous: bool, sampling_time: float | None = None) -> LinearSystem:
         system = object.__new__(LinearSystem)
-        system._hold(form, continuous)
+        system._hold(form, continuous, sampling_time)
         return system
 
     def _with(self, markov: Representation) -> LinearSystem:
-        return self._of(StateSpace(markov, self._direct), self._continuous)
+        return self._of(StateSpace(markov, self._direct), self._continuous, self._sampling_time)
+
+    @property
+    def _form(self) -> StateSpace:
+        return StateSpace(self._markov.representation, self._direct)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return self._of, (StateSpace(self._markov.representation, self._direct), self._continuous)
+        return self._of, (self._form, self._continuous, self._sampling_time)
 
     @staticmethod
     def from_filter(b: ValueLike, a: ValueLike, floats: Floats = None) -> LinearSystem:
@@ -121,6 +136,35 @@ class LinearSystem:
         1
         """
         return LinearSystem._of(realizations.from_filter(b, a, converter(floats)), False)
+
+    @staticmethod
+    def from_sections(sos: ArrayLike, floats: Floats = None) -> LinearSystem:
+        """The digital filter that `scipy.signal.sosfilt(sos, ...)` applies.
+
+        Parameters
+        ----------
+        sos : array_like, k x 6
+            A row b0, b1, b2, a0, a1, a2 for each second-order section.
+        floats : {"binary", "decimal"}, optional
+            Whether a float stands for its exact binary value or for the decimal that it prints as.
+            Without it, a float is accepted only if the two are equal.
+
+        Returns
+        -------
+        LinearSystem
+            In discrete time, with two states for each section.
+
+        Raises
+        ------
+        InputError
+            If a row does not have six valid coefficients, or its a0 is 0.
+
+        Examples
+        --------
+        >>> LinearSystem.from_sections([[1, 1, 0, 2, 1, 0], [1, 0, 0, 1, 0, 0.25]]).order()
+        3
+        """
+        return LinearSystem._of(connections.from_sections(sos, converter(floats)), False)
 
     @staticmethod
     def from_transfer_function(
@@ -167,7 +211,8 @@ class LinearSystem:
         Parameters
         ----------
         system : state space, transfer function, or zeros, poles and gain
-            The length of its sampling time is not kept.
+            Its sampling time serves only to refuse a connection to a system with another one.
+            `==` ignores it.
         floats : {"binary", "decimal"}, optional
             Whether a float stands for its exact binary value or for the decimal that it prints as.
             Without it, a float is accepted only if the two are equal.
@@ -193,7 +238,8 @@ class LinearSystem:
         1/(s + 2)
         """
         form = realizations.from_foreign(system, converter(floats))
-        return LinearSystem._of(form, realizations.is_continuous(system, continuous))
+        continuous = realizations.is_continuous(system, continuous)
+        return LinearSystem._of(form, continuous, realizations.sampling_time(system))
 
     @property
     def continuous(self) -> bool:
@@ -266,6 +312,147 @@ class LinearSystem:
 
     def _identity(self) -> tuple[bool, Matrix, WFA]:
         return self._continuous, self._direct, self._markov
+
+    def _connected(
+        self,
+        other: LinearSystem | ValueLike,
+        connect: Callable[[StateSpace, StateSpace], StateSpace],
+        unit: Matrix,
+    ) -> LinearSystem:
+        """A number stands for that multiple of `unit`."""
+        if not isinstance(other, LinearSystem):
+            other = self._of(connections.gain(other, unit), self._continuous)
+        if self._continuous != other._continuous:
+            raise InputError("one system is in continuous time, and the other in discrete time")
+        time = connections.common_sampling_time(self._sampling_time, other._sampling_time)
+        return self._of(connect(self._form, other._form), self._continuous, time)
+
+    def __mul__(self, other: LinearSystem | ValueLike) -> LinearSystem:
+        unit = Matrix.identity(self._direct.shape[0])
+        return self._connected(other, lambda s, t: connections.series(t, s), unit)
+
+    def __rmul__(self, other: ValueLike) -> LinearSystem:
+        return self._connected(other, connections.series, Matrix.identity(self._direct.shape[1]))
+
+    def __add__(self, other: LinearSystem | ValueLike) -> LinearSystem:
+        return self._connected(other, connections.parallel, connections.ones(*self._direct.shape))
+
+    __radd__ = __add__
+
+    def __neg__(self) -> LinearSystem:
+        return self * -1
+
+    def __sub__(self, other: LinearSystem | ValueLike) -> LinearSystem:
+        return self._connected(other, connections.difference, connections.ones(*self._direct.shape))
+
+    def __rsub__(self, other: ValueLike) -> LinearSystem:
+        return -self + other
+
+    def feedback(self, t: LinearSystem | ValueLike = 1, sign: int = -1) -> LinearSystem:
+        """The closed loop (I - sign * s * t)^-1 * s, where s is this system.
+
+        Parameters
+        ----------
+        t : LinearSystem, matrix or number
+            The path from the outputs back to the inputs. A number is that multiple of the identity.
+        sign : {-1, 1}
+            By default the feedback is negative.
+
+        Returns
+        -------
+        LinearSystem
+            It keeps the states of both, so `is_stable()` decides whether the loop is internally
+            stable, even where an unstable pole cancels.
+
+        Raises
+        ------
+        InputError
+            If the loop is ill-posed, or the sizes, kinds of time or sampling times do not fit.
+
+        Examples
+        --------
+        >>> LinearSystem([[0]], [1], [1], continuous=True).feedback(3).transfer_function()
+        1/(s + 3)
+        """
+        if not isinstance(sign, Real) or sign not in (-1, 1):
+            raise InputError(f"sign is -1 or 1, not {brief(sign)}")
+
+        def close(forward: StateSpace, back: StateSpace) -> StateSpace:
+            return connections.feedback(forward, back if sign == 1 else connections.negated(back))
+
+        return self._connected(t, close, Matrix.identity(self._direct.shape[1]))
+
+    def _rational_minimal(self, job: str) -> StateSpace:
+        minimal = self.minimize()._form
+        common_field([*minimal.markov.parts, minimal.direct]).require_rational(job)
+        return minimal
+
+    def poles(self) -> list[Root]:
+        """The poles of the transfer function, which are those of a minimal realization.
+
+        A mode that no input or no output meets is not among them, though `is_stable` counts it.
+
+        Returns
+        -------
+        list of Root
+            There are `order()` of them, since each is repeated by its multiplicity. They ascend by
+            real part, and by imaginary part where the real parts agree to 64 bits.
+
+        Raises
+        ------
+        InputError
+            If a weight is not rational.
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1], [4, -4, 1]).poles()
+        [Root(1/2), Root(1/2)]
+        """
+        return enclosed_roots(polynomials.pole_polynomial(self._rational_minimal("a pole")))
+
+    def zeros(self) -> list[Root]:
+        """The finite zeros of the transfer function. One that a pole cancels is not among them.
+
+        For a transfer matrix of any shape and rank, they are the transmission zeros: those of its
+        Smith-McMillan form. The zero system has none.
+
+        Returns
+        -------
+        list of Root
+            They are repeated and ordered as in `poles`.
+
+        Raises
+        ------
+        InputError
+            If a weight is not rational.
+
+        Examples
+        --------
+        >>> LinearSystem.from_filter([1, 0, -2], [1]).zeros()
+        [Root(-1.41421356237310), Root(1.41421356237310)]
+        """
+        return enclosed_roots(polynomials.zero_polynomial(self._rational_minimal("a zero")))
+
+    def h2_norm(self) -> Enclosure:
+        """The root of the energy of the impulse response, which in discrete time starts with D.
+
+        Returns
+        -------
+        Enclosure
+            `l2_distance(s, t)` is this norm of `s - t`.
+
+        Raises
+        ------
+        DivergenceError
+            If it is infinite: the minimal realization is not stable, or D is not zero in
+            continuous time.
+
+        Examples
+        --------
+        >>> LinearSystem([[-2]], [1], [1], continuous=True).h2_norm()
+        Enclosure(1/2)
+        """
+        return h2.h2_norm(self._rational_minimal("an H2 norm"), self._continuous)
 
     def order(self) -> int:
         """The least number of states for this transfer function: its McMillan degree.

@@ -43,13 +43,13 @@ def from_matrices(a: object, b: object, c: object, d: object, convert: Convert) 
     with inside("B"):
         into = to_matrix([row if is_listlike(row) else [row] for row in items(b)], n, None, convert)
     with inside("C"):
-        out_of = to_matrix(_rows(c), None, n, convert)
+        out_of = to_matrix(as_rows(c), None, n, convert)
     with inside("D"):
         if d is None or (not is_listlike(d) and not convert(d)):
             direct = Matrix.zeros(out_of.shape[0], into.shape[1] if n else 1)
         else:
             height, width = (out_of.shape[0], into.shape[1]) if n else (None, None)
-            direct = to_matrix(_rows(d), height, width, convert)
+            direct = to_matrix(as_rows(d), height, width, convert)
     if not all(direct.shape):
         raise InputError("a system needs at least one input and one output")
     if not n:  # empty lists cannot tell the numbers of inputs and outputs
@@ -58,7 +58,7 @@ def from_matrices(a: object, b: object, c: object, d: object, convert: Convert) 
     return StateSpace(Representation(into.T, {LETTER: step.T}, out_of.T, 2), direct.T)
 
 
-def _rows(given: object) -> Sequence[object]:
+def as_rows(given: object) -> Sequence[object]:
     """A number or a vector is one row."""
     listed = items(given) if is_listlike(given) else [given]
     return listed if len(listed) and is_listlike(listed[0]) else [listed]
@@ -109,7 +109,7 @@ def from_expressions(given: object, variable: Expr, convert: Convert) -> StateSp
     if not isinstance(variable, sympy.Symbol):
         raise InputError(f"the variable is a sympy Symbol, not {brief(variable)}")
 
-    rows = [items(row) for row in _rows(given)]
+    rows = [items(row) for row in as_rows(given)]
     symbols = {x for row in rows for entry in row for x in getattr(entry, "free_symbols", ())}
     namesakes = {x: variable for x in symbols if x.name == variable.name}
     if symbols and not namesakes:  # all would be taken for parameters of a constant
@@ -147,7 +147,7 @@ def from_foreign(model: Any, convert: Convert) -> StateSpace:
             rows = [zip(*pair, strict=True) for pair in zip(model.num, model.den, strict=True)]
             ratios = [[(polynomial(p), polynomial(q)) for p, q in row] for row in rows]
         else:
-            ratios = [[(polynomial(p), polynomial(model.den))] for p in _rows(model.num)]
+            ratios = [[(polynomial(p), polynomial(model.den))] for p in as_rows(model.num)]
         return from_ratios(ratios)
     raise InputError(f"expected a linear system of SciPy or python-control, got {brief(model)}")
 
@@ -171,6 +171,11 @@ def is_continuous(model: Any, stated: bool | None) -> bool:
         kind = "continuous" if own else "discrete"
         raise InputError(f"the system is in {kind} time, but continuous={brief(stated)} was given")
     return own
+
+
+def sampling_time(model: Any) -> float | None:
+    """None in continuous time, and where `dt=True` leaves its length open."""
+    return None if model.dt is True or not model.dt else float(model.dt)
 
 
 def _with_roots(roots: Any, convert: Convert) -> list[Scalar]:
