@@ -140,13 +140,16 @@ def _from_term(g: Representation, index: int) -> Representation:
             raise InputError(f"0**n has no value at n = {index}")
         power = inverse(power)
     initial = g.initial
-    for place, digit in enumerate(reversed(f"{abs(index):b}")):
-        if place:
-            bits = max((power.field.size(x) for _, _, x in power.entries()), default=0)
-            require_at_most(MAX_NORM_BITS, 2 * bits, "bits in a term this far from n = 0")
-            power = power @ power
-        if digit == "1":
+    steps = abs(index)
+    while steps > max(g.n_states, 1):  # fewer steps cost less than one squaring
+        if steps % 2:
             initial = initial @ power
+        bits = max((power.field.size(x) for _, _, x in power.entries()), default=0)
+        require_at_most(MAX_NORM_BITS, 2 * bits, "bits in a term this far from n = 0")
+        power = power @ power
+        steps //= 2
+    for _ in range(steps):
+        initial = initial @ power
     return g._replace(initial=initial)
 
 

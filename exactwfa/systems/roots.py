@@ -10,6 +10,7 @@ from functools import cache
 from flint import acb, fmpq, fmpq_poly
 
 from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of, dyadic
+from exactwfa.arithmetic.number_fields import distinct_roots
 from exactwfa.arithmetic.precision import working_bits, working_precision
 
 _ISOLATING_BITS = 2 * FIRST_BITS  # so that a part far smaller than the other prints at no cost
@@ -116,7 +117,7 @@ class _IsolatedRoots:
 
     def _isolate(self, bits: int) -> list[acb]:
         with working_precision(bits):
-            return [ball for ball, _ in self._polynomial.complex_roots()]
+            return distinct_roots(self._polynomial)
 
     def roots(self) -> list[Root]:
         return [self._root(ball) for ball in self._balls(_ISOLATING_BITS)]
