@@ -41,6 +41,8 @@ CALLS = [
     (ew.guess_recurrence, [1] * 5),
     (ew.guess_regular_sequence, [1] * 20),
     (ew.approximate, F, 0),
+    (F.on_vectors, [[1, 0]]),
+    (ew.balanced, F),
     (lambda error: ew.approximate(F, max_error=error), 1),
     (F.select_input, 0),
     (LinearSystem, [[0]], [1], [1], 0, False, None),
