@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 import exactwfa as ew
+from exactwfa.automata.approximation import NORM_NAMES, Norm
 from exactwfa.cli.options import (
     choice_option,
     count_option,
@@ -30,7 +31,8 @@ _ROWS = 8  # each needs a proof of its own
 @click.command()
 @click.argument("model")
 @count_option("--states", 0, help="Keep this many states.")
-@tolerance_option("--max-error", "Keep as few states as this l2 error allows.")
+@tolerance_option("--max-error", "Keep as few states as this error allows.")
+@choice_option("--norm", NORM_NAMES, "The norm of the error; hankel needs one letter", default="l2")
 @output_option("Write the smaller model.")
 @plot_option
 @reading_options
@@ -38,11 +40,12 @@ def approximate(
     model: str,
     states: int | None,
     max_error: Fraction | None,
+    norm: Norm,
     output: Path | None,
     picture: Path | None,
     read: Reader,
 ) -> None:
-    """Approximate a model with fewer states, and prove the l2 error.
+    """Approximate a model with fewer states, and prove the error.
 
     Without --states or --max-error, print the error for several numbers of states.
     """
@@ -52,14 +55,16 @@ def approximate(
         raise ew.InputError("to write a model, give --states or --max-error")
     require_output(output)
     f = read(model)
-    chosen = ew.approximate(f, states, max_error=max_error) if is_chosen else None
+    chosen = ew.approximate(f, states, max_error=max_error, norm=norm) if is_chosen else None
     results = {} if chosen is None else {chosen.automaton.n_states: chosen}
     if chosen is None or picture is not None:
-        results |= {k: ew.approximate(f, k) for k in _spread(f.rank()) if k not in results}
+        sizes = [k for k in _spread(f.rank()) if k not in results]
+        results |= {k: ew.approximate(f, k, norm=norm) for k in sizes}
+    label = f"{NORM_NAMES[norm]} error"
     results = dict(sorted(results.items()))
     files: list[tuple[Path, str | bytes]] = []
     if picture is not None:
-        files.append((picture, _plot(results, picture.suffix)))
+        files.append((picture, _plot(results, label, picture.suffix)))
     if output is not None and chosen is not None:
         files.append(model_file(chosen.automaton, output))
     write(files)
@@ -68,9 +73,9 @@ def approximate(
         for k, result in results.items()
     ]
     kept = None if chosen is None else chosen.automaton.n_states
-    table = aligned([["states", "l2 error", "bound"], *([*map(str, x.values())] for x in rows)])
+    table = aligned([["states", label, "bound"], *([*map(str, x.values())] for x in rows)])
     arrow = "" if kept is None else f" -> {kept} states"
-    data = {"rank": f.rank(), "states": kept, "rows": rows}
+    data = {"rank": f.rank(), "states": kept, "norm": norm, "rows": rows}
     show(data, f"{f.n_states} states, rank {f.rank()}{arrow}\n{table}")
 
 
@@ -87,12 +92,12 @@ def _spread(rank: int) -> list[int]:
     return [i + round((rank - _ROWS) * (i / (_ROWS - 1)) ** 2) for i in range(_ROWS)]
 
 
-def _plot(results: dict[int, ew.Approximation], suffix: str) -> bytes:
+def _plot(results: dict[int, ew.Approximation], label: str, suffix: str) -> bytes:
     curves = {
         "proven error": [float(result.error) for result in results.values()],
         "bound": [float(result.bound) for result in results.values()],
     }
-    return plots.plot("states", list(results), [plots.Panel("l2 error", curves)], suffix)
+    return plots.plot("states", list(results), [plots.Panel(label, curves)], suffix)
 
 
 @click.command()
