@@ -54,3 +54,15 @@ def test_the_distance_command_shows_the_width_of_an_interval(run):
     terms = ((3 / 8 * 0.25**n + (2 / 3) ** n / 6, 0.5 ** (n + 1)) for n in range(200))
     kl = sum(x * math.log2(x / y) for x, y in terms)
     assert Fraction(ends["lower"]) < kl < Fraction(ends["upper"])
+
+
+def test_approximate_in_the_hankel_norm(run):
+    model = "(<1/2>a)* + (<1/3>a)*"
+    value = float(ew.WFA.from_expression(model).singular_values()[1])
+    status, printed, _ = run("approximate", model, "--norm", "hankel", "--states", 1, "--json")
+    data = json.loads(printed)
+    assert (status, data["norm"]) == (0, "hankel")
+    assert float(data["rows"][0]["error"]) == pytest.approx(value, rel=1e-5)
+    assert "Hankel error" in run("approximate", model, "--norm", "hankel")[1]
+    status, _, message = run("approximate", "(<1/3>a + <1/3>b)*", "--norm", "hankel")
+    assert status and "one letter" in message

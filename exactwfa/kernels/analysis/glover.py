@@ -80,7 +80,7 @@ def _stable_part(system: System, states: int) -> System:
 
 
 def _sign(matrix: arb_mat) -> arb_mat:
-    """Newton's iteration sends each eigenvalue to -1 or 1, by the side of the axis that it is on."""
+    """Newton's iteration sends each eigenvalue to -1 or 1, by its side of the axis."""
     close = arb(2) ** -(working_bits() // 2 - 16)  # the error after a step is about its square
     for step in range(_MOST_NEWTON_STEPS):
         progress.report(f"parting the stable poles from the others: step {step + 1}")

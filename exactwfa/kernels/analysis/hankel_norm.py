@@ -35,7 +35,6 @@ _SHARE = fmpq(1, 1000)  # of the slack, for each step before rounding
 _BASIS_BITS = FIRST_BITS, 4 * FIRST_BITS, 16 * FIRST_BITS
 _SPARED_BITS = 32  # an Enclosure asks for about this many more bits than it needs
 _TRIAL_DIGITS = 6, 18, 54, 162  # beyond those of the slack, to measure the effect of rounding
-_EXTRA_DIGITS = 0, 1, 3
 
 
 class Optimum(NamedTuple):
@@ -89,7 +88,7 @@ class _Difference:
 
     def __init__(self, f: Representation, g: Representation) -> None:
         gap = subtract(f, g)
-        self._gramians = [gramian(h.matrices, h.final) for h in (gap.transposed(), gap)]
+        self._gramians = [gramian(h.matrices, h.final).enclosure for h in (gap.transposed(), gap)]
 
     def squares(self, tolerance: arb) -> Squares:
         p, q = self._gramians
@@ -133,8 +132,7 @@ class _Search:
                 unit = arb(self._limit * self._slack / fmpq(10) ** digits)
                 return self._like_minimal(glover.rounded(guess, values, unit, self._continuous))
 
-        fewest = self._fewest_digits(rounded) if guess.step.nrows() else 0
-        return (rounded(fewest + extra) for extra in _EXTRA_DIGITS)
+        return map(rounded, self._digits_to_try(rounded) if guess.step.nrows() else [0])
 
     def _guess(self, balanced: glover.System, values: list[arb]) -> glover.System:
         margin = (values[self._states] * self._slack * _SHARE).mid()
@@ -142,7 +140,7 @@ class _Search:
         while any(abs(value - level) < margin / 2 for value in values):
             level = (level + margin).mid()
         states = sum(value > level for value in values)
-        if not states or self._minimal.transition_sum().is_zero() and not self._continuous:
+        if not states or self._minimal.transition_sum().is_zero():
             return balanced.first(states)  # a Hankel matrix of one block is best cut by its SVD
         needed = len(values)
         while 2 * balls.ball_sum(values[needed - 1 :]) < margin:  # the error of a truncation
@@ -156,8 +154,11 @@ class _Search:
         steps = [zero if a.is_zero() else step for a in self._minimal.matrices]
         return self._minimal.with_parts([initial, *steps, final])
 
-    def _fewest_digits(self, rounded: Callable[[int], Representation]) -> int:
-        """Measure how far a fine rounding moves the function. Each digit less moves it tenfold."""
+    def _digits_to_try(self, rounded: Callable[[int], Representation]) -> list[int]:
+        """Measure how far a fine rounding moves the function. Each digit less moves it tenfold.
+
+        That misleads where a weight is nearly a short decimal, so the list leads back to the trial.
+        """
         for digits in _TRIAL_DIGITS:
             with suppress(DivergenceError, UndecidedError), working_precision(FIRST_BITS):
                 short, long = (self._discretized(rounded(d)) for d in (digits, digits + 2))
@@ -166,7 +167,9 @@ class _Search:
                 squares = _Difference(short, long).squares(unseen**2)
                 drift = (squares.rough[-1].upper() + unseen**2).sqrt()
                 if drift < room:
-                    return digits + math.ceil(float((drift / room).log()) / math.log(10))
+                    spare = math.floor(float((room / drift).log()) / math.log(10))
+                    added = (2**j - 1 for j in range(spare.bit_length() + 2))
+                    return [digits - spare + more for more in added]
         raise UndecidedError("rounding moves the function too far")
 
     def proven(self, short: Representation) -> Optimum | None:

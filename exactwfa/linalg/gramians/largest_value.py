@@ -8,6 +8,9 @@ gives as many digits again. No eigenvalue has to be told from its neighbours, so
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
 from flint import arb, arb_mat
 
@@ -15,7 +18,9 @@ from exactwfa import progress
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.errors import UndecidedError
 from exactwfa.linalg import balls
-from exactwfa.linalg.gramians.gramian import Gramian
+
+# Encloses a Gramian, up to the working precision or until the balls pass a test.
+Gramian: TypeAlias = Callable[[Callable[[arb_mat], bool]], arb_mat]
 
 _GUARD_BITS = 48, 256, 2048  # for the conditioning of the equations of the Gramians
 _FLOAT_CHECK_BITS = 64  # enough to measure the rounding errors of float64
@@ -60,7 +65,7 @@ def _radius(matrix: arb_mat) -> arb:
 def _symmetric(p: Gramian, q: Gramian, tolerance: arb) -> tuple[arb_mat, arb]:
     """Symmetric points M, and a bound on how far its eigenvalues are from those of P Q."""
     with working_precision(_FLOAT_CHECK_BITS):
-        p_size, q_size = (balls.norm_bound(x.enclosure(lambda _: True)) for x in (p, q))
+        p_size, q_size = (balls.norm_bound(x(lambda _: True)) for x in (p, q))
     for guard in _GUARD_BITS:
         with working_precision(_bits_between(p_size * q_size, tolerance) + guard):
             left = _enclosure(p, tolerance / q_size / 16)
@@ -81,7 +86,7 @@ def _symmetric(p: Gramian, q: Gramian, tolerance: arb) -> tuple[arb_mat, arb]:
 
 
 def _enclosure(gramian: Gramian, radius: arb) -> arb_mat:
-    return gramian.enclosure(lambda x: bool(_radius(x) < radius))
+    return gramian(lambda x: bool(_radius(x) < radius))
 
 
 def _eigenvalues(symmetric: arb_mat) -> list[arb]:
