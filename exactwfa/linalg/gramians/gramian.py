@@ -6,6 +6,7 @@ for every F exactly if T has a spectral radius below 1.
 A symmetric Y with Y - T(Y) >= I/2 decides that. If Y is positive semidefinite, then
 I + T(I) + T(T(I)) + ... <= 2Y, so a guess at X whose residual has the norm r is within 2rY of X.
 If it is not, the radius is at least 1. Floating point finds X and Y, and balls check them.
+Where most cycles are loops, `substitution.py` needs no guess.
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ from exactwfa.linalg import balls
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.gramians import guesses as gramian_guesses
 from exactwfa.linalg.gramians.guesses import Solver
+from exactwfa.linalg.gramians.substitution import Ordered, Substituted
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.solving.solve import inverse
 from exactwfa.linalg.solving.spectral_radius import has_radius_below_one
@@ -36,6 +38,9 @@ _HOPELESS = 2.0**60  # an entry of Y whose rounding error alone is too large a r
 _RESCALINGS = 3
 _SMALL_STATE_BITS = 40
 _MOST_PRODUCTS_FOR_A_BASIS = 10**9  # of single numbers: several seconds
+_QUICK_SUBSTITUTION = 200_000  # products in Python, which take a tenth of a second
+_CUBES_PER_PRODUCT = 10  # refining a guess takes about as long as n^3 / 10 of them for each letter
+_LONGEST_SUBSTITUTION = 20_000_000  # that is worth it where floating point has failed
 
 
 @dataclass(frozen=True)
@@ -109,7 +114,7 @@ def congruence_sum(matrices: Sequence[arb_mat], x: arb_mat) -> arb_mat:
     return sum((balls.congruence(a, x) for a in matrices), arb_mat(x.nrows(), x.nrows()))
 
 
-def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian:
+def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian | Substituted:
     """Prove that T has a radius below 1, for rational n x n matrices with n >= 1.
 
     It raises DivergenceError if the radius is proven to be 1 or more, and else UndecidedError.
@@ -117,16 +122,33 @@ def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian:
     n = factor.shape[0]
     matrices = [a for a in matrices if not a.is_zero()] or [Matrix.zeros(n, n)]
     _check_trace(matrices, n)
-    frame = _with_small_states_scaled(_Frame(matrices, factor, Matrix.identity(n)))
+    ordered = Ordered.of(matrices, factor)
+    if not ordered.has_stable_loops:
+        raise _diverges()
+    work = ordered.work if 2 * ordered.core_size <= n else math.inf
+    if work <= _QUICK_SUBSTITUTION + len(matrices) * n**3 // _CUBES_PER_PRODUCT:
+        return _by_substitution(ordered)
+    plain = _Frame(matrices, factor, Matrix.identity(n))
+    frame = _with_small_states_scaled(plain)
     found = _in_floats(frame)
+    if not found and frame is not plain:  # slow cycles can make up for light paths
+        found = _in_floats(plain)
     if found:
         return found
+    if ordered.outside and ordered.work <= _LONGEST_SUBSTITUTION:
+        return _by_substitution(ordered)
     _check_mixture(matrices, n)
     with_more_digits = _by_precise_doubling if len(matrices) == 1 else _in_better_basis
     found = with_more_digits(frame)
     if found:
         return found
     raise UndecidedError("the sum over all words diverges, or is too ill conditioned to enclose")
+
+
+def _by_substitution(ordered: Ordered) -> Substituted:
+    if not ordered.core_size:
+        return Substituted(ordered, lambda: arb_mat(0, 0))
+    return Substituted(ordered, gramian(*ordered.core).enclosure)
 
 
 def _diverges() -> DivergenceError:

@@ -41,6 +41,7 @@ class _Root(NamedTuple):
     """Points L and a bound e, with the matrix between (1 - e) L L' and (1 + e) L L'."""
 
     factor: arb_mat
+    inverse: arb_mat  # points near that of L
     error: arb
     condition_bits: int
 
@@ -70,30 +71,40 @@ def nonzero_singular_values(matrix: Matrix) -> list[Enclosure]:
 
 
 def _spectrum(p: Definite, q: Definite, bits: int) -> Spectrum:
+    """With P near K K', Q near R R' and R' K K' R near L L', the values are those of L.
+
+    The columns of L hold all the difference in size, so from there on short numbers do.
+    """
     goal = bits - _SPARED_BITS
     left = _root(p, goal)
     right = _root(q, goal)
+
+    def squared_product() -> arb_mat:
+        product = left.factor.transpose() * right.factor
+        return product.transpose() * product
+
+    both = _root(squared_product, goal, 3 * _FIRST_EXTRA_BITS)
     enough = bits + left.condition_bits + right.condition_bits + 64
     extra = _FIRST_EXTRA_BITS
-    # The columns of both factors are graded, so far fewer bits than are sure to be enough often do.
     while True:
-        extra *= 3
         with working_precision(min(bits + extra, enough)):
-            product = left.factor.transpose() * right.factor
-            found = _diagonalized(product.transpose() * product, goal)
+            found = _diagonalized(both, goal)
             if found:
                 vectors, squares, error = found
-                relative = arb(1, left.error) * arb(1, right.error) * error
-                values = [(square * relative).sqrt() for square in squares]
+                for root in left, right, both:
+                    error *= arb(1, root.error)
+                values = [(square * error).sqrt() for square in squares]
+                stretched = (vectors * balls.diagonal_matrix([x.sqrt() for x in squares])).mid()
                 break
         if bits + extra >= enough:
             raise UndecidedError("the singular values could not be separated")
+        extra *= 3
     with working_precision(enough):
-        return Spectrum(values, (right.factor * vectors).mid(), enough)
+        left_vectors = (both.inverse.transpose() * stretched).mid()
+        return Spectrum(values, (right.factor * left_vectors).mid(), enough)
 
 
-def _root(definite: Definite, goal: int) -> _Root:
-    extra = _FIRST_EXTRA_BITS
+def _root(definite: Definite, goal: int, extra: int = _FIRST_EXTRA_BITS) -> _Root:
     while extra <= _MOST_EXTRA_BITS:
         with working_precision(goal + extra):
             matrix = definite()
@@ -106,20 +117,23 @@ def _root(definite: Definite, goal: int) -> _Root:
                 error = balls.norm_bound(balls.congruence(back, matrix) - identity)
                 if error < arb(2) ** -goal:
                     condition = balls.norm_bound(factor) * balls.norm_bound(back)
-                    return _Root(factor, error, 2 * balls.magnitude(condition))
+                    return _Root(factor, back.mid(), error, 2 * balls.magnitude(condition))
             # Once the error is below 1, it tells how many bits are missing.
             extra += balls.magnitude(error) + goal + 16 if error < 1 else extra + goal
     raise UndecidedError("the singular values are too far apart to enclose")
 
 
-def _diagonalized(matrix: arb_mat, goal: int) -> tuple[arb_mat, list[arb], arb] | None:
+def _diagonalized(root: _Root, goal: int) -> tuple[arb_mat, list[arb], arb] | None:
     """Eigenvectors, descending eigenvalues, and a ball around 1 that bounds their relative error.
 
-    The eigenvalues of V' S V are those of S, up to factors within |V'V - I| of 1 (Ostrowski).
-    It gives None if the working precision is too low.
+    They belong to S = L'L. The eigenvalues of V' S V are those of S, up to factors within
+    |V'V - I| of 1 (Ostrowski). It gives None if the working precision is too low.
     """
-    n = matrix.nrows()
-    vectors = _first_vectors(matrix)
+    from exactwfa.linalg.gramians.graded import right_singular_vectors  # which imports NumPy
+
+    n = root.factor.nrows()
+    matrix = root.factor.transpose() * root.factor
+    vectors = right_singular_vectors(root.factor, root.inverse)
     for round_ in range(n + 4 * working_bits().bit_length() + goal // 16):
         progress.report(f"separating singular values: round {round_ + 1}")
         s = balls.congruence(vectors.transpose(), matrix)
@@ -137,17 +151,6 @@ def _diagonalized(matrix: arb_mat, goal: int) -> tuple[arb_mat, list[arb], arb] 
             return vectors, [squares[j] for j in order], arb(1, errors[0]) / arb(1, errors[1])
         vectors = (vectors * _improvement(s.mid().tolist(), gram.mid().tolist(), goal)).mid()
     return None
-
-
-def _first_vectors(matrix: arb_mat) -> arb_mat:
-    """The orthonormalized Cholesky factor. It parts values of very different sizes at once."""
-    factor = balls.approximate_cholesky(matrix)
-    if factor is not None:
-        gram = factor.transpose() * factor
-        second = balls.approximate_cholesky(gram)
-        if second is not None:
-            return second.solve(factor.transpose(), algorithm="approx").transpose().mid()
-    return balls.identity(matrix.nrows())
 
 
 def _improvement(s: list[list[arb]], gram: list[list[arb]], goal: int) -> arb_mat:
