@@ -1,5 +1,6 @@
 """Spectral and multitask spectral learning."""
 
+from exactwfa.learning.extraction.extract import Extracted, extract
 from exactwfa.learning.hankel.empirical import EmpiricalHankel, empirical_hankel
 from exactwfa.learning.learners.estimators import MultitaskSpectralLearner, SpectralLearner
 from exactwfa.learning.scoring.measures import Measures, measure, next_symbols, pautomac_score
@@ -20,6 +21,7 @@ from exactwfa.learning.synthetic import related_tasks
 
 __all__ = [
     "EmpiricalHankel",
+    "Extracted",
     "LearnerReport",
     "Measures",
     "MultitaskSpectralLearner",
@@ -30,6 +32,7 @@ __all__ = [
     "closest_tasks",
     "compare_learner",
     "empirical_hankel",
+    "extract",
     "measure",
     "next_symbols",
     "pautomac_score",

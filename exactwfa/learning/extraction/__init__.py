@@ -1,0 +1,1 @@
+"""An automaton from a black box that answers in floating point."""
