@@ -13,7 +13,7 @@ from exactwfa.learning.spectral.algorithm import Arrays, float_truncation, joint
 
 CLEAR_GAP = 30  # the least ratio of two neighbouring singular values that counts as a gap
 _WIDE_GAP = 1000  # the same where nothing else says that the lower side is noise
-_ROUNDINGS = 4  # an answer comes from many operations, so it errs by more than one rounding
+ROUNDINGS = 4  # an answer comes from many operations, so it errs by more than one rounding
 _NOISE_DOUBT = 30  # how far the real noise may exceed its estimate, as after exp(log p)
 _SWEEPS = 3  # of scaling; on a sparse block the scales need not converge
 _LEAST_SIZE = 1e-140  # relative to the largest entry, so that squares do not underflow
@@ -61,22 +61,31 @@ class Block:
         scaled_sizes = self._down * sizes * across**evenness
         spread = sum(np.linalg.norm(scaled_sizes, axis=axis).max() for axis in (0, 1))
         of_svd = self.singular_values[0] * max(values.shape) * np.finfo(float).eps
-        self.noise = float(max(_ROUNDINGS * precision.unit_roundoff * spread, of_svd))
+        self.noise = float(max(ROUNDINGS * precision.unit_roundoff * spread, of_svd))
 
     def n_above_noise(self) -> int:
         return int((self.singular_values > self.noise).sum())
 
     def gaps(self) -> Array:
         """Entry r - 1 is singular value r over the next, or over the noise if that is larger."""
-        values = np.maximum(self.singular_values, self.noise / _ROUNDINGS)
+        values = np.maximum(self.singular_values, self.noise / ROUNDINGS)
         return (values[:-1] / values[1:])[: self.n_above_noise()] if self.noise else np.empty(0)
 
     def rank(self) -> int:
         """At the last clear gap that leads down to the noise, or else at the noise itself."""
         gaps = self.gaps()
-        reaches_noise = self.singular_values[1 : len(gaps) + 1] <= _NOISE_DOUBT * self.noise
+        # Cancellation adds noise too. The wider a gap, the surer it is that only noise follows.
+        doubt = np.maximum(_NOISE_DOUBT, gaps / ROUNDINGS)
+        reaches_noise = self.singular_values[1 : len(gaps) + 1] <= doubt * self.noise
         places = np.flatnonzero(reaches_noise & (gaps >= CLEAR_GAP))
         return int(places[-1]) + 1 if len(places) else self.n_above_noise()
+
+    def n_sure(self) -> int:
+        """The states that noise cannot explain, even if it is larger than estimated."""
+        rank = self.rank()
+        if self.has_gap_at(rank):
+            return rank
+        return int((self.singular_values > _NOISE_DOUBT * self.noise).sum())
 
     def rank_above_plateau(self) -> int | None:
         """Noise that the bits do not show fills most of the block, far below the states."""

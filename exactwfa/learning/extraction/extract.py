@@ -11,7 +11,7 @@ from scipy.linalg import norm
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, to_count
 from exactwfa.learning.extraction.answers import Answers, Code
-from exactwfa.learning.extraction.blocks import Block, values_of
+from exactwfa.learning.extraction.blocks import ROUNDINGS, Block, values_of
 from exactwfa.learning.extraction.probes import Probes
 from exactwfa.learning.extraction.search import Found, search, search_lengths
 from exactwfa.learning.spectral.algorithm import Arrays
@@ -130,8 +130,8 @@ def extract(
         Whether the function takes a list of up to 4,096 words, of mixed lengths, and returns a
         value for each.
     max_queries : int
-        At least 1,000. Finding n states over k letters takes about 2 (k + 5) n^2 queries. The
-        search also ends when the basis has 200 prefixes or suffixes.
+        At least 1,000. Finding n states over k letters takes about 2 (k + 5) n^2 queries, and
+        up to 40,000 more if most values are zero. The search also ends when the basis has 200 prefixes or suffixes.
     max_length : int, optional
         Of the words in which states are sought. By default it is 24, and grows with the states
         found. Blocks and tests join such words, so the function gets some over twice as long.
@@ -163,9 +163,9 @@ def extract(
     n_tests = min(_TEST_WORDS, max_queries // 20)
     found = search(answers, probes, max_queries - 3 * n_tests, max_length)
 
-    lengths = search_lengths(answers, found.widest.rank(), max_length)
-    used = found.basis.words(answers.letters)
-    fitted_length = max(map(len, used))
+    lengths = search_lengths(answers, found.widest.n_sure(), max_length)
+    fitted = found.basis.words(answers.letters)
+    fitted_length = max(map(len, fitted))
     rank = found.widest.rank()
     is_decided = found.is_settled and (not rank or found.widest.has_gap_at(rank))
     shown = found.widest
@@ -173,11 +173,10 @@ def extract(
     if not is_decided or states not in (None, rank):
         words = probes.draw(n_tests, lengths, arrays) + found.basis.prefixes + found.basis.suffixes
         shown, arrays = _best_fit(answers, found, states, words)
-        used.update(words)
 
-    tests = probes.draw(n_tests, range(max(lengths.stop, fitted_length + 1)), arrays, used)
+    tests = probes.draw(n_tests, range(max(lengths.stop, fitted_length + 1)), arrays, fitted)
     longer = range(fitted_length + 1, fitted_length + _LONGER_BY + 1)
-    long_tests = probes.draw(n_tests, longer, arrays, used)
+    long_tests = probes.draw(n_tests, longer, arrays, fitted)
     largest = shown.singular_values[0] or 1
     return Extracted(
         automaton=(arrays if answers.shape else arrays.component(0)).automaton(answers.symbols),
@@ -215,7 +214,8 @@ def _best_fit(
             arrays = whole.leading(rank)
             fits.append((_error(answers, arrays, words), block, arrays))
     least = min(error for error, _, _ in fits)
-    good = [fit for fit in fits if fit[0] <= _NEARLY_BEST * least]
+    enough = max(_NEARLY_BEST * least, ROUNDINGS * answers.precision().unit_roundoff)
+    good = [fit for fit in fits if fit[0] <= enough]
     _, block, arrays = min(good, key=lambda fit: (len(fit[2].initial), fit[0]))
     return block, arrays
 

@@ -22,7 +22,8 @@ _RANDOM_SHARE = 0.15  # of words that are not spliced, and so may find what no p
 _MUTATED_SHARE = 0.5  # of splices that get a random letter at the joint
 _PREFERENCE = 3  # a parent's place among those of its length is a uniform number to this power
 _LONGEST_PERIOD = 3
-_LONGEST_DETOUR = 5
+_DETOUR_LENGTHS = (2, 2, 2, 3, 3, 4)  # the shifted blocks hold all detours of one letter
+_ENDING_SHARE = 0.25  # of detours, after which the word ends
 
 
 class Probes:
@@ -71,8 +72,8 @@ class Probes:
         rng = self._rng
         words = []
         for _ in range(count):
-            detour = rng.choices(self._answers.letters, k=rng.randint(1, _LONGEST_DETOUR))
-            end = rng.choice(["", rng.choice(suffixes)])
+            detour = rng.choices(self._answers.letters, k=rng.choice(_DETOUR_LENGTHS))
+            end = "" if rng.random() < _ENDING_SHARE else rng.choice(suffixes)
             words.append(rng.choice(prefixes) + "".join(detour) + end)
         self.ask(words)
 

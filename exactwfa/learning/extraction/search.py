@@ -25,7 +25,7 @@ _SOURCES = 3  # of candidates: the shortest wrong words, the most wrong ones, an
 _CANDIDATES = 16  # new prefixes, and new suffixes, from each source in a round
 _LEADING_SHARE = 0.7  # of a block's rank; at full rank, a square block explains any shift
 _PROBES = 600  # in a round
-_DETOURS = 10_000  # before the search ends, times the share of zeros, behind which states can hide
+_DETOURS = 40_000  # before the search ends, times the share of zeros, behind which states can hide
 _SEARCHES_FOR_SUPPORT = 20  # draws of probes, before a function is taken for zero
 _WRONG = 1000  # times the unit roundoff: a relative error that rounding does not explain
 _ALWAYS_WRONG = 0.1  # the same for formats of very few digits
@@ -54,13 +54,14 @@ def search(answers: Answers, probes: Probes, budget: int, max_length: int | None
         probes.draw(n_probes, lengths, block.arrays(0))
     if not probes.nonzero():
         return Found(basis, widest, is_settled=True)
-    rank = 0
+    n_sure = 0
     quiet_rounds = 0
     for _ in range(_MAX_ROUNDS):
         if len(answers) + n_probes > budget:
             break
+        rank = widest.rank()
         arrays = block.arrays(rank)
-        words = probes.draw(n_probes, search_lengths(answers, rank, max_length), arrays)
+        words = probes.draw(n_probes, search_lengths(answers, n_sure, max_length), arrays)
         if quiet_rounds:
             n_detours = int(_DETOURS * (block.shifted() == 0).mean())
             probes.detours(min(n_detours, (budget - len(answers)) // 4), *basis)
@@ -78,10 +79,10 @@ def search(answers: Answers, probes: Probes, budget: int, max_length: int | None
         block.shifted()
         if basis != wanted or wider != candidates or max(map(len, basis)) >= _MAX_BASIS:
             break
-        quiet_rounds = quiet_rounds + 1 if widest.rank() <= rank else 0
+        quiet_rounds = quiet_rounds + 1 if widest.n_sure() <= n_sure else 0
         if quiet_rounds == _QUIET_ROUNDS:
             return Found(basis, widest, is_settled=True)
-        rank = max(rank, widest.rank())
+        n_sure = max(n_sure, widest.n_sure())
     return Found(basis, widest, is_settled=False)
 
 
