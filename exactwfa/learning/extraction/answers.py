@@ -82,7 +82,7 @@ class Answers:
             if (values % 1 == 0).all() and (values < 2**candidate.digits).all():
                 break  # counts, which no rounding has touched
             normal = values >= 2.0**candidate.least_normal_exponent
-            if name == "float32":
+            if name == "float32" and needs_more(FLOAT_FORMATS["float16"].digits).any():
                 return candidate
             last_bits = needs_more(candidate.digits - 1)[normal]
             if len(last_bits) >= _ENOUGH_VALUES and last_bits.mean() >= _ROUNDED_SHARE:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import norm
@@ -11,7 +12,7 @@ from scipy.linalg import norm
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, to_count
 from exactwfa.learning.extraction.answers import Answers, Code
-from exactwfa.learning.extraction.blocks import ROUNDINGS, Block, values_of
+from exactwfa.learning.extraction.blocks import CLEAR_GAP, ROUNDINGS, Block, values_of
 from exactwfa.learning.extraction.probes import Probes
 from exactwfa.learning.extraction.search import Found, search, search_lengths
 from exactwfa.learning.spectral.algorithm import Arrays
@@ -90,6 +91,7 @@ class Extracted:
             lines.append(f"noise of {self.precision}: about {self.noise:.1g}")
             if not self.has_gap:
                 lines.append("There is no clear gap here, so the automaton is an approximation.")
+                lines += self._earlier_gap()
         if not self.is_settled:
             lines.append("The search stopped at its limit, and the function may have more states.")
         longer = f"words longer than {self.fitted_length}, the longest fitted"
@@ -99,6 +101,15 @@ class Extracted:
         ):
             lines.append(f"relative error on {words}: {error:.2g} ({count} nonzero values)")
         return "\n".join(lines)
+
+    def _earlier_gap(self) -> list[str]:
+        """A network that has nearly learned a small automaton shows one, well above the noise."""
+        kept = self.singular_values[: self.automaton.n_states]
+        gaps = [upper / lower for upper, lower in pairwise(kept)]
+        if max(gaps, default=0) < CLEAR_GAP:
+            return []
+        option = f"states={gaps.index(max(gaps)) + 1}"
+        return [f"For a smaller one, {option} cuts at a gap of a factor {max(gaps):,.0f}."]
 
 
 def extract(
@@ -131,7 +142,8 @@ def extract(
         value for each.
     max_queries : int
         At least 1,000. Finding n states over k letters takes about 2 (k + 5) n^2 queries, and
-        up to 40,000 more if most values are zero. The search also ends when the basis has 200 prefixes or suffixes.
+        up to 40,000 more if most values are zero. The search also ends when the basis has 200
+        prefixes or suffixes.
     max_length : int, optional
         Of the words in which states are sought. By default it is 24, and grows with the states
         found. Blocks and tests join such words, so the function gets some over twice as long.

@@ -187,5 +187,5 @@ def _spanning_words(words: list[Code], vectors: Array, n_kept: int) -> list[Code
         if leverages.max() <= _MAX_LEVERAGE:
             break
         good = np.flatnonzero(leverages >= max(_MAX_LEVERAGE, _NEARLY_BEST * leverages.max()))
-        chosen.append(min(good, key=lambda i: len(words[i])))
+        chosen.append(min(good.tolist(), key=lambda i: len(words[i])))
     return [words[i] for i in chosen]

@@ -116,6 +116,17 @@ def test_a_nonlinear_rnn_has_no_gap_and_an_honest_error():
     assert float(result.automaton("ab")) == pytest.approx(nonlinear_rnn("ab"), abs=0.01)
 
 
+def test_a_gap_above_the_noise_is_pointed_out():
+    def function(word):
+        return np.float32(0.5 ** len(word) * (word.count("a") % 2) + 1e-2 * nonlinear_rnn(word))
+
+    assert "states=2 cuts at a gap" in repr(extract(function, "ab", max_queries=5000))
+
+
+def test_exact_values_are_not_taken_for_rounded_ones():
+    assert extract(lambda word: 2.0 ** len(word) * word.count("b"), "ab").precision == "float64"
+
+
 def test_a_given_number_of_states():
     function, target = linear_rnn(8, 2)
     result = extract(function, range(2), 5)
