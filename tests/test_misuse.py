@@ -110,6 +110,7 @@ CALLS = [
     (learning.empirical_hankel, WORDS, [WORDS]),
     (learning.spectral_algorithm, [[1]], [[[1]]], 1, [1]),
     (learning.perturbation_bound, [[1]], [[0]], 1, 0.5),
+    (learning.extract, len, "a", 2),
     (learning.related_tasks, 1, 1, 1, "ab"),
     (lambda reference, words: testing.compare(reference, reference, words), F, [""]),
     (lambda rtol, dtype: testing.compare(F, F, rtol=rtol, dtype=dtype), 1, "float32"),
