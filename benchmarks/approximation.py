@@ -3,8 +3,10 @@
 import json
 import random
 from fractions import Fraction
+from functools import partial
 
 import scipy.io
+import scipy.signal
 import scipy.sparse
 import sympy
 
@@ -126,6 +128,37 @@ def systems():
         )
 
 
+def _filter(b, a):
+    return LinearSystem.from_filter(b, a, floats="binary")
+
+
+def _with_values(prepare):
+    model = prepare()
+    float(model.singular_values()[-1])
+    return model
+
+
+def hankel_norm():
+    columns = "Model", "States", "Time after the singular values", "Error", "Above the least"
+    heading("The best approximation in the Hankel norm", *columns)
+    elliptic = scipy.signal.ellip(10, 0.1, 80, 0.05)
+    for name, prepare, sizes in [
+        ("an elliptic filter of order 10", partial(_filter, *elliptic), [5]),
+        ("a filter with 41 taps", partial(_filter, scipy.signal.firwin(41, 0.3), [1]), [15]),
+        ("50 dense states on one letter", partial(_dense, 50, 1), [10, 25]),
+        ("drum_boiler", partial(_system, "drum_boiler"), [4]),
+        ("j100_jet_engine", partial(_system, "j100_jet_engine"), [10]),
+        ("cd_player", partial(_system, "cd_player"), [10, 20, 40, 60]),
+    ]:
+        model = _with_values(prepare)
+        approximate = ew.approximate if isinstance(model, ew.WFA) else LinearSystem.approximate
+        for k in sizes:
+            job = partial(approximate, states=k, norm="hankel")
+            elapsed, result = best(job, lambda model=model: model, budget=0)
+            excess = result.error.upper / model.singular_values()[k].lower - 1
+            row(name, k, seconds(elapsed), f"{result.error:.6g}", f"{float(excess):.0e}")
+
+
 def recurrences():
     heading("Finding a recurrence", "Order", "Terms", "Time", "sympy", "Ratio")
     for order, count in (4, 1000), (10, 200), (20, 200), (30, 100):
@@ -140,4 +173,4 @@ def recurrences():
         row(order, count, seconds(ours), seconds(theirs), times(theirs / ours))
 
 
-TABLES = [norms, learning_from_queries, approximation, systems, recurrences]
+TABLES = [norms, learning_from_queries, approximation, systems, hankel_norm, recurrences]

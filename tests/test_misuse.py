@@ -41,6 +41,7 @@ CALLS = [
     (ew.guess_recurrence, [1] * 5),
     (ew.guess_regular_sequence, [1] * 20),
     (ew.approximate, F, 0),
+    (lambda norm: ew.approximate(ew.WFA([1], {"a": [["1/2"]]}, [1]), 0, norm=norm), "hankel"),
     (F.on_vectors, [[1, 0]]),
     (ew.balanced, F),
     (lambda error: ew.approximate(F, max_error=error), 1),

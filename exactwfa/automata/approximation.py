@@ -125,11 +125,7 @@ def _in_hankel_norm(f: WFA, size: int | fmpq) -> Approximation:
 
     minimal = f.minimize().representation
     hankel_norm.require_one_letter(minimal)
-    allowed = None if isinstance(size, int) else size
-    states = size if isinstance(size, int) else hankel_norm.fewest_states(balancing(f), size)
-    if states >= len(f.singular_values()):
-        return Approximation(f.minimize(), Enclosure.of(0), Enclosure.of(0), "hankel")
-    best = hankel_norm.optimum(minimal, balancing(f), states, allowed=allowed)
+    best = hankel_norm.optimum(minimal, balancing(f), size)
     return Approximation(WFA.from_representation(best.short), best.error, best.bound, "hankel")
 
 

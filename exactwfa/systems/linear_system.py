@@ -4,34 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING
 
-from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure
+from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.rational_functions import substituted
 from exactwfa.arithmetic.weights import ONE, converter, to_scalar, to_weight
+from exactwfa.automata.approximation import NORM_NAMES, Norm, requested_size
 from exactwfa.automata.wfa import WFA
-from exactwfa.errors import DivergenceError, InputError, brief, to_count
-from exactwfa.kernels.algebra.linear import subtract
-from exactwfa.kernels.analysis.balancing import Balancing, Truncation, unproven
-from exactwfa.kernels.analysis.norms import enclosed_norm
+from exactwfa.errors import InputError, brief, require_choice
 from exactwfa.kernels.analysis.parameters import generating_functions
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.linalg.blocks import from_blocks, vstack
 from exactwfa.linalg.export import float_array, weight_rows
 from exactwfa.linalg.matrix import Matrix, common_field
 from exactwfa.systems import connections, h2, polynomials, realizations, stability
-from exactwfa.systems.peak import DampedSystem, PeakBound
 from exactwfa.systems.realizations import LETTER, StateSpace
+from exactwfa.systems.reduction import Reduction
 from exactwfa.systems.roots import Root, enclosed_roots
-from exactwfa.types import ArrayLike, FloatArray, Floats, Grid, ValueLike
+from exactwfa.types import ArrayLike, FloatArray, Floats, Grid, ValueLike, WeightLike
 
 if TYPE_CHECKING:
     from sympy import Expr, ImmutableMatrix
-
-# Of the balanced basis. A pole near the boundary or a tiny bound needs more than the first.
-_BASIS_BITS = FIRST_BITS, 4 * FIRST_BITS, 16 * FIRST_BITS
 
 
 class LinearSystem:
@@ -577,28 +572,28 @@ class LinearSystem:
         >>> LinearSystem([[-1]], [1], [3], continuous=True).singular_values()
         [Enclosure(1.50000000000000)]
         """
-        return list(self._balancing.values)
+        return list(self._reduction.balancing.values)
 
     @cached_property
-    def _balancing(self) -> Balancing:
-        f = self._markov.minimize().representation
-        require_rational(f, "a singular value")
-        try:
-            return Balancing(self._cayley.for_singular_values(f) if self._continuous else f)
-        except DivergenceError:
-            raise stability.instability(f.transitions[LETTER], self._continuous) from None
+    def _reduction(self) -> Reduction:
+        return Reduction(self._markov.minimize().representation, self._continuous)
 
-    @cached_property
-    def _cayley(self) -> stability.Cayley:
-        return stability.Cayley(self._markov.minimize().representation.transitions[LETTER])
-
-    def approximate(self, states: int) -> ReducedSystem:
-        """Reduce the system by balanced truncation.
+    def approximate(
+        self, states: int | None = None, *, max_error: WeightLike | None = None, norm: Norm = "l2"
+    ) -> ReducedSystem:
+        """Reduce the system to fewer states, and prove the error.
 
         Parameters
         ----------
-        states : int
+        states : int, optional
             The most states to keep.
+        max_error : number, optional
+            The Hankel error to allow, in place of `states`. The result has the fewest states that
+            can meet it, as for `exactwfa.approximate`.
+        norm : {"l2", "hankel"}
+            "l2" gives the balanced truncation, with its H2 error. "hankel" gives the best system
+            in the Hankel norm: its error is within a relative 1e-6 of the first discarded singular
+            value. If the last kept value equals that one, the result has fewer states.
 
         Returns
         -------
@@ -608,49 +603,30 @@ class LinearSystem:
         ------
         DivergenceError
             If the minimal realization is not stable.
+        InputError
+            If not exactly one of `states` and `max_error` is given, or `max_error` is given
+            without the Hankel norm.
         UndecidedError
-            If the cut parts equal singular values, and its result is not stable.
+            If the error cannot be proven, as when a truncation parts equal singular values and is
+            not stable.
 
         Examples
         --------
         >>> system = LinearSystem([[-1, 0], [0, -2]], [1, 1], [1, 1], continuous=True)
         >>> round(system.approximate(1).error, 4)
         0.034
+        >>> round(system.approximate(1, norm="hankel").error, 4)
+        0.019
         """
-        states = to_count(states, "the number of states")
-        values = self.singular_values()
-        if states >= len(values):
-            return ReducedSystem(self.minimize(), Enclosure.of(0), Enclosure.of(0))
-
-        def distance(f: Representation, g: Representation) -> Enclosure:
-            gap = subtract(f, g)
-            return enclosed_norm(self._cayley.for_norm(gap) if self._continuous else gap)
-
-        truncated, peak, digits = self._bounded_truncation(states)
-        short, error = self._balancing.truncation(truncated, distance, digits=digits)
-        return ReducedSystem(self._with(short), error, peak.of(short))
-
-    def _bounded_truncation(self, states: int) -> tuple[Truncation, PeakBound, int]:
-        """With the number of digits at which rounding adds next to nothing to the bound."""
-        minimal = self._markov.minimize().representation
-        fewest = self._balancing.fewest_digits(states)
-        for bits in _BASIS_BITS:
-            truncated = Truncation(minimal, self._balancing.spectrum(bits), states)
-            peak = PeakBound(self._damped(bits), states)
-            ample = fewest + bits
-            if peak.is_close(truncated.rounded(ample)):
-                for digits in range(fewest, ample + 1):
-                    if peak.is_close(truncated.rounded(digits)):
-                        return truncated, peak, digits
-        raise unproven(states)
-
-    @cached_property
-    def _damped(self) -> Callable[[int], DampedSystem]:
-        """A function of the bits of the basis, shared by all numbers of states."""
-        minimal = self._markov.minimize().representation
-        spectrum = self._balancing.spectrum
-        continuous = self._continuous
-        return cache(lambda bits: DampedSystem(minimal, spectrum(bits), continuous))
+        require_choice(norm, NORM_NAMES, "norm")
+        size = requested_size(states, max_error)
+        if norm == "hankel":
+            short, error, peak_bound = self._reduction.in_hankel_norm(size)
+        elif isinstance(size, int):
+            short, error, peak_bound = self._reduction.truncated(size)
+        else:
+            raise InputError('for a system, max_error needs norm="hankel": otherwise give states')
+        return ReducedSystem(self._with(short), error, peak_bound, norm)
 
 
 @dataclass(frozen=True, eq=False)
@@ -662,10 +638,14 @@ class ReducedSystem:
     system : LinearSystem
         Its weights are short decimals, and its D is that of the original.
     error : Enclosure
-        The proven H2 norm of the difference between this very system and the original.
+        The proven norm of the difference between this very system and the original.
     peak_bound : Enclosure
         A proven bound on the gain of that difference at every frequency, which is its H-infinity
-        norm. It is within a thousandth of twice the sum of the discarded singular values.
+        norm. For a truncation it is within a thousandth of twice the sum of the discarded singular
+        values. In the Hankel norm it is twice the sum of the singular values of the difference,
+        which can be many times the true peak.
+    norm : {"l2", "hankel"}
+        The norm of `error`. "l2" is the H2 norm.
 
     Examples
     --------
@@ -677,3 +657,4 @@ class ReducedSystem:
     system: LinearSystem
     error: Enclosure
     peak_bound: Enclosure
+    norm: Norm = "l2"

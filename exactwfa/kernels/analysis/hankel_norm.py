@@ -53,24 +53,23 @@ def require_one_letter(minimal: Representation) -> None:
         )
 
 
-def fewest_states(balancing: Balancing, allowed: fmpq) -> int:
-    """The number of singular values that are not proven to be below the allowed error."""
-    return sum(real_value(value.upper) >= allowed for value in balancing.values)
-
-
 def optimum(
     minimal: Representation,
     balancing: Balancing,
-    states: int,
-    *,
-    allowed: fmpq | None = None,
+    size: int | fmpq,
     discretized: Discretized | None = None,
 ) -> Optimum:
-    """For fewer states than the rank. Time is continuous if `discretized` is given."""
-    least = balancing.values[states]
-    limit = real_value(least.lower) * (1 + _SLACK)
-    if allowed is not None:
-        limit = min(limit, allowed)
+    """The size is a number of states, or the error to allow.
+
+    Time is continuous if `discretized` is given.
+    """
+    values = balancing.values
+    states = size if isinstance(size, int) else sum(real_value(s.upper) >= size for s in values)
+    if states >= len(values):
+        return Optimum(minimal, Enclosure.of(0), Enclosure.of(0), Enclosure.of(0))
+    limit = real_value(values[states].lower) * (1 + _SLACK)
+    if not isinstance(size, int):
+        limit = min(limit, size)
     search = _Search(minimal, balancing, states, limit, discretized)
     for bits in _BASIS_BITS:
         with suppress(DivergenceError, UndecidedError):  # a poor guess may not even be stable
