@@ -19,6 +19,7 @@ MODELS = {
     "poles at 0": ew.WFA.from_expression("<3>a + <2>aa + aaa"),
     "nearly equal values": ew.WFA.from_expression("<1/100000000>a + aaa"),
     "poles at the edge": powers("0.999999999999") + powers("-0.999999999999999") + powers("1/2"),
+    "a pole very near 1": powers(1 - Fraction(1, 10**40)) + powers("1/2") + powers("1/3"),
     "over twenty decades": sum(powers(Fraction(1, i)) for i in range(2, 12)),
     "redundant": disguised(THREE, powers(7), 0),
 }

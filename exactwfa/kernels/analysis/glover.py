@@ -85,9 +85,10 @@ def _sign(matrix: arb_mat) -> arb_mat:
     for step in range(_MOST_NEWTON_STEPS):
         progress.report(f"parting the stable poles from the others: step {step + 1}")
         inverse = _inverse(matrix)
-        if balls.norm_bound(matrix - inverse) < close * balls.norm_bound(matrix):
+        size = balls.norm_bound(matrix)
+        if balls.norm_bound(matrix - inverse) < close * size:
             return ((matrix + inverse) / 2).mid()
-        scale = (balls.norm_bound(inverse) / balls.norm_bound(matrix)).sqrt().mid()
+        scale = (balls.norm_bound(inverse) / size).sqrt().mid()
         matrix = ((matrix * scale + inverse / scale) / 2).mid()
     raise UndecidedError("the stable poles could not be parted from the others")
 

@@ -64,8 +64,8 @@ def _radius(matrix: arb_mat) -> arb:
 
 def _symmetric(p: Gramian, q: Gramian, tolerance: arb) -> tuple[arb_mat, arb]:
     """Symmetric points M, and a bound on how far its eigenvalues are from those of P Q."""
-    with working_precision(_FLOAT_CHECK_BITS):
-        p_size, q_size = (balls.norm_bound(x(lambda _: True)) for x in (p, q))
+    p_size = _size(p)
+    q_size = _size(q)
     for guard in _GUARD_BITS:
         with working_precision(_bits_between(p_size * q_size, tolerance) + guard):
             left = _enclosure(p, tolerance / q_size / 16)
@@ -82,7 +82,25 @@ def _symmetric(p: Gramian, q: Gramian, tolerance: arb) -> tuple[arb_mat, arb]:
             error += balls.norm_bound(product - matrix)
             if error < tolerance:
                 return matrix, error.upper()
-    raise UndecidedError("the Hankel norm is too ill conditioned to enclose")
+    raise _ill_conditioned()
+
+
+def _size(gramian: Gramian) -> arb:
+    """About its norm."""
+
+    def is_clear(x: arb_mat) -> bool:
+        return bool(_radius(x) < balls.norm_bound(x.mid()))
+
+    for guard in _GUARD_BITS:
+        with working_precision(guard):
+            found = gramian(is_clear)
+            if is_clear(found):
+                return balls.norm_bound(found)
+    raise _ill_conditioned()
+
+
+def _ill_conditioned() -> UndecidedError:
+    return UndecidedError("the Hankel norm is too ill conditioned to enclose")
 
 
 def _enclosure(gramian: Gramian, radius: arb) -> arb_mat:
