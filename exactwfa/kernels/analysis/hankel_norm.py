@@ -49,7 +49,7 @@ def require_one_letter(minimal: Representation) -> None:
     if letters > 1:
         raise InputError(
             f"the Hankel norm needs a function of one letter, and this one uses {letters}: "
-            "no method is known that finds the best approximation on several. Use the l2 norm"
+            "the formulas for the best approximation do not hold on several. Use the l2 norm"
         )
 
 
