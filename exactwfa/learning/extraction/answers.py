@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -11,9 +12,9 @@ from exactwfa.arithmetic.float_formats import FLOAT_FORMATS, FloatFormat
 from exactwfa.arithmetic.foreign_arrays import as_numpy
 from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.errors import InputError, brief
-from exactwfa.kernels.words import to_alphabet, word_text
+from exactwfa.kernels.words import require_known, to_alphabet, to_words, word_text
 from exactwfa.learning.hankel.samples import Array
-from exactwfa.types import AlphabetLike
+from exactwfa.types import AlphabetLike, WordLike
 
 # A word with one character for each symbol, whose code is the symbol's place in the alphabet.
 # Strings are joined and hashed much faster than tuples.
@@ -59,6 +60,13 @@ class Answers:
         if missing:
             self._values = np.concatenate(parts)
         return self._values[[self._places[word] for word in words]]
+
+    def codes(self, words: Iterable[WordLike]) -> list[Code]:
+        """The distinct ones, the commonest first."""
+        counts = Counter(to_words(words))
+        require_known(counts, self.symbols)
+        letter_of = dict(zip(self.symbols, self.letters, strict=True))
+        return ["".join(map(letter_of.__getitem__, word)) for word, _ in counts.most_common()]
 
     def block(self, prefixes: Sequence[Code], suffixes: Sequence[Code]) -> Array:
         """The columns of one suffix, one for each output, are side by side."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -16,11 +16,12 @@ from exactwfa.learning.extraction.blocks import CLEAR_GAP, ROUNDINGS, Block, val
 from exactwfa.learning.extraction.probes import Probes
 from exactwfa.learning.extraction.search import Found, search, search_lengths
 from exactwfa.learning.spectral.algorithm import Arrays
-from exactwfa.types import AlphabetLike
+from exactwfa.types import AlphabetLike, WordLike
 
 _LEAST_QUERIES = 1000
 _LEAST_PER_LETTER = 8  # queries, which pay for the shifts of a basis of two words
 _TEST_WORDS = 1000  # at most, in each of three draws: to choose, to test, and to test longer words
+_GIVEN_SHARE = 0.1  # of the queries, for the words that the user gives
 _EVENNESSES = (1, 0.5, 0)  # the scalings that are tried when no gap decides
 _RANKS_TRIED = 14  # in geometric steps, beside those at a gap
 _NEARLY_BEST = 1.2  # fewer states win if their error is within this factor of the least
@@ -117,6 +118,7 @@ def extract(
     alphabet: AlphabetLike,
     states: int | None = None,
     *,
+    words: Iterable[WordLike] = (),
     batched: bool = False,
     max_queries: int = 200_000,
     max_length: int | None = None,
@@ -137,6 +139,9 @@ def extract(
     states : int, optional
         By default the gap in the singular values decides. Without a gap, it is about the fewest
         states that do best on a set of probing words.
+    words : iterable of words, optional
+        Words on which the function matters, such as a training sample. The search tries them too,
+        the commonest first, with up to a tenth of its queries. They can reveal rare states.
     batched : bool
         Whether the function takes a list of up to 4,096 words, of mixed lengths, and returns a
         value for each.
@@ -172,6 +177,7 @@ def extract(
     least_queries = max(_LEAST_QUERIES, _LEAST_PER_LETTER * len(answers.letters))
     max_queries = to_count(max_queries, "for this alphabet, max_queries", least_queries)
     probes = Probes(answers, to_count(seed, "a seed"))
+    probes.ask(answers.codes(words)[: int(_GIVEN_SHARE * max_queries)])
     n_tests = min(_TEST_WORDS, max_queries // 20)
     found = search(answers, probes, max_queries - 3 * n_tests, max_length)
 
@@ -183,8 +189,8 @@ def extract(
     shown = found.widest
     arrays = Block(answers, found.basis).arrays(rank)
     if not is_decided or states not in (None, rank):
-        words = probes.draw(n_tests, lengths, arrays) + found.basis.prefixes + found.basis.suffixes
-        shown, arrays = _best_fit(answers, found, states, words)
+        trials = probes.draw(n_tests, lengths, arrays) + found.basis.prefixes + found.basis.suffixes
+        shown, arrays = _best_fit(answers, found, states, trials)
 
     tests = probes.draw(n_tests, range(max(lengths.stop, fitted_length + 1)), arrays, fitted)
     longer = range(fitted_length + 1, fitted_length + _LONGER_BY + 1)

@@ -178,3 +178,17 @@ def test_batches_and_seeds():
 def test_bad_input(function, options, message):
     with pytest.raises(ew.InputError, match=message):
         extract(function, "ab", **options)
+
+
+def test_given_words_reveal_states_that_a_search_cannot_find():
+    target = ew.WFA.from_expression("(<1/2>a)* + <1/8>hgbdfceghb")
+
+    def function(word):
+        return 0.5 ** len(word) if set(word) <= {"a"} else (word == "hgbdfceghb") / 8
+
+    assert extract(function, "abcdefgh").automaton.n_states == 1
+    result = extract(function, "abcdefgh", words=["a", "hgbdfceghb", "a"])
+    assert result.automaton.n_states == target.rank()
+    assert ew.l2_distance(result.automaton, target) < 1e-12
+    with pytest.raises(ew.InputError, match="z"):
+        extract(function, "abcdefgh", words=["z"])
