@@ -40,6 +40,7 @@ _SMALL_STATE_BITS = 40
 _MOST_PRODUCTS_FOR_A_BASIS = 10**9  # of single numbers: several seconds
 _QUICK_SUBSTITUTION = 200_000  # products in Python, which take a tenth of a second
 _CUBES_PER_PRODUCT = 10  # refining a guess takes about as long as n^3 / 10 of them for each letter
+_UNEVEN_SUBSTITUTION = 2_000_000  # that beats refining a guess on states of very uneven size
 _LONGEST_SUBSTITUTION = 20_000_000  # that is worth it where floating point has failed
 
 
@@ -130,6 +131,8 @@ def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian | Substituted
         return _by_substitution(ordered)
     plain = _Frame(matrices, factor, Matrix.identity(n))
     frame = _with_small_states_scaled(plain)
+    if frame is not plain and work <= _UNEVEN_SUBSTITUTION:
+        return _by_substitution(ordered)
     found = _in_floats(frame)
     if not found and frame is not plain:  # slow cycles can make up for light paths
         found = _in_floats(plain)
