@@ -13,6 +13,14 @@ CASES = {
     "two letters": SCALAR,
     "many decades": sum(powers(Fraction(1, 10**i)) for i in range(1, 7)),
     "slow decay": powers(SLOW) + powers(Fraction(-1, 3)),
+    "slow decay on two letters": ew.WFA(
+        [1, 0, 0],
+        {
+            "a": [["0.999999999999", 0, "1e-13"], [0, "0.999999", 0], [0, 0, "1/2"]],
+            "b": [[0, "1e-13", 0], [0, 0, "-1e-7"], [0, 0, 0]],
+        },
+        [0, 0, 1],
+    ),
     "tiny": SCALAR * Fraction(1, 10**400),
     "inner states": ew.WFA.from_words({"": 1, "aab": 2, "bab": -1, "bba": 7}),
     "equal values": ew.WFA.from_words({"aba": 2}),

@@ -32,6 +32,7 @@ from exactwfa.types import FloatArray
 
 _TOLERANCE = fmpq(1, 10**15)  # for the entry i, j of a Gramian, relative to r_i r_j
 _DIGITS = 17, 20, 28, 40, 80, 320, 1280  # the slower a function decays, the more it needs
+_GRAMIAN_BITS = 160, 640, 2560  # the most to refine to; slow decay uses many of them up
 _CLEAR_WEIGHT = 2.0**-36  # in its own scale, far above the error of the basis
 _FRACTION_DIGITS = 17  # to which a weight must agree with a fraction, in its own scale
 _LONGEST_DENOMINATOR = 10**7  # with much longer ones, some fraction agrees with any number
@@ -166,7 +167,16 @@ def _has_gramian(f: Representation, values: list[arb]) -> bool:
         scaled = gramian([back @ a @ into for a in f.matrices], back @ f.final)
     except (DivergenceError, UndecidedError):  # rounding can spoil convergence
         return False
+
+    def is_sharp(x: arb_mat) -> bool:
+        return bool(balls.norm_bound(x - x.mid()) < _TOLERANCE / 100)
+
+    for bits in _GRAMIAN_BITS:
+        with working_precision(bits):
+            found = scaled.enclosure(is_sharp)
+            if is_sharp(found):
+                break
     with working_precision(FIRST_BITS):
         rest = [power * value.rsqrt() for power, value in zip(powers, values, strict=True)]
-        gap = balls.congruence(balls.diagonal_matrix(rest), scaled.enclosure()) - balls.identity(n)
+        gap = balls.congruence(balls.diagonal_matrix(rest), found) - balls.identity(n)
         return all(abs(x) < _TOLERANCE for x in gap.entries())

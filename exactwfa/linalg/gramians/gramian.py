@@ -12,7 +12,8 @@ Where most cycles are loops, `substitution.py` needs no guess.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,6 +37,8 @@ _GOOD_RESIDUAL = 2.0**-8  # of Y. The proof needs 1/2; a solver that does no bet
 _WELL_SCALED = 1e5  # the largest ratio between diagonal entries of Y that is left as it is
 _HOPELESS = 2.0**60  # an entry of Y whose rounding error alone is too large a residual
 _RESCALINGS = 3
+_LOST_BITS = 32  # that the factor Y in the bound may cost; the rest is made up for
+_INNER_BITS = 160  # that a guess gains with short numbers, where far more are needed
 _SMALL_STATE_BITS = 40
 _MOST_PRODUCTS_FOR_A_BASIS = 10**9  # of single numbers: several seconds
 _QUICK_SUBSTITUTION = 200_000  # products in Python, which take a tenth of a second
@@ -81,8 +84,8 @@ class Gramian:
     def enclosure(self, is_enough: Callable[[arb_mat], bool] | None = None) -> arb_mat:
         """Balls, refined up to the working precision or until it is enough."""
         frame = self._frame
-        goal = working_bits()
-        with working_precision(goal + self._guard_bits + balls.magnitude(self._y.trace())):
+        goal = working_bits() + max(0, balls.magnitude(self._y.trace()) - _LOST_BITS)
+        with working_precision(goal + self._spare_bits):
             matrices = frame.balls()
             start = arb_mat(frame.factor.dense)
             is_plain = frame.basis == Matrix.identity(frame.size)
@@ -90,24 +93,51 @@ class Gramian:
             # |E| <= Y in the order of symmetric matrices gives |E[i, j]| <= sqrt(Y[i, i] Y[j, j]).
             roots = arb_mat([[y.sqrt()] for y in balls.diagonal(self._y)])
             unit_error = roots * roots.transpose() * arb(0, 2)
-            x = arb_mat(frame.size, frame.size)
-            residual = start * start.transpose()
-            size = balls.norm_bound(residual)
-            negligible = size * arb(2) ** -goal
-            while not size.is_zero():
-                scale = arb(2) ** balls.magnitude(size)
-                previous = size
-                step = self._guess(residual / scale) * scale
-                x = x + step
-                residual = residual + congruence_sum(matrices, step) - step
-                size = balls.norm_bound(residual)
-                progress.report(f"refining a Gramian: residual {size.str(2, radius=False)}")
-                enclosure = x + unit_error * size
-                if basis is not None:
-                    enclosure = balls.congruence(basis, enclosure)
-                if not negligible < size < previous / 2 or (is_enough and is_enough(enclosure)):
-                    return enclosure
-            return x
+
+            def enclosed(x: arb_mat, size: arb) -> arb_mat:
+                widened = x + unit_error * size
+                return widened if basis is None else balls.congruence(basis, widened)
+
+            guess = self._sharper_guess if goal > 3 * _INNER_BITS else self._guess
+            for x, size in _refinements(matrices, start * start.transpose(), guess, goal):
+                if is_enough and is_enough(enclosed(x, size)):
+                    break
+            return enclosed(x, size)
+
+    @property
+    def _spare_bits(self) -> int:
+        return self._guard_bits + balls.magnitude(self._y.trace())
+
+    def _sharper_guess(self, constant: arb_mat) -> arb_mat:
+        """Refined with short numbers, so that few steps need the long ones."""
+        with working_precision(_INNER_BITS + self._spare_bits):
+            steps = _refinements(self._frame.balls(), constant, self._guess, _INNER_BITS)
+            x, _ = deque(steps, maxlen=1).pop()
+            return x.mid()
+
+
+def _refinements(
+    matrices: Sequence[arb_mat], constant: arb_mat, guess: Solver, bits: int
+) -> Iterator[tuple[arb_mat, arb]]:
+    """Ever better solutions of X = C + T(X), each with a bound on the norm of its residual.
+
+    They end when the residual has shrunk by so many bits, or has stopped shrinking.
+    """
+    x = arb_mat(constant.nrows(), constant.nrows())
+    residual = constant
+    size = balls.norm_bound(residual)
+    negligible = size * arb(2) ** -bits
+    while True:
+        scale = arb(2) ** balls.magnitude(size)
+        previous = size
+        step = guess(residual / scale) * scale
+        x = x + step
+        residual = residual + congruence_sum(matrices, step) - step
+        size = balls.norm_bound(residual)
+        progress.report(f"refining a Gramian: residual {size.str(2, radius=False)}")
+        yield x, size
+        if not negligible < size < previous / 2:
+            return
 
 
 def congruence_sum(matrices: Sequence[arb_mat], x: arb_mat) -> arb_mat:
@@ -206,7 +236,7 @@ def _in_floats(frame: _Frame) -> Gramian | None:
         if not remaining or sizes.max() < _WELL_SCALED * sizes.min():
             break
         frame = frame.scaled(np.log2(sizes) / 2)
-    return _proven(frame, gramian_guesses.on_balls(solve), y)
+    return _proven(frame, gramian_guesses.on_balls(solve, sizes.max()), y)
 
 
 def _proven(frame: _Frame, guess: Solver, rough: FloatArray) -> Gramian | None:

@@ -6,6 +6,7 @@ Nothing here is proven. `gramian.py` checks each guess against its residual.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -24,6 +25,10 @@ FloatGuess: TypeAlias = Callable[[FloatArray, float], FloatArray]
 LinearMap: TypeAlias = Callable[[FloatArray], FloatArray]
 
 _MOST_SQUARINGS_IN_FLOATS = 50
+_MOST_STATES_TO_ELIMINATE = 64  # whose 2,080 pairs take a few tenths of a second
+_FINEST_RESIDUAL, _COARSEST_RESIDUAL = 2.0**-38, 2.0**-10  # to ask of one guess
+_ROUNDING = 2.0**-50  # of a few operations on doubles
+_SLOW_LOOP = 0.01  # 1 - a^2 for a loop of weight a, below which it holds an iteration up
 
 
 def in_floats(matrices: Sequence[Matrix]) -> FloatGuess:
@@ -40,8 +45,10 @@ def in_floats(matrices: Sequence[Matrix]) -> FloatGuess:
     return symmetric_solution
 
 
-def on_balls(solve: FloatGuess) -> Solver:
-    return lambda constant: arb_mat(solve(to_floats(constant), 2.0**-38).tolist())
+def on_balls(solve: FloatGuess, growth: float) -> Solver:
+    """X can be so many times as large as C, and its rounding then leaves that much residual."""
+    tolerance = min(max(_FINEST_RESIDUAL, growth * _ROUNDING), _COARSEST_RESIDUAL)
+    return lambda constant: arb_mat(solve(to_floats(constant), tolerance).tolist())
 
 
 def _by_doubling(a: FloatArray) -> FloatGuess:
@@ -91,15 +98,49 @@ def _by_gmres(matrices: Sequence[Matrix], arrays: list[FloatArray]) -> FloatGues
         return LinearOperator((n * n, n * n), lambda x: function(x.reshape(n, n)), dtype=float)
 
     equation = operator(lambda x: x - sum(a @ x @ a.T for a in arrays))
+    sweep = sweep or _over_slow_loops(arrays)
     preconditioner = operator(sweep) if sweep else None
 
+    iterate = partial(gmres, equation, restart=100, M=preconditioner)
+    if n <= _MOST_STATES_TO_ELIMINATE:
+        _, has_stalled = iterate(np.eye(n).ravel(), rtol=_FINEST_RESIDUAL, maxiter=1)
+        if has_stalled:
+            eliminate = _by_elimination(arrays)
+            return lambda constant, tolerance: eliminate(constant)
+
     def solve(constant: FloatArray, tolerance: float) -> FloatArray:
-        x, _ = gmres(
-            equation, constant.ravel(), rtol=tolerance, restart=100, maxiter=4, M=preconditioner
-        )
+        x, _ = iterate(constant.ravel(), rtol=tolerance, maxiter=4)
         return np.reshape(x, (n, n))
 
     return solve
+
+
+def _by_elimination(arrays: list[FloatArray]) -> LinearMap:
+    """On the unordered pairs of states. Slow decay does not hold it up."""
+    from scipy.linalg.lapack import dgetrf, dgetrs
+
+    n = len(arrays[0])
+    first, second = np.triu_indices(n)
+    system = np.eye(len(first))
+    for a in arrays:
+        system -= a[np.ix_(first, first)] * a[np.ix_(second, second)]
+        system -= a[np.ix_(first, second)] * a[np.ix_(second, first)] * (first != second)
+    factors, pivots, _ = dgetrf(system, overwrite_a=True)
+
+    def solve(constant: FloatArray) -> FloatArray:
+        x = np.empty((n, n))
+        x[first, second], _ = dgetrs(factors, pivots, constant[first, second])
+        x[second, first] = x[first, second]
+        return x
+
+    return solve
+
+
+def _over_slow_loops(arrays: list[FloatArray]) -> LinearMap | None:
+    """The solution for the loops alone, if some are slow and none diverges."""
+    loops = np.array([a.diagonal() for a in arrays])
+    divisors = 1 - loops.T @ loops
+    return (lambda constant: constant / divisors) if 0 < divisors.min() < _SLOW_LOOP else None
 
 
 def _by_substitution(triangular: list[FloatArray], order: list[int]) -> LinearMap | None:

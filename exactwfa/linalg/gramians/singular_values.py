@@ -172,10 +172,12 @@ def _improvement(s: list[list[arb]], gram: list[list[arb]], goal: int) -> arb_ma
         for j in range(i):
             coupling = s[i][j] - (values[i] + values[j]) / 2 * gram[i][j]
             gap = values[j] - values[i]
+            if abs(coupling) <= negligible * min(abs(values[i]), abs(values[j])):
+                continue  # between equal values, turning would never end
             if abs(coupling) * 64 < abs(gap):
                 newton[i, j] = coupling / gap
             else:
-                is_close[i, j] = abs(coupling) > negligible * abs(values[i])
+                is_close[i, j] = True
     count, cluster = connected_components(is_close, directed=False)
     for (i, j), angle in newton.items():
         if cluster[i] != cluster[j]:

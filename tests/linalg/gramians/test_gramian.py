@@ -26,7 +26,16 @@ def birth_and_death(n):
     return ew.WFA.from_arcs({0: 1}, arcs + [(j, "d", i, "2/3") for i, _, j, _ in arcs], {0: 1})
 
 
+def slow_loops(n, letters):
+    rates = [Fraction(1, 10 ** (2 * i + 1)) for i in range(n)]
+    arcs = [(i, "a", i, 1 - rate) for i, rate in enumerate(rates)]
+    arcs += [(i, letters[-1], j, rates[i] / (2 * n)) for i in range(n) for j in range(n) if i != j]
+    return ew.WFA.from_arcs({0: 1}, arcs, {0: 1})
+
+
 MODELS = {
+    "slow loops on one letter": slow_loops(5, "a"),
+    "slow loops on two letters": slow_loops(5, "ab"),
     "dense": dense(5, 0, outputs=2, weight=small),
     "one letter": dense(6, 0, "a", weight=small),
     "no letter": dense(3, 0, ""),
@@ -41,7 +50,7 @@ MODELS = {
 
 
 @pytest.mark.parametrize("f", MODELS.values(), ids=MODELS)
-@pytest.mark.parametrize("bits", [20, 200])
+@pytest.mark.parametrize("bits", [20, 200, 700])
 def test_the_balls_hold_the_exact_sums(f, bits):
     n, record = f.n_states, f.representation
     from_state = [ew.WFA([int(i == j) for j in range(n)], f.transitions, f.final) for i in range(n)]
