@@ -37,6 +37,7 @@ _GOOD_RESIDUAL = 2.0**-8  # of Y. The proof needs 1/2; a solver that does no bet
 _WELL_SCALED = 1e5  # the largest ratio between diagonal entries of Y that is left as it is
 _HOPELESS = 2.0**60  # an entry of Y whose rounding error alone is too large a residual
 _RESCALINGS = 3
+_MOST_STATES_FOR_PRECISE_ELIMINATION = 16  # whose 136 pairs take about a second
 _LOST_BITS = 32  # that the factor Y in the bound may cost; the rest is made up for
 _INNER_BITS = 160  # that a guess gains with short numbers, where far more are needed
 _SMALL_STATE_BITS = 40
@@ -171,8 +172,10 @@ def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian | Substituted
     if ordered.outside and ordered.work <= _LONGEST_SUBSTITUTION:
         return _by_substitution(ordered)
     _check_mixture(matrices, n)
-    with_more_digits = _by_precise_doubling if len(matrices) == 1 else _in_better_basis
-    found = with_more_digits(frame)
+    if len(matrices) == 1:
+        found = _by_precise_doubling(frame)
+    else:
+        found = _in_better_basis(frame) or _by_precise_elimination(frame)
     if found:
         return found
     raise UndecidedError("the sum over all words diverges, or is too ill conditioned to enclose")
@@ -265,6 +268,32 @@ def _by_precise_doubling(frame: _Frame) -> Gramian | None:
             if _is_good(frame, y):
                 return Gramian(frame, guess, y, bits // 2)
     return None
+
+
+def _by_precise_elimination(frame: _Frame) -> Gramian | None:
+    """For a few states that decay too slowly for floats in any basis."""
+    if frame.size > _MOST_STATES_FOR_PRECISE_ELIMINATION:
+        return None
+    for bits in 256, 1024:
+        try:
+            guess = gramian_guesses.by_precise_elimination(frame.matrices, bits)
+        except ZeroDivisionError:
+            continue
+        with working_precision(bits):
+            y = guess(balls.identity(frame.size))
+            if _is_good(frame, y):
+                return Gramian(frame, guess, y, bits // 2) if _is_positive(y) else None
+    return None
+
+
+def _is_positive(y: arb_mat) -> bool:
+    """Whether a symmetric matrix is proven to be congruent to one near the identity."""
+    factor = balls.approximate_cholesky(y)
+    if factor is None:
+        return False
+    identity = balls.identity(y.nrows())
+    back = factor.solve(identity, nonstop=True)
+    return bool(balls.norm_bound(balls.congruence(back, y) - identity) < 1)
 
 
 def _in_better_basis(frame: _Frame) -> Gramian | None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import combinations_with_replacement, product
 from typing import TypeAlias
 
 import numpy as np
@@ -14,10 +15,10 @@ from flint import arb_mat
 
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.linalg import thresholds
-from exactwfa.linalg.balls import congruence, norm_bound, to_floats
+from exactwfa.linalg.balls import congruence, identity, norm_bound, to_floats
 from exactwfa.linalg.export import float_array
 from exactwfa.linalg.graph import postorder, successors
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.types import FloatArray
 
 Solver: TypeAlias = Callable[[arb_mat], arb_mat]  # from C to X, both symmetric
@@ -81,6 +82,27 @@ def by_precise_doubling(a: Matrix, bits: int) -> Solver:
     return solve
 
 
+def by_precise_elimination(matrices: Sequence[Matrix], bits: int) -> Solver:
+    """On the unordered pairs of a few states. It raises ZeroDivisionError if that is singular."""
+    n = matrices[0].shape[0]
+    pairs = positions(combinations_with_replacement(range(n), 2))
+    place = {(i, j): pairs[min(i, j), max(i, j)] for i, j in product(range(n), repeat=2)}
+    with working_precision(bits):
+        system = identity(len(pairs))
+        for a in matrices:
+            rows = arb_mat(a.dense).tolist()
+            for (i, j), (k, m) in product(pairs, place):
+                system[place[i, j], place[k, m]] -= rows[i][k] * rows[j][m]
+        inverse = system.solve(identity(len(pairs)), algorithm="approx")
+
+    def solve(constant: arb_mat) -> arb_mat:
+        with working_precision(bits):
+            x = (inverse * arb_mat([[constant[pair]] for pair in pairs])).mid()
+        return arb_mat(n, n, [x[row, 0] for row in place.values()])
+
+    return solve
+
+
 def _by_gmres(matrices: Sequence[Matrix], arrays: list[FloatArray]) -> FloatGuess:
     from scipy.sparse.linalg import LinearOperator, gmres
 
@@ -98,8 +120,8 @@ def _by_gmres(matrices: Sequence[Matrix], arrays: list[FloatArray]) -> FloatGues
         return LinearOperator((n * n, n * n), lambda x: function(x.reshape(n, n)), dtype=float)
 
     equation = operator(lambda x: x - sum(a @ x @ a.T for a in arrays))
-    sweep = sweep or _over_slow_loops(arrays)
-    preconditioner = operator(sweep) if sweep else None
+    rough = sweep or _over_slow_loops(arrays)
+    preconditioner = operator(rough) if rough else None
 
     iterate = partial(gmres, equation, restart=100, M=preconditioner)
     if n <= _MOST_STATES_TO_ELIMINATE:

@@ -33,7 +33,15 @@ def slow_loops(n, letters):
     return ew.WFA.from_arcs({0: 1}, arcs, {0: 1})
 
 
+def on_the_edge(scale):
+    """Its radius is the square of the scale, and its basis hides that."""
+    loops = {"a": Fraction(3, 5) * scale, "b": Fraction(4, 5) * scale}
+    matrices = {a: [[x, 1, 0], [0, "1/2", 1], [0, 0, "-1/3"]] for a, x in loops.items()}
+    return ew.WFA([1, 0, 0], matrices, [1, 1, 1]).change_basis(invertible(3, 0))
+
+
 MODELS = {
+    "too slow for floats": on_the_edge(1 - Fraction(1, 10**30)),
     "slow loops on one letter": slow_loops(5, "a"),
     "slow loops on two letters": slow_loops(5, "ab"),
     "dense": dense(5, 0, outputs=2, weight=small),
@@ -70,3 +78,10 @@ def test_divergence_is_proved(scale):
     f = dense(8, 1, weight=lambda rng: Fraction(rng.randint(-9, 9), 20) * Fraction(scale))
     with pytest.raises(ew.DivergenceError):
         gramian(f.representation.matrices, f.representation.final)
+
+
+@pytest.mark.parametrize("scale", [1, 1 + Fraction(1, 10**30)])
+def test_a_sum_just_beyond_the_edge_is_never_enclosed(scale):
+    f = on_the_edge(scale).representation
+    with pytest.raises((ew.DivergenceError, ew.UndecidedError)):
+        gramian(f.matrices, f.final)
