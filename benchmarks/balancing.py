@@ -9,7 +9,6 @@ import exactwfa as ew
 from benchmarks import models
 from benchmarks.approximation import _system
 from benchmarks.timing import DATA, best, heading, row, seconds
-from exactwfa.automata.balanced import balanced
 from exactwfa.systems import LinearSystem
 
 _KEPT = 9
@@ -46,7 +45,7 @@ def _truncated(model):
 
 
 def _balanced(f):
-    return float(balanced(f).error)
+    return float(ew.WFA.balanced(f).error)
 
 
 def _table(title, prepared):

@@ -3,7 +3,6 @@
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import weight_text
 from exactwfa.automata.approximation import Approximation, approximate
-from exactwfa.automata.balanced import balanced
 from exactwfa.automata.builders import constant, count, from_dfa, from_hmm, length
 from exactwfa.automata.compare import (
     Counterexample,
@@ -64,7 +63,6 @@ __all__ = [
     "RoundingWarning",
     "UndecidedError",
     "approximate",
-    "balanced",
     "certificate",
     "check_answer",
     "complete_basis",

@@ -43,7 +43,6 @@ CALLS = [
     (ew.approximate, F, 0),
     (lambda norm: ew.approximate(ew.WFA([1], {"a": [["1/2"]]}, [1]), 0, norm=norm), "hankel"),
     (F.on_vectors, [[1, 0]]),
-    (ew.balanced, F),
     (lambda error: ew.approximate(F, max_error=error), 1),
     (F.select_input, 0),
     (LinearSystem, [[0]], [1], [1], 0, False, None),

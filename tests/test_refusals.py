@@ -25,7 +25,7 @@ OF_AUTOMATA = [
     ew.WFA.expected_length,
     ew.WFA.norm,
     ew.WFA.singular_values,
-    ew.balanced,
+    ew.WFA.balanced,
     ew.WFA.prefix_version,
     ew.WFA.suffix_version,
     ew.WFA.substring_version,

@@ -108,6 +108,13 @@ def approximate(
     return _with_error(checked(f), size)
 
 
+def balanced(f: WFA) -> Approximation:
+    from exactwfa.kernels.analysis.balanced_form import balanced_form  # which imports NumPy
+
+    form, error = balanced_form(f.minimize().representation, balancing(f))
+    return Approximation(WFA.from_representation(form), error, Enclosure.of(error.upper))
+
+
 def requested_size(states: int | None, max_error: WeightLike | None) -> int | fmpq:
     """The number of states as an int, or else the allowed error as a rational."""
     if (states is None) == (max_error is None):

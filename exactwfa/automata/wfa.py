@@ -52,6 +52,8 @@ from exactwfa.types import (
 if TYPE_CHECKING:
     from sympy import Expr
 
+    from exactwfa.automata.approximation import Approximation
+
 
 class WFA:
     """A weighted finite automaton: f(w) = initial * transitions[w_1] * ... * final.
@@ -1257,6 +1259,34 @@ class WFA:
         [Enclosure(1.33333333333333)]
         """
         return list(self._balancing.values)
+
+    def balanced(self) -> Approximation:
+        """The singular value automaton, whose Gramians are the diagonal of the singular values s.
+
+        Returns
+        -------
+        Approximation
+            The entry i, j of each Gramian of its automaton is proven to be within 1e-15 sqrt(s_i
+            s_j) of that diagonal matrix. The weights are rounded, and `error` is the l2 distance
+            from f that this causes. It is 0 if the weights are found to be short fractions. Where
+            the singular values are distinct, the basis of f affects only the last digits.
+
+        Raises
+        ------
+        DivergenceError
+            If the l2 norm of f is infinite.
+        InputError
+            If a weight is not rational.
+
+        Examples
+        --------
+        >>> result = WFA([8], {"a": [["1/3"]]}, ["1/2"]).balanced()
+        >>> result.automaton, result.error
+        (WFA([2], {'a': [['1/3']]}, [2]), Enclosure(0))
+        """
+        from exactwfa.automata.approximation import balanced  # which builds on this class
+
+        return balanced(self)
 
     @cached_property
     def _balancing(self) -> Balancing:

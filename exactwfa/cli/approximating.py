@@ -33,6 +33,7 @@ _ROWS = 8  # each needs a proof of its own
 @count_option("--states", 0, help="Keep this many states.")
 @tolerance_option("--max-error", "Keep as few states as this error allows.")
 @choice_option("--norm", NORM_NAMES, "The norm of the error; hankel needs one letter", default="l2")
+@click.option("--balanced", is_flag=True, help="Keep all states, in the singular value automaton.")
 @output_option("Write the smaller model.")
 @plot_option
 @reading_options
@@ -41,6 +42,7 @@ def approximate(
     states: int | None,
     max_error: Fraction | None,
     norm: Norm,
+    balanced: bool,
     output: Path | None,
     picture: Path | None,
     read: Reader,
@@ -49,13 +51,16 @@ def approximate(
 
     Without --states or --max-error, print the error for several numbers of states.
     """
-    require_apart("--states", "--max-error")
-    is_chosen = states is not None or max_error is not None
-    if output is not None and not is_chosen:
-        raise ew.InputError("to write a model, give --states or --max-error")
+    require_apart("--states", "--max-error", "--balanced")
+    require_apart("--norm", "--balanced")
+    has_size = states is not None or max_error is not None
+    if output is not None and not (has_size or balanced):
+        raise ew.InputError("to write a model, give --states, --max-error or --balanced")
     require_output(output)
     f = read(model)
-    chosen = ew.approximate(f, states, max_error=max_error, norm=norm) if is_chosen else None
+    chosen = f.balanced() if balanced else None
+    if has_size:
+        chosen = ew.approximate(f, states, max_error=max_error, norm=norm)
     results = {} if chosen is None else {chosen.automaton.n_states: chosen}
     if chosen is None or picture is not None:
         sizes = [k for k in _spread(f.rank()) if k not in results]

@@ -5,7 +5,6 @@ import mpmath
 import pytest
 
 import exactwfa as ew
-from exactwfa.automata.balanced import balanced
 from tests.cases import SCALAR, powers
 
 SLOW = 1 - Fraction(1, 10**30)
@@ -61,7 +60,7 @@ def in_another_basis(f):
 @pytest.mark.parametrize("name", CASES)
 def test_both_gramians_are_the_diagonal_of_the_singular_values(name):
     f = CASES[name].minimize().representation
-    g = balanced(CASES[name]).automaton.representation
+    g = ew.WFA.balanced(CASES[name]).automaton.representation
     assert g.n_states == f.n_states
     with mpmath.workdps(200):
         both = gramian(f) * gramian(f.transposed())
@@ -76,7 +75,7 @@ def test_both_gramians_are_the_diagonal_of_the_singular_values(name):
 @pytest.mark.parametrize("name", ["two letters", "slow decay", "two inputs and outputs"])
 def test_the_error_is_that_of_the_automaton_returned(name):
     f = CASES[name]
-    result = balanced(f)
+    result = ew.WFA.balanced(f)
     gap = (f - result.automaton).representation
     with mpmath.workdps(200):
         initial = in_mpmath(gap.initial)
@@ -89,7 +88,7 @@ def test_the_error_is_that_of_the_automaton_returned(name):
 @pytest.mark.parametrize("name", [name for name in CASES if name not in ("tiny", "equal values")])
 def test_the_basis_does_not_matter(name):
     f = CASES[name].minimize()
-    ours, theirs = (balanced(g).automaton.to_numpy() for g in (f, in_another_basis(f)))
+    ours, theirs = (ew.WFA.balanced(g).automaton.to_numpy() for g in (f, in_another_basis(f)))
     for x, y in zip(ours, theirs, strict=True):
         assert x == pytest.approx(y, rel=1e-12, abs=1e-16)
 
@@ -97,26 +96,26 @@ def test_the_basis_does_not_matter(name):
 def test_a_rational_balanced_form_is_found_exactly():
     """Its Gramians are both diag(81/8, 81/32)."""
     form = ew.WFA([[3, 0], [0, "3/2"]], {"a": [["1/3", 0], [0, "-1/3"]]}, [[3, 0], [0, "3/2"]])
-    result = balanced(in_another_basis(form))
+    result = ew.WFA.balanced(in_another_basis(form))
     assert result.automaton.representation == form.representation
     assert result.error.upper == result.bound.upper == 0
 
 
 def test_equal_values_are_balanced_from_any_basis():
-    result = balanced(in_another_basis(CASES["equal values"].minimize()))
+    result = ew.WFA.balanced(in_another_basis(CASES["equal values"].minimize()))
     with mpmath.workdps(50):
         assert mpmath.mnorm(gramian(result.automaton.representation) - 2 * mpmath.eye(4)) < 1e-14
 
 
 def test_the_zero_function_has_no_states():
-    result = balanced(SCALAR - SCALAR)
+    result = ew.WFA.balanced(SCALAR - SCALAR)
     assert (result.automaton.n_states, result.error.upper) == (0, 0)
 
 
 def test_a_function_without_letters_is_balanced():
-    assert balanced(ew.WFA([-9], {}, [1])).automaton.representation.final[0, 0] == -3
+    assert ew.WFA.balanced(ew.WFA([-9], {}, [1])).automaton.representation.final[0, 0] == -3
 
 
 def test_an_infinite_norm_is_refused():
     with pytest.raises(ew.DivergenceError):
-        balanced(powers(1))
+        ew.WFA.balanced(powers(1))

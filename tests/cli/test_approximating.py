@@ -66,3 +66,10 @@ def test_approximate_in_the_hankel_norm(run):
     assert "Hankel error" in run("approximate", model, "--norm", "hankel")[1]
     status, _, message = run("approximate", "(<1/3>a + <1/3>b)*", "--norm", "hankel")
     assert status and "one letter" in message
+
+
+def test_the_singular_value_automaton_is_written(run, tmp_path):
+    expression = "(<1/2>a + <1/4>b)* + (<1/3>a)*"
+    run("approximate", expression, "--balanced", "-o", tmp_path / "balanced.json")
+    expected = ew.WFA.from_expression(expression).balanced().automaton
+    assert ew.load(tmp_path / "balanced.json").transitions == expected.transitions
