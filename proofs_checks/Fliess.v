@@ -49,7 +49,7 @@ Definition has_rank m d (f : word -> 'M[F]_(m, d)) r :=
 
 (* A row of a Hankel block is a prefix with an input, and a column a suffix with an output.
    So the slices of the outputs stand side by side. A shifted block has w in the middle. *)
-Definition shifted m d (f : word -> 'M[F]_(m, d)) w
+Definition shifted (R : comRingType) m d (f : word -> 'M[R]_(m, d)) w
     p q (u : 'I_p -> word * 'I_m) (v : 'I_q -> word * 'I_d) :=
   \matrix_(i, j) f ((u i).1 ++ w ++ (v j).1) (u i).2 (v j).2.
 Notation hankel f u v := (shifted f [::] u v).
@@ -69,19 +69,36 @@ Definition direct_sum m n k d e (A : wfa F m n d) (B : wfa F m k e) :=
   WFA (row_mx (initial A) (initial B)) (fun a => block_mx (arcs A a) 0 0 (arcs B a))
       (block_mx (final A) 0 0 (final B)).
 
-(* What check_step in exactwfa/verifier.py requires of each step of a certificate. *)
-Definition forward_step m n k d (A : wfa F m n d) (B : wfa F m k d) (M : 'M_(k, n)) :=
+(* n words reach independent vectors. *)
+Definition reachable m n d (A : wfa F m n d) := exists u : 'I_n -> _, row_free (reached A u).
+
+(* What exactwfa/verifier.py checks. K is the rationals, or the integers modulo any number. *)
+Section Certificates.
+Variable K : comUnitRingType.
+
+(* What check_step requires of each step of a certificate. *)
+Definition forward_step m n k d (A : wfa K m n d) (B : wfa K m k d) (M : 'M_(k, n)) :=
   [/\ initial A = initial B *m M, forall a, M *m arcs A a = arcs B a *m M
     & M *m final A = final B].
-Inductive steps m d n (A : wfa F m n d) : forall k, wfa F m k d -> Prop :=
+Inductive steps m d n (A : wfa K m n d) : forall k, wfa K m k d -> Prop :=
 | NoStep : steps A A
-| Forward k l (B : wfa F m k d) (C : wfa F m l d) M :
+| Forward k l (B : wfa K m k d) (C : wfa K m l d) M :
     steps A B -> forward_step B C M -> steps A C
-| Backward k l (B : wfa F m k d) (C : wfa F m l d) M :
+| Backward k l (B : wfa K m k d) (C : wfa K m l d) M :
     steps A B -> forward_step (transposed B) (transposed C) M -> steps A C.
 
-(* What check_independent requires: n words reach independent vectors. *)
-Definition reachable m n d (A : wfa F m n d) := exists u : 'I_n -> _, row_free (reached A u).
+(* What check_independent requires of n words. If the weights have a modulus, the vectors of the
+   words form an invertible matrix. If K is a field, the verifier picks a number p and works modulo
+   p. Then R is the ring of the fractions whose denominators are invertible modulo p, and S the
+   integers modulo p. The initial weights and the arcs must lie in R; the final weights need not. *)
+Inductive independent m n d (A : wfa K m n d) : Prop :=
+| Invertible (u : 'I_n -> _) : reached A u \in unitmx -> independent A
+| InAQuotient (R S : comRingType) (embed : {rmorphism R -> K}) (reduce : {rmorphism R -> S})
+      (B : wfa R m n d) (u : 'I_n -> _) :
+    (forall x : K, x != 0 -> x \is a GRing.unit) -> injective embed ->
+    initial A = map_mx embed (initial B) -> (forall a, arcs A a = map_mx embed (arcs B a)) ->
+    \det (reached (mapped B reduce) u) != 0 -> independent A.
+End Certificates.
 
 (** * Part 2. Statements *)
 
@@ -96,10 +113,19 @@ Definition realization := forall m d (f : word -> 'M_(m, d)) r,
 (* Fliess's theorem, for any number of outputs. *)
 Definition fliess := forall m d (f : word -> 'M_(m, d)) r, has_rank f r <-> has_hankel_rank f r.
 
-(* Any rank factorization P S of a complete block gives a minimal automaton. P' is any left
-   inverse of P, and S' any right inverse of S, such as their pseudo-inverses. If the block
-   has the empty word on both sides, the two ends are its rows of P and its columns of S. *)
+(* Any rank factorization P S of a complete block gives a minimal automaton. The block has the empty
+   word on both sides, in the rows "top" and the columns "first". The two ends of the automaton are
+   those rows of P and those columns of S. P' is any left inverse of P, and S' any right inverse
+   of S, such as their pseudo-inverses. *)
 Definition spectral_formula := forall m d (f : word -> 'M_(m, d)) p q r u v
+    (P : 'M_(p, r)) (S : 'M_(r, q)) P' S' (top : 'I_m -> 'I_p) (first : 'I_d -> 'I_q),
+  complete f u v -> hankel f u v = P *m S -> P' *m P = 1%:M -> S *m S' = 1%:M ->
+  (forall i, u (top i) = ([::], i)) -> (forall j, v (first j) = ([::], j)) ->
+  let A := WFA (rowsub top P) (fun a => P' *m shifted f [:: a] u v *m S') (colsub first S) in
+  computes A f /\ has_rank f r.
+
+(* A complete block that lacks the empty word serves too, with other ends. *)
+Definition spectral_formula_any_block := forall m d (f : word -> 'M_(m, d)) p q r u v
     (P : 'M_(p, r)) (S : 'M_(r, q)) P' S',
   complete f u v -> hankel f u v = P *m S -> P' *m P = 1%:M -> S *m S' = 1%:M ->
   let A := WFA (hankel f (@empty_words m) v *m S') (fun a => P' *m shifted f [:: a] u v *m S')
@@ -125,15 +151,10 @@ Definition joint_rank := forall m d e (f : word -> 'M_(m, d)) (g : word -> 'M_(m
   has_rank f r -> has_rank g s -> exists2 t, has_rank (joint f g) t & (maxn r s <= t <= r + s)%N.
 
 (* What the verifier checks implies what it prints: the same function, and no fewer states. *)
-Definition verifier_sound := forall m n r d (A : wfa F m n d) (B : wfa F m r d),
-  steps A B -> reachable B -> reachable (transposed B) ->
-  computes B (value A) /\ has_rank (value A) r.
-
-(* The verifier tests independence modulo a number p, which is enough. For it, R is the ring of
-   the fractions whose denominators are invertible modulo p, and S the integers modulo p. *)
-Definition modular_check_sound := forall (R S : comRingType) m n d (A : wfa R m n d)
-    (embed : {rmorphism R -> F}) (reduce : {rmorphism R -> S}) (u : 'I_n -> _),
-  injective embed -> \det (reached (mapped A reduce) u) != 0 -> reachable (mapped A embed).
+Definition verifier_sound := forall (K : comUnitRingType) m n r d
+    (A : wfa K m n d) (B : wfa K m r d),
+  steps A B -> independent B -> independent (transposed B) ->
+  computes B (value A) /\ forall k (C : wfa K m k d), computes C (value A) -> (r <= k)%N.
 
 (** * Part 3. Proofs *)
 
@@ -162,24 +183,27 @@ End Words.
 Theorem features_compose_holds : features_compose.
 Proof. exact: features_rcons. Qed.
 
-Lemma along_transposed m n d (A : wfa F m n d) w : along (transposed A) (rev w) = (along A w)^T.
+Lemma along_transposed (R : comRingType) m n d (A : wfa R m n d) w :
+  along (transposed A) (rev w) = (along A w)^T.
 Proof.
 elim: w => [|a w IH] /=; first by rewrite trmx1.
 by rewrite rev_cons -cats1 along_cat IH /= mulmx1 trmx_mul.
 Qed.
 
-Lemma value_transposed m n d (A : wfa F m n d) w : value (transposed A) (rev w) = (value A w)^T.
+Lemma value_transposed (R : comRingType) m n d (A : wfa R m n d) w :
+  value (transposed A) (rev w) = (value A w)^T.
 Proof. by rewrite /value /features along_transposed !trmx_mul mulmxA. Qed.
 
 (** ** A block factors through the states *)
 
 Definition mirrored p k (v : 'I_p -> word * 'I_k) j := (rev (v j).1, (v j).2).
 
-Lemma mirrored_twice m n d (A : wfa F m n d) p (v : 'I_p -> _) :
+Lemma mirrored_twice (R : comRingType) m n d (A : wfa R m n d) p (v : 'I_p -> _) :
   reached A (mirrored (mirrored v)) = reached A v.
 Proof. by apply/matrixP => i k; rewrite [LHS]mxE [RHS]mxE /= revK. Qed.
 
-Lemma hankel_factors m n d (A : wfa F m n d) f p q (u : 'I_p -> _) (v : 'I_q -> _) :
+Lemma hankel_factors (R : comRingType) m n d (A : wfa R m n d)
+    f p q (u : 'I_p -> _) (v : 'I_q -> _) :
   computes A f -> hankel f u v = reached A u *m (reached (transposed A) (mirrored v))^T.
 Proof.
 move=> Af; apply/matrixP => i j; rewrite [LHS]mxE -Af /value /features along_cat /=.
@@ -211,7 +235,7 @@ Qed.
 Definition append T p q (u : 'I_p -> T) (v : 'I_q -> T) i :=
   match split i with inl j => u j | inr j => v j end.
 
-Lemma hankel_append m d (f : word -> 'M_(m, d)) p q p' q'
+Lemma hankel_append m d (f : word -> 'M[F]_(m, d)) p q p' q'
     (u : 'I_p -> _) (v : 'I_q -> _) (u' : 'I_p' -> _) (v' : 'I_q' -> _) :
   hankel f (append u u') (append v v') =
   block_mx (hankel f u v) (hankel f u v') (hankel f u' v) (hankel f u' v').
@@ -244,7 +268,7 @@ by congr (_ *m _ *m _ = _); apply/matrixP => i j; rewrite !mxE /= -?catA.
 Qed.
 End Complete.
 
-Theorem spectral_formula_holds : spectral_formula.
+Theorem spectral_formula_any_block_holds : spectral_formula_any_block.
 Proof.
 move=> m d f p q r u v P S P' S' is_complete HPS PP SS A.
 have inverts : hankel f u v *m (S' *m P') *m hankel f u v = hankel f u v.
@@ -262,11 +286,23 @@ by rewrite HPS mxrankMfree; [apply: mulmx1_min_rank (_ : P' *m P *m 1%:M = _); r
                             | apply/row_freeP; exists S'].
 Qed.
 
+Theorem spectral_formula_holds : spectral_formula.
+Proof.
+move=> m d f p q r u v P S P' S' top first is_complete HPS PP SS u_top v_first.
+have -> : rowsub top P = hankel f (@empty_words m) v *m S'.
+  rewrite -[LHS]mulmx1 -SS mulmxA mul_rowsub_mx -HPS; congr (_ *m _).
+  by apply/matrixP => i j; rewrite !mxE u_top.
+have -> : colsub first S = P' *m hankel f u (@empty_words d).
+  rewrite -[LHS]mul1mx -PP -mulmxA mulmx_colsub -HPS; congr (_ *m _).
+  by apply/matrixP => i j; rewrite !mxE v_first.
+exact: spectral_formula_any_block_holds is_complete HPS PP SS.
+Qed.
+
 Lemma hankel_rank_is_rank m d (f : word -> 'M_(m, d)) r : has_hankel_rank f r -> has_rank f r.
 Proof.
 case=> p [q [u [v [is_complete <-]]]]; set H := hankel f u v.
 have /row_fullP[P' PP] := col_base_full H; have /row_freeP[S' SS] := row_base_free H.
-by have [] := spectral_formula_holds is_complete (esym (mulmx_base H)) PP SS.
+by have [] := spectral_formula_any_block_holds is_complete (esym (mulmx_base H)) PP SS.
 Qed.
 
 Theorem realization_holds : realization.
@@ -381,7 +417,10 @@ Qed.
 
 (** ** The verifier *)
 
-Lemma forward_same m n k d (A : wfa F m n d) (B : wfa F m k d) M :
+Section Verifier.
+Variable K : comUnitRingType.
+
+Lemma forward_same m n k d (A : wfa K m n d) (B : wfa K m k d) M :
   forward_step A B M -> computes B (value A).
 Proof.
 case=> start arc stop w; rewrite /value -stop mulmxA; congr (_ *m _).
@@ -389,26 +428,35 @@ elim/last_ind: w => [|w a IH]; first by rewrite /features !mulmx1.
 by rewrite !features_rcons -IH -!(mulmxA (features B w)) arc.
 Qed.
 
-Lemma steps_same m n k d (A : wfa F m n d) (B : wfa F m k d) : steps A B -> computes B (value A).
+Lemma steps_same m n k d (A : wfa K m n d) (B : wfa K m k d) : steps A B -> computes B (value A).
 Proof.
 elim=> [// | i j C D M _ IH /forward_same step w | i j C D M _ IH /forward_same step w].
   by rewrite step.
 by rewrite -IH; apply: trmx_inj; rewrite -!value_transposed.
 Qed.
 
+Lemma independent_invertible m n d (A : wfa K m n d) :
+  independent A -> exists u : 'I_n -> _, reached A u \in unitmx.
+Proof.
+case=> [u | R S embed reduce B u is_field one_to_one start arc]; first by exists u.
+rewrite reached_mapped det_map_mx => nonzero; exists u.
+have same w : features A w = features (mapped B embed) w.
+  by rewrite /features start; congr (_ *m _); elim: w => //= a w ->; rewrite arc.
+have -> : reached A u = reached (mapped B embed) u.
+  by apply/row_matrixP => i; rewrite !row_reached same.
+rewrite unitmxE reached_mapped det_map_mx; apply: is_field.
+by apply: contra nonzero; rewrite raddf_eq0 // => /eqP->; rewrite rmorph0.
+Qed.
+End Verifier.
+
+(* The words give an invertible Hankel minor of size r, which factors through the k states of C. *)
 Theorem verifier_sound_holds : verifier_sound.
 Proof.
-move=> m n r d A B /steps_same same rows columns.
-have [_ least] := (minimality_holds B).2 (conj rows columns).
-do 2!split=> //; first by exists B.
-by move=> k C CA; apply: (least _ C) => w; rewrite CA same.
-Qed.
-
-Theorem modular_check_sound_holds : modular_check_sound.
-Proof.
-move=> R S m n d A embed reduce u one_to_one; rewrite reached_mapped det_map_mx => nonzero.
-exists u; rewrite row_free_unit unitmxE unitfE reached_mapped det_map_mx.
-by apply: contra nonzero; rewrite raddf_eq0 // => /eqP->; rewrite rmorph0.
+move=> K m n r d A B /steps_same same /independent_invertible[u rows].
+case/independent_invertible => v columns; split=> // k C CA.
+have : hankel (value A) u (mirrored v) \in unitmx.
+  by rewrite (hankel_factors _ _ same) mirrored_twice unitmx_mul unitmx_tr rows.
+by rewrite (hankel_factors _ _ CA) => /mulmxV; rewrite -mulmxA => /mulmx1_min.
 Qed.
 
 End Automata.

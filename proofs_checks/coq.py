@@ -25,8 +25,11 @@ def proved_statements(source: str = SOURCE) -> list[str]:
     statements = source.partition("Part 2. Statements")[2].partition("Part 3. Proofs")[0]
     names: list[str] = re.findall(r"^Definition (\w+)", statements, re.MULTILINE)
     # The type shows that no hypothesis was added, and Print Assumptions that no axiom was used.
+    # A statement that names its own ring does not take the field F.
     audit = "".join(
-        f"Definition {name}_audit : forall letter F, {name} letter F := {name}_holds.\n"
+        f"Definition {name}_audit := ltac:(first [\n"
+        f"  exact ({name}_holds : forall letter F, {name} letter F) |\n"
+        f"  exact ({name}_holds : forall letter, {name} letter)]).\n"
         f"Print Assumptions {name}_audit.\n"
         for name in names
     )
