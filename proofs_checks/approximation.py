@@ -6,7 +6,7 @@ import sympy
 
 import exactwfa as ew
 from proofs_checks import steps
-from proofs_checks.ledger import Parts, claim, printed, variant
+from proofs_checks.ledger import Parts, claim, ours, variant
 from proofs_checks.methods import exactly, for_all, on_paper
 
 
@@ -39,8 +39,8 @@ def _steps() -> steps.Steps:
 
 @claim(
     "X1",
-    "From outside both sources: Balle, Panangaden and Precup, *Singular value automata and approximate minimization*, as we recall it",
-    "From outside the two sources: truncating the singular value automaton errs by at most the discarded singular values, in l2",
+    "From outside both sources: Balle, Panangaden and Precup, *Singular value automata and approximate minimization*, as we recall it; we did not have that paper at hand",
+    "From outside the two sources: the squared l2 error of a truncated singular value automaton is at most the sum of the discarded squared singular values",
 )
 def truncation(cases: int) -> Parts:
     """Let f have a finite l2 norm and the Hankel singular values s₁ ≥ … ≥ sₙ. If g keeps the first k
@@ -57,7 +57,7 @@ def truncation(cases: int) -> Parts:
     The proof holds for any number of outputs, and for several inputs by adding over them.
     """
     test = for_all(["automata"], lambda _, f: _keeps_bound(_contracted(f)), cases // 4)
-    yield printed("the bound", on_paper(_steps(), test))
+    yield ours("the bound", on_paper(_steps(), test))
     word = ew.WFA.from_words({"a": 1, "b": 1, "aa": Fraction(1, 2)})
     yield variant(
         "the error is at most half of that bound",

@@ -1,18 +1,29 @@
 """The poster on automata, Hankel matrices and Algorithm 1."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import sympy
 
 import exactwfa as ew
-from exactwfa import verifier
 from exactwfa.learning import related_tasks, spectral_algorithm
 from exactwfa.testing import strategies
 from proofs_checks import steps
-from proofs_checks.ledger import Parts, aside, claim, corrected, printed, variant
-from proofs_checks.methods import by_coq, exactly, for_all, on_paper
+from proofs_checks.ledger import (
+    Outcome,
+    Parts,
+    aside,
+    claim,
+    conditioned,
+    corrected,
+    ours,
+    printed,
+    variant,
+)
+from proofs_checks.methods import by_coq, exactly, for_all, for_each, on_paper
 from proofs_checks.naive import Matrix, Word
 from proofs_checks.naive_reals import Real
 from proofs_checks.steps import Expression
@@ -101,13 +112,14 @@ def fliess(cases: int) -> Parts:
 @claim(
     "P2",
     "Poster, Spectral Learning of WFAs",
-    "Any rank factorization of that matrix gives a minimal automaton",
+    "Any rank factorization of a complete block of that matrix gives a minimal automaton",
 )
 def realization(cases: int) -> Parts:
     """Any rank factorization H = P S gives the minimal WFA (P[λ, :], P⁺ Hᵃ S⁺, S[:, λ]).
 
-    Coq proves it for every finite block that has the rank of f, and for any left inverse of P and right
-    inverse of S.
+    The poster factors the infinite matrix. We take its pseudo-inverses on any finite complete block that has λ among
+    both its prefixes and its suffixes. Coq proves the formula with these very ends, for any left inverse of P
+    and any right inverse of S. For a complete block without λ, `spectral_formula_any_block` gives other ends.
     """
     yield from realization_parts(cases)
 
@@ -118,7 +130,10 @@ def realization(cases: int) -> Parts:
     "The state vector after a word is updated letter by letter, and gives f",
 )
 def features(cases: int) -> Parts:
-    """The feature map is compositional, φ(xa)ᵀ = φ(x)ᵀ Aᵃ, and f = ⟨φ, ω⟩."""
+    """The feature map is compositional, φ(xa)ᵀ = φ(x)ᵀ Aᵃ, and f = ⟨φ, ω⟩.
+
+    Coq proves the first identity. The second is how Fliess.v defines the value of an automaton.
+    """
 
     def holds(tools: Tools, f: ew.WFA, word: Word, is_transposed: bool = False) -> object:
         if not f.n_states:
@@ -140,13 +155,16 @@ def features(cases: int) -> Parts:
 @claim(
     "P4",
     "Poster, WFAs as Linear Models in a Feature Space",
-    "An automaton is minimal exactly if its state vectors span all dimensions",
+    "An automaton is minimal exactly if its state vectors span all dimensions. Condition: it is observable",
 )
 def minimal_features(cases: int) -> Parts:
     """The features φ(x) span all n dimensions if and only if the WFA is minimal.
 
-    The final weights play no part in φ, so a second condition is needed: the vectors Aˣω must
-    span as well. Proof: H = P S, where P has the rows φ(u)ᵀ and S the columns Aᵛω. This product
+    Condition: the automaton is observable, that is, the vectors Aˣω span all n dimensions. This is the standard
+    companion of the poster's condition. It is needed because the final weights play no part in φ. The counterexample
+    swaps its two states at each letter, so its features span the plane, but it computes the constant 1.
+
+    Proof: H = P S, where P has the rows φ(u)ᵀ and S the columns Aᵛω. This product
     through n dimensions has rank n exactly if both factors do, and by P1 that is minimality.
     """
 
@@ -157,15 +175,18 @@ def minimal_features(cases: int) -> Parts:
         "if it is minimal, they span",
         by_coq("minimality", for_all(ONE, lambda t, f: spans(t, f) or not is_minimal(t, f), cases)),
     )
+    swap = [[0, 1], [1, 0]]
+    parity = ew.WFA([1, 0], {"a": swap, "b": swap}, [1, 1])
     yield printed(
         "if they span, it is minimal",
-        for_all(ONE, lambda t, f: is_minimal(t, f) or not spans(t, f), cases),
+        for_each([parity], lambda t, f: is_minimal(t, f) or not spans(t, f)),
     )
     both = for_all(
         ONE, lambda t, f: is_minimal(t, f) == (spans(t, f) and spans(t, f.reverse())), cases
     )
-    yield corrected(
-        "it is minimal if and only if both the φ(x) and the Aˣω span", by_coq("minimality", both)
+    yield conditioned(
+        "if the Aˣω span, then it is minimal if and only if the φ(x) span",
+        by_coq("minimality", both),
     )
 
 
@@ -177,8 +198,9 @@ def minimal_features(cases: int) -> Parts:
 def joint_features(cases: int) -> Parts:
     """φ₁ ⊕ φ₂ is a joint feature map, and rank [f₁, f₂] is the least dimension of one.
 
-    A joint map of dimension n factors the two Hankel matrices, side by side, through n dimensions.
-    So the check is that a minimal automaton of the pair attains the rank of that matrix.
+    We take a joint feature map to be compositional, as the poster's feature maps are. With its two final vectors it is
+    then an automaton for [f₁, f₂], so the second part is the definition of the rank. Coq proves that this
+    number is also the rank of the two Hankel matrices side by side.
     """
 
     def is_joint(tools: Tools, f: ew.WFA, g: ew.WFA, word: Word) -> bool:
@@ -209,7 +231,7 @@ def joint_features(cases: int) -> Parts:
     "The joint rank of two functions lies between the larger rank and the sum",
 )
 def joint_rank(cases: int) -> Parts:
-    """max(rank f₁, rank f₂) ≤ rank [f₁, f₂] ≤ rank f₁ + rank f₂."""
+    """For functions of finite rank, max(rank f₁, rank f₂) ≤ rank [f₁, f₂] ≤ rank f₁ + rank f₂."""
 
     def holds(tools: Tools, *pair: ew.WFA, slack: int = 0) -> bool:
         ranks = list(map(tools.rank, pair))
@@ -226,6 +248,14 @@ def _ranks(*groups: Sequence[ew.WFA]) -> Callable[[Tools], list[int]]:
     return lambda tools: [tools.rank(ew.stack(group)) for group in groups]
 
 
+def _has_rank(tasks: Sequence[ew.WFA], rank: int) -> Outcome:
+    joint = ew.stack(tasks)
+    return exactly(
+        lambda tools: {"rank": tools.rank(joint), "a minimal automaton": joint.canonical()},
+        lambda found: found["rank"] == rank,
+    )
+
+
 @claim("P7", "Poster, Example", "Three examples that count letters have the ranks 4, 4 and 6")
 def three_tasks(cases: int) -> Parts:
     """For f₁ = 0.5|x|_a + 0.5|x|_b, f₂ = 0.3|x|_b − 0.6|x|_c and f₃ = |x|_c:
@@ -233,11 +263,17 @@ def three_tasks(cases: int) -> Parts:
 
     Each of these functions has f(uv) = f(u) + f(v). So the Hankel columns of several of them span
     the functions themselves and the constant 1: the rank is one more than the number of independent
-    functions. The printed numbers are the sizes before minimization, with two states a counter.
+    functions. The printed numbers match the sizes before minimization, with two states for each counted letter.
+
+    The poster defines the rank as the least number of states. The transcription is legible here, and its numbers agree with one
+    another, so we see no other reading. The point of the example stands (P8).
     """
-    yield printed("rank f₂ = 4", exactly(_ranks([F2]), [4].__eq__))
-    yield printed("rank [f₂, f₃] = 4", exactly(_ranks([F2, F3]), [4].__eq__))
-    yield printed("rank [f₁, f₃] = 6", exactly(_ranks([F1, F3]), [6].__eq__))
+    for name, tasks, rank in (
+        ("f₂", [F2], 4),
+        ("[f₂, f₃]", [F2, F3], 4),
+        ("[f₁, f₃]", [F1, F3], 6),
+    ):
+        yield printed(f"rank {name} = {rank}", _has_rank(tasks, rank))
     yield corrected(
         "they are 2, 3 and 3", exactly(_ranks([F2], [F2, F3], [F1, F3]), [2, 3, 3].__eq__)
     )
@@ -247,7 +283,11 @@ def three_tasks(cases: int) -> Parts:
     yield aside("the plain constructions have 4, 4 and 6 states", sizes)
 
 
-@claim("P8", "Poster, Example", "Two such counters share some of their dimensions, but not all")
+@claim(
+    "P8",
+    "Poster, Example",
+    "The first two of those functions share some of their dimensions, but not all",
+)
 def partly_related(cases: int) -> Parts:
     """For those functions, rank f₁ = rank f₂ < rank [f₁, f₂] < rank f₁ + rank f₂."""
     ranks = _ranks([F1], [F2], [F1, F2])
@@ -284,24 +324,26 @@ def vector_fliess(cases: int) -> Parts:
     "So does the construction of a minimal automaton from a factorization",
 )
 def vector_realization(cases: int) -> Parts:
-    """Any rank factorization of H₍₁₎ gives a minimal vv-WFA, by the same formula."""
+    """Any rank factorization of H₍₁₎ gives a minimal vv-WFA, by the formula of P2 with the final weights S[:, :, λ].
+
+    As in P2, Coq proves it with these very ends, for every finite complete block that has λ on both sides.
+    """
     yield from realization_parts(cases, n_outputs=2)
 
 
 @claim(
     "P11",
-    "Poster, Algorithm 1, in our reading",
-    "Multitask spectral learning is exact on exact data of full joint rank (our reading)",
+    "Ours, about the poster's Algorithm 1",
+    "Our own statement: multitask spectral learning is exact on an exact, complete block. Condition: each task's slice is complete too",
 )
 def algorithm(cases: int) -> Parts:
-    """On exact blocks that have the joint rank, and with the true ranks, Algorithm 1 returns
+    """On an exact, complete block that has λ on both sides, and with the true ranks, Algorithm 1 returns
     a minimal WFA for each task.
 
-    The poster prints no such theorem: this is our statement of what its algorithm presumes. On the infinite
-    tensor it holds, and the poster does not say which finite blocks will do.
-    Each task's own slice must be complete too. For [|x|_a, |x|_b, 1] on the prefixes λ, a, b
-    and the suffix λ, the joint block is complete, and U is orthogonal, so we may take U = I. The first slice has rank 1, so its second
-    singular vector is arbitrary; with that of λ, the projection drops the state b.
+    Condition: each task's own slice of the block is complete too. The poster prints no such theorem, so the counterexample
+    finds no fault with it. It only shows which finite blocks will do.
+    The joint block of the counterexample is complete and U is orthogonal, so we may take U = I. The first slice has rank 1, so its second
+    singular vector is arbitrary. If the SVD picks that of λ, the projection drops the state b, and the first model is wrong on ba.
 
     Proof for complete slices: by P10, steps 1 and 2 give a minimal automaton whose features are the rows
     of U. Let W be the span of all the Aᵛωᵢ, of dimension rank fᵢ. The columns of slice i span U W, so the
@@ -316,14 +358,19 @@ def algorithm(cases: int) -> Parts:
     def facts(tools: Tools) -> dict[str, Real]:
         block = [tools.value(joint, u) for u in ("", "a", "b")]
         return {
+            "tasks": "|x|_a, |x|_b, 1",
+            "prefixes": "λ, a, b",
+            "suffixes": "λ",
             "joint rank": tools.rank(joint),
-            "of the block": tools.matrix_rank(block),
-            "|ba|_a": tools.value(result, "ba"),
+            "rank of the block": tools.matrix_rank(block),
+            "learned |ba|_a": tools.value(result, "ba"),
         }
 
-    yield printed(
+    yield ours(
         "a complete joint block is enough",
-        exactly(facts, lambda x: x["of the block"] < x["joint rank"] or x["|ba|_a"] == 1),
+        exactly(
+            facts, lambda x: x["rank of the block"] < x["joint rank"] or x["learned |ba|_a"] == 1
+        ),
     )
 
     def holds(tools: Tools, related: strategies.Related) -> bool:
@@ -337,7 +384,7 @@ def algorithm(cases: int) -> Parts:
         ).models
         return [g.n_states for g in models] == ranks and all(map(tools.same, models, related.tasks))
 
-    yield corrected(
+    yield conditioned(
         "it is enough that each slice is complete too",
         on_paper(steps.restriction(), for_all([strategies.related_tasks(max_own=1)], holds, cases)),
     )
@@ -349,7 +396,10 @@ def algorithm(cases: int) -> Parts:
     "One output of a minimal automaton may need fewer states",
 )
 def components(cases: int) -> Parts:
-    """The components of a minimal vv-WFA need not be minimal."""
+    """The components of a minimal vv-WFA need not be minimal.
+
+    The transcription has a plain ⇒ here. We read it as struck through, as the poster's next line requires.
+    """
     joint = ew.stack([A, B]).minimize()
 
     def sizes(tools: Tools) -> dict[str, int]:
@@ -369,58 +419,60 @@ def components(cases: int) -> Parts:
     )
 
 
+def _loops(shared: int, own: int, m: int) -> list[ew.WFA]:
+    """The tasks of the proof of P16: each state loops on a with a probability of its own."""
+    size = shared + m * own
+    stays = [Fraction(j + 1, size + 1) for j in range(size)]
+    states = [ew.WFA([1], {"a": [[stay]]}, [1 - stay]) for stay in stays]
+    kept = [states[:shared] + states[shared + i * own :][:own] for i in range(m)]
+    return [sum(group, ew.WFA.zero("a")) / (shared + own) for group in kept]
+
+
 @claim(
     "P16",
     "Poster, Experiments on Synthetic Data",
-    "Random tasks with shared and private states have the ranks that their sizes suggest",
+    "For almost all weights, tasks with shared and private states have the ranks that their sizes suggest",
 )
 def synthetic_ranks(cases: int) -> Parts:
-    """Tasks with a shared space of dimension d_S and d_T dimensions of their own have the rank
-    d_S + d_T each, and d_S + m d_T together.
+    """Let each of m tasks be the sum of two automata: one with d_S states that all tasks share, except
+    perhaps for its final weights, and one with d_T states of its own. For almost all real weights,
+    each task has the rank d_S + d_T, and together they have d_S + m d_T.
+    This holds for every alphabet with at least one letter, every m ≥ 1, and all d_S, d_T ≥ 0.
 
-    These are the sizes of the construction, so they are upper bounds, and special weights can fall
-    short. Falling short means that some minors vanish. So one instance that attains the ranks proves
-    them for all weights off an algebraic set.
+    The poster gives the ranks but not the construction, so the construction is our reading.
+
+    Proof: the ranks are at most these sizes. Let N = d_S + m d_T, and take a letter a. Give the N states different
+    numbers t₁, t₂, … between 0 and 1. Let state j loop on a with the weight tⱼ, stop with 1 − tⱼ, and have no
+    other arc, and let all initial weights be positive. The features of λ, a, aa, … form a Vandermonde matrix with scaled
+    columns, so they span. The vectors Aᵏωᵢ span the states of task i for the same reason, and so over all tasks they span all N states.
+    By P4 these automata are minimal, and by P1 and P9 each has a nonzero Hankel minor of its full size. Those minors are
+    polynomials in the weights, and are not zero, so they vanish only on a set of measure zero.
+
+    In this example the shared automaton has the same final weights in all tasks, and each automaton is probabilistic if its initial
+    weights add up to 1. The probabilistic automata of one size form a convex set, so the ranks also hold for almost all mixtures
+    of a shared and a private one. We claim nothing for draws that force some arcs to be zero.
     """
+
+    def holds(tools: Tools, size: Mapping[str, int]) -> bool:
+        shared, own, m = size["d_S"], size["d_T"], size["m"]
+        tasks = _loops(shared, own, m)
+        ranks = _ranks(*([f] for f in tasks), tasks)(tools)
+        return ranks == [shared + own] * m + [shared + m * own]
+
+    sizes = [
+        {"d_S": shared, "d_T": own, "m": m}
+        for shared, own, m in product(range(4), range(4), range(1, 4))
+        if shared + own
+    ]
+    yield printed(
+        "for all sizes, and almost all weights",
+        on_paper(steps.vandermonde(), for_each(sizes, holds)),
+    )
     tasks = related_tasks(4, 10, 5)
     ranks = _ranks(*([f] for f in tasks), tasks)
-    yield printed(
-        "generically, for d_S = 10, d_T = 5 and m = 4", exactly(ranks, [15, 15, 15, 15, 30].__eq__)
+    yield aside(
+        "a draw of `related_tasks` has these ranks, for d_S = 10, d_T = 5 and m = 4",
+        exactly(ranks, [15, 15, 15, 15, 30].__eq__),
     )
     small = related_tasks(2, 2, 1)
     yield variant("the joint rank is m (d_S + d_T)", exactly(_ranks(small), [6].__eq__))
-
-
-@claim(
-    "V1",
-    "Ours, in exactwfa/verifier.py",
-    "What our verifier of certificates checks implies the same function, and minimality",
-)
-def certificates(cases: int) -> Parts:
-    """If a certificate passes the verifier's checks, its input and output compute the same function,
-    and no automaton with fewer states does.
-
-    Coq proves that the checked equations and the independence of the vectors imply both, and that
-    independence modulo any number is enough. That the Python code makes those checks is tested and
-    not proved: the test gives the certificate of one automaton another as its input.
-    """
-
-    def is_accepted(f: ew.WFA, g: ew.WFA) -> bool:
-        forged = ew.certificate(f + f) | {"input": ew.certificate(g + g)["input"]}
-        try:
-            return bool(verifier.verify(forged))
-        except verifier.Rejected:
-            return False
-
-    test = for_all(
-        PAIRS,
-        lambda t, f, g: (
-            not is_accepted(f, g) or (t.same(f, g) and t.rank(g) == f.minimize().n_states)
-        ),
-        cases,
-    )
-    yield printed("both statements", by_coq("verifier_sound modular_check_sound", test))
-    yield variant(
-        "the input is minimal too",
-        for_all(ONE, lambda t, f: not is_accepted(f, f) or t.rank(f + f) == 2 * f.n_states, cases),
-    )

@@ -12,6 +12,7 @@ from proofs_checks.tools import Tools, normalized
 SHARES = sorted(
     {Fraction(a, b) for b in range(2, 40) for a in range(1, b)}, key=lambda x: (x.denominator, x)
 )
+SMALL_SHARE = Fraction(1, 100)  # well within the slide's P < 0.05
 
 
 def flag(tools: Tools, share: Fraction) -> Real:
@@ -26,11 +27,20 @@ def flag(tools: Tools, share: Fraction) -> Real:
 def cost_of_the_flag(cases: int) -> Parts:
     """Saying which of two codebooks is used costs H(P, 1 − P) ≤ P bits.
 
-    H − P is concave and 0 at P = 0, so it changes sign once: the claim is false for every P up to
-    0.772, and the slide needs it for small P. Proof of the correction: ln z ≤ z − 1 at
-    z = 1 / (1 − P) gives −(1 − P) ln(1 − P) ≤ P.
+    H − P is concave and 0 at P = 0, so it changes sign once: the claim is false for every P above 0 and up to
+    0.772. The slide needs it for small P, where H / P grows without bound, so no other unit would help. It is no slip of the
+    transcription either, since the formula of S9 charges the same P for the flag. The slide's conclusion, that
+    the cost vanishes with P, stands.
+
+    Proof of the correction: ln z ≤ z − 1 at z = 1 / (1 − P) gives −(1 − P) ln(1 − P) ≤ P.
     """
-    yield printed("for all P", for_each(SHARES, lambda t, share: flag(t, share) <= t.real(share)))
+    yield printed(
+        "H(P, 1 − P) ≤ P",
+        exactly(
+            lambda t: {"P": SMALL_SHARE, "H in bits": flag(t, SMALL_SHARE)},
+            lambda x: x["H in bits"] <= float(x["P"]),
+        ),
+    )
     ends = Fraction(772, 1000), Fraction(773, 1000)
     yield aside(
         "it starts to hold between 0.772 and 0.773",
@@ -60,15 +70,29 @@ def escape_code(cases: int) -> Parts:
     """If q gives 0 to n words of mass P, an item of p costs at most
     (1 − P)(KL(p, q) + H_q) + P (1 + log₂ n) bits.
 
-    For p = (1 − P, P) and q = (1, 0) this is P, or less if the KL is not renormalized. No code beats
-    the entropy, which is larger (S8). The flag is undercharged, and H_q should be the entropy of the data.
+    This is the error of S8, carried into the formula. In the counterexample the formula is below the entropy of p, which no code beats.
+    The KL can be read in three ways: on the words of q as the slides define it (negative here), after renormalizing p (zero),
+    or from q to p. We take the last, which is the largest. The correction also has the entropy of the data in place of H_q.
 
     Let p′ be p on the other words, renormalized. Send the flag, at H(P, 1 − P). Then a word of q costs
     −log₂ q, which averages H(p′) + KL(p′, q), and any other word costs log₂ n.
     """
+
+    def costs(tools: Tools) -> dict[str, Real]:
+        rest = 1 - SMALL_SHARE
+        q = dict.fromkeys("ab", Fraction(1, 2))
+        p = dict.fromkeys("ab", rest / 2) | dict.fromkeys("cd", SMALL_SHARE / 2)
+        escapes = tools.real(SMALL_SHARE * 2)  # 1 + log₂ n is 2 for two unseen words
+        return {
+            "p": list(p.values()),
+            "q": [q.get(word, 0) for word in p],
+            "formula": tools.real(rest) * (tools.kl(q, p) + tools.entropy(q)) + escapes,
+            "entropy of p": tools.entropy(p),
+        }
+
     yield printed(
-        "no less than the entropy, for q = (1, 0)",
-        for_each(SHARES, lambda t, share: t.real(share) >= flag(t, share)),
+        "some code costs no more than the formula",
+        exactly(costs, lambda x: x["formula"] >= x["entropy of p"]),
     )
 
     def holds(

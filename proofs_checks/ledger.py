@@ -14,6 +14,10 @@ FAILING = ("refuted", "rejected")
 # What is said after a verdict, from the strongest support to the weakest.
 BY_COQ, ON_PAPER, WITHOUT_COQ = "by Coq", "on paper", "(Coq is absent)"
 METHODS = (BY_COQ, "", ON_PAPER, WITHOUT_COQ)
+# For claims alone: the statement fails as it stands, and holds under a condition that we give.
+NEEDS_A_CONDITION = "needs a condition"
+# The roles of the parts that decide the verdict of a claim.
+PRINTED, OURS, CONDITIONED = "printed", "our statement", "with the condition"
 
 
 class Outcome(NamedTuple):
@@ -21,6 +25,7 @@ class Outcome(NamedTuple):
     evidence: str
     method: str = ""  # one of METHODS
     steps: tuple[str, ...] = ()  # the theorems that Coq proved, or the steps that sympy checked
+    counterexample: str = ""
 
 
 class Part(NamedTuple):
@@ -30,6 +35,7 @@ class Part(NamedTuple):
     evidence: str
     method: str
     steps: tuple[str, ...]
+    counterexample: str
 
 
 Parts: TypeAlias = Iterator[Part]
@@ -37,8 +43,18 @@ Check: TypeAlias = Callable[[int], Parts]
 
 
 def printed(statement: str, outcome: Outcome) -> Part:
-    """What the source says. Only these parts decide the verdict of the claim."""
-    return Part("printed", statement, *outcome)
+    """What the source says."""
+    return Part(PRINTED, statement, *outcome)
+
+
+def ours(statement: str, outcome: Outcome) -> Part:
+    """A statement in our own words. If it fails, no source is refuted."""
+    return Part(OURS, statement, *outcome)
+
+
+def conditioned(statement: str, outcome: Outcome) -> Part:
+    """The same conclusion as that of a part that fails, under a condition that the text names."""
+    return Part(CONDITIONED, statement, *outcome)
 
 
 def aside(statement: str, outcome: Outcome) -> Part:
@@ -78,7 +94,7 @@ class Result(NamedTuple):
     @property
     def is_sound(self) -> bool:
         """Every correction held, and every wrong variant failed."""
-        expected = {"corrected": HOLDING, "wrong variant": FAILING}
+        expected = {"corrected": HOLDING, CONDITIONED: HOLDING, "wrong variant": FAILING}
         return all(part.verdict in expected.get(part.role, [part.verdict]) for part in self.parts)
 
 
@@ -102,13 +118,25 @@ class Claim:
             parts = list(self.check(cases))
         except NoData as error:
             parts = [printed("all of it", Outcome("no-data", str(error)))]
-        order = [*HOLDING, "rejected", "undecided", "no-data", "refuted"]
-        weakest = max(
-            (part for part in parts if part.role == "printed"),
-            key=lambda part: (order.index(part.verdict), METHODS.index(part.method)),
-        )
-        verdict = "undecided" if weakest.verdict == "rejected" else weakest.verdict
-        return Result(verdict, weakest.method, parts)
+        return judged(parts)
+
+
+def judged(parts: list[Part]) -> Result:
+    """The verdict is that of the weakest stated part, unless a condition mends that part."""
+    order = [*HOLDING, "rejected", "undecided", "no-data", "refuted"]
+    weakest = max(
+        (part for part in parts if part.role in (PRINTED, OURS)),
+        key=lambda part: (order.index(part.verdict), METHODS.index(part.method)),
+    )
+    if weakest.verdict not in FAILING:
+        return Result(weakest.verdict, weakest.method, parts)
+    if weakest.verdict == "rejected":
+        return Result("undecided", "", parts)
+    mended = [part.verdict in HOLDING for part in parts if part.role == CONDITIONED]
+    if mended:
+        return Result(NEEDS_A_CONDITION if all(mended) else "undecided", "", parts)
+    is_printed = any(part.role == PRINTED and part.verdict == "refuted" for part in parts)
+    return Result("refuted" if is_printed else "undecided", "", parts)
 
 
 CLAIMS: dict[str, Claim] = {}

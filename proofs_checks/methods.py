@@ -8,7 +8,7 @@ import mpmath
 import sympy
 from scipy.stats import beta
 
-from exactwfa import WFA
+from exactwfa import WFA, Enclosure
 from exactwfa.testing import refute
 from proofs_checks import coq
 from proofs_checks.ledger import BY_COQ, ON_PAPER, WITHOUT_COQ, Outcome
@@ -58,9 +58,7 @@ def by_coq(theorems: str, test: Outcome) -> Outcome:
         return Outcome("undecided", str(error))
     if missing := [name for name in theorems.split() if name not in proved]:
         return Outcome("undecided", f"Fliess.v does not state {missing[0]}.")
-    evidence = (
-        f"Coq has just checked {', '.join(theorems.split())}, with no axioms. {test.evidence}"
-    )
+    evidence = f"Coq checked {', '.join(theorems.split())}, with no axioms. {test.evidence}"
     return Outcome("proved", evidence, BY_COQ, tuple(theorems.split()))
 
 
@@ -83,16 +81,19 @@ def exactly(quantity: Callable[[Tools], T], holds: Callable[[T], object]) -> Out
 
 
 def _refutation(holds: Statement, *case: object) -> Outcome:
-    shown = ", ".join(map(_shown, case))
+    shown = " and ".join(map(_shown, case))
     with mpmath.workprec(400):
         if holds(PLAIN, *case):
             return Outcome("undecided", f"The library and plain arithmetic differ on {shown}.")
-    return Outcome("refuted", f"False, by plain arithmetic too, at: {shown}.")
+    return Outcome("refuted", f"False, by plain arithmetic too, at: {shown}.", counterexample=shown)
 
 
 def _shown(case: object) -> str:
     if isinstance(case, dict):
-        return "{" + ", ".join(f"{key}: {_shown(x)}" for key, x in case.items()) + "}"
+        values = (x if isinstance(x, str) else _shown(x) for x in case.values())
+        return "; ".join(f"{key} = {x}" for key, x in zip(case, values, strict=True))
+    if isinstance(case, Enclosure):
+        return f"{float(case):.6g}"
     if isinstance(case, tuple | list):
         return f"[{', '.join(map(_shown, case))}]"
     return repr(case) if isinstance(case, str | WFA) else str(case)
@@ -105,23 +106,31 @@ def identity(left: Expression, right: Expression) -> Outcome:
         return Outcome("proved", f"sympy reduces both sides to {sympy.simplify(right)}.")
     point = {x: i + 2 for i, x in enumerate(sorted(difference.free_symbols, key=str))}
     if abs(value := difference.subs(point).evalf(60)) > 1e-40:
-        return Outcome(
-            "refuted", f"The sides differ by {difference}, which is {value.evalf(6)} at {point}."
-        )
+        shown = f"the sides differ by {value.evalf(6)} at {_shown(point)}"
+        return Outcome("refuted", f"The difference is {difference}: {shown}.", counterexample=shown)
     return Outcome("undecided", f"sympy cannot decide whether {difference} is 0.")
 
 
 def positive(expression: Expression) -> Outcome:
     """Symbolically, from the assumptions on its symbols."""
-    sign = sympy.factor(expression).is_positive
-    verdict = {True: "proved", False: "refuted", None: "undecided"}[sign]
-    return Outcome(verdict, f"The difference is {sympy.factor(expression)}.")
+    factored = sympy.factor(expression)
+    evidence = f"The difference is {factored}."
+    if factored.is_positive is False:
+        return Outcome("refuted", evidence, counterexample=f"{factored} is never positive")
+    return Outcome("proved" if factored.is_positive else "undecided", evidence)
 
 
 def table(
-    figures: Mapping[T, str], compute: Callable[[Tools, T], Real], *, within: float = 0.5
+    figures: Mapping[T, str],
+    compute: Callable[[Tools, T], Real],
+    *,
+    within: float = 0.5,
+    row: str = "row",
 ) -> Outcome:
-    """`figures` maps keys to printed text. Each must lie within so many units of its last digit."""
+    """`figures` maps keys to printed text. Each must lie within so many units of its last digit.
+
+    `row` says what a key is, for the counterexample.
+    """
 
     def matches(tools: Tools, key: T) -> bool:
         text = Decimal(figures[key])
@@ -133,8 +142,10 @@ def table(
             "reproduced", f"All {len(figures)} figures, within {within} of the last digit."
         )
     verdict = _refutation(matches, key := wrong[0]).verdict
-    found = f"{key} is printed as {figures[key]} and is {float(compute(LIBRARY, key)):.6g}"
-    return Outcome(verdict, f"{len(wrong)} of {len(figures)} figures differ: {found}.")
+    computed = float(compute(LIBRARY, key))
+    found = f"for {row} {_shown(key)}, the source has {figures[key]} and we compute {computed:.6g}"
+    evidence = f"{len(wrong)} of {len(figures)} figures differ: {found}."
+    return Outcome(verdict, evidence, counterexample=found if verdict == "refuted" else "")
 
 
 def rarely(failures: Iterable[object], at_most: float) -> Outcome:

@@ -1,6 +1,6 @@
 """The poster's bound on how far noise moves a singular subspace."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -11,8 +11,18 @@ from numpy.typing import NDArray
 import exactwfa as ew
 from exactwfa.learning import Perturbation, empirical_hankel, perturbation_bound, related_tasks
 from proofs_checks import steps
-from proofs_checks.ledger import Parts, aside, claim, corrected, printed, variant
-from proofs_checks.methods import for_each, identity, on_paper, rarely
+from proofs_checks.ledger import (
+    Outcome,
+    Parts,
+    aside,
+    claim,
+    conditioned,
+    corrected,
+    ours,
+    printed,
+    variant,
+)
+from proofs_checks.methods import exactly, identity, on_paper, rarely
 from proofs_checks.naive_reals import Real
 from proofs_checks.tools import Tools
 
@@ -37,42 +47,56 @@ def _trials(cases: int, *, is_spherical: bool) -> Iterator[Perturbation]:
         height, width = int(rng.integers(2, 20)), int(rng.integers(20, 100))
         rank = int(rng.integers(1, height))
         matrix = _low_rank(rng, height, width, rank)
-        noise = _on_sphere(rng, matrix, rank, rng.choice([0.001, 0.03, 0.5]))
+        noise = _on_sphere(rng, matrix, rank, rng.choice([0.001, 0.03, 0.5, 0.6, 2]))
         if not is_spherical:  # all of it on the weakest direction, and of any size
             u, values, vt = np.linalg.svd(matrix)
             noise = np.outer(u[:, rank], vt[rank - 1]) * values[rank - 1] * 10 ** rng.uniform(-3, 1)
         yield perturbation_bound(matrix, noise, rank, DELTA)
 
 
+def _for_spherical_noise(cases: int) -> Outcome:
+    failures = (x.error > x.bound for x in _trials(cases, is_spherical=True))
+    return on_paper(steps.large_spherical_noise(), rarely(failures, DELTA))
+
+
+def _turn(tools: Tools, size: Fraction) -> Real:
+    """The error when noise of this relative size turns a line by arctan(size)."""
+    return tools.sqrt(2 * size**2 / (1 + size**2))
+
+
 @claim(
     "P13",
     "Poster, Theoretical Insight",
-    "A bound on how far noise turns the column space of a matrix holds for any noise",
+    "A bound on how far noise turns the column space of a matrix. Condition: the noise has no preferred direction",
 )
 def any_noise(cases: int) -> Parts:
-    """For a d₁ x d₂ matrix M of rank R and any E, with probability 1 − δ:
+    """For a d₁ x d₂ matrix M of rank R and a noise E, with probability at least 1 − δ:
     ‖Π_U − Π_Û‖ ≤ 4 (√(((d₁ − R) R + 2 ln(1/δ)) / (d₁d₂)) ‖E‖ / s_R + ‖E‖² / s_R²), in Frobenius norms.
 
-    The transcription has no condition on E. Take M = e₁e₁ᵀ with two rows, and the fixed E = ε e₂e₁ᵀ.
-    The subspace turns by arctan ε, whatever d₂ is, while the bound shrinks with d₂. The first factor
-    needs noise with no preferred direction (P14).
+    Condition: given its norm, E is uniform on a sphere, as independent Gaussian entries of mean 0 and one variance are. P14 has the proof.
+    The poster speaks of a probability, so it has some random E in mind. Our transcription names no distribution, but its lines are cut
+    off here. Some condition is needed: in the counterexample, a fixed E turns
+    the subspace by arctan ε whatever d₂ is, while the bound shrinks with d₂.
 
     For any E, the error is at most 2√2 ‖E‖ / s_R. Proof: Π_Û (M + E) is a best approximation of rank R,
     so it is within ‖E‖ of M + E, and ‖(I − Π_Û) M‖ ≤ 2‖E‖. The left side is at least
     s_R ‖(I − Π_Û) Π_U‖, which is s_R ‖Π_U − Π_Û‖ / √2.
     """
 
-    def holds(tools: Tools, case: Mapping[str, Real]) -> object:
-        e = case["ε"]
-        spread = tools.sqrt((1 + 2 * tools.ln(20)) / (2 * case["d₂"]))
-        return tools.sqrt(2 * e**2 / (1 + e**2)) <= 4 * (spread * tools.real(e) + tools.real(e**2))
+    def fixed_noise(tools: Tools) -> dict[str, Real]:
+        size, width = Fraction(1, 100), 100
+        spread = tools.sqrt((1 + 2 * tools.ln(20)) / (2 * width))
+        bound = 4 * (spread * tools.real(size) + tools.real(size**2))
+        case = {"M": "e₁e₁ᵀ", "E": "ε e₂e₁ᵀ", "ε": size, "d₁": 2, "d₂": width, "δ": DELTA}
+        return case | {"error": _turn(tools, size), "bound": bound}
 
     yield printed(
-        "for δ = 0.05", for_each(({"d₂": d, "ε": Fraction(1, 100)} for d in range(1, 200)), holds)
+        "with no condition on E", exactly(fixed_noise, lambda x: x["error"] <= x["bound"])
     )
+    yield conditioned("for E uniform on a sphere", _for_spherical_noise(cases))
     trials = list(_trials(cases, is_spherical=False))
     yield corrected(
-        "the error is at most 2√2 ‖E‖ / s_R",
+        "for any E, the error is at most 2√2 ‖E‖ / s_R",
         on_paper(steps.any_noise(), rarely((x.error > x.guarantee for x in trials), DELTA)),
     )
     yield variant(
@@ -83,13 +107,13 @@ def any_noise(cases: int) -> Parts:
 @claim(
     "P14",
     "Poster, Theoretical Insight, in our reading",
-    "That bound holds for small noise with no preferred direction (our reading)",
+    "That bound holds for noise of any size that is uniform on a sphere (our reading)",
 )
 def spherical_noise(cases: int) -> Parts:
-    """The bound of P13 holds if E is uniform on a sphere, with ‖E‖ ≤ s_R / 2.
+    """The bound of P13 holds if E is uniform on a sphere of any radius, for every δ between 0 and 1.
 
-    Proof: scale s_R to 1, and put x = ‖E‖. In the singular bases of M, split E into the blocks E₁₁
-    (R x R), E₁₂, E₂₁ and E₂₂, and put e = ‖E₁₁‖. By Weyl's inequality, the R leading singular values Ŝ
+    Proof: scale s_R to 1, and put x = ‖E‖. First let x ≤ 1/2. In the singular bases of M, split E into the blocks E₁₁
+    (R x R), E₁₂, E₂₁ and E₂₂, and put e = ‖E₁₁‖. By interlacing and Weyl's inequality, the R leading singular values Ŝ
     of M + E are at least 1 − e. Split their singular vectors Û and V̂ likewise. The lower blocks of
     (M + E) V̂ = Û Ŝ and of its transpose are Û₂ Ŝ = E₂₁ V̂₁ + E₂₂ V̂₂ and V̂₂ Ŝ = [E₁₂ᵀ E₂₂ᵀ] Û. So
     ‖Û₂‖ ≤ ‖E₂₁‖ / (1 − e) + (x² − e²) / (1 − e)² ≤ 2 ‖E₂₁‖ + x² / (1 − x²), and the error is √2 ‖Û₂‖.
@@ -100,14 +124,15 @@ def spherical_noise(cases: int) -> Parts:
     λ = 1/4 gives ‖E₂₁‖² ≤ 2 c² x² with probability 1 − δ, where c² = (k + 2 ln(1/δ)) / N. The error is
     then at most 4 c x + 2 x², which is within the printed bound.
 
+    Now let 1/2 < x < 1/√2, and put y = ‖E₂₁‖. As y² ≤ x² − e², we have y / (1 − e) ≤ x / √(1 − x²) ≤ √2 x, and so
+    y / (1 − e) ≤ 2y + √2 x (2x − 1). The error is then at most 4 c x + 2x (2x − 1) + 2√2 x², which is at most 4 c x + 4 x².
+    For larger x, the bound 2√2 x of P13 is at most 4 x².
+
     The noise of an empirical Hankel block is not of this kind: it is largest on the frequent words.
-    The second part measures the bound on such blocks, from 2,000 words of a task of rank 2.
+    The aside measures the bound on such blocks, for one task only.
     """
     trials = list(_trials(cases, is_spherical=True))
-    yield printed(
-        "for every δ",
-        on_paper(steps.spherical_noise(), rarely((x.error > x.bound for x in trials), DELTA)),
-    )
+    yield ours("for every δ and every radius", _for_spherical_noise(cases))
     [f], words = related_tasks(1, 2, 0, "ab", seed=1), ew.words_up_to("ab", 4)
     exact = ew.hankel(f, words, words).to_numpy()[0]
     blocks = (
@@ -118,7 +143,8 @@ def spherical_noise(cases: int) -> Parts:
         perturbation_bound(exact, block.toarray() / 2000 - exact, 2, DELTA) for block in blocks
     )
     yield aside(
-        "it holds for sampling noise too", rarely((x.error > x.bound for x in sampled), DELTA)
+        "it holds for the sampling noise of 2,000 words from one task of rank 2",
+        rarely((x.error > x.bound for x in sampled), DELTA),
     )
     yield variant(
         "so it does with 1/2 in place of 4", rarely((x.error > x.bound / 8 for x in trials), DELTA)
@@ -128,14 +154,18 @@ def spherical_noise(cases: int) -> Parts:
 @claim(
     "P15",
     "Poster, Theoretical Insight",
-    "With many related tasks, that error is quadratic in the noise",
+    "If the noise is small and uniform on a sphere, then with enough maximally related tasks that error is quadratic in it",
 )
 def many_tasks(cases: int) -> Parts:
-    """With many maximally related tasks, the first term of the bound tends to 0, and the error
-    becomes quadratic in ‖E‖ / s_R.
+    """Let m tasks all have the joint rank R, and let E be uniform on a sphere, with x = ‖E‖ / s_R fixed and at most 1/2.
+    As m grows, the first term of the bound tends to 0. For large m, the error is at most 4 x² with probability at least 1 − δ.
 
-    With m tasks, d₂ = m S while R stays the same. The second part takes the noise of P14. By the
-    proof there, the error is at most 4 c x + 2 x² with probability 1 − δ, and c tends to 0. The test has 400 tasks.
+    The poster draws this from its theorem, so it takes over the condition of P13. We do not show that the noise of
+    empirical Hankel blocks meets that condition. Without it the conclusion fails: if all tasks have the same M and the same E, the subspace
+    turns just as far as for one task.
+
+    Proof: with m tasks of S columns each, d₂ = m S, while R stays the same. By the
+    proof of P14, the error is at most 4 c x + 2 x² with probability 1 − δ, and c tends to 0. The test has 400 tasks.
     """
     m, rows, columns, rank, log, x = sympy.symbols("m P S R L x", positive=True)
     bound = 4 * (sympy.sqrt((rows * rank + 2 * log) / (rows * m * columns)) * x + x**2)
@@ -152,7 +182,16 @@ def many_tasks(cases: int) -> Parts:
             )
 
     yield printed(
-        "with enough tasks the true error is below that",
+        "with such noise and enough tasks, the true error is below that",
         on_paper(steps.spherical_noise(), rarely(exceeds(400), DELTA)),
+    )
+    size = Fraction(1, 100)
+    case: dict[str, Real] = {"each M": "e₁e₁ᵀ", "each E": "x e₂e₁ᵀ", "x": size, "4 x²": 4 * size**2}
+    yield aside(
+        "so it is with any noise",
+        exactly(
+            lambda t: case | {"error for every m": _turn(t, size)},
+            lambda found: found["error for every m"] <= float(4 * size**2),
+        ),
     )
     yield variant("so it is with one task", rarely(exceeds(1), DELTA))

@@ -3,14 +3,22 @@
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import partial
 from typing import Any, TypeAlias
 
 import sympy
 from hypothesis import strategies as st
 
 from proofs_checks import steps
-from proofs_checks.ledger import Parts, aside, claim, corrected, printed, variant
+from proofs_checks.ledger import (
+    Outcome,
+    Parts,
+    aside,
+    claim,
+    conditioned,
+    corrected,
+    printed,
+    variant,
+)
 from proofs_checks.methods import exactly, for_all, for_each, identity, on_paper, positive
 from proofs_checks.naive_reals import Real
 from proofs_checks.tools import Tools
@@ -101,12 +109,12 @@ _WORST = {
 @claim(
     "S1",
     "Slides, Error of Uniform Quantization",
-    "Rounding probabilities to n equal bins loses at most 0.18 bits, if none is tiny",
+    "Rounding probabilities to n equal bins loses at most 1/8 nat (about 0.18 bits), if none lies between 0 and 4 / n",
 )
 def uniform_worst_case(cases: int) -> Parts:
     """If the first four bins are empty, uniform quantization has KL ≤ 1 / (8 ln 2) ≈ 0.18 bits.
 
-    That is true, and twenty times too large. Proof: with Y = ln(representative / p), the KL after
+    That is true, and it stays true with a bound twenty times smaller. Proof: with Y = ln(representative / p), the KL after
     renormalization is ln E e^Y − E Y nats. Adding a constant to Y changes nothing, so let Y lie between 0
     and h, with the mean m. Put t = h / (eʰ − 1). As e^Y lies below its chord, the KL is at most
     ln(1 + m / t) − m, and so at most t − 1 − ln t. With m = θh, the same expression is
@@ -158,36 +166,53 @@ def _expected_in_pairs(tools: Tools, i: int, j: int) -> Real:
 
 
 @claim(
-    "S2", "Slides, Error of Uniform Quantization", "On average it loses at most 1 / (8 n ln 2) bits"
+    "S2",
+    "Slides, Error of Uniform Quantization",
+    "On average it loses at most 1 / (8 n ln 2) bits. Condition: n is large for the language",
 )
 def uniform_expected(cases: int) -> Parts:
     """Under the same condition, with each p uniform in its bin, the expected KL is at most
     1 / (8 n ln 2) bits.
 
-    Take n / 16 pairs of words with the probabilities (7 + u) / n and (9 − u) / n, for uniform u.
-    They add up to 1, and so do their representatives. The expected KL is an integral that does not
-    depend on n: about 0.00094 bits. The number k of words must enter the bound.
+    Condition: n ≥ 2T / 3, where T is the sum of 1 / r over the representatives r of the words. For any one language this holds
+    once b is large, and the slides do say "when b is large". They do not say that the language must stay fixed as n grows.
+    The counterexample lets it grow: it has n / 16 pairs of words with the probabilities (7 + u) / n and (9 − u) / n, for u uniform in [0, 1].
+    They add up to 1, and so do their representatives. The expected KL does not depend on n.
 
-    Proof of the correction: let the representatives r add up to R. The KL is the sum of p ln(p / r), plus ln R.
+    Proof: let the representatives add up to R. The KL is the sum of p ln(p / r), plus ln R.
     By ln x ≤ x − 1 in both places, it is at most the sum of (p − r)² / r nats.
-    Each term has the mean 1 / (12 n² r), and r ≥ 4.5 / n. The sum is k / (54 n).
-    For a fixed language r stays away from 0, so the sum falls as 1 / n², and the printed bound holds for
-    large b. That may be all that the slide means.
+    Each term has the mean 1 / (12 n² r), so the expected KL is at most T / (12 n²), which gives the printed bound under the condition.
+    As r ≥ 4.5 / n, it is also at most k / (54 n) for any k words.
     """
+
+    def growing(tools: Tools) -> dict[str, Real]:
+        n = 256
+        return {
+            "n": n,
+            "pairs of words": n // 16,
+            "expected bits": _expected_in_pairs(tools, 7, 8) / tools.ln(2),
+            "bound": 1 / (8 * n * tools.ln(2)),
+        }
+
     yield printed(
-        "for the pairs",
-        for_each(
-            ({"b": b} for b in range(4, 17)),
-            lambda t, x: _expected_in_pairs(t, 7, 8) <= t.real(Fraction(1, 8 * 2 ** x["b"])),
-        ),
+        "for every language and every n",
+        exactly(growing, lambda x: x["expected bits"] <= x["bound"]),
     )
-    n, k, least = sympy.symbols("n k r", positive=True)
-    ratio = (k / (12 * n**2 * least)) / (1 / (8 * n))
-    yield aside(
-        "for one fixed language it holds once b is large",
-        identity(sympy.limit(ratio, n, sympy.oo), sympy.S.Zero),
-    )
+
+    def is_fine(x: Case) -> bool:
+        """The condition, for n / (i + j + 1) pairs of words in the bins i and j."""
+        pairs = Fraction(x["n"], x["i"] + x["j"] + 1)
+        total = pairs * sum(Fraction(2 * x["n"], 2 * x[name] + 1) for name in "ij")
+        return bool(x["n"] >= 2 * total / 3)
+
     layouts = [{"i": i, "j": 2**e - 1 - i} for e in range(4, 8) for i in range(4, 2 ** (e - 1))]
+
+    sized = (x | {"n": (x["i"] + x["j"] + 1) * 2**e} for x in layouts for e in range(6))
+    within = for_each(
+        (x for x in sized if is_fine(x)),
+        lambda t, x: _expected_in_pairs(t, x["i"], x["j"]) <= t.real(Fraction(1, 8 * x["n"])),
+    )
+    yield conditioned("for n ≥ 2T / 3", on_paper(steps.fine_bins(), within))
 
     def holds(tools: Tools, x: Case, constant: int = 54) -> object:
         words_per_bin = Fraction(2, x["i"] + x["j"] + 1)  # k / n
@@ -205,7 +230,7 @@ def uniform_expected(cases: int) -> Parts:
 @claim(
     "S3",
     "Slides, Error of Uniform Quantization",
-    "The sum of k rounded probabilities has mean 1 and variance k / (12 n²)",
+    "If k rounding errors are independent and uniform, the rounded probabilities have a sum of mean 1 and variance k / (12 n²)",
 )
 def quantized_sum(cases: int) -> Parts:
     """If the k residuals are independent and uniform in their bins, the sum r of the
@@ -226,10 +251,10 @@ def quantized_sum(cases: int) -> Parts:
 @claim(
     "S4",
     "Slides, Error of Uniform Quantization",
-    "The relative rounding error is largest at the low end of a bin",
+    "The log ratio of a probability to its rounded value is largest in size at the low end of a bin",
 )
 def largest_ratio(cases: int) -> Parts:
-    """In bin i, Δ = log(2np / (2i + 1)) is largest in size at the low end, where it is
+    """In bin i ≥ 1, Δ = log(2np / (2i + 1)) is largest in size at the low end, where it is
     log((2i + 1) / 2i) in size.
 
     The slide says "maximal" and then gives the positive number, so we read it as the size. Δ rises
@@ -242,44 +267,69 @@ def largest_ratio(cases: int) -> Parts:
     yield variant("|Δ| is larger at the high end", positive(high - 1 / low))
 
 
+def _in_one_wide_bin(number: int, groups: Groups) -> Outcome:
+    """S5 for a language that lies in the bin with this number, counted from the top."""
+    case: Case = {"b": 3, "C": 80, "groups": groups}
+
+    def facts(tools: Tools) -> dict[str, Real]:
+        words = " and ".join(f"{count:g} of probability {float(x):g}" for count, x in groups)
+        return {
+            "n": 2 ** case["b"],
+            "C": case["C"],
+            "words": words,
+            "their bins from the top": [int(float(-tools.ln(x)) / width(case)) for _, x in groups],
+            "KL in nats": log_error(tools, case),
+            "bound in nats": width(case) / 2,
+        }
+
+    def holds(found: Case) -> object:
+        is_language = sum(count * x for count, x in groups) == 1
+        applies = is_language and set(found["their bins from the top"]) == {number}
+        return not applies or found["KL in nats"] <= float(found["bound in nats"])
+
+    return exactly(facts, holds)
+
+
 @claim(
     "S5",
     "Slides, Log Quantization",
-    "Rounding log probabilities to bins of width h loses at most h / 2 nats",
+    "Rounding log probabilities to bins of width h loses at most h / 2 nats. Condition: h ≤ 4, and no word is below the cutoff",
 )
 def log_worst_case(cases: int) -> Parts:
     """If the first four bins are empty, log quantization has KL ≤ C / (2 n ln 2) bits.
 
-    "First" may mean either end, and it fails for both once bins are wide. The bound h / 2 leaves out
-    the renormalization, which can add nearly as much again. By the proof under S1, the KL is at most
-    t − 1 − ln t ≤ h² / 8 nats when nothing is below the cutoff, with no need for empty bins. That implies
-    the printed bound for h ≤ 4, and so for the authors' C = 20 with eight bins or more.
+    Condition: h = C / n ≤ 4, and no word is below the cutoff. The slide asks for C and n "sufficiently large", which may mean as much.
+    The authors' C = 20 meets the first half with eight bins or more. Empty bins alone are not enough, at either end:
+    the bound h / 2 leaves out the renormalization, which matters for very wide bins.
+
+    Proof: by the proof under S1, the KL is at most h² / 8 nats when nothing is below the cutoff, with no need for empty bins.
+    That is at most h / 2 for h ≤ 4.
     """
 
     def holds(tools: Tools, case: Case) -> object:
         return log_error(tools, case) <= tools.real(width(case) / 2)
 
-    def holds_if_empty(number: int, tools: Tools, case: Case) -> object:
-        depths = [-tools.ln(x) / tools.real(width(case)) for _, x in case["groups"]]
-        return holds(tools, case) or not all(number < depth < number + 4 for depth in depths)
-
-    for end, number in (("lowest", 0), ("highest", 4)):
-        family = (on_both_edges(3, cutoff, number, Fraction(8, cutoff)) for cutoff in range(20, 81))
-        yield printed(
-            f"with the four {end} bins empty", for_each(family, partial(holds_if_empty, number))
-        )
+    likely = [(1, Fraction(4, 5)), (4000, Fraction(1, 20000))]
+    rare = [(2 * 10**17, Fraction(4, 10**18)), (10**21, Fraction(2, 10**22))]
+    yield printed("with the four lowest bins empty", _in_one_wide_bin(0, likely))
+    yield printed("with the four highest bins empty", _in_one_wide_bin(4, rare))
     narrow = above_the_cutoff().filter(lambda case: width(case) <= 4)
-    yield corrected(
-        "it holds for C / n ≤ 4", on_paper(steps.narrow_bins(), for_all([narrow], holds, cases))
+    yield conditioned(
+        "for C / n ≤ 4, with no word below the cutoff",
+        on_paper(steps.narrow_bins(), for_all([narrow], holds, cases)),
     )
 
 
-@claim("S6", "Slides, Log Quantization", "On average it loses at most h² / 4 nats")
+@claim(
+    "S6",
+    "Slides, Log Quantization",
+    "If no word is below the cutoff, it loses at most h² / 4 nats, on average and even at worst",
+)
 def log_expected(cases: int) -> Parts:
-    """Under the same condition, the expected KL is at most C² / (4 n² ln 2) bits.
+    """If no word is below the cutoff, the expected KL of log quantization is at most C² / (4 n² ln 2) bits.
 
-    It holds with room. No word is below the cutoff, so Y stays within h / 2 of 0. By the proof under S1,
-    half of the bound covers even the worst case, and 1/8 is the sharp constant as h tends to 0.
+    That is how we read the slide's empty bins. The bound holds with room, since Y stays within h / 2 of 0. By the proof under S1,
+    half of the bound covers even the worst case, and the wrong variant shows that 1/8 is nearly sharp.
     If the residual Y is uniform over the mass, the KL is
     ln E e^Y − E Y = ln(sinh(h/2) / (h/2)), which is h² / 24 to leading order.
     """
@@ -307,22 +357,31 @@ def log_expected(cases: int) -> Parts:
     )
 
 
-@claim("S7", "Slides, Log Quantization", "One such bin contributes an error of about h³ / 8")
+@claim(
+    "S7",
+    "Slides, Log Quantization",
+    "The error of one such bin is of the order h³, and below h³ / 8 to leading order (our reading of ∼)",
+)
 def binning_error(cases: int) -> Parts:
     """The binning error of one log bin, the integral of eˣ − eᵐ over the bin with the midpoint m,
-    is about C³ / (8 n³).
+    is ∼ C³ / (8 n³). We read this as an estimate of its order, from above.
 
-    The printed limits of the integral have a stray logarithm, and we take the ends of the bin. The
-    integral is eᵐ (2 sinh(h/2) − h). So the order is right and the constant is eᵐ / 24, at most
-    a third of the printed one.
+    The limits of the integral are garbled in the transcription, and we take the ends of the bin. The
+    integral is eᵐ (2 sinh(h/2) − h), which is eᵐ h³ / 24 to leading order, and m < 0. So the order is right, and the printed constant
+    is on the safe side. The slide does not say that the ratio of the two sides tends to 1, and it does not.
     """
     h, (m, x) = sympy.Symbol("h", positive=True), sympy.symbols("m x", real=True)
     integral = sympy.integrate(sympy.exp(x) - sympy.exp(m), (x, m - h / 2, m + h / 2))
     leading = sympy.series(integral, h, 0, 4).removeO()
+    depth = sympy.Symbol("d", nonnegative=True)
+    # 1 / (1 + d) stands for eᵐ, which is any number above 0 and up to 1.
+    in_any_bin = leading.subs(m, -sympy.log(1 + depth))
     yield printed(
-        "as an asymptotic equality, even for the top bin", identity(leading.subs(m, 0), h**3 / 8)
+        "its leading term is a positive multiple of h³",
+        positive(sympy.limit(integral / h**3, h, 0)),
     )
-    yield aside("as an upper bound to leading order", positive(h**3 / 8 - leading.subs(m, 0)))
+    yield printed("that term is below h³ / 8 in every bin", positive(h**3 / 8 - in_any_bin))
+    yield aside("that term equals h³ / 8 in the top bin", identity(leading.subs(m, 0), h**3 / 8))
     yield corrected(
         "it is eᵐ C³ / (24 n³) to leading order", identity(leading, sympy.exp(m) * h**3 / 24)
     )

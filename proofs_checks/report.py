@@ -10,35 +10,47 @@ DEFAULT_CASES, THOROUGH_CASES = 100, 3000
 
 HEADER = """# Claims
 
+This page checks statements from two sources. The P claims are from the poster *Multitask Spectral Learning of
+Weighted Finite Automata* by G. Rabusseau, B. Balle and J. Pineau (2017). The S claims are from A. Kornai's
+lecture slides on the algorithmic compression of weighted languages (2024). The V claims are our own, and X1
+comes from outside both sources.
+
+**What we read.** We read only machine transcriptions of the poster and of the slides. They have no figures,
+some formulas are garbled, and many lines of the poster are cut off. For the tables of the slides we also used
+the word counts and the 2013 program that Kornai, Zséder and Recski published.
+
+**What we did not read.** We did not see the poster or the slides themselves. We did not read the two papers behind
+them, or the works that they cite. A poster or a slide is a summary, and a paper may well state a condition that
+we found missing. So a verdict is about the transcription as we understand it, and never about a paper.
+
 | Id | Claim | Verdict |
 |---|---|---|
 """
 
 GUIDE = """
-The P claims are from the poster *Multitask Spectral Learning of Weighted Finite Automata* by
-G. Rabusseau, B. Balle and J. Pineau (2017). The S claims are from A. Kornai's lecture slides on the
-algorithmic compression of weighted languages (2024). We worked from machine transcriptions and have not
-read the papers behind them, which may state conditions that the poster and the slides leave out.
-V1 is our own, and X1 comes from outside both sources.
-Below, each refuted claim has its correction. To test a claim of your own, see [conjectures](conjectures.md).
-
 | Verdict | Means |
 |---|---|
-| proved by Coq | Coq checked the proof in this run, with no axioms, and the library agrees in seeded cases |
+| proved by Coq | Coq checks the proof, with no axioms, and the library agrees in seeded cases |
 | proved on paper | there is a written proof below; sympy checks its algebraic steps but not the prose that joins them, and the conclusion holds in seeded cases |
 | proved | a symbolic computation, or an exact or enclosed computation of a finite statement |
-| reproduced | a printed table comes out to its digits |
+| reproduced | printed figures come out to their digits, or to one unit of the last digit where the part says so |
 | tested | no failure in small and seeded cases, or a confidence bound; this is not a proof |
-| refuted | an exact counterexample, the smallest that the search found, confirmed without the library |
-| undecided | none of these; a part that only a statistical test turns down is marked *rejected* |
+| needs a condition | the statement has a counterexample, and holds under a condition that we give; the authors may well have meant that condition |
+| refuted | the printed statement is wrong under every fair reading that we found; an exact counterexample and a correction are below |
+| undecided | none of these |
 | no-data | the Hungarian counts are not in `EXACTWFA_DATA` |
+
+Each claim below has parts. The *printed* parts are the source's, and *our statement* is in our own words. The weakest
+of these gives the verdict, unless a part *with the condition* mends it. A *corrected* part replaces or sharpens a printed one,
+an *aside* is another reading or a fact nearby, and a *wrong variant* shows that the check can fail. A part is *false*
+if it has an exact counterexample, confirmed without the library, and *rejected* if only a statistical test turns it down.
 
 ## Checking the claims
 
 In a clone with the extra `dev`, `python -m proofs_checks P7 S2` prints the evidence for those claims;
 `--json` gives it all, and `--thorough` tries thirty times as many cases. This page is the output of
-`python -m proofs_checks --page`. To add a claim, copy a function in `proofs_checks/`. Its verdict is
-computed, and is that of its weakest printed part. A *wrong variant* is there to show that the check can fail.
+`python -m proofs_checks --page`. To add a claim, copy a function in `proofs_checks/`; its verdict is
+computed. To test a claim of your own, see [conjectures](conjectures.md).
 
 The formal proofs are in [`proofs_checks/Fliess.v`](../proofs_checks/Fliess.v). They hold over any field and
 finite alphabet, for any number of outputs. The file opens with its definitions and statements, and a reader
@@ -49,7 +61,8 @@ need trust only those. It is written for Coq 8.16 and MathComp 1.15, which Debia
 
 Without Coq, the ledger gives those claims the verdict *tested (Coq is absent)*.
 
-The rank of a function is the least number of states that compute it. Its Hankel matrix H has the entries
+The rank of a function is the least number of states that compute it. The rank of an infinite matrix is the
+largest rank of a finite block, and a block that has this rank is *complete*. The function's Hankel matrix H has the entries
 f(uv), the shifted matrix Hᵃ has f(uav), and λ is the empty word. The features φ(x) are the state vector
 after the word x, and |x|_a is the number of times that a occurs in x. In the S claims there are n = 2ᵇ bins,
 and logarithmic bins have the width h = C / n for a cutoff C. KL is the Kullback-Leibler divergence.
@@ -61,6 +74,9 @@ def claim_ids() -> list[str]:
 
 
 def label(found: Result | Part) -> str:
+    # Most parts that fail are ours, so the word "refuted" is kept for whole claims.
+    if isinstance(found, Part) and found.verdict == "refuted":
+        return "false"
     return f"{found.verdict} {found.method}".strip()
 
 
@@ -70,7 +86,7 @@ def page(results: Mapping[str, Result]) -> str:
 
 
 def row(id: str, result: Result) -> str:
-    return _table_row(id, CLAIMS[id].summary, label(result)) + "\n"
+    return _table_row(f"[{id}](#{id.lower()})", CLAIMS[id].summary, label(result)) + "\n"
 
 
 def _table_row(*cells: str) -> str:
@@ -81,13 +97,23 @@ def section(id: str, result: Result) -> str:
     claim = CLAIMS[id]
     rows = [_table_row(p.role, p.statement, label(p)) for p in result.parts]
     paragraphs = [
-        f"## {id}: {label(result)}",
+        f"## {id}",
         f"{claim.statement} ({claim.where}.)",
+        f"Verdict: **{label(result)}**.",
         "\n".join(["| Part | Statement | Verdict |", "|---|---|---|", *rows]),
+        *_counterexamples(result),
         claim.discussion,
         *_checked_steps(result),
     ]
     return "\n" + "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _counterexamples(result: Result) -> list[str]:
+    return [
+        f'Counterexample to "{part.statement}": `{part.counterexample}`.'
+        for part in result.parts
+        if part.counterexample and part.role != "wrong variant"
+    ]
 
 
 def _checked_steps(result: Result) -> list[str]:
@@ -118,7 +144,7 @@ def as_object(id: str, result: Result) -> dict[str, object]:
 
 
 def line(id: str, result: Result) -> str:
-    return f"{id:<4} {label(result):<16} {CLAIMS[id].summary}"
+    return f"{id:<4} {label(result):<17} {CLAIMS[id].summary}"
 
 
 def details(id: str, result: Result) -> str:

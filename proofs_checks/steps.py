@@ -98,6 +98,14 @@ def uniform_residuals() -> Steps:
     }
 
 
+def fine_bins() -> Steps:
+    return uniform_residuals() | {
+        "T / (12 n²) ≤ 1 / (8 n) for n ≥ 2T / 3": at_most(
+            (t / (12 * n**2)).subs(n, 2 * t / 3 + j), (1 / (8 * n)).subs(n, 2 * t / 3 + j)
+        )
+    }
+
+
 def flag() -> Steps:
     rest = 1 / (1 + x)
     entropy = -SHARE * log(SHARE) - rest * log(rest)
@@ -130,6 +138,15 @@ def restriction() -> Steps:
             down * step * down.T * down * y, down * step * y
         ),
         "(T α)ᵀ T y = αᵀ y for y in W": equal_blocks(start * down.T * down * y, start * y),
+    }
+
+
+def vandermonde() -> Steps:
+    power = sympy.Symbol("k", integer=True, nonnegative=True)
+    return {
+        "column k + 1 less t₁ times column k is (t − t₁) tᵏ, so by induction the determinant is the product of the differences": equal(
+            t ** (power + 1) - r * t**power, (t - r) * t**power
+        )
     }
 
 
@@ -180,4 +197,21 @@ def spherical_noise() -> Steps:
             equal(log(chernoff), k / 2 * (log(2) - 1) - confidence) and at_most(log(2), 1)
         ),
         "√2 · 2 · √(2c²) x = 4 c x": equal(sqrt(2) * 2 * sqrt(2 * size**2) * x, 4 * size * x),
+    }
+
+
+def large_spherical_noise() -> Steps:
+    e, y = sympy.symbols("e y", positive=True)
+    size = 1 / (sqrt(2) + j)  # any number up to 1/√2
+    return spherical_noise() | {
+        "y / (1 − e) = 2y + (2e − 1) y / (1 − e)": equal(
+            y / (1 - e), 2 * y + (2 * e - 1) * y / (1 - e)
+        ),
+        "4x² − (2x (2x − 1) + 2√2 x²) = 2x (1 − √2 x), which is not negative for x ≤ 1/√2": (
+            equal(4 * x**2 - 2 * x * (2 * x - 1) - 2 * sqrt(2) * x**2, 2 * x * (1 - sqrt(2) * x))
+            and at_most(sqrt(2) * size, 1)
+        ),
+        "2√2 x ≤ 4x² for x ≥ 1/√2": at_most(
+            2 * sqrt(2) * (1 / sqrt(2) + j), 4 * (1 / sqrt(2) + j) ** 2
+        ),
     }

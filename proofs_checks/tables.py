@@ -10,7 +10,17 @@ import numpy as np
 
 import exactwfa as ew
 from exactwfa.compression import Description, Model, describe, internal_noise, kl
-from proofs_checks.ledger import Parts, aside, claim, corrected, data_file, printed, variant
+from proofs_checks.ledger import (
+    Parts,
+    aside,
+    claim,
+    conditioned,
+    corrected,
+    data_file,
+    ours,
+    printed,
+    variant,
+)
 from proofs_checks.methods import exactly, rarely, table
 from proofs_checks.naive_reals import Real, Weights
 from proofs_checks.tools import Tools, normalized
@@ -62,7 +72,7 @@ def described(name: str, bits: int) -> Description:
 @claim(
     "S10",
     "Slides, List Models with Character-Based String Encoding",
-    "The table of the costs of storing Hungarian words as a list is right",
+    "The table for storing Hungarian words as a list comes out under the authors' 2013 rounding rule. Its string cost is not checked",
 )
 def list_table(cases: int) -> Parts:
     """The 13 rows of the table of list models.
@@ -84,7 +94,7 @@ def list_table(cases: int) -> Parts:
     )
     yield aside(
         "the KL by the midpoint rule",
-        table(column(rows, "KL"), lambda t, b: list_figures(t, b, "midpoint")[0]),
+        table(column(rows, "KL"), lambda t, b: list_figures(t, b, "midpoint")[0], row="b ="),
     )
     yield variant(
         "the KL in bits", table(column(rows, "KL"), lambda t, b: list_figures(t, b)[0] / t.ln(2))
@@ -94,13 +104,17 @@ def list_table(cases: int) -> Parts:
 @claim(
     "S11",
     "Slides, Summary So Far, and List Models",
-    "The tables use the cost formulas that the slides state",
+    "The slides' cost formulas give the three list rows of the hub table. Condition: E also counts the entropy, and an arc from the start names one state",
 )
 def cost_formulas(cases: int) -> Parts:
     """The residual is E = k · KL for k values, and an arc costs 2 log₂ s + b bits with s states.
 
-    These are definitions, so the check is whether the tables use them. They use k (KL + H_q), which adds
-    nats to bits. A list arc costs log₂ s + b, since the start need not be named.
+    These are definitions, and so neither true nor false. The slides do not say that the table of hub models uses them unchanged;
+    that is our statement, and we check it on the three list rows of that table.
+
+    Condition: two conventions that the slides do not print. The table's E is the whole cost of the data, k (KL + H_q), where the text
+    speaks of the extra cost alone; the KL is in nats and H_q in bits. And an arc from the start state does not name its source, so
+    it costs log₂ s + b. Every charged arc of a list is of that kind.
     """
     rows = {b: row for (name, b), row in hub_rows().items() if name == "list"}
     residuals = {
@@ -110,37 +124,46 @@ def cost_formulas(cases: int) -> Parts:
     def arcs(ends: int) -> Callable[[Tools, int], Real]:
         return lambda tools, b: 121 * (ends * tools.ln(122) / tools.ln(2) + b)
 
-    yield printed(
-        "E = k · KL", table(residuals, lambda t, b: 121 * list_figures(t, b)[0], within=1)
+    yield ours(
+        "the table has E = k · KL",
+        table(residuals, lambda t, b: 121 * list_figures(t, b)[0], within=1, row="E at b ="),
     )
-    yield printed("an arc costs 2 log₂ s + b", table(column(rows, "c_a"), arcs(2), within=1))
-    yield corrected(
-        "E = k (KL + H_q)", table(residuals, lambda t, b: 121 * sum(list_figures(t, b)), within=1)
+    yield ours(
+        "it charges 2 log₂ s + b for every arc",
+        table(column(rows, "c_a"), arcs(2), within=1, row="c_a at b ="),
     )
-    yield corrected("a list arc costs log₂ s + b", table(column(rows, "c_a"), arcs(1), within=1))
+    yield conditioned(
+        "it has E = k (KL + H_q), to one bit",
+        table(residuals, lambda t, b: 121 * sum(list_figures(t, b)), within=1),
+    )
+    yield conditioned(
+        "it charges log₂ s + b for a list arc, to one bit in all",
+        table(column(rows, "c_a"), arcs(1), within=1),
+    )
 
 
 @claim(
     "S12",
     "Slides, Hub/Hogy Models",
-    "The table for automata that join prefixes to suffixes is right",
+    "In the table for automata that join prefixes to suffixes, the string and arc costs come out. Its KL and totals are not reproduced",
 )
 def hub_table(cases: int) -> Parts:
-    """The costs in the table of hub models, and that the extra arc for hogy pays for itself.
+    """The costs c_s and c_a in the table of hub models, under the conventions of the authors' 2013 program, and that the extra arc for hogy pays for itself.
 
     The printed KL values of the hubs came from simulated annealing, and cannot be rerun. Maximum
-    likelihood does better than each of them. The list at b = 12 has M = 2999 for 705 + 2290.
+    likelihood, with weights of 30 bits, does better than each of them. So we check the saving on our own fit, and not on the printed totals.
+    The list at b = 12 has M = 2999 for 705 + 2290, which may be a misprint or a slip of the transcription.
     """
     rows = hub_rows()
-    ours = {key: described(*key) for key in rows}
-    yield printed("c_s", table(column(rows, "c_s"), lambda t, key: ours[key].strings))
+    fits = {key: described(*key) for key in rows}
+    yield printed("c_s", table(column(rows, "c_s"), lambda t, key: fits[key].strings))
     yield printed(
-        "c_a, which is rounded either way",
-        table(column(rows, "c_a"), lambda t, key: ours[key].arcs, within=1),
+        "c_a, to one bit",
+        table(column(rows, "c_a"), lambda t, key: fits[key].arcs, within=1),
     )
-    savings = [ours["hub", b].total - ours["hogy", b].total for b in (3, 10, 12)]
+    savings = [fits["hub", b].total - fits["hogy", b].total for b in (3, 10, 12)]
     yield printed(
-        "the arc saves bits at b = 3, 10 and 12",
+        "in our fit, the arc saves bits at b = 3, 10 and 12",
         exactly(lambda t: savings, lambda found: all(x > 0 for x in found)),
     )
     yield aside(
@@ -177,7 +200,7 @@ def letter_share(letter: str) -> Fraction:
 @claim(
     "S13",
     "Slides, The Unigram Data, and Discarding Data",
-    "The table of letter frequencies, and the costs of dropping letters, are right",
+    "The token-weighted half of the table of letter frequencies, and the costs of dropping letters, come out. The other half is not checked",
 )
 def unigram_table(cases: int) -> Parts:
     """The 18 token-weighted figures of the unigram table, and the costs of discarding letters.
@@ -199,10 +222,10 @@ def unigram_table(cases: int) -> Parts:
     )
     yield aside(
         "I is 0.06% of the tokens, as the text says",
-        table({"I": "0.06"}, lambda t, letter: 100 * letter_share(letter)),
+        table({"I": "0.06"}, lambda t, letter: 100 * letter_share(letter), row="the letter"),
     )
     yield corrected(
-        "it is 0.013%, rounded down: the text swaps the two shares",
+        "it is 0.013%, rounded down: the text seems to swap the two shares",
         table({"I": "0.013"}, lambda t, letter: 100 * letter_share(letter), within=1),
     )
     yield variant(
@@ -243,7 +266,7 @@ def noise_of_proquants(cases: int) -> Parts:
         exactly(lambda t: t.real(finite), lambda x: x < 0.08),
     )
     yield corrected(
-        "the median on the common words is 1.6e-5 bits",
+        "the median on the common words is 1.6e-5 bits, to one unit of the last digit",
         table({"median": "1.6e-5"}, lambda t, _: internal_noise(counts, splits=2001).kl, within=1),
     )
 
@@ -254,19 +277,23 @@ def noise_of_proquants(cases: int) -> Parts:
 def noise_of_stems(cases: int) -> Parts:
     """The inherent noise of the token-weighted stem language is 0.0474 bits.
 
-    Splitting its 798 million tokens gives about 1e-6. The authors may have split the stems instead,
+    Splitting its 798 million tokens gives far less. The authors may have split the stems instead,
     but the public file has only the totals of their patterns.
     """
     yield printed(
         "at least one split of the tokens in twenty gives about that",
         rarely(_noise_misses(stems(), 0.0474, cases), 0.95),
     )
+    yield aside(
+        "the median on the common words is 1e-6 bits, to one digit",
+        table({"median": "1e-6"}, lambda t, _: internal_noise(stems(), splits=201).kl),
+    )
 
 
 @claim(
     "S16",
     "Slides, Uniform Quantization, and Hogy",
-    "24% of the prefix and suffix pairs never occur, and one word is 40% of the data",
+    "24% of the slides' 160 prefix and suffix pairs never occur, and one word is 40% of the data, to the nearest ten",
 )
 def shares(cases: int) -> Parts:
     """Zeros are 24% of the table of 160 proquants, and hogy provides 40% of the data.
@@ -278,6 +305,11 @@ def shares(cases: int) -> Parts:
     yield printed(
         "the zeros", table({"percent": "24"}, lambda t, _: 100 - Fraction(100 * len(p), 160))
     )
-    yield printed("hogy", table({"percent": "4e1"}, lambda t, _: 100 * p["hogy",]))
+    yield printed(
+        "hogy, to the nearest ten percent", table({"percent": "4e1"}, lambda t, _: 100 * p["hogy",])
+    )
     cells = len({word[:-1] for word in p}) * len({word[-1] for word in p})
-    yield aside("the counts fill a table of 160 cells", exactly(lambda t: cells, (160).__eq__))
+    yield aside(
+        "the counts fill a table of 160 cells",
+        exactly(lambda t: {"cells": cells}, lambda x: x["cells"] == 160),
+    )

@@ -3,21 +3,36 @@
 import ast
 import importlib
 import json
+import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import sympy
 
-from proofs_checks import coq, methods, report, steps
+from proofs_checks import coq, ledger, methods, report, steps
 from proofs_checks.claims import CLAIMS
-from proofs_checks.ledger import WITHOUT_COQ, Outcome
+from proofs_checks.ledger import NEEDS_A_CONDITION, WITHOUT_COQ, Outcome
 from proofs_checks.tools import LIBRARY
 
 ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs" / "claims.md").read_text(encoding="utf-8")
+
+
+def assert_shows_its_counterexamples(id, result):
+    section = PAGE.partition(f"\n## {id}\n")[2].partition("\n## ")[0]
+    stated = [part for part in result.parts if part.role in (ledger.PRINTED, ledger.OURS)]
+    counterexamples = [part.counterexample for part in stated if part.verdict == "refuted"]
+    assert counterexamples
+    assert all(shown and f"`{shown}`" in section for shown in counterexamples)
+    if result.verdict == NEEDS_A_CONDITION:
+        assert "Condition: " in CLAIMS[id].summary
+        assert "\nCondition: " in section
+    else:
+        assert "\n| corrected |" in section
 
 
 @pytest.mark.parametrize("id", report.claim_ids())
@@ -26,6 +41,8 @@ def test_claim(id):
     if result.verdict == "no-data":
         pytest.skip(result.parts[0].evidence)
     assert result.is_sound, result.evidence
+    if result.verdict in ("refuted", NEEDS_A_CONDITION):
+        assert_shows_its_counterexamples(id, result)
     if any(part.method == WITHOUT_COQ for part in result.parts):
         assert all(part.verdict != "undecided" for part in result.parts), result.evidence
         pytest.skip("Coq is absent, so the claim was tested and its proof was not checked")
@@ -40,7 +57,42 @@ def test_the_page_has_nothing_else():
     assert sections.count("\n## ") == len(CLAIMS) - 1
 
 
-TESTED = Outcome("tested", "")
+def test_the_readme_counts_the_verdicts_of_the_page():
+    counts = Counter(re.findall(r"^Verdict: \*\*(.+)\*\*", PAGE, re.MULTILINE))
+    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    sentence = (
+        "{proved by Coq} are proved in Coq, {proved on paper} on paper and {proved} by "
+        "computation, {reproduced} are reproduced, {needs a condition} need a condition, "
+        "{refuted} are refuted and {undecided} are undecided"
+    )
+    assert sentence.format_map(counts) in readme
+    assert f"a verdict on {len(CLAIMS)} claims" in readme
+
+
+def test_links_to_claims_have_targets():
+    pages = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("docs/**/*.md"))
+    anchors = set(re.findall(r"claims\.md#([\w-]+)", pages))
+    assert anchors
+    assert anchors <= {heading.lower() for heading in re.findall(r"^## (.+)", PAGE, re.MULTILINE)}
+
+
+TESTED, FALSE = Outcome("tested", ""), Outcome("refuted", "")
+
+
+@pytest.mark.parametrize(
+    ("parts", "verdict"),
+    [
+        ([ledger.printed("", FALSE), ledger.corrected("", TESTED)], "refuted"),
+        ([ledger.printed("", FALSE), ledger.conditioned("", TESTED)], NEEDS_A_CONDITION),
+        ([ledger.printed("", FALSE), ledger.conditioned("", FALSE)], "undecided"),
+        ([ledger.ours("", FALSE), ledger.printed("", TESTED)], "undecided"),
+        ([ledger.printed("", TESTED), ledger.aside("", FALSE)], "tested"),
+    ],
+)
+def test_only_a_printed_part_that_no_condition_mends_is_refuted(parts, verdict):
+    assert ledger.judged(parts).verdict == verdict
+
+
 needs_coq = pytest.mark.skipif(not shutil.which("coqc"), reason="Coq is absent")
 
 
@@ -74,6 +126,13 @@ def test_coq_accepts_a_proof():
 def test_coq_accepts_nothing_less(proof):
     with pytest.raises((coq.Failed, coq.Absent)):
         coq.proved_statements(coq_file(proof))
+
+
+@needs_coq
+def test_a_hypothesis_cannot_take_the_place_of_the_field():
+    proof = "Hypothesis cheat : claim. Definition claim_holds := cheat."
+    with pytest.raises((coq.Failed, coq.Absent)):
+        coq.proved_statements(coq_file(proof).replace("letter + F = F + letter", "letter = 0"))
 
 
 def test_a_theorem_that_the_file_lacks_proves_nothing():
