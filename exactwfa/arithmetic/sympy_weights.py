@@ -62,9 +62,10 @@ def named_number(expression: Expr) -> Scalar:
         return named_numbers.cosine(expression, _turns(expression.args[0], expression))
     if isinstance(expression, sympy.sin):
         return named_numbers.cosine(expression, fmpq(1, 4) - _turns(expression.args[0], expression))
-    if isinstance(expression, sympy.tan):
+    if isinstance(expression, sympy.tan | sympy.cot):
         [angle] = expression.args
-        return _exact(sympy.sin(angle)) / _exact(sympy.cos(angle))
+        tangent = _exact(sympy.sin(angle)) / _exact(sympy.cos(angle))
+        return tangent if isinstance(expression, sympy.tan) else 1 / tangent
     raise _not_a_weight(expression)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from exactwfa.arithmetic.weights import Scalar
 from exactwfa.linalg.dense import Dense
 from exactwfa.linalg.residue_arrays import Array, RightFactor, from_flint, in_flint, product
-from exactwfa.linalg.sparse import Positions
+from exactwfa.linalg.sparse import Positions, Rows
 
 
 class DenseResidues(Dense):
@@ -27,6 +27,16 @@ class DenseResidues(Dense):
     @cached_property
     def right_factor(self) -> RightFactor:
         return RightFactor(self.array, self._prime)
+
+    @cached_property
+    def rows(self) -> Rows:
+        rows: Rows = {}
+        for i, row in enumerate(self.array):
+            [places] = row.nonzero()
+            if len(places):
+                weights = map(self._from_integer, row[places].tolist())
+                rows[i] = dict(zip(places.tolist(), weights, strict=True))
+        return rows
 
     def flat(self) -> list[Scalar]:
         return list(in_flint(self.array, self._prime).entries())

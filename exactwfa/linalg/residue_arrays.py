@@ -17,10 +17,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat, nmod_mat
 
+from exactwfa.linalg.thresholds import INT64_PRIME_BITS
+
 Array: TypeAlias = Any  # of NumPy or SciPy, with floats, int64 or Python integers
 FlintResidues: TypeAlias = Any  # an nmod_mat or an fmpz_mod_mat
 
-_INT64_BITS = 62  # of a prime, which leave room for a sum of two residues and a sign
 _DIGIT_BITS = 21
 # A sum of two digits has a magnitude of at most 2^21, so this many products add up to at most 2^53.
 _EXACT_TERMS = 2**11
@@ -42,7 +43,7 @@ def reduced(values: Array, p: int) -> Array:
 
 
 def integer_type(p: int) -> type:
-    return np.int64 if p.bit_length() <= _INT64_BITS else object
+    return np.int64 if p.bit_length() <= INT64_PRIME_BITS else object
 
 
 def integer_array(residues: Iterable[object], shape: tuple[int, int], p: int) -> Array:
@@ -77,13 +78,21 @@ def minus_product(values: Array, left: Array, right: Array, p: int) -> Array:
 
 
 class RightFactor:
-    """An array of integers, ready for many products."""
+    """An array of integers, ready for many products. One of int64 may be SciPy's `csr_array`."""
 
     def __init__(self, values: Array, p: int) -> None:
         self._prime = p
         self._is_long = values.dtype == object
         self._width = values.shape[1]
-        self._prepared = in_flint(values, p) if self._is_long else _digits_and_sums(values, p)
+        self._prepared: Array
+        if self._is_long:
+            self._prepared = in_flint(values, p)
+        elif isinstance(values, np.ndarray):
+            self._prepared = _digits_and_sums(values, p)
+        else:
+            places = values.indices, values.indptr
+            parts = _digits_and_sums(values.data, p)
+            self._prepared = [type(values)((part, *places), values.shape) for part in parts]
 
     def after(self, left: Array) -> Array:
         p = self._prime
@@ -96,7 +105,8 @@ class RightFactor:
             if first:
                 sums %= p
             terms = slice(first, first + _EXACT_TERMS)
-            products = (ours[:, :, terms] @ self._prepared[:, terms]).astype(np.int64)
+            pairs = zip(ours, self._prepared, strict=True)
+            products = np.array([x[:, terms] @ y[terms] for x, y in pairs], np.int64)
             sums[::2] += products[:count]
             # Karatsuba's trick: one product gives the two mixed terms of a pair of digits.
             for k, (i, j) in enumerate(combinations(range(count), 2), count):

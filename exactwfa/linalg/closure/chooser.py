@@ -80,11 +80,16 @@ def _engines_of_other_fields(
     height, n = start.shape
     size = sum(part.nnz for part in (start, *matrices))
     cells = n * (height + n * len(matrices))
-    if cells * field.degree**2 > thresholds.DENSE_CELLS:
+    is_sparse = size <= thresholds.SPARSE_RESIDUE_SHARE * cells
+    stays_sparse = (
+        is_sparse and field.modulus and field.modulus.bit_length() <= thresholds.INT64_PRIME_BITS
+    )
+    held = n * max(n, height) if stays_sparse else cells * field.degree**2
+    if held > thresholds.DENSE_CELLS:
         yield Elimination(start, matrices, math.inf)
         return
     if n <= thresholds.SMALL_SPACE or size <= thresholds.FULL_SHARE * cells:
-        for_cells = thresholds.BUDGET_PER_CELL * cells * field.degree**2
+        for_cells = thresholds.BUDGET_PER_CELL * (n * field.degree) ** 2
         yield Elimination(start, matrices, linear_budget(n, size) + for_cells)
     from exactwfa.linalg.closure.other_fields import dense_engine  # which loads NumPy
 

@@ -9,6 +9,7 @@ space is lifted over Q, where a vector has d times as many entries.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
@@ -24,7 +25,13 @@ from exactwfa.linalg.dense_residues import DenseResidues
 from exactwfa.linalg.field import AlgebraicNumbers
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.prime_field import PrimeField
-from exactwfa.linalg.residue_arrays import Array, integer_type, largest_float_prime, reduced
+from exactwfa.linalg.residue_arrays import (
+    Array,
+    RightFactor,
+    integer_type,
+    largest_float_prime,
+    reduced,
+)
 from exactwfa.linalg.restriction import (
     from_rational_coordinates,
     over_rationals,
@@ -37,12 +44,29 @@ class InPrimeField(Lifting):
 
     def _images(self) -> Iterator[ClosureModP]:
         p = self.field.modulus
-        parts = (self.start, *self.matrices)
-        rows, *factors = (cast("DenseResidues", part.dense_in(self.field)) for part in parts)
+        rows = self._array(self.start)
         if p <= largest_float_prime(self.start.shape[1]):
-            yield closure_modulo(reduced(rows.array, p), [reduced(x.array, p) for x in factors], p)
+            factors = [_in_floats(self._factor(matrix), p) for matrix in self.matrices]
+            yield closure_modulo(reduced(rows, p), factors, p)
         else:
-            yield closure_modulo(rows.array, [x.right_factor for x in factors], p)
+            yield closure_modulo(rows, [RightFactor(self._factor(x), p) for x in self.matrices], p)
+
+    def _array(self, matrix: Matrix) -> Array:
+        return cast("DenseResidues", matrix.dense_in(self.field)).array
+
+    def _factor(self, matrix: Matrix) -> Array:
+        """SciPy holds a large sparse one."""
+        cells = math.prod(matrix.shape)
+        is_large = len(self.matrices) * cells > thresholds.SPARSE_RESIDUES
+        is_sparse = 0 < matrix.nnz < thresholds.SPARSE_RESIDUE_SHARE * cells
+        if not (is_large and is_sparse and integer_type(self.field.modulus) is np.int64):
+            return self._array(matrix)
+        from scipy.sparse import csr_array
+
+        down, across, weights = zip(*matrix.entries(), strict=True)
+        return csr_array(
+            (np.array(list(map(int, weights)), np.int64), (down, across)), matrix.shape
+        )
 
     def _lifted(self, images: Iterable[ClosureModP]) -> Subspace:
         p = self.field.modulus
@@ -55,6 +79,8 @@ class InPrimeField(Lifting):
         basis[np.arange(len(pivots)), pivots[order]] = 1
         basis[:, free] = tails[order] % p
         matrix = Matrix(basis.shape, self.field.stored(basis), self.field)
+        if not matrix.is_full:
+            matrix = Matrix(matrix.shape, matrix.rows, self.field)
         return Subspace(self.start, self.matrices, matrix, pivots[order].tolist())
 
     def _shows_nonzero_product(self, image: ClosureModP, right: Matrix) -> bool:
@@ -62,6 +88,13 @@ class InPrimeField(Lifting):
 
     def _are_earliest(self, steps: list[Step]) -> bool:
         return True
+
+
+def _in_floats(residues: Array, p: int) -> Array:
+    if isinstance(residues, np.ndarray):
+        return reduced(residues, p)
+    places = residues.indices, residues.indptr
+    return type(residues)((reduced(residues.data, p), *places), residues.shape)
 
 
 class InNumberField(Lifting):

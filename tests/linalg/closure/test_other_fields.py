@@ -9,6 +9,8 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 import exactwfa as ew
+from exactwfa.linalg import thresholds
+from exactwfa.linalg.closure.chooser import closure
 from tests.engines import ENGINES, using
 
 SIZE = 10  # so that the matrices are stored dense
@@ -147,3 +149,18 @@ def test_a_dense_rational_automaton_is_reduced_weight_by_weight():
     i, j = next((i, j) for i in range(SIZE) for j in range(SIZE) if rows[i][j].q == 5)
     with pytest.raises(ew.InputError, match=f"weight {rows[i][j]}, in row {i} and column {j} of"):
         f.mod(5)
+
+
+@pytest.mark.parametrize("p", [2, 101, 2**31 - 1, 2**61 - 1])
+def test_sparse_matrices_stay_sparse_in_the_dense_closure(p, monkeypatch):
+    monkeypatch.setattr(thresholds, "SPARSE_RESIDUES", 0)
+    rng = random.Random(p)
+    n = 150
+    arcs = [(i, a, rng.randrange(n), rng.randrange(1, p)) for i in range(n) for a in "aab"]
+    f = ew.WFA.from_arcs({0: 1}, arcs, {0: 1, 1: 1}, modulus=p).representation
+    with using("elimination"):
+        expected = closure(f.initial, f.matrices)
+    with using("modular"):
+        found = closure(f.initial, f.matrices)
+    assert 0 < found.dimension == expected.dimension < n
+    assert found.is_closed()
