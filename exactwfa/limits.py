@@ -61,6 +61,10 @@ MAX_SPELLED_OUT_ARCS = 500_000  # contexts times words, for a back-off model as 
 MAX_QUANTIZER_BITS = 100_000
 MAX_CUTOFF = 10_000  # of a logarithmic quantizer, in nats
 MAX_LATTICE_WORK = 30_000_000  # steps on short numbers, in the search for integer weights
+MAX_COQ_SIZE = 4_000  # states, letters, inputs or outputs; a longer list strains Coq's stack
+MAX_COQ_WEIGHT_BITS = 10_000  # of a numerator or denominator, which Coq then reads in 6 s
+MAX_COQ_BITS = 3_000_000  # of all the weights in a file for Coq: about 3 GB in coqc
+MAX_COQ_SECONDS = 300  # that coqc is estimated to take
 
 
 def require_at_most(limit: int, amount: int, what: str) -> None:

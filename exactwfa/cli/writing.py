@@ -13,7 +13,7 @@ from exactwfa import verifier
 from exactwfa.cli.options import PATH, choice_option, output_option, require_absent, require_apart
 from exactwfa.cli.output import emit, note, show, write
 from exactwfa.cli.reading import Reader, reading_options
-from exactwfa.formats import arpa, att, json_text, native
+from exactwfa.formats import arpa, att, coq, json_text, native
 from exactwfa.formats.certificate import certificate_of
 from exactwfa.formats.files import WRITABLE_FORMATS, format_to_write, serialized
 
@@ -65,7 +65,9 @@ def writing_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("model")
 @writing_options
-@click.option("--certificate", type=PATH, help="Also write a proof, for `exactwfa verify`.")
+@click.option(
+    "--certificate", type=PATH, help="Also write a proof: NAME.v for Coq, or else for `verify`."
+)
 @click.option("--canonical", is_flag=True, help="In the basis of shortlex-least words.")
 @click.option("--integers", is_flag=True, help="With integer weights, if all values are integers.")
 def minimize(
@@ -82,9 +84,15 @@ def minimize(
         raise ew.InputError("a certificate is for the plain minimization: leave out --canonical")
     if certificate and target.format not in ("json", "daut"):
         raise ew.InputError("a certificate is about exact matrices: write JSON or daut")
+    is_for_coq = certificate is not None and coq.is_named_so(certificate)
+    if certificate and is_for_coq:
+        coq.require_module_name(certificate)
     f = read(model)
+    if is_for_coq:
+        coq.require_writable(f.representation)
     minimal = f.canonical() if canonical else f.minimize(integers=integers)
-    files = [(certificate, json_text.dumps(certificate_of(f, minimal)))] if certificate else []
+    proof_text = coq.write if is_for_coq else json_text.dumps
+    files = [(certificate, proof_text(certificate_of(f, minimal)))] if certificate else []
     target.deliver(minimal, files, {"states": f.n_states, "rank": minimal.n_states})
 
 
@@ -130,7 +138,7 @@ def verify(
 ) -> None:
     """Check a certificate, and print what it proves. Exit 1 if it is rejected.
 
-    CERTIFICATE: written by `minimize --certificate`.
+    CERTIFICATE: written by `minimize --certificate`. One that is named NAME.v is for `coqc`.
     """
     readers = read, read._replace(format=None, symbols=None)
     models = [
@@ -141,6 +149,8 @@ def verify(
         proved = verifier.verify(verifier.read_json(certificate), *models)
     except verifier.Unreadable as error:
         cause = str(error).removeprefix(f"{certificate}: ")
+        if coq.is_named_so(certificate) and certificate.is_file():
+            cause = "a .v file is for Coq: run coqc on it, or write the certificate as proof.json"
         raise ew.FormatError(cause, None, str(certificate)) from None
     except verifier.Rejected as error:
         show({"valid": False, "reason": str(error)}, f"Rejected: {error}.")

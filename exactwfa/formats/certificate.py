@@ -1,6 +1,10 @@
 """Write the proof of a minimization. `exactwfa/verifier.py` states it and checks it."""
 
+from typing import Literal, overload
+
 from exactwfa.automata.wfa import WFA, checked, reductions
+from exactwfa.errors import require_choice
+from exactwfa.formats import coq
 from exactwfa.formats.native import listed_matrix, to_document, version
 from exactwfa.kernels.reduction.minimize import Reduction
 from exactwfa.kernels.reduction.word_basis import steps_to_states
@@ -9,30 +13,45 @@ from exactwfa.linalg.closure.subspace import ROOT, step_vectors
 from exactwfa.linalg.solving.coordinates import coordinates
 
 
-def certificate(f: WFA) -> dict[str, object]:
+@overload
+def certificate(f: WFA, format: Literal["json"] = "json") -> dict[str, object]: ...
+@overload
+def certificate(f: WFA, format: Literal["coq"]) -> str: ...
+def certificate(f: WFA, format: Literal["json", "coq"] = "json") -> dict[str, object] | str:
     """A proof that `f.minimize()` computes the same function as f, and is minimal.
 
     Parameters
     ----------
     f : WFA
+    format : "json" or "coq"
 
     Returns
     -------
-    dict
-        It is ready for `json.dump`, and the file verifier.py checks it.
+    dict or str
+        For "json", a dict that is ready for `json.dump`, and that the file verifier.py checks.
+        For "coq", the text of a file such as proof.v, which `coqc` checks with MathComp alone.
 
     Raises
     ------
     InputError
-        If a weight is symbolic or algebraic. Rational weights and integers modulo a prime serve.
+        If a weight is symbolic or algebraic. Rational weights serve, and for "json" so do integers
+        modulo a prime.
+    LimitError
+        If the proof is too large for Coq.
 
     Examples
     --------
     >>> from exactwfa.verifier import verify
     >>> verify(certificate(WFA.from_expression("a* + a*")))[1]
     'No automaton with fewer than 1 states computes it.'
+    >>> certificate(WFA.from_expression("a* + a*"), format="coq").splitlines()[-1]
+    'Print Assumptions minimization.'
     """
-    return certificate_of(checked(f), None)
+    require_choice(format, ("json", "coq"), "format of a certificate")
+    if format == "json":
+        return certificate_of(checked(f), None)
+    coq.require_writable(checked(f).representation)
+    return coq.write(certificate_of(f, None))
 
 
 def certificate_of(f: WFA, output: WFA | None) -> dict[str, object]:
