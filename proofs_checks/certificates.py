@@ -2,6 +2,7 @@
 
 import exactwfa as ew
 from exactwfa import verifier
+from proofs_checks import coq
 from proofs_checks.ledger import Parts, aside, claim, ours, variant
 from proofs_checks.methods import by_coq, for_all
 from proofs_checks.tools import Tools
@@ -51,3 +52,30 @@ def conditions(cases: int) -> Parts:
             cases,
         ),
     )
+
+
+@claim(
+    "V2",
+    "Ours, about exactwfa/formats/checker.v",
+    "If the checker in a Coq certificate accepts it, the two rational automata written there compute the same function, and the second is minimal",
+)
+def checker(cases: int) -> Parts:
+    """If the checker accepts a listing of an automaton with a chain of steps and two lists of words, then the first and the
+    last automaton are well formed and have the same value on every word. No rational automaton with fewer states
+    than the last has those values. This holds for any numbers of letters, inputs and outputs.
+
+    The checker is a program in Coq, and opens each [certificate for Coq](certificates.md#a-certificate-for-coq). So unlike V1, this
+    claim needs no trust in our Python. A reader trusts Coq with its virtual machine, and the definitions in Part 1
+    of [`checker.v`](../exactwfa/formats/checker.v). The ledger compiles one real certificate, restates the theorem
+    in full, and asks Coq for its assumptions.
+
+    Two things are only tested: that the automata in the file are those of the user's models, which a reader can
+    compare by eye, and that the checker accepts what we write.
+    """
+
+    def is_minimized(tools: Tools, f: ew.WFA) -> bool:
+        minimal = f.minimize()
+        return tools.same(f, minimal) and minimal.n_states == tools.rank(f)
+
+    test = for_all(["automata"], is_minimized, cases)
+    yield ours("the checker is sound", by_coq("check_sound", test, coq.proved_in_checker))

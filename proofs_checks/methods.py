@@ -44,12 +44,14 @@ def for_each(cases: Iterable[object], holds: Statement) -> Outcome:
     return for_all([list(cases)], holds, 0)
 
 
-def by_coq(theorems: str, test: Outcome) -> Outcome:
-    """Statements of Fliess.v, and a test that the library agrees with them."""
+def by_coq(
+    theorems: str, test: Outcome, audit: Callable[[], list[str]] = coq.proved_statements
+) -> Outcome:
+    """Theorems that the audit finds proved, by default those of Fliess.v, and a test that the library agrees with them."""
     if test.verdict != "tested":
         return test
     try:
-        proved = coq.proved_statements()
+        proved = audit()
     except coq.Absent as error:
         return Outcome(
             "tested", f"{error}, so the proof was not checked. {test.evidence}", WITHOUT_COQ
@@ -57,7 +59,7 @@ def by_coq(theorems: str, test: Outcome) -> Outcome:
     except coq.Failed as error:
         return Outcome("undecided", str(error))
     if missing := [name for name in theorems.split() if name not in proved]:
-        return Outcome("undecided", f"Fliess.v does not state {missing[0]}.")
+        return Outcome("undecided", f"The Coq file does not state {missing[0]}.")
     evidence = f"Coq checked {', '.join(theorems.split())}, with no axioms. {test.evidence}"
     return Outcome("proved", evidence, BY_COQ, tuple(theorems.split()))
 

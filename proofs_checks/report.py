@@ -52,7 +52,7 @@ In a clone with the extra `dev`, `python -m proofs_checks P7 S2` prints the evid
 `python -m proofs_checks --page`. To add a claim, copy a function in `proofs_checks/`; its verdict is
 computed. To test a claim of your own, see [conjectures](conjectures.md).
 
-The formal proofs are in [`proofs_checks/Fliess.v`](../proofs_checks/Fliess.v). They hold over any field and
+The formal proofs, except that of V2, are in [`proofs_checks/Fliess.v`](../proofs_checks/Fliess.v). They hold over any field and
 finite alphabet, for any number of outputs. The file opens with its definitions and statements, and a reader
 need trust only those. It is written for Coq 8.16 and MathComp 1.15, which Debian 12 has:
 
@@ -123,7 +123,7 @@ def _checked_steps(result: Result) -> list[str]:
     )
     paragraphs = []
     if theorems:
-        paragraphs.append(f"In Fliess.v: {', '.join(f'`{name}`' for name in theorems)}.")
+        paragraphs.append(f"In Coq: {', '.join(f'`{name}`' for name in theorems)}.")
     if steps:
         paragraphs += ["sympy checks these steps:", "\n".join(f"- {step}." for step in steps)]
     return paragraphs

@@ -135,6 +135,22 @@ def test_a_hypothesis_cannot_take_the_place_of_the_field():
         coq.proved_statements(coq_file(proof).replace("letter + F = F + letter", "letter = 0"))
 
 
+@needs_coq
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [
+        (r"(?s)(Theorem check_sound.*?)Proof\..*?Qed\.", r"\1Admitted."),
+        (r"(?s)(Definition output.*?~> )(-?\d+)", r"\g<1>77"),
+    ],
+    ids=["admitted", "another weight"],
+)
+def test_the_audit_of_the_checker_can_fail(pattern, replacement):
+    damaged, changes = re.subn(pattern, replacement, coq.sample_certificate(), count=1)
+    assert changes == 1
+    with pytest.raises((coq.Failed, coq.Absent)):
+        coq.proved_in_checker(damaged)
+
+
 def test_a_theorem_that_the_file_lacks_proves_nothing():
     assert methods.by_coq("no_such_theorem", TESTED).verdict != "proved"
 
