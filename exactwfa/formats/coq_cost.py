@@ -9,10 +9,11 @@ from typing import NamedTuple
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import (
     MAX_COQ_BITS,
+    MAX_COQ_ENTRIES,
     MAX_COQ_SECONDS,
     MAX_COQ_SIZE,
+    MAX_COQ_STATES,
     MAX_COQ_WEIGHT_BITS,
-    MAX_ENTRIES,
     require_at_most,
 )
 from exactwfa.verifier import Automaton, Matrix, transpose, transposed
@@ -38,12 +39,12 @@ class Step(NamedTuple):
 
 def require_small(f: Representation) -> None:
     """What can be refused without a look at the weights."""
-    sizes = {"states": f.n_states, "letters": len(f.alphabet)}
-    sizes |= {"inputs": f.n_inputs, "outputs": f.n_outputs}
+    require_at_most(MAX_COQ_STATES, f.n_states, "states for Coq")
+    sizes = {"letters": len(f.alphabet), "inputs": f.n_inputs, "outputs": f.n_outputs}
     for name, size in sizes.items():
         require_at_most(MAX_COQ_SIZE, size, f"{name} for Coq")
     entries = sum(math.prod(matrix.shape) for matrix in f.parts)
-    require_at_most(MAX_ENTRIES, entries, "entries for Coq, which writes out the zeros")
+    require_at_most(MAX_COQ_ENTRIES, entries, "entries for Coq, which writes out the zeros")
     weights = sum(matrix.nnz for matrix in f.parts)
     require_at_most(MAX_COQ_BITS // _BITS_OF_A_PLACE, weights, "weights for Coq")
 

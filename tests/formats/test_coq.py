@@ -239,8 +239,9 @@ def test_verify_sends_a_coq_file_to_coqc_and_still_reads_json_of_any_name(run):
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
     [
-        ("MAX_COQ_SIZE", 4, "states"),
-        ("MAX_ENTRIES", 50, "entries"),
+        ("MAX_COQ_STATES", 4, "states"),
+        ("MAX_COQ_SIZE", 1, "letters"),
+        ("MAX_COQ_ENTRIES", 50, "entries"),
         ("MAX_COQ_BITS", 160, "many weights"),
         ("MAX_COQ_BITS", 1500, "bits of weights"),
         ("MAX_COQ_WEIGHT_BITS", 2, "one number"),
