@@ -60,6 +60,10 @@ def approximate(
 ) -> Approximation:
     """Approximate a function with fewer states, and prove the error.
 
+    It works for any number of inputs and outputs. Rounding the weights moves the l2 error by about
+    a thousandth of itself at most. One more state can make that error larger, so with `max_error`
+    every smaller size is looked at. With several letters, the error is usually close to its bound.
+
     Parameters
     ----------
     f : WFA

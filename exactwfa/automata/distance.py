@@ -30,6 +30,10 @@ def l2_distance(
 
     For two linear systems it is the H2 norm of their difference, `(f - g).h2_norm()`.
 
+    Where the values decay, `max_length` may be as large as you like. Where they decay slowly or not
+    at all, a length such as 10^9 works on one letter or with few states. A large automaton on the
+    very edge of divergence may be undecided.
+
     Parameters
     ----------
     f, g : WFA, float arrays (initial, transitions, final), or two of LinearSystem

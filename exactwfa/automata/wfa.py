@@ -62,6 +62,15 @@ class WFA:
     complex number, or a sympy expression for an algebraic number or a rational function.
     `==` and `hash` concern the function on all words, not the matrices.
 
+    A radical is the principal one, and a complex float counts as a Gaussian rational, under the
+    rule of `floats`. Arrays may hold bfloat16 or float8 numbers, and may be sparse. A sparse array
+    is expanded, so build a large model with `from_arcs`.
+
+    Equal functions have equal hashes. The repr is code that rebuilds the matrices, once `WFA` is
+    imported and any parameters are sympy symbols. It is a summary instead if the code would pass
+    2,000 characters, or if a symbolic star put a condition on the parameters. A pickle serves to
+    pass an automaton between processes, but another release may not open it.
+
     Parameters
     ----------
     initial : array_like of n weights, or m x n
@@ -180,6 +189,9 @@ class WFA:
     ) -> WFA:
         """Build a sparse automaton from its arcs.
 
+        Empty transitions are removed exactly. Their sum diverges if the matrix of those that lie on
+        successful paths has an eigenvalue of modulus 1 or more.
+
         Parameters
         ----------
         initial, final : mapping from states to weights
@@ -263,6 +275,14 @@ class WFA:
         modulus: int | None = None,
     ) -> WFA:
         """Build an automaton from a rational expression in Vcsn's syntax.
+
+        Vcsn's Unicode output is read too: ⟨w⟩, ε, ∅, a power such as a¹⁰, and ᵗ for the reversal.
+
+        Text from a PDF or a word processor often has characters that only look like this syntax.
+        TeX's star (U+2217) is read as a star, and its minus sign (U+2212) in a weight as a minus.
+        Other look-alikes are errors that name the character: dashes, curly quotes, other stars and
+        brackets, signs for a union or a raised plus, full-width and mathematical forms, and
+        invisible characters. In single quotes, any of these characters is a letter.
 
         Parameters
         ----------
@@ -390,6 +410,8 @@ class WFA:
     def alphabet(self) -> tuple[Symbol, ...]:
         """The symbols, sorted, with numbers first.
 
+        A symbol stays in the alphabet even if no arc carries it.
+
         Examples
         --------
         >>> WFA.from_expression("ba").alphabet
@@ -512,6 +534,8 @@ class WFA:
 
         Its length can grow exponentially with the number of states, so try `minimize` first.
 
+        Conditions that symbolic stars put on the parameters are not recorded.
+
         Returns
         -------
         str
@@ -533,6 +557,8 @@ class WFA:
 
     def to_latex(self) -> str:
         r"""The matrices as a LaTeX formula, to be put in math mode. It needs no package.
+
+        Conditions that symbolic stars put on the parameters are not recorded.
 
         Returns
         -------
@@ -742,6 +768,8 @@ class WFA:
     def minimize(self, *, integers: bool = False) -> WFA:
         """An automaton for the same function with `rank()` states.
 
+        The states are an echelon basis, which keeps the weights short.
+
         Parameters
         ----------
         integers : bool
@@ -893,6 +921,8 @@ class WFA:
     def reverse(self) -> WFA:
         """The function that reads each word backwards.
 
+        With several outputs, the states are copied for each output.
+
         Returns
         -------
         WFA
@@ -964,6 +994,12 @@ class WFA:
     def concat(self, other: WFA) -> WFA:
         """The Cauchy product, whose value on w is the sum of f(u) g(v) over all uv = w.
 
+        It acts output by output, and a factor with one output goes with each output of the other.
+
+        The result has the states of both, copied for each output. Arcs are normally copied to each
+        final state of f. If that would add over 1,000 arcs and about double their number, one more
+        state collects them instead.
+
         Parameters
         ----------
         other : WFA
@@ -982,6 +1018,13 @@ class WFA:
 
     def star(self) -> WFA:
         """The sum of all concatenation powers.
+
+        The result has one more state than f, and its states are copied for each output. A large
+        automaton may get a further state that saves arcs, as in `concat`.
+
+        A symbolic value p on the empty word is summed as 1 / (1 - p), and so is a symbolic loop of
+        empty transitions. The result, and every automaton made from it, keeps the condition `|p| <
+        1`, which `subs` checks.
 
         Returns
         -------
@@ -1002,6 +1045,11 @@ class WFA:
     def hadamard(self, other: WFA) -> WFA:
         """The pointwise product, whose value on w is f(w) g(w).
 
+        It acts entry by entry, and a factor with one output goes with each output of the other.
+
+        The result has all pairs of states. If both factors are sparse and have over 30 states, it
+        has only the pairs that some word reaches.
+
         Parameters
         ----------
         other : WFA
@@ -1020,6 +1068,8 @@ class WFA:
 
     def shuffle(self, other: WFA) -> WFA:
         """The sum of f(u) g(v) over all ways to interleave u and v into the word.
+
+        It acts output by output, as `concat` does. The result has all pairs of states.
 
         Parameters
         ----------
@@ -1112,6 +1162,10 @@ class WFA:
 
     def total(self) -> Value:
         """The sum of the values on all words, taken by length.
+
+        Every absolutely convergent series has a total, but a total does not imply absolute
+        convergence: that of `(<5>a+<-5>b)*` is 1. The same rule governs `expected_length`, the
+        prefix, suffix and substring versions and, for the pointwise product, `inner` and `norm`.
 
         Returns
         -------
@@ -1357,6 +1411,8 @@ class WFA:
         They must be nonnegative. The initial weights must add up to 1, and so must the arcs and the
         final weight of each accessible state.
 
+        Another automaton for the same function may get another answer.
+
         Parameters
         ----------
         tolerance : number
@@ -1450,6 +1506,8 @@ class WFA:
     def parameters(self) -> tuple[Expr, ...]:
         """The sympy symbols in the weights, sorted by name.
 
+        Parameters are told apart by their names alone.
+
         Examples
         --------
         >>> WFA.from_expression("<p>a", parameters=["p"]).parameters
@@ -1491,6 +1549,8 @@ class WFA:
 
     def rank_condition(self) -> Expr:
         """A polynomial in the parameters that is zero wherever the rank may drop.
+
+        Where it is not zero, the weights are defined. Where it is zero, the rank need not drop.
 
         Returns
         -------

@@ -30,6 +30,9 @@ def realize(block: HankelBlock, factorization: tuple[ArrayLike, ArrayLike] | Non
     every word. For a callable this proves that it needs at least so many states, and that the
     result is right if it needs no more. No finite block can prove that it needs no more.
 
+    Every factorization gives the same function, but the lengths of the weights can differ by a
+    factor of thousands. Up to rank 12, the default is that of `block.factorize()`.
+
     Parameters
     ----------
     block : HankelBlock

@@ -50,6 +50,9 @@ def hankel(
 ) -> HankelBlock:
     """The block of the values f(uv), for prefixes u and suffixes v.
 
+    A word that a mapping lacks is an error, and not a zero. A callable gets tuples whenever a
+    symbol is not a single character.
+
     Parameters
     ----------
     f : WFA, callable, or mapping from words to values
@@ -366,6 +369,9 @@ class HankelBlock:
 
 def complete_basis(f: WFA, *, per_output: bool = False) -> tuple[list[Word], list[Word]]:
     """Prefixes and suffixes on which the Hankel block has the rank of f.
+
+    The words are the earliest that are independent modulo a prime, which are nearly always the
+    earliest of all. With several outputs, the suffixes need not be the fewest possible.
 
     Parameters
     ----------

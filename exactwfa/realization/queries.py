@@ -86,6 +86,15 @@ def learn_from_queries(
 ) -> Learned:
     """Learn a minimal automaton for a function by asking for its values.
 
+    Some automaton fits any finite set of values, so a guess is refused if it fails on longer words
+    of two sorts. The first are random words, up to 50% or four symbols longer, whichever is more,
+    than the longest word that it was fitted to. These expose noise, and functions such as the
+    primes. A mapping must hold at least four words that are longer than the fitted ones.
+
+    The second are words that continue a pattern, up to twice as long as the fitted ones. They pump
+    the words on which earlier candidates failed, and join the prefixes and suffixes of the guess.
+    These expose functions such as a^n b^n, which are zero on nearly all random words.
+
     Parameters
     ----------
     f : callable, mapping from words to values, or WFA

@@ -203,6 +203,8 @@ class LinearSystem:
     ) -> LinearSystem:
         """Take a system from SciPy or python-control.
 
+        SciPy's `lti` is always continuous, and its `dlti` is always discrete.
+
         Parameters
         ----------
         system : state space, transfer function, or zeros, poles and gain
@@ -582,6 +584,8 @@ class LinearSystem:
         self, states: int | None = None, *, max_error: WeightLike | None = None, norm: Norm = "l2"
     ) -> ReducedSystem:
         """Reduce the system to fewer states, and prove the error.
+
+        The Hankel norm ignores D. In either norm, the result keeps the D of the original.
 
         Parameters
         ----------

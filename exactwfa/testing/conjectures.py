@@ -96,6 +96,23 @@ def refute(
     their number of states and then of their size. Seeded random cases follow, and Hypothesis
     shrinks any that fails. Finding no counterexample proves nothing beyond the cases tried.
 
+    The small cases are all those up to the largest size that keeps their number within
+    `small_cases`. The size of a word is its length. A distribution maps up to three words to
+    positive Fractions, and its size is their common denominator. The size of an automaton is the
+    sum of the sizes of its weights. The weight p/q has the size `|p| + q - 1`, and one more if it
+    is negative. Over two letters there are 55 functions up to size 4, 410 up to size 5 and 3,615 up
+    to size 6. Only the random cases include automata that are not minimal. If any domain is a
+    strategy, there are no small cases.
+
+    With a modulus, a weight has the least size of an integer that stands for it. The listing then
+    also ends once a size has brought over 1,000 automata that are redundant or repeat a function.
+    For a number field, give a domain such as `strategies.automata(elements=sampled_from([0, 1,
+    sympy.I]))`.
+
+    A claim that makes assertions must end with `return True`. If it compares two enclosures that
+    cannot be told apart, the case counts as undecided, so add a margin such as 1e-30. Any other
+    exception is passed on, with the case as a note.
+
     Parameters
     ----------
     claim : callable

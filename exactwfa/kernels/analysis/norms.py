@@ -1,6 +1,10 @@
 """The l2 norm of a function, over all words or up to a length.
 
 Its square is the trace of I X I', for the initial rows I and the Gramian X of the final columns.
+
+Where floating point fails to guess X, as it does for a narrow filter in companion form, the guess
+is made in a better basis or with longer numbers. A chain of loops needs no guess, since its Gramian
+follows state by state.
 """
 
 from __future__ import annotations

@@ -1,6 +1,9 @@
 """Pass over the truncations whose error is plainly too large, before any of them is proven.
 
 The error does not always fall as states are added, so a search must look at every size.
+
+A size is passed over if a floating-point sum over the shorter words is already too large by a
+hundredth. The other sizes are proven in ascending order.
 """
 
 from __future__ import annotations
