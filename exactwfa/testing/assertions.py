@@ -57,21 +57,29 @@ def assert_close(
     actual : callable, mapping, list or model
         A function of a word, a table from words to values, a list of values for `words`, or a
         model: a WFA or arrays (initial, transitions, final).
-        For a reference of a `Chain`, an array or a tensor of its shape.
+        A function gets each word in the form in which you gave it, and a default word as a tuple.
+        A model is judged by its exact values.
+        For a reference of a `Chain`, an array or a tensor of its shape, and for a tuple of
+        references, a tuple of those.
     reference : WFA, arrays (initial, transitions, final), an attribute of a `Chain`, or `Baseline`
     words : list of words, optional
         Every one of them must be checked. The default is the words of the table, or else those of
         `probe_words` that can be checked.
     dtype : str, type or Precision
-        The format in which the code computes: float64, float32, tf32, float16 or bfloat16.
+        The format in which the code computes: float64, float32, tf32, float16 or bfloat16. For
+        complex code it is that of each part. In a 16-bit format every operation rounds, but a sum
+        or a matrix product rounds only once, as in PyTorch and NumPy.
     method : str, optional
         How the code computes: "steps", "rescaled", "logsumexp", "logaddexp", "tree" or "chunks".
         Naming it makes the check sharper. By default, each value may err as any usual method does.
+        A tree can lose all digits of an ill-conditioned model. Unless you name it, it excuses only
+        the loss of half of them, or what step-by-step code could lose at worst.
     bound : "typical" or "proven"
         With "proven", a value may err by as much as the worst case of step-by-step code.
     rtol, atol : float, optional
         Allow `atol + rtol * abs(expected)` in place of either bound. Those are for code that
-        multiplies the reference's own matrices, so a model in another basis needs these.
+        multiplies the reference's own matrices, so a model in another basis needs these. Every
+        value is then checked, except a float that underflows or overflows where the true one does.
     log : bool
         The results are natural logarithms.
     seed : int
@@ -81,7 +89,7 @@ def assert_close(
     batched : bool
         Call `actual` once with the list of all words. It returns one value for each.
     allow_unchecked : bool
-        Pass although some values could not be checked.
+        Pass although some values could not be checked. Suspect and wrong values still fail.
 
     Returns
     -------
@@ -95,7 +103,24 @@ def assert_close(
     Warns
     -----
     UncheckedWarning
-        If some default words were dropped because they could not be checked.
+        If some default words were dropped because they could not be checked. There is no warning
+        for words of over 256 letters whose values are outside the range of the format.
+
+    Notes
+    -----
+    The limit for one value is 16 times its typical error. An array must also be right as a whole:
+    the root mean square of its errors, each divided by the typical one, may be at most 3. That
+    figure rises to 7 for a single value, or for values that all err alike. The same call always
+    gives the same verdict on one machine. These rules cover the special cases:
+
+    - A logarithm that is off by more than 0.35 is never right, since its value could be doubled.
+      Within its limit it is unchecked.
+    - A zero crossing of a signal is checked by the size of the values around it.
+    - NaN and infinity are wrong, unless the value or a partial product may be outside the range of
+      the format. Then they are unchecked.
+    - Plain values may lose what underflow can cost, and logarithms may not.
+    - A check that zero everywhere would pass is inconclusive, and so is one that zero would pass in
+      one output.
 
     Examples
     --------
@@ -181,7 +206,8 @@ def assert_best_path(
     path : whole numbers
         One state for each position, or for CTC one class for each frame. The general chain also
         has a state before its first factor. For a batch, give an (L, B) array, whose padding is
-        ignored, or a list of B paths without padding.
+        ignored, or a list of B paths without padding, as pytorch-crf's `decode` returns it.
+        B lists of B labels are ambiguous, so transpose those into an array.
     chain : Chain
         An HMM, a CRF, CTC, or a general chain without negative weights.
     dtype : str, type or Precision

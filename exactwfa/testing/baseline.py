@@ -34,6 +34,9 @@ class Baseline(Expected):
     typical error. That makes about twenty calls. The reference is floating point, so a value can
     be suspect, but is never proven wrong.
 
+    The inputs move slightly between the calls, except for whole numbers. With a `Precision`, the
+    rounding of the inputs stands for that of all operands.
+
     Parameters
     ----------
     function : callable

@@ -36,8 +36,8 @@ class NumericalRank:
         Those that NumPy computed for the rounded matrix.
     thresholds : (float, float) or None
         A threshold strictly between these gives the exact rank on the rounded matrix. That is
-        proved for its true singular values, and checked for the computed ones. It is None if
-        rounding can close the gap.
+        proved for its true singular values by Weyl's inequality, and checked for the computed
+        ones. It is None if rounding can close the gap.
 
     Examples
     --------

@@ -2,6 +2,8 @@
 
 Most false claims about automata fail only where weights cancel, which independent random weights
 almost never do. So `automata` often draws very plain automata, and often related ones.
+
+This module needs the extra `testing`.
 """
 
 from __future__ import annotations

@@ -128,6 +128,7 @@ def extract(
 
     It grows a basis from the words that its automaton gets wrong, and runs the spectral algorithm
     on the scaled Hankel block. A state that shows only on words that it never tries is missed.
+    `python -m benchmarks extraction` measures it on the PAutomaC targets.
 
     Parameters
     ----------

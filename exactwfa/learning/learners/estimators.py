@@ -37,8 +37,11 @@ class SpectralLearner:
     rank : int, optional
         The number of states. By default it is chosen on held-out words.
     statistic : {"substring", "prefix", "suffix", "string"}
+        What the Hankel block counts: occurrences anywhere in a word, at its start, at its end, or
+        as the whole word. The model is always one for whole words.
     basis_size : int
-        The basis has so many of the commonest contexts on each side.
+        The basis has so many of the commonest contexts on each side. A context is a prefix or a
+        suffix of the Hankel block.
     max_length : int, optional
         Of a context. By default it is the median word length, at least 8, and enough for each word
         that occurs five times; the basis then also holds all of each longer word that makes up 5%
@@ -47,6 +50,19 @@ class SpectralLearner:
         Symbols that the sample may lack.
     seed : int or None
         Of the held-out split. None draws a new one each time.
+
+    Notes
+    -----
+    Choices are made on five folds of a small sample, or on a few thousand words of a large one. One
+    decomposition serves all ranks, and a lower rank wins if it is within 0.05% of the best. Rows
+    and columns are divided by the roots of their frequencies, which evens out the noise. A context
+    may reach the start or the end of a word, which supplies the initial and final weights directly.
+
+    A long word that is repeated often is put into the basis whole, and the ranks that are tried
+    leave room for it. That applies if it has eight or more symbols, makes up 5% of the sample, and
+    either occurs five times or is half the sample. Giving `max_length` turns this off.
+
+    A sample may also be one column of a data frame.
 
     Examples
     --------
@@ -246,6 +262,12 @@ class MultitaskSpectralLearner(SpectralLearner):
         where related data does not help.
     statistic, basis_size, max_length, alphabet, seed
         As for `SpectralLearner`.
+
+    Notes
+    -----
+    The learner tries the related weights 0.3, 1 and 3. Closer tasks get more of that weight: a
+    task's share is proportional to the inverse fourth power of the Hellinger distance between its
+    block and the target's.
 
     Examples
     --------

@@ -77,6 +77,17 @@ def measure(model: WFA, words: Words) -> Measures:
     InputError
         If there is no word, or the model has several outputs.
 
+    Notes
+    -----
+    A negative score is counted and taken in absolute value, as in `Repaired`. An unknown symbol is
+    counted too, and leaves the state as it is. A large sparse model is measured without forming its
+    full matrices.
+
+    A model that never stops, such as one from `from_hmm`, gives the probability of each next
+    symbol, and the stop gets almost none. A model is taken to never stop if the empty word has the
+    value 1 and the probabilities that leave each state add up to 1. Both may be off by 2%, so an
+    HMM with rounded weights still counts.
+
     Examples
     --------
     >>> coin = WFA([1], {"a": [["1/2"]]}, ["1/2"])

@@ -25,7 +25,9 @@ class Chain(Product, ABC):
     """The product initial @ factors[0] @ ... @ factors[L-1] @ final, as a reference for code.
 
     Each attribute goes to `assert_close` with a proven allowed error of its own. Arrays and tensors
-    of any library are taken at their binary values.
+    of any library are taken at their binary values. Entry (i, j) of a matrix is the weight of
+    moving from state i to state j. A reference cannot be the input of another chain, since the
+    rounding of the first stage would be forgotten.
 
     Parameters
     ----------
@@ -41,6 +43,47 @@ class Chain(Product, ABC):
     ------
     InputError
         If the shapes do not fit, or a weight is not a number.
+
+    Notes
+    -----
+    **References.** HMMs, CRFs, CTC and the general chain have `value`, `log_value`, `states`,
+    `log_states`, `marginals` and `best_log_value`. For L positions and n states, the states and
+    marginals have the shape (L, ..., n). The recurrences have `output` and `final_state`, and no
+    logarithms or marginals. Except in linear attention, they also have `states` and a `value`,
+    which is their last output. A linear system and the general chain hold one sequence.
+
+    **Gradients.** `gradient` is a named tuple with a part for each array of weights or inputs that
+    was given. Compare it with a tuple of arrays, or one part at a time. For an HMM, a CRF or CTC it
+    is the gradient of `log_value`. For the general chain it is that of `value`, or of `log_value`
+    if the weights are logarithms.
+
+    **Masks.** Log weights may be -inf or masks such as -1e4 or -1e30, which do not widen the bound
+    as long as some path avoids them. Those below -1e250 count as -inf. If every path meets a huge
+    mask, floating-point code loses the other scores, so its marginals are unchecked.
+
+    **Padded batches.** Whatever follows the `lengths` is ignored, even NaN or the label -100. There
+    the marginals, the `states` and the gradient are 0, and `log_states` is -inf. `log_value` has a
+    value for each sequence, and the gradient is that of their sum. A sequence of probability zero,
+    such as a target that cannot be aligned, has the `log_value` -inf. In a batch it has the
+    marginals 0 and adds nothing to the gradient, as with PyTorch's `zero_infinity=True`.
+
+    **Small probabilities** are held to their relative errors, down to about 1e-19 in float32. In
+    16-bit formats, marginals in logarithms lose all their digits within a few dozen positions. If
+    your code rescales, name that method: its marginals are then checked thousands of times more
+    sharply, since code in logarithms errs that much more.
+
+    **Methods.** Without `method=`, a value may err as much as any usual method of its chain makes
+    it err. The others are tried only if those explain too little:
+
+    - HMMs, CRFs and CTC usually use "rescaled" (dynamax, hmmlearn's scaling), "logsumexp" (PyTorch,
+      pytorch-crf) or "logaddexp" (optax). The other method is "steps".
+    - A scan usually uses "steps" or "tree". The other method is "chunks" of up to 256 steps, for
+      positive decays, but not for their gradient.
+    - Filters and sections use "steps", in direct form I or the transposed direct form II.
+    - A linear system usually uses "steps". The other method is "tree".
+    - Linear attention uses "steps", or "chunks" of 64 steps, or of 256 as in Mamba-2.
+    - The general chain usually uses "steps" or "rescaled", and for logarithms and marginals the
+      methods of an HMM. The other method is "tree", for its value.
 
     Examples
     --------
@@ -157,6 +200,12 @@ class Chain(Product, ABC):
         -------
         Chain
 
+        Notes
+        -----
+        PyTorch's gradient at `log_probs` assumes a softmax before it, so compare
+        `log_probs.exp() - log_probs.grad` with `gradient`. If your code reads 16-bit logits, give
+        the chain those very numbers, or their rounding leaves part of the gradient unchecked.
+
         Examples
         --------
         >>> round(float(Chain.ctc(np.log([[0.5, 0.5]] * 2), [1]).value), 6)
@@ -250,6 +299,11 @@ class Chain(Product, ABC):
         -------
         Chain
 
+        Notes
+        -----
+        If your code takes a[0] to be 1 and never reads it, leave out its column of the gradient:
+        `chain.gradient.sos[:, [0, 1, 2, 4, 5]]`.
+
         Examples
         --------
         >>> chain = Chain.sections([[1, 0, 0, 1, -0.5, 0]], [0, 0], zi=[[4, 0]])
@@ -328,6 +382,11 @@ class Chain(Product, ABC):
         Returns
         -------
         Chain
+
+        Notes
+        -----
+        `python -m benchmarks attention_on_libraries` tries the Mambas and the gated delta rule of
+        transformers, and two kernels of fla-core.
 
         Examples
         --------

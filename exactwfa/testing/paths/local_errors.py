@@ -3,6 +3,7 @@
 Each step starts from the true vector, so no step waits for another, and none leaves the range.
 The results have the shape (trials, nodes, states), and are relative to the terms of each state.
 Equal steps err equally, so that the roundings of a periodic word add up as they do in real code.
+The error of each step is later carried to the result to first order.
 """
 
 from __future__ import annotations

@@ -60,7 +60,7 @@ def check_evaluator(
     seed : int
     timeout : float or None
         A call that takes more seconds is reported as a hang. For that the suite runs in a thread
-        of its own; with None it runs in yours.
+        of its own; with None it runs in yours. A function that hangs is not interrupted.
 
     Raises
     ------
@@ -72,6 +72,14 @@ def check_evaluator(
     -----
     UncheckedWarning
         If the longest words could not be checked.
+
+    Notes
+    -----
+    In every suite, the function also fails if it raises an exception or changes an argument. This
+    suite is inconclusive if the format cannot check words of three letters.
+
+    The cases include left-to-right HMMs. So with `log=True`, code that rescales one plain vector
+    fails: it loses a state that falls out of range beside the others.
 
     Examples
     --------

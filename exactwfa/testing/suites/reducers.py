@@ -59,6 +59,19 @@ def check_minimizer(
     AssertionError
         With a small case that fails, and code that reproduces it.
 
+    Notes
+    -----
+    The result is judged by a criterion, which is not a proof. It must have the rank as its number
+    of states. On a complete test set and some long words, it may err by at most `2**16 * u *
+    condition` times the largest value. Here u is the unit roundoff, and the condition number is
+    that of a complete Hankel block.
+
+    The cases are dense, sparse or structured: chains, lexicons, deterministic and left-to-right
+    automata, and automata in which only one letter leads to half of the states. The last case is
+    the zero function. By default every space involved has a condition number below 500, so any
+    threshold from 1e-12 to 1e-4 finds the rank. The hard level has fading states, and scales values
+    by up to 2**200 either way.
+
     Examples
     --------
     >>> import exactwfa as ew
@@ -105,6 +118,10 @@ def check_learner(
     ------
     AssertionError
         With a small case that fails, and code that reproduces it.
+
+    Notes
+    -----
+    The result is judged by the criterion of `check_minimizer`, which is not a proof.
 
     Examples
     --------

@@ -1,4 +1,9 @@
-"""Golden vectors: models, words and expected values as JSON, for tests in other languages."""
+"""Golden vectors: models, words and expected values as JSON, for tests in other languages.
+
+Drawn words that cannot be checked in the dtype are left out, and a model is refused if its
+remaining words do not reach every state. The user's own words are left out only with
+`--allow-unchecked`. "Other languages" in docs/oracle.md describes the file.
+"""
 
 from __future__ import annotations
 

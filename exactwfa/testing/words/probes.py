@@ -91,6 +91,17 @@ def probe_words(f: WFA, seed: int = 0) -> list[Word]:
     list of tuples
         The words, shortest first.
 
+    Notes
+    -----
+    A sample is taken if the complete test set has over 10,000 words, or if f is large and sparse.
+    The words through the arcs stop after two million letters; for a prefix tree they are all its
+    words. The words with the largest values have up to 64 letters, and are the last to underflow.
+    The runs have up to 6,000 letters.
+
+    In `assert_close`, `max_length` extends the random words to as many as 20,000 letters, and
+    `log=True` leaves out words with a negative value. If `actual` is a model, it adds a shortest
+    word on which the two differ, and the default words of their difference.
+
     Examples
     --------
     >>> import exactwfa as ew
