@@ -73,7 +73,10 @@ def compress(
 ) -> None:
     """Find the shortest description of a table of counts.
 
-    It tabulates description lengths over bits and models.
+    It tabulates description lengths over bits and models, and marks the shortest and the rows under
+    the noise of the sample. Without --separator, words are split at spaces or # if most have them,
+    and else into characters. The search gives up on a family of models once five more rounds like
+    its last would not make it the shortest.
     """
     from exactwfa.compression.information.noise import usable_noise
     from exactwfa.compression.mdl.description import Corpus

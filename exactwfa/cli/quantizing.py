@@ -78,11 +78,17 @@ def quantize(
     seed: int,
     read: Reader,
 ) -> None:
-    """Tabulate the error of a quantized automaton. Exit 1 if no row is enough.
+    """Find how many bits an automaton or an ARPA model needs.
 
     The error is a KL in bits per sequence for a probabilistic automaton, and per token for a
     process that never stops, such as an HMM. For any other automaton it is the l2 distance.
-    For an ARPA model, the table sets what KenLM's options cost beside our packed file.
+    The exit status is 1 if no number of bits meets the target. --sample gives a target per
+    sequence, so it does not go with a process. --normalize takes any nonnegative automaton with a
+    finite total.
+
+    For an ARPA model, the table sets what KenLM's options cost beside our packed file, at the same
+    costs unless you give --max-error or --max-size. The KL is for a whole sentence unless you give
+    --per token.
     """
     require_apart("--max-error", "--max-size")
     if read.is_backoff(model):

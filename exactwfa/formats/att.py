@@ -2,6 +2,40 @@
 
 The file does not say what its weights mean, so the user does: "costs" are -ln of the weight,
 as in OpenFst's log semiring, and "plain" weights are taken as they stand.
+
+A file with no weights needs neither, and nor does one with HFST's 0.000000 throughout. A file whose
+plain final weights are all zero is refused, since those are surely costs. Costs are rounded, so two
+files that split a cost differently can differ in the last digits. OpenFst prints six significant
+digits, or nine in some versions (1.7.9 is one), even for log64 arcs.
+
+The dialects differ as follows.
+
+- In "openfst", the label 0 is empty if all labels are numbers, and the empty label is written
+  <eps>. The start state is that of the first line. A space in a symbol is @_SPACE_@, and the
+  weights are costs.
+- In "hfst", the label 0 is a letter, the empty label is written @0@, and the start state is 0.
+  Spaces and weights are as in "openfst".
+- "foma" is like "hfst", but a space stays as it is, and there are no weights. So all weights must
+  be 1 for writing.
+
+These are the rules for reading.
+
+- The user is asked for the dialect only if all labels are numbers, one is 0, and HFST or foma could
+  have printed the file.
+- <eps>, <epsilon>, @0@ and @_EPSILON_SYMBOL_@ are always empty.
+- An arc has two labels, which must agree, or one label if `acceptor=True` or some arc has three
+  fields. In `0 1 2 2`, the last field may be a label or a weight. If `weights` is given and all
+  arcs are like that, the user is asked for `acceptor` (--acceptor or --transducer).
+- These are refused by name: flag diacritics, identity and other wildcard symbols, back-off arcs (#0
+  and <phi>), k2's final label -1, and files of several automata.
+- Adding up the paths of OpenGrm's empty back-off arcs would give another model. So without
+  `empty_arcs`, a weighted file is refused if no state has two arcs with one label, and each state
+  has an empty arc on the way to one state that lists every word.
+
+The writer adds a start state, and writes no infinite cost and no empty arc on any path, so that
+OpenFst and HFST read the same file. Asking for a symbol table implies the dialect "openfst". An
+unused letter is kept by an arc to a dead end. A symbol with a line break, or one that would be read
+as a special label, is refused.
 """
 
 import operator

@@ -29,6 +29,11 @@ def load_counts(
 ) -> Counts:
     """Read a table of words and their counts or probabilities.
 
+    Accents are composed (NFC), and spaces around a cell are dropped unless they are inside quotes.
+    A heading that occurs twice must be given by its number. Once `decimal` is given, counts may
+    have thousands separators. What was read and what was passed over goes to the logger
+    ``exactwfa.formats``, at the level INFO.
+
     Parameters
     ----------
     path : str or path

@@ -1,4 +1,11 @@
-"""Vcsn's daut format, with lines like `0 -> 1 <1/2>a, b`, and its DOT, which says the same."""
+r"""Vcsn's daut format, with lines like `0 -> 1 <1/2>a, b`, and its DOT, which says the same.
+
+Labels may be letters, \e, classes and words. We write the weight set `qmp`, since Vcsn's `q`
+overflows at 32 bits. A file with no context line is taken as rational if it has weights.
+
+DOT is read as Vcsn prints it: with a `vcsn_context`, and one state or arc on each line. In the
+contexts that Vcsn prints, `char_letters(...)` and `[...]`, a space, a comma or a quote is a letter.
+"""
 
 import re
 from collections.abc import Collection

@@ -130,6 +130,16 @@ def load(
 ) -> WFA:
     """Read an automaton. A file of words gives the function that counts them.
 
+    A byte order mark, any line ending, blank lines and trailing spaces are ignored. An error names
+    the file, the line and the cause. PRISM's .tra files and ARPA models are refused by name.
+
+    A file of words needs `format`, unless it is a treebank (.conllu or .conllup), or its name has
+    ".pautomac." or ".spice." and ends in "train" or "test". An Abbadingo sample counts the words
+    with the label 1, or all words if their labels are alike.
+
+    A PAutomaC target is not renormalized. Walnut's ``M_n_1`` is the letter "1", and its
+    ``M_i_j_0_1`` is the letter "0_1".
+
     Parameters
     ----------
     path, format

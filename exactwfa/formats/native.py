@@ -1,4 +1,12 @@
-"""exactwfa's own JSON model format. docs/formats.md describes it."""
+"""exactwfa's own JSON model format. docs/formats.md describes it.
+
+`inputs` may be left out if `initial` shows its height. A long modulus is a string of digits. No
+other format holds a modulus or algebraic weights.
+
+An algebraic weight may also be text such as "2**(1/3)", "exp(2*pi*I/7)" or "cos(pi/7)". If I is
+listed as a parameter, it is that parameter. A number that would take too long to identify, such as
+a non-real CRootOf of a degree above 24, is refused, both when it is read and when it is saved.
+"""
 
 from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import Convert, Scalar, to_scalar

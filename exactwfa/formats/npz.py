@@ -1,4 +1,7 @@
-"""NumPy's .npz. Nothing is unpickled."""
+"""NumPy's .npz. Nothing is unpickled.
+
+Each number is read as the double that it denotes. With several inputs, `initial` has two axes.
+"""
 
 import io
 import zipfile

@@ -1,4 +1,19 @@
-"""The packed format .ewz: a quantized model in an entropy code. docs/packed.md specifies it."""
+"""The packed format .ewz: a quantized model in an entropy code.
+
+A file has the four bytes 89 45 57 5A, one byte for the version, and one for the kind: 0 for an
+automaton, 1 for a model of `describe`, 2 for a process that never stops, and 3 for a back-off
+model. Kinds 0 and 1 have version 1, and kinds 2 and 3 have version 2. Then come the 32-bit words of
+a range coder, or for kind 3 the parts of a back-off model. Last is the CRC-32 of all that precedes
+it. The words and the checksum are little-endian.
+
+The headers in `compression/packing/` specify the rest: `coding.py` the code, `__init__.py` kinds 0
+to 2, and `binned_backoff.py` kind 3.
+
+Only a result of `quantize` or `describe` can be packed, since a plain automaton has no bin numbers.
+Saving decodes the file once, so that no file is written that could not be read. Without the package
+constriction, a packed file is refused with a `FormatError` before any work. Time grows with the
+number of arcs, as `python -m benchmarks large_automata` shows.
+"""
 
 import zlib
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""Models of the PAutomaC competition."""
+"""Models of the PAutomaC competition.
+
+The arc from q to r with the letter a has the weight (1 - F[q]) S[q, a] T[q, a, r]. The published
+decimals add up to 1 only within about 2e-12, and are not renormalized. If only the last row of T
+does not add up to 1, the file is taken to be truncated and is refused.
+"""
 
 import re
 

@@ -1,4 +1,8 @@
-"""The JSON of scikit-splearn."""
+"""The JSON of scikit-splearn.
+
+Each number is read as the double that it denotes. An automaton of the type `prefix`, `suffix` or
+`factor` is converted exactly to the function on whole words.
+"""
 
 import json
 from contextlib import suppress

@@ -1,4 +1,8 @@
-"""The matrices that Walnut writes for Maple (.mpl) and for Sage (.sage). They are never run."""
+"""The matrices that Walnut writes for Maple (.mpl) and for Sage (.sage). They are never run.
+
+Their closing loop, which multiplies the initial vector by the matrix of the digit 0, is applied. A
+file without the loop means the function without it.
+"""
 
 import re
 from collections.abc import Iterator

@@ -35,6 +35,17 @@ def load_words(
 ) -> list[Word]:
     """Read a list or table of words, a sample of a learning competition, or a treebank.
 
+    Accents are composed (NFC).
+
+    - A PAutomaC sample is checked against its header. A SPiCe file with no header needs
+      ``format="spice"``, or a name such as ``3.spice.public.test``.
+    - The labels of an Abbadingo or FlexFringe sample are each a word of one symbol. FlexFringe's
+      attributes (``a:0.5/data``) are passed over.
+    - In CoNLL-U, multiword ranges and empty nodes are skipped. In CoNLL-U Plus, the line ``#
+      global.columns`` names the columns.
+    - A file is a table if it ends in .csv or .tsv, if its header names a column of words, or if you
+      give a table's options.
+
     Parameters
     ----------
     path : str or path

@@ -54,7 +54,17 @@ class BackoffModel:
 
     @staticmethod
     def load(path: FilePath) -> BackoffModel:
-        """Read an ARPA file, which may be compressed, or a packed model.
+        r"""Read an ARPA file, which may be compressed, or a packed model.
+
+        - Any comment may come before ``\data\``. Fields are separated by ASCII spaces and tabs, and
+          by nothing else.
+        - A decimal of up to 15 significant digits is kept exactly. A longer one becomes the
+          shortest decimal that gives the same double.
+        - The 1-grams must list every word, and ``<s>`` and ``</s>``. The prefix or the suffix of an
+          n-gram may be missing.
+        - Wrong counts, a repeated n-gram, a back-off weight other than 0 at the highest order, text
+          after ``\end\``, and a file that is cut short are errors. Binary models and IRSTLM's qARPA
+          and iARPA are refused by name.
 
         Raises
         ------
@@ -67,6 +77,12 @@ class BackoffModel:
 
     def save(self, path: FilePath) -> None:
         """Write an ARPA file, whole or not at all. The suffix .gz, .xz or .bz2 compresses it.
+
+        Every sentence keeps its score. KenLM needs the prefix of each n-gram, so a missing one is
+        listed with the probability that it has by backing off. You get a `RoundingWarning` if that
+        sum has more digits than a double holds. KenLM refuses a positive log-probability and a
+        back-off weight of -inf; these are written unchanged, with a warning. It also reads no model
+        of order 1.
 
         Raises
         ------
@@ -102,6 +118,9 @@ class BackoffModel:
 
         An unknown word is scored as ``<unk>`` or ``<UNK>``. If the model has neither, it is scored
         as a 1-gram with the logarithm -100, as in KenLM.
+
+        If a model lists both spellings, we keep them apart and use ``<unk>``, whereas KenLM merges
+        them.
 
         Parameters
         ----------

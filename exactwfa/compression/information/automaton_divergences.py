@@ -1,7 +1,32 @@
-"""Entropy and divergences of automata, in bits per sequence. docs/divergences.md proves them.
+"""Entropy and divergences of automata, in bits per sequence.
 
-Where a word has one path, a mean over words is one over paths, which `Paths` encloses sharply.
-Otherwise the likeliest words count exactly, and means over paths bound what the others add.
+In deterministic automata, a word has one path in the product of p and q, so the logarithm of its
+value is a sum over the arcs of that path. Its mean is the sum over all arcs of the expected number
+of uses times the logarithm of the weight. `Paths` finds the expected uses from two linear systems.
+These are solved exactly if the solution is short, and are otherwise enclosed. `quantize` finds its
+error in the same way.
+
+In other automata, the likeliest prefixes are split by their next symbol. That leaves some whole
+words, which count exactly, and some classes of words that share a prefix. The rest is bounded as
+follows.
+
+- Merging words into classes never raises the KL or the total variation. That gives their lower
+  bounds.
+- The entropy is at least that of the classes, plus the entropy of each later symbol given the
+  current state.
+- A word weighs at least as much as any one of its paths. That bounds the entropy from above. If q
+  has every arc of p, it bounds the cross-entropy too, and the KL between the paths bounds the KL
+  between the words.
+- For any other q, follow the set of states that q can be in, and the least weight in that set. This
+  is a deterministic automaton that has the same words as q and never exceeds it (`products.py`). It
+  bounds the cross-entropy from above, or yields a shortest word that q lacks. If there are too many
+  such sets for the work allowed, the upper end of the interval is infinite.
+- The total variation is at most what the whole words leave possible. Where a bound on the KL is at
+  hand, Pinsker's inequality may give less.
+
+Memory grows in proportion to the work, and work that would pass the limit is refused as soon as the
+first prefixes show it. The interval is wide where the mass is spread over very many words: for
+PAutomaC 3, the entropy is found to lie between 12.2 and 14.0 bits per sequence.
 """
 
 from __future__ import annotations

@@ -130,6 +130,15 @@ def kl(
     By default it is for a whole sequence, and not for each of its symbols. `kl(p, p)` is 0.
     Two back-off models are compared with each state divided by its sum.
 
+    For back-off models, a word that only q has takes some of the probability of q. If q lacks a
+    word of p, the `word` of the infinite result is a sentence that shows it. A logarithm of -99 is
+    a small probability and not 0. An entropy has about eleven certain digits, and a KL of 0.00001
+    bits per token has about eight. More precision cannot be asked for. Further calls with the same
+    p are much quicker than the first, unless q has n-grams that p lacks.
+
+    The words of a list or an array are its positions. Floats in a list, an array or a pandas Series
+    are taken at their binary values. For a mapping with floats, use `Distribution`.
+
     Parameters
     ----------
     p : mapping, array_like, WFA or BackoffModel
@@ -137,7 +146,9 @@ def kl(
     q : mapping, array_like, WFA or BackoffModel
         Probabilities, which are not normalized: q may have mass outside the words of p. A total
         within 0.0005 of 1 is taken to be rounded, and is made 1. So is that of an automaton in
-        which each state is that close. Weights that are all 16-bit floats may miss by 1/257.
+        which the start and each state are that close, if the total is within 0.1 of 1. Weights
+        that are all binary fractions of at most 11 digits, as in float16 and bfloat16, may miss by
+        1/257. A q that has the very weights of p is normalized too.
         A total below 1 is left as it is if some weight, such as 1/3, is no decimal or float.
     unit : {"bits", "nats"}
     per : {"sequence", "token"}
@@ -161,6 +172,10 @@ def kl(
     ------
     InputError
         If a weight is negative, or q adds up to more than 1.
+    DivergenceError
+        If a back-off model may never end a sentence.
+    LimitError
+        If its sentences are too long for a proof in double precision.
 
     Examples
     --------

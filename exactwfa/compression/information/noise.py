@@ -47,6 +47,9 @@ class Noise:
 def internal_noise(counts: Weights, *, splits: int = 51, seed: int = 0) -> Noise:
     """Measure how far two random halves of a sample are from each other.
 
+    The KL of a split is taken on the words that its halves have in common, and the median is given.
+    Most splits leave some words out, and the result says how much probability they have.
+
     Parameters
     ----------
     counts : mapping or array_like

@@ -89,6 +89,20 @@ def describe(
 ) -> Description:
     """Fit a model to counts by maximum likelihood, quantize it, and add up the costs.
 
+    By default, `strings` counts the bits that the packed file spends on its symbols and on what the
+    states emit, and `arcs` those of everything else. The excess length of a sample is its length
+    under the model, less its length under its own frequencies. Probabilities do not tell the size
+    of a sample, which is why their residual has another weight.
+
+    The conventions "kornai2013" cover the list, and the hub with extra arcs. They mix units, and
+    use the quantizer's rule "kornai2013".
+
+    - The strings cost their number of symbols times the entropy of a symbol in the data.
+    - With s states, an arc costs log2(s) for each end but the start and the end, and `bits` unless
+      it is its state's only arc. A lone arc to the end and an arc below the cutoff are free.
+    - For k distinct words, the residual is k times the sum of the KL in nats and the model's
+      entropy in bits.
+
     Parameters
     ----------
     p : mapping

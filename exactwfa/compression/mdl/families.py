@@ -15,6 +15,9 @@ KINDS = ("list", "hub", "chain")
 class Model:
     """A family of models, and the transforms that are applied to it.
 
+    A hub model has one state for each prefix, one hub, and one state for each last symbol. The fit
+    splits each word there, which is not the likeliest split if the data has the empty word.
+
     Parameters
     ----------
     kind : {"list", "hub", "chain"}
@@ -45,6 +48,8 @@ class Model:
     def with_arc(self, word: WordLike) -> Model:
         """Add an arc by which one word skips the hub.
 
+        The model is then fitted by EM in floating point, and judged exactly.
+
         Examples
         --------
         >>> Model("hub").with_arc(["some", "how"]).outliers
@@ -55,6 +60,8 @@ class Model:
     def discarding(self, symbol: Symbol) -> Model:
         """Take the words with this symbol out of the model, and spell them after an escape.
 
+        After the escape, all symbols are equally likely.
+
         Examples
         --------
         >>> Model("list").discarding("x").discarded
@@ -64,6 +71,9 @@ class Model:
 
     def merging(self, symbol: Symbol, into: Symbol) -> Model:
         """Fit the model with two symbols as one, and split them again in proportion.
+
+        The second symbol stands in for the first, and its probability is then shared between them
+        in proportion to their counts.
 
         Examples
         --------

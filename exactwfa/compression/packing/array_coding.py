@@ -1,7 +1,12 @@
-"""An adaptive entropy code for whole arrays of numbers. docs/packed.md specifies it.
+"""An adaptive entropy code for whole arrays of numbers.
 
 It is the idea of `coding.py`, for millions of numbers: the counts of a context are brought up to
 date after each batch, and not after each number, so that the range coder takes a batch in one call.
+
+The numbers are below 2^33. One of 128 classes gives the bit length of a number and its three
+leading bits. The classes of an array are coded context by context, with the prior count 1/64. A
+batch has 4 numbers and a quarter of those before it. The other bits follow as they are, fifteen at
+a time.
 """
 
 from __future__ import annotations

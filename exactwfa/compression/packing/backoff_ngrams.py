@@ -1,8 +1,13 @@
-"""The words and n-grams of a packed back-off model. docs/packed.md specifies their code.
+"""The words and n-grams of a packed back-off model.
 
 The suffix of a node's child is a child of the node's suffix. So the children of a node are a subset
 of those candidates, and are written as the gaps between their places. Candidates that have many
 children themselves come first, since they are the likely ones.
+
+The n-grams include all prefixes and suffixes, whether they are listed or not. After the order of
+the model, each order from 2 up has the number of children of each shorter n-gram, and then their
+last words, as those gaps. The list of candidates starts with </s>, and goes on with the n-grams
+that have most children.
 """
 
 from __future__ import annotations

@@ -1,9 +1,22 @@
-"""The probabilities of a packed back-off model. docs/packed.md specifies their code.
+"""The probabilities of a packed back-off model.
 
 Each logarithm is predicted from what is already decoded. The error of the prediction is put in a
 coarse bin, which tells how often the value is used, and then in a part of that bin whose width is
 in proportion to the inverse root of those uses. The encoder runs the decoder, with a `Source` that
 answers from the original model, so the two cannot differ.
+
+The values come order by order. Each order has the kinds of its n-grams (in a bin, not listed, or a
+logarithm of -inf, 0 or -99), then the kinds and bins of its *escapes*, and then the bins of its
+n-grams. The escape of a context is its back-off weight times the probability that its suffix gives
+to the words that the context does not list. A logarithm in a bin is the sum of three terms.
+
+1. A linear prediction from what is already decoded, such as the logarithm of the suffix and the
+   number of children. Its coefficients are stored in units of 1/256, for each of four sizes of
+   context.
+2. A whole multiple of 1/2.
+3. A whole multiple of 1/(2m), where m is the odd number nearest to sqrt(u) 10^(fineness / 200), and
+   at most 5,000,001. Here u estimates the uses of the value per token. It is the probability by the
+   first two terms, times the decoded probability of the context.
 """
 
 from __future__ import annotations

@@ -1,4 +1,18 @@
-"""A back-off model in bins, and the bytes that hold it. docs/packed.md specifies them."""
+"""A back-off model in bins, and the bytes that hold it.
+
+The data start with three little-endian 32-bit numbers: the *fineness*, from 0 to 3000, and the
+bytes of the first two of the three parts that follow.
+
+1. The words are sorted, joined by line feeds, and compressed as raw LZMA2 with a dictionary of 4
+   MiB.
+2. The n-grams are specified in `backoff_ngrams.py`.
+3. The values are specified in `backoff_values.py`, with the escapes of `backoff_choices.py`.
+
+The last two parts are each the words of a range coder, and hold arrays in the code of
+`array_coding.py`. The decoder uses only integers and the operations that IEEE 754 defines exactly,
+in a fixed order, with its own series for powers and logarithms (`portable_logs.py`). So it gives
+the same bits on every machine.
+"""
 
 from __future__ import annotations
 

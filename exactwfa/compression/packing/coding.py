@@ -1,8 +1,19 @@
-"""An adaptive entropy code for whole numbers. docs/packed.md specifies it.
+"""An adaptive entropy code for whole numbers.
 
 Each digit is coded in a named context, with a probability in proportion to its count so far in
 that context plus a prior count. The length of a message then depends on its counts alone, so it is
-known without running the coder. The range coder is that of the library constriction.
+known without running the coder. The range coder is that of the library constriction 0.5,
+with its `Categorical` model and `perfect=False`.
+
+A model's cost is the ideal length under these probabilities. There are three kinds of item.
+
+- A number starts with one of 128 classes, which gives its bit length and its two leading bits. The
+  prior count is 1/32. The other bits follow as they are, twelve at a time from the lowest. From 64
+  bits up, the class is 127, and the length and all the bits follow.
+- An index below a known size is given by its digits in base 64, from the highest. Higher digits are
+  part of the context of lower ones. The prior count is 1/2.
+- A sorted list is given by the gaps between its numbers. A string in such a list is given by the
+  length that it shares with the one before, and then the rest.
 """
 
 from __future__ import annotations

@@ -177,7 +177,7 @@ class LogQuantizer(BuiltInQuantizer):
         depth = self._depth(_BELOW)
 
         def cost_of_cutoff() -> arb:
-            # The two terms under "Cutoff" in docs/compression.md.
+            # The two terms under "Cutoff" in the header of quantizer.py.
             overshoot = max(ZERO, depth - self._cutoff + rounding)
             taken = (below * arb(width - depth).exp()).log1p()
             return taken + below * arb(-self._cutoff).exp() * overshoot

@@ -1,6 +1,22 @@
 """Quantizers of probabilities. Zeros are not sent, and the receiver renormalizes.
 
-docs/compression.md proves the guarantees.
+The bin of every probability is decided exactly. Here is why the guarantees hold. Let r be the
+representatives of the probabilities p, Z their sum, n = 2^bits the number of bins, and C the
+cutoff. All quantities are in nats.
+
+Spread. With Y = ln(r / p), the KL is ln E[e^Y] - E[Y]. If Y stays in an interval of length h,
+convexity puts the worst case on the two ends of the interval. The maximum there is t - 1 - ln t for
+t = h / (e^h - 1), which is at most h^2 / 8. For logarithmic bins, h is C / n plus a little for the
+rounding of the representatives. Those are rationals within a relative 2^-(bits + 128) of the ideal
+ones. For uniform bins from number i up, h = ln(1 + 1 / i). For a user's own quantizer, h is the
+range of Y over the words of p.
+
+Cutoff. Suppose that k words are below the cutoff, and each is sent as s. Compared with sending them
+exactly, this adds at most ln(1 + k s e^h) to ln Z, and at most k e^-C max(0, -C - ln s) to the sum
+of p ln(p / r).
+
+Chi-square. Since ln x <= x - 1, the KL is at most the sum of (p - r)^2 / r, and |p - r| is at most
+half a bin.
 """
 
 from __future__ import annotations
@@ -71,6 +87,10 @@ class Quantizer(ABC):
 
     To write your own, subclass it and implement `representative`. It then works wherever ours do,
     except that its results cannot be packed.
+
+    A reader would not know your quantizer, so its results have no `model_cost` either; save
+    `result.automaton` as JSON. As the reference of `check_quantizer`, it allows for no rounding
+    into a neighbouring bin. `describe` takes no quantizer, and always uses `LogQuantizer`.
 
     Examples
     --------
@@ -159,6 +179,10 @@ class Quantizer(ABC):
 
     def bounds(self, p: Weights) -> list[Bound]:
         """Our bounds on the error, and then those of the slides with their conditions checked.
+
+        The slides' expected error of uniform quantization fails when the support grows with the
+        number of bins, and their worst case for logarithmic bins fails for wide bins. So the first
+        is never marked as a guarantee, and the second only where ours implies it.
 
         Parameters
         ----------

@@ -1,4 +1,7 @@
-"""Quantize the weights of an automaton, and bound the damage over all words."""
+"""Quantize the weights of an automaton, and bound the damage over all words.
+
+`python -m benchmarks pautomac_bounds` sets the bound beside a sampled KL, for the PAutomaC targets.
+"""
 
 from __future__ import annotations
 

@@ -36,6 +36,15 @@ _MOST_GUESSES = 6  # before the search turns to bisection
 class QuantizedBackoffModel:
     """The result of `quantize` for a `BackoffModel`. `save(result, "NAME.ewz")` packs it.
 
+    `model` has the same words and lists the same n-grams as `original`.
+
+    - Each state is divided by its sum, and every logarithm is then rounded to seven decimals. So
+      each state sums to 1 within 1.2e-7.
+    - Before that division, the logarithm of a rarely used value may move by up to 0.25.
+    - An n-gram with the logarithm -inf or -99 keeps it. A back-off weight of -inf is kept too.
+    - A context that lists no word, or every possible word, gets the back-off weight 1, which does
+      not change its distribution.
+
     Attributes
     ----------
     original, model : BackoffModel

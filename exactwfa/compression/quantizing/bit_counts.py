@@ -35,6 +35,9 @@ def fewest_bits(
 
     Each number of bits is tried, since the error need not fall with each further bit.
 
+    The noise is refused as a target if it leaves out more than half of the probability, or if it is
+    0 although it leaves out some. For a `BackoffModel`, use `quantize` or `binned_like_kenlm`.
+
     Parameters
     ----------
     source : mapping, array_like or WFA

@@ -62,6 +62,18 @@ def quantize(
     n-gram is used, the narrower its bins are. Each state of the result sums to 1, and its error is
     the proven KL from f with each state divided by its sum.
 
+    In a probabilistic automaton, the probabilities of each state's arcs and of stopping are
+    quantized, after they are divided by their sum. The error is the sum of each state's KL times
+    its expected visits, which is the KL over paths.
+
+    A process has at least two letters, and its rows may miss 1 by about 0.01, which covers all that
+    `from_hmm` accepts. In the result, the words of each length add up to exactly 1, and states that
+    are never reached are dropped. The start, the transitions and the emissions of an HMM are
+    quantized apart.
+
+    You must ask for `measure="l2"` if the rows are within 5% of probabilities but miss by more than
+    rounding, or if a process is written with negative weights.
+
     Parameters
     ----------
     f : WFA or BackoffModel
