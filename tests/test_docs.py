@@ -152,3 +152,29 @@ def test_the_json_example_loads(file):
         r"```json\n(.*?)```", (ROOT / "docs" / "formats.md").read_text(encoding="utf-8"), re.DOTALL
     )
     assert ew.load(file(text))("b") * 7 == 3
+
+
+def test_the_api_reference_has_each_public_name_once():
+    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/api/*.md"))
+    lists = re.findall(r"```\{api\} (\S+)\n(.*?)```", pages, re.DOTALL)
+    listed = sorted((module, name) for module, names in lists for name in names.split())
+    packages = [
+        "",
+        ".compression",
+        ".learning",
+        ".ngrams",
+        ".systems",
+        ".testing",
+        ".testing.strategies",
+    ]
+    modules = [importlib.import_module(f"exactwfa{package}") for package in packages]
+    assert listed == sorted(
+        (module.__name__, name) for module in modules for name in module.__all__
+    )
+
+
+def test_the_manual_stays_short():
+    """The ledger and the rounding proofs are not counted."""
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+    counted = [page for page in pages if page.name not in ("claims.md", "rounding.md")]
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in counted) <= 24_000

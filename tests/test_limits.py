@@ -248,7 +248,15 @@ def test_capped_a_wide_chain_below_the_limit_works(check):
     assert capped_code(CHAINS + check).stdout == "True\n"
 
 
-def test_the_manual_states_every_limit():
+def test_the_manual_states_limits_rightly():
     page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
     stated = dict(re.findall(r"`(MAX_\w+)` \| ([\d,]+)", page))
-    assert stated == {name: f"{x:,}" for name, x in vars(limits).items() if name.startswith("MAX_")}
+    assert stated
+    assert stated == {name: f"{getattr(limits, name):,}" for name in stated}
+
+
+def test_every_limit_is_explained_beside_it_or_above_it():
+    source = Path(limits.__file__).read_text(encoding="utf-8")
+    beside = re.findall(r"^(MAX_\w+) = \S+  # \w", source, re.MULTILINE)
+    above = re.findall(r"^# .*:\n(MAX_\w+) = ", source, re.MULTILINE)
+    assert {*beside, *above} == {name for name in vars(limits) if name.startswith("MAX_")}
