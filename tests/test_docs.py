@@ -39,17 +39,24 @@ def test_page(page, run, tmp_path):
         pytest.importorskip("constriction")
     for link in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / link).exists()
-    for block in re.findall(r"```console\n(.*?)```", text, re.DOTALL):
-        for line, shown in re.findall(r"\$ exactwfa (.*)\n((?:(?!\$ ).*\n)*)", block):
-            status, out, errors = run(*shlex.split(line, comments=True))
-            stated = re.search(r"# exit status (\d+)", line)
-            assert status == (int(stated[1]) if stated else 0), (line, errors)
-            assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), out
-    result = doctest.testfile(
-        str(page), module_relative=False, encoding="utf-8", optionflags=doctest.ELLIPSIS
-    )
-    assert not result.failed
-    assert result.attempted >= text.count("```python")
+    names = {"__name__": "__main__"}
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    first, *rest = re.split(r"```console\n(.*?)```", text, flags=re.DOTALL)
+    for commands, prose in [("", first), *zip(rest[::2], rest[1::2], strict=True)]:
+        check_commands(commands, run)
+        examples = doctest.DocTestParser().get_doctest(prose, names, page.name, str(page), 0)
+        runner.run(examples, clear_globs=False)
+        names = examples.globs
+    assert not runner.failures
+    assert runner.tries >= text.count("```python")
+
+
+def check_commands(block, run):
+    for line, shown in re.findall(r"\$ exactwfa (.*)\n((?:(?!\$ ).*\n)*)", block):
+        status, out, errors = run(*shlex.split(line, comments=True))
+        stated = re.search(r"# exit status (\d+)", line)
+        assert status == (int(stated[1]) if stated else 0), (line, errors)
+        assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), out
 
 
 @pytest.fixture(scope="module")

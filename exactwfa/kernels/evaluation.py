@@ -2,7 +2,8 @@
 
 Denominators are cleared, so the only gcd comes at the end, and paths that start alike share their
 work. There are three routes: FLINT's rational matrices, dense matrices modulo a prime, and sparse
-vectors. Dense matrices over a number field are written out over the rationals.
+vectors. Dense matrices over a number field are written out over the rationals. Each route is
+at least three times faster on the models that it is there for: see `python -m benchmarks routes`.
 """
 
 from __future__ import annotations
