@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import exactwfa as ew
-from exactwfa import progress
 from exactwfa.cli.language_models import UNITS
 from exactwfa.cli.output import require_no_input, show, write
-from exactwfa.compression import QuantizedBackoffModel, binned_like_kenlm, kl
+from exactwfa.compression import QuantizedBackoffModel, fewest_bits
 from exactwfa.compression.quantizing.backoff import BackoffQuantizing
+from exactwfa.compression.quantizing.bit_counts import cost_of_kenlm
 from exactwfa.display.plots import Panel, plot
 from exactwfa.display.writers import aligned
 from exactwfa.formats import arpa, packed
 from exactwfa.formats.files import format_to_write
 from exactwfa.ngrams import BackoffModel
 
-_KENLM_BITS = 4, 8  # the usual choices
+_USUAL_BITS = 4, 8  # of KenLM
 _USUAL_ERROR = Fraction(1, 1000)  # for a model so small that KenLM rounds nothing
 _PLOTTED = -100, -50, 50, 100  # from the fineness of a result; 100 more divide the KL by about 10
 
@@ -34,7 +34,11 @@ def quantize(
         _require_output(output, has_target)
     model = BackoffModel.load(path)
     quantizing = BackoffQuantizing(model, per)
-    of_kenlm = {f"KenLM -q {b} -b {b}": _cost_of_kenlm(model, b, per) for b in _KENLM_BITS}
+    enough = None
+    if targets.max_error is not None and output is None:  # a question, and not a file to write
+        enough = fewest_bits(model, targets.max_error, per=per)
+    shown_bits = sorted({*_USUAL_BITS, enough or _USUAL_BITS[0]})
+    of_kenlm = {bits: cost_of_kenlm(model, bits, per) for bits in shown_bits}
 
     if targets.max_size is not None:
         results = [quantizing.within_size(targets.max_size)]
@@ -51,11 +55,11 @@ def quantize(
             result = quantizing.at(last.binned.fineness + offset)
             rows.append(_Row(result.size, result.error, is_chosen=False))
         rows.sort(key=lambda row: row.size)
-        levels = {name: float(error) for name, error in of_kenlm.items()}
+        levels = {_kenlm_name(bits): float(error) for bits, error in of_kenlm.items()}
         panel = Panel(f"KL ({UNITS[per]})", {"packed": [float(x.error) for x in rows]}, levels)
         files.append((picture, plot("bytes", [x.size for x in rows], [panel], picture.suffix)))
     write(files)
-    _show(rows, of_kenlm, per)
+    _show(rows, of_kenlm, enough, per)
 
 
 class _Row(NamedTuple):
@@ -72,20 +76,22 @@ def _require_output(output: Path, has_target: bool) -> None:
     require_no_input(output)
 
 
-def _cost_of_kenlm(model: BackoffModel, bits: int, per: str) -> ew.Enclosure:
-    progress.report(f"proving the KL of KenLM's {bits} bits")
-    return kl(model, binned_like_kenlm(model, bits), per=per)
-
-
 def _serialized(result: QuantizedBackoffModel, output: Path) -> bytes:
     if arpa.is_named_so(output):
         return arpa.serialized(result.model.tables, output)
     return packed.write(result)
 
 
-def _show(rows: list[_Row], of_kenlm: dict[str, ew.Enclosure], per: str) -> None:
+def _kenlm_name(bits: int) -> str:
+    return f"KenLM -q {bits} -b {bits}"
+
+
+def _show(
+    rows: list[_Row], of_kenlm: dict[int, ew.Enclosure], enough: int | None, per: str
+) -> None:
     cells = [["method", "bytes", f"KL per {per}", ""]]
-    cells += [[name, "", f"{error:.3e}", ""] for name, error in of_kenlm.items()]
+    for bits, error in of_kenlm.items():
+        cells.append([_kenlm_name(bits), "", f"{error:.3e}", "fewest" if bits == enough else ""])
     for size, error, is_chosen in rows:
         cells.append(["packed", f"{size:,}", f"{error:.3e}", "chosen" if is_chosen else ""])
     data = {
@@ -93,8 +99,8 @@ def _show(rows: list[_Row], of_kenlm: dict[str, ew.Enclosure], per: str) -> None
         "per": per,
         "rows": [{"bytes": x.size, "error": float(x.error), "chosen": x.is_chosen} for x in rows],
         "kenlm": [
-            {"bits": bits, "error": float(error)}
-            for bits, error in zip(_KENLM_BITS, of_kenlm.values(), strict=True)
+            {"bits": bits, "error": float(error), "fewest": bits == enough}
+            for bits, error in of_kenlm.items()
         ],
     }
     meaning = f"The KL is in {UNITS[per]}. Each state is divided by its sum."

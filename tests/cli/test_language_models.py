@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import exactwfa as ew
-from exactwfa.compression import binned_like_kenlm, kl
+from exactwfa.compression import UniformQuantizer, binned_like_kenlm, fewest_bits, kl
 from exactwfa.ngrams import BackoffModel
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -87,6 +87,21 @@ def test_without_a_target_the_packed_rows_match_kenlm(run):
         assert ours["error"] <= theirs["error"]
         assert theirs["error"] == float(kl(model, binned_like_kenlm(model, theirs["bits"])))
     assert answer(run, "quantize", MANUAL, "--max-size", "11000")["rows"][0]["bytes"] <= 11000
+
+
+def test_the_fewest_bits_of_kenlm_are_the_first_that_meet_the_error(run):
+    pytest.importorskip("constriction")
+    model = BackoffModel.load(MANUAL)
+    errors = {bits: kl(model, binned_like_kenlm(model, bits), per="token") for bits in range(2, 8)}
+    first = min(bits for bits, error in errors.items() if error <= 1e-3)
+    table = answer(run, "quantize", MANUAL, "--max-error", "1e-3", "--per", "token")
+    assert [row["bits"] for row in table["kenlm"] if row["fewest"]] == [first]
+    assert fewest_bits(model, "1e-3", per="token") == first < fewest_bits(model, "1e-3")
+    assert fewest_bits(model, "1e-3", per="token", max_bits=first - 1) is None
+    with pytest.raises(ew.InputError, match="give max_error"):
+        fewest_bits(model)
+    with pytest.raises(ew.InputError, match="leave out the quantizer"):
+        fewest_bits(model, "1e-3", quantizer=UniformQuantizer)
 
 
 def test_a_small_model_converts_to_an_automaton(run, tiny, tmp_path):

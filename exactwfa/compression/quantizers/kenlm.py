@@ -10,7 +10,7 @@ from exactwfa.limits import require_at_most
 from exactwfa.ngrams.model import BackoffModel
 from exactwfa.ngrams.tables import Tables
 
-_MOST_BITS = 25  # that KenLM takes
+KENLM_BITS = range(2, 26)  # that it takes
 _CODES_FOR_ZERO = 2  # of a back-off weight, for contexts with and without longer n-grams
 
 
@@ -41,8 +41,8 @@ def binned_like_kenlm(model: BackoffModel, bits: int) -> BackoffModel:
     """
     if not isinstance(model, BackoffModel):
         raise InputError(f"KenLM holds a BackoffModel, not {brief(model)}")
-    bits = to_count(bits, "the number of bits", 2)
-    require_at_most(_MOST_BITS, bits, "bits in KenLM")
+    bits = to_count(bits, "the number of bits", KENLM_BITS[0])
+    require_at_most(KENLM_BITS[-1], bits, "bits in KenLM")
     tables = model.tables
     trie = tables.trie
     probabilities = tables.log_probabilities.copy()
