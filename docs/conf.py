@@ -42,7 +42,6 @@ napoleon_google_docstring = False
 napoleon_custom_sections = [("Attributes", "params_style")]
 napoleon_use_param = False
 napoleon_use_rtype = False
-add_module_names = False
 toc_object_entries_show_parents = "hide"
 
 
@@ -68,8 +67,9 @@ def _as_mathml(display):
 
     def visit(translator, node):
         formula = convert(node.astext(), display=display)
-        wrapped = f'<div class="math-wrapper">{formula}</div>' if display == "block" else formula
-        translator.body.append(wrapped)
+        if display == "block":
+            formula = f'<div style="overflow: auto hidden; padding: 0.5em 0">{formula}</div>'
+        translator.body.append(formula)
         raise nodes.SkipNode
 
     return visit, None

@@ -22,9 +22,10 @@ from exactwfa.types import ArrayLike, Symbol, Word
 
 
 def realize(block: HankelBlock, factorization: tuple[ArrayLike, ArrayLike] | None = None) -> WFA:
-    """Build the automaton (P[empty, :], P^+ H^a S^+, S[:, empty]) from a Hankel block H = P S.
+    """Build a minimal automaton from a Hankel block, by the Fliess construction.
 
-    Here P^+ is any left inverse of P, and S^+ any right inverse of S. They exist over every field.
+    Factor the block as H = P S, and let H^a be its shift by the symbol a. The automaton is
+    (P[empty, :], P^+ H^a S^+, S[:, empty]), for any left inverse P^+ and right inverse S^+.
 
     The result agrees with the block and its shifts, with all of a table, and with an automaton on
     every word. For a callable this proves that it needs at least so many states, and that the
