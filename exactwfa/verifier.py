@@ -109,7 +109,11 @@ def verify(
             proved.append(f"All weights and values are integers modulo {Decimal(last.modulus)}.")
         for name, ours, given in ("input", first, given_input), ("output", last, given_output):
             if given is not None:
-                require(read_given(given, name) == ours, f"the {name} is not the given {name} file")
+                theirs = read_given(given, name)
+                differs = f"the {name} is not the given {name} file"
+                remedy = "exactwfa verify and exactwfa convert reduce a file with --modulus"
+                require(theirs.modulus == ours.modulus, f"{differs}: the moduli differ; {remedy}")
+                require(theirs == ours, differs)
                 proved.append(f"The {name} has exactly the matrices of the given {name} file.")
     except MALFORMED as error:
         raise Rejected(f"a part is missing or malformed ({error!r})") from None

@@ -1,5 +1,6 @@
 """What `quantize` does when its model is a back-off model."""
 
+import math
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import exactwfa as ew
 from exactwfa.cli.language_models import UNITS
 from exactwfa.cli.output import require_no_input, show, write
 from exactwfa.compression import QuantizedBackoffModel, fewest_bits
+from exactwfa.compression.quantizers.kenlm import KENLM_BITS
 from exactwfa.compression.quantizing.backoff import BackoffQuantizing
 from exactwfa.compression.quantizing.bit_counts import cost_of_kenlm
 from exactwfa.display.plots import Panel, plot
@@ -37,7 +39,8 @@ def quantize(
     enough = None
     if targets.max_error is not None and output is None:  # a question, and not a file to write
         enough = fewest_bits(model, targets.max_error, per=per)
-    shown_bits = sorted({*_USUAL_BITS, enough or _USUAL_BITS[0]})
+    around_enough = [bits for bits in KENLM_BITS if enough in (bits, bits + 1)]
+    shown_bits = sorted({*_USUAL_BITS, *around_enough})
     of_kenlm = {bits: cost_of_kenlm(model, bits, per) for bits in shown_bits}
 
     if targets.max_size is not None:
@@ -59,7 +62,7 @@ def quantize(
         panel = Panel(f"KL ({UNITS[per]})", {"packed": [float(x.error) for x in rows]}, levels)
         files.append((picture, plot("bytes", [x.size for x in rows], [panel], picture.suffix)))
     write(files)
-    _show(rows, of_kenlm, enough, per)
+    _show(rows, of_kenlm, enough, per, sum(model.counts))
 
 
 class _Row(NamedTuple):
@@ -87,13 +90,20 @@ def _kenlm_name(bits: int) -> str:
 
 
 def _show(
-    rows: list[_Row], of_kenlm: dict[int, ew.Enclosure], enough: int | None, per: str
+    rows: list[_Row], of_kenlm: dict[int, ew.Enclosure], enough: int | None, per: str, ngrams: int
 ) -> None:
-    cells = [["method", "bytes", f"KL per {per}", ""]]
+    def costs(error: ew.Enclosure) -> list[str]:
+        if per != "token":
+            return [f"{error:.3e}"]
+        return [f"{error:.3e}", f"+{math.expm1(float(error) * math.log(2)):.3%}"]
+
+    perplexity = ["perplexity"] if per == "token" else []
+    cells = [["method", "bytes", "bits per n-gram", f"KL per {per}", *perplexity, ""]]
     for bits, error in of_kenlm.items():
-        cells.append([_kenlm_name(bits), "", f"{error:.3e}", "fewest" if bits == enough else ""])
+        cells.append([_kenlm_name(bits), "", "", *costs(error), "fewest" if bits == enough else ""])
     for size, error, is_chosen in rows:
-        cells.append(["packed", f"{size:,}", f"{error:.3e}", "chosen" if is_chosen else ""])
+        sizes = f"{size:,}", f"{8 * size / ngrams:.1f}"
+        cells.append(["packed", *sizes, *costs(error), "chosen" if is_chosen else ""])
     data = {
         "measure": "KL",
         "per": per,

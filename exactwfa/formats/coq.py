@@ -31,13 +31,13 @@ End Witness.
 
 (** * Part 5. The theorem *)
 
-(* The numbers are those of the letters, the inputs and the outputs. *)
+(* The numbers are those of the letters, the inputs, the outputs and the states. *)
 Theorem minimization :
   let A := automaton {sizes} input in
-  let B := automaton {sizes} output in
+  let B : wfa {sizes} {states} := automaton {sizes} output in
   [/\\ well_formed {sizes} input, well_formed {sizes} output,
       forall w, value A w = value B w
-    & forall n (C : wfa {sizes} n), (forall w, value C w = value A w) -> (states output <= n)%N].
+    & forall n (C : wfa {sizes} n), (forall w, value C w = value A w) -> ({states} <= n)%N].
 Proof. exact (Checker.check_sound Witness.accepted). Qed.
 
 Print Assumptions minimization.
@@ -78,6 +78,7 @@ def write(certificate: dict[str, Any]) -> str:
     first, steps, prefixes, suffixes = read_proof(certificate)
     require_checkable(first, steps, [prefixes.inverse, suffixes.inverse])
     letters = {symbol: a for a, symbol in enumerate(first.transitions)}
+    states = steps[-1].result.states if steps else first.states
     output = _listing(steps[-1].result, letters) if steps else "input"
     parts = [
         checker_source(),
@@ -88,7 +89,7 @@ def write(certificate: dict[str, Any]) -> str:
         f"Definition steps : seq step := {_steps(steps, letters)}.\n",
         f"Definition prefixes := {_basis(prefixes, letters)}.\n",
         f"Definition suffixes := {_basis(suffixes, letters)}.\n",
-        _ENDING.format(sizes=f"{len(letters)} {first.inputs} {first.outputs}"),
+        _ENDING.format(sizes=f"{len(letters)} {first.inputs} {first.outputs}", states=states),
     ]
     return "\n".join(parts)
 

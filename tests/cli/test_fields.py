@@ -91,3 +91,12 @@ def test_jobs_that_need_an_order_are_refused(run, command, field):
     status, printed, errors = run(*command.split(), *field.split())
     assert (status, printed, errors.count("\n")) == (2, "", 1)
     assert "needs rational weights, not weights in" in errors
+
+
+def test_a_rejection_says_if_the_moduli_differ(run, tmp_path):
+    model, proof = tmp_path / "model.json", tmp_path / "proof.json"
+    ew.save(ew.count("a", "ab"), model)
+    run("minimize", model, "--modulus", "2", "--certificate", proof)
+    status, printed, _ = run("verify", proof, "--input", model)
+    assert (status, "the moduli differ" in printed) == (1, True)
+    assert run("verify", proof, "--input", model, "--modulus", "2")[0] == 0
