@@ -14,7 +14,7 @@ def _sheet():
 def classroom():
     heading("For the classroom", "Job", "Time")
     time, variants = best(lambda sheet: sheet.variants, _sheet)
-    row("set seven problems for each of 30 students", seconds(time))
+    row(f"set {len(KINDS)} problems for each of 30 students", seconds(time))
     tasks = [task for variant in variants.values() for task in variant]
     row("check their answers", seconds(best(lambda _: [x.check(x.answer) for x in tasks])[0]))
     key = _sheet().key("Key")

@@ -19,6 +19,7 @@ from exactwfa.linalg.field import DEFAULT_FIELD
 from exactwfa.types import Word
 
 AUTOMATON_FORM = "initial = (1, 0); a = ((1, 1), (0, 1)); b = ((1, 0), (0, 1)); final = (0, 1)"
+FINAL_MATRIX_FORM = "final = ((0, 2), (1, 3))"
 _LONGEST_ANSWER = 2_000
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six")
 _NUMBER = r"[-+]?(?:\d+/\d+|\d*\.\d+|\d+)"
@@ -98,7 +99,7 @@ def _number(answer: object) -> Scalar:
     return number
 
 
-def read_number(answer: object, word: str | None = None) -> Scalar:
+def read_number(answer: object, word: str | None = None, *, is_joint: bool = False) -> Scalar:
     """The value of f on the word, or without a word its rank. A calculation must add up."""
     if not isinstance(answer, str):
         return _number(answer)
@@ -106,6 +107,8 @@ def read_number(answer: object, word: str | None = None) -> Scalar:
     for n, name in enumerate(_NUMBER_WORDS):
         text = re.sub(rf"\b{name}\b", str(n), text)
     subject = _RANK if word is None else rf"value|(?:value of )?f ?\((?:{word}|w)\)"
+    if is_joint:
+        subject += "|(?:their )?joint rank(?: of the tasks)?"
     opening = rf"(?:so,? )?(?:the |its )?(?:answer|result|it|{subject}){_IS}|= ?"
     ending = ""
     if word is None:
@@ -134,6 +137,21 @@ def _calculated(text: str) -> Scalar:
         factors = map(parse_rational, re.findall(_NUMBER, found[2]))
         total += prod(factors, start=to_scalar(-1 if found[1] == "-" else 1))
     return total
+
+
+def read_outputs(answer: object, word: str, n_outputs: int) -> list[Scalar]:
+    """The value of f on the word, as one number for each output."""
+    if isinstance(answer, str):
+        subject = rf"answer|result|it|values?|outputs?|(?:value of )?f ?\((?:{word}|w)\)"
+        text = re.sub(
+            rf"^(?:(?:so,? )?(?:the )?(?:{subject})(?: are |{_IS})|= ?)", "", _typed(answer)
+        )
+        numbers = _numbers(text)
+    else:
+        numbers = list(map(_number, items(answer)))
+    if len(numbers) != n_outputs:
+        raise InputError(f"give {n_outputs} numbers, one for each output, and not {len(numbers)}")
+    return numbers
 
 
 def read_numbers(answer: object, names: Sequence[str]) -> list[Scalar]:
@@ -185,7 +203,7 @@ def _spelled_out(word: str) -> Word:
     return tuple(found[2] or found[1])
 
 
-def read_automaton(answer: object) -> WFA:
+def read_automaton(answer: object, n_outputs: int = 1) -> WFA:
     """The initial weights, the matrices of a and b row by row, and the final weights."""
     if isinstance(answer, WFA):
         return answer
@@ -198,31 +216,50 @@ def read_automaton(answer: object) -> WFA:
     if before.strip("{([ ") or sorted(names) != ["a", "b", "final", "initial"]:
         raise InputError(advice)
     parts = dict(zip(names, texts, strict=True))
-    # Transposing changes no vector. After a matrix it is not read.
-    vectors = (re.sub(rf"(?<=[)\]]){_TRANSPOSED}", "", parts[x]) for x in ("initial", "final"))
-    initial, final = map(_numbers, vectors)
-    if not 0 < len(initial) == len(final):
-        raise InputError("give one initial weight and one final weight for each state")
-    return WFA(initial, {x: _matrix(parts[x], len(initial)) for x in "ab"}, final)
+    initial = _vector(parts["initial"])
+    n = len(initial)
+    final = _vector(parts["final"]) if n_outputs == 1 else _final_rows(parts["final"], n_outputs)
+    if not 0 < n == len(final):
+        each = "one final weight" if n_outputs == 1 else "one row of final weights"
+        raise InputError(f"give one initial weight and {each} for each state")
+    return WFA(initial, {x: _matrix(parts[x], n) for x in "ab"}, final)
+
+
+def _vector(text: str) -> list[Scalar]:
+    """Transposing changes no vector. After a matrix it is not read."""
+    return _numbers(re.sub(rf"(?<=[)\]]){_TRANSPOSED}", "", text))
+
+
+def _rows(text: str) -> list[list[Scalar]]:
+    return [_numbers(row) for row in re.split(r"[;|\\]|(?<=\d)[)\]}]", text)]
+
+
+def _final_rows(text: str, n_outputs: int) -> list[list[Scalar]]:
+    """The rows must be marked off, since a list of numbers could also go output by output."""
+    rows = list(filter(None, _rows(text)))
+    if any(len(row) != n_outputs for row in rows):
+        raise InputError(f"give each state a row of {n_outputs} final weights, in brackets")
+    return rows
 
 
 def _matrix(text: str, n: int) -> list[list[Scalar]]:
     """Rows that are marked off must be whole."""
-    rows = [_numbers(row) for row in re.split(r"[;|\\]|(?<=\d)[)\]}]", text)]
+    rows = _rows(text)
     entries = [x for row in rows for x in row]
     if len(entries) != n * n or any(len(row) % n for row in rows):
         raise InputError(f"{n} initial weights need {n} rows of {n} weights in each matrix")
     return [entries[i * n : (i + 1) * n] for i in range(n)]
 
 
+def typed_value(x: object) -> str:
+    """A number, or nested tuples of numbers."""
+    return f"({', '.join(map(typed_value, x))})" if isinstance(x, tuple) else str(x)
+
+
 def typed_automaton(f: WFA) -> str:
     """The text that `read_automaton` reads."""
-
-    def typed(x: object) -> str:
-        return f"({', '.join(map(typed, x))})" if isinstance(x, tuple) else str(x)
-
     parts = {"initial": f.initial, **f.transitions, "final": f.final}
-    return "; ".join(f"{name} = {typed(part)}" for name, part in parts.items())
+    return "; ".join(f"{name} = {typed_value(part)}" for name, part in parts.items())
 
 
 def _name_of_part(match: re.Match[str]) -> str:

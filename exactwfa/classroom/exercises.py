@@ -2,32 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 from random import Random
 
-from exactwfa.automata.wfa import WFA
+from exactwfa.automata.compare import stack
+from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.classroom import feedback, small_automata
-from exactwfa.classroom.answers import typed_automaton
-from exactwfa.classroom.constructions import equivalence, minimization, rank_finding, realization
+from exactwfa.classroom.answers import typed_automaton, typed_value
+from exactwfa.classroom.constructions import (
+    equivalence,
+    joint_rank_finding,
+    minimization,
+    rank_finding,
+)
 from exactwfa.classroom.described_functions import described_function
+from exactwfa.classroom.evaluations import by_diagram, by_matrices, from_diagram, paths
 from exactwfa.classroom.feedback import Feedback
-from exactwfa.classroom.phrases import Working, automaton, confirm, evaluation
+from exactwfa.classroom.fliess_steps import inverted_minor, realization
+from exactwfa.classroom.phrases import Working, automaton, confirm, definition, evaluation
 from exactwfa.classroom.quantization import quantization
-from exactwfa.classroom.small_automata import ALPHABET, disguised, minimal
-from exactwfa.display.blocks import Block, Formulas, Heading, Table, prose
+from exactwfa.classroom.small_automata import ALPHABET, disguised, has_small_search, minimal
+from exactwfa.display.blocks import Block, Heading, Line, Table, prose
 from exactwfa.display.document import Document
-from exactwfa.display.mathematics import formula, weight, word
-from exactwfa.display.notation import FIRST, equation
-from exactwfa.display.views import value
+from exactwfa.display.mathematics import word
+from exactwfa.display.notation import FIRST
 from exactwfa.errors import InputError, require_choice, to_count
 from exactwfa.kernels.words import word_text
 from exactwfa.realization.hankel import hankel
 
 DIFFICULTIES = ("easy", "medium", "hard")
-ASKS_FOR_AUTOMATON = {"build", "minimize", "realize"}
+ASKS_FOR_AUTOMATON = {"build", "minimize", "realize", "minimize-diagram", "realize-outputs"}
+HAS_FINAL_MATRIX = {"evaluate-outputs", "realize-outputs"}
+_PATHS_TO_LIST = range(2, 7)  # one path leaves nothing to add, and many are tedious
+_MOST_ENTRY = 20  # of a Hankel block with several outputs, and of the inverse of its minor
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +50,8 @@ class Exercise:
     answer : str
         A right answer, as a student would type it.
     automaton : WFA or None
-        The automaton that the problem shows or asks for. A problem of quantizing has none.
+        The automaton that the problem shows or asks for. In a problem of joint rank it has an
+        output for each task. A problem of quantizing has none.
     other : WFA or None
         The second automaton in a problem of equivalence.
 
@@ -60,6 +71,9 @@ class Exercise:
 
     def check(self, answer: object) -> Feedback:
         """Mark an answer. Text that cannot be read whole is neither understood nor right.
+
+        That includes a right word with wrong values. No text raises an exception. A matrix goes row
+        by row, with any brackets, and the parts of an automaton may be named as in the problem.
 
         Parameters
         ----------
@@ -84,8 +98,8 @@ class Exercise:
     def __repr__(self) -> str:
         return self.problem.text()
 
-    def _repr_markdown_(self) -> str:
-        return self.problem.markdown()
+    def _repr_markdown_(self) -> str | None:
+        return self.problem._repr_markdown_()
 
 
 def exercise(kind: str, seed: int = 0, difficulty: str = "medium") -> Exercise:
@@ -93,7 +107,24 @@ def exercise(kind: str, seed: int = 0, difficulty: str = "medium") -> Exercise:
 
     Parameters
     ----------
-    kind : {"evaluate", "build", "rank", "minimize", "realize", "equiv", "quantize"}
+    kind : str
+        The sizes are those of an easy, a medium and a hard problem.
+
+        - "evaluate": compute a value; 2, 3 or 4 states, and a word of 3, 4 or 5 letters.
+        - "build": build any automaton for a function that is described in words; weighted counts,
+          then numerals or pairs of letters, then squares or triples of letters.
+        - "rank": find the rank, which is equally likely to be any number from 1 to the number of
+          states; 3, 4 or 5 states.
+        - "minimize": find a minimal automaton, in any basis; at most 3, 4 or 5 states.
+        - "realize": find a minimal automaton for a Hankel block; 2, 3 or 4 rows.
+        - "equiv": decide equivalence, which holds for half of the pairs; 2 and 2, 2 and 3, or 3 and
+          4 states.
+        - "quantize": quantize a distribution; 3, 4 or 6 words.
+        - "evaluate-diagram", "minimize-diagram": as "evaluate" and "minimize", from a state
+          diagram. Every style but plain text needs Graphviz to show it.
+        - "evaluate-outputs": as "evaluate", with 2, 2 or 3 outputs.
+        - "realize-outputs": as "realize", with 3, 4 or 4 rows and 2, 2 or 3 outputs.
+        - "joint-rank": find the joint rank of tasks with 2 and 2, 2 and 3, or 2, 2 and 3 states.
     seed : int
         The same seed gives the same problem.
     difficulty : {"easy", "medium", "hard"}
@@ -136,27 +167,39 @@ def _asking_for_minimal(working: Working[WFA], f: WFA) -> Exercise:
 def _evaluate(rng: Random, level: int) -> Exercise:
     while True:
         f = minimal(rng, (2, 3, 4)[level])
-        w = tuple(rng.choices(ALPHABET, k=3 + level))
-        if f(w) != 0 and set(w) == set(ALPHABET):  # otherwise 0 would be a good guess
-            break
-    given = f.representation
-    shown = word(w)
-    column = given.final
-    columns = []
-    for start in reversed(range(len(w))):
-        column = given.transitions[w[start]] @ column
-        name = formula(r"@ \omega", FIRST.transition(word(w[start:])))
-        columns.append(equation(name, column))
-    steps: list[Block] = [
-        Heading("Multiply from the left."),
-        "Start from the initial weights, and multiply by the matrix of one letter at a time.",
-        evaluation("f", given, FIRST, w),
-    ]
-    product = weight((given.initial @ column)[0, 0])
-    columns.append(formula(r"\alpha^\top @ \omega = @", FIRST.transition(shown), product))
-    check: list[Block] = ["Multiplying from the right gives the same value.", Formulas(columns)]
-    question = [*automaton("An automaton for $f$", given, FIRST), prose("Compute $f(@)$.", shown)]
-    working = Working(question, steps, check, [prose("$f(@) = @$.", shown, value(f(w)))], f(w))
+        w = _word(rng, level)
+        if _is_telling(f, w):
+            return _asking_for_value(by_matrices(f, w), f, w)
+
+
+def _evaluate_diagram(rng: Random, level: int) -> Exercise:
+    while True:
+        f = small_automata.drawable(rng, (2, 3, 4)[level])
+        w = _word(rng, level)
+        if _is_telling(f, w) and len(paths(f.representation, w)) in _PATHS_TO_LIST:
+            return _asking_for_value(by_diagram(f, w), f, w)
+
+
+def _evaluate_outputs(rng: Random, level: int) -> Exercise:
+    while True:
+        f = small_automata.with_outputs(rng, (2, 3, 4)[level], (2, 2, 3)[level])
+        w = _word(rng, level)
+        if _is_telling(f, w):
+            judge = partial(feedback.check_outputs, f, "".join(w))
+            return _exercise(by_matrices(f, w), typed_value(f(w)), judge, f)
+
+
+def _word(rng: Random, level: int) -> tuple[str, ...]:
+    return tuple(rng.choices(ALPHABET, k=3 + level))
+
+
+def _is_telling(f: WFA, w: tuple[str, ...]) -> bool:
+    """Otherwise 0 would be a good guess."""
+    [values] = exact_values(f, [w])
+    return all(values) and set(w) == set(ALPHABET)
+
+
+def _asking_for_value(working: Working[object], f: WFA, w: tuple[str, ...]) -> Exercise:
     return _exercise(working, str(f(w)), partial(feedback.check_number, "".join(w), f(w)), f)
 
 
@@ -172,7 +215,12 @@ def _build(rng: Random, level: int) -> Exercise:
         evaluation("f", f.representation, FIRST, tuple(sample)),
     ]
     answer = automaton("One right automaton", f.representation, FIRST)
-    working = Working([prose(asked)], [Heading("Idea."), prose(described.idea)], check, answer, f)
+    steps: list[Block] = [
+        Heading("Idea."),
+        definition(several_outputs=False),
+        prose(described.idea),
+    ]
+    working = Working([prose(asked)], steps, answer, check, f)
     return _exercise(working, typed_automaton(f), partial(feedback.check_function, f), f)
 
 
@@ -183,11 +231,26 @@ def _rank(rng: Random, level: int) -> Exercise:
     return _exercise(rank_finding(f), str(rank), partial(feedback.check_number, None, rank), f)
 
 
+def _joint_rank(rng: Random, level: int) -> Exercise:
+    sizes = ((2, 2), (2, 3), (2, 2, 3))[level]
+    rank = rng.randint(max(sizes), (4, 5, 5)[level])
+    tasks = small_automata.related_tasks(rng, sizes, rank)
+    judge = partial(feedback.check_joint_rank, rank)
+    return _exercise(joint_rank_finding(tasks), str(rank), judge, stack(tasks))
+
+
 def _minimize(rng: Random, level: int) -> Exercise:
     most = (3, 4, 5)[level]
     rank = rng.randint(most - 2, most - 1)
     f = disguised(rng, minimal(rng, rank), rng.randint(1, most - rank))
     return _asking_for_minimal(minimization(f), f)
+
+
+def _minimize_diagram(rng: Random, level: int) -> Exercise:
+    while True:
+        f = small_automata.drawable(rng, (3, 4, 5)[level])
+        if 1 < f.rank() < f.n_states and all(map(has_small_search, (f, f.canonical().reverse()))):
+            return _asking_for_minimal(from_diagram(minimization(f), f), f)
 
 
 def _realize(rng: Random, level: int) -> Exercise:
@@ -197,6 +260,21 @@ def _realize(rng: Random, level: int) -> Exercise:
         f = minimal(rng, rank)
         block = hankel(f, words, words)
         if block.rank() >= rank:
+            return _asking_for_minimal(realization(block), f)
+
+
+def _realize_outputs(rng: Random, level: int) -> Exercise:
+    rank = (2, 3, 3)[level]
+    prefixes = ["", "a", "b", "ab"][: rank + 1]
+    while True:
+        f = small_automata.with_outputs(rng, rank, (2, 2, 3)[level])
+        block = hankel(f, prefixes, ["", "a"])
+        matrices = [block.exact.flat, *map(block.exact.shifted, ALPHABET)]
+        entries = (x for part in matrices for _, _, x in part.entries())
+        if block.rank() < rank or not small_automata.are_small_integers(entries, _MOST_ENTRY):
+            continue
+        inverse_entries = (x for _, _, x in inverted_minor(block).entries())
+        if small_automata.are_small_integers(inverse_entries, _MOST_ENTRY):
             return _asking_for_minimal(realization(block), f)
 
 
@@ -220,16 +298,28 @@ def _quantize(rng: Random, level: int) -> Exercise:
         "A sample has these counts:",
         Table([["word", *(word(tuple(w)) for w in words)], ["count", *map(str, counts.values())]]),
         prose(
-            f"Quantize its probabilities to {bits} bits: replace each by the midpoint of its bin "
-            f"$[i/{2**bits}, (i + 1)/{2**bits})$, and renormalize. Give the results as fractions, "
-            "in the order of the table."
+            f"Quantize its probabilities to {bits} bits. For each whole number $i$ there is a bin "
+            f"$[i/{2**bits}, (i + 1)/{2**bits})$. Replace each probability by the midpoint of its "
+            "bin, and divide the midpoints by their sum. Give the results as fractions, in the "
+            "order of the table."
         ),
     ]
     working = quantization(counts, UniformQuantizer(bits), with_error=False)
     q = {w: working.result[w] for w in words}
     answer = ", ".join(map(str, q.values()))
     judge = partial(feedback.check_distribution, q)
-    return _exercise(replace(working, question=question), answer, judge, None)
+    steps = [*_bins(counts, 2**bits), *working.steps]
+    return _exercise(replace(working, question=question, steps=steps), answer, judge, None)
+
+
+def _bins(counts: Mapping[str, int], n_bins: int) -> list[Block]:
+    total = sum(counts.values())
+    rows: list[list[Line]] = [["word", "probability", "bin", "midpoint"]]
+    for w, count in counts.items():
+        i = count * n_bins // total
+        interval = f"[{i}/{n_bins}, {i + 1}/{n_bins})"
+        rows.append([word(tuple(w)), f"{count}/{total}", interval, f"{2 * i + 1}/{2 * n_bins}"])
+    return [Heading("Find the bins."), f"The counts add up to {total}.", Table(rows)]
 
 
 KINDS: dict[str, Callable[[Random, int], Exercise]] = {
@@ -240,4 +330,9 @@ KINDS: dict[str, Callable[[Random, int], Exercise]] = {
     "realize": _realize,
     "equiv": _equivalence,
     "quantize": _quantize,
+    "evaluate-diagram": _evaluate_diagram,
+    "minimize-diagram": _minimize_diagram,
+    "evaluate-outputs": _evaluate_outputs,
+    "joint-rank": _joint_rank,
+    "realize-outputs": _realize_outputs,
 }

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, overload
 
 from exactwfa.automata.compare import Counterexample
 from exactwfa.automata.wfa import WFA, checked
-from exactwfa.classroom.constructions import equivalence, minimization, realization
+from exactwfa.classroom.constructions import equivalence, minimization
+from exactwfa.classroom.fliess_steps import realization
 from exactwfa.classroom.quantization import Counts, quantization
 from exactwfa.display.document import Document
 from exactwfa.errors import InputError, brief
@@ -29,6 +30,9 @@ def explain(
 ) -> Document[object]:
     """Show every step of a construction, with your own numbers.
 
+    The document states the question, works through the textbook's method, gives the answer, and
+    checks it in a way that a student can redo by hand.
+
     Parameters
     ----------
     subject : WFA, HankelBlock, or mapping from words to counts
@@ -40,6 +44,7 @@ def explain(
     -------
     Document
         Its `result` is the automaton, counterexample or distribution that the steps arrive at.
+        It is always compared with the result of the library's fast method.
 
     Raises
     ------

@@ -9,7 +9,14 @@ from fractions import Fraction
 from exactwfa.arithmetic.weights import to_scalar, weight_text
 from exactwfa.automata.compare import counterexample
 from exactwfa.automata.wfa import WFA, checked
-from exactwfa.classroom.answers import read_automaton, read_number, read_numbers, read_witness
+from exactwfa.classroom.answers import (
+    read_automaton,
+    read_number,
+    read_numbers,
+    read_outputs,
+    read_witness,
+    typed_value,
+)
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import word_text
 from exactwfa.types import Word
@@ -75,7 +82,7 @@ def check_answer(target: WFA, answer: WFA) -> Feedback:
 
 
 def check_minimal(target: WFA, answer: object) -> Feedback:
-    return check_answer(target, read_automaton(answer))
+    return check_answer(target, read_automaton(answer, target.n_outputs))
 
 
 def check_function(target: WFA, answer: object) -> Feedback:
@@ -94,8 +101,21 @@ def check_function(target: WFA, answer: object) -> Feedback:
 def check_number(word: str | None, right: object, answer: object) -> Feedback:
     """For the value of a word, or without a word for the rank."""
     name = "rank" if word is None else "value"
-    given = read_number(answer, word)
-    if given == to_scalar(right):
+    return _verdict(name, str(read_number(answer, word)), str(to_scalar(right)))
+
+
+def check_joint_rank(right: int, answer: object) -> Feedback:
+    return _verdict("joint rank", str(read_number(answer, is_joint=True)), str(right))
+
+
+def check_outputs(f: WFA, word: str, answer: object) -> Feedback:
+    given = read_outputs(answer, word, f.n_outputs)
+    return _verdict("value", typed_value(tuple(given)), typed_value(f(word)))
+
+
+def _verdict(name: str, given: str, right: str) -> Feedback:
+    """Fractions in lowest terms are equal if their texts are."""
+    if given == right:
         return Feedback(True, f"Right: the {name} is {given}.")
     return Feedback(False, f"The {name} is not {given}.")
 

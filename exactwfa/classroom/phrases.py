@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
-from exactwfa.arithmetic.weights import ZERO
+from exactwfa.arithmetic.weights import ZERO, Scalar
 from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.classroom.spans import Trial
 from exactwfa.display import mathematics
@@ -25,13 +26,14 @@ from exactwfa.types import Word
 class Working(Generic[Result]):
     question: Sequence[Block]
     steps: Sequence[Block]
-    check: Sequence[Block]
     answer: Sequence[Block]
+    check: Sequence[Block]
     result: Result
 
     def document(self) -> Document[Result]:
-        blocks = [Heading("Question."), *self.question, *self.steps, Heading("Check."), *self.check]
-        return Document([*blocks, Heading("Answer."), *self.answer], self.result)
+        solved = [Heading("Question."), *self.question, *self.steps]
+        checked = [Heading("Answer."), *self.answer, Heading("Check."), *self.check]
+        return Document([*solved, *checked], self.result)
 
 
 def confirm(agrees: bool) -> None:
@@ -51,10 +53,63 @@ def arithmetic(field: Field) -> list[Block]:
 def automaton(opening: str, f: Representation, names: Notation) -> list[Block]:
     """The opening is a template for `prose`, such as "The automaton for $f$"."""
     if not f.n_states:
-        return [prose(f"{opening} has no states, so every value is 0.")]
+        empty = f"{opening} has no states, so every value is 0. Its weights $@$ are all empty."
+        parts = [names.initial, names.transition(formula("x")), names.final(f)]
+        return [prose(empty, mathematics.joined(parts))]
     states = "state" if f.n_states == 1 else "states"
-    sentence = prose(f"{opening} has the {states} $@$ and these weights:", names.states(f.n_states))
+    columns = ", with a column for each output" if f.is_vector_valued else ""
+    sentence = prose(
+        f"{opening} has the {states} $@$, the initial weights $@$, a matrix $@$ for each letter "
+        f"$x$, and the final weights $@${columns}:",
+        names.states(f.n_states),
+        names.initial,
+        names.transition(formula("x")),
+        names.final(f),
+    )
     return [sentence, Formulas(names.matrices(f))]
+
+
+def value_rule(name: str, f: Representation, names: Notation) -> Prose:
+    """How an automaton that has been shown computes its function."""
+    matrix = names.transition(formula("w"))
+    return prose(
+        "For a word $w$, let $@$ be the product of the matrices of its letters, in order. Then "
+        f"${name}(w) = @$. The row $@$ is the state vector after $w$.",
+        matrix,
+        formula("@ @ @", names.initial, matrix, names.final(f)),
+        formula("@ @", names.initial, matrix),
+    )
+
+
+def definition(*, several_outputs: bool) -> Prose:
+    """What an automaton is, for a reader who has not been shown one."""
+    final = r"\Omega" if several_outputs else r"\omega"
+    weights = f"a column ${final}$ of final weights"
+    if several_outputs:
+        weights = f"a matrix ${final}$ of final weights, with a column for each output"
+    return prose(
+        r"An automaton has a row $\alpha^\top$ of initial weights, a matrix $A^x$ for each letter "
+        f"$x$, and {weights}. For a word $w$, let $A^w$ be the product of the matrices of its "
+        r"letters, in order. The row $\alpha^\top A^w$ is the state vector after $w$, and the "
+        rf"automaton computes $f(w) = \alpha^\top A^w {final}$."
+    )
+
+
+def column_labels(f: Representation) -> str:
+    """A template for a sentence that explains a label such as a[1], if there is one."""
+    if not f.is_vector_valued:
+        return ""
+    return " The label $v[i]$ stands for the word $v$ and the output $i$, counted from 0."
+
+
+def factor(x: Scalar) -> Math:
+    """A weight in a product, in brackets unless it is a plain number without a sign."""
+    return weight(x) if re.fullmatch(r"[\d/]+", str(x)) else formula("(@)", weight(x))
+
+
+def product(factors: Iterable[Scalar]) -> Math:
+    parts = list(map(factor, factors))
+    return formula(r" \cdot ".join("@" * len(parts)), *parts)
 
 
 def row(entries: Vector, n: int) -> Math:
@@ -68,16 +123,16 @@ def outputs(entries: Vector, f: Representation) -> Math:
 def evaluation(name: str, f: Representation, names: Notation, word: Word) -> Formulas:
     """The state vector after each symbol of the word, and then the value."""
     state = f.initial
-    product = names.initial
+    reached = names.initial
     steps = []
     for end, a in enumerate(word, 1):
         state = state @ f.matrix(a)
         prefix = mathematics.word(word[:end], f.alphabet)
-        product = formula("@ @", names.initial, names.transition(prefix))
-        steps.append(formula("@ = @", product, row(state.row(0), f.n_states)))
+        reached = formula("@ @", names.initial, names.transition(prefix))
+        steps.append(formula("@ = @", reached, row(state.row(0), f.n_states)))
     value = outputs((state @ f.final).row(0), f)
     whole = mathematics.word(word, f.alphabet)
-    last = formula(f"{name}(@) = @ @ = @", whole, product, names.final(f), value)
+    last = formula(f"{name}(@) = @ @ = @", whole, reached, names.final(f), value)
     return Formulas([*steps, last])
 
 
@@ -90,29 +145,36 @@ def telling_word(f: WFA) -> Word:
     return next(nonzero, words[0])
 
 
-def verdicts(
-    tried: Sequence[Trial], names: Sequence[Math], new: Callable[[int], Line]
-) -> list[Line]:
-    """For each vector: that it is new, or how it depends on the new ones before it."""
-    basis = [name for name, trial in zip(names, tried, strict=True) if trial.is_new]
-    return [
-        new(min(trial.coordinates)) if trial.is_new else _combination(trial.coordinates, basis)
-        for trial in tried
-    ]
+def trial_rows(
+    tried: Sequence[Trial], words: Sequence[Math], name: str, n: int, states: Notation | None
+) -> list[list[Line]]:
+    """For each word: its vector, and that it is new or how it depends on the new ones above it.
+
+    `name` is a template for the vector of a word. The new vectors may become states.
+    """
+    basis = [formula(name, w) for w, trial in zip(words, tried, strict=True) if trial.is_new]
+
+    def verdict(trial: Trial) -> Line:
+        if not trial.is_new:
+            return prose("$= @$", combination(trial.coordinates, basis))
+        return prose("new: state $@$", states.state(min(trial.coordinates))) if states else "new"
+
+    rows: list[list[Line]] = [[formula("w"), formula(name, formula("w")), ""]]
+    return rows + [[w, row(t.vector, n), verdict(t)] for w, t in zip(words, tried, strict=True)]
 
 
-def _combination(coordinates: Vector, names: Sequence[Math]) -> Prose:
+def combination(coordinates: Vector, names: Sequence[Math]) -> Math:
     template = ""
     parts = []
     for i, x in sorted(coordinates.items()):
         is_sum = " " in str(x)
         is_negative = str(x).startswith("-") and not is_sum
         size = -x if is_negative else x
-        factor = ""
+        multiple = ""
         if size != 1:
-            factor = "(@) " if is_sum else "@ "
+            multiple = "(@) " if is_sum else "@ "
         plus, minus = (" + ", " - ") if template else ("", "-")
         sign = minus if is_negative else plus
-        template += f"{sign}{factor}@"
-        parts += [weight(size), names[i]] if factor else [names[i]]
-    return prose(f"$= {template or 0}$", *parts)
+        template += f"{sign}{multiple}@"
+        parts += [weight(size), names[i]] if multiple else [names[i]]
+    return formula(template or "0", *parts)

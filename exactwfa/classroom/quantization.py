@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import to_scalar
 from exactwfa.classroom.phrases import Working, confirm
-from exactwfa.display.blocks import Block, Formulas, Heading, Line, Table, prose
+from exactwfa.display.blocks import Block, Formulas, Heading, Line, Prose, Table, prose
 from exactwfa.display.mathematics import (
     Math,
     approximately,
@@ -40,7 +40,8 @@ def quantization(
     p = as_distribution(counts)
     require_at_most(MAX_EXPLAINED_WORDS, len(p), "words to explain")
     sent = {w: quantizer.representative(x) for w, x in p.items()}
-    q, total = quantizer(p), sum(sent.values(), Fraction())
+    q = quantizer(p)
+    total = sum(sent.values(), Fraction())
     confirm(all(q.get(w, 0) == x / total for w, x in sent.items()))
 
     names = [_name(w) for w in p]
@@ -51,9 +52,10 @@ def quantization(
     steps: list[Block] = [
         Heading("Send and renormalize."),
         prose(
-            "Divide the counts by their total to get $p$, and send each probability as the "
-            "representative of its bin. The representatives add up to $@$, so the receiver "
-            "divides them by that to get $q$.",
+            "Let $p$ be the probability of a word, which is its count divided by the total. The "
+            "quantizer cuts the range from 0 to 1 into bins, and sends each $p$ as the one number "
+            "that represents its bin. These numbers add up to $@$, so the receiver divides each "
+            "by that sum. Let $q$ be the result.",
             _number(total),
         ),
         Table(rows),
@@ -64,21 +66,23 @@ def quantization(
             nats = Enclosure.of(x / q[w] if w in q else math.inf).log() * x
             cells.append(_bits(nats / Enclosure.of(2).log()))
         error = prose(
-            r"The last column adds up to the error $\mathrm{KL}(p, q)$, which is $@$ bits for "
-            "one draw of a whole word. The proven bound for these bins is $@$ bits.",
+            r"The last column adds up to the Kullback-Leibler divergence $\mathrm{KL}(p, q)$, "
+            "which measures the error. It is $@$ bits for one draw of a whole word. The proven "
+            "bound for these bins is $@$ bits.",
             _bits(quantizer.error(p)),
             _bits(quantizer.guarantee(p)),
         )
         steps.append(error)
-    check: list[Block] = [prose("The column $q$ adds up to 1.")]
+    check: list[Block] = [prose("The values of $q$ add up to 1.")]
     if len(p) <= _MOST_TERMS_SHOWN:
         check.append(Formulas([formula("@ = 1", joined(results, " + "))]))
     answer = [formula("q(@) = @", *pair) for pair in zip(names, results, strict=True)]
+    opening = prose("Each word $w$ has a probability $p(w)$.")
     question: list[Block] = [
-        f"Quantize this distribution with {quantizer}.",
+        Prose([*opening.pieces, f" Quantize this distribution with {quantizer}."]),
         Formulas([formula("p(@) = @", _name(w), _number(x)) for w, x in p.items()]),
     ]
-    return Working(question, steps, check, ["The receiver gets:", Formulas(answer)], q)
+    return Working(question, steps, ["The receiver gets:", Formulas(answer)], check, q)
 
 
 def _name(w: object) -> Math:

@@ -9,10 +9,12 @@ from itertools import count
 from random import Random
 
 from exactwfa import progress
-from exactwfa.classroom.answers import AUTOMATON_FORM
-from exactwfa.classroom.exercises import ASKS_FOR_AUTOMATON, Exercise, exercise
-from exactwfa.display.blocks import Block, Heading, PageBreak, Table, prose
+from exactwfa.classroom.answers import AUTOMATON_FORM, FINAL_MATRIX_FORM
+from exactwfa.classroom.exercises import ASKS_FOR_AUTOMATON, HAS_FINAL_MATRIX, Exercise, exercise
+from exactwfa.classroom.phrases import definition
+from exactwfa.display.blocks import Block, Heading, PageBreak, Table, Together, prose
 from exactwfa.display.document import Document
+from exactwfa.errors import InputError
 from exactwfa.limits import MAX_SHEET_PROBLEMS, MAX_STUDENTS, require_at_most
 
 EVERYONE = ""  # the name on a sheet without variants
@@ -24,21 +26,49 @@ _TITLES = {
     "realize": "From a Hankel block to an automaton",
     "equiv": "Decide equivalence",
     "quantize": "Quantize",
+    "evaluate-diagram": "Evaluate a word on a diagram",
+    "minimize-diagram": "Minimize a diagram",
+    "evaluate-outputs": "Evaluate a word with several outputs",
+    "joint-rank": "Find the joint rank",
+    "realize-outputs": "From a Hankel block with several outputs to an automaton",
 }
-_NOTATION = (
-    r"An automaton has a row $\alpha^\top$ of initial weights, a matrix $A^x$ for each letter $x$, "
-    r"and a column $\omega$ of final weights. For a word $w$, let $A^w$ be the product of the "
-    r"matrices of its letters, in order. The automaton computes $f(w) = \alpha^\top A^w \omega$."
+_SEVERAL_OUTPUTS = (
+    r"With several outputs, a matrix $\Omega$ takes the place of $\omega$. It has a row for each "
+    "state and a column for each output."
 )
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A student's problems depend on the name, and not on who else is in the class."""
+    """Numbered problems, with a variant for each student.
 
-    problems: Sequence[tuple[str, str]]  # kinds and difficulties
+    A student's problems depend on the name and the seed, and not on who else is in the class.
+    Variants are drawn independently, so two students occasionally share a problem. `variants` maps
+    each name to its exercises, and `handout` and `key` give the documents to print.
+
+    Parameters
+    ----------
+    problems : sequence of pairs
+        The kind and the difficulty of each problem, as `exercise` takes them.
+    students : sequence of str
+    seed : int
+
+    Examples
+    --------
+    >>> sheet = Sheet([("joint-rank", "easy")], ["Ada", "Ben"], seed=1)
+    >>> sheet.variants["Ada"][0].check("The joint rank is 9.").is_right
+    False
+    """
+
+    problems: Sequence[tuple[str, str]]
     students: Sequence[str]
     seed: int
+
+    def __post_init__(self) -> None:
+        if isinstance(self.students, str):
+            raise InputError("the students are a list of names, and not one string")
+        if any(isinstance(problem, str) for problem in self.problems):
+            raise InputError("each problem is a pair, such as ('rank', 'easy')")
 
     @cached_property
     def variants(self) -> Mapping[str, Sequence[Exercise]]:
@@ -58,29 +88,39 @@ class Sheet:
         return list(distinct.values())
 
     def handout(self, title: str) -> Document[None]:
-        kinds = {kind for kind, _ in self.problems}
-        preface: list[Block] = [prose(_NOTATION)] if kinds != {"quantize"} else []
-        if kinds & ASKS_FOR_AUTOMATON:
-            preface += [
-                "If you type an automaton, give its matrices row by row, like this:",
-                AUTOMATON_FORM,
-            ]
+        """The problems under this title, with a new page for each student."""
+        preface = self._preface()
         blocks: list[Block] = []
         for student, tasks in self.variants.items():
             blocks += [PageBreak(), Heading(title, 1), f"Name: {student}", *preface]
             for heading, task in zip(self._headings(), tasks, strict=True):
-                blocks += [heading, *task.problem.blocks]
+                blocks.append(Together([heading, *task.problem.blocks]))
         return Document(blocks[1:])
 
     def key(self, title: str) -> Document[None]:
+        """For each student, the short answers and the worked solutions."""
         blocks: list[Block] = []
         for student, tasks in self.variants.items():
             answers = [[str(number), task.answer] for number, task in enumerate(tasks, 1)]
             blocks += [PageBreak(), Heading(f"{title}: key" + (student and f" for {student}"), 1)]
             blocks.append(Table([["problem", "a right answer"], *answers], is_prose=True))
             for heading, task in zip(self._headings(), tasks, strict=True):
-                blocks += [heading, *task.solution.blocks]
+                blocks.append(Together([heading, *task.solution.blocks]))
         return Document(blocks[1:])
+
+    def _preface(self) -> list[Block]:
+        kinds = {kind for kind, _ in self.problems}
+        preface: list[Block] = [definition(several_outputs=False)] if kinds != {"quantize"} else []
+        if kinds & HAS_FINAL_MATRIX:
+            preface.append(prose(_SEVERAL_OUTPUTS))
+        if kinds & ASKS_FOR_AUTOMATON:
+            preface += [
+                "If you type an automaton, give its matrices row by row, like this:",
+                AUTOMATON_FORM,
+            ]
+        if kinds & ASKS_FOR_AUTOMATON & HAS_FINAL_MATRIX:
+            preface.append(f"With several outputs, give each state its row: {FINAL_MATRIX_FORM}")
+        return preface
 
     def _headings(self) -> list[Heading]:
         return [Heading(f"{i}. {_TITLES[kind]}", 2) for i, (kind, _) in enumerate(self.problems, 1)]

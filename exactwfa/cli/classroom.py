@@ -63,7 +63,10 @@ def _content(document: ew.Document[object], style: str) -> str | bytes:
 @choice_option("--to", DIAGRAMS, "By default as the output's suffix says")
 @reading_options
 def draw(model: str, output: Path | None, to: str | None, read: Reader) -> None:
-    """Draw the state diagram. Every format but dot needs Graphviz."""
+    """Draw the state diagram. Every format but dot needs Graphviz.
+
+    The output's suffix is .svg, .pdf, .png, .tex for TikZ, or .dot or .gv for dot.
+    """
     suffix = output.suffix.lower().lstrip(".") if output else "dot"
     kind = to or {"tex": "tikz", "gv": "dot"}.get(suffix, suffix)
     if output and kind != suffix and suffix in DIAGRAMS:
@@ -119,7 +122,7 @@ def explain(
 @options.seed_option
 @_difficulty_option
 @click.option("--solution", is_flag=True, help="Print the worked solution.")
-@click.option("--check", "answer", help="An answer as a student types it, or a model's file.")
+@click.option("--check", "answer", help="An answer as a student types it, or a model.")
 @_style_option
 @output_option()
 def exercise(
@@ -131,9 +134,13 @@ def exercise(
     style: str | None,
     output: Path | None,
 ) -> None:
-    """Set a problem, solve it, or check an answer to it. Exit 1 if the answer is wrong.
+    """Set a problem, solve it, or check an answer to it. Exit 1 unless the answer is right.
 
-    KIND: evaluate, build, rank, minimize, realize, equiv or quantize.
+    KIND: evaluate, build, rank, minimize, realize, equiv or quantize. With a diagram:
+    evaluate-diagram or minimize-diagram. With several outputs: evaluate-outputs, joint-rank or
+    realize-outputs. A diagram needs Graphviz, except in plain text, which lists its arrows.
+
+    --check also takes an automaton as a model's file or an expression.
     """
     options.require_apart("--check", "--solution", "--style", "--output")
     task = ew.exercise(kind, seed, difficulty)
@@ -178,8 +185,12 @@ def sheet(
 ) -> None:
     """Set a sheet of numbered problems, with a key and a file for `exactwfa mark`.
 
-    The kinds are evaluate, build, rank, minimize, realize, equiv and quantize. For -o sheet.pdf,
-    the other files are sheet-key.pdf and sheet-marking.json. Both give the answers away.
+    The kinds are evaluate, build, rank, minimize, realize, equiv, quantize, evaluate-diagram,
+    minimize-diagram, evaluate-outputs, joint-rank and realize-outputs, and one may be repeated. A
+    diagram needs Graphviz, except in a .txt file, which lists its arrows.
+
+    For -o sheet.pdf, the other files are sheet-key.pdf and sheet-marking.json. Both give the
+    answers away. A late student changes these files, so setting the sheet again needs --replace.
     """
     style = _style_of(output)
     named = [name.partition(":") for name in kinds.replace(",", " ").split()]
@@ -213,6 +224,11 @@ def mark(record: Path, answers: Path, output: Path | None, replace: bool, layout
 
     MARKING: the .json file that `exactwfa sheet` wrote. ANSWERS: a CSV file with the columns
     name, 1, 2, ..., or with those that --columns names.
+
+    A problem's column may also be headed Q1 or Problem 1. Other columns, and a title above the
+    header, are passed over. A name may differ from the class list in capitals, apostrophes and the
+    order of its parts. A name that is unknown, is repeated or fits two students is an error. A
+    student without a row is listed, and gets no points.
     """
     plan = marking.read_sheet(record)
     marks = marking.mark(plan, answers, layout)

@@ -45,6 +45,19 @@ def arrows(f: Representation) -> list[Arrow]:
     ]
 
 
+def arrows_in_words(f: Representation) -> list[str]:
+    """The diagram for a reader who cannot see it, with one line for each label."""
+
+    def end(node: str) -> str:
+        return f"q_{node[1:]}" if node.startswith("q") else ""
+
+    return [
+        f"{end(source)} --[{label.text}]--> {end(target)}".strip()
+        for source, target, labels in arrows(f)
+        for label in labels
+    ]
+
+
 def _weight(x: Scalar) -> Math:
     return short_weight(x, digits=3)
 
@@ -78,7 +91,10 @@ def graph(f: Representation) -> graphviz.Digraph:
         label = r"\n".join(f" {for_dot(line.text)} " for line in lines)
         # A heavy edge stays level, and clear of its state's loop. Two states do better without.
         is_loose = source.startswith("in") or target.startswith("out")
-        result.edge(source, target, label, weight="10" if is_loose and f.n_states > 2 else None)
+        weight = "10" if is_loose and f.n_states > 2 else None
+        # A loop's tip would otherwise land where an arc leaves, and seem to be that arc's.
+        port = "n" if source == target else None
+        result.edge(source, target, label, weight=weight, tailport=port, headport=port)
     return result
 
 
@@ -89,7 +105,8 @@ def rendered(diagram: graphviz.Digraph, format: str) -> bytes:
         return bytes(diagram.pipe(format=format, quiet=True))
     except graphviz.ExecutableNotFound:
         raise InputError(
-            "this needs the program dot: install Graphviz, or write the format dot"
+            "a diagram needs the program dot: install Graphviz. Without it, you can draw in the "
+            "format dot, or write a problem or a sheet as .txt, which lists the arrows"
         ) from None
     except graphviz.CalledProcessError as error:
         raise InputError(f"Graphviz failed: {error.stderr.decode(errors='replace')}") from None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from exactwfa.display.mathematics import Math, formula
+from exactwfa.kernels.representation import Representation
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,25 @@ class Table:
     is_prose: bool = False  # cells go to the left
 
 
+@dataclass(frozen=True)
+class Diagram:
+    """A state diagram. Plain text lists its arrows, and the other styles need Graphviz."""
+
+    automaton: Representation
+
+
+@dataclass(frozen=True)
+class Together:
+    """Blocks that are printed on one page, unless they are longer than a page."""
+
+    blocks: Sequence[Block]
+
+
 class PageBreak:
     pass
 
 
-Block: TypeAlias = Line | Heading | Formulas | Table | PageBreak
+Block: TypeAlias = Line | Heading | Formulas | Table | Diagram | Together | PageBreak
 
 
 def prose(template: str, *parts: Math) -> Prose:

@@ -30,6 +30,7 @@ def draw(f: WFA, format: str = "svg") -> str | bytes:
 
     An arc is labelled ``symbol | weight``. A fraction with a numerator or denominator of more than
     four digits is rounded, and marked with ≈. A modulus is written below the diagram.
+    A diagram is easy to read up to about 40 arcs. Beyond that, choose SVG or PDF and zoom in.
 
     Parameters
     ----------

@@ -26,7 +26,6 @@ _LATEX_OPENING = rf"""\documentclass{{article}}
 \makeatother
 \pagestyle{{empty}}
 \raggedbottom
-\begin{{document}}
 """
 _HTML_OPENING = """<!DOCTYPE html>
 <meta charset="utf-8">
@@ -36,6 +35,15 @@ table { margin: 1em auto; border-collapse: collapse }
 th, td { padding: 0.15em 0.7em; text-align: left; font-weight: normal }
 th { border-bottom: 1px solid }
 tr > :first-child { border-right: 1px solid }
+h1, h2, h3 { break-after: avoid }
+tr, p { break-inside: avoid }
+h3 { font-size: 1em; margin: 1em 0 0 }
+p { margin: 0.5em 0 }
+@media print {
+  body { max-width: none; margin: 0 2em; font-size: 10pt; line-height: 1.25 }
+  table { margin: 0.5em auto }
+  hr { border: none; margin: 0 }
+}
 </style>
 """
 
@@ -43,6 +51,10 @@ tr > :first-child { border-right: 1px solid }
 @dataclass(frozen=True, repr=False)
 class Document(Generic[Result]):
     """A page of working. It prints as plain text, and is typeset in a notebook.
+
+    A diagram is a list of arrows in plain text. Every other style draws it, and raises `InputError`
+    if Graphviz is not installed. pdfLaTeX has fonts for the Latin, Greek and Cyrillic alphabets,
+    and shows any other character as its code point, such as (U+738B).
 
     Attributes
     ----------
@@ -89,7 +101,8 @@ class Document(Generic[Result]):
         Parameters
         ----------
         standalone : bool
-            Whether to give a whole file. The body alone needs T1 fonts and the package graphicx.
+            Whether to give a whole file. The body alone needs T1 fonts and the package graphicx,
+            and the package tikz if it has a diagram.
 
         Examples
         --------
@@ -99,7 +112,11 @@ class Document(Generic[Result]):
         \documentclass{article}
         """
         body = LatexWriter().document(self.blocks)
-        return f"{_LATEX_OPENING}{body}\n\\end{{document}}" if standalone else body
+        if not standalone:
+            return body
+        # TikZ is slow to load, and a small installation of TeX lacks it.
+        packages = "\\usepackage{tikz}\n" if r"\begin{tikzpicture}" in body else ""
+        return f"{_LATEX_OPENING}{packages}\\begin{{document}}\n{body}\n\\end{{document}}"
 
     def html(self, *, standalone: bool = False) -> str:
         """Write the document as HTML. Its formulas are MathML, which needs no script.
@@ -143,5 +160,10 @@ class Document(Generic[Result]):
                 raise InputError(f"pdflatex failed: {cause}")
             return source.with_suffix(".pdf").read_bytes()
 
+    def _repr_markdown_(self) -> str | None:
+        try:
+            return self.markdown()
+        except InputError:  # without Graphviz, a notebook shows the text, which lists the arrows
+            return None
+
     __str__ = __repr__ = text
-    _repr_markdown_ = markdown

@@ -19,10 +19,27 @@ _POINTS_PER_INCH = 72  # Graphviz gives sizes in inches, and positions in points
 
 def tikz(f: Representation) -> str:
     """A whole LaTeX file, with a page that fits the picture."""
+    drawing, sides = picture(f)
+    page = ",".join(f"{max(side, _MARGIN) + 2 * _MARGIN:.0f}bp" for side in sides)
+    return "\n".join(
+        [
+            r"\documentclass{article}",
+            LATEX_FONTS + r"\usepackage{tikz}",
+            rf"\usepackage[papersize={{{page}}}, margin={_MARGIN - 2}bp]{{geometry}}",
+            r"\pagestyle{empty}",
+            r"\begin{document}",
+            rf"\noindent{drawing}",
+            r"\end{document}",
+            "",
+        ]
+    )
+
+
+def picture(f: Representation) -> tuple[str, tuple[float, float]]:
+    """The environment alone, and its width and height in points."""
     layout = json.loads(rendered(graph(f), "json0"))
     _, _, width, height = map(float, layout["bb"].split(","))
     scale = _LARGEST_PAGE / max(width, height, _LARGEST_PAGE)
-    page = ",".join(f"{max(side * scale, _MARGIN) + 2 * _MARGIN:.0f}bp" for side in (width, height))
     nodes = layout.get("objects", [])
     labels = {(arrow.source, arrow.target): arrow.lines for arrow in arrows(f)}
     body = [rf"\useasboundingbox (0,0) rectangle ({width},{height});"]
@@ -38,20 +55,12 @@ def tikz(f: Representation) -> str:
     if f.field.modulus:
         body.append(rf"\node at ({layout['lp']}) {{${modulo(f.field.modulus).latex()}$}};")
     units = f"x={scale:.4f}bp, y={scale:.4f}bp, every node/.style={{scale={scale:.4f}}}"
-    return "\n".join(
-        [
-            r"\documentclass{article}",
-            LATEX_FONTS + r"\usepackage{tikz}",
-            rf"\usepackage[papersize={{{page}}}, margin={_MARGIN - 2}bp]{{geometry}}",
-            r"\pagestyle{empty}",
-            r"\begin{document}",
-            rf"\noindent\begin{{tikzpicture}}[>=stealth, align=center, {units}]",
-            *(f"  {line}" for line in body),
-            r"\end{tikzpicture}",
-            r"\end{document}",
-            "",
-        ]
-    )
+    environment = [
+        rf"\begin{{tikzpicture}}[>=stealth, align=center, {units}]",
+        *(f"  {line}" for line in body),
+        r"\end{tikzpicture}",
+    ]
+    return "\n".join(environment), (width * scale, height * scale)
 
 
 def _flat(latex: str) -> str:

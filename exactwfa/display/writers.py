@@ -2,16 +2,33 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from abc import ABC, abstractmethod
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 
-from exactwfa.display.blocks import Block, Formulas, Heading, Line, PageBreak, Prose, Table
+from exactwfa.display.arrows import arrows_in_words, graph, rendered
+from exactwfa.display.blocks import (
+    Block,
+    Diagram,
+    Formulas,
+    Heading,
+    Line,
+    PageBreak,
+    Prose,
+    Table,
+    Together,
+)
 from exactwfa.display.escaping import for_html, for_latex, for_markdown, printable
 from exactwfa.display.mathematics import Math, formula, side_by_side
+from exactwfa.display.tikz import picture
+from exactwfa.kernels.representation import Representation
 
 _LINE_WIDTH = 88  # in characters of plain text
 _ROWS_ON_A_PAGE = 30
+# A browser would start a line with the comma that follows a formula.
+_FORMULA_WITH_PUNCTUATION = re.compile(r"<math(?:(?!</math>).)*</math>[.,:;]")
 _IN_A_ROW = "display:flex; flex-wrap:wrap; gap:1em 2em; place-content:center; place-items:center"
 
 
@@ -35,6 +52,11 @@ def _in_lines(items: Sequence[Math]) -> Iterator[list[Math]]:
     yield line
 
 
+def _embedded(f: Representation, format: str, media_type: str) -> str:
+    """The diagram as an address that holds the picture itself, so a document stays one file."""
+    return f"data:{media_type};base64,{b64encode(rendered(graph(f), format)).decode()}"
+
+
 class Writer(ABC):
     page_break: str
 
@@ -52,6 +74,10 @@ class Writer(ABC):
                 for i, j in block.marked:
                     cells[i][j] = self.marked(block.rows[i][j])
                 return self.table(cells, block.is_prose)
+            case Diagram():
+                return self.diagram(block.automaton)
+            case Together():
+                return self.together(self.document(block.blocks))
             case PageBreak():
                 return self.page_break
         return self.paragraph(self.line(block))
@@ -63,6 +89,12 @@ class Writer(ABC):
 
     def paragraph(self, text: str) -> str:
         return text
+
+    def together(self, content: str) -> str:
+        return content
+
+    @abstractmethod
+    def diagram(self, f: Representation) -> str: ...
 
     @abstractmethod
     def plain(self, text: str) -> str: ...
@@ -108,6 +140,9 @@ class TextWriter(Writer):
     def table(self, cells: list[list[str]], to_left: bool) -> str:
         return aligned(cells, to_left=to_left)
 
+    def diagram(self, f: Representation) -> str:
+        return "\n".join(f"    {line}" for line in arrows_in_words(f))
+
 
 class MarkdownWriter(Writer):
     page_break = "---"
@@ -133,6 +168,11 @@ class MarkdownWriter(Writer):
     def table(self, cells: list[list[str]], to_left: bool) -> str:
         return aligned(cells, "pipe", to_left=to_left)
 
+    def diagram(self, f: Representation) -> str:
+        # Several readers of Markdown refuse an embedded SVG.
+        description = self.plain("; ".join(arrows_in_words(f)))
+        return f"![{description}]({_embedded(f, 'png', 'image/png')})"
+
 
 class LatexWriter(Writer):
     page_break = r"\clearpage"
@@ -156,12 +196,22 @@ class LatexWriter(Writer):
     def table(self, cells: list[list[str]], to_left: bool) -> str:
         header, *rows = (" & ".join(row) + r" \\" for row in cells)
         columns = "l|" + ("l" if to_left else "r") * (len(cells[0]) - 1)
-        opening = rf"\def\arraystretch{{1.2}}\begin{{tabular}}{{{columns}}}"
+        stretch = 1.4 if any(r"\frac" in row for row in rows) else 1.2  # or fractions touch
+        opening = rf"\def\arraystretch{{{stretch}}}\begin{{tabular}}{{{columns}}}"
         pages = (
             [opening, header + r" \hline", *rows[start : start + _ROWS_ON_A_PAGE], r"\end{tabular}"]
             for start in range(0, len(rows) or 1, _ROWS_ON_A_PAGE)
         )
         return self._centered("\n\n".join(self._fitted("\n".join(page)) for page in pages))
+
+    def diagram(self, f: Representation) -> str:
+        drawing, _ = picture(f)
+        return self._centered(self._fitted(drawing))
+
+    def together(self, content: str) -> str:
+        """A box is never split. One that is higher than a page is unpacked on a new page."""
+        placed = r"\ifdim\dimexpr\ht0+\dp0\relax>\textheight\newpage\unvbox0\else\box0\fi"
+        return f"\\setbox0=\\vbox{{\n{content}\\par}}\n{placed}"
 
     @staticmethod
     def _fitted(content: str) -> str:
@@ -186,7 +236,10 @@ class HtmlWriter(Writer):
         return f"<mark>{self.line(cell)}</mark>"
 
     def paragraph(self, text: str) -> str:
-        return f"<p>{text}</p>"
+        unbroken = _FORMULA_WITH_PUNCTUATION.sub(
+            r'<span style="white-space:nowrap">\g<0></span>', text
+        )
+        return f"<p>{unbroken}</p>"
 
     def heading(self, text: str, level: int) -> str:
         return f"<h{level}>{text}</h{level}>"
@@ -196,3 +249,12 @@ class HtmlWriter(Writer):
 
     def table(self, cells: list[list[str]], to_left: bool) -> str:
         return aligned(cells, "unsafehtml", to_left=to_left)
+
+    def diagram(self, f: Representation) -> str:
+        source = _embedded(f, "svg", "image/svg+xml")
+        description = self.plain("; ".join(arrows_in_words(f)))
+        image = f'<img src="{source}" alt="{description}" style="max-width:100%">'
+        return f'<p style="text-align:center">{image}</p>'
+
+    def together(self, content: str) -> str:
+        return f'<section style="break-inside: avoid">\n{content}\n</section>'

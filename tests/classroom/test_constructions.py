@@ -35,11 +35,13 @@ def test_a_student_who_redoes_the_check_gets_the_same_numbers(seed):
     text = " ".join(ew.explain(f).text().split())
     values = re.findall(r"f\(([ab]+)\) = \S+ \S+ \S = (\S+)", text)
     assert [str(f(word)) for word, _ in values] == [value for _, value in values] != []
-    sides = re.search("each x in (.*) and a column for each y in (.*), form", text).groups()
+    sides = re.search(
+        r"prefix u in (.*) and a column for each suffix v in (.*)\. The det", text
+    ).groups()
     rows, columns = (side.replace("\\e", "").split(", ") for side in sides)
     minor = sympy.Matrix([[f(x + y) for y in columns] for x in rows])
     assert minor.shape == (f.rank(), f.rank())
-    assert f"det(H) = {minor.det()} " in text
+    assert f"det(H) = {minor.det()} " in f"{text} "
 
 
 def test_three_automata_share_no_state_name():

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
+from exactwfa.classroom.answers import typed_automaton, typed_value
 from exactwfa.classroom.exercises import DIFFICULTIES, KINDS
+from exactwfa.display.blocks import Formulas, Prose, Table
 from proofs_checks import naive
 from tests.cases import invertible
 
@@ -36,12 +38,12 @@ def test_the_numbers_are_small_and_the_key_is_right(kind, difficulty):
 
 
 @every_kind
-def test_a_solution_restates_its_question_and_ends_with_the_answer(kind):
+def test_a_solution_restates_its_question_and_answers_before_it_checks(kind):
     task = ew.exercise(kind)
     solution = task.solution.text()
     headings = re.findall(r"(.*)\n---+\n", solution)
     assert repr(task) in solution
-    assert (headings[0], *headings[-2:]) == ("Question.", "Check.", "Answer.")
+    assert (headings[0], *headings[-2:]) == ("Question.", "Answer.", "Check.")
 
 
 @every_kind
@@ -115,6 +117,65 @@ def test_equivalence_is_marked_by_the_two_automata(seed):
     assert bool(task.check("equivalent")) == (witness is None)
     assert not task.check("a")
     assert witness is None or task.check(witness)
+
+
+@every_kind
+@every_difficulty
+def test_each_symbol_is_named_in_a_sentence_before_a_formula_uses_it(kind, difficulty):
+    said = ""
+    for block in ew.exercise(kind, 0, difficulty).solution.blocks:
+        if isinstance(block, Prose):
+            said += ew.Document([block]).text()
+        elif isinstance(block, Formulas | Table):
+            used = re.findall(r"[A-Z\u0391-\u03c9]|\\e|\b[huv]\(", ew.Document([block]).text())
+            assert {x for x in used if not re.search(f"{re.escape(x)}(?![a-z]{{2}})", said)} <= {
+                "T"
+            }
+
+
+@every_difficulty
+@pytest.mark.parametrize("seed", range(3))
+def test_the_joint_rank_is_that_of_the_tasks_in_the_question(seed, difficulty):
+    task = ew.exercise("joint-rank", seed, difficulty)
+    rank = naive.rank(task.automaton)
+    assert task.check(f"The joint rank is {rank}.")
+    assert str(task.check(rank + 1)) == f"The joint rank is not {rank + 1}."
+
+
+def test_a_value_with_several_outputs_is_marked_whole():
+    task = ew.exercise("evaluate-outputs", 1)
+    word = re.search(r"Compute f\((\w+)\)", repr(task))[1]
+    x, y = task.automaton(word)
+    for answer in (f"({x}, {y})", f"f({word}) = [{x} {y}]", f"The values are {x} and {y}.", [x, y]):
+        assert task.check(answer)
+    wrong = task.check(f"{y}, {x}")
+    assert wrong.is_understood and not wrong
+    for answer in (x, f"{x}", f"{x}, {y}, 0", f"f(a) = ({x}, {y})", f"({x}, {y}) or (0, 0)"):
+        assert not task.check(answer).is_understood
+
+
+def test_final_weights_with_several_outputs_go_state_by_state():
+    task = ew.exercise("realize-outputs", 1)
+    f = task.automaton.change_basis(invertible(3, 0))
+    assert task.check(typed_automaton(f).replace("final", "Ω"))
+    wrong = task.check(
+        typed_automaton(ew.WFA(f.initial, f.transitions, [x[::-1] for x in f.final]))
+    )
+    assert wrong.word is not None and not wrong
+    start = typed_automaton(f).partition("final")[0]
+    for final in (tuple(zip(*f.final, strict=True)), sum(f.final, ()), f.final[:2]):
+        assert not task.check(f"{start}final = {typed_value(final)}").is_understood
+
+
+@pytest.mark.parametrize("kind", ["evaluate-diagram", "minimize-diagram"])
+@every_difficulty
+def test_the_arrows_in_plain_text_are_the_automaton(kind, difficulty):
+    task = ew.exercise(kind, 2, difficulty)
+    text = repr(task)
+    arcs = re.findall(r"(q_\d) --\[(\w) \| (\S+)\]--> (q_\d)", text)
+    initial = {q: x for x, q in re.findall(r"  --\[(\S+)\]--> (q_\d)", text)}
+    final = dict(re.findall(r"(q_\d) --\[(\S+)\]-->\n", text))
+    assert ew.WFA.from_arcs(initial, [(p, a, q, x) for p, a, x, q in arcs], final) == task.automaton
 
 
 def test_a_wrong_probability_is_named():

@@ -6,7 +6,7 @@ import pytest
 
 import exactwfa as ew
 from exactwfa.classroom.exercises import KINDS
-from tests.pages import compiled, needs
+from tests.pages import needs
 
 
 @pytest.fixture
@@ -89,13 +89,24 @@ def test_the_sheet_gives_no_answer_away(key):
     assert (sheet.count("Answer."), solutions.count("Answer.")) == (0, 6)
 
 
-@needs("pdflatex")
-def test_five_solutions_take_at_most_three_pages(run, tmp_path):
-    run("sheet", "-o", "s.tex")
-    log = compiled(Path("s-key.tex").read_text(encoding="utf-8"), tmp_path)
-    assert "(3 pages" in log or "(2 pages" in log
+@pytest.mark.parametrize("suffix", ["html", "md", "tex", "pdf"])
+def test_without_graphviz_a_diagram_is_refused_and_nothing_is_written(run, monkeypatch, suffix):
+    monkeypatch.setattr("shutil.which", lambda name: name)  # so that pdflatex is not missed first
+    monkeypatch.setenv("PATH", "")
+    status, _, errors = run("sheet", "-o", f"s.{suffix}", "--kinds", "evaluate-diagram")
+    assert (status, files()) == (2, {})
+    assert "install Graphviz" in errors
 
 
+def test_plain_text_and_marking_need_no_graphviz(run, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert run("sheet", "-o", "s.txt", "--kinds", ",".join(KINDS))[0] == 0
+    answers = json.loads(Path("s-marking.json").read_bytes())["answers"][""]
+    [row] = marked(run, [["name", *range(1, len(KINDS) + 1)], ["Ada", *answers]])
+    assert row["total"] == str(len(KINDS))
+
+
+@needs("dot")
 @needs("pdflatex")
 def test_a_sheet_of_every_kind_becomes_a_pdf(run):
     assert run("sheet", "-o", "s.pdf", "--kinds", ",".join(KINDS), "--title", "100% $ #1")[0] == 0

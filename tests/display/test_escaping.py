@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 import exactwfa as ew
 from tests.pages import AWKWARD_SMALL, SYMBOLS, parsed
 
-HTML = {"h3", "p", "table", "thead", "tbody", "tr", "th", "td", "strong"}
+HTML = {"span", "h3", "p", "table", "thead", "tbody", "tr", "th", "td", "strong"}
 MATHML = {
     "math",
     "mrow",

@@ -1,0 +1,82 @@
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import exactwfa as ew
+from exactwfa.classroom import marking
+from exactwfa.classroom.class_tables import csv_text
+from exactwfa.classroom.exercises import KINDS
+from exactwfa.classroom.sheets import Sheet
+from exactwfa.display.blocks import Together
+from tests.pages import needs
+
+STORED = Path(__file__).parent / "version_1"
+
+
+def numbers(sheet):
+    """The matrices, the tables, the words to evaluate and the described functions."""
+    lines = re.findall(r"(?m)^(?:    .*|count .*|Compute .*|Let f\(w\).*)", sheet)
+    return lines + re.findall(r"to \d bits", sheet)
+
+
+@pytest.mark.parametrize("name", ["old_kinds", "new_kinds"])
+def test_a_stored_sheet_has_the_same_problems_and_marks(name):
+    sheet = marking.read_sheet(STORED / f"{name}-marking.json")
+    handed_out = (STORED / f"{name}.txt").read_text(encoding="utf-8")
+    assert numbers(sheet.handout("").text()) == numbers(handed_out) != []
+    marks = marking.mark(sheet, STORED / f"{name}-answers.csv")
+    table = csv_text(marking.marks_table(marks, len(sheet.problems)))
+    assert table == (STORED / f"{name}-marks.csv").read_text(encoding="utf-8")
+
+
+def test_the_default_sheet_is_the_same(run):
+    run("sheet", "-o", "s.txt")
+    stored = json.loads((STORED / "default-marking.json").read_bytes())
+    assert json.loads(Path("s-marking.json").read_bytes()) == stored
+
+
+@pytest.mark.parametrize(
+    ("problems", "students"), [(["rank"], ["Ada"]), ([("rank", "easy")], "Ada")]
+)
+def test_a_string_is_not_taken_apart(problems, students):
+    with pytest.raises(ew.InputError):
+        Sheet(problems, students, 0)
+
+
+def pages(document, folder):
+    (folder / "page.pdf").write_bytes(document.pdf())
+    done = subprocess.run(
+        ["pdftotext", "page.pdf", "-"], cwd=folder, capture_output=True, check=True
+    )
+    return done.stdout.decode().split("\f")[:-1]
+
+
+@needs("pdflatex")
+@needs("pdftotext")
+def test_no_problem_is_split_and_a_long_solution_is_whole(tmp_path):
+    sheet = Sheet([("realize", "hard"), ("rank", "hard")] * 5, ["Ada"], 0)
+    handout = pages(sheet.handout("Sheet"), tmp_path)
+    assert len(handout) > 1
+    for page in handout:
+        assert len(re.findall(r"(?m)^\d+\. F", page)) == len(re.findall("(?m)^Find ", page))
+    key = pages(sheet.key("Sheet"), tmp_path)
+    assert len(key) > 11  # so some solutions are longer than a page
+    assert [" ".join(key).count(x) for x in ("Question.", "Answer.", "Check.")] == [10] * 3
+
+
+@needs("dot")
+def test_html_keeps_each_problem_together_and_holds_its_pictures():
+    sheet = Sheet([(kind, "easy") for kind in KINDS], ["Ada"], 0)
+    for document in (sheet.handout("Sheet"), sheet.key("Sheet")):
+        assert sum(isinstance(block, Together) for block in document.blocks) == len(KINDS)
+        assert document.html().count('<section style="break-inside: avoid">') == len(KINDS)
+        assert document.html().count('<img src="data:image/svg+xml;base64,') == 2
+        assert document.markdown().count("](data:image/png;base64,") == 2
+
+
+def test_without_graphviz_a_notebook_falls_back_to_the_arrows(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert ew.exercise("evaluate-diagram")._repr_markdown_() is None
