@@ -17,6 +17,7 @@ from exactwfa.automata.wfa import WFA
 from exactwfa.classroom.exercises import Exercise, exercise
 from exactwfa.classroom.explanations import explain
 from exactwfa.classroom.feedback import Feedback, check_answer
+from exactwfa.classroom.sheets import Sheet
 from exactwfa.display.diagrams import draw
 from exactwfa.display.document import Document
 from exactwfa.errors import (
@@ -61,6 +62,7 @@ __all__ = [
     "NotFittedError",
     "Recurrence",
     "RoundingWarning",
+    "Sheet",
     "UndecidedError",
     "approximate",
     "certificate",

@@ -68,6 +68,7 @@ CALLS = [
     (ew.explain, COUNTS, LOG),
     (ew.draw, F, "dot"),
     (ew.exercise, "rank", 0),
+    (lambda *given: ew.Sheet(*given).handout("Week 1"), [("rank", "easy")], ["Ada"], 0),
     (ew.check_answer, F, F),
     (ew.save, F, "model.json", "json"),
     (BackoffModel.load, "tiny.arpa"),

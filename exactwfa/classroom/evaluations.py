@@ -97,7 +97,7 @@ def from_diagram(working: Working[Result], f: WFA) -> Working[Result]:
         r"The diagram shows an automaton for $f$. An arc with the label $x | c$ reads the letter "
         "$x$ and has the weight $c$. An arrow that comes from nowhere carries an initial weight, "
         "and one that leads nowhere carries a final weight. All other weights are 0. Each label "
-        "stands above its arrow."
+        "stands above its arrow, or at the far end of its loop."
     )
     reading: list[Block] = [
         Heading("Read the matrices from the diagram."),

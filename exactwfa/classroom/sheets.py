@@ -9,12 +9,13 @@ from itertools import count
 from random import Random
 
 from exactwfa import progress
+from exactwfa.arithmetic.lists import is_listlike, items
 from exactwfa.classroom.answers import AUTOMATON_FORM, FINAL_MATRIX_FORM
 from exactwfa.classroom.exercises import ASKS_FOR_AUTOMATON, HAS_FINAL_MATRIX, Exercise, exercise
 from exactwfa.classroom.phrases import definition
 from exactwfa.display.blocks import Block, Heading, PageBreak, Table, Together, prose
 from exactwfa.display.document import Document
-from exactwfa.errors import InputError
+from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_SHEET_PROBLEMS, MAX_STUDENTS, require_at_most
 
 EVERYONE = ""  # the name on a sheet without variants
@@ -65,10 +66,11 @@ class Sheet:
     seed: int
 
     def __post_init__(self) -> None:
-        if isinstance(self.students, str):
-            raise InputError("the students are a list of names, and not one string")
-        if any(isinstance(problem, str) for problem in self.problems):
+        if isinstance(self.students, str) or not all(type(x) is str for x in items(self.students)):
+            raise InputError(f"the students are a list of names, not {brief(self.students)}")
+        if not all(is_listlike(x) and len(items(x)) == 2 for x in items(self.problems)):
             raise InputError("each problem is a pair, such as ('rank', 'easy')")
+        to_count(self.seed, "a seed")
 
     @cached_property
     def variants(self) -> Mapping[str, Sequence[Exercise]]:

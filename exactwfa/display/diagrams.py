@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Literal, overload
 
 from exactwfa.automata.wfa import WFA, checked
-from exactwfa.display.arrows import graph, rendered
+from exactwfa.display.layout import clearest_graph, graph, rendered
 from exactwfa.display.tikz import tikz
 from exactwfa.display.views import automaton_view
 from exactwfa.errors import InputError, require_choice
@@ -59,9 +59,9 @@ def draw(f: WFA, format: str = "svg") -> str | bytes:
     require_at_most(MAX_DRAWN_ARCS, max(checked(f).n_states, f.n_arcs), "states or arcs to draw")
     if format == "tikz":
         return tikz(f.representation)
-    diagram = graph(f.representation)
-    if format == "dot":
-        return str(diagram.source)
+    if format == "dot":  # which needs no Graphviz
+        return str(graph(f.representation).source)
+    diagram = clearest_graph(f.representation)
     if format == "png":
         diagram.attr(dpi="150", size="40,40")  # in inches, so that no picture exhausts the memory
     content = rendered(diagram, format)
@@ -73,6 +73,6 @@ def notebook_bundle(f: WFA) -> dict[str, str]:
     if 0 < f.n_states <= _MOST_STATES_INLINE and f.n_arcs <= _MOST_ARCS_INLINE:
         with suppress(InputError):
             # Jupyter hides the SVG in a notebook that the reader has not run or trusted.
-            png = rendered(graph(f.representation), "png")
+            png = rendered(clearest_graph(f.representation), "png")
             return {"image/svg+xml": draw(f), "image/png": b64encode(png).decode()}
     return {"text/markdown": automaton_view(f).markdown()}

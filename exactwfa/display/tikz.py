@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 
-from exactwfa.display.arrows import arrows, graph, rendered
+from exactwfa.display.arrows import arrows
 from exactwfa.display.latex_characters import LATEX_FONTS
+from exactwfa.display.layout import clearest, spline_points
 from exactwfa.display.mathematics import modulo
 from exactwfa.display.notation import FIRST
 from exactwfa.kernels.representation import Representation
@@ -37,7 +37,7 @@ def tikz(f: Representation) -> str:
 
 def picture(f: Representation) -> tuple[str, tuple[float, float]]:
     """The environment alone, and its width and height in points."""
-    layout = json.loads(rendered(graph(f), "json0"))
+    layout = clearest(f).layout
     _, _, width, height = map(float, layout["bb"].split(","))
     scale = _LARGEST_PAGE / max(width, height, _LARGEST_PAGE)
     nodes = layout.get("objects", [])
@@ -69,8 +69,7 @@ def _flat(latex: str) -> str:
 
 
 def _path(spline: str) -> Iterator[str]:
-    """Graphviz gives the tip of the arrow, the start, and three points for each Bezier curve."""
-    tip, start, *points = re.findall(r"[-\d.e+]+,[-\d.e+]+", spline.removeprefix("e,"))
+    tip, start, *points = spline_points(spline)
     yield f"({start})"
     for i in range(0, len(points), 3):
         yield ".. controls ({}) and ({}) .. ({})".format(*points[i : i + 3])

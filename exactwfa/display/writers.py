@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 
-from exactwfa.display.arrows import arrows_in_words, graph, rendered
+from exactwfa.display.arrows import arrows_in_words
 from exactwfa.display.blocks import (
     Block,
     Diagram,
@@ -21,6 +21,7 @@ from exactwfa.display.blocks import (
     Together,
 )
 from exactwfa.display.escaping import for_html, for_latex, for_markdown, printable
+from exactwfa.display.layout import clearest_graph, rendered
 from exactwfa.display.mathematics import Math, formula, side_by_side
 from exactwfa.display.tikz import picture
 from exactwfa.kernels.representation import Representation
@@ -54,7 +55,7 @@ def _in_lines(items: Sequence[Math]) -> Iterator[list[Math]]:
 
 def _embedded(f: Representation, format: str, media_type: str) -> str:
     """The diagram as an address that holds the picture itself, so a document stays one file."""
-    return f"data:{media_type};base64,{b64encode(rendered(graph(f), format)).decode()}"
+    return f"data:{media_type};base64,{b64encode(rendered(clearest_graph(f), format)).decode()}"
 
 
 class Writer(ABC):
