@@ -105,6 +105,7 @@ class _Cascade(Affine, ABC):
     @cached_property
     def output(self) -> Expected:
         output = States("output", self._trellis, partial(self._signal, self._stages))
+        output.has_steps = True
         return Expected(Estimated(output, self._of_output))
 
     @cached_property

@@ -83,6 +83,7 @@ class Scan(Affine):
     @cached_property
     def output(self) -> Expected:
         states = States("states", self._trellis, self._after_each_step, is_complex=self._is_complex)
+        states.has_steps = True
         return Expected(Estimated(states, self._trials.of_states()))
 
     @cached_property

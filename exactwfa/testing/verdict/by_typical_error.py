@@ -70,7 +70,7 @@ class ByTypicalError(Verdicts):
         return reduce(Typical.larger, (self.reference.typical(precision, x) for x in methods))
 
     def _apply_limits(self) -> None:
-        """Each value has a limit. If the array as a whole errs too much, that limit is lower."""
+        """Each value has a limit. It is lower if the array fails only as a whole."""
         ratios = np.where(self.error.is_zero, 0, (self.error / self.typical).doubles())
         is_estimated = np.isfinite(self.typical.mantissa) & ~self._is_excused
         self.ratios: Doubles = np.where(
@@ -85,12 +85,23 @@ class ByTypicalError(Verdicts):
         ordinary = counted[counted <= policy.MOST_FOR_A_VALUE]
         self.overall_ratio = float(np.sqrt(np.mean(ordinary**2))) if len(ordinary) else 0.0
         most = min(policy.MOST_FOR_A_VALUE, self.most_for_array * np.sqrt(max(len(counted), 1)))
-        if self.overall_ratio > self.most_for_array:
-            most = self.most_for_array
         multiples = np.where(self.is_counted, most, policy.MOST_FOR_A_VALUE)
-        self.limit = self.typical * multiples
         is_not_finite = ~np.isfinite(self.error.mantissa) & ~self._is_excused
+        self._is_beyond_own_limit = (self.ratios > multiples) | is_not_finite
+        # Some correct values exceed the lower limit, so it cannot show where a fault is.
+        if self.fails_as_a_whole and not self._is_beyond_own_limit.any():
+            multiples = np.where(self.is_counted, self.most_for_array, multiples)
+        self.limit = self.typical * multiples
         self.is_failed = (self.ratios > multiples) | is_not_finite
+
+    @property
+    def fails_as_a_whole(self) -> bool:
+        """Gross errors do not count for this."""
+        return self.overall_ratio > self.most_for_array
+
+    @property
+    def is_failed_alone(self) -> Flags:
+        return self._is_beyond_own_limit | self.is_wrong
 
     def _doubtful(self) -> Indices:
         """The finite results that fail, or that may bring down the array."""
@@ -158,6 +169,7 @@ class ByTypicalError(Verdicts):
             proven = self._by_proof(unchecked)
             excluded = unchecked[proven.is_failed]
             self.is_failed[excluded] = True
+            self._is_beyond_own_limit[excluded] = True
             self.limit[excluded] = proven.limit[proven.is_failed]
 
     def _by_proof(self, indices: Indices) -> Verdicts:

@@ -7,21 +7,28 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from exactwfa.arithmetic.float_formats import FLOAT_FORMATS
-from exactwfa.testing.bounds.scaled import Doubles, Indices
+from exactwfa.testing.bounds.scaled import Doubles, Flags, Indices
 from exactwfa.testing.typical.emulation import rounded
 from exactwfa.testing.typical.precision import Precision, narrowest, to_precision
 from exactwfa.testing.verdict.actual import Actual
 from exactwfa.testing.verdict.by_typical_error import ByTypicalError
 from exactwfa.testing.verdict.judge import judge
+from exactwfa.testing.verdict.patterns import common_factor, since_first_failure
 from exactwfa.testing.verdict.policy import Tolerance
 from exactwfa.testing.verdict.verdicts import Verdicts
 
 _OUTPUTS = "float32", "float16", "bfloat16"
 _MOST_WORDS = 32  # that are judged again; those of a chain come from one pass anyway
 _FAR_TOO_COARSE = 1000  # times the errors that were seen: such a precision is not worth a trial
-_FEW_VALUES = 8  # some setting explains nearly any error of so few
 _MOST_VALUES = 0.9  # the quantile of the ratios that stands for the errors of code
 _LEAST_RATIO = 1 / 30  # a setting under which the errors are below this does not explain them
+
+# A value is untouched by a setting if it is as accurate as ever, where that would err far more.
+_AS_EVER = 2  # times the typical error
+_FAR_MORE = 30
+_MOST_UNTOUCHED = 0.6  # of all values; rounding only the carried state spares the first chunk
+_MOST_UNTOUCHED_LATER = 0.1  # of those since the first failure, as rounding does not pause
+_MOST_BESIDE_A_RIGHT_PART = 0.03  # rounding that spares a part is not carried, so it cannot fade
 
 
 def hints(parts: Sequence[Verdicts]) -> list[str]:
@@ -38,13 +45,77 @@ def hints(parts: Sequence[Verdicts]) -> list[str]:
         return _about_type(worst.actual.dtype, tolerance)
     if not tolerance.explains or not np.isfinite(worst.ratios[worst.is_failed]).all():
         return []
-    for argument, other in _alternatives(worst):
-        if all(_would_pass(part, other) for part in failed):
-            hint = f"{argument} would explain these errors. Does the code compute like that?"
-            if sum(len(part.is_failed) for part in parts) < _FEW_VALUES:
-                hint += " If not, it has a fault: so few values cannot tell the two apart."
-            return [hint]
-    return ["No other method or precision that was tried explains these errors."]
+    if any(common_factor(part) is not None for part in failed):
+        return []
+    return [_explanation([part for part in parts if isinstance(part, ByTypicalError)])]
+
+
+def _explanation(parts: Sequence[ByTypicalError]) -> str:
+    """A setting explains errors if they are of its size, and are where it would put them."""
+    failed = [part for part in parts if part.is_failed.any()]
+    sentence = "No other method or precision that was tried explains these errors."
+    for argument, other in _alternatives(failed[0]):
+        if not all(_would_pass(part, other) for part in failed):
+            continue
+        if len(failed) < len(parts) and _rounds_only_results(other, failed[0].tolerance):
+            names = " and ".join(part.reference.name for part in failed)
+            return _suggestion(f'Calling rounded_to("{other.precision.output}") on {names}')
+        if not _leaves_much_untouched(parts, other):
+            return _suggestion(argument)
+        sentence = (
+            "No other method or precision that was tried explains these errors: too many values "
+            "are accurate. Look for a fault, or a stray rounding, that only the failing ones meet."
+        )
+    return sentence
+
+
+def _suggestion(change: str) -> str:
+    return (
+        f"{change} would explain these errors, but so would a small fault, which it would hide. "
+        "Use it only if you know that the code is meant to compute like that."
+    )
+
+
+def _rounds_only_results(other: Tolerance, given: Tolerance) -> bool:
+    ours = given.precision
+    is_same_inside = other.precision == Precision(
+        ours.operands, ours.accumulate, other.precision.output
+    )
+    return is_same_inside and other.precision != ours
+
+
+def _leaves_much_untouched(parts: Sequence[ByTypicalError], tolerance: Tolerance) -> bool:
+    """A last state follows from the steps, so those decide if they are given."""
+    with_steps = [part for part in parts if part.reference.has_steps]
+    has_right_part = not all(part.is_failed.any() for part in parts)
+    most_later = _MOST_BESIDE_A_RIGHT_PART if has_right_part else _MOST_UNTOUCHED_LATER
+    overall = []
+    for part in parts:
+        chosen, is_untouched = _untouched(part, tolerance)
+        if part in with_steps or not with_steps:
+            overall.append(is_untouched)
+        if part.is_failed.any() and not part.reference.has_precise_values:
+            later = is_untouched[since_first_failure(part)[chosen]]
+            if later.sum() > most_later * len(later):
+                return True
+    flags = np.concatenate(overall)
+    return bool(flags.sum() > _MOST_UNTOUCHED * len(flags))
+
+
+def _untouched(part: ByTypicalError, tolerance: Tolerance) -> tuple[Indices, Flags]:
+    """Some entries, and which of them are untouched. An exact result may be so in any format."""
+    chosen = (part.is_counted & ~part.error.is_zero).nonzero()[0]
+    if part.reference.has_precise_values:
+        chosen = _spread(chosen)
+    is_accurate = part.ratios[chosen] <= _AS_EVER
+    if not is_accurate.any() or not _has_method(part, tolerance):
+        return chosen, np.zeros(len(chosen), bool)
+    again = judge(part.reference.take(chosen), part.actual.take(chosen), tolerance)
+    return chosen, is_accurate & (part.typical[chosen] * _FAR_MORE <= again.typical)
+
+
+def _has_method(part: Verdicts, tolerance: Tolerance) -> bool:
+    return tolerance.method in (None, *part.reference.methods, *part.reference.rare_methods)
 
 
 def _about_type(given: str, tolerance: Tolerance) -> list[str]:
@@ -100,6 +171,8 @@ def _is_coarser(first: Precision, second: Precision) -> bool:
 
 def _would_pass(part: Verdicts, tolerance: Tolerance) -> bool:
     """A setting in which the failed values cannot be checked explains nothing."""
+    if not _has_method(part, tolerance):
+        return False
     if part.reference.has_precise_values:
         chosen = _spread(part.is_failed.nonzero()[0])
         again = judge(part.reference.take(chosen), part.actual.take(chosen), tolerance)

@@ -57,6 +57,7 @@ class Reference(ABC):
     is_proven = True  # whether `bound` is; otherwise no result is ever called wrong
     has_precise_values = False
     has_masks = False  # whether its logarithms may be huge numbers that stand for -inf
+    has_steps = False  # whether its first axis is known to be time
     possible = -math.inf, math.inf  # the range of such values, whatever the inputs
     methods: tuple[str, ...] = ()  # the usual ways to compute it
     rare_methods: tuple[str, ...] = ()

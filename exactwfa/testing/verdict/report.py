@@ -16,7 +16,7 @@ from exactwfa.testing.verdict.actual import is_finite
 from exactwfa.testing.verdict.by_typical_error import ByTypicalError
 from exactwfa.testing.verdict.comparison import Comparison
 from exactwfa.testing.verdict.hints import hints
-from exactwfa.testing.verdict.policy import MOST_FOR_A_VALUE
+from exactwfa.testing.verdict.patterns import common_factor, extent
 from exactwfa.testing.verdict.reference import EXACT
 from exactwfa.testing.verdict.verdicts import Verdicts
 
@@ -24,6 +24,8 @@ HOW_TO_ACCEPT = (
     " To accept that, pass allow_unchecked=True (--allow-unchecked on the command line)."
 )
 _LONGEST_SHOWN = 10**6  # bits of an exponent, above which a number is not written out
+_MOST_OF_A_PART = 1 / 2  # if this share of its values fails, the rest says nothing new
+_FACTOR_DIGITS = 3  # that are shown of a factor's distance from 1
 _SHARP_ERROR = 2000.0  # times our own radius: then an error has three right digits
 
 
@@ -114,7 +116,8 @@ class _Report:
         n_failed = self._count(lambda part: part.is_failed)
         n_not_right = self._count(lambda part: ~part.is_right)
         if n_failed:
-            lines = [*self._accusation(n_failed, of_all), *self._faults(), *hints(self._parts)]
+            lines = [*self._accusation(of_all), *self._by_part(), *self._faults()]
+            lines += hints(self._parts)
         else:
             lines = [f"Inconclusive: {self._doubt}"] if self._doubt else []
             lines.append(f"{n_all - n_not_right} {of_all} agree within {self._tolerance}.")
@@ -125,36 +128,35 @@ class _Report:
             lines.append("The reference is a floating-point result, so nothing here is proven.")
         return "\n".join(lines)
 
-    def _accusation(self, n_failed: int, of_all: str) -> list[str]:
-        estimated = [part for part in self._parts if isinstance(part, ByTypicalError)]
-        if not estimated:
+    def _accusation(self, of_all: str) -> list[str]:
+        n_failed = self._count(lambda part: part.is_failed_alone)
+        if not isinstance(self._parts[0], ByTypicalError):
             return [f"{n_failed} {of_all} are wrong by more than {self._tolerance}."]
         n_wrong = self._count(lambda part: part.is_wrong)
-        if n_wrong == n_failed:
+        if not n_failed:
+            verdict = f"The {self._unit} are suspect as a whole"
+        elif n_wrong == n_failed:
             verdict = f"{n_wrong} {of_all} are wrong"
         elif n_wrong:
             verdict = f"{n_wrong} {of_all} are wrong, and {n_failed - n_wrong} more are suspect"
         else:
             verdict = f"{n_failed} {of_all} are suspect"
         lines = [f"{verdict}: their errors are beyond {self._tolerance}."]
-        if n_wrong < n_failed and self._parts[0].reference.is_proven:
+        has_suspects = n_wrong < n_failed or not n_failed
+        if has_suspects and self._parts[0].reference.is_proven:
             lines.append(
                 "A suspect error is within the proven worst case, but correct code is estimated "
                 "to err far less."
             )
-        for part in estimated:
-            is_only_as_a_whole = part.is_failed.any() and part.ratios.max() <= MOST_FOR_A_VALUE
-            if (
-                is_only_as_a_whole
-                and part.overall_ratio > part.most_for_array
-                and part.ratios.size > 1
-            ):
-                lines.append(
-                    "No single error is large, but together they are "
-                    f"{_figure(part.overall_ratio)} times the typical ones, where "
-                    f"{_figure(part.most_for_array)} is allowed."
-                )
         return lines
+
+    def _by_part(self) -> list[str]:
+        if len(self._parts) == 1:
+            return _patterns(self._parts[0])
+        return [
+            " ".join([f"  {part.reference.name}:", *_tally(part), *_patterns(part)])
+            for part in self._parts
+        ]
 
     def _sharpness(self) -> list[str]:
         """The smallest faults that would have shown."""
@@ -186,17 +188,14 @@ class _Report:
         return np.repeat(list(map(len, self._words)), math.prod(self._parts[0].shape[1:]))
 
     def _faults(self) -> list[str]:
-        first = self._first(lambda part: part.is_failed)
-        part = max(self._parts, key=lambda part: _excess(part).max(initial=-np.inf))
+        failed_alone = [part for part in self._parts if part.is_failed_alone.any()]
+        part = max(failed_alone or self._parts, key=lambda x: _excess(x).max(initial=-np.inf))
         worst = Place(part, int(_excess(part).argmax()))
-        if self._words:
-            titles = {worst: "worst", first: "shortest"}
-        else:
-            titles = {first: "first", worst: "worst"}
-        lines = [
-            x for place in dict.fromkeys([first, worst]) for x in _described(titles[place], place)
-        ]
-        return lines
+        if not failed_alone:  # then no value shows where the fault begins
+            return _described("worst", worst)
+        first = self._first(lambda part: part.is_failed_alone)
+        lines = _described("shortest" if self._words else "first", first)
+        return lines if worst == first else lines + _described("worst", worst)
 
     def unchecked_note(self) -> str:
         """How many were not checked, why, and what to do."""
@@ -230,6 +229,42 @@ def unchecked_note(part: Verdicts, words: Sequence[Word]) -> str:
 def _figure(number: float) -> str:
     """To two digits."""
     return f"{float(f'{number:.2g}'):g}"
+
+
+def _tally(part: Verdicts) -> list[str]:
+    """How many values of one of several parts fail, and where."""
+
+    def count(flags: Flags) -> int:
+        return int(flags.reshape(-1, 2 if part.reference.is_complex else 1).any(axis=1).sum())
+
+    n_all = count(part.is_right | True)
+    if part.is_failed_alone.any():
+        return [f"{count(part.is_failed_alone)} of {n_all} fail{extent(part)}."]
+    if part.is_failed.any():
+        return []
+    if part.is_unchecked.any():
+        return [f"0 of {n_all} fail, but {count(part.is_unchecked)} were not checked."]
+    return [f"0 of {n_all} fail."]
+
+
+def _patterns(part: Verdicts) -> list[str]:
+    """What the errors of a part have in common."""
+    sentences = []
+    is_failed_alone = part.is_failed_alone
+    if isinstance(part, ByTypicalError) and part.fails_as_a_whole:
+        sizes = (
+            f"{_figure(part.overall_ratio)} times the typical ones, where "
+            f"{_figure(part.most_for_array)} is allowed."
+        )
+        if not is_failed_alone.any():
+            sentences.append(f"No single error is large, but together they are {sizes}")
+        elif is_failed_alone.mean() < _MOST_OF_A_PART:
+            sentences.append(f"Together, the smaller errors are {sizes}")
+    factor = common_factor(part)
+    if factor is not None:
+        digits = _FACTOR_DIGITS + max(0, -math.floor(math.log10(abs(factor - 1))))
+        sentences.append(f"The failing results are all {factor:.{digits}g} times the true values.")
+    return sentences
 
 
 def _smallest_faults(part: ByTypicalError) -> tuple[float, float]:

@@ -66,6 +66,11 @@ class Verdicts(ABC):
         return self.is_failed
 
     @property
+    def is_failed_alone(self) -> Flags:
+        """The values that would fail even if all others were exact."""
+        return self.is_failed
+
+    @property
     def is_unchecked(self) -> Flags:
         return ~self.is_checkable & ~self.is_failed
 

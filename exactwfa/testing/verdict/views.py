@@ -27,6 +27,10 @@ class Indexed(Rearranged):
 
 
 class Entrywise(Rearranged):
+    def __init__(self, whole: Reference) -> None:
+        super().__init__(whole)
+        self.has_steps = whole.has_steps
+
     def _picked(self, array: Any) -> Any:
         return array
 

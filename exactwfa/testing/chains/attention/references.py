@@ -81,6 +81,7 @@ class _Pass:
 class _Result(Reference):
     def __init__(self, name: str, source: _Pass) -> None:
         self.name = name
+        self.has_steps = name not in STATES
         self._source = source
 
     def _as_given(self, array: Doubles) -> Scaled:
