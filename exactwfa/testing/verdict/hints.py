@@ -13,7 +13,7 @@ from exactwfa.testing.typical.precision import Precision, narrowest, to_precisio
 from exactwfa.testing.verdict.actual import Actual
 from exactwfa.testing.verdict.by_typical_error import ByTypicalError
 from exactwfa.testing.verdict.judge import judge
-from exactwfa.testing.verdict.patterns import common_factor, since_first_failure
+from exactwfa.testing.verdict.patterns import among_failures, common_factor
 from exactwfa.testing.verdict.policy import Tolerance
 from exactwfa.testing.verdict.verdicts import Verdicts
 
@@ -27,7 +27,7 @@ _LEAST_RATIO = 1 / 30  # a setting under which the errors are below this does no
 _AS_EVER = 2  # times the typical error
 _FAR_MORE = 30
 _MOST_UNTOUCHED = 0.6  # of all values; rounding only the carried state spares the first chunk
-_MOST_UNTOUCHED_LATER = 0.1  # of those since the first failure, as rounding does not pause
+_MOST_AMONG_FAILURES = 0.1  # between the first and the last failure, as rounding does not pause
 _MOST_BESIDE_A_RIGHT_PART = 0.03  # rounding that spares a part is not carried, so it cannot fade
 
 
@@ -88,15 +88,15 @@ def _leaves_much_untouched(parts: Sequence[ByTypicalError], tolerance: Tolerance
     """A last state follows from the steps, so those decide if they are given."""
     with_steps = [part for part in parts if part.reference.has_steps]
     has_right_part = not all(part.is_failed.any() for part in parts)
-    most_later = _MOST_BESIDE_A_RIGHT_PART if has_right_part else _MOST_UNTOUCHED_LATER
+    most_among = _MOST_BESIDE_A_RIGHT_PART if has_right_part else _MOST_AMONG_FAILURES
     overall = []
     for part in parts:
         chosen, is_untouched = _untouched(part, tolerance)
         if part in with_steps or not with_steps:
             overall.append(is_untouched)
         if part.is_failed.any() and not part.reference.has_precise_values:
-            later = is_untouched[since_first_failure(part)[chosen]]
-            if later.sum() > most_later * len(later):
+            among = is_untouched[among_failures(part)[chosen]]
+            if among.sum() > most_among * len(among):
                 return True
     flags = np.concatenate(overall)
     return bool(flags.sum() > _MOST_UNTOUCHED * len(flags))

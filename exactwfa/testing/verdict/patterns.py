@@ -25,10 +25,11 @@ def extent(part: Verdicts) -> str:
     return f", at {span} on the first axis"
 
 
-def since_first_failure(part: Verdicts) -> Flags:
-    """The entries from the first step that fails to the end."""
+def among_failures(part: Verdicts) -> Flags:
+    """The entries from the first step that fails to the last one."""
     rows = _rows(part)
-    return np.asarray(rows >= rows[part.is_failed].min())
+    failing = rows[part.is_failed]
+    return np.asarray((failing[0] <= rows) & (rows <= failing[-1]))
 
 
 def _rows(part: Verdicts) -> Indices:

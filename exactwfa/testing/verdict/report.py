@@ -194,8 +194,10 @@ class _Report:
         if not failed_alone:  # then no value shows where the fault begins
             return _described("worst", worst)
         first = self._first(lambda part: part.is_failed_alone)
-        lines = _described("shortest" if self._words else "first", first)
-        return lines if worst == first else lines + _described("worst", worst)
+        if first == worst:
+            return _described("shortest" if self._words else "worst", first)
+        title = "shortest" if self._words else "first"
+        return _described(title, first) + _described("worst", worst)
 
     def unchecked_note(self) -> str:
         """How many were not checked, why, and what to do."""

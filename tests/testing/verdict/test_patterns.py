@@ -61,7 +61,7 @@ def report(change=None, strength=0.1, scale=1.0):
 
 def test_values_beyond_their_own_limit_are_the_first_and_the_counted_ones():
     errors = np.full(MANY, 5 * TYPICAL)
-    errors[[70, 90]] = 20 * TYPICAL
+    errors[[70, 90]] = 20 * TYPICAL, 30 * TYPICAL
     result = judged(Given(np.ones(MANY)), errors)
     assert result.n_failed == 2
     assert str(result).startswith(f"2 of {MANY} values are suspect")
@@ -81,10 +81,10 @@ def test_a_part_that_fails_only_as_a_whole_is_not_the_first():
     references = chain.output, chain.final_state
     output, state = map(np.array, references)
     output[CHUNK:] += 5 * compare(output, chain.output, dtype="float32").typical[CHUNK:]
-    state[2, 3] += 1
+    state[2, 3:5] += 1, 10
     text = str(compare((output, state), references, dtype="float32"))
     assert "  output: No single error is large" in text
-    assert "  final_state: 1 of 36 fail, at 2 on the first axis." in text
+    assert "  final_state: 2 of 36 fail, at 2 on the first axis." in text
     assert "first: final_state[2, 3]" in text
 
 
@@ -106,6 +106,11 @@ def test_no_precision_is_offered_for_a_fault_that_spares_many_values(change, str
 @pytest.mark.parametrize("change", ["scores in float16", "state in float16"])
 def test_a_precision_is_offered_where_one_stage_rounds(change):
     assert re.search("dtype=Precision.* would explain .* small fault", report(change))
+
+
+def test_a_precision_is_offered_where_the_last_steps_are_spared_as_in_a_gradient():
+    errors = np.where(np.arange(MANY) < 0.7 * MANY, 5e-3, 1e-7)
+    assert "would explain" in str(judged(Given(np.ones(MANY), 1e-7), errors))
 
 
 def test_one_rounded_result_does_not_loosen_the_others():
