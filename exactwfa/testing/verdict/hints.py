@@ -27,7 +27,7 @@ _LEAST_RATIO = 1 / 30  # a setting under which the errors are below this does no
 _AS_EVER = 2  # times the typical error
 _FAR_MORE = 30
 _MOST_UNTOUCHED = 0.6  # of all values; rounding only the carried state spares the first chunk
-_MOST_AMONG_FAILURES = 0.1  # between the first and the last failure, as rounding does not pause
+_MOST_AMONG_FAILURES = 1 / 8  # between the first and the last failure, as rounding does not pause
 _MOST_BESIDE_A_RIGHT_PART = 0.03  # rounding that spares a part is not carried, so it cannot fade
 
 
