@@ -3,12 +3,14 @@
 import random
 from fractions import Fraction
 
+import numpy as np
 import sympy
-from flint import nmod_mat
+from flint import fmpq, fmpq_poly
 
 import exactwfa as ew
 from benchmarks.inputs import hidden
 from benchmarks.timing import PEER_LIMIT, beside, best, heading, isolated, row, seconds
+from exactwfa.linalg.residue_arrays import in_flint
 
 PRIMES = {"GF(2)": 2, "GF(3)": 3, "GF(2^61 - 1)": 2**61 - 1, "GF(2^127 - 1)": 2**127 - 1}
 # Each with the minimal polynomial of its generator, from the constant term up.
@@ -25,9 +27,7 @@ def hidden_residues(n, p, seed=1):
 
     def drawn(height, width, is_free):
         entries = [rng.randrange(p) * is_free(i, j) for i in range(height) for j in range(width)]
-        return (
-            nmod_mat(height, width, entries, p) if p < 2**64 else _long(height, width, entries, p)
-        )
+        return in_flint(np.array(entries, object).reshape(height, width), p)
 
     def part(i):
         return (i >= n // 4) + (i >= 3 * n // 4)
@@ -45,16 +45,8 @@ def hidden_residues(n, p, seed=1):
     return listed(initial)[0], list(map(listed, matrices)), listed(final.transpose())[0]
 
 
-def _long(height, width, entries, p):
-    from flint import fmpz_mod_ctx, fmpz_mod_mat
-
-    return fmpz_mod_mat(height, width, entries, fmpz_mod_ctx(p))
-
-
 def hidden_algebraic(n, polynomial, seed=1):
     """As `hidden`, with each weight as its coefficients. The shears are not rational either."""
-    from flint import fmpq, fmpq_poly
-
     rng = random.Random(seed)
     modulus = fmpq_poly(polynomial)
     d = len(polynomial) - 1

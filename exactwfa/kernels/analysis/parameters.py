@@ -88,8 +88,10 @@ def _irreducible_factors(polynomial: fmpz_mpoly) -> list[fmpz_mpoly]:
 
 
 def generating_functions(f: Representation, variable: object) -> list[Scalar]:
-    """For each input and output, the sum of f(w) z^|w| as a rational function."""
-    f.field.require_real("a rational function of the length")
+    """For each input and output, the sum of f(w) z^|w| as a rational function.
+
+    The weights are rational or symbolic.
+    """
     z = _variable(f, variable)
     return [_polynomial(above, z) / _polynomial(below, z) for above, below in _quotients(f)]
 

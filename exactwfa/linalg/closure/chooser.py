@@ -86,7 +86,7 @@ def _engines_of_other_fields(
     )
     held = n * max(n, height) if stays_sparse else cells * field.degree**2
     if held > thresholds.DENSE_CELLS:
-        yield Elimination(start, matrices, math.inf)
+        yield Elimination(start, matrices, linear_budget(n, size) + last_budget(size))
         return
     if n <= thresholds.SMALL_SPACE or size <= thresholds.FULL_SHARE * cells:
         for_cells = thresholds.BUDGET_PER_CELL * (n * field.degree) ** 2

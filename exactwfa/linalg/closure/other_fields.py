@@ -58,12 +58,12 @@ class InPrimeField(Lifting):
         """SciPy holds a large sparse one."""
         cells = math.prod(matrix.shape)
         is_large = len(self.matrices) * cells > thresholds.SPARSE_RESIDUES
-        is_sparse = 0 < matrix.nnz < thresholds.SPARSE_RESIDUE_SHARE * cells
+        is_sparse = matrix.nnz < thresholds.SPARSE_RESIDUE_SHARE * cells
         if not (is_large and is_sparse and integer_type(self.field.modulus) is np.int64):
             return self._array(matrix)
         from scipy.sparse import csr_array
 
-        down, across, weights = zip(*matrix.entries(), strict=True)
+        down, across, weights = zip((0, 0, 0), *matrix.entries(), strict=True)  # never empty
         return csr_array(
             (np.array(list(map(int, weights)), np.int64), (down, across)), matrix.shape
         )
