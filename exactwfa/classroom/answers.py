@@ -13,13 +13,12 @@ from math import prod
 from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import Scalar, parse_rational, to_scalar
 from exactwfa.automata.wfa import WFA
+from exactwfa.classroom.phrases import counted
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import to_word
 from exactwfa.linalg.field import DEFAULT_FIELD
 from exactwfa.types import Word
 
-AUTOMATON_FORM = "initial = (1, 0); a = ((1, 1), (0, 1)); b = ((1, 0), (0, 1)); final = (0, 1)"
-FINAL_MATRIX_FORM = "final = ((0, 2), (1, 3))"
 _LONGEST_ANSWER = 2_000
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six")
 _NUMBER = r"[-+]?(?:\d+/\d+|\d*\.\d+|\d+)"
@@ -69,6 +68,16 @@ _SPELLINGS = {
     r"- (?=\d)": "-",
     r"^ |(?:\.|(?<!\d)!+)? ?$": "",
 }
+
+
+def automaton_form(n_outputs: int) -> str:
+    """An example of how to type an automaton."""
+    return f"initial = (1, 0); a = ((1, 1), (0, 1)); b = ((1, 0), (0, 1)); {final_form(n_outputs)}"
+
+
+def final_form(n_outputs: int) -> str:
+    rows = tuple(tuple(range(state, 2 * n_outputs, 2)) for state in range(2))
+    return f"final = {typed_value(rows if n_outputs > 1 else (0, 1))}"
 
 
 def _typed(text: str) -> str:
@@ -121,7 +130,7 @@ def read_number(answer: object, word: str | None = None, *, is_joint: bool = Fal
         raise InputError("give one number")
     number = parse_rational(found["last"])
     if any(_calculated(step) != number for step in found["steps"].split("=")[:-1]):
-        raise InputError(f"the calculation does not come to {number}")
+        raise InputError(f"the calculation does not come to {found['last']}")
     return number
 
 
@@ -150,7 +159,7 @@ def read_outputs(answer: object, word: str, n_outputs: int) -> list[Scalar]:
     else:
         numbers = list(map(_number, items(answer)))
     if len(numbers) != n_outputs:
-        raise InputError(f"give {n_outputs} numbers, one for each output, and not {len(numbers)}")
+        raise InputError(_wrong_count(len(numbers), n_outputs, "output"))
     return numbers
 
 
@@ -169,8 +178,18 @@ def read_numbers(answer: object, names: Sequence[str]) -> list[Scalar]:
     else:
         numbers = list(map(_number, items(answer)))
     if len(numbers) != len(names):
-        raise InputError(f"give {len(names)} numbers, such as 1/4, and not {len(numbers)}")
+        raise InputError(_wrong_count(len(numbers), len(names), "word"))
     return numbers
+
+
+def _wrong_count(given: int, needed: int, noun: str) -> str:
+    return f"it has {counted(given, 'number')}, but {needed} are needed, one for each {noun}"
+
+
+def as_typed(number: Scalar, answer: object) -> str:
+    """A number that was read from the answer, in the form that it has there: 0.25 or 2/8."""
+    literals = re.findall(_NUMBER, _typed(answer)) if isinstance(answer, str) else []
+    return next((x for x in reversed(literals) if parse_rational(x) == number), str(number))
 
 
 def read_witness(answer: object) -> tuple[Word | None, list[Scalar]]:
@@ -207,7 +226,7 @@ def read_automaton(answer: object, n_outputs: int = 1) -> WFA:
     """The initial weights, the matrices of a and b row by row, and the final weights."""
     if isinstance(answer, WFA):
         return answer
-    advice = f"write the automaton as in {AUTOMATON_FORM}"
+    advice = f"write the automaton as in {automaton_form(n_outputs)}"
     if not isinstance(answer, str):
         raise InputError(advice)
     text = _typed(answer)

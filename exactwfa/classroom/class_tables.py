@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import csv
+import difflib
 import io
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from exactwfa.errors import FormatError, brief
@@ -22,6 +23,9 @@ _PROBLEM_COLUMN = re.compile(
 _APOSTROPHES = "'`\u00b4\u02b9\u02bb\u02bc\u2018\u2019\u2032"
 _SEVERAL_CELLS = re.compile(r"[;@]|,.*,|,\S")
 _ASK_NAME = "give the column of the names, or the two with first and last names, with --columns"
+# Likeness of two names, from 0 to 1: a first name alone reaches the lower, a misspelling both.
+_WORTH_SUGGESTING = 0.4
+_MISSPELLED = 0.8
 
 
 class Row(NamedTuple):
@@ -123,17 +127,47 @@ def with_listed_names(rows: Iterable[Row], students: Collection[str]) -> list[Ro
     for student in students:
         alike[_name_parts(student)].append(student)
     matched = []
+    unknown = []
     for row in rows:
         found = exact.get(row.student.casefold()) or alike[_name_parts(row.student)]
         if not found:
-            cause = f"no sheet was set for {brief(row.student)}"
-            raise FormatError(f"{cause}; check the spelling, or {_ASK_NAME}", row.line)
+            unknown.append(row)
+            continue
         if len(found) > 1:
             cause = f"{brief(row.student)} may be {' or '.join(map(brief, found))}"
             raise FormatError(f"{cause}; write the name as in the class list", row.line)
         matched.append(row._replace(student=found[0]))
+    if unknown:
+        raise _unknown_names(unknown, students, any_matched=bool(matched))
     _require_distinct(matched)
     return matched
+
+
+def _unknown_names(
+    rows: Sequence[Row], students: Collection[str], *, any_matched: bool
+) -> FormatError:
+    """A near name is only suggested, since it may be another student's."""
+    by_outline = {_outline(student): student for student in students}
+    lines = [f"no sheet was set for {len(rows)} name(s):"]
+    for row in rows:
+        nearest = _nearest(row.student, by_outline, _WORTH_SUGGESTING)
+        hint = f"the nearest in the class is {nearest!r}" if nearest else "no name is like it"
+        lines.append(f"  line {row.line}: {brief(row.student)}; {hint}")
+    advice = "Write each name as in the class list"
+    if not any_matched and not any(_nearest(x.student, by_outline, _MISSPELLED) for x in rows):
+        advice += f", or {_ASK_NAME}"
+    return FormatError("\n".join([*lines, f"{advice}."]))
+
+
+def _nearest(name: str, by_outline: Mapping[str, str], likeness: float) -> str | None:
+    found = difflib.get_close_matches(_outline(name), by_outline, 1, likeness)
+    return by_outline[found[0]] if found else None
+
+
+def _outline(name: str) -> str:
+    """Its parts in order, without accents."""
+    letters = unicodedata.normalize("NFKD", name)
+    return " ".join(_name_parts("".join(c for c in letters if not unicodedata.combining(c))))
 
 
 def _name_parts(name: str) -> tuple[str, ...]:

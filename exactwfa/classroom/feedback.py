@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from exactwfa.arithmetic.weights import to_scalar, weight_text
+from exactwfa.arithmetic.lists import items
+from exactwfa.arithmetic.weights import Scalar, to_scalar, weight_text
 from exactwfa.automata.compare import counterexample
 from exactwfa.automata.wfa import WFA, checked
 from exactwfa.classroom.answers import (
+    as_typed,
     read_automaton,
     read_number,
     read_numbers,
     read_outputs,
     read_witness,
-    typed_value,
 )
 from exactwfa.errors import InputError
 from exactwfa.kernels.words import word_text
@@ -101,23 +102,26 @@ def check_function(target: WFA, answer: object) -> Feedback:
 def check_number(word: str | None, right: object, answer: object) -> Feedback:
     """For the value of a word, or without a word for the rank."""
     name = "rank" if word is None else "value"
-    return _verdict(name, str(read_number(answer, word)), str(to_scalar(right)))
+    return _verdict(name, [read_number(answer, word)], [right], answer)
 
 
 def check_joint_rank(right: int, answer: object) -> Feedback:
-    return _verdict("joint rank", str(read_number(answer, is_joint=True)), str(right))
+    return _verdict("joint rank", [read_number(answer, is_joint=True)], [right], answer)
 
 
 def check_outputs(f: WFA, word: str, answer: object) -> Feedback:
     given = read_outputs(answer, word, f.n_outputs)
-    return _verdict("value", typed_value(tuple(given)), typed_value(f(word)))
+    return _verdict("value", given, items(f(word)), answer)
 
 
-def _verdict(name: str, given: str, right: str) -> Feedback:
-    """Fractions in lowest terms are equal if their texts are."""
-    if given == right:
-        return Feedback(True, f"Right: the {name} is {given}.")
-    return Feedback(False, f"The {name} is not {given}.")
+def _verdict(
+    name: str, given: Sequence[Scalar], right: Sequence[object], answer: object
+) -> Feedback:
+    typed = ", ".join(as_typed(x, answer) for x in given)
+    shown = f"({typed})" if len(given) > 1 else typed
+    if list(given) == list(map(to_scalar, right)):
+        return Feedback(True, f"Right: the {name} is {shown}.")
+    return Feedback(False, f"The {name} is not {shown}.")
 
 
 def check_witness(f: WFA, g: WFA, answer: object) -> Feedback:
@@ -139,5 +143,7 @@ def check_witness(f: WFA, g: WFA, answer: object) -> Feedback:
 def check_distribution(q: Mapping[str, Fraction], answer: object) -> Feedback:
     for (word, right), given in zip(q.items(), read_numbers(answer, list(q)), strict=True):
         if given != to_scalar(right):
-            return Feedback(False, f"The result for {word} is not {given}.", tuple(word))
+            typed = as_typed(given, answer)
+            advice = " Give exact fractions, without rounding." if "." in typed else ""
+            return Feedback(False, f"The result for {word} is not {typed}.{advice}", tuple(word))
     return Feedback(True, "Right.")

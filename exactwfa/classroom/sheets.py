@@ -10,10 +10,10 @@ from random import Random
 
 from exactwfa import progress
 from exactwfa.arithmetic.lists import is_listlike, items
-from exactwfa.classroom.answers import AUTOMATON_FORM, FINAL_MATRIX_FORM
+from exactwfa.classroom.answers import automaton_form, final_form
 from exactwfa.classroom.exercises import ASKS_FOR_AUTOMATON, HAS_FINAL_MATRIX, Exercise, exercise
 from exactwfa.classroom.phrases import definition
-from exactwfa.display.blocks import Block, Heading, PageBreak, Table, Together, prose
+from exactwfa.display.blocks import Block, Footer, Heading, PageBreak, Table, Together, prose
 from exactwfa.display.document import Document
 from exactwfa.errors import InputError, brief, to_count
 from exactwfa.limits import MAX_SHEET_PROBLEMS, MAX_STUDENTS, require_at_most
@@ -94,8 +94,9 @@ class Sheet:
         preface = self._preface()
         blocks: list[Block] = []
         for student, tasks in self.variants.items():
-            blocks += [PageBreak(), Heading(title, 1), f"Name: {student}", *preface]
-            for heading, task in zip(self._headings(), tasks, strict=True):
+            footer = Footer(title + (student and f": {student}"))
+            blocks += [PageBreak(), footer, Heading(title, 1), f"Name: {student}", *preface]
+            for heading, task in zip(self._headings(student), tasks, strict=True):
                 blocks.append(Together([heading, *task.problem.blocks]))
         return Document(blocks[1:])
 
@@ -104,9 +105,10 @@ class Sheet:
         blocks: list[Block] = []
         for student, tasks in self.variants.items():
             answers = [[str(number), task.answer] for number, task in enumerate(tasks, 1)]
-            blocks += [PageBreak(), Heading(f"{title}: key" + (student and f" for {student}"), 1)]
+            key_title = f"{title}: key" + (student and f" for {student}")
+            blocks += [PageBreak(), Footer(key_title), Heading(key_title, 1)]
             blocks.append(Table([["problem", "a right answer"], *answers], is_prose=True))
-            for heading, task in zip(self._headings(), tasks, strict=True):
+            for heading, task in zip(self._headings(student), tasks, strict=True):
                 blocks.append(Together([heading, *task.solution.blocks]))
         return Document(blocks[1:])
 
@@ -115,14 +117,18 @@ class Sheet:
         preface: list[Block] = [definition(several_outputs=False)] if kinds != {"quantize"} else []
         if kinds & HAS_FINAL_MATRIX:
             preface.append(prose(_SEVERAL_OUTPUTS))
+        preface.append("Give each answer alone, without your reasons or your working.")
         if kinds & ASKS_FOR_AUTOMATON:
             preface += [
                 "If you type an automaton, give its matrices row by row, like this:",
-                AUTOMATON_FORM,
+                automaton_form(1),
             ]
         if kinds & ASKS_FOR_AUTOMATON & HAS_FINAL_MATRIX:
-            preface.append(f"With several outputs, give each state its row: {FINAL_MATRIX_FORM}")
+            preface.append(f"With several outputs, give each state its row: {final_form(2)}")
         return preface
 
-    def _headings(self) -> list[Heading]:
-        return [Heading(f"{i}. {_TITLES[kind]}", 2) for i, (kind, _) in enumerate(self.problems, 1)]
+    def _headings(self, student: str) -> list[Heading]:
+        """Each names the student, since a browser may start a page at any problem."""
+        owner = student and f" ({student})"
+        numbered = enumerate(self.problems, 1)
+        return [Heading(f"{i}. {_TITLES[kind]}{owner}", 2) for i, (kind, _) in numbered]

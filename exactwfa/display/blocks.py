@@ -54,11 +54,18 @@ class Together:
     blocks: Sequence[Block]
 
 
+@dataclass(frozen=True)
+class Footer:
+    """From here on, pages carry this text and are numbered from 1. Only LaTeX has pages."""
+
+    text: str
+
+
 class PageBreak:
     pass
 
 
-Block: TypeAlias = Line | Heading | Formulas | Table | Diagram | Together | PageBreak
+Block: TypeAlias = Line | Heading | Formulas | Table | Diagram | Together | Footer | PageBreak
 
 
 def prose(template: str, *parts: Math) -> Prose:

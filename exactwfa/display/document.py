@@ -161,6 +161,7 @@ class Document(Generic[Result]):
             return source.with_suffix(".pdf").read_bytes()
 
     def _repr_markdown_(self) -> str | None:
+        # Not HTML: Jupyter does not show the MathML of a notebook that it does not trust.
         try:
             return self.markdown()
         except InputError:  # without Graphviz, a notebook shows the text, which lists the arrows

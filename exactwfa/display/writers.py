@@ -12,6 +12,7 @@ from exactwfa.display.arrows import arrows_in_words
 from exactwfa.display.blocks import (
     Block,
     Diagram,
+    Footer,
     Formulas,
     Heading,
     Line,
@@ -62,7 +63,7 @@ class Writer(ABC):
     page_break: str
 
     def document(self, blocks: Iterable[Block]) -> str:
-        return "\n\n".join(map(self.block, blocks))
+        return "\n\n".join(filter(None, map(self.block, blocks)))
 
     def block(self, block: Block) -> str:
         match block:
@@ -79,6 +80,8 @@ class Writer(ABC):
                 return self.diagram(block.automaton)
             case Together():
                 return self.together(self.document(block.blocks))
+            case Footer():
+                return self.footer(self.plain(block.text))
             case PageBreak():
                 return self.page_break
         return self.paragraph(self.line(block))
@@ -93,6 +96,9 @@ class Writer(ABC):
 
     def together(self, content: str) -> str:
         return content
+
+    def footer(self, text: str) -> str:
+        return ""
 
     @abstractmethod
     def diagram(self, f: Representation) -> str: ...
@@ -213,6 +219,11 @@ class LatexWriter(Writer):
         """A box is never split. One that is higher than a page is unpacked on a new page."""
         placed = r"\ifdim\dimexpr\ht0+\dp0\relax>\textheight\newpage\unvbox0\else\box0\fi"
         return f"\\setbox0=\\vbox{{\n{content}\\par}}\n{placed}"
+
+    def footer(self, text: str) -> str:
+        line = self._fitted(rf"{text}, page \thepage")
+        definition = rf"\expandafter\def\csname @oddfoot\endcsname{{\hfil{line}\hfil}}"
+        return rf"\setcounter{{page}}{{1}}{definition}"
 
     @staticmethod
     def _fitted(content: str) -> str:

@@ -92,3 +92,27 @@ def test_students_with_similar_names_stay_apart():
 def test_two_spellings_of_one_student_are_a_repeat():
     with pytest.raises(ew.FormatError, match="also on line 2"):
         listed(["Mia Roth", "Roth, Mia"], CLASS)
+
+
+ACCENTED = ["Zoë Müller", "Łukasz Wójcik", "Mia Roth"]
+
+
+def test_every_unknown_name_is_listed_with_the_nearest_in_the_class():
+    with pytest.raises(ew.FormatError) as caught:
+        listed(["Muller, Zoe", "Mia Roth", "Lukasz", "Quentin"], ACCENTED)
+    assert str(caught.value).split("\n")[1:] == [
+        "  line 2: 'Muller, Zoe'; the nearest in the class is 'Zoë Müller'",
+        "  line 4: 'Lukasz'; the nearest in the class is 'Łukasz Wójcik'",
+        "  line 5: 'Quentin'; no name is like it",
+        "Write each name as in the class list.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "may_be_another_column"),
+    [(["Zoe Muller"], False), (["Mia Roth", "17"], False), (["Zoë", "Mia"], True), (["17"], True)],
+)
+def test_columns_are_blamed_only_if_no_name_matches(names, may_be_another_column):
+    with pytest.raises(ew.FormatError) as caught:
+        listed(names, ACCENTED)
+    assert ("--columns" in str(caught.value)) == may_be_another_column

@@ -181,3 +181,26 @@ def test_the_arrows_in_plain_text_are_the_automaton(kind, difficulty):
 def test_a_wrong_probability_is_named():
     task = ew.exercise("quantize")
     assert task.check([*task.answer.split(", ")[:3], 1]).word == ("b", "a")
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "message"),
+    [
+        ("quantize", "0.344, 0.531, 0.031, 0.094", "is not 0.344. Give exact fractions"),
+        ("quantize", "2/2000 0 0 0", "is not 2/2000."),
+        ("evaluate", "0.333", "is not 0.333."),
+        ("evaluate-outputs", "0.25, 2/6", "is not (0.25, 2/6)."),
+        ("quantize", "1/2, 1/4, 1/4", "it has 3 numbers, but 4 are needed, one for each word."),
+        ("evaluate-outputs", "7", "it has 1 number, but 2 are needed, one for each output."),
+    ],
+)
+def test_feedback_speaks_of_what_was_typed(kind, answer, message):
+    assert message in ew.exercise(kind).check(answer).message
+
+
+@every_difficulty
+@pytest.mark.parametrize("kind", ["realize", "realize-outputs"])
+def test_the_form_that_feedback_shows_can_be_read_for_that_problem(kind, difficulty):
+    task = ew.exercise(kind, 0, difficulty)
+    form = task.check("no idea").message.partition(" as in ")[2]
+    assert task.check(form).word is not None

@@ -80,3 +80,31 @@ def test_html_keeps_each_problem_together_and_holds_its_pictures():
 def test_without_graphviz_a_notebook_falls_back_to_the_arrows(monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert ew.exercise("evaluate-diagram")._repr_markdown_() is None
+
+
+@needs("pdflatex")
+@needs("pdftotext")
+@pytest.mark.parametrize(("part", "label"), [(Sheet.handout, "Week"), (Sheet.key, "key for")])
+def test_every_page_has_its_students_name_and_its_number(tmp_path, part, label):
+    students = ["Ada", r"#1 \input{x} 5% $&"]
+    document = part(Sheet([("realize", "hard")] * 6, students, 0), "Week")
+    texts = pages(document, tmp_path)
+    footers = [re.search(rf"{label}:? (.*), page (\d+)", text).groups() for text in texts]
+    second = next(i for i, text in enumerate(texts) if "(Ada)" not in text and "input" in text)
+    lengths = [second, len(texts) - second]
+    assert min(lengths) > 1
+    assert footers == [
+        (name, str(i + 1)) for name, n in zip(students, lengths, strict=True) for i in range(n)
+    ]
+
+
+def test_html_names_the_student_beside_each_problem():
+    sheet = Sheet([("rank", "easy")] * 2, ["Ada", "<b>"], 0)
+    for document in (sheet.handout("Week"), sheet.key("Week")):
+        owners = re.findall(r"<h2>.* \((.*)\)</h2>", document.html())
+        assert owners == ["Ada", "Ada", "&lt;b&gt;", "&lt;b&gt;"]
+
+
+@pytest.mark.parametrize("kind", ["rank", "quantize"])
+def test_the_sheet_asks_for_answers_without_reasons(kind):
+    assert "without your reasons" in Sheet([(kind, "easy")], ["Ada"], 0).handout("Week").text()

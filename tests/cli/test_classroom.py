@@ -55,7 +55,7 @@ def test_a_name_is_no_formula(run, key):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([["name", 1, 2, 3], ["Zoe"]], "line 2: no sheet was set for 'Zoe'"),
+        ([["name", 1, 2, 3], ["Zoe"]], "line 2: 'Zoe'; "),
         ([["name", 1, 2, 3], ["=Bo"], ["=bo"]], "also on line 2"),
         ([["name", 1, 2], ["=Bo"]], "problems 1 to 3"),
         ([["name", 1, 2, 3], ["=Bo", 1, 2, 3, 4]], "line 2: the table has 4 columns"),
