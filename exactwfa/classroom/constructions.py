@@ -23,7 +23,7 @@ from exactwfa.classroom.phrases import (
 from exactwfa.classroom.spans import Trial, on_basis, trials
 from exactwfa.display.blocks import Block, Formulas, Heading, Table, prose
 from exactwfa.display.mathematics import Math, formula, joined, weight, word
-from exactwfa.display.notation import FIRST, SECOND, THIRD, Notation, equation
+from exactwfa.display.notation import FIRST, SECOND, THIRD, Notation, labelled
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.matrix import Matrix, vector_times
 from exactwfa.linalg.solving.solve import determinant
@@ -61,30 +61,38 @@ def _reduction(f: WFA) -> _Reduction:
     steps: list[Block] = [
         Heading("Step 1: keep what the prefixes reach."),
         value_rule("f", given, FIRST),
-        prose(f"Call this state vector $u(w)$. {_SEARCH}"),
-        Table(trial_rows(forward, prefixes, "u(@)", f.n_states, SECOND), is_prose=True),
+        prose(f"Call this state vector $y(w)$. {_SEARCH}"),
+        Table(trial_rows(forward, prefixes, "y(@)", f.n_states, SECOND), is_prose=True),
+        *_if_no_state_is_removed(given, reachable),
         prose(
             "Each new word $w$ becomes a state of a reduced automaton. Its row in the matrix of a "
-            "letter $x$ holds the coefficients of $u(wx)$ in the new vectors, and its final weight "
-            r"is $u(w) @$. The initial weights are the coefficients of $u(\varepsilon)$.",
+            "letter $x$ holds the coefficients of $y(wx)$ in the new vectors, and its final weight "
+            r"is $y(w) @$. The initial weights are the coefficients of $y(\varepsilon)$.",
             FIRST.final(given),
         ),
         *automaton("The reduced automaton", reachable, SECOND),
     ]
     if reachable.n_states:
-        rows = trial_rows(backward, suffixes, "v(@)", reachable.n_states, THIRD)
+        rows = trial_rows(backward, suffixes, "z(@)", reachable.n_states, THIRD)
         steps += [
             Heading("Step 2: keep what the suffixes tell apart."),
             prose(
                 "Search in the same way from the other end of the reduced automaton. Let $B^w$ be "
-                "the product of its matrices along $w$, and let $v(w) = B^w @$. The table writes "
+                "the product of its matrices along $w$, and let $z(w) = B^w @$. The table writes "
                 f"each column as a row.{labels} {start}, and extend a new word on its left.",
                 SECOND.final(given),
             ),
             Table(rows, is_prose=True),
+            *_if_no_state_is_removed(reachable, minimal),
         ]
     basis = [v for v, trial in zip(suffixes, backward, strict=True) if trial.is_new]
     return _Reduction(steps, result, _rank_witness(minimal, basis))
+
+
+def _if_no_state_is_removed(before: Representation, after: Representation) -> list[Block]:
+    if after.n_states < before.n_states:
+        return []
+    return ["There are as many new words as states, so this step removes no state."]
 
 
 def rank_finding(f: WFA) -> Working[WFA]:
@@ -125,16 +133,19 @@ def joint_rank_finding(tasks: Sequence[WFA]) -> Working[WFA]:
         Heading("Run the automata side by side."),
         prose(
             "For a word $w$, let $A_i^w$ be the product of the matrices of task $i$ along $w$, so "
-            r"that $f_i(w) = \alpha_i^\top A_i^w \omega_i$. Let $u(w)$ list the entries of the "
+            r"that $f_i(w) = \alpha_i^\top A_i^w \omega_i$. Let $y(w)$ list the entries of the "
             rf"state vectors $\alpha_i^\top A_i^w$, one task after the other. {_SEARCH}"
         ),
-        Table(trial_rows(tried, words, "u(@)", joint.n_states, None), is_prose=True),
+        Table(trial_rows(tried, words, "y(@)", joint.n_states, None), is_prose=True),
         prose(
-            "Every $u(w)$ is a combination of the new vectors, and each output is linear in "
-            "$u(w)$. So one state for each new word is enough. The check shows that no fewer do."
+            "Every $y(w)$ is a combination of the new vectors, and each output is linear in "
+            "$y(w)$. So one state for each new word is enough. The check shows that no fewer do."
         ),
     ]
-    answer = f"The joint rank is {rank}. Separately, the tasks need {joint.n_states} states."
+    sizes = " + ".join(str(task.n_states) for task in tasks)
+    answer = (
+        f"The joint rank is {rank}. Separately, the tasks need {sizes} = {joint.n_states} states."
+    )
     return Working(question, steps, [answer], witness, result)
 
 
@@ -148,8 +159,8 @@ def minimization(f: WFA) -> Working[WFA]:
     if minimal.n_states:
         last_step = prose(
             "Each new word $w$ becomes a state of the answer. Its column in the matrix of a letter "
-            "$x$ holds the coefficients of $v(xw)$ in the new vectors, and its initial weight is "
-            r"$\beta^\top v(w)$. The final weights are the coefficients of $v(\varepsilon)$."
+            "$x$ holds the coefficients of $z(xw)$ in the new vectors, and its initial weight is "
+            r"$\beta^\top z(w)$. The final weights are the coefficients of $z(\varepsilon)$."
         )
         steps.append(last_step)
     shown = word(sample, f.alphabet)
@@ -170,16 +181,14 @@ def _rank_witness(minimal: Representation, suffixes: Sequence[Math]) -> list[Blo
         return []
     basis = [trial for trial in trials(minimal) if trial.is_new]
     minor = Matrix.from_vectors([trial.vector for trial in basis], n, minimal.field)
-    prefixes = joined(word(trial.word, minimal.alphabet) for trial in basis)
+    prefixes = [word(trial.word, minimal.alphabet) for trial in basis]
     sentence = prose(
-        "Let the matrix $H$ hold the values $f(uv)$, with a row for each prefix $u$ in $@$ and a "
-        f"column for each suffix $v$ in $@$.{column_labels(minimal)} The determinant of $H$ "
-        f"is not 0, so every automaton for $f$ has at least {counted(n, 'state')}.",
-        prefixes,
-        joined(suffixes),
+        "Let the matrix $H$ hold the values $f(uv)$ for the prefixes $u$ that label its rows and "
+        f"the suffixes $v$ that label its columns.{column_labels(minimal)} The determinant of $H$ "
+        f"is not 0, so every automaton for $f$ has at least {counted(n, 'state')}."
     )
     size = formula(r"\mathrm{det}(H) = @", weight(determinant(minor)))
-    return [sentence, Formulas([equation(formula("H"), minor), size])]
+    return [sentence, Formulas([labelled(formula("H"), minor, prefixes, suffixes), size])]
 
 
 def equivalence(f: WFA, g: WFA) -> Working[Counterexample | None]:
@@ -195,15 +204,15 @@ def equivalence(f: WFA, g: WFA) -> Working[Counterexample | None]:
     confirm((tried[-1].word if gaps[-1] else None) == (found.word if found else None))
 
     words = [word(trial.word, difference.alphabet) for trial in tried]
-    rows = trial_rows(tried, words, "u(@)", difference.n_states, None)
+    rows = trial_rows(tried, words, "y(@)", difference.n_states, None)
     column = [formula("f(w) - g(w)"), *(outputs(gap, difference) for gap in gaps)]
     steps: list[Block] = [
         Heading("Run both automata side by side."),
         prose(
             "For a word $w$, let $A^w$ and $B^w$ be the products of the matrices of its letters, "
-            r"in order. Then $f(w) = \alpha^\top A^w @$ and $g(w) = \beta^\top B^w @$. Let $u(w)$ "
+            r"in order. Then $f(w) = \alpha^\top A^w @$ and $g(w) = \beta^\top B^w @$. Let $y(w)$ "
             r"list the entries of $\alpha^\top A^w$ and then those of $\beta^\top B^w$. The "
-            f"difference $f(w) - g(w)$ is linear in $u(w)$. {_SEARCH} Stop early if a difference "
+            f"difference $f(w) - g(w)$ is linear in $y(w)$. {_SEARCH} Stop early if a difference "
             "is not 0.",
             FIRST.final(f.representation),
             SECOND.final(g.representation),

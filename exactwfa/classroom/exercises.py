@@ -206,7 +206,7 @@ def _asking_for_value(working: Working[object], f: WFA, w: tuple[str, ...]) -> E
 def _build(rng: Random, level: int) -> Exercise:
     described = described_function(rng, level)
     f = described.automaton
-    samples = ("aab", "abb", "aba", "bab", "bba", "baa", "aaa", "bbb")
+    samples = ("aab", "abb", "aba", "bab", "bba", "baa", "aaab", "bbba")
     sample = next(w for w in samples if described.value(w))
     confirm(f(sample) == described.value(sample))
     asked = f"{described.definition} Build an automaton for $f$ over the letters $a$ and $b$."

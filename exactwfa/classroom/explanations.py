@@ -31,7 +31,7 @@ def explain(
     """Show every step of a construction, with your own numbers.
 
     The document states the question, works through the textbook's method, gives the answer, and
-    checks it in a way that a student can redo by hand.
+    checks it by direct calculation. For a rank, that takes a determinant of that size.
 
     Parameters
     ----------

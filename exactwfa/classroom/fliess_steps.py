@@ -1,7 +1,7 @@
 """The Fliess construction step by step, checked against the fast path.
 
-With H = PS, the matrix of the letter x is L H^x R, for any L and R with LP = I and SR = I. Those
-chosen here need no pseudoinverse, so they exist over every field.
+With H = PS, the matrix of the letter x is P^+ H^x S^+, for any left inverse P^+ and right inverse
+S^+. Those chosen here need no pseudoinverse, so they exist over every field.
 """
 
 from __future__ import annotations
@@ -17,16 +17,17 @@ from exactwfa.classroom.phrases import (
     combination,
     confirm,
     definition,
+    dotted,
     evaluation,
-    product,
+    factor,
     row,
     trial_rows,
 )
 from exactwfa.classroom.spans import Trial, trials
 from exactwfa.display import views
-from exactwfa.display.blocks import Block, Formulas, Heading, Table, prose
+from exactwfa.display.blocks import Block, Formulas, Heading, Line, Table, prose
 from exactwfa.display.mathematics import Math, formula, joined, symbol, weight, word
-from exactwfa.display.notation import FIRST, equation
+from exactwfa.display.notation import FIRST, equation, labelled
 from exactwfa.kernels.representation import Representation
 from exactwfa.limits import MAX_EXPLAINED, require_at_most
 from exactwfa.linalg.export import weight_rows
@@ -34,9 +35,11 @@ from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solving.solve import inverse
 from exactwfa.realization.fliess import realize
 from exactwfa.realization.hankel import HankelBlock
-from exactwfa.types import Symbol
+from exactwfa.types import Symbol, Word
 
 _WIDEST_FORMULA = 200  # characters; wider working would be set too small to read
+_WIDEST_UNBROKEN_SUM = 100  # characters; a wider one is set term by term, on several lines
+_MOST_ROWS_LISTED = 12  # of all transition matrices together; more would bury the method
 
 
 def realization(block: HankelBlock) -> Working[WFA]:
@@ -64,17 +67,25 @@ def realization(block: HankelBlock) -> Working[WFA]:
         f"The rank is {len(rows)}.",
     ]
     if rows:
+        states = [FIRST.state(i) for i in range(f.n_states)]
+        factors = [
+            labelled(formula("P"), left, views.row_names(block), states),
+            labelled(formula("S"), right, states, views.column_names(block)),
+        ]
         steps += [
             Heading("Step 2: factorize."),
             prose(
                 "Let the matrix $S$ hold the new rows. Let the matrix $P$ hold, for each row of "
                 "$H$, its coefficients in the new rows. Then $H = PS$."
             ),
-            Formulas([equation(formula("P"), left), equation(formula("S"), right)]),
+            Formulas(factors),
             Heading("Step 3: find the weights."),
             *_end_weights(f),
-            *_transitions(block, f, rows, right),
         ]
+    if rows and block.alphabet:
+        steps += _row_by_hand(block, f, rows, right)
+        steps += _every_row(block, f, rows)
+        steps += _matrix_form(block, f, rows, right)
     answer = automaton("A minimal automaton", f, FIRST)
     return Working(_question(block, f), steps, answer, _check(block, f), result)
 
@@ -101,18 +112,19 @@ def _shift_name(a: Symbol) -> Math:
 
 
 def _question(block: HankelBlock, f: Representation) -> list[Block]:
-    shifts = [equation(_shift_name(a), block.exact.shifted(a)) for a in block.alphabet]
+    labels = views.row_names(block), views.column_names(block)
+    shifts = [(_shift_name(a), block.exact.shifted(a)) for a in block.alphabet]
+    matrices = [(formula("H"), block.exact.flat), *shifts]
+    each = " and each output" if f.is_vector_valued else ""
     return [
         *arithmetic(block.exact.flat.field),
         prose(
             "The Hankel block $H$ holds the values $f(uv)$ of a function $f$, with a row for each "
-            r"prefix $u$ in $@$ and a column for each suffix $v$ in $@$, where $\varepsilon$ is "
-            f"the empty word.{column_labels(f)} For each letter $x$, the shifted block $H^x$ holds "
-            "the values $f(uxv)$ in the same places.",
-            joined(views.row_names(block)),
-            joined(views.column_names(block)),
+            f"prefix $u$ and a column for each suffix $v${each}.{column_labels(f)} The empty word "
+            r"is written $\varepsilon$. For each letter $x$, the shifted block $H^x$ holds the "
+            "values $f(uxv)$ in the same places."
         ),
-        Formulas([equation(formula("H"), block.exact.flat), *shifts]),
+        Formulas([labelled(name, matrix, *labels) for name, matrix in matrices]),
         prose(
             "Find an automaton for $f$ with the fewest states, given that $f$ has the rank of $H$."
         ),
@@ -139,126 +151,166 @@ def _end_weights(f: Representation) -> list[Block]:
     ]
 
 
-def _transitions(
+def _row_by_hand(
     block: HankelBlock, f: Representation, rows: Sequence[int], right: Matrix
 ) -> list[Block]:
     """`rows` are the places of the new rows in H, and `right` is S."""
-    if not block.alphabet:
-        return []
-    height, width = block.shape
-    columns = _new_places(_row_trials(right.T))
-    minor = right.select(columns=positions(columns))
-    inverted = inverse(minor)
-    left_inverse = Matrix.identity(height, right.field).select(rows=positions(rows))
-    right_inverse = (
-        Matrix.identity(width, right.field).select(columns=positions(columns)) @ inverted
+    method = prose(
+        "Now find the matrix $A^x$ of each letter $x$, row by row. Each state belongs to a new "
+        "word. Take that word's row in $H^x$, and write it as a combination of the rows of $S$. "
+        "The coefficients are the state's row in $A^x$."
     )
-
-    row_names = views.row_names(block)
-    column_names = views.column_names(block)
-    blocks: list[Block] = [
-        prose(
-            r"Since $f(uxv) = (\alpha^\top A^u) A^x (A^v @)$, the matrix of a letter $x$ solves "
-            "$P A^x S = H^x$. To solve this, we undo $P$ on the left and $S$ on the right.",
-            FIRST.final(f),
-        ),
-        prose(
-            "Let $L$ be the matrix that picks the rows of the new words, $@$. In $P$ these rows "
-            "form the identity, so $LP = I$.",
-            joined(row_names[i] for i in rows),
-        ),
-    ]
-    given = [equation(formula("L"), left_inverse)]
-    inverses = [equation(formula("R"), right_inverse)]
-    if len(columns) == width:
-        blocks.append(prose("Here $S$ is square. Let $R$ be its inverse, so that $SR = I$."))
-    else:
-        sentence = prose(
-            "Let $M$ be an invertible square part of $S$: take its columns for $@$. Let $R$ have a "
-            "row for each column of $S$, with the rows of $M^{-1}$ for the chosen columns and "
-            "zeros for the others. Then $SR = I$.",
-            joined(column_names[j] for j in columns),
-        )
-        blocks.append(sentence)
-        given.append(equation(formula("M"), minor))
-        inverses.insert(0, equation(formula("M^{-1}"), inverted))
-    if inverses[0].width > _WIDEST_FORMULA:
-        blocks.append(prose("The entries of $R$ are too long to show."))
-        inverses = []
-    blocks += [
-        Formulas([*given, *inverses]),
-        prose(
-            "Multiplying the equation by $L$ and $R$ gives $A^x = L H^x R$. For each letter, take "
-            "the shifted block, pick its rows, and multiply them by $R$:"
-        ),
-    ]
-    for a in block.alphabet:
-        shifted = block.exact.shifted(a)
-        picked = left_inverse @ shifted
-        confirm(picked @ right_inverse == f.matrix(a))
-        name = _shift_name(a)
-        solved = formula("@ = L @ R", FIRST.transition(symbol(a)), name)
-        stages = [(name, shifted), (formula("L @", name), picked), (solved, f.matrix(a))]
-        blocks.append(Formulas([equation(*stage) for stage in stages]))
-    return blocks + _row_by_hand(block, f, rows, right, right_inverse)
-
-
-def _row_by_hand(
-    block: HankelBlock, f: Representation, rows: Sequence[int], right: Matrix, right_inverse: Matrix
-) -> list[Block]:
-    """The row with the most arcs shows the most."""
     states = range(f.n_states)
     choices = [(a, state) for a in block.alphabet for state in states]
+    # The row with the most arcs shows the most.
     a, state = max(choices, key=lambda choice: len(f.matrix(choice[0]).row(choice[1])))
-    shifted = block.exact.shifted(a)
-    i = rows[state]
     width = block.shape[1]
-    sums = []
-    used = sorted(right_inverse.rows)
-    for target in states:
-        terms = (product([shifted[i, j], right_inverse[j, target]]) for j in used)
-        sums.append(formula("@ = @", joined(terms, " + "), weight(f.matrix(a)[state, target])))
-    if max(x.width for x in sums) > _WIDEST_FORMULA:
-        return ["The sums in these products are too long to follow by hand."]
+    shifted_row = row(block.exact.shifted(a).row(rows[state]), width)
     weights = f.matrix(a).row(state)
-    shifted_row = row(shifted.row(i), width)
-    rebuilt = combination(weights, [row(right.row(k), width) for k in states])
-    skipped = ", and skip the rows of $R$ that are 0" if len(used) < width else ""
+    terms = [formula("@ =", shifted_row)]
+    for k in states:
+        template = r"+ @ \cdot @" if k else r"@ \cdot @"
+        terms.append(formula(template, factor(f.matrix(a)[state, k]), row(right.row(k), width)))
+    combined = joined(terms, " ")
+    shown = [combined] if combined.width <= _WIDEST_UNBROKEN_SUM else terms
+    if max(x.width for x in shown) > _WIDEST_FORMULA:
+        return [method, "Here the combinations are too long to follow by hand."]
     return [
+        method,
         Heading("One row by hand."),
         prose(
-            "The state $@$ belongs to the word $@$, whose row in $@$ is $@$. Multiply this row by "
-            f"each column of $R${skipped}:",
+            "The state $@$ belongs to the word $@$, whose row in $@$ is $@$. Each column gives one "
+            "linear equation for the coefficients, and the solution is:",
             FIRST.state(state),
-            word(block.prefixes[i], block.alphabet),
+            word(block.prefixes[rows[state]], block.alphabet),
             _shift_name(a),
             shifted_row,
         ),
-        Formulas(sums),
+        Formulas(shown),
         prose(
-            "So the row of $@$ in $@$ is $@$. These are the coefficients that make the shifted row "
-            "out of the rows of $S$:",
+            "So the row of $@$ in $@$ is $@$.",
             FIRST.state(state),
             FIRST.transition(symbol(a)),
             row(weights, f.n_states),
         ),
-        Formulas([formula("@ = @", shifted_row, rebuilt)]),
     ]
+
+
+def _every_row(block: HankelBlock, f: Representation, rows: Sequence[int]) -> list[Block]:
+    if not 1 < len(block.alphabet) * len(rows) <= _MOST_ROWS_LISTED:
+        return []
+    names = [views.row_names(block)[i] for i in rows]
+    basis = [formula("h(@)", name) for name in names]
+    table: list[list[Line]] = [
+        [formula("x"), "state", "word", prose("row in $H^x$"), "", prose("row in $A^x$")]
+    ]
+    for a in block.alphabet:
+        for state, i in enumerate(rows):
+            weights = f.matrix(a).row(state)
+            shifted_row = row(block.exact.shifted(a).row(i), block.shape[1])
+            combined = formula("= @", combination(weights, basis))
+            if shifted_row.width + combined.width > _WIDEST_FORMULA:
+                return []
+            place = [symbol(a), FIRST.state(state), names[state]]
+            table.append([*place, shifted_row, combined, row(weights, f.n_states)])
+    return [
+        prose("Every row is found in this way, from the new rows $h(w)$ that $S$ holds:"),
+        Table(table, is_prose=True),
+    ]
+
+
+def _matrix_form(
+    block: HankelBlock, f: Representation, rows: Sequence[int], right: Matrix
+) -> list[Block]:
+    left_inverse = Matrix.identity(block.shape[0], right.field).select(rows=positions(rows))
+    right_inverse, finding_it = _right_inverse(block, right)
+    row_names = views.row_names(block)
+    blocks: list[Block] = [
+        Heading("The same in matrix form."),
+        prose(
+            r"Since $f(uxv) = (\alpha^\top A^u) A^x (A^v @)$, each letter $x$ has $H^x = P A^x S$. "
+            "To solve for $A^x$, we need a left inverse $P^+$ and a right inverse $S^+$, which "
+            "means that $P^+ P = I$ and $S S^+ = I$.",
+            FIRST.final(f),
+        ),
+        prose(
+            "In $P$, the rows of the new words $@$ form the identity. So let $P^+$ be the matrix "
+            "that picks these rows:",
+            joined(row_names[i] for i in rows),
+        ),
+        Formulas([equation(formula("P^+"), left_inverse)]),
+        *finding_it,
+        prose("Multiply $H^x = P A^x S$ by $P^+$ on the left and by $S^+$ on the right:"),
+        Formulas([formula("A^x = P^+ H^x S^+")]),
+    ]
+    for a in block.alphabet:
+        picked = left_inverse @ block.exact.shifted(a)
+        confirm(picked @ right_inverse == f.matrix(a))
+        name = formula("P^+ @", _shift_name(a))
+        solved = formula("@ = @ S^+", FIRST.transition(symbol(a)), name)
+        blocks.append(Formulas([equation(name, picked), equation(solved, f.matrix(a))]))
+    return blocks
+
+
+def _right_inverse(block: HankelBlock, right: Matrix) -> tuple[Matrix, list[Block]]:
+    """S^+, and the working that finds it."""
+    width = block.shape[1]
+    columns = _new_places(_row_trials(right.T))
+    minor = right.select(columns=positions(columns))
+    inverted = inverse(minor)
+    result = Matrix.identity(width, right.field).select(columns=positions(columns)) @ inverted
+    method = prose("Here $S$ is square, so let $S^+$ be its inverse.")
+    shown = [equation(formula("S^+"), result)]
+    if len(columns) < width:
+        column_names = views.column_names(block)
+        method = prose(
+            "Go through the columns of $S$ from the left, and keep each that is not a combination "
+            "of those before it. This keeps the columns $@$, which form an invertible matrix $M$. "
+            "Let $S^+$ have a row for each column of $S$: the rows of $M^{-1}$ for the columns "
+            "that were kept, and zeros for the others.",
+            joined(column_names[j] for j in columns),
+        )
+        shown = [equation(formula("M"), minor), equation(formula("M^{-1}"), inverted), *shown]
+    if max(x.width for x in shown) > _WIDEST_FORMULA:
+        return result, [method, prose("The entries of $S^+$ are too long to show.")]
+    return result, [method, Formulas(shown)]
 
 
 def _check(block: HankelBlock, f: Representation) -> list[Block]:
     if not f.n_states:
         return [prose("Every entry of $H$ and of the shifted blocks is 0.")]
-    middle = block.alphabet[-1:]
-    matrix = block.exact.shifted(middle[0]) if middle else block.exact.flat
-    i, j, _ = max(matrix.entries(), default=(0, 0, 0))  # the last entry that is not 0
+    middle, i, j = _telling_entry(block)
     v, output = block.exact.column(j)
-    place = f" as its output {output}" if f.is_vector_valued else ""
+    parts = [block.prefixes[i], middle, v] if middle else [block.prefixes[i], v]
+    whole = tuple(a for part in parts for a in part)
+    place = "the answer gives the same value"
+    if f.is_vector_valued:
+        place = f"the output with the index {output}, counted from 0, has the same value"
     sentence = prose(
-        f"The entry of $@$ in the row $@$ and the column $@$ is $@$. The answer gives it{place}:",
+        "The entry of $@$ in the row $@$ and the column $@$ is $@$. It belongs to the word "
+        f"$@ = @$, on which {place}:",
         _shift_name(middle[0]) if middle else formula("H"),
         views.row_names(block)[i],
         views.column_names(block)[j],
-        weight(matrix[i, j]),
+        weight(_shifted_by(block, middle)[i, j]),
+        dotted([word(part, block.alphabet) for part in parts]),
+        word(whole, block.alphabet),
     )
-    return [sentence, evaluation("f", f, FIRST, (*block.prefixes[i], *middle, *v))]
+    return [sentence, evaluation("f", f, FIRST, whole)]
+
+
+def _shifted_by(block: HankelBlock, middle: Word) -> Matrix:
+    return block.exact.shifted(middle[0]) if middle else block.exact.flat
+
+
+def _telling_entry(block: HankelBlock) -> tuple[Word, int, int]:
+    """A shift, a row and a column: if possible with every letter, and then not 0."""
+    middles: list[Word] = [(a,) for a in block.alphabet] or [()]
+    candidates = []
+    for middle in middles:
+        for i, entries in enumerate(_shifted_by(block, middle).lists()):
+            for j, entry in enumerate(entries):
+                n_letters = len({*block.prefixes[i], *middle, *block.exact.column(j)[0]})
+                merit = (n_letters == len(block.alphabet), bool(entry), n_letters, i, j)
+                candidates.append((merit, (middle, i, j)))
+    return max(candidates, key=lambda pair: pair[0])[1]

@@ -21,6 +21,8 @@ from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Vector
 from exactwfa.types import Word
 
+_MOST_LETTERS_CHECKED = 8  # nobody would redo a longer product by hand
+
 
 @dataclass(frozen=True)
 class Working(Generic[Result]):
@@ -108,7 +110,10 @@ def factor(x: Scalar) -> Math:
 
 
 def product(factors: Iterable[Scalar]) -> Math:
-    parts = list(map(factor, factors))
+    return dotted(list(map(factor, factors)))
+
+
+def dotted(parts: Sequence[Math]) -> Math:
     return formula(r" \cdot ".join("@" * len(parts)), *parts)
 
 
@@ -137,12 +142,13 @@ def evaluation(name: str, f: Representation, names: Notation, word: Word) -> For
 
 
 def telling_word(f: WFA) -> Word:
-    """A short word to check by hand: if possible with two symbols and a value other than 0."""
-    symbols = f.alphabet[:4]
-    pairs = [(a, b) for a in symbols for b in symbols]
-    words: list[Word] = [*sorted(pairs, key=lambda pair: pair[0] == pair[1]), ()]
-    nonzero = (word for word, x in zip(words, exact_values(f, words), strict=True) if any(x))
-    return next(nonzero, words[0])
+    """A short word to check by hand. It has every letter, and if possible a value other than 0."""
+    letters = f.alphabet[:_MOST_LETTERS_CHECKED]
+    ends: list[Word] = [(), *((a,) for a in letters[:2])]
+    ends += [(a, b) for a in letters[:2] for b in letters[:2]]
+    orders = (letters, letters[::-1])
+    words = sorted(((*u, *order, *v) for order in orders for v in ends for u in ends), key=len)
+    return next((word for word in words if any(exact_values(f, [word])[0])), words[0])
 
 
 def trial_rows(

@@ -46,16 +46,18 @@ def quantization(
 
     names = [_name(w) for w in p]
     results = [_number(q.get(w, Fraction())) for w in p]
-    rows: list[list[Line]] = [["word", formula("p"), "sent as", formula("q")]]
+    rows: list[list[Line]] = [["word", formula("p"), "replaced by", formula("q")]]
     for w, name, result in zip(p, names, results, strict=True):
         rows.append([name, _number(p[w]), _number(sent[w]), result])
+    division = "These numbers add up to $@$, so divide each by that sum."
+    if total == 1:
+        division = "These numbers already add up to $@$, so dividing by their sum changes nothing."
     steps: list[Block] = [
-        Heading("Send and renormalize."),
+        Heading("Replace and renormalize."),
         prose(
             "Let $p$ be the probability of a word, which is its count divided by the total. The "
-            "quantizer cuts the range from 0 to 1 into bins, and sends each $p$ as the one number "
-            "that represents its bin. These numbers add up to $@$, so the receiver divides each "
-            "by that sum. Let $q$ be the result.",
+            "quantizer cuts the range from 0 to 1 into bins, and replaces each $p$ by the one "
+            f"number that represents its bin. {division} Let $q$ be the result.",
             _number(total),
         ),
         Table(rows),
@@ -82,7 +84,7 @@ def quantization(
         Prose([*opening.pieces, f" Quantize this distribution with {quantizer}."]),
         Formulas([formula("p(@) = @", _name(w), _number(x)) for w, x in p.items()]),
     ]
-    return Working(question, steps, ["The receiver gets:", Formulas(answer)], check, q)
+    return Working(question, steps, ["The quantized distribution is:", Formulas(answer)], check, q)
 
 
 def _name(w: object) -> Math:

@@ -227,8 +227,9 @@ def mark(record: Path, answers: Path, output: Path | None, replace: bool, layout
 
     A problem's column may also be headed Q1 or Problem 1. Other columns, and a title above the
     header, are passed over. A name may differ from the class list in capitals, apostrophes and the
-    order of its parts. A name that is unknown, is repeated or fits two students is an error. A
-    student without a row is listed, and gets no points.
+    order of its parts. A name that is unknown, is repeated or fits two students is an error, which
+    suggests the nearest name for an unknown one. A student without a row is listed, and gets no
+    points.
     """
     plan = marking.read_sheet(record)
     marks = marking.mark(plan, answers, layout)

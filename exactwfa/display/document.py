@@ -35,6 +35,9 @@ table { margin: 1em auto; border-collapse: collapse }
 th, td { padding: 0.15em 0.7em; text-align: left; font-weight: normal }
 th { border-bottom: 1px solid }
 tr > :first-child { border-right: 1px solid }
+/* Not every browser draws the lines that MathML asks for. */
+mtable[columnlines^=solid] mtd:first-child { border-right: 1px solid }
+mtable[columnlines^=solid] mtr:first-child > mtd { border-bottom: 1px solid }
 h1, h2, h3 { break-after: avoid }
 tr, p { break-inside: avoid }
 h3 { font-size: 1em; margin: 1em 0 0 }

@@ -150,10 +150,40 @@ def matrix(rows: Sequence[Sequence[Math]]) -> Math:
     """An array, because amsmath's pmatrix stops at ten columns."""
     if not (rows and rows[0]):
         return Math("[]", "()")
+    text = "\n".join(f"[{line}]" for line in _text_rows(rows))
+    return Math(text, rf"\left({_array('c' * len(rows[0]), _tex_rows(rows))}\right)")
+
+
+def labelled_matrix(
+    name: Math,
+    rows: Sequence[Sequence[Math]],
+    row_labels: Sequence[Math],
+    column_labels: Sequence[Math],
+) -> Math:
+    """The name stands in the corner."""
+    if not (rows and rows[0]):
+        return formula("@ = @", name, matrix(rows))
+    corner = f"{name.text}:"
+    header, *lines = _text_rows([column_labels, *rows])
+    margin = max(len(corner), *(label.width for label in row_labels))
+    text = [f"{corner:{margin}}  {header}"]
+    text += [f"{x.text:>{margin}} [{line}]" for x, line in zip(row_labels, lines, strict=True)]
+    top = _tex_rows([[name, *column_labels]])
+    body = _tex_rows([[label, *row] for label, row in zip(row_labels, rows, strict=True)])
+    return Math("\n".join(text), _array("c|" + "c" * len(rows[0]), rf"{top} \\ \hline {body}"))
+
+
+def _text_rows(rows: Sequence[Sequence[Math]]) -> list[str]:
     widths = [max(x.width for x in column) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.rjust, (x.text for x in row), widths)) for row in rows]
+    return ["  ".join(map(str.rjust, (x.text for x in row), widths)) for row in rows]
+
+
+def _tex_rows(rows: Sequence[Sequence[Math]]) -> str:
     cells = [" & ".join(x.tex for x in row) for row in rows]
     # Without the extra space, fractions in neighbouring rows touch.
     row_break = r" \\[2pt] " if any(r"\frac" in row for row in cells) else r" \\ "
-    array = rf"\begin{{array}}{{{'c' * len(widths)}}} {row_break.join(cells)} \end{{array}}"
-    return Math("\n".join(f"[{line}]" for line in lines), rf"\left({array}\right)")
+    return row_break.join(cells)
+
+
+def _array(columns: str, content: str) -> str:
+    return rf"\begin{{array}}{{{columns}}} {content} \end{{array}}"

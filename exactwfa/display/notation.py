@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from exactwfa.arithmetic.weights import Scalar
@@ -51,6 +51,13 @@ THIRD = Notation("s", r"\gamma", "C", (r"\xi", r"\Xi"))
 def equation(name: Math, matrix: Matrix, entry: Callable[[Scalar], Math] = weight) -> Math:
     rows = [list(map(entry, row)) for row in matrix.lists()]
     return formula("@ = @", name, mathematics.matrix(rows))
+
+
+def labelled(
+    name: Math, matrix: Matrix, row_labels: Sequence[Math], column_labels: Sequence[Math]
+) -> Math:
+    rows = [list(map(weight, row)) for row in matrix.lists()]
+    return mathematics.labelled_matrix(name, rows, row_labels, column_labels)
 
 
 def latex_matrices(f: Representation) -> str:

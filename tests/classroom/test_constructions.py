@@ -35,10 +35,9 @@ def test_a_student_who_redoes_the_check_gets_the_same_numbers(seed):
     text = " ".join(ew.explain(f).text().split())
     values = re.findall(r"f\(([ab]+)\) = \S+ \S+ \S = (\S+)", text)
     assert [str(f(word)) for word, _ in values] == [value for _, value in values] != []
-    sides = re.search(
-        r"prefix u in (.*) and a column for each suffix v in (.*)\. The det", text
-    ).groups()
-    rows, columns = (side.replace("\\e", "").split(", ") for side in sides)
+    header, *lines = ew.explain(f).blocks[-1].items[0].text.replace("\\e", "_").split("\n")
+    columns = [x.strip("_") for x in re.findall("[ab_]+", header)]
+    rows = [re.search("[ab_]+", line)[0].strip("_") for line in lines]
     minor = sympy.Matrix([[f(x + y) for y in columns] for x in rows])
     assert minor.shape == (f.rank(), f.rank())
     assert f"det(H) = {minor.det()} " in f"{text} "
@@ -50,5 +49,29 @@ def test_three_automata_share_no_state_name():
 
 
 def test_dependencies_are_shown_with_the_users_numbers():
-    assert "= -2/3 u(\\e) + u(a)" in ew.explain(ew.from_recurrence([1, "-2/3"], [0, 1])).text()
-    assert "(p + 1) u(\\e)" in ew.explain(powers(sympy.Symbol("p") + 1)).text()
+    assert "= -2/3 y(\\e) + y(a)" in ew.explain(ew.from_recurrence([1, "-2/3"], [0, 1])).text()
+    assert "(p + 1) y(\\e)" in ew.explain(powers(sympy.Symbol("p") + 1)).text()
+
+
+@pytest.mark.parametrize("kind", ["build", "minimize", "realize", "realize-outputs"])
+@pytest.mark.parametrize("difficulty", ["easy", "medium", "hard"])
+def test_the_word_of_a_check_has_every_letter(kind, difficulty):
+    for seed in range(8):
+        check = ew.exercise(kind, seed, difficulty).solution.text().partition("Check.")[2]
+        assert set(re.search(r"f\((\S+)\) =", check)[1]) == {"a", "b"}
+
+
+def test_the_word_of_a_check_has_three_letters_if_there_are_three():
+    assert "f(abc) =" in ew.explain(ew.count("a", "abc")).text()
+
+
+def test_a_step_that_removes_no_state_says_so():
+    def idle_steps(f):
+        return ["removes no state" in x for x in ew.explain(f).text().split("Step ")[1:]]
+
+    assert idle_steps(ew.WFA([1, 0], {"a": [[1, 0], [0, 2]]}, [1, 1])) == [False, True]
+    assert idle_steps(ew.WFA([1, 1], {"a": [[1, 0], [0, 2]]}, [1, 0])) == [True, False]
+
+
+def test_the_states_of_separate_tasks_are_added_up():
+    assert "need 2 + 3 = 5 states" in ew.exercise("joint-rank").solution.text()

@@ -127,7 +127,7 @@ def test_each_symbol_is_named_in_a_sentence_before_a_formula_uses_it(kind, diffi
         if isinstance(block, Prose):
             said += ew.Document([block]).text()
         elif isinstance(block, Formulas | Table):
-            used = re.findall(r"[A-Z\u0391-\u03c9]|\\e|\b[huv]\(", ew.Document([block]).text())
+            used = re.findall(r"[A-Z\u0391-\u03c9]|\\e|\b[hyz]\(", ew.Document([block]).text())
             assert {x for x in used if not re.search(f"{re.escape(x)}(?![a-z]{{2}})", said)} <= {
                 "T"
             }

@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -18,8 +19,23 @@ STORED = Path(__file__).parent / "version_1"
 
 def numbers(sheet):
     """The matrices, the tables, the words to evaluate and the described functions."""
-    lines = re.findall(r"(?m)^(?:    .*|count .*|Compute .*|Let f\(w\).*)", sheet)
-    return lines + re.findall(r"to \d bits", sheet)
+    found = []
+    for paragraph in sheet.split("\n\n"):
+        found += matrices(paragraph) or re.findall(r"(?m)^    .*", paragraph)
+    found += re.findall(r"(?m)^(?:count .*|Compute .*|Let f\(w\).*)", sheet)
+    return found + re.findall(r"to \d bits", sheet)
+
+
+def matrices(paragraph):
+    """The name and the rows of each, from left to right, however they are spaced and labelled."""
+    by_place = defaultdict(list)
+    for line in paragraph.split("\n"):
+        for row in re.finditer(r"(?<= )\[([-\d/ ]+)\]", line):
+            by_place[row.start()].append(row[1].split())
+    if not by_place:
+        return []
+    names = re.findall(r"(\S+)(?: =|:) ", paragraph)
+    return list(zip(names, (by_place[place] for place in sorted(by_place)), strict=True))
 
 
 @pytest.mark.parametrize("name", ["old_kinds", "new_kinds"])

@@ -80,7 +80,7 @@ def test_explanations_reach_the_result(f):
 def test_the_steps_are_those_of_the_field():
     """Over the rationals, (2, 1) is new after (1, 2)."""
     f = ew.WFA([1, 2], {"a": [[0, 1], [1, 0]]}, [1, 0], modulus=3)
-    assert r"= 2 u(\e)" in ew.explain(f).text()
+    assert r"= 2 y(\e)" in ew.explain(f).text()
 
 
 @needs_dot
