@@ -79,7 +79,7 @@ class InPrimeField(Lifting):
         basis[np.arange(len(pivots)), pivots[order]] = 1
         basis[:, free] = tails[order] % p
         matrix = Matrix(basis.shape, self.field.stored(basis), self.field)
-        if not matrix.is_full:
+        if matrix.nnz < thresholds.SPARSE_RESIDUE_SHARE * basis.size:
             matrix = Matrix(matrix.shape, matrix.rows, self.field)
         return Subspace(self.start, self.matrices, matrix, pivots[order].tolist())
 
