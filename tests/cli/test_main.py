@@ -91,6 +91,11 @@ def test_a_small_job_loads_no_heavy_library():
     assert modules.isdisjoint(["sympy", "scipy", "matplotlib", "numpy"])
 
 
+def test_the_oracle_and_the_quantizers_load_without_scipy():
+    check = "import sys, exactwfa.testing, exactwfa.compression; sys.exit('scipy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
 def test_the_version_is_printed(run):
     assert run("--version")[1] == f"exactwfa {ew.__version__}\n"
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, gmres
 
 from exactwfa.compression.backoff.balls import Floats, group_sums
 from exactwfa.compression.backoff.states import States
 from exactwfa.ngrams.trie import END, Nodes
 from exactwfa.progress import report
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _MOST_STEPS = 150  # language models mix within a few dozen; after that, GMRES takes over
 _SETTLED = 2e-14  # a change of the visits, as a share of all, that is little more than rounding
@@ -49,6 +51,8 @@ class Chain:
         starts = np.append(0, np.bincount(rows, minlength=height).cumsum())
         columns = np.minimum(targets, count - 1)
         parts = (weights, columns.astype(np.int32), starts.astype(np.int32))
+        from scipy.sparse import csr_array  # other jobs of this package need not load SciPy
+
         return csr_array(parts, shape=(height, count))
 
     def forward(self, visits: Floats) -> Floats:
@@ -107,6 +111,8 @@ class Chain:
 def _solve(step: Callable[[Floats], Floats], source: Floats) -> Floats:
     """Solve x = source + step(x), for a chain that is periodic or mixes slowly."""
     count = len(source)
+    from scipy.sparse.linalg import LinearOperator, gmres
+
     system = LinearOperator((count, count), lambda x: x - step(x), dtype=np.float64)
     vectors = min(_KRYLOV_VECTORS, _KRYLOV_ENTRIES // count + 1)
     solution = np.zeros(count)
