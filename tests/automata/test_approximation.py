@@ -96,3 +96,9 @@ def test_max_error_gives_the_fewest_states_though_the_error_may_rise(f):
     for allowed in errors:
         fewest = min(k for k, error in enumerate(errors) if error <= allowed)
         assert ew.approximate(f, max_error=allowed).automaton.n_states == fewest
+
+
+def test_the_kept_states_have_positive_initial_weights():
+    f = ew.WFA.from_expression("(<1/2>a + <1/4>b)* + (<1/3>a + <1/3>b)* + (<2/5>a + <1/4>b)*")
+    for g in f, -f, f.canonical():
+        assert all(x > 0 for x in ew.approximate(g, states=2).automaton.initial)

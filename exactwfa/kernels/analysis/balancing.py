@@ -39,6 +39,7 @@ class Balancing:
         require_rational(minimal, "a singular value")
         require_at_most(MAX_SINGULAR_VALUES, minimal.n_states, "singular values to enclose")
         self.values: list[Enclosure] = []
+        self._initial = minimal.initial
         if minimal.n_states:
             try:
                 p, q = (gramian(f.matrices, f.final) for f in (minimal.transposed(), minimal))
@@ -55,11 +56,18 @@ class Balancing:
         return sum((s * s for s in self.values[states:]), Enclosure.of(0)).sqrt()
 
     def spectrum(self, bits: int = FIRST_BITS) -> Spectrum:
-        """With the basis in which both Gramians are near the diagonal matrix of the values."""
+        """With the basis in which both Gramians are near the diagonal matrix of the values.
+
+        The signs of the states are free, and are chosen to make their initial weights positive.
+        """
         values, basis, needed = self._spectra.at(bits)
         with working_precision(needed + 64):
             # Midpoints, since FLINT drops the digits of a product that a radius makes uncertain.
-            scales = balls.diagonal_matrix([s.rsqrt().mid() for s in values])
+            starts = (arb_mat(self._initial.dense) * basis).mid().tolist()[0]
+            signed = (
+                -s.rsqrt() if x < 0 else s.rsqrt() for s, x in zip(values, starts, strict=True)
+            )
+            scales = balls.diagonal_matrix([scale.mid() for scale in signed])
             return Spectrum(values, (basis * scales).mid(), needed + 64)
 
     def truncation(
