@@ -19,6 +19,8 @@ smartquotes = False  # they would change the strings and options in docstrings
 html_theme = "furo"
 html_show_copyright = False
 html_math_renderer = "mathml"
+html_static_path = ["style"]
+html_css_files = ["formulas.css"]
 
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
@@ -68,7 +70,7 @@ def _as_mathml(display):
     def visit(translator, node):
         formula = convert(node.astext(), display=display)
         if display == "block":
-            formula = f'<div style="overflow: auto hidden; padding: 0.5em 0">{formula}</div>'
+            formula = f'<div class="formula">{formula}</div>'
         translator.body.append(formula)
         raise nodes.SkipNode
 
