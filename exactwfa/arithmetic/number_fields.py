@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from flint import acb, acb_poly, fmpq, fmpq_mat, fmpq_poly
+from flint import acb, acb_poly, fmpq, fmpq_mat, fmpq_poly, nmod_poly
 
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.limits import MAX_FIELD_DEGREE, MAX_JOINED_DEGREES, require_at_most
@@ -92,6 +92,16 @@ class NumberField:
     def ball(self) -> acb:
         """Around t, at the working precision."""
         return sum((c * g.ball() for g, c in self._multiples.items()), acb(0))
+
+    def root_modulo(self, p: int) -> int | None:
+        """A residue that t can go to, in a map that keeps sums and products, if this prime has one.
+
+        By Chebotarev's theorem, at least one prime in d does, for a field of degree d.
+        """
+        if not self.polynomial.denom() % p:
+            return None
+        roots = nmod_poly(self.polynomial.numer().coeffs(), p).roots()
+        return min((int(root) for root, _ in roots), default=None)
 
     def inverse(self, element: fmpq_poly) -> fmpq_poly:
         return _inverse(element, self.polynomial)

@@ -2,16 +2,17 @@
 
 import math
 from fractions import Fraction
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import exactwfa as ew
 from exactwfa.cli.language_models import UNITS
 from exactwfa.cli.output import require_no_input, show, write
-from exactwfa.compression import QuantizedBackoffModel, fewest_bits
+from exactwfa.compression import QuantizedBackoffModel
 from exactwfa.compression.quantizers.kenlm import KENLM_BITS
 from exactwfa.compression.quantizing.backoff import BackoffQuantizing
-from exactwfa.compression.quantizing.bit_counts import cost_of_kenlm
+from exactwfa.compression.quantizing.bit_counts import cost_of_kenlm, first_enough
 from exactwfa.display.plots import Panel, plot
 from exactwfa.display.writers import aligned
 from exactwfa.formats import arpa, packed
@@ -36,12 +37,13 @@ def quantize(
         _require_output(output, has_target)
     model = BackoffModel.load(path)
     quantizing = BackoffQuantizing(model, per)
+    cost = cache(partial(cost_of_kenlm, model, per=per))
     enough = None
     if targets.max_error is not None and output is None:  # a question, and not a file to write
-        enough = fewest_bits(model, targets.max_error, per=per)
+        enough = first_enough(ew.Enclosure.of(targets.max_error), KENLM_BITS, cost)
     around_enough = [bits for bits in KENLM_BITS if enough in (bits, bits + 1)]
     shown_bits = sorted({*_USUAL_BITS, *around_enough})
-    of_kenlm = {bits: cost_of_kenlm(model, bits, per) for bits in shown_bits}
+    of_kenlm = {bits: cost(bits) for bits in shown_bits}
 
     if targets.max_size is not None:
         results = [quantizing.within_size(targets.max_size)]

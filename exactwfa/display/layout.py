@@ -50,25 +50,34 @@ class LaidOut(NamedTuple):
 
 def clearest(f: Representation) -> LaidOut:
     """The first layout with no clutter, or else the one with least."""
+    if not _is_worth_comparing(f):
+        return _laid_out(f, _CHOICES[0])
     tried = []
-    for choice in _CHOICES if f.n_arcs <= _MOST_ARCS_TO_COMPARE else _CHOICES[:1]:
-        diagram = graph(f, choice)
-        layout = json.loads(rendered(diagram, "json0"))
-        tried.append((clutter(layout), LaidOut(diagram, layout)))
+    for choice in _CHOICES:
+        laid_out = _laid_out(f, choice)
+        tried.append((clutter(laid_out.layout), laid_out))
         if not tried[-1][0]:
             break
     return min(tried, key=lambda pair: pair[0])[1]
 
 
 def clearest_graph(f: Representation) -> graphviz.Digraph:
-    return clearest(f).graph if f.n_arcs <= _MOST_ARCS_TO_COMPARE else graph(f)
+    return clearest(f).graph if _is_worth_comparing(f) else graph(f)
+
+
+def _is_worth_comparing(f: Representation) -> bool:
+    """Initial and final weights have arrows too."""
+    return f.n_arcs <= _MOST_ARCS_TO_COMPARE and len(arrows(f)) <= 2 * _MOST_ARCS_TO_COMPARE
+
+
+def _laid_out(f: Representation, choice: Choice) -> LaidOut:
+    diagram = graph(f, choice)
+    return LaidOut(diagram, json.loads(rendered(diagram, "json0")))
 
 
 def clutter(layout: Layout) -> int:
     """The labels that another arrow crosses, and the tips that touch the start of another arrow."""
     edges = layout.get("edges", [])
-    if len(edges) > 2 * _MOST_ARCS_TO_COMPARE:
-        return 0
     curves = [_curve(edge["pos"]) for edge in edges]
     crossed = sum(
         _covers(edge, curve)

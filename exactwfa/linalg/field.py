@@ -25,6 +25,7 @@ from exactwfa.arithmetic.weights import (
     Scalar,
     Weight,
     converter,
+    to_scalar,
     to_weight,
 )
 from exactwfa.errors import InputError, brief, mixed_fields
@@ -83,6 +84,10 @@ class Field(ABC):
         """What turns each of a user's weights into one of this field."""
         convert = converter(floats)
         return convert if self.contains_rationals else lambda x: self.from_scalar(convert(x))
+
+    def plain_converter(self) -> Convert:
+        """The same where there is no keyword `floats`, which an error must then not recommend."""
+        return to_scalar if self.contains_rationals else lambda x: self.from_scalar(to_scalar(x))
 
     def joined_with(self, other: Field) -> Field | None:
         """A field that holds the weights of both just as they are, if this one knows of any."""
@@ -212,7 +217,7 @@ DEFAULT_FIELD = RATIONAL_FUNCTIONS
 
 
 def join(first: Field, second: Field) -> Field:
-    """The field in which weights of the two are combined. Only here is a mix refused."""
+    """The field in which weights of the two are combined. Without one, the mix is refused."""
     if first is second:
         return first
     joined = first.joined_with(second) or second.joined_with(first)

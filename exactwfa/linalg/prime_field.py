@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import count
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -70,6 +71,11 @@ class PrimeField(Field):
         from exactwfa.linalg.dense_residues import DenseResidues
 
         return DenseResidues(array, self.modulus, self.from_integer)
+
+
+def large_primes() -> Iterator[int]:
+    """So large that one rarely divides a given number, and yet within a machine word."""
+    return (p for p in count(2**61 - 1, -2) if fmpz(p).is_prime())
 
 
 def field_of(modulus: object) -> Field:

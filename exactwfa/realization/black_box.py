@@ -25,11 +25,6 @@ _FIRST_BATCH = 16  # words that are checked together
 _BATCH_GROWTH = 4  # so that a few batches cover all the words
 
 
-def weight_reader(field: Field) -> Convert:
-    """For a function that has no keyword `floats`, which its errors must not recommend."""
-    return to_scalar if field.contains_rationals else lambda x: field.from_scalar(to_scalar(x))
-
-
 class BlackBox:
     """Asks for each value once, and keeps the entries of the answers in `known`, row after row."""
 

@@ -15,7 +15,7 @@ from exactwfa.linalg.closure.chooser import basis_steps
 from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.prime_field import field_of
 from exactwfa.linalg.solving.solve import solve
-from exactwfa.realization.black_box import BlackBox, weight_reader
+from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.hankel import HankelBlock
 from exactwfa.realization.short_weights import from_features, from_values
 from exactwfa.types import ArrayLike, Symbol, Word
@@ -104,7 +104,7 @@ def _checked(block: HankelBlock, factorization: Iterable[ArrayLike]) -> tuple[Ma
     if len(factors) != 2:
         raise InputError("a factorization is a pair of matrices (P, S)")
     field = field_of(block.exact.flat.field.modulus)
-    convert = weight_reader(field)
+    convert = field.plain_converter()
     with inside("factorization", 0):
         left = to_matrix(factors[0], height, rank, convert, field)
     with inside("factorization", 1):

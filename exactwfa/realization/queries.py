@@ -24,7 +24,7 @@ from exactwfa.kernels.reduction.equivalence import some_difference
 from exactwfa.kernels.words import require_known, shortlex, to_word, words_up_to
 from exactwfa.limits import MAX_WORDS, require_at_most
 from exactwfa.linalg.prime_field import field_of
-from exactwfa.realization.black_box import BlackBox, weight_reader
+from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.evidence import values_to_predict
 from exactwfa.realization.minor import Minor
 from exactwfa.realization.pumping import challenges
@@ -134,7 +134,7 @@ def learn_from_queries(
         raise InputError(f"the equivalence oracle must be callable, not {brief(equivalence)}")
     field = field_for(f, modulus)
     as_strings = isinstance(alphabet, str)
-    box = BlackBox(f, alphabet, as_strings=as_strings, convert=weight_reader(field), field=field)
+    box = BlackBox(f, alphabet, as_strings=as_strings, convert=field.plain_converter(), field=field)
     if isinstance(f, WFA) and equivalence is None:
         require_known([f.alphabet], box.alphabet)
         return _accepted(f, box, *_learn_automaton(box, f, max_states))
@@ -285,7 +285,7 @@ def guess_regular_sequence(
         lambda word: term(number(word)),
         range(base),
         as_strings=False,
-        convert=weight_reader(field),
+        convert=field.plain_converter(),
         field=field,
     )
     tests = [digits(n, base) for n in range(terms)]

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import random
-from itertools import count
 from typing import TypeAlias
 
-from flint import fmpq, fmpq_poly, fmpz, fmpz_mod_ctx, fmpz_mod_mat, nmod, nmod_mat, nmod_poly
+from flint import fmpq, fmpq_poly, fmpz_mod_ctx, fmpz_mod_mat, nmod, nmod_mat, nmod_poly
 
 from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.number_fields import compositum, generated_by
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import Scalar
 from exactwfa.linalg.field import AlgebraicNumbers, Field
+from exactwfa.linalg.prime_field import large_primes
 
 ResidueMatrix: TypeAlias = nmod_mat | fmpz_mod_mat
 
@@ -28,25 +28,20 @@ class Residues:
     def __init__(self, field: Field) -> None:
         self.is_exact = field.modulus is not None
         self._numbers = field.numbers if isinstance(field, AlgebraicNumbers) else generated_by([])
-        self._primes = (p for p in count(2**61 - 1, -2) if fmpz(p).is_prime())
+        self._primes = large_primes()
         if field.modulus:
             self.prime = field.modulus
         else:
             self.change_prime()
 
     def change_prime(self) -> None:
-        """To the next at which the number field's primitive element has a root to go to.
-
-        By Chebotarev's theorem, at least one prime in d has one, for a field of degree d.
-        """
+        """To the next at which the number field's primitive element has a root to go to."""
         assert not self.is_exact, "the field's own prime hides nothing"
-        polynomial = self._numbers.polynomial
-        roots: list[tuple[nmod, int]] = []
-        while not roots:
+        root = None
+        while root is None:
             self.prime = next(self._primes)
-            if polynomial.denom() % self.prime:
-                roots = self._polynomial(polynomial).roots()
-        self._root, _ = roots[0]
+            root = self._numbers.root_modulo(self.prime)
+        self._root = nmod(root, self.prime)
 
     def __call__(self, x: Scalar) -> Scalar:
         """A parameter takes a value that depends on its name and on the prime."""

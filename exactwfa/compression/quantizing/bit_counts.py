@@ -81,15 +81,15 @@ def fewest_bits(
     most = to_count(max_bits, "max_bits", 1)
     if not isinstance(source, BackoffModel):
         error = _error_by_quantizer(source, measure, per)
-        return _first_within(limit, range(1, most + 1), lambda bits: error(quantizer(bits)))
+        return first_enough(limit, range(1, most + 1), lambda bits: error(quantizer(bits)))
     allow_choice(measure, ("kl",), "measure for a back-off model")
     if quantizer is not LogQuantizer:
         raise InputError("a back-off model is rounded as KenLM does it: leave out the quantizer")
     choices = [bits for bits in KENLM_BITS if bits <= most]
-    return _first_within(limit, choices, partial(cost_of_kenlm, source, per=per or "sequence"))
+    return first_enough(limit, choices, partial(cost_of_kenlm, source, per=per or "sequence"))
 
 
-def _first_within(
+def first_enough(
     limit: Enclosure, choices: Iterable[int], error: Callable[[int], Enclosure]
 ) -> int | None:
     for bits in choices:

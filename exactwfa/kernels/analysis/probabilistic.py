@@ -115,7 +115,7 @@ def sample(f: Representation, count: int, seed: int) -> list[Word]:
     require_at_most(MAX_WORDS, count, "words to sample")
     require_scalar(f, "a distribution over words")
     require_rational(f, "sampling")
-    if not (f.is_nonnegative or is_probabilistic(f) or trim(f).is_nonnegative):
+    if not (f.is_nonnegative or trim(f).is_nonnegative):
         return signed_sample(f, count, seed)
     f, h = _with_bound_on_masses(f)
     leaving = rows_by_source(f.matrices)

@@ -12,7 +12,7 @@ import random
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from functools import cache
-from itertools import accumulate, count
+from itertools import accumulate
 
 from flint import arb, arb_mat, nmod_mat
 
@@ -25,7 +25,7 @@ from exactwfa.kernels.words import Symbol, Word, word_text
 from exactwfa.limits import MAX_LETTERS, require_at_most
 from exactwfa.linalg import balls
 from exactwfa.linalg.blocks import hstack
-from exactwfa.linalg.prime_field import field_of
+from exactwfa.linalg.prime_field import field_of, large_primes
 from exactwfa.linalg.solving.geometric import geometric_sum
 
 _END = 0  # the option of ending the word; option 1 + a goes on with letter number a
@@ -198,8 +198,8 @@ class _EnclosedPrefix(_Prefix):
 
 
 def _modulo_some_prime(f: Representation) -> tuple[nmod_mat, dict[Symbol, nmod_mat], nmod_mat]:
-    for p in count(2**61 - 1, -2):
-        with suppress(InputError):  # p is no prime, or divides a denominator
+    for p in large_primes():
+        with suppress(InputError):  # p divides a denominator
             parts = reduced(f._replace(conditions=()), field_of(p)).parts
             initial, *matrices, final = (nmod_mat(part.lists(), p) for part in parts)
             return initial, dict(zip(f.alphabet, matrices, strict=True)), final

@@ -14,7 +14,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
 import numpy as np
-from flint import fmpz_mod_poly_ctx
 
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure import modular
@@ -104,13 +103,10 @@ class InNumberField(Lifting):
         parts = [
             Residues(rational_coordinates(x, self.field)) for x in (self.start, *self.matrices)
         ]
-        polynomial = self.field.numbers.polynomial.numer()
         for p in modular.primes(max(self.start.shape[1], self.field.degree)):
-            image = fmpz_mod_poly_ctx(p)(polynomial)
-            roots = image.roots() if image.degree() == polynomial.degree() else []
-            if not roots:
+            root = self.field.numbers.root_modulo(p)
+            if root is None:
                 continue
-            root = min(int(root) for root, _ in roots)
             try:
                 rows, *factors = (self._at(root, part, p) for part in parts)
             except ZeroDivisionError:
