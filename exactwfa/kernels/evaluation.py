@@ -2,8 +2,9 @@
 
 Denominators are cleared, so the only gcd comes at the end, and paths that start alike share their
 work. There are three routes: FLINT's rational matrices, dense matrices modulo a prime, and sparse
-vectors. Dense matrices over a number field are written out over the rationals. Each route is
-at least three times faster on the models that it is there for: see `python -m benchmarks routes`.
+vectors. Dense matrices over a number field are written out over the rationals, if that fits in
+memory. Each route for rationals is at least three times faster on the models that it is there for:
+see `python -m benchmarks routes`.
 """
 
 from __future__ import annotations
@@ -47,7 +48,8 @@ _LEAF_WEIGHTS = 16  # up to which a product tree multiplies from left to right
 
 def path_products(start: Matrix, factors: Mapping[Symbol, Matrix], end: Matrix) -> Evaluate:
     field = common_field([start, *factors.values(), end])
-    if not (isinstance(field, AlgebraicNumbers) and _are_large_and_full(factors.values())):
+    fits = len(factors) * (start.shape[1] * field.degree) ** 2 <= thresholds.DENSE_CELLS
+    if not (isinstance(field, AlgebraicNumbers) and fits and _are_large_and_full(factors.values())):
         return PathProducts(start, factors, end)
     rational = PathProducts(
         rational_coordinates(start, field),

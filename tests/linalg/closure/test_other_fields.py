@@ -9,6 +9,7 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 import exactwfa as ew
+from exactwfa.kernels import evaluation
 from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure.chooser import closure
 from tests.engines import ENGINES, using
@@ -164,3 +165,10 @@ def test_sparse_matrices_stay_sparse_in_the_dense_closure(p, monkeypatch):
         found = closure(f.initial, f.matrices)
     assert 0 < found.dimension == expected.dimension < n
     assert found.is_closed()
+
+
+def test_matrices_too_large_to_write_out_are_evaluated_as_they_are(monkeypatch):
+    monkeypatch.setattr(thresholds, "DENSE_CELLS", 0)
+    monkeypatch.delattr(evaluation, "over_rationals")
+    case = Case("cubic", 1)
+    assert case.automaton()("ab") == case.listed(case.vectors("ab") * case.final)
