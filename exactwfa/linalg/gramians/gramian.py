@@ -128,12 +128,17 @@ def _refinements(
     residual = constant
     size = balls.norm_bound(residual)
     negligible = size * arb(2) ** -bits
+    first_magnitude = balls.magnitude(size)
     while True:
         scale = arb(2) ** balls.magnitude(size)
         previous = size
         step = guess(residual / scale) * scale
         x = x + step
-        residual = residual + congruence_sum(matrices, step) - step
+        # A smaller step needs fewer bits for the same absolute error.
+        gained = min(first_magnitude - balls.magnitude(size), bits)
+        with working_precision(working_bits() - gained):
+            image = congruence_sum([a * 1 for a in matrices], step)  # times 1 rounds them
+        residual = residual + image - step
         size = balls.norm_bound(residual)
         progress.report(f"refining a Gramian: residual {size.str(2, radius=False)}")
         yield x, size

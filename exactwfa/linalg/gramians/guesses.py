@@ -143,10 +143,12 @@ def _by_elimination(arrays: list[FloatArray]) -> LinearMap:
 
     n = len(arrays[0])
     first, second = np.triu_indices(n)
+    rows = np.stack(arrays, axis=1)  # by state, letter and next state
     system = np.eye(len(first))
-    for a in arrays:
-        system -= a[np.ix_(first, first)] * a[np.ix_(second, second)]
-        system -= a[np.ix_(first, second)] * a[np.ix_(second, first)] * (first != second)
+    for i in range(n):
+        images = rows[i].T @ rows[i:]  # of the pairs i, j, summed over the letters
+        mirrored = images[:, second, first] * (first != second)
+        system[first == i] -= images[:, first, second] + mirrored
     factors, pivots, _ = dgetrf(system, overwrite_a=True)
 
     def solve(constant: FloatArray) -> FloatArray:
