@@ -6,44 +6,64 @@ What is not read raises `InputError` with a sentence for the student.
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from math import prod
 
 from exactwfa.arithmetic.lists import items
 from exactwfa.arithmetic.weights import Scalar, parse_rational, to_scalar
 from exactwfa.automata.wfa import WFA
+from exactwfa.classroom.answer_text import IS, LONGEST_ANSWER, typed, without_lead_in
 from exactwfa.classroom.phrases import counted
 from exactwfa.errors import InputError
-from exactwfa.kernels.words import to_word
+from exactwfa.kernels.words import to_word, word_text
 from exactwfa.linalg.field import DEFAULT_FIELD
 from exactwfa.types import Word
 
-_LONGEST_ANSWER = 2_000
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six")
 _NUMBER = r"[-+]?(?:\d+/\d+|\d*\.\d+|\d+)"
-_IS = r"(?: is:? | ?[=:] ?| )"
 _FUNCTION = r"(?:f|the function|the automaton)"
-_RANK = rf"r|rank(?: of {_FUNCTION}| ?\([fh]\))?"
 
-_THEY_ARE = r"(?:(?:they|f and g|the (?:two )?(?:automata|functions)) are |they're )?"
-_EQUAL = r"(?:equivalent|equiv|equal|(?:the )?same)"
-_ASSENT = rf"yes|true|(?:yes[,.:]? )?(?:{_THEY_ARE}{_EQUAL}|f ?==? ?g)"
+# The names of what each kind of problem asks for. Of two that start alike, the longer is first.
+_HANKEL = r"(?:f|h(?:_f)?|the hankel matrix)"
+_RANK = (
+    rf"(?:it|{_FUNCTION}) (?:has(?: rank)?|needs)"
+    rf"|(?:(?:minimal )?rank|rk|r)(?: of {_FUNCTION}|(?: of |[ _]){_HANKEL}| ?\({_HANKEL}\))?"
+    r"|(?:least |min |minimal |minimum )?(?:number of )?states|n|dim(?:ension)?"
+)
+_JOINT_RANK = rf"joint rank(?: of the tasks)?|{_RANK}"
+_F_OF_WORD = r"f(?: ?\([wx]\))?"
+_PRODUCT = r"(?:\u03b1|\\?alpha)\^?(?:t|\\top|\u22a4) ?a\^\{?w\}? ?(?:\u03c9|\\?omega)"
+_DISTRIBUTION = r"q(?: ?\(w\))?(?! ?\([ab])|(?:quantized )?(?:distribution|probabilities|values)"
+_AUTOMATON = (
+    r"(?:(?:minimal|minimized|reduced) )?(?:automaton|wfa|realization)(?: for f)?(?: has)?"
+    r"|minimized|[fm]"
+)
+
+_THEY = r"(?:they|f and g|(?:the |both )?(?:two )?(?:automata|functions))"
+_THEY_ARE = rf"(?:{_THEY} are |they're )?"
+_EQUAL = r"(?:equivalent|equiv|equal|(?:the )?same)(?: functions?| automata)?"
+_AGREEMENT = rf"(?:yes(?:[,.:]? they are)?|true|{_THEY_ARE}{_EQUAL}|f ?==? ?g)"
+_ASSENT = rf"{_AGREEMENT}(?:(?:[,.:;]| -)? {_AGREEMENT}| \({_AGREEMENT}\))?"
 _UNEQUAL = rf"{_THEY_ARE}(?:(?:not |non-?|in){_EQUAL}|different)|they aren't {_EQUAL}|f ?!= ?g"
-_DENIAL = rf"(?:(?:no|false|{_UNEQUAL})(?:[,.:;]| -)? ?)*(?:(?:since|because|as|e\.g\.,?) )?"
+_DENIAL = rf"(?:(?:no|false|{_UNEQUAL})(?:[,.:;]| -)? ?)*"
+_SINCE = r"(?:(?:since|because|as|(?:e\.g\.|for example)[,:]?) )?"
+_LATE_DENIAL = rf"(?:[,.;] (?:so )?(?:{_UNEQUAL})| \((?:{_UNEQUAL})\))?"
 _WITNESS_IS = (
-    r"(?:(?:they |f and g )?differ )?(?:on|at|for) (?:the word |w ?= ?)?"
-    rf"|(?:an? |the )?(?:counterexample|witness|word|answer|w){_IS}"
+    rf"(?:(?:{_THEY} )?differs? )?(?:on|at|for) (?:the word |w ?= ?)?"
+    rf"|(?:an? |the )?(?:(?:counterexample|witness|example)(?: word)?|word|answer|w){IS}(?:w ?= ?)?"
 )
 _EMPTY_WORD = (
     r"\\e|\\?(?:var)?epsilon|eps|\\?lambda|(?:the )?empty(?: word| string)?|[\u03b5\u03bb]"
 )
-_WORD = rf"(?P<word>{_EMPTY_WORD}|\[[ab](?:, ?[ab])*\]|[ab(][ab()^{{}}\d ]*?)"
+_LISTED_WORD = r"\[[ab](?:, ?[ab])*\]"
+_WORD = rf"(?P<word>{_EMPTY_WORD}|{_LISTED_WORD}|[ab(][ab()^{{}}\d ]*?)"
+_LETTERS = r"(?:[ab]|\([ab]+\))(?:[ab^{}\d ]|\([ab]+\))*"
+_VALUE_OF_WORD = rf"\bf(?:_a)? ?\( ?[\"']?({_EMPTY_WORD}|{_LETTERS})[\"']?\)"
 _LEFT = f"(?P<left>{_NUMBER})"
 _RIGHT = f"(?P<right>{_NUMBER})"
 _WITNESSES = (
     rf"(?:{_WITNESS_IS})?(?P<quote>[\"']?){_WORD}(?P=quote)"
-    rf"(?: is a (?:counterexample|witness)|: {_LEFT} (?:and|against|vs\.?|!=) {_RIGHT})?",
+    rf"(?: is (?:a|the) (?:counterexample|witness)|: {_LEFT} (?:and|against|vs\.?|!=) {_RIGHT})?",
     rf"f\({_WORD}\) ?!= ?g\((?P=word)\)",
     rf"f\({_WORD}\) ?= ?{_LEFT}(?:[,;] ?|,? (?:and|but|!=) )g\((?P=word)\) ?= ?{_RIGHT}",
     rf"f\({_WORD}\) ?= ?{_LEFT} ?!= ?{_RIGHT} ?= ?g\((?P=word)\)",
@@ -55,19 +75,7 @@ _PART = (
     r"|(final|end|omega|psi|xi|[\u03be\u03c8\u03c9])"
     r"|(?:[a-z][\^_]?[({]?)?([ab])[)}]?)[\"']? ?[=:]"
 )
-_SPELLINGS = {
-    r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}": r"\1/\2",
-    r"\$": "",
-    r"[\u2212\u2013]": "-",
-    r"[\u2018\u2019]": "'",
-    r"[\u201c\u201d]": '"',
-    r"\u2260|=/=|\\neq?\b": "!=",
-    r"[\u00b7\u00d7\u22c5]|\\cdot|\\times": "*",
-    r"\s+": " ",
-    r" ?[/\u2044] ?": "/",
-    r"- (?=\d)": "-",
-    r"^ |(?:\.|(?<!\d)!+)? ?$": "",
-}
+_STATED_SIZE = r"(?:with )?(\d+) states?[,.:;]? |(?:n|rank|states) ?[=:] ?(\d+)[,.;]? "
 
 
 def automaton_form(n_outputs: int) -> str:
@@ -78,18 +86,6 @@ def automaton_form(n_outputs: int) -> str:
 def final_form(n_outputs: int) -> str:
     rows = tuple(tuple(range(state, 2 * n_outputs, 2)) for state in range(2))
     return f"final = {typed_value(rows if n_outputs > 1 else (0, 1))}"
-
-
-def _typed(text: str) -> str:
-    """In lower case, with plain signs and single spaces, and without the full stop."""
-    if len(text) > _LONGEST_ANSWER:
-        raise InputError(f"it is longer than {_LONGEST_ANSWER:,} characters")
-    text = re.sub("[\u00b2\u00b3\u00b9\u2070-\u2089]+", r"^\g<0>", text)  # 3² is not 32
-    text = re.sub(r"(?<=\d)(?=[\u00bc-\u00be\u2150-\u215e])", " ", text)  # 1½ is not 11/2
-    text = unicodedata.normalize("NFKC", text).casefold()
-    for spelling, plain in _SPELLINGS.items():
-        text = re.sub(spelling, plain, text)
-    return text
 
 
 def _numbers(text: str) -> list[Scalar]:
@@ -112,19 +108,16 @@ def read_number(answer: object, word: str | None = None, *, is_joint: bool = Fal
     """The value of f on the word, or without a word its rank. A calculation must add up."""
     if not isinstance(answer, str):
         return _number(answer)
-    text = _typed(answer)
+    if word is None:
+        text = without_lead_in(typed(answer), _JOINT_RANK if is_joint else _RANK)
+        ending = "(?: states?(?: (?:is|are) needed)?)?"
+    else:
+        text = _stated_value(answer, word)
+        ending = ""
     for n, name in enumerate(_NUMBER_WORDS):
         text = re.sub(rf"\b{name}\b", str(n), text)
-    subject = _RANK if word is None else rf"value|(?:value of )?f ?\((?:{word}|w)\)"
-    if is_joint:
-        subject += "|(?:their )?joint rank(?: of the tasks)?"
-    opening = rf"(?:so,? )?(?:the |its )?(?:answer|result|it|{subject}){_IS}|= ?"
-    ending = ""
-    if word is None:
-        opening += rf"|(?:it|{_FUNCTION}) has rank "
-        ending = "(?: states?)?"
     last = rf"(?P<bracket>\()?(?P<last>{_NUMBER})(?(bracket)\))"
-    form = rf"(?:{opening})?(?P<steps>(?:[-+*/.()\d =]*=)?) ?{last}{ending}"
+    form = rf"(?P<steps>(?:[-+*/.()\d =]*=)?) ?{last}{ending}"
     found = re.fullmatch(form, text)
     if not found:
         raise InputError("give one number")
@@ -132,6 +125,20 @@ def read_number(answer: object, word: str | None = None, *, is_joint: bool = Fal
     if any(_calculated(step) != number for step in found["steps"].split("=")[:-1]):
         raise InputError(f"the calculation does not come to {found['last']}")
     return number
+
+
+def _stated_value(answer: str, word: str) -> str:
+    """What the answer gives as the value of the word. It must not speak of another word."""
+    text = typed(answer)
+    for named in re.findall(_VALUE_OF_WORD, text):
+        other = _spelled_out(named)
+        if other != tuple(word):
+            raise InputError(f"the problem asks about {word}, and not about {word_text(other)}")
+    text = re.sub(_VALUE_OF_WORD, "f(w)", text)
+    text = re.sub(rf"\b{word}\b", "w", text)
+    of_word = rf"(?: (?:of|on|for) (?:(?:the word )?w|the word|the function|{_F_OF_WORD}))?"
+    subject = rf"(?:values?|outputs?|weight){of_word}|{_F_OF_WORD}|{_PRODUCT}|w"
+    return without_lead_in(text, subject)
 
 
 def _calculated(text: str) -> Scalar:
@@ -151,11 +158,7 @@ def _calculated(text: str) -> Scalar:
 def read_outputs(answer: object, word: str, n_outputs: int) -> list[Scalar]:
     """The value of f on the word, as one number for each output."""
     if isinstance(answer, str):
-        subject = rf"answer|result|it|values?|outputs?|(?:value of )?f ?\((?:{word}|w)\)"
-        text = re.sub(
-            rf"^(?:(?:so,? )?(?:the )?(?:{subject})(?: are |{_IS})|= ?)", "", _typed(answer)
-        )
-        numbers = _numbers(text)
+        numbers = _numbers(_stated_value(answer, word))
     else:
         numbers = list(map(_number, items(answer)))
     if len(numbers) != n_outputs:
@@ -166,7 +169,7 @@ def read_outputs(answer: object, word: str, n_outputs: int) -> list[Scalar]:
 def read_numbers(answer: object, names: Sequence[str]) -> list[Scalar]:
     """One for each name: in order, or each after its name, as in "q(ab) = 1/4"."""
     if isinstance(answer, str):
-        text = re.sub(rf"^(?:the )?(?:answer|q){_IS}(?!\([ab])", "", _typed(answer))
+        text = without_lead_in(typed(answer), _DISTRIBUTION)
         before, *labelled = re.split(r"(?:q ?\( ?)?\b([ab]+) ?\)? ?[=:]", text)
         numbers = _numbers(before)
         if labelled:
@@ -188,7 +191,7 @@ def _wrong_count(given: int, needed: int, noun: str) -> str:
 
 def as_typed(number: Scalar, answer: object) -> str:
     """A number that was read from the answer, in the form that it has there: 0.25 or 2/8."""
-    literals = re.findall(_NUMBER, _typed(answer)) if isinstance(answer, str) else []
+    literals = re.findall(_NUMBER, typed(answer)) if isinstance(answer, str) else []
     return next((x for x in reversed(literals) if parse_rational(x) == number), str(number))
 
 
@@ -199,11 +202,14 @@ def read_witness(answer: object) -> tuple[Word | None, list[Scalar]]:
     """
     if not isinstance(answer, str):
         return to_word(answer), []
-    text = _typed(answer)
+    # Without its brackets, [a, b] could be two words.
+    text = re.sub(_LISTED_WORD, lambda listed: re.sub("[, ]", "", listed[0]), typed(answer))
+    text = without_lead_in(text)
     if re.fullmatch(_ASSENT, text):
         return None, []
     for form in _WITNESSES:
-        found = re.fullmatch(_DENIAL + form, text)
+        bracketed = rf"(?P<bracket>\()?{_SINCE}(?:{form})(?(bracket)\))"
+        found = re.fullmatch(_DENIAL + bracketed + _LATE_DENIAL, text)
         if found:
             values = [found.groupdict().get(side) for side in ("left", "right")]
             return _spelled_out(found["word"]), [parse_rational(x) for x in values if x]
@@ -213,12 +219,12 @@ def read_witness(answer: object) -> tuple[Word | None, list[Scalar]]:
 def _spelled_out(word: str) -> Word:
     if re.fullmatch(_EMPTY_WORD, word):
         return ()
-    word = re.sub(r"(?<![ab)])\b([ab]),? (?=[ab]\b)", r"\1", word.strip("[] ")).replace(",", "")
+    word = re.sub(r"(?<![ab)])\b([ab]) (?=[ab]\b)", r"\1", word.strip("[] "))
     for base in (r"([ab])", r"\(([ab]+)\)"):
         word = re.sub(base + r"\^\{?(\d\d?)\}? ?", lambda power: power[1] * int(power[2]), word)
     found = re.fullmatch(r"([ab]*)|\(([ab]+)\)", word)
-    if not found or len(word) > _LONGEST_ANSWER:
-        raise InputError(f"write one word of at most {_LONGEST_ANSWER:,} a's and b's")
+    if not found or len(word) > LONGEST_ANSWER:
+        raise InputError(f"write one word of at most {LONGEST_ANSWER:,} a's and b's")
     return tuple(found[2] or found[1])
 
 
@@ -229,7 +235,10 @@ def read_automaton(answer: object, n_outputs: int = 1) -> WFA:
     advice = f"write the automaton as in {automaton_form(n_outputs)}"
     if not isinstance(answer, str):
         raise InputError(advice)
-    text = _typed(answer)
+    text = without_lead_in(typed(answer), _AUTOMATON)
+    size = re.match(_STATED_SIZE, text)
+    if size:
+        text = text[size.end() :]
     names = [_name_of_part(x) for x in re.finditer(_PART, text)]
     before, *texts = re.split(_PART, text)[::4]  # the pattern has three groups
     if before.strip("{([ ") or sorted(names) != ["a", "b", "final", "initial"]:
@@ -237,6 +246,8 @@ def read_automaton(answer: object, n_outputs: int = 1) -> WFA:
     parts = dict(zip(names, texts, strict=True))
     initial = _vector(parts["initial"])
     n = len(initial)
+    if size and int(size[1] or size[2]) != n:
+        raise InputError(f"it has {counted(n, 'initial weight')}, but another number of states")
     final = _vector(parts["final"]) if n_outputs == 1 else _final_rows(parts["final"], n_outputs)
     if not 0 < n == len(final):
         each = "one final weight" if n_outputs == 1 else "one row of final weights"
@@ -250,7 +261,11 @@ def _vector(text: str) -> list[Scalar]:
 
 
 def _rows(text: str) -> list[list[Scalar]]:
-    return [_numbers(row) for row in re.split(r"[;|\\]|(?<=\d)[)\]}]", text)]
+    """A semicolon ends a row, unless one stands between all numbers, in the place of commas."""
+    gaps = re.split(_NUMBER, text)[1:-1]
+    if all(";" in gap for gap in gaps):
+        text = text.replace(";", ",")
+    return [_numbers(row) for row in re.split(r"[;|\\]|(?<=\d) ?[)\]}]", text)]
 
 
 def _final_rows(text: str, n_outputs: int) -> list[list[Scalar]]:

@@ -1,9 +1,16 @@
+import re
 from fractions import Fraction
 
 import pytest
 
 import exactwfa as ew
-from exactwfa.classroom.answers import read_automaton, read_number, read_numbers, read_witness
+from exactwfa.classroom.answers import (
+    read_automaton,
+    read_number,
+    read_numbers,
+    read_witness,
+    typed_automaton,
+)
 
 EPSILON, MINUS = "\N{GREEK SMALL LETTER EPSILON}", "\N{MINUS SIGN}"
 
@@ -252,3 +259,58 @@ def test_no_list_is_picked_out_of_an_answer(text):
 def test_no_automaton_is_picked_out_of_an_answer(before, matrix):
     with pytest.raises(ew.InputError):
         read_automaton(f"{before}initial = 1 0; a = {matrix}; b = 1 0 0 1; final = 0 1")
+
+
+@pytest.mark.parametrize(
+    ("kind", "forms"),
+    [
+        ("rank", ["rank f = {}", "n = {}", "rk = {}", "rank(f) = rank(H) = {}", "f has rank {}"]),
+        ("joint-rank", ["rank f = {}", "joint rank: {}", "number of states = {}"]),
+        ("evaluate", ["f = {}", "f(x)={}", "The value of f is {}", "f(w) = (1)*({0}) = ({0})"]),
+        ("evaluate-outputs", ["f = {}", "f(x)={}", "The outputs are {}"]),
+        ("quantize", ["q(w) = {}", "The probabilities are {}"]),
+        ("minimize", ["Minimal automaton: {}", "A minimal automaton is {}", "M = ({})"]),
+    ],
+)
+def test_an_answer_may_follow_the_name_of_what_is_asked_for(kind, forms):
+    task = ew.exercise(kind)
+    assert [form for form in forms if not task.check(form.format(task.answer))] == []
+
+
+@pytest.mark.parametrize("kind", ["build", "minimize", "realize", "realize-outputs"])
+def test_semicolons_may_take_the_place_of_all_commas(kind):
+    task = ew.exercise(kind)
+    f = read_automaton(task.answer.replace(",", ";"), task.automaton.n_outputs)
+    assert task.check(f)
+    assert typed_automaton(f) == task.answer
+
+
+@pytest.mark.parametrize("matrix", ["[[1; 2] [3; 4]]", "[[1; 2], [3; 4]]", "((1; 2; 3); (4))"])
+def test_what_may_be_columns_is_not_read_as_rows(matrix):
+    with pytest.raises(ew.InputError):
+        read_automaton(f"initial = 1 0; a = {matrix}; b = 1 0 0 1; final = 0 1")
+
+
+@pytest.mark.parametrize("form", ["{} states: ", "n = {}; ", "An automaton with {} states: "])
+def test_a_stated_number_of_states_must_be_that_of_the_automaton(form):
+    text = "initial = 1 0; a = 1 2 3 4; b = 1 0 0 1; final = 0 1"
+    assert read_automaton(form.format(2) + text).n_states == 2
+    with pytest.raises(ew.InputError, match="another number of states"):
+        read_automaton(form.format(3) + text)
+
+
+@pytest.mark.parametrize("kind", ["evaluate", "evaluate-outputs"])
+def test_the_value_of_another_word_is_pointed_out(kind):
+    task = ew.exercise(kind, 0)
+    asked = re.search(r"Compute f\((\w+)\)", repr(task))[1]
+    feedback = task.check(f"f(ab) = {task.answer}")
+    assert not feedback.is_understood
+    assert f"the problem asks about {asked}, and not about ab." in feedback.message
+    assert task.check(f"f({' '.join(asked)}) = {task.answer}")
+
+
+@pytest.mark.parametrize(
+    "text", ["ab, not equivalent", "No (e.g. ab)", "Not equivalent (counterexample: ab)", "[a, b]"]
+)
+def test_a_witness_may_stand_beside_its_verdict(text):
+    assert read_witness(text)[0] == ("a", "b")
