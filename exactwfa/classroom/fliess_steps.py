@@ -304,13 +304,13 @@ def _shifted_by(block: HankelBlock, middle: Word) -> Matrix:
 
 
 def _telling_entry(block: HankelBlock) -> tuple[Word, int, int]:
-    """A shift, a row and a column: if possible with every letter, and then not 0."""
-    middles: list[Word] = [(a,) for a in block.alphabet] or [()]
+    """A shift, a row and a column: if possible not 0, and then with the most letters."""
+    middles: list[Word] = [(), *((a,) for a in block.alphabet)]
     candidates = []
     for middle in middles:
         for i, entries in enumerate(_shifted_by(block, middle).lists()):
             for j, entry in enumerate(entries):
                 n_letters = len({*block.prefixes[i], *middle, *block.exact.column(j)[0]})
-                merit = (n_letters == len(block.alphabet), bool(entry), n_letters, i, j)
+                merit = (bool(entry), n_letters, bool(middle), i, j)
                 candidates.append((merit, (middle, i, j)))
     return max(candidates, key=lambda pair: pair[0])[1]

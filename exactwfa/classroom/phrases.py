@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Generic
 
 from exactwfa.arithmetic.weights import ZERO, Scalar
+from exactwfa.automata.compare import counterexample
 from exactwfa.automata.wfa import WFA, exact_values
 from exactwfa.classroom.spans import Trial
 from exactwfa.display import mathematics
@@ -19,9 +20,10 @@ from exactwfa.errors import brief
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Vector
-from exactwfa.types import Word
+from exactwfa.types import Symbol, Word
 
 _MOST_LETTERS_CHECKED = 8  # nobody would redo a longer product by hand
+_MOST_LETTERS_SOUGHT = 4  # each one doubles the states of the search
 
 
 @dataclass(frozen=True)
@@ -142,13 +144,42 @@ def evaluation(name: str, f: Representation, names: Notation, word: Word) -> For
 
 
 def telling_word(f: WFA) -> Word:
-    """A short word to check by hand. It has every letter, and if possible a value other than 0."""
+    """A short word to check by hand: if possible with a value other than 0, and every letter."""
     letters = f.alphabet[:_MOST_LETTERS_CHECKED]
     ends: list[Word] = [(), *((a,) for a in letters[:2])]
     ends += [(a, b) for a in letters[:2] for b in letters[:2]]
     orders = (letters, letters[::-1])
     words = sorted(((*u, *order, *v) for order in orders for v in ends for u in ends), key=len)
-    return next((word for word in words if any(exact_values(f, [word])[0])), words[0])
+    for word in words:
+        if any(exact_values(f, [word])[0]):
+            return word
+    if not f.rank():
+        return words[0]
+    return _nonzero_word(f.minimize())
+
+
+def _nonzero_word(f: WFA) -> Word:
+    """Each letter in turn is required, unless that would leave only words with the value 0."""
+    zero = 0 * f
+    required: list[Symbol] = []
+    found = counterexample(f, zero)
+    for a in f.alphabet:
+        restricted = f.hadamard(_containing([*required, a], f))
+        with_letter = counterexample(restricted, zero)
+        if with_letter:
+            found = with_letter
+            required.append(a)
+        if len(required) == _MOST_LETTERS_SOUGHT:
+            break
+    return found.word if found else ()
+
+
+def _containing(letters: Sequence[Symbol], f: WFA) -> WFA:
+    """It gives 1 to the words that have all these letters. The bits of a state are those seen."""
+    bits = {a: 1 << i for i, a in enumerate(letters)}
+    states = range(2 ** len(letters))
+    arcs = [(seen, a, seen | bits.get(a, 0), 1) for seen in states for a in f.alphabet]
+    return WFA.from_arcs({0: 1}, arcs, {states[-1]: 1}, modulus=f.modulus)
 
 
 def trial_rows(

@@ -11,11 +11,13 @@ from typing import Generic, TypeVar
 from exactwfa.display.blocks import Block
 from exactwfa.display.latex_characters import LATEX_FONTS
 from exactwfa.display.writers import HtmlWriter, LatexWriter, MarkdownWriter, TextWriter
-from exactwfa.errors import InputError
+from exactwfa.errors import InputError, LimitError
 
 Result = TypeVar("Result", covariant=True)
 
 STYLES = ("text", "markdown", "latex", "html", "pdf")
+# How TeX says that a box is over 5.7 m wide, or that a line or a formula outgrew its memory.
+_TOO_LARGE_FOR_TEX = ("Dimension too large", "Unable to read an entire line", "capacity exceeded")
 _LATEX_OPENING = rf"""\documentclass{{article}}
 {LATEX_FONTS}\usepackage[a4paper, margin=2cm]{{geometry}}
 \usepackage{{graphicx}}
@@ -146,6 +148,8 @@ class Document(Generic[Result]):
         ------
         InputError
             If pdfLaTeX is not installed, or fails.
+        LimitError
+            If a formula or a table is too large for TeX, as a matrix of long fractions can be.
         """
         import subprocess
         from tempfile import TemporaryDirectory
@@ -158,6 +162,14 @@ class Document(Generic[Result]):
             source.write_text(self.latex(), encoding="utf-8")
             command = [program, "-interaction=nonstopmode", "-halt-on-error", source.name]
             done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+            said = done.stdout + done.stderr
+            if done.returncode and any(sign in said for sign in _TOO_LARGE_FOR_TEX):
+                widest = max(map(len, self.text().split("\n")))
+                raise LimitError(
+                    "a formula or a table is too large for a PDF: the widest has "
+                    f"{widest:,} characters in a line. Write the document as HTML or as text, or "
+                    "choose an example with fewer states or shorter weights"
+                )
             if done.returncode:
                 cause = done.stdout.partition("\n! ")[2].partition("\n")[0]
                 raise InputError(f"pdflatex failed: {cause}")

@@ -28,7 +28,8 @@ from exactwfa.display.tikz import picture
 from exactwfa.kernels.representation import Representation
 
 _LINE_WIDTH = 88  # in characters of plain text
-_ROWS_ON_A_PAGE = 30
+_LINES_ON_A_PAGE = 30  # of a table
+_CELL_WIDTH = 80  # in characters; LaTeX wraps a longer text
 # A browser would start a line with the comma that follows a formula.
 _FORMULA_WITH_PUNCTUATION = re.compile(r"<math(?:(?!</math>).)*</math>[.,:;]")
 _IN_A_ROW = "display:flex; flex-wrap:wrap; gap:1em 2em; place-content:center; place-items:center"
@@ -54,6 +55,24 @@ def _in_lines(items: Sequence[Math]) -> Iterator[list[Math]]:
     yield line
 
 
+def _lines_of_cell(cell: Line) -> int:
+    """About how many it takes in LaTeX. A formula is never wrapped."""
+    return 1 + len(cell) // _CELL_WIDTH if isinstance(cell, str) else 1
+
+
+def _in_pages(rows: Sequence[str], heights: Sequence[int]) -> Iterator[list[str]]:
+    page: list[str] = []
+    used = 0
+    for row, height in zip(rows, heights, strict=True):
+        if page and used + height > _LINES_ON_A_PAGE:
+            yield page
+            page = []
+            used = 0
+        page.append(row)
+        used += height
+    yield page
+
+
 def _embedded(f: Representation, format: str, media_type: str) -> str:
     """The diagram as an address that holds the picture itself, so a document stays one file."""
     return f"data:{media_type};base64,{b64encode(rendered(clearest_graph(f), format)).decode()}"
@@ -75,7 +94,7 @@ class Writer(ABC):
                 cells = [list(map(self.line, row)) for row in block.rows]
                 for i, j in block.marked:
                     cells[i][j] = self.marked(block.rows[i][j])
-                return self.table(cells, block.is_prose)
+                return self.table(cells, block)
             case Diagram():
                 return self.diagram(block.automaton)
             case Together():
@@ -119,7 +138,8 @@ class Writer(ABC):
     def formulas(self, items: Sequence[Math]) -> str: ...
 
     @abstractmethod
-    def table(self, cells: list[list[str]], to_left: bool) -> str: ...
+    def table(self, cells: list[list[str]], table: Table) -> str:
+        """`cells` are those of the table, already written in this style."""
 
 
 class TextWriter(Writer):
@@ -144,8 +164,8 @@ class TextWriter(Writer):
         indented = ([y for x in line for y in ("    ", x.text)] for line in _in_lines(items))
         return "\n".join(map(str.rstrip, "\n\n".join(map(side_by_side, indented)).split("\n")))
 
-    def table(self, cells: list[list[str]], to_left: bool) -> str:
-        return aligned(cells, to_left=to_left)
+    def table(self, cells: list[list[str]], table: Table) -> str:
+        return aligned(cells, to_left=table.is_prose)
 
     def diagram(self, f: Representation) -> str:
         return "\n".join(f"    {line}" for line in arrows_in_words(f))
@@ -172,8 +192,8 @@ class MarkdownWriter(Writer):
         lines = (r" \qquad ".join(map(Math.markdown, line)) for line in _in_lines(items))
         return "\n\n".join(f"$$\n{line}\n$$" for line in lines)
 
-    def table(self, cells: list[list[str]], to_left: bool) -> str:
-        return aligned(cells, "pipe", to_left=to_left)
+    def table(self, cells: list[list[str]], table: Table) -> str:
+        return aligned(cells, "pipe", to_left=table.is_prose)
 
     def diagram(self, f: Representation) -> str:
         # Several readers of Markdown refuse an embedded SVG.
@@ -200,16 +220,24 @@ class LatexWriter(Writer):
         boxes = (self._fitted(self.math(item)) for item in items)
         return self._centered("\\hskip 2em\n".join(boxes))
 
-    def table(self, cells: list[list[str]], to_left: bool) -> str:
-        header, *rows = (" & ".join(row) + r" \\" for row in cells)
-        columns = "l|" + ("l" if to_left else "r") * (len(cells[0]) - 1)
+    def table(self, cells: list[list[str]], table: Table) -> str:
+        wrapped = (map(self._wrapped, *pair) for pair in zip(cells, table.rows, strict=True))
+        header, *rows = (" & ".join(row) + r" \\" for row in wrapped)
+        columns = "l|" + ("l" if table.is_prose else "r") * (len(cells[0]) - 1)
         stretch = 1.4 if any(r"\frac" in row for row in rows) else 1.2  # or fractions touch
         opening = rf"\def\arraystretch{{{stretch}}}\begin{{tabular}}{{{columns}}}"
+        heights = [max(map(_lines_of_cell, row)) for row in table.rows[1:]]
         pages = (
-            [opening, header + r" \hline", *rows[start : start + _ROWS_ON_A_PAGE], r"\end{tabular}"]
-            for start in range(0, len(rows) or 1, _ROWS_ON_A_PAGE)
+            [opening, header + r" \hline", *page, r"\end{tabular}"]
+            for page in _in_pages(rows, heights)
         )
         return self._centered("\n\n".join(self._fitted("\n".join(page)) for page in pages))
+
+    @staticmethod
+    def _wrapped(written: str, cell: Line) -> str:
+        if _lines_of_cell(cell) == 1:
+            return written
+        return rf"\parbox[t]{{0.85\linewidth}}{{\raggedright {written}\strut}}"
 
     def diagram(self, f: Representation) -> str:
         drawing, _ = picture(f)
@@ -259,8 +287,8 @@ class HtmlWriter(Writer):
     def formulas(self, items: Sequence[Math]) -> str:
         return f'<p style="{_IN_A_ROW}">{"".join(map(self.math, items))}</p>'
 
-    def table(self, cells: list[list[str]], to_left: bool) -> str:
-        return aligned(cells, "unsafehtml", to_left=to_left)
+    def table(self, cells: list[list[str]], table: Table) -> str:
+        return aligned(cells, "unsafehtml", to_left=table.is_prose)
 
     def diagram(self, f: Representation) -> str:
         source = _embedded(f, "svg", "image/svg+xml")

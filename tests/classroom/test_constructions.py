@@ -53,12 +53,46 @@ def test_dependencies_are_shown_with_the_users_numbers():
     assert "(p + 1) y(\\e)" in ew.explain(powers(sympy.Symbol("p") + 1)).text()
 
 
-@pytest.mark.parametrize("kind", ["build", "minimize", "realize", "realize-outputs"])
+def checked_word(document):
+    return re.search(r"f\((\S+)\) =", document.text().partition("Check.")[2])[1].replace("\\e", "")
+
+
+@pytest.mark.parametrize("kind", ["build", "minimize", "minimize-diagram"])
 @pytest.mark.parametrize("difficulty", ["easy", "medium", "hard"])
-def test_the_word_of_a_check_has_every_letter(kind, difficulty):
+def test_the_word_of_a_check_has_a_value_and_as_many_letters_as_any(kind, difficulty):
     for seed in range(8):
-        check = ew.exercise(kind, seed, difficulty).solution.text().partition("Check.")[2]
-        assert set(re.search(r"f\((\S+)\) =", check)[1]) == {"a", "b"}
+        task = ew.exercise(kind, seed, difficulty)
+        f, word = task.automaton, checked_word(task.solution)
+        assert f(word) != 0
+        assert len(set(word)) == max(len(set(w)) for w in ew.words_up_to("ab", 7) if f(w))
+
+
+@pytest.mark.parametrize("kind", ["realize", "realize-outputs"])
+@pytest.mark.parametrize(("difficulty", "size"), [("easy", 2), ("medium", 3), ("hard", 4)])
+def test_the_entry_of_a_check_has_a_value_and_as_many_letters_as_any(kind, difficulty, size):
+    ends = ["", "a", "b", "ab"][:size]
+    words = [u + x + v for u in ends for x in ("", "a", "b") for v in ends]
+    for seed in range(8):
+        task = ew.exercise(kind, seed, difficulty)
+        text = " ".join(task.solution.text().split())
+        assert re.search(r" is (\S+)\. It belongs to the word", text)[1] != "0"
+        most = max(len(set(w)) for w in words if task.automaton(w)) if kind == "realize" else 2
+        assert len(set(checked_word(task.solution))) == most
+
+
+@pytest.mark.parametrize("modulus", [None, 2])
+@pytest.mark.parametrize(
+    ("words", "best"),
+    [
+        (["", "aaaa", "bbbbabbbb"], "bbbbabbbb"),
+        (["", "a", "ccbbcc", "bbacc"], "bbacc"),
+        (["", "bb"], "bb"),
+        ([""], ""),
+    ],
+)
+def test_a_check_finds_a_rare_word_with_a_value(words, best, modulus):
+    f = ew.WFA.from_words(dict.fromkeys(words, 1), "abc", modulus=modulus)
+    assert checked_word(ew.explain(f)) == checked_word(ew.explain(f, f)) == best
 
 
 def test_the_word_of_a_check_has_three_letters_if_there_are_three():

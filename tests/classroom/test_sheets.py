@@ -11,7 +11,8 @@ from exactwfa.classroom import marking
 from exactwfa.classroom.class_tables import csv_text
 from exactwfa.classroom.exercises import KINDS
 from exactwfa.classroom.sheets import Sheet
-from exactwfa.display.blocks import Together
+from exactwfa.display.blocks import Table, Together
+from exactwfa.display.document import Document
 from tests.pages import needs
 
 STORED = Path(__file__).parent / "version_1"
@@ -124,3 +125,20 @@ def test_html_names_the_student_beside_each_problem():
 @pytest.mark.parametrize("kind", ["rank", "quantize"])
 def test_the_sheet_asks_for_answers_without_reasons(kind):
     assert "without your reasons" in Sheet([(kind, "easy")], ["Ada"], 0).handout("Week").text()
+
+
+@needs("pdflatex")
+@needs("pdftotext")
+@pytest.mark.parametrize("count", [1, 29])
+def test_long_answers_in_a_key_are_wrapped_and_not_shrunk(tmp_path, count):
+    key = Sheet([("evaluate", "easy")] + [("minimize", "hard")] * count, [""], 3).key("Week")
+    table = next(block for block in key.blocks if isinstance(block, Table))
+    (tmp_path / "key.pdf").write_bytes(Document([table, "Text"]).pdf())
+    done = subprocess.run(
+        ["pdftotext", "-bbox", "key.pdf", "-"], cwd=tmp_path, capture_output=True, check=True
+    )
+    boxes = re.findall(r'yMin="(\S+)" xMax="\S+" yMax="(\S+)">(final|Text)<', done.stdout.decode())
+    assert len(boxes) == count + 1
+    heights = [float(bottom) - float(top) for top, bottom, _ in boxes]
+    assert min(heights) > 0.95 * max(heights)
+    assert max(float(bottom) for _, bottom, _ in boxes) < 842 - 50  # A4, less the margin

@@ -41,3 +41,12 @@ def test_matrices_stand_side_by_side_in_text():
 )
 def test_the_latex_compiles_and_fits_the_page(tmp_path, document):
     assert not re.search(r"Overfull .[hv]box \(\d{3}", compiled(document().latex(), tmp_path))
+
+
+@needs("pdflatex")
+@pytest.mark.parametrize("n", [20, 30])
+def test_a_matrix_that_is_too_wide_for_tex_is_refused_by_name(n):
+    f = dense(n, 0)
+    document = ew.explain(ew.hankel(f, *ew.complete_basis(f)))
+    with pytest.raises(ew.LimitError, match=r"too large for a PDF.* characters in a line.*HTML"):
+        document.pdf()
