@@ -39,14 +39,18 @@ def _steps() -> steps.Steps:
 
 @claim(
     "X1",
-    "From outside both sources: Balle, Panangaden and Precup, *Singular value automata and approximate minimization*, as we recall it; we did not have that paper at hand",
-    "From outside the two sources: the squared l2 error of a truncated singular value automaton is at most the sum of the discarded squared singular values",
+    "From outside both sources, in our own words",
+    "From outside the two sources, in our own words: the squared l2 error of a truncated singular value automaton is at most the sum of the discarded squared singular values",
 )
 def truncation(cases: int) -> Parts:
     """Let f have a finite l2 norm and the Hankel singular values s₁ ≥ … ≥ sₙ. If g keeps the first k
     states of the singular value automaton of f, then ‖f − g‖² ≤ s²ₖ₊₁ + … + s²ₙ.
 
-    Both Gramians of that automaton are D = diag(s): the sum of φ(w)ᵀ φ(w) over all words is D, and
+    The singular value automaton and its truncation are credited to Balle, Panangaden and Precup, *Singular value automata and
+    approximate minimization*. We did not read that paper. The statement and the proof here are ours, and may differ from theirs.
+    We do not claim that the bound is new.
+
+    Proof: both Gramians of that automaton are D = diag(s): the sum of φ(w)ᵀ φ(w) over all words is D, and
     D = Ω Ωᵀ + Σ Aᵃ D Aᵃᵀ. For a row v put E(v) = v D vᵀ, so that |v Ω|² = E(v) − Σ E(v Aᵃ).
     Split φ = (x₁, x₂) after k states, let y be the features of g, and put z = (x₁ − y, x₂). Then
     f − g = z Ω, and z(w) Aᵃ = z(wa) − (0, h(wa)) with h(wa) = y(w) A₁₂ᵃ. Add up |z(w) Ω|² over the

@@ -430,8 +430,8 @@ def _loops(shared: int, own: int, m: int) -> list[ew.WFA]:
 
 @claim(
     "P16",
-    "Poster, Experiments on Synthetic Data",
-    "For almost all weights, tasks with shared and private states have the ranks that their sizes suggest",
+    "Poster, Experiments on Synthetic Data, in our reading",
+    "The synthetic tasks have the ranks that their shared and private states suggest, for almost all weights (the construction is our reading)",
 )
 def synthetic_ranks(cases: int) -> Parts:
     """Let each of m tasks be the sum of two automata: one with d_S states that all tasks share, except
@@ -464,7 +464,7 @@ def synthetic_ranks(cases: int) -> Parts:
         for shared, own, m in product(range(4), range(4), range(1, 4))
         if shared + own
     ]
-    yield printed(
+    yield ours(
         "for all sizes, and almost all weights",
         on_paper(steps.vandermonde(), for_each(sizes, holds)),
     )

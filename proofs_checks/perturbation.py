@@ -154,15 +154,16 @@ def spherical_noise(cases: int) -> Parts:
 @claim(
     "P15",
     "Poster, Theoretical Insight",
-    "If the noise is small and uniform on a sphere, then with enough maximally related tasks that error is quadratic in it",
+    "With enough maximally related tasks, that error is quadratic in the noise. Condition: the noise is small and has no preferred direction",
 )
 def many_tasks(cases: int) -> Parts:
-    """Let m tasks all have the joint rank R, and let E be uniform on a sphere, with x = ‖E‖ / s_R fixed and at most 1/2.
-    As m grows, the first term of the bound tends to 0. For large m, the error is at most 4 x² with probability at least 1 − δ.
+    """Let m tasks each have the rank R, which is also their joint rank. As m grows, the first term of the bound of P13 tends to 0,
+    and the error of the subspace is quadratic in x = ‖E‖ / s_R instead of linear.
 
-    The poster draws this from its theorem, so it takes over the condition of P13. We do not show that the noise of
-    empirical Hankel blocks meets that condition. Without it the conclusion fails: if all tasks have the same M and the same E, the subspace
-    turns just as far as for one task.
+    Condition: E is uniform on a sphere, as in P13, and x is fixed and at most 1/2. For large m, the error is then at most 4 x² with
+    probability at least 1 − δ. The poster draws its statement from its theorem, so it may well mean that theorem's condition, which our
+    transcription lacks. Some condition is needed: if all tasks have the same M and the same E, the subspace turns just as far as for
+    one task, and the error stays about √2 x. We do not show that the noise of empirical Hankel blocks meets the condition.
 
     Proof: with m tasks of S columns each, d₂ = m S, while R stays the same. By the
     proof of P14, the error is at most 4 c x + 2 x² with probability 1 − δ, and c tends to 0. The test has 400 tasks.
@@ -170,7 +171,8 @@ def many_tasks(cases: int) -> Parts:
     m, rows, columns, rank, log, x = sympy.symbols("m P S R L x", positive=True)
     bound = 4 * (sympy.sqrt((rows * rank + 2 * log) / (rows * m * columns)) * x + x**2)
     yield printed(
-        "the bound tends to 4 ‖E‖² / s_R²", identity(sympy.limit(bound, m, sympy.oo), 4 * x**2)
+        "for a fixed x, the bound tends to 4 x²",
+        identity(sympy.limit(bound, m, sympy.oo), 4 * x**2),
     )
 
     def exceeds(tasks: int) -> Iterator[bool]:
@@ -181,17 +183,17 @@ def many_tasks(cases: int) -> Parts:
                 perturbation_bound(matrix, _on_sphere(rng, matrix, 2, 0.02), 2).error > 4 * 0.02**2
             )
 
-    yield printed(
-        "with such noise and enough tasks, the true error is below that",
-        on_paper(steps.spherical_noise(), rarely(exceeds(400), DELTA)),
-    )
     size = Fraction(1, 100)
     case: dict[str, Real] = {"each M": "e₁e₁ᵀ", "each E": "x e₂e₁ᵀ", "x": size, "4 x²": 4 * size**2}
-    yield aside(
-        "so it is with any noise",
+    yield printed(
+        "with enough tasks the error is below that, with no condition on E",
         exactly(
             lambda t: case | {"error for every m": _turn(t, size)},
             lambda found: found["error for every m"] <= float(4 * size**2),
         ),
+    )
+    yield conditioned(
+        "so it is for E uniform on a sphere, and x ≤ 1/2",
+        on_paper(steps.spherical_noise(), rarely(exceeds(400), DELTA)),
     )
     yield variant("so it is with one task", rarely(exceeds(1), DELTA))

@@ -12,8 +12,8 @@ HEADER = """# Claims
 
 This page checks statements from two sources. The P claims are from the poster *Multitask Spectral Learning of
 Weighted Finite Automata* by G. Rabusseau, B. Balle and J. Pineau (2017). The S claims are from A. Kornai's
-lecture slides on the algorithmic compression of weighted languages (2024). The V claims are our own, and X1
-comes from outside both sources.
+lecture slides on the algorithmic compression of weighted languages (2024). The V claims are our own, and so are
+the statements of P11, S11 and X1. X1 comes from outside both sources.
 
 **What we read.** We read only machine transcriptions of the poster and of the slides. They have no figures,
 some formulas are garbled, and many lines of the poster are cut off. For the tables of the slides we also used

@@ -103,14 +103,15 @@ def list_table(cases: int) -> Parts:
 
 @claim(
     "S11",
-    "Slides, Summary So Far, and List Models",
-    "The slides' cost formulas give the three list rows of the hub table. Condition: E also counts the entropy, and an arc from the start names one state",
+    "Ours, about the slides Summary So Far, List Models, and Hub/Hogy Models",
+    "Our own statement: the slides' cost formulas give the three list rows of the hub table. Condition: E also counts the entropy, and an arc from the start names one state",
 )
 def cost_formulas(cases: int) -> Parts:
-    """The residual is E = k · KL for k values, and an arc costs 2 log₂ s + b bits with s states.
+    """The three list rows of the table of hub models follow from two formulas of the slides: the residual is E = k · KL for k values,
+    and an arc costs 2 log₂ s + b bits with s states.
 
-    These are definitions, and so neither true nor false. The slides do not say that the table of hub models uses them unchanged;
-    that is our statement, and we check it on the three list rows of that table.
+    The formulas are definitions, and so neither true nor false. The slides do not say that the table uses them unchanged.
+    That is our statement, so its failure refutes nothing in the slides.
 
     Condition: two conventions that the slides do not print. The table's E is the whole cost of the data, k (KL + H_q), where the text
     speaks of the extra cost alone; the KL is in nats and H_q in bits. And an arc from the start state does not name its source, so
@@ -251,7 +252,7 @@ def _noise_misses(counts: Weights, figure: float, cases: int) -> Iterator[bool]:
 def noise_of_proquants(cases: int) -> Parts:
     """The KL between two random halves of the proquants is about 7e-5.
 
-    The figure is one unseeded draw, so no exact counterexample can exist. We toss each token into
+    The slides' figure comes from one random split, so no exact counterexample can exist. We toss each token into
     a half, and accept anything within a factor of 2, in bits or in nats, without the singular terms.
     For k words and N tokens, the chi-square law predicts 2 (k − 1) / N nats, or 1.7e-5 bits.
     """
@@ -293,13 +294,14 @@ def noise_of_stems(cases: int) -> Parts:
 @claim(
     "S16",
     "Slides, Uniform Quantization, and Hogy",
-    "24% of the slides' 160 prefix and suffix pairs never occur, and one word is 40% of the data, to the nearest ten",
+    "24% of the slides' 160 prefix and suffix pairs never occur, and one word is 37.7% of the data, which the slides give as 40%",
 )
 def shares(cases: int) -> Parts:
     """Zeros are 24% of the table of 160 proquants, and hogy provides 40% of the data.
 
     The public counts have 10 prefixes and 17 suffixes. They fill 160 cells if kor and mikor, which never
-    share a prefix, are taken as one.
+    share a prefix, are taken as one. In these counts hogy has 37.7% of the tokens. That agrees with the slide only if
+    40% is rounded to the nearest ten, which is our reading.
     """
     p = normalized(proquants())
     yield printed(
@@ -307,6 +309,9 @@ def shares(cases: int) -> Parts:
     )
     yield printed(
         "hogy, to the nearest ten percent", table({"percent": "4e1"}, lambda t, _: 100 * p["hogy",])
+    )
+    yield corrected(
+        "hogy provides 37.7%", table({"percent": "37.7"}, lambda t, _: 100 * p["hogy",])
     )
     cells = len({word[:-1] for word in p}) * len({word[-1] for word in p})
     yield aside(
