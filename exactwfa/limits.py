@@ -58,8 +58,8 @@ MAX_COQ_STATES = 1_000  # of the model
 MAX_COQ_SIZE = 4_000  # letters, inputs or outputs; a longer list strains Coq's stack
 MAX_COQ_ENTRIES = 5_000_000  # of the matrices of the model, whose zeros Coq writes out
 MAX_COQ_WEIGHT_BITS = 10_000  # of a numerator or denominator, which Coq then reads in 6 s
-MAX_COQ_BITS = 3_000_000  # of all weights and witnesses, plus 16 for each: about 3 GB in coqc
-MAX_COQ_SECONDS = 300  # that coqc is estimated to take
+MAX_COQ_BITS = 6_500_000  # of all weights and witnesses, plus 16 for each: about 4 GB in coqc
+MAX_COQ_SECONDS = 330  # that coqc is estimated to take; long weights take a quarter less
 
 # Testing numerical code
 # States over all positions and channels of a Chain: about 3 GB. For linear attention it counts the

@@ -263,3 +263,9 @@ def test_long_weights_are_refused_before_the_model_is_minimized(monkeypatch):
     monkeypatch.delattr(ew.WFA, "minimize")
     with pytest.raises(ew.LimitError, match="Coq"):
         ew.certificate(f, format="coq")
+
+
+@pytest.mark.parametrize(("n", "alphabet"), [(110, "ab"), (64, "abcdefgh")])
+def test_dense_float64_models_that_coq_checks_in_a_minute_are_not_refused(n, alphabet):
+    f = dense(n, 0, alphabet, weight=lambda rng: Fraction(rng.gauss(0, 1)))
+    assert f"({n} <= n)%N" in ew.certificate(f, format="coq")
