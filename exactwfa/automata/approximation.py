@@ -15,6 +15,7 @@ from exactwfa.errors import InputError, UndecidedError, require_choice, to_count
 from exactwfa.kernels.algebra.linear import subtract
 from exactwfa.kernels.analysis.balancing import Truncation
 from exactwfa.kernels.analysis.norms import enclosed_norm
+from exactwfa.kernels.analysis.padding import Paddings
 from exactwfa.kernels.representation import Representation
 from exactwfa.types import WeightLike
 
@@ -136,7 +137,8 @@ def _in_hankel_norm(f: WFA, size: int | fmpq) -> Approximation:
 
     minimal = f.minimize().representation
     hankel_norm.require_one_letter(minimal)
-    best = hankel_norm.optimum(minimal, balancing(f), size)
+    balancing(f)  # which refuses a function that has no singular values
+    best = hankel_norm.optimum(Paddings(minimal, continuous=False), size)
     return Approximation(WFA.from_representation(best.short), best.error, best.bound, "hankel")
 
 

@@ -33,6 +33,12 @@ def congruence(a: arb_mat, x: arb_mat) -> arb_mat:
     return a * x * a.transpose()
 
 
+def scaled_on_both_sides(scales: Sequence[arb], matrix: arb_mat) -> arb_mat:
+    """The congruence with a diagonal matrix."""
+    rows = zip(scales, matrix.tolist(), strict=True)
+    return arb_mat([[a * x * b for x, b in zip(row, scales, strict=True)] for a, row in rows])
+
+
 def norm_bound(matrix: arb_mat) -> arb:
     """An upper bound on the Frobenius norm, and so on the spectral norm."""
     row = arb_mat([matrix.entries()])

@@ -9,6 +9,7 @@ import math
 from functools import reduce
 
 from exactwfa.arithmetic.lists import is_listlike
+from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.weights import ONE, Convert, Scalar, to_scalar
 from exactwfa.errors import InputError, inside
 from exactwfa.kernels.construct import to_matrix, to_row
@@ -19,6 +20,7 @@ from exactwfa.linalg.solving.solve import determinant, inverse
 from exactwfa.systems.realizations import LETTER, StateSpace, as_rows, from_ratios
 
 _SECTION = 6  # coefficients: b0, b1, b2, a0, a1, a2
+_VARIABLES = "s", "z"  # of transfer functions
 _SAME_TIME = 1e-9  # sampling times this close, as 0.3 and 3 * 0.1 are, differ only by rounding
 
 
@@ -34,10 +36,24 @@ def _static(direct: Matrix) -> StateSpace:
 def gain(given: object, unit: Matrix) -> StateSpace:
     """A matrix with a row for each output, or a number, which stands for that multiple of unit."""
     with inside("the gain"):
-        if not is_listlike(given):
-            return _static(unit.scaled(to_scalar(given)))
-        matrix = to_matrix(as_rows(given), None, None)
-    return _static(matrix.T)
+        if is_listlike(given):
+            matrix = to_matrix(as_rows(given), None, None).T
+        else:
+            matrix = unit.scaled(to_scalar(given))
+        _require_constant(matrix)
+    return _static(matrix)
+
+
+def _require_constant(matrix: Matrix) -> None:
+    """Whoever writes 1/s means an integrator, and not a constant with a parameter s."""
+    symbolic = (x for _, _, x in matrix.entries() if isinstance(x, RationalFunction))
+    names = {name for x in symbolic for name in x.parameters()}
+    for name in _VARIABLES:
+        if name in names:
+            raise InputError(
+                f"a gain is constant, but this depends on {name}: make it a system with "
+                "LinearSystem.from_transfer_function, or give the parameter another name"
+            )
 
 
 def ones(height: int, width: int) -> Matrix:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.errors import DivergenceError
-from exactwfa.kernels.analysis.norms import enclosed_norm
+from exactwfa.kernels.analysis.norms import continuous_norm, enclosed_norm
 from exactwfa.kernels.representation import Representation
 from exactwfa.systems import stability
 from exactwfa.systems.realizations import StateSpace
@@ -23,7 +23,7 @@ def h2_norm(minimal: StateSpace, continuous: bool) -> Enclosure:
 
 def _norm_without_direct(f: Representation, continuous: bool) -> Enclosure:
     step = f.matrices[0]
-    if not stability.is_stable(f, continuous):
+    if not stability.is_stable(step, continuous):
         reason = stability.instability(step, continuous)
         raise DivergenceError(f"the H2 norm is infinite, since {reason}")
-    return enclosed_norm(stability.Cayley(step).for_norm(f) if continuous else f)
+    return continuous_norm(f) if continuous else enclosed_norm(f)

@@ -500,7 +500,7 @@ class LinearSystem:
         False
         """
         require_rational(self._markov.representation, "the test for stability")
-        return stability.is_stable(self._markov.representation, self._continuous)
+        return stability.is_stable(self._markov.representation.matrices[0], self._continuous)
 
     def impulse_response(self) -> WFA:
         """The sequence D, C B, C A B, C A^2 B, ..., as a function of the letter "a".
@@ -574,7 +574,7 @@ class LinearSystem:
         >>> LinearSystem([[-1]], [1], [3], continuous=True).singular_values()
         [Enclosure(1.50000000000000)]
         """
-        return list(self._reduction.balancing.values)
+        return list(self._reduction.singular_values)
 
     @cached_property
     def _reduction(self) -> Reduction:

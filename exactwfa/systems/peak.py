@@ -2,26 +2,26 @@
 
 Let a positive diagonal S satisfy both Lyapunov inequalities of a system strictly. Then its first
 states are stable, and err by at most twice the sum of the rest of S (Enns and Glover; in discrete
-time, Hinrichsen and Pritchard). The computed basis is only nearly balanced, but a slightly damped
-copy of the system does satisfy the inequalities in it. So the bound has three terms: from the
-system to the damped copy, from there to its first states, and from those to the rounded weights.
+time, Hinrichsen and Pritchard). Here S holds the singular values of a padded system. The computed
+basis is only nearly balanced, but a slightly damped copy of the system does satisfy the
+inequalities in it. So the bound has three terms: from the system to the damped copy, from there to
+its first states, and from those to the rounded weights.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from flint import arb, arb_mat
 
 from exactwfa.arithmetic.enclosure import Enclosure, dyadic
 from exactwfa.arithmetic.precision import working_bits, working_precision
-from exactwfa.errors import DivergenceError, UndecidedError
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg import balls
 from exactwfa.linalg.gramians.singular_values import Spectrum
-from exactwfa.linalg.matrix import Matrix
 
+_GUARD_BITS = 64  # beyond those to which the basis is balanced
 _SHARE = 1e-4  # of the middle term, which each of the others may add
 
 
@@ -62,14 +62,28 @@ class _Centre:
 class DampedSystem:
     """The damped copy of a minimal, stable system, in a nearly balanced basis."""
 
-    def __init__(self, f: Representation, balanced: Spectrum, continuous: bool) -> None:
+    def __init__(
+        self,
+        f: Representation,
+        padded: Representation,
+        balanced: Spectrum,
+        bits: int,
+        continuous: bool,
+    ) -> None:
+        """The basis balances the padded system, to about so many bits."""
         self.continuous = continuous
-        self.bits = balanced.bits
+        self.bits = bits + _GUARD_BITS
+        n = f.n_states
+        with working_precision(balanced.bits):
+            back = balanced.basis.solve(balls.identity(n), nonstop=True)
+            precise = _Balls.of(padded).between(back, balanced.basis)
         with working_precision(self.bits):
-            self.diagonal = [value.mid() for value in balanced.values]
-            back = balanced.basis.solve(balls.identity(f.n_states), nonstop=True)
-            system = _Balls.of(f).between(back, balanced.basis)
-            self.system = _damped(system, self.diagonal, continuous)
+            self.diagonal = [(+value).mid() for value in balanced.values]
+            whole = _Balls(*(part * 1 for part in precise))  # which rounds them
+            own_inputs = arb_mat(f.n_inputs, padded.n_inputs, 1)
+            own_outputs = arb_mat(padded.n_outputs, f.n_outputs, 1)
+            system = _Balls(own_inputs * whole.initial, whole.step, whole.final * own_outputs)
+            self.system = _damped(system, _imbalance(whole, self.diagonal, continuous), continuous)
             self.distance = _Centre(self.system, continuous).distance(system)
 
 
@@ -106,18 +120,23 @@ def _loss(a: arb_mat, x: arb_mat, continuous: bool) -> arb_mat:
     return -(product + product.transpose())
 
 
-def _damped(system: _Balls, diagonal: list[arb], continuous: bool) -> _Balls:
-    """S misses each equation by less than e S, and damping by e gains more than that."""
+def _imbalance(system: _Balls, diagonal: list[arb], continuous: bool) -> arb:
+    """An e such that S misses each equation by less than e S."""
     s = balls.diagonal_matrix(diagonal)
-    scales = balls.diagonal_matrix([x.rsqrt() for x in diagonal])
+    scales = [x.rsqrt() for x in diagonal]
     initial, step, final = system
     e = arb(2) ** -(4 * working_bits())  # so that the inequalities are strict
     for a, factor in (step, final), (step.transpose(), initial.transpose()):
         residual = _loss(a, s, continuous) - factor * factor.transpose()
-        e += balls.norm_bound(balls.congruence(scales, residual))
-    e = e.upper()
+        e += balls.norm_bound(balls.scaled_on_both_sides(scales, residual))
+    return e.upper()
+
+
+def _damped(system: _Balls, e: arb, continuous: bool) -> _Balls:
+    """It gains more than e S in each equation. Without the padding, it gains more still."""
+    initial, step, final = system
     if continuous:
-        return _Balls(initial, step - balls.identity(len(diagonal)) * e, final)
+        return _Balls(initial, step - balls.identity(step.nrows()) * e, final)
     return _Balls(*(part / (1 + e) for part in system))
 
 
@@ -132,36 +151,25 @@ def _resolvent_bound(a: arb_mat, continuous: bool) -> arb:
     if not n:
         return arb(0)
 
-    def symmetric(y: arb_mat) -> arb_mat:
-        return (y.mid() + y.mid().transpose()).mid() / 2
-
-    def is_enough(y: arb_mat) -> bool:
-        return bool(balls.norm_bound(_loss(a, symmetric(y), continuous) - balls.identity(n)) < 0.5)
-
     if not balls.norm_bound(a).is_finite():
         return arb("inf")
-    try:
-        y = _lyapunov_guess(a.mid(), continuous, is_enough)
-    except (DivergenceError, UndecidedError, ZeroDivisionError):
-        return arb("inf")
-    if not is_enough(y):
-        return arb("inf")
-    return balls.norm_bound(symmetric(y)) * (4 if continuous else 2 + 2 * balls.norm_bound(a))
+    for guess in _lyapunov_guesses(a.mid(), continuous):
+        y = (guess.mid() + guess.mid().transpose()).mid() / 2
+        if balls.norm_bound(_loss(a, y, continuous) - balls.identity(n)) < 0.5:
+            return balls.norm_bound(y) * (4 if continuous else 2 + 2 * balls.norm_bound(a))
+    return arb("inf")
 
 
-def _lyapunov_guess(a: arb_mat, continuous: bool, is_enough: Callable[[arb_mat], bool]) -> arb_mat:
-    """A matrix whose loss is near I. Continuous time goes through the Cayley transform."""
-    from exactwfa.linalg.gramians.gramian import gramian  # which imports NumPy
+def _lyapunov_guesses(a: arb_mat, continuous: bool) -> Iterator[arb_mat]:
+    """Matrices whose loss may be near I: in floats, and then with longer numbers."""
+    from exactwfa.linalg.gramians import guesses  # which imports NumPy
 
-    def exact(matrix: arb_mat) -> Matrix:
-        rows = matrix.mid().tolist()
-        return Matrix.from_lists([list(map(dyadic, row)) for row in rows], len(rows))
-
-    factor = identity = balls.identity(a.nrows())
-    if continuous:
+    constant = identity = balls.identity(a.nrows())
+    yield guesses.on_balls(guesses.by_doubling(balls.to_floats(a), continuous), 1)(identity)
+    if continuous:  # by the Cayley transform
         sizes = [balls.magnitude(x) for x in balls.diagonal(a * a.transpose())]
         c = arb(2) ** ((min(sizes) + max(sizes)) // 4)  # amid the poles
-        inverse = (identity * c - a).solve(identity, algorithm="approx")
+        inverse = (identity * c - a).solve(identity, nonstop=True, algorithm="approx")
         a = inverse * (2 * c) - identity
-        factor = inverse * (2 * c).sqrt()
-    return gramian([exact(a)], exact(factor)).enclosure(is_enough)
+        constant = inverse * inverse.transpose() * (2 * c)
+    yield guesses.by_precise_doubling(a, working_bits())(constant)

@@ -121,3 +121,11 @@ def test_the_distance_is_the_h2_norm_of_the_difference():
     for other, reason in (LAG + 1, "D is not"), (unstable, "pole at 1"), (system(1 / s), "axis"):
         with pytest.raises(ew.DivergenceError, match=reason):
             ew.l2_distance(LAG, other)
+
+
+@pytest.mark.parametrize("gain", [1 / s, [[k * s]], sympy.Symbol("z", positive=True) - 1])
+def test_a_transfer_function_is_not_taken_for_a_constant_gain(gain):
+    plant = LinearSystem([[-1]], [1], [1], continuous=True)
+    for connect in (plant.__mul__, plant.__rmul__, plant.__add__, plant.feedback):
+        with pytest.raises(ew.InputError, match="from_transfer_function"):
+            connect(gain)

@@ -20,12 +20,6 @@ from exactwfa.ngrams import BackoffModel
 from exactwfa.ngrams.tables import Tables
 
 
-def tokens_per_sentence(model: BackoffModel) -> Enclosure:
-    """The mean number of words, and one for the end."""
-    tokens = means_of(model.tables).tokens
-    return NarrowInterval(tokens.lower, tokens.upper)
-
-
 def divergence(p: object, q: object, unit: str, per: str, *, is_kl: bool) -> Enclosure:
     """The KL or the cross-entropy. The entropy is the cross-entropy of p with itself."""
     require_choice(unit, ("bits", "nats"), "unit")

@@ -21,7 +21,7 @@ from exactwfa.kernels.analysis.norms import norm
 from exactwfa.kernels.representation import Representation, require_rational
 from exactwfa.limits import MAX_SINGULAR_VALUES, require_at_most
 from exactwfa.linalg import balls
-from exactwfa.linalg.gramians.singular_values import SingularValues, Spectrum
+from exactwfa.linalg.gramians.singular_values import Enclosing, SingularValues, Spectrum
 from exactwfa.linalg.matrix import Matrix
 
 Distance = Callable[[Representation, Representation], Enclosure]
@@ -30,25 +30,32 @@ _GUARD_DIGITS, _EXTRA_DIGITS = 5, (0, 3, 8, 20, 50)
 _NEGLIGIBLE = Fraction(1, 1000)
 
 
+def gramians(f: Representation, continuous: bool) -> tuple[Enclosing, Enclosing]:
+    """P and Q. It raises DivergenceError unless the automaton is stable."""
+    from exactwfa.linalg.gramians.gramian import gramian  # which imports NumPy
+
+    p, q = (gramian(side.matrices, side.final, continuous) for side in (f.transposed(), f))
+    return p.enclosure, q.enclosure
+
+
 class Balancing:
     """For a minimal automaton. It raises DivergenceError if the l2 norm is infinite."""
 
-    def __init__(self, minimal: Representation) -> None:
-        from exactwfa.linalg.gramians.gramian import gramian  # which imports NumPy
-
+    def __init__(self, minimal: Representation, continuous: bool = False) -> None:
         require_rational(minimal, "a singular value")
         require_at_most(MAX_SINGULAR_VALUES, minimal.n_states, "singular values to enclose")
         self.values: list[Enclosure] = []
         self._initial = minimal.initial
         if minimal.n_states:
             try:
-                p, q = (gramian(f.matrices, f.final) for f in (minimal.transposed(), minimal))
+                self.gramians = gramians(minimal, continuous)
             except UndecidedError:
-                norm(minimal)  # on the very edge, only its exact sum can prove divergence
+                if not continuous:
+                    norm(minimal)  # on the very edge, only its exact sum can prove divergence
                 raise UndecidedError(
                     "the l2 norm is finite, but too ill conditioned to enclose the singular values"
                 ) from None
-            self._spectra = SingularValues(p.enclosure, q.enclosure, minimal.n_states)
+            self._spectra = SingularValues(*self.gramians, minimal.n_states)
             self.values = self._spectra.enclosures
 
     def bound(self, states: int) -> Enclosure:

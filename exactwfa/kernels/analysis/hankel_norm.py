@@ -2,7 +2,8 @@
 
 The Hankel matrix of an automaton with k states has a rank of at most k, so it is no nearer to that
 of f than singular value k + 1. On one letter some automaton is that near (Adamyan, Arov and Krein).
-`glover.py` guesses it, and the Gramians of the difference prove how near its rounding is.
+`glover.py` guesses it from a padded copy of f, and the Gramians of the difference prove how near
+its rounding is.
 """
 
 from __future__ import annotations
@@ -21,14 +22,12 @@ from exactwfa.arithmetic.weights import real_value
 from exactwfa.errors import DivergenceError, InputError, UndecidedError
 from exactwfa.kernels.algebra.linear import subtract
 from exactwfa.kernels.analysis import glover
-from exactwfa.kernels.analysis.balancing import Balancing, Truncation
+from exactwfa.kernels.analysis.balancing import Balancing, Truncation, gramians
+from exactwfa.kernels.analysis.padding import Paddings
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg import balls
-from exactwfa.linalg.gramians.gramian import gramian
 from exactwfa.linalg.gramians.largest_value import Squares
 from exactwfa.linalg.matrix import Matrix
-
-Discretized = Callable[[Representation], Representation]  # it keeps the singular values
 
 _SLACK = fmpq(1, 10**6)  # by which the error may exceed the least that is possible
 _SHARE = fmpq(1, 1000)  # of the slack, for each step before rounding
@@ -53,24 +52,21 @@ def require_one_letter(minimal: Representation) -> None:
         )
 
 
-def optimum(
-    minimal: Representation,
-    balancing: Balancing,
-    size: int | fmpq,
-    discretized: Discretized | None = None,
-) -> Optimum:
-    """The size is a number of states, or the error to allow.
-
-    Time is continuous if `discretized` is given.
-    """
-    values = balancing.values
-    states = size if isinstance(size, int) else sum(real_value(s.upper) >= size for s in values)
-    if states >= len(values):
-        return Optimum(minimal, Enclosure.of(0), Enclosure.of(0), Enclosure.of(0))
-    limit = real_value(values[states].lower) * (1 + _SLACK)
+def optimum(paddings: Paddings, size: int | fmpq) -> Optimum:
+    """The size is a number of states, or the error to allow."""
+    minimal = paddings.minimal
+    whole = Optimum(minimal, Enclosure.of(0), Enclosure.of(0), Enclosure.of(0))
+    keeps_all = size >= minimal.n_states if isinstance(size, int) else size == 0
+    if keeps_all or not minimal.n_states:
+        return whole
+    padded = paddings.for_size(size)
+    states = padded.states(size)
+    if states == minimal.n_states:
+        return whole
+    limit = padded.least(states) * (1 + _SLACK)
     if not isinstance(size, int):
         limit = min(limit, size)
-    search = _Search(minimal, balancing, states, limit, discretized)
+    search = _Search(minimal, padded.balancing, states, limit, paddings.continuous)
     for bits in _BASIS_BITS:
         with suppress(DivergenceError, UndecidedError):  # a poor guess may not even be stable
             for short in search.roundings(bits):
@@ -82,18 +78,6 @@ def optimum(
     )
 
 
-class _Difference:
-    """It raises DivergenceError unless both automata are stable."""
-
-    def __init__(self, f: Representation, g: Representation) -> None:
-        gap = subtract(f, g)
-        self._gramians = [gramian(h.matrices, h.final).enclosure for h in (gap.transposed(), gap)]
-
-    def squares(self, tolerance: arb) -> Squares:
-        p, q = self._gramians
-        return Squares(p, q, tolerance)
-
-
 class _Search:
     """For an automaton whose error is at most the limit, which is just above a singular value."""
 
@@ -103,15 +87,13 @@ class _Search:
         balancing: Balancing,
         states: int,
         limit: fmpq,
-        discretized: Discretized | None,
+        continuous: bool,
     ) -> None:
         self._minimal = minimal
         self._balancing = balancing
         self._states = states
         self._limit = limit
-        self._continuous = discretized is not None
-        self._discretized = discretized or (lambda f: f)
-        self._whole = self._discretized(minimal)
+        self._continuous = continuous
         self._slack = limit / real_value(balancing.values[states].upper) - 1
         self._slack_bits = int((1 / self._slack).ceil()).bit_length()
 
@@ -160,10 +142,10 @@ class _Search:
         """
         for digits in _TRIAL_DIGITS:
             with suppress(DivergenceError, UndecidedError), working_precision(FIRST_BITS):
-                short, long = (self._discretized(rounded(d)) for d in (digits, digits + 2))
+                gap = subtract(rounded(digits), rounded(digits + 2))
                 room = arb(self._limit * self._slack)
                 unseen = room / 10 ** (digits + 1)
-                squares = _Difference(short, long).squares(unseen**2)
+                squares = Squares(*gramians(gap, self._continuous), unseen**2)
                 drift = (squares.rough[-1].upper() + unseen**2).sqrt()
                 if drift < room:
                     spare = math.floor(float((room / drift).log()) / math.log(10))
@@ -173,13 +155,13 @@ class _Search:
 
     def proven(self, short: Representation) -> Optimum | None:
         try:
-            difference = _Difference(self._whole, self._discretized(short))
+            p, q = gramians(subtract(self._minimal, short), self._continuous)
         except DivergenceError:
             return None
 
         @cache
         def squares(bits: int) -> Squares:
-            return difference.squares(arb(self._limit**2) * arb(2) ** (_SPARED_BITS - bits))
+            return Squares(p, q, arb(self._limit**2) * arb(2) ** (_SPARED_BITS - bits))
 
         bits = max(FIRST_BITS, self._slack_bits + 8 + _SPARED_BITS)
         with working_precision(bits):

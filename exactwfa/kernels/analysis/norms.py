@@ -11,7 +11,9 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from flint import arb, arb_mat, fmpq
 
@@ -36,6 +38,12 @@ from exactwfa.limits import (
     require_at_most,
 )
 from exactwfa.linalg import balls, thresholds
+from exactwfa.linalg.gramians.cayley import discretized
+from exactwfa.linalg.matrix import Matrix
+
+if TYPE_CHECKING:
+    from exactwfa.linalg.gramians.gramian import Gramian
+    from exactwfa.linalg.gramians.substitution import Substituted
 
 _CANCELLED_BITS = 128  # the first guess at how many cancel, as between a model and its rounded copy
 _STEP_WORK = 10_000  # what one length costs at the least, with the longer numbers that it needs
@@ -111,6 +119,19 @@ def enclosed_norm(f: Representation, max_length: int | None = None) -> Enclosure
         raise
 
 
+def continuous_norm(f: Representation) -> Enclosure:
+    """The root of the integral of the squares of initial exp(A t) final, for the one matrix A."""
+    from exactwfa.linalg.gramians.gramian import continuous_in_floats  # which imports NumPy
+
+    (a,) = f.matrices
+    if f.n_states > thresholds.EXACT_NORM and first_nonzero_word(f) is not None:
+        with suppress(DivergenceError):  # a part that grows may cancel
+            found = continuous_in_floats(a, f.final)
+            if found:
+                return _root_of_trace(f.initial, found)
+    return enclosed_norm(f.with_parts([f.initial, *discretized(a, f.final)]))
+
+
 def _on_few_pairs(f: Representation) -> Enclosure | None:
     if not f.is_large_and_sparse or f.is_acyclic:
         return None
@@ -126,10 +147,12 @@ def _has_few_pairs_of_arcs(f: Representation) -> bool:
 def _over_all_words(f: Representation) -> Enclosure:
     from exactwfa.linalg.gramians.gramian import gramian  # which imports NumPy
 
-    of_outputs = gramian(f.matrices, f.final)
+    return _root_of_trace(f.initial, gramian(f.matrices, f.final))
 
+
+def _root_of_trace(initial: Matrix, of_outputs: Gramian | Substituted) -> Enclosure:
     def square(x: arb_mat) -> arb:
-        return balls.congruence(arb_mat(f.initial.dense), x).trace()
+        return balls.congruence(arb_mat(initial.dense), x).trace()
 
     def root() -> arb:
         bits = working_bits()

@@ -7,6 +7,9 @@ A symmetric Y with Y - T(Y) >= I/2 decides that. If Y is positive semidefinite, 
 I + T(I) + T(T(I)) + ... <= 2Y, so a guess at X whose residual has the norm r is within 2rY of X.
 If it is not, the radius is at least 1. Floating point finds X and Y, and balls check them.
 Where most cycles are loops, `substitution.py` needs no guess.
+
+In continuous time there is one A, and the Gramian solves A X + X A' + F F' = 0. That is the same
+equation for T(X) = X + A X + X A', and the same Y decides whether A is stable and bounds the error.
 """
 
 from __future__ import annotations
@@ -21,11 +24,13 @@ from flint import arb, arb_mat, fmpq
 
 from exactwfa import progress
 from exactwfa.arithmetic.enclosure import MAX_PRECISION, dyadic
+from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.errors import DivergenceError, InputError, UndecidedError
 from exactwfa.linalg import balls
 from exactwfa.linalg.blocks import matrix_sum
 from exactwfa.linalg.gramians import guesses as gramian_guesses
+from exactwfa.linalg.gramians.cayley import discretized
 from exactwfa.linalg.gramians.guesses import Solver
 from exactwfa.linalg.gramians.substitution import Ordered, Substituted
 from exactwfa.linalg.matrix import Matrix
@@ -55,6 +60,7 @@ class _Frame:
     matrices: Sequence[Matrix]
     factor: Matrix
     basis: Matrix
+    continuous: bool = False
 
     @property
     def size(self) -> int:
@@ -63,7 +69,7 @@ class _Frame:
     def changed(self, basis: Matrix) -> _Frame:
         back = inverse(basis)
         matrices = [back @ a @ basis for a in self.matrices]
-        return _Frame(matrices, back @ self.factor, self.basis @ basis)
+        return _Frame(matrices, back @ self.factor, self.basis @ basis, self.continuous)
 
     def scaled(self, exponents: FloatArray) -> _Frame:
         scales = [(i, i, fmpq(2) ** int(exponent)) for i, exponent in enumerate(exponents)]
@@ -71,6 +77,19 @@ class _Frame:
 
     def balls(self) -> list[arb_mat]:
         return [arb_mat(a.dense) for a in self.matrices]
+
+    def operator(self) -> Solver:
+        """T on symmetric matrices. It may be applied at a lower precision than the present one."""
+        exact = self.balls()
+
+        def image(x: arb_mat) -> arb_mat:
+            matrices = [a * 1 for a in exact]  # which rounds them
+            if not self.continuous:
+                return congruence_sum(matrices, x)
+            product = matrices[0] * x
+            return x + product + product.transpose()
+
+        return image
 
 
 @dataclass(frozen=True)
@@ -87,7 +106,6 @@ class Gramian:
         frame = self._frame
         goal = working_bits() + max(0, balls.magnitude(self._y.trace()) - _LOST_BITS)
         with working_precision(goal + self._spare_bits):
-            matrices = frame.balls()
             start = arb_mat(frame.factor.dense)
             is_plain = frame.basis == Matrix.identity(frame.size)
             basis = None if is_plain else arb_mat(frame.basis.dense)
@@ -100,7 +118,7 @@ class Gramian:
                 return widened if basis is None else balls.congruence(basis, widened)
 
             guess = self._sharper_guess if goal > 3 * _INNER_BITS else self._guess
-            for x, size in _refinements(matrices, start * start.transpose(), guess, goal):
+            for x, size in _refinements(frame.operator(), start * start.transpose(), guess, goal):
                 if is_enough and is_enough(enclosed(x, size)):
                     break
             return enclosed(x, size)
@@ -112,13 +130,13 @@ class Gramian:
     def _sharper_guess(self, constant: arb_mat) -> arb_mat:
         """Refined with short numbers, so that few steps need the long ones."""
         with working_precision(_INNER_BITS + self._spare_bits):
-            steps = _refinements(self._frame.balls(), constant, self._guess, _INNER_BITS)
+            steps = _refinements(self._frame.operator(), constant, self._guess, _INNER_BITS)
             x, _ = deque(steps, maxlen=1).pop()
             return x.mid()
 
 
 def _refinements(
-    matrices: Sequence[arb_mat], constant: arb_mat, guess: Solver, bits: int
+    operator: Solver, constant: arb_mat, guess: Solver, bits: int
 ) -> Iterator[tuple[arb_mat, arb]]:
     """Ever better solutions of X = C + T(X), each with a bound on the norm of its residual.
 
@@ -137,7 +155,7 @@ def _refinements(
         # A smaller step needs fewer bits for the same absolute error.
         gained = min(first_magnitude - balls.magnitude(size), bits)
         with working_precision(working_bits() - gained):
-            image = congruence_sum([a * 1 for a in matrices], step)  # times 1 rounds them
+            image = operator(step)
         residual = residual + image - step
         size = balls.norm_bound(residual)
         progress.report(f"refining a Gramian: residual {size.str(2, radius=False)}")
@@ -151,11 +169,15 @@ def congruence_sum(matrices: Sequence[arb_mat], x: arb_mat) -> arb_mat:
     return sum((balls.congruence(a, x) for a in matrices), arb_mat(x.nrows(), x.nrows()))
 
 
-def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian | Substituted:
+def gramian(
+    matrices: Sequence[Matrix], factor: Matrix, continuous: bool = False
+) -> Gramian | Substituted:
     """Prove that T has a radius below 1, for rational n x n matrices with n >= 1.
 
     It raises DivergenceError if the radius is proven to be 1 or more, and else UndecidedError.
     """
+    if continuous:
+        return continuous_in_floats(matrices[0], factor) or _in_discrete_time(matrices[0], factor)
     n = factor.shape[0]
     matrices = [a for a in matrices if not a.is_zero()] or [Matrix.zeros(n, n)]
     _check_trace(matrices, n)
@@ -184,6 +206,26 @@ def gramian(matrices: Sequence[Matrix], factor: Matrix) -> Gramian | Substituted
     if found:
         return found
     raise UndecidedError("the sum over all words diverges, or is too ill conditioned to enclose")
+
+
+def continuous_in_floats(a: Matrix, factor: Matrix) -> Gramian | None:
+    """It raises DivergenceError if A is plainly unstable.
+
+    It gives None where floats fail, and for a chain, whose exact transform is cheap.
+    """
+    n = factor.shape[0]
+    ordered = Ordered.of([a], factor)
+    if a.is_zero() or (not ordered.core_size and ordered.work <= _QUICK_SUBSTITUTION):
+        return None
+    # In a unit of time in which no weight is above 1, Y is as large as it is in discrete time.
+    root = fmpq(2) ** -(floor_log2(max(abs(x) for _, _, x in a.entries())) // 2 + 1)
+    slow = _Frame([a.scaled(root * root)], factor.scaled(root), Matrix.identity(n), continuous=True)
+    return _in_floats(slow)
+
+
+def _in_discrete_time(a: Matrix, factor: Matrix) -> Gramian | Substituted:
+    step, discrete_factor = discretized(a, factor)
+    return gramian([step], discrete_factor)
 
 
 def _by_substitution(ordered: Ordered) -> Substituted:
@@ -228,7 +270,7 @@ def _with_small_states_scaled(frame: _Frame) -> _Frame:
 
 
 def _is_good(frame: _Frame, y: arb_mat) -> bool:
-    residual = balls.identity(frame.size) + congruence_sum(frame.balls(), y) - y
+    residual = balls.identity(frame.size) + frame.operator()(y) - y
     return bool(balls.norm_bound(residual) < _GOOD_RESIDUAL)
 
 
@@ -236,7 +278,7 @@ def _in_floats(frame: _Frame) -> Gramian | None:
     """Scale the states by powers of two until Y is moderate, and try the proof."""
     for remaining in reversed(range(_RESCALINGS + 1)):
         try:
-            solve = gramian_guesses.in_floats(frame.matrices)
+            solve = gramian_guesses.in_floats(frame.matrices, frame.continuous)
         except InputError:  # a weight is too large for a float
             return None
         y = solve(np.eye(frame.size), _GOOD_RESIDUAL / math.sqrt(4 * frame.size))
@@ -267,8 +309,8 @@ def _proven(frame: _Frame, guess: Solver, rough: FloatArray) -> Gramian | None:
 def _by_precise_doubling(frame: _Frame) -> Gramian | None:
     """For one matrix with a radius known to be below 1, any Y with a small residual is positive."""
     for bits in 256, 1024, MAX_PRECISION:
-        guess = gramian_guesses.by_precise_doubling(frame.matrices[0], bits)
         with working_precision(bits):
+            guess = gramian_guesses.by_precise_doubling(frame.balls()[0], bits)
             y = guess(balls.identity(frame.size))
             if _is_good(frame, y):
                 return Gramian(frame, guess, y, bits // 2)

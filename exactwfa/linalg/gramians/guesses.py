@@ -1,4 +1,4 @@
-"""Approximate solutions of X = C + T(X), where T(X) is the sum of A X A' over some matrices A.
+"""Approximate solutions of X = C + T(X), for the operators T of `gramian.py`.
 
 Nothing here is proven. `gramian.py` checks each guess against its residual.
 """
@@ -32,12 +32,21 @@ _ROUNDING = 2.0**-50  # of a few operations on doubles
 _SLOW_LOOP = 0.01  # 1 - a^2 for a loop of weight a, below which it holds an iteration up
 
 
-def in_floats(matrices: Sequence[Matrix]) -> FloatGuess:
+def in_floats(matrices: Sequence[Matrix], continuous: bool) -> FloatGuess:
     """A function from C, and the relative residual that would do, to X."""
     arrays = [float_array(matrix) for matrix in matrices]
+    if len(arrays) == 1:
+        return by_doubling(arrays[0], continuous)
     with np.errstate(all="ignore"):
-        solve = _by_doubling(arrays[0]) if len(arrays) == 1 else _by_gmres(matrices, arrays)
+        return _symmetric(_by_gmres(matrices, arrays))
 
+
+def by_doubling(a: FloatArray, continuous: bool) -> FloatGuess:
+    with np.errstate(all="ignore"):
+        return _symmetric(_after_cayley(a) if continuous else _by_doubling(a))
+
+
+def _symmetric(solve: FloatGuess) -> FloatGuess:
     def symmetric_solution(constant: FloatArray, tolerance: float) -> FloatArray:
         with np.errstate(all="ignore"):
             x = solve(constant, tolerance)
@@ -66,10 +75,22 @@ def _by_doubling(a: FloatArray) -> FloatGuess:
     return solve
 
 
-def by_precise_doubling(a: Matrix, bits: int) -> Solver:
+def _after_cayley(a: FloatArray) -> FloatGuess:
+    """The transform of `cayley.py`, in floats."""
+    identity = np.eye(len(a))
+    c = np.exp(np.linalg.slogdet(a).logabsdet / len(a))
+    try:
+        resolvent = np.linalg.inv(c * identity - a)
+    except np.linalg.LinAlgError:  # c is a pole, and any guess fails its check
+        resolvent = identity
+    solve = _by_doubling(2 * c * resolvent - identity)
+    return lambda constant, tolerance: solve(2 * c * resolvent @ constant @ resolvent.T, tolerance)
+
+
+def by_precise_doubling(a: arb_mat, bits: int) -> Solver:
     """Smith's method with longer numbers, for a matrix that is too ill conditioned for floats."""
     with working_precision(bits):
-        powers = [arb_mat(a.dense).mid()]
+        powers = [a.mid()]
         while len(powers) < bits and 2.0**-64 < norm_bound(powers[-1]) < 2**bits:
             powers.append((powers[-1] * powers[-1]).mid())
 

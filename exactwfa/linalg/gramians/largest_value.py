@@ -8,9 +8,6 @@ gives as many digits again. No eigenvalue has to be told from its neighbours, so
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 from flint import arb, arb_mat
 
@@ -18,9 +15,7 @@ from exactwfa import progress
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.errors import UndecidedError
 from exactwfa.linalg import balls
-
-# Encloses a Gramian, up to the working precision or until the balls pass a test.
-Gramian: TypeAlias = Callable[[Callable[[arb_mat], bool]], arb_mat]
+from exactwfa.linalg.gramians.singular_values import Enclosing
 
 _GUARD_BITS = 48, 256, 2048  # for the conditioning of the equations of the Gramians
 _FLOAT_CHECK_BITS = 64  # enough to measure the rounding errors of float64
@@ -29,7 +24,7 @@ _FLOAT_CHECK_BITS = 64  # enough to measure the rounding errors of float64
 class Squares:
     """The eigenvalues of P Q, to a tolerance that is absolute."""
 
-    def __init__(self, p: Gramian, q: Gramian, tolerance: arb) -> None:
+    def __init__(self, p: Enclosing, q: Enclosing, tolerance: arb) -> None:
         self._tolerance = tolerance
         self._matrix, self._error = _symmetric(p, q, tolerance)
         with working_precision(_FLOAT_CHECK_BITS):
@@ -62,7 +57,7 @@ def _radius(matrix: arb_mat) -> arb:
     return balls.norm_bound(matrix - matrix.mid())
 
 
-def _symmetric(p: Gramian, q: Gramian, tolerance: arb) -> tuple[arb_mat, arb]:
+def _symmetric(p: Enclosing, q: Enclosing, tolerance: arb) -> tuple[arb_mat, arb]:
     """Symmetric points M, and a bound on how far its eigenvalues are from those of P Q."""
     p_size = _size(p)
     q_size = _size(q)
@@ -85,7 +80,7 @@ def _symmetric(p: Gramian, q: Gramian, tolerance: arb) -> tuple[arb_mat, arb]:
     raise _ill_conditioned()
 
 
-def _size(gramian: Gramian) -> arb:
+def _size(gramian: Enclosing) -> arb:
     """About its norm."""
 
     def is_clear(x: arb_mat) -> bool:
@@ -103,7 +98,7 @@ def _ill_conditioned() -> UndecidedError:
     return UndecidedError("the Hankel norm is too ill conditioned to enclose")
 
 
-def _enclosure(gramian: Gramian, radius: arb) -> arb_mat:
+def _enclosure(gramian: Enclosing, radius: arb) -> arb_mat:
     return gramian(lambda x: bool(_radius(x) < radius))
 
 

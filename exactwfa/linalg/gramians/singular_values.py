@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from flint import arb, arb_mat
 
@@ -29,6 +29,11 @@ Definite: TypeAlias = Callable[[], arb_mat]  # encloses a matrix at the working 
 
 _SPARED_BITS = 30  # an Enclosure asks for about this many more bits than it needs
 _FIRST_EXTRA_BITS, _MOST_EXTRA_BITS = 48, 1 << 15  # for the condition number
+
+
+class Enclosing(Protocol):
+    def __call__(self, is_enough: Callable[[arb_mat], bool] | None = None) -> arb_mat:
+        """Balls around a Gramian, refined up to the working precision or until it is enough."""
 
 
 class Spectrum(NamedTuple):
@@ -139,9 +144,7 @@ def _diagonalized(root: _Root, goal: int) -> tuple[arb_mat, list[arb], arb] | No
         s = balls.congruence(vectors.transpose(), matrix)
         gram = vectors.transpose() * vectors
         squares = [x.mid() for x in balls.diagonal(s)]
-        scales = [x.rsqrt() for x in squares]
-        rows = zip(scales, s.tolist(), strict=True)
-        scaled = arb_mat([[a * x * b for x, b in zip(row, scales, strict=True)] for a, row in rows])
+        scaled = balls.scaled_on_both_sides([x.rsqrt() for x in squares], s)
         if not balls.norm_bound(scaled - scaled.mid()) < arb(2) ** -(goal + 4):
             return None
         errors = [balls.norm_bound(x - balls.identity(n)) for x in (scaled, gram)]

@@ -16,9 +16,9 @@ import exactwfa as ew
 from exactwfa.compression import cross_entropy, entropy, kl
 from exactwfa.compression.backoff.balls import Balls, group_sums
 from exactwfa.compression.backoff.chain import Chain
+from exactwfa.compression.backoff.means import means_of
 from exactwfa.compression.backoff.summary import state_sums
 from exactwfa.compression.backoff.visits import expected_uses
-from exactwfa.compression.information.backoff_divergences import tokens_per_sentence
 from exactwfa.ngrams import BackoffModel
 from exactwfa.ngrams.tables import Tables
 from exactwfa.ngrams.trie import Trie
@@ -129,7 +129,7 @@ def assert_all_agree(p, q, digits=9):
             other -= count * x * mpmath.log(theirs[word], 2)
     tokens = sum(visits.values())
     ours, theirs = p.model(), q.model()
-    assert_encloses(tokens_per_sentence(ours), tokens, digits)
+    assert_encloses(means_of(ours.tables).tokens, tokens, digits)
     assert_encloses(entropy(ours), own, digits)
     assert_encloses(cross_entropy(ours, theirs, unit="nats"), other * mpmath.log(2), digits)
     assert_encloses(kl(ours, theirs, per="token"), (other - own) / tokens, digits)
@@ -211,7 +211,7 @@ def cycle(length):
 
 @pytest.mark.parametrize("length", [1, 3, 200])
 def test_a_periodic_model(length):
-    assert_encloses(tokens_per_sentence(cycle(length)), 2 * length + 1, 7)
+    assert_encloses(means_of(cycle(length).tables).tokens, 2 * length + 1, 7)
     assert_encloses(entropy(cycle(length)), 2, 7)
 
 

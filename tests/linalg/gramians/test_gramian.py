@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import pytest
 import scipy.signal
+import sympy
 from flint import arb
 
 import exactwfa as ew
@@ -85,3 +86,45 @@ def test_a_sum_just_beyond_the_edge_is_never_enclosed(scale):
     f = on_the_edge(scale).representation
     with pytest.raises((ew.DivergenceError, ew.UndecidedError)):
         gramian(f.matrices, f.final)
+
+
+def heat(n):
+    return [[{0: -2, 1: 1}.get(abs(i - j), 0) * n**2 for j in range(n)] for i in range(n)]
+
+
+def hidden(poles):
+    basis = sympy.Matrix(invertible(len(poles), 0))
+    return (basis * sympy.diag(*map(sympy.Rational, poles)) * basis.inv()).tolist()
+
+
+FLOWS = {
+    "heat": heat(4),
+    "chain": [[-1, 1, 0], [0, "-1e-9", "1e-9"], [0, 0, -1000]],
+    "lightly damped": [[0, 1, 0], [-2, "-1e-7", 0], [1, 1, -5]],
+    "too stiff for floats": hidden(["-1e-30", -1, -(10**6)]),
+    "too large for floats": hidden([-(10**400), -2 * 10**400, -3 * 10**400]),
+}
+
+
+@pytest.mark.parametrize("a", FLOWS.values(), ids=FLOWS)
+@pytest.mark.parametrize("bits", [20, 300])
+def test_a_continuous_gramian_holds_the_solution_of_the_lyapunov_equation(a, bits):
+    n = len(a)
+    f = ew.WFA([1] * n, {"a": a}, range(1, n + 1))
+    with working_precision(bits):
+        found = gramian(f.representation.matrices, f.representation.final, True).enclosure()
+    step, final = sympy.Matrix(f.transitions["a"]), sympy.Matrix(f.final)
+    operator = sympy.kronecker_product(step, sympy.eye(n))
+    operator += sympy.kronecker_product(sympy.eye(n), step)
+    exact = operator.LUsolve(-(final * final.T).reshape(n * n, 1))
+    with working_precision(5000):
+        for ball, x in zip(found.entries(), exact, strict=True):
+            assert ball.overlaps(arb(x.p) / x.q)
+    assert found[0, 0].rel_accuracy_bits() > bits - 40
+
+
+@pytest.mark.parametrize("pole", [0, "1e-30", 1, 100])
+def test_an_unstable_flow_has_no_gramian(pole):
+    f = ew.WFA([1] * 3, {"a": hidden([-1, pole, -7])}, [1, 2, 3]).representation
+    with pytest.raises((ew.DivergenceError, ew.UndecidedError)):
+        gramian(f.matrices, f.final, True)
