@@ -66,10 +66,10 @@ def without_lead_in(text: str, subject: str = "") -> str:
 
 def _unwrapped(text: str) -> str:
     """Without one pair of brackets or quotes that holds all the rest."""
-    ends = text[:1] + text[1:][-1:]
-    if ends not in _PAIRS:
+    if len(text) < 2 or text[0] + text[-1] not in _PAIRS:
         return text
-    opening, closing = ends
+    opening = text[0]
+    closing = text[-1]
     inside = text[1:-1]
     depth = 0
     for character in inside:
