@@ -30,7 +30,9 @@ MAX_DEGREE = 1_000  # of a power in a symbolic weight that is given or saved
 MAX_TERMS = 300_000  # of such a power
 MAX_MODULUS_BITS = 20_000  # of a prime, whose test then takes seconds
 MAX_FIELD_DEGREE = 64  # of a number field
-MAX_JOINED_DEGREES = 512  # the degree of a field times that of a number that is adjoined to it
+# The index of a radical times the degree of its base. Also the degree of a field times that of a
+# number that is adjoined to it, past which their common field is guessed and then proven:
+MAX_JOINED_DEGREES = 512
 # Under a radical in text; a high radical and the coefficients of CRootOf may have fewer, and the
 # error says how many:
 MAX_RADICAND_BITS = 4_000

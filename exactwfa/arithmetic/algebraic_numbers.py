@@ -8,21 +8,26 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flint import acb, acb_poly, fmpq, fmpq_poly, fmpz
+from flint import acb, acb_poly, arb, fmpq, fmpq_poly, fmpz
 
 from exactwfa.arithmetic.number_fields import (
     Generator,
     NumberField,
+    are_one_root,
     compositum,
     embedding,
     generated_by,
+    precisions,
 )
+from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.rational_functions import RationalFunction, Scalar
 from exactwfa.errors import mixed_fields
 from exactwfa.limits import MAX_VALUE_BITS, require_at_most
 
 if TYPE_CHECKING:
     from sympy import Expr
+
+_APPROXIMATE_BITS = 128
 
 
 class AlgebraicNumber:
@@ -89,8 +94,17 @@ class AlgebraicNumber:
     def __eq__(self, other: object) -> bool:
         if type(other) is not AlgebraicNumber:
             return False
-        _, x, y = self._with(other)
-        return bool(x == y)
+        ours = self.field.generators
+        theirs = other.field.generators
+        if ours <= theirs or theirs <= ours:
+            _, x, y = self._with(other)
+            return bool(x == y)
+        # A field that holds both may be past the limit.
+        if hash(self) != hash(other):
+            return False
+        minimal = self.minimal_polynomial()
+        is_conjugate = minimal == other.minimal_polynomial()
+        return is_conjugate and are_one_root(minimal, self.ball, other.ball)
 
     def __hash__(self) -> int:
         square = self.polynomial**2 % self.field.polynomial
@@ -116,6 +130,31 @@ class AlgebraicNumber:
         value: acb = acb_poly(self.polynomial)(self.field.ball())
         return value
 
+    def minimal_polynomial(self) -> fmpq_poly:
+        return self.field.minimal_polynomial(self.polynomial)
+
+    def is_real(self) -> bool:
+        return are_one_root(self.minimal_polynomial(), self.ball, lambda: self.ball().conjugate())
+
+    def approximate_parts(self) -> tuple[fmpq, fmpq]:
+        """The real and the imaginary part, each to 128 bits. A part that is 0 is exactly 0."""
+        bits = precisions()
+        while True:
+            with working_precision(_APPROXIMATE_BITS + next(bits)):
+                ball = self.ball()
+                real = ball.real
+                imaginary = ball.imag
+                if _is_doubtful(imaginary) and self.is_real():
+                    imaginary = arb(0)
+                elif _is_doubtful(real) and not imaginary.contains(0) and self._has_real_square():
+                    real = arb(0)
+                if all(x.rel_accuracy_bits() >= _APPROXIMATE_BITS for x in (real, imaginary)):
+                    return _midpoint(real), _midpoint(imaginary)
+
+    def _has_real_square(self) -> bool:
+        square = self * self
+        return type(square) is not AlgebraicNumber or square.is_real()
+
     def to_sympy(self) -> Expr:
         import sympy
 
@@ -136,6 +175,16 @@ def value_of(generator: Generator) -> Scalar:
         return -generator.coefficients[0]
     field = generated_by([generator])
     return AlgebraicNumber(field, field.image(generator))
+
+
+def _is_doubtful(x: arb) -> bool:
+    """Whether the ball leaves open if the number is 0."""
+    return x.contains(0) and not x.is_zero()
+
+
+def _midpoint(x: arb) -> fmpq:
+    mantissa, exponent = x.mid().man_exp()
+    return mantissa * fmpq(2) ** int(exponent)
 
 
 def _from_coefficients(field: NumberField, coefficients: list[fmpq]) -> AlgebraicNumber:

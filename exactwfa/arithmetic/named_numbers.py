@@ -13,15 +13,14 @@ from flint import acb, arb, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber, value_of
 from exactwfa.arithmetic.number_fields import (
-    Ball,
     Generator,
     distinct_roots,
-    precisions,
     require_degree,
     vanishing_factor,
 )
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.rational_functions import Scalar
+from exactwfa.arithmetic.relative_polynomials import Ball
 from exactwfa.limits import MAX_FIELD_DEGREE, MAX_JOINED_DEGREES, require_at_most
 
 if TYPE_CHECKING:
@@ -87,8 +86,8 @@ def _small_order(turns: fmpq) -> int:
 def radical(expression: Expr, base: Scalar, n: int) -> Scalar:
     """The principal n-th root of a nonzero number, under the given name."""
     if isinstance(base, AlgebraicNumber):
-        of_base = base.field.minimal_polynomial(base.polynomial)
-        is_real = _root_in(of_base, base.ball).imag.is_zero()
+        of_base = base.minimal_polynomial()
+        is_real = base.is_real()
     else:
         of_base = fmpq_poly([-base, 1])
         is_real = True
@@ -101,16 +100,6 @@ def _root(base: Scalar, is_real: bool, n: int) -> acb:
     # A ball around a negative number would otherwise lie on both sides of the branch cut.
     root: acb = (acb(ball.real) if is_real else ball).root(n)
     return root
-
-
-def _root_in(polynomial: fmpq_poly, ball: Ball) -> acb:
-    """FLINT's ball for the same root. Its imaginary part is exactly 0 if the root is real."""
-    bits = precisions()
-    while True:
-        with working_precision(next(bits)):
-            roots = _roots_that_meet(polynomial, ball())
-        if len(roots) == 1:
-            return roots[0]
 
 
 def _roots_that_meet(polynomial: fmpq_poly, ball: acb) -> list[acb]:

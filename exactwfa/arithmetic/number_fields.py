@@ -2,14 +2,14 @@
 
 A field is named by its generators, such as sqrt(2) and I. They are adjoined in a fixed order, so
 equal sets of generators give the same t. Balls serve only to tell which factor of an exact
-polynomial vanishes at a number, and that choice is proven.
+polynomial vanishes at a number, or to guess one, and that choice is proven.
 """
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -17,12 +17,12 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from flint import acb, acb_poly, fmpq, fmpq_mat, fmpq_poly, nmod_poly
 
 from exactwfa.arithmetic.precision import working_precision
+from exactwfa.arithmetic.relative_polynomials import Ball, Extension, Root, small_extension
+from exactwfa.errors import LimitError
 from exactwfa.limits import MAX_FIELD_DEGREE, MAX_JOINED_DEGREES, require_at_most
 
 if TYPE_CHECKING:
     from sympy import Expr
-
-Ball = Callable[[], acb]  # encloses a number, at the working precision
 
 _REMEMBERED = 4096  # fields, and maps between them
 _X = fmpq_poly([0, 1])
@@ -157,16 +157,17 @@ class NumberField:
             if generator.order and known.order and known.order % generator.order == 0:
                 *_, power = _powers(image, self.polynomial, known.order // generator.order + 1)
                 return self._with_member(generator, power)
-        both = self.degree * generator.degree
-        require_at_most(MAX_JOINED_DEGREES, both, "pairs of conjugates to join two number fields")
-        for c in itertools.count(1):
-            sums, weighted = _sums_of_roots(self.polynomial, generator, c)
-            if sums.gcd(sums.derivative()).degree() == 0:
-                break
-        polynomial = vanishing_factor(sums, lambda: self.ball() + c * generator.ball())
+        require_degree(math.lcm(self.degree, generator.degree))
+        if self.degree * generator.degree <= MAX_JOINED_DEGREES:
+            c, polynomial, old = self._joined_by_resultant(generator)
+        else:
+            extension = self._extension_by(generator)
+            if len(extension.lower) == 1:
+                return self._with_member(generator, -extension.lower[0])
+            c, multiple, old = extension.primitive_element()
+            polynomial = self._factor_at_sum(multiple, c, generator)
+            old %= polynomial
         degree = int(polynomial.degree())
-        require_degree(degree)
-        old = weighted * _inverse(sums.derivative() % polynomial, polynomial) % polynomial
         new = (_X - old) / c % polynomial
         if degree == self.degree:  # it was here already, so the simpler t stays
             old_powers = self.coordinates(_powers(old, polynomial, degree))
@@ -179,6 +180,32 @@ class NumberField:
             self._multiples | {generator: c},
             self._new_degrees | {generator: degree // self.degree},
         )
+
+    def _joined_by_resultant(self, generator: Generator) -> tuple[int, fmpq_poly, fmpq_poly]:
+        """c, the polynomial of the new primitive element, and t as a polynomial in that."""
+        for c in itertools.count(1):
+            sums, weighted = _sums_of_roots(self.polynomial, generator, c)
+            if sums.gcd(sums.derivative()).degree() == 0:
+                break
+        polynomial = self._factor_at_sum(sums, c, generator)
+        require_degree(int(polynomial.degree()))
+        old = weighted * _inverse(sums.derivative() % polynomial, polynomial) % polynomial
+        return c, polynomial, old
+
+    def _factor_at_sum(self, polynomial: fmpq_poly, c: int, generator: Generator) -> fmpq_poly:
+        return vanishing_factor(polynomial, lambda: self.ball() + c * generator.ball())
+
+    def _extension_by(self, generator: Generator) -> Extension:
+        step = math.lcm(self.degree, generator.degree)
+        degrees = [degree // self.degree for degree in range(step, MAX_FIELD_DEGREE + 1, step)]
+        root = Root(fmpq_poly(list(generator.coefficients)), generator.ball)
+        extension = small_extension(Root(self.polynomial, self.ball), root, degrees)
+        if extension is None:
+            raise LimitError(
+                f"found no number field that holds both {self} and {_text(generator.expression)} "
+                f"within the limit of {MAX_FIELD_DEGREE} dimensions over the rationals"
+            )
+        return extension
 
     def _with_member(self, generator: Generator, image: fmpq_poly) -> NumberField:
         images = self._images | {generator: image}
@@ -231,6 +258,22 @@ def vanishing_factor(polynomial: fmpq_poly, root: Ball) -> fmpq_poly:
     [factor] = factors
     monic: fmpq_poly = factor / factor[factor.degree()]
     return monic
+
+
+def are_one_root(minimal: fmpq_poly, first: Ball, second: Ball) -> bool:
+    """Whether two roots of a minimal polynomial are equal.
+
+    Otherwise the mean of its derivative between them is 0, so a ball around its values holds 0.
+    """
+    bits = precisions()
+    while True:
+        with working_precision(next(bits)):
+            x = first()
+            y = second()
+            if not x.overlaps(y):
+                return False
+            if not acb_poly(minimal.derivative())(x.union(y)).contains(0):
+                return True
 
 
 def distinct_roots(polynomial: fmpq_poly) -> list[acb]:

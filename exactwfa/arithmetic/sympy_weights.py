@@ -62,11 +62,20 @@ def named_number(expression: Expr) -> Scalar:
         return named_numbers.cosine(expression, _turns(expression.args[0], expression))
     if isinstance(expression, sympy.sin):
         return named_numbers.cosine(expression, fmpq(1, 4) - _turns(expression.args[0], expression))
-    if isinstance(expression, sympy.tan | sympy.cot):
-        [angle] = expression.args
-        tangent = _exact(sympy.sin(angle)) / _exact(sympy.cos(angle))
-        return tangent if isinstance(expression, sympy.tan) else 1 / tangent
+    if isinstance(expression, sympy.tan | sympy.cot | sympy.sec | sympy.csc):
+        return _trigonometric_ratio(expression)
     raise _not_a_weight(expression)
+
+
+def _trigonometric_ratio(expression: Expr) -> Scalar:
+    import sympy
+
+    [angle] = expression.args
+    _turns(angle, expression)  # which refuses any other angle
+    sine = sympy.sin(angle)
+    cosine = sympy.cos(angle)
+    ratios = {"tan": sine / cosine, "cot": cosine / sine, "sec": 1 / cosine, "csc": 1 / sine}
+    return _exact(ratios[type(expression).__name__])
 
 
 def _exact(expression: Expr) -> Scalar:

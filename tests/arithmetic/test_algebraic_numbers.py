@@ -33,6 +33,10 @@ NAMED = [
     (-1) ** Rational(5, 7),
     (1 - sqrt(2)) ** Rational(-2, 3),
     sympy.TribonacciConstant,
+    sympy.sec(pi / 7),
+    sympy.csc(pi / 9),
+    sqrt(sympy.GoldenRatio),
+    sqrt(tan(pi / 7)),
 ]
 
 
@@ -63,6 +67,7 @@ def assert_has_value(x, expected):
     for value in values:
         assert abs(value - expected) <= (1 + abs(expected)) / 10**DIGITS
     assert read_back(x) == x
+    assert read_back(to_weight(x)) == x
 
 
 @pytest.mark.parametrize("expression", NAMED, ids=str)
@@ -188,6 +193,7 @@ def test_long_exponents():
         exp(pi * I / (2**127 - 1)),
         cos(pi / 10**30),
         root(2, 9) + root(3, 9),
+        root(2, 32) + root(3, 32),
         sum(sqrt(p) for p in (2, 3, 5, 7, 11, 13, 17)),
     ],
     ids=str,
@@ -224,3 +230,23 @@ def test_what_is_no_algebraic_number_is_refused(expression):
 def test_readers_of_real_numbers_refuse_them(read, number):
     with pytest.raises(ew.InputError, match="expected a rational number"):
         read(number)
+
+
+def test_numbers_are_compared_without_a_field_that_holds_both():
+    left, right = (to_scalar(exp(2 * pi * I / n)) for n in (11, 13))
+    assert left != right
+    hidden = to_scalar(sqrt(2)) + left - left
+    assert hidden == to_scalar(sqrt(2)) + right - right
+    assert hidden != -to_scalar(sqrt(2)) + right - right
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [*SMALL, ZETA + 1 / ZETA, ZETA - 1 / ZETA, sqrt(2) + TINY**3 * I, TINY**3 + sqrt(-2)],
+    ids=str,
+)
+def test_each_part_of_an_approximation_has_its_own_accuracy(expression):
+    found = to_scalar(expression).approximate_parts()
+    for part, exact in zip(found, expression.as_real_imag(), strict=True):
+        expected = evaluated(exact).real
+        assert abs(evaluated(to_weight(part)) - expected) <= abs(expected) / 2**127
