@@ -6,6 +6,8 @@ from typing import Any
 from exactwfa.arithmetic.foreign_arrays import as_numpy, is_sparse
 from exactwfa.errors import InputError, brief
 
+_SHORT_FLOATS = ("float16", "float32", "complex64")  # as doubles they would print other decimals
+
 
 def is_listlike(value: object) -> bool:
     if isinstance(value, int | str | bytes | Set) or getattr(value, "ndim", None) == 0:
@@ -22,7 +24,8 @@ def items(value: Any) -> Sequence[Any]:
     if not is_listlike(value):
         raise InputError(f"expected a list, got {brief(value)}")
     value = as_numpy(value)
-    is_short_float = str(getattr(value, "dtype", "")) in ("float32", "float16")
-    if hasattr(value, "tolist") and not is_short_float:  # a float32 prints as its own decimal
+    if getattr(getattr(value, "dtype", None), "name", None) in _SHORT_FLOATS:
+        return list(getattr(value, "A", value))  # the rows of a numpy.matrix are matrices
+    if hasattr(value, "tolist"):
         return value.tolist()  # type: ignore[no-any-return]
     return list(value)

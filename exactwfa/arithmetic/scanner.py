@@ -60,12 +60,18 @@ class Scanner:
 
     @contextmanager
     def blaming(self, place: int) -> Iterator[None]:
-        """Point errors of meaning, raised in the block, at an earlier token."""
+        """Point errors of meaning, raised in the block, at an earlier token.
+
+        If another scanner read the text that starts there, its error keeps its own place.
+        """
         try:
             yield
         except InputError as error:
-            self._place = place
-            error.args = self.error(str(error).partition("\n")[0]).args
+            cause, offset = vars(error).get("located", (str(error).partition("\n")[0], 0))
+            self._place = place + offset
+            moved = self.error(cause)
+            error.args = moved.args
+            vars(error).update(vars(moved))
             raise
 
     def error(self, cause: str, kind: type[InputError] = InputError) -> InputError:
@@ -75,4 +81,6 @@ class Scanner:
         line = f"line {len(before)}, " if "\n" in self._text.strip() else ""
         shown = before[-1][-60:].replace("\t", " ")
         caret = f"\n  {shown}{after[:30]}\n  {' ' * len(shown)}^"
-        return kind(f"{cause}, at {line}column {len(before[-1]) + 1}{caret}")
+        error = kind(f"{cause}, at {line}column {len(before[-1]) + 1}{caret}")
+        vars(error)["located"] = cause, place
+        return error

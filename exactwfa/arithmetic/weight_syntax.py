@@ -14,10 +14,9 @@ from exactwfa.arithmetic import written_numbers
 from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.halving import by_halves
 from exactwfa.arithmetic.look_alikes import disguise
-from exactwfa.arithmetic.named_numbers import imaginary_unit
 from exactwfa.arithmetic.rational_functions import RationalFunction
 from exactwfa.arithmetic.scanner import Scanner
-from exactwfa.arithmetic.weights import NAMES_A_NUMBER, Scalar, parse_rational
+from exactwfa.arithmetic.weights import CONSTANTS, FUNCTIONS, NAMES_A_NUMBER, Scalar, parse_rational
 from exactwfa.errors import InputError
 from exactwfa.limits import MAX_DEGREE, Allowance, require_at_most
 
@@ -28,6 +27,8 @@ _FRACTIONAL_EXPONENT = re.compile(
     r"(?:\^|\*\*)\s*\(\s*(-?\d{1,9})\s*(?:/\s*([1-9]\d{0,8})\s*)?\)", re.ASCII
 )
 _INDEX = re.compile(r"\d{1,9}", re.ASCII)
+_IMAGINARY_SUFFIX = re.compile(r"(?=[Iij]\b)", re.ASCII)
+_IMAGINARY_UNIT = "write the imaginary unit as a factor I, as in 1 + 2*I"
 _AS_TEX_PRINTS = str.maketrans("\N{MINUS SIGN}\N{ASTERISK OPERATOR}", "-*")
 _PRODUCTS_PER_WEIGHT = 30  # FLINT multiplies so many terms in the time that we build one weight
 _INVERSE_STEPS_PER_WEIGHT = 1000  # likewise, of the steps of inverting an algebraic number
@@ -110,27 +111,36 @@ class _Parser:
             scanner.expect(")")
             return value
         number = scanner.match(_NUMBER)
+        if number and not self._parameters and scanner.match(_IMAGINARY_SUFFIX):
+            raise scanner.error(_IMAGINARY_UNIT)
         if number:
             return parse_rational(number[0])
+        place = scanner.place()
         name = scanner.match(_NAME)
         if name and name[0] in self._parameters:
             return RationalFunction.variable(name[0])
-        if name and name[0] == "I":
-            return imaginary_unit()
-        if name and name[0] in ("sqrt", "exp", "cos", "sin", "CRootOf") and scanner.take("("):
+        if name and name[0] in CONSTANTS:
+            return written_numbers.constant(name[0])
+        if name and name[0] in FUNCTIONS and scanner.take("("):
             with scanner.nested():
                 value = self._call(name[0])
             scanner.expect(")")
             return value
-        if not self._parameters:
-            raise scanner.error("expected a number, such as 3/10, sqrt(5), I or exp(2*pi*I/7)")
-        names = ", ".join(self._parameters)
-        raise scanner.error(f"expected a number or one of the parameters {names}")
+        with scanner.blaming(place):
+            raise InputError(self._expected(name[0] if name else ""))
+
+    def _expected(self, name: str) -> str:
+        """What to say of a name that is not known."""
+        if self._parameters:
+            return f"expected a number or one of the parameters {', '.join(self._parameters)}"
+        if name in ("i", "j"):
+            return _IMAGINARY_UNIT
+        return "expected a number, such as 3/10, sqrt(5), I or exp(2*pi*I/7)"
 
     def _call(self, function: str) -> Scalar:
         """What follows the opening bracket."""
-        if function == "sqrt":
-            return written_numbers.root(self.sum(), 2)
+        if function in ("sqrt", "cbrt"):
+            return written_numbers.root(self.sum(), 2 if function == "sqrt" else 3)
         if function != "CRootOf":
             if {"pi", "I"}.intersection(self._declared):
                 raise self.scanner.error(f"{function} cannot be used beside a parameter pi or I")

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import starmap
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import fmpq, fmpz
+from flint import fmpq, fmpz, fmpz_mod, nmod
 
 from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.foreign_arrays import as_numpy, is_narrow_number, is_zero_dimensional
@@ -32,7 +32,12 @@ Convert: TypeAlias = Callable[[object], Scalar]
 ZERO, ONE = fmpq(0), fmpq(1)
 
 _PLAIN_FRACTION = re.compile(r"-?\d{1,99}(/[1-9]\d{0,99})?", re.ASCII)
-NAMES_A_NUMBER = re.compile(r"\bI\b|(sqrt|exp|cos|sin|CRootOf)\s*\(|(\^|\*\*)\s*\(", re.ASCII)
+FUNCTIONS = ("sqrt", "cbrt", "exp", "cos", "sin", "tan", "cot", "sec", "csc", "CRootOf")
+CONSTANTS = ("I", "GoldenRatio", "TribonacciConstant")
+# Also other spellings of I, which the parser explains.
+NAMES_A_NUMBER = re.compile(
+    rf"(?<![A-Za-z_])({'|'.join(CONSTANTS)}|[ij])\b|({'|'.join(FUNCTIONS)}|\^|\*\*)\s*\(", re.ASCII
+)
 _NUMBER = re.compile(
     r"([+-]?)(?:(\d+)\s*/\s*(\d+)|(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,20}))?)", re.ASCII
 )
@@ -99,9 +104,22 @@ def _scalar(weight: Any, read_float: Callable[[Any], fmpq | None], advice: str =
         return from_sympy(weight, lambda number: _scalar(number, read_float, advice))
     if "numpy" in sys.modules and isinstance(weight, sys.modules["numpy"].bool_):
         return fmpq(int(weight))
+    modulus = modulus_of(weight)
+    if modulus:
+        raise InputError(
+            f"{brief(int(weight))} is a residue, and is a weight only with modulus={brief(modulus)}"
+        )
     raise InputError(
         f'{brief(weight)} is not a weight: give an int, a Fraction or text like "3/10"'
     )
+
+
+def modulus_of(weight: Any) -> int | None:
+    """If it is a residue of FLINT's or sympy's."""
+    if isinstance(weight, nmod | fmpz_mod):
+        return int(0 * weight - 1) + 1  # an fmpz_mod does not tell its modulus
+    of_sympy = sys.modules.get("sympy.polys.domains.modularinteger")
+    return int(weight.mod) if of_sympy and isinstance(weight, of_sympy.ModularInteger) else None
 
 
 def _written(text: str) -> Scalar:

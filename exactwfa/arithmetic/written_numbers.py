@@ -48,8 +48,15 @@ def _root(base: Expr, n: int) -> Scalar:
     return to_scalar(base ** _expression(fmpq(1, n)))
 
 
+def constant(name: str) -> Scalar:
+    """One of `CONSTANTS`."""
+    import sympy
+
+    return to_scalar(getattr(sympy, name))
+
+
 def of_angle(function: str, argument: Scalar) -> Scalar:
-    """exp, cos or sin. The argument was read with `pi` and `I` as its variables."""
+    """exp or a trigonometric function. The argument was read with the variables `pi` and `I`."""
     import sympy
 
     unit: Scalar = RationalFunction.variable("pi")
@@ -60,8 +67,10 @@ def of_angle(function: str, argument: Scalar) -> Scalar:
     multiple = argument / unit if type(argument) in (fmpq, RationalFunction) else None
     if type(multiple) is not fmpq:
         raise InputError(f"{function} is algebraic only at a rational multiple of {angle}")
-    functions = {"exp": sympy.exp, "cos": sympy.cos, "sin": sympy.sin}
-    return to_scalar(functions[function](_expression(multiple) * angle))
+    value = getattr(sympy, function)(_expression(multiple) * angle)
+    if value is sympy.zoo:
+        raise InputError(f"{function} is infinite at this angle")
+    return to_scalar(value)
 
 
 def indexed_root(polynomial: Scalar, index: int) -> Scalar:

@@ -23,6 +23,12 @@ def read(text):
         ("exp(-4*I*pi/7)", cmath.exp(-4j * math.pi / 7)),
         ("cos(pi/7) + sin(2*pi/7)", math.cos(math.pi / 7) + math.sin(2 * math.pi / 7)),
         ("exp(0) + sqrt(0)", 1),
+        ("GoldenRatio", (1 + math.sqrt(5)) / 2),
+        ("cbrt(2)", 2 ** (1 / 3)),
+        ("tan(pi/7)", math.tan(math.pi / 7)),
+        ("cot(pi/7)", 1 / math.tan(math.pi / 7)),
+        ("sec(pi/7)", 1 / math.cos(math.pi / 7)),
+        ("csc(pi/7)", 1 / math.sin(math.pi / 7)),
         ("CRootOf(t^2/2 - 1, 0)", -math.sqrt(2)),
         ("CRootOf((x - 1)^2*(x^2 + 4), 3)", 2j),
     ],
@@ -63,6 +69,10 @@ def test_hostile_sizes_meet_a_limit(text):
     [
         ("0^(-1/2)", "division by zero"),
         ("1/(sqrt(2)^2 - 2)", "division by zero"),
+        ("tan(pi/2)", "infinite"),
+        ("2i", "factor I"),
+        ("(1+2j)", "factor I"),
+        ("sqrt(2)*i", "factor I"),
         ("exp(1)", "only at a rational multiple"),
         ("cos(sqrt(2))", "only at a rational multiple"),
         ("cos(pi^(1/2))", "only of a number"),
@@ -75,3 +85,9 @@ def test_hostile_sizes_meet_a_limit(text):
 def test_faulty_text_is_explained(text, cause):
     with pytest.raises(ew.InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(("text", "column"), [("(<E**(I*pi/4)>a)*", 3), ("a<sqrt(2) + foo>b", 13)])
+def test_a_fault_inside_a_weight_has_one_position(text, column):
+    with pytest.raises(ew.InputError, match=rf"7\), at column {column}\n"):
+        ew.WFA.from_expression(text)

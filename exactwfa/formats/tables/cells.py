@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from exactwfa.arithmetic.weights import CONSTANTS, FUNCTIONS
 from exactwfa.formats.tables.layout import Row, Wanted
 
 WORD_NAME = re.compile(r"(?i)(word|token|sentence|sequence|string|text|term|n-?gram)s?")
@@ -12,7 +13,8 @@ INDEX_NAME = re.compile(r"(?i)|id|index|rank|unnamed: 0")
 _MISSING = r"(?i:nan(\(.*)?|inf(inity)?|n/?a|null|none)|#N/A|#[A-Z/0]+[!?]"
 NUMBER = re.compile(rf"[-+\u2212]?([.,]?\d\S*|{_MISSING})")
 _ALGEBRAIC = re.compile(
-    r"[-+\u2212(]*(I|I[-+*/ ].*|(sqrt|exp|cos|sin|CRootOf)\(.*|\d\S* [-+] .*)|[-+\u2212]?\(+-?\d.*"
+    rf"[-+\u2212(]*(({'|'.join(CONSTANTS)})([-+*/ ].*)?|({'|'.join(FUNCTIONS)})\(.*|\d\S* [-+] .*)"
+    r"|[-+\u2212]?\(+-?\d.*"
 )
 _SAMPLE_ROWS = 200  # enough to show which columns hold numbers
 
