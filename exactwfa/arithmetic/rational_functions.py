@@ -164,11 +164,11 @@ class RationalFunction:
         return quotient
 
 
-def at_some_point(weight: Scalar) -> fmpq:
+def at_some_point(weight: Scalar, attempt: int = 0) -> fmpq:
     """The value where each parameter is a number made from its name. It may divide by zero."""
     if type(weight) is not RationalFunction:
         return weight
-    point = [2 + zlib.crc32(name.encode()) % 4093 for name in sorted(weight.symbols)]
+    point = [2 + zlib.crc32(name.encode()) % (4093 + attempt) for name in sorted(weight.symbols)]
     return fmpq(weight.numerator(*point), weight.denominator(*point))
 
 

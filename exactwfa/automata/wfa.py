@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn
 
 from exactwfa.arithmetic.enclosure import Enclosure
-from exactwfa.arithmetic.weights import Scalar, binary_value, to_scalar, to_weight
+from exactwfa.arithmetic.weights import Scalar, binary_value, to_weight
 from exactwfa.automata.shapes import shaped
 from exactwfa.errors import InputError, brief, inside, to_count
 from exactwfa.kernels import construct, expression, vector_inputs
@@ -834,6 +834,8 @@ class WFA:
 
     @cached_property
     def _hash(self) -> int:
+        if self.modulus:
+            return equivalence.fingerprint_of_residues(self._minimal)
         return equivalence.fingerprint(self.representation)
 
     def __hash__(self) -> int:
@@ -861,13 +863,13 @@ class WFA:
     def __mul__(self, weight: WeightLike) -> WFA:
         if isinstance(weight, WFA):
             raise InputError("f * g is ambiguous: use f.concat(g), f.hadamard(g) or f.shuffle(g)")
-        factor = self._field.from_scalar(to_scalar(weight))
+        factor = self._field.plain_converter()(weight)
         return _wrap(linear.scale(factor, self.representation))
 
     __rmul__ = __mul__
 
     def __truediv__(self, weight: WeightLike) -> WFA:
-        divisor = self._field.from_scalar(to_scalar(weight))
+        divisor = self._field.plain_converter()(weight)
         if not divisor:
             raise InputError("division by zero")
         return _wrap(linear.scale(self._field.one / divisor, self.representation))
@@ -1093,6 +1095,7 @@ class WFA:
         ----------
         by : word or WFA
             The word u. For an automaton g, the value is the sum of g(u) f(uw) over all u.
+            Unless the weights are rational, only finitely many terms may be nonzero.
 
         Returns
         -------
@@ -1117,6 +1120,7 @@ class WFA:
         ----------
         by : word or WFA
             The word v. For an automaton g, the value is the sum of f(wv) g(v) over all v.
+            Unless the weights are rational, only finitely many terms may be nonzero.
 
         Returns
         -------

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpz
@@ -32,6 +33,7 @@ from exactwfa.errors import InputError, brief, mixed_fields
 from exactwfa.limits import Measurable
 from exactwfa.linalg.dense import Dense, DenseRationals
 from exactwfa.linalg.dense_algebraic import DenseAlgebraic
+from exactwfa.linalg.sparse import Sparse
 
 
 class Field(ABC):
@@ -70,6 +72,10 @@ class Field(ABC):
         """Storage for all these entries, row after row. Only rational functions have none."""
         raise TypeError(f"{self.name} have no dense storage")
 
+    def dense_copy(self, storage: Sparse | Dense) -> Dense:
+        """The same, for entries that are stored otherwise."""
+        return self.dense(storage.shape, list(chain.from_iterable(storage.lists())))
+
     def from_scalar(self, scalar: Scalar) -> Scalar:
         """The weight that a user's number, as `to_scalar` reads it, stands for here."""
         if self.contains_rationals:
@@ -106,14 +112,17 @@ class Field(ABC):
         """The weights as a `Room` counts them."""
         return [_Size(self.size(x)) for x in weights]
 
-    def require_rational(self, job: str, remedy: str = "") -> None:
-        """The one place that refuses a job that needs an order or a limit."""
+    def require_rational(self, job: str, remedy: str = "", advice: str = "") -> None:
+        """The one place that refuses a job that needs an order or a limit.
+
+        `remedy` ends the message for parameters, and `advice` that for other weights.
+        """
         if self.is_rational:
             return
         if self.has_parameters:
-            advice = f"give the parameters values with subs, in Python{remedy}"
-            raise InputError(f"{job} needs rational weights: {advice}")
-        raise InputError(f"{job} needs rational weights, not weights in {self.name}")
+            way_out = f"give the parameters values with subs, in Python{remedy}"
+            raise InputError(f"{job} needs rational weights: {way_out}")
+        raise InputError(f"{job} needs rational weights, not weights in {self.name}{advice}")
 
     def require_real(self, job: str) -> None:
         """For a job that has its own way with parameters, such as a formal sum."""
@@ -214,6 +223,15 @@ RATIONALS: Field = Rationals()
 RATIONAL_FUNCTIONS: Field = RationalFunctions()
 # It stands for all that `to_scalar` gives, and narrows to the field of the weights at hand.
 DEFAULT_FIELD = RATIONAL_FUNCTIONS
+
+
+def are_joinable(first: Field, second: Field) -> bool:
+    """Whether some field within the limits holds the weights of both."""
+    try:
+        join(first, second)
+    except InputError:
+        return False
+    return True
 
 
 def join(first: Field, second: Field) -> Field:

@@ -138,9 +138,7 @@ class Matrix:
         if field.is_rational:
             return DenseRationals(self.dense)
         if field not in self._converted:
-            self._converted[field] = field.dense(
-                self.shape, list(chain.from_iterable(self.lists()))
-            )
+            self._converted[field] = field.dense_copy(self._storage)
         return self._converted[field]
 
     @cached_property

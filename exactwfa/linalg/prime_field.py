@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpz, fmpz_mod_ctx, nmod
 
-from exactwfa.arithmetic.weights import Convert, Floats, Scalar
+from exactwfa.arithmetic.weights import Convert, Floats, Scalar, modulus_of
 from exactwfa.errors import InputError, brief
 from exactwfa.limits import MAX_MODULUS_BITS, require_at_most
 from exactwfa.linalg.dense import Dense
 from exactwfa.linalg.field import DEFAULT_FIELD, Field
+from exactwfa.linalg.sparse import Sparse
 
 if TYPE_CHECKING:
     from exactwfa.linalg.residue_arrays import Array
@@ -57,14 +58,27 @@ class PrimeField(Field):
         return int(weight)
 
     def converter(self, floats: Floats = None) -> Convert:
-        convert = super().converter(floats)
-        from_integer = self.from_integer
-        return lambda weight: from_integer(weight) if type(weight) is int else convert(weight)
+        return partial(self._converted, super().converter(floats))
+
+    def plain_converter(self) -> Convert:
+        return partial(self._converted, super().plain_converter())
+
+    def _converted(self, convert: Convert, weight: Any) -> Scalar:
+        if type(weight) is int:
+            return self.from_integer(weight)
+        if modulus_of(weight) == self.modulus:
+            return self.from_integer(int(weight))
+        return convert(weight)
 
     def dense(self, shape: tuple[int, int], flat: Sequence[Scalar]) -> Dense:
         from exactwfa.linalg.residue_arrays import integer_array  # small jobs need not load NumPy
 
         return self.stored(integer_array(flat, shape, self.modulus))
+
+    def dense_copy(self, storage: Sparse | Dense) -> Dense:
+        from exactwfa.linalg.residue_arrays import scattered
+
+        return self.stored(scattered(storage.rows, storage.shape, self.modulus))
 
     def stored(self, array: Array) -> Dense:
         """From an array of the type that `residue_arrays` gives this prime."""

@@ -9,7 +9,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import combinations
 from typing import Any, TypeAlias
@@ -17,6 +17,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpz_mat, fmpz_mod_ctx, fmpz_mod_mat, nmod_mat
 
+from exactwfa.limits import MAX_ENTRIES, require_at_most
 from exactwfa.linalg.thresholds import INT64_PRIME_BITS
 
 Array: TypeAlias = Any  # of NumPy or SciPy, with floats, int64 or Python integers
@@ -50,6 +51,15 @@ def integer_array(residues: Iterable[object], shape: tuple[int, int], p: int) ->
     """From FLINT's residues, row after row."""
     integers: list[int] = list(map(int, residues))  # type: ignore[arg-type]
     return np.array(integers, integer_type(p)).reshape(shape)
+
+
+def scattered(rows: Mapping[int, Mapping[int, Any]], shape: tuple[int, int], p: int) -> Array:
+    """From the nonzero residues of each row."""
+    require_at_most(MAX_ENTRIES, shape[0] * shape[1], "entries in a full matrix")
+    array: Array = np.zeros(shape, integer_type(p))
+    for i, row in rows.items():
+        array[i, list(row)] = list(map(int, row.values()))
+    return array
 
 
 def in_flint(values: Array, p: int) -> FlintResidues:

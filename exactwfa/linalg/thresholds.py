@@ -28,6 +28,7 @@ LONG_RECURRENCE = 1500  # dimensions, above which a search for a recurrence beat
 RECURRENCE_WORK = 20_000_000_000  # dimensions times entries, up to which it is tried: a minute
 DENSE_CELLS = 60_000_000  # of all matrices, up to which other fields than Q take dense routes
 INT64_PRIME_BITS = 62  # up to which int64 has room for a sum of two residues and a sign
+LONG_ROW = 32  # entries on average, above which residues skip sparse elimination
 LEAF_ROWS = 32  # up to which a loop over pivots modulo a prime beats recursion
 SPARSE_RESIDUES = 4_000_000  # entries in all the matrices, above which loading SciPy pays
 SPARSE_RESIDUE_SHARE = 1 / 50  # of nonzero entries, below which SciPy then holds a matrix

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import flint
 import numpy as np
 import pytest
 import sympy
@@ -93,9 +94,12 @@ def test_two_fields_that_no_field_holds_are_not_mixed():
     symbolic = FIBONACCI * sympy.Symbol("p")
     pairs = [(FIBONACCI.mod(2), g) for g in (FIBONACCI.mod(3), FIBONACCI, root, symbolic)]
     for f, g in [*pairs, (root, symbolic)]:
-        for operation in ew.WFA.__add__, ew.WFA.hadamard, ew.WFA.concat, ew.counterexample:
+        for operation in ew.WFA.__add__, ew.WFA.hadamard, ew.WFA.concat:
             with pytest.raises(ew.InputError, match="cannot be combined"):
                 operation(f, g)
+    for f, g in pairs:
+        with pytest.raises(ew.InputError, match="cannot be combined"):
+            ew.counterexample(f, g)
     assert all(f != g for f, g in pairs)
     with pytest.raises(ew.InputError, match="cannot be combined"):
         FIBONACCI.mod(2).mod(3)
@@ -108,3 +112,55 @@ def test_integer_weights_allow_a_reduction_that_a_fraction_prevents():
     assert f.minimize(integers=True).mod(2) == FIBONACCI.mod(2)
     with pytest.raises(ew.InputError, match="the word a has the value 1/2"):
         (FIBONACCI / 2).minimize(integers=True)
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+@pytest.mark.parametrize(
+    ("number", "dtype", "expected"),
+    [(0.3 + 0.1j, "complex64", Fraction(3, 10) + I / 10), (0.1, ">f4", Fraction(1, 10))],
+)
+def test_a_short_float_stands_for_its_own_decimal(number, dtype, expected):
+    array = np.array([[number]], dtype)
+    for matrix in array, np.matrix(array), [array[0]], [[array[0, 0]]]:
+        assert ew.WFA([1], {"a": matrix}, [1], floats="decimal")("a") == expected
+
+
+@pytest.mark.parametrize(
+    "three",
+    [
+        sympy.GF(7)(3),
+        sympy.polys.domains.modularinteger.ModularIntegerFactory(7, sympy.ZZ, True, None)(3),
+        flint.nmod(3, 7),
+        flint.fmpz_mod_ctx(7)(3),
+    ],
+)
+def test_a_residue_is_a_weight_for_its_own_modulus(three):
+    f = ew.WFA([three], {"a": flint.nmod_mat([[5]], 7)}, [1], modulus=7)
+    assert (f * three)("a") == 3 * 5 * 3 % 7
+    for modulus in None, 5:
+        with pytest.raises(ew.InputError, match="only with modulus=7"):
+            ew.WFA([three], {}, [1], modulus=modulus)
+
+
+def test_integer_values_give_integer_weights_over_a_number_field():
+    binet = closed_form([(1 + sqrt(5)) / 2, (1 - sqrt(5)) / 2], [1 / sqrt(5), -1 / sqrt(5)])
+    f = ew.stack([binet, binet.left_quotient("a")]).minimize(integers=True)
+    assert (f.n_states, f("a" * 10), f.mod(7)("a" * 10)) == (2, (55, 89), (55 % 7, 89 % 7))
+    assert all(x.q == 1 for x in f.representation.weights())
+    assert binet.minimize(integers=True)("a" * 10) == 55
+    with pytest.raises(ew.InputError, match=r"canonical\(\)"):
+        binet.mod(7)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("<sqrt(2)>a", r"a has the value sqrt\(2\)"),
+        ("<1/2>b + <sqrt(2)>aa", "b has the value 1/2"),
+        ("<1/2>bb + <1 + I>a", r"a has the value 1 \+ I"),
+        ("(<I/2>a<I>b)*", "ab has the value -1/2"),
+    ],
+)
+def test_a_shortest_word_shows_that_algebraic_values_are_not_integers(text, cause):
+    with pytest.raises(ew.InputError, match=f"the word {cause}"):
+        ew.WFA.from_expression(text).minimize(integers=True)

@@ -13,7 +13,9 @@ def reduced(f: Representation, field: Field) -> Representation:
     if f.field.modulus:
         join(f.field, field)
         return f
-    common_field([*f.parts, *f.conditions]).require_rational("reduction modulo a prime")
+    advice = ": if all values are rational, first take canonical(), or minimize with --canonical"
+    given = common_field([*f.parts, *f.conditions])
+    given.require_rational("reduction modulo a prime", advice=advice)
     places = ["initial", *(f"transitions[{symbol!r}]" for symbol in f.alphabet), "final"]
     parts = zip(f.parts, places, strict=True)
     return f.with_parts(_reduced(part, field, place) for part, place in parts)

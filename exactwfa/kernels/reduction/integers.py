@@ -14,6 +14,9 @@ from flint import fmpq, fmpz
 
 from exactwfa import limits, progress
 from exactwfa.errors import InputError, LimitError
+from exactwfa.kernels.algebra.rational_forms import in_rational_coordinates
+from exactwfa.kernels.reduction.equivalence import first_nonzero_word
+from exactwfa.kernels.reduction.minimize import minimize
 from exactwfa.kernels.reduction.trim import accessible_states
 from exactwfa.kernels.reduction.word_basis import canonical, steps_to_states
 from exactwfa.kernels.representation import Representation, require_rational
@@ -28,7 +31,7 @@ from exactwfa.linalg.closure.lattice import (
     shortening,
 )
 from exactwfa.linalg.closure.subspace import step_vectors
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, positions
 from exactwfa.linalg.solving.solve import inverse
 
 _LOCAL_STEPS_PER_WEIGHT = 300  # after which mending only the states with fractions is given up
@@ -47,6 +50,8 @@ def with_integer_weights(minimal: Representation) -> Representation:
     be the smallest possible. If some value is not an integer, the error names a shortest word
     that has such a value. Either search is refused after `MAX_LATTICE_WORK` steps.
     """
+    if minimal.field.degree > 1:
+        minimal = _with_rational_weights(minimal)
     require_rational(minimal, "finding integer weights")
     if _has_integer_weights(minimal):
         return minimal
@@ -55,6 +60,25 @@ def with_integer_weights(minimal: Representation) -> Representation:
     if not isinstance(found, Representation):
         raise InputError(_not_an_integer(minimal, found))
     return min(filter(_has_integer_weights, [found, *_in_other_bases(found)]), key=_total_bits)
+
+
+def _with_rational_weights(f: Representation) -> Representation:
+    """From a number field. If a value is irrational, the error is that for integer weights."""
+    d = f.field.degree
+    spread = in_rational_coordinates(f)
+    constants = positions(range(0, spread.n_outputs, d))
+    others = positions(j for j in range(spread.n_outputs) if j % d)
+    irrational = first_nonzero_word(spread._replace(final=spread.final.select(columns=others)))
+    final = spread.final.select(columns=constants)
+    rational_part = minimize(spread._replace(final=final, value_axes=f.value_axes))
+    if irrational is None:
+        return rational_part
+    words = [irrational]
+    with suppress(LimitError):  # the word that we have is then reason enough
+        fractional = _in_integer_basis(rational_part)
+        if not isinstance(fractional, Representation):
+            words.append(fractional)
+    raise InputError(_not_an_integer(f, min(words, key=len)))
 
 
 def _has_integer_weights(f: Representation) -> bool:
@@ -187,7 +211,8 @@ def _not_an_integer(f: Representation, word: Word) -> str:
     vectors = f.initial
     for symbol in word:
         vectors = vectors @ f.transitions[symbol]
-    i, j, value = min(entry for entry in (vectors @ f.final).entries() if entry[2].q != 1)
+    values = (vectors @ f.final).entries()
+    i, j, value = min((i, j, x) for i, j, x in values if type(x) is not fmpq or x.q != 1)
     place = f" from input {i}" if f.n_inputs > 1 else ""
     place += f" at output {j}" if f.n_outputs > 1 else ""
     return (

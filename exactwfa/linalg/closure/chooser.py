@@ -88,7 +88,10 @@ def _engines_of_other_fields(
     if held > thresholds.DENSE_CELLS:
         yield Elimination(start, matrices, linear_budget(n, size) + last_budget(size))
         return
-    if n <= thresholds.SMALL_SPACE or size <= thresholds.FULL_SHARE * cells:
+    # Residues do not swell, so on long rows dense products win even if most entries are 0.
+    has_long_rows = field.modulus and size > thresholds.LONG_ROW * (height + n * len(matrices))
+    suits_elimination = size <= thresholds.FULL_SHARE * cells and not has_long_rows
+    if n <= thresholds.SMALL_SPACE or suits_elimination:
         for_cells = thresholds.BUDGET_PER_CELL * (n * field.degree) ** 2
         yield Elimination(start, matrices, linear_budget(n, size) + for_cells)
     from exactwfa.linalg.closure.other_fields import dense_engine  # which loads NumPy

@@ -1,8 +1,15 @@
+import random
+
 import pytest
+import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
 import exactwfa as ew
+from exactwfa.arithmetic.rational_functions import at_some_point
+from exactwfa.arithmetic.weights import to_scalar
+from exactwfa.kernels.reduction import equivalence
+from exactwfa.linalg import thresholds
 from exactwfa.linalg.closure import modular
 from proofs_checks import naive
 from tests.cases import automata, dense, disguised, invertible, powers, redundant_automata
@@ -61,3 +68,60 @@ def test_the_least_word_behind_the_first_prime_in_a_dense_automaton():
     f = disguised(ew.WFA.from_words({long + "a": p, long + "b": 1}), dense(2, 0), 0)
     with using("modular"):
         assert ew.counterexample(f, ew.WFA.zero()).word == tuple(long + "a")
+
+
+ZETA_11, ZETA_13 = (sympy.exp(2 * sympy.pi * sympy.I / n) for n in (11, 13))
+X = sympy.Symbol("x")
+
+
+def in_a_basis_with(weight, f):
+    n = f.n_states
+    return f.change_basis([[weight if i == j else j == i + 1 for j in range(n)] for i in range(n)])
+
+
+@pytest.mark.parametrize(("left", "right"), [(ZETA_11, ZETA_13), (sympy.sqrt(2), X), (X, ZETA_11)])
+@pytest.mark.parametrize("seed", range(2))
+def test_automata_whose_weights_cannot_be_combined_are_compared(engine, left, right, seed):
+    rng = random.Random(seed)
+    first, second = rng.sample(naive.words("ab", 3), 2)
+    common = ew.WFA.from_expression("(<2>a + <-1>b)* + ab")
+    f, g = (in_a_basis_with(weight, common) for weight in (left, right))
+    assert f == g and hash(f) == hash(g) and ew.counterexample(f, g) is None
+    f += ew.WFA.from_words({first: left})
+    g += ew.WFA.from_words({second: 1})
+    expected = min(first, second, key=lambda word: (len(word), word))
+    assert f != g
+    assert ew.counterexample(f, g).word == ew.counterexample(g, f).word == expected
+
+
+def test_irrational_values_may_agree_across_such_fields():
+    f, conjugate = (ew.WFA([[1], [2]], {"a": [[w]]}, [[1, 3]]) for w in (sympy.I, -sympy.I))
+    assert in_a_basis_with(ZETA_11, f) == in_a_basis_with(ZETA_13, f)
+    found = ew.counterexample(in_a_basis_with(ZETA_11, f), in_a_basis_with(ZETA_13, conjugate))
+    assert found.word == ("a",)
+
+
+def test_a_pole_at_the_first_point_does_not_stop_a_comparison():
+    point = int(at_some_point(to_scalar(X)))
+    assert in_a_basis_with(X - point, powers(2)) == in_a_basis_with(sympy.I, powers(2))
+
+
+@pytest.mark.parametrize("modulus", [2, 2**61 - 1])
+def test_large_automata_of_residues(monkeypatch, modulus):
+    monkeypatch.setattr(equivalence, "_HASHED_STATES", 2)
+    monkeypatch.setattr(thresholds, "LONG_ROW", 1)
+    rng = random.Random(modulus)
+
+    def row():
+        return [rng.randrange(modulus) for _ in range(12)]
+
+    def drawn():
+        return ew.WFA(row(), {a: [row() for _ in range(12)] for a in "bc"}, row(), modulus=modulus)
+
+    functions = [drawn() for _ in range(8)]
+    assert len(set(map(hash, functions))) == len(functions)
+    f, g = functions[:2]
+    padded = g + f + ew.WFA.zero("a", modulus=modulus) - g
+    assert padded == f and hash(padded) == hash(f)
+    first = next(word for word in naive.words("bc", 5) if f(word) != g(word))
+    assert ew.counterexample(padded, g).word == first
