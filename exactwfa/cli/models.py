@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 import exactwfa as ew
-from exactwfa.arithmetic.weights import rounded_text, weight_text
+from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
+from exactwfa.arithmetic.weights import Scalar, rounded_text, weight_text
 from exactwfa.automata.negative_values import examine
 from exactwfa.automata.shapes import flattened, shaped
 from exactwfa.automata.wfa import exact_values
@@ -138,9 +139,9 @@ def evaluate(
     parsed = [parse_word(word, f.alphabet) for word in words]
     if words_file is not None:
         parsed += read.words(words_file, words_format, f)
-    if as_float:
-        f.representation.field.require_real("--float")
-    text_of = rounded_text if as_float else str
+    if as_float and f.modulus:
+        f.representation.field.require_rational("--float")
+    text_of = _decimal_text if as_float else str
     key = "rounded" if as_float else "value"
     rows = [list(map(text_of, row)) for row in exact_values(f, parsed)]
     data = [
@@ -148,6 +149,18 @@ def evaluate(
         for word, row in zip(parsed, rows, strict=True)
     ]
     show(data, lambda: "\n".join(map("\t".join, rows)))
+
+
+def _decimal_text(value: Scalar) -> str:
+    if type(value) is not AlgebraicNumber:
+        return rounded_text(value)
+    real, imaginary = value.approximate_parts()
+    if not imaginary:
+        return rounded_text(real)
+    if not real:
+        return f"{rounded_text(imaginary)}*I"
+    sign = "-" if imaginary < 0 else "+"
+    return f"{rounded_text(real)} {sign} {rounded_text(abs(imaginary))}*I"
 
 
 @click.command()

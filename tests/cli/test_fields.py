@@ -100,3 +100,33 @@ def test_a_rejection_says_if_the_moduli_differ(run, tmp_path):
     status, printed, _ = run("verify", proof, "--input", model)
     assert (status, "the moduli differ" in printed) == (1, True)
     assert run("verify", proof, "--input", model, "--modulus", "2")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("weight", "printed"),
+    [
+        ("1/2+sqrt(2)/4", "0.85355339059327376"),
+        ("exp(2*pi*I/7)+exp(-2*pi*I/7)", "1.2469796037174671"),
+        ("-sqrt(-3)", "-1.7320508075688773*I"),
+        ("sqrt(3)-I/3", "1.7320508075688773 - 0.33333333333333333*I"),
+    ],
+)
+def test_algebraic_values_are_rounded_on_request(run, weight, printed):
+    assert run("eval", f"<{weight}>a", "a", "--float") == (0, printed + "\n", "")
+    data = json.loads(run("eval", f"<{weight}>a", "a", "--float", "--json")[1])
+    assert data == [{"word": ["a"], "rounded": printed}]
+
+
+def test_residues_are_not_rounded(run):
+    assert "needs rational weights" in run("eval", "(a)", "a", "--float", "--modulus", 5)[2]
+
+
+def test_models_are_compared_without_a_common_field(run):
+    assert run("equiv", "(<exp(2*pi*I/11)>a)*", "(<exp(2*pi*I/13)>a)*")[0] == 1
+
+
+def test_a_table_takes_the_names_of_sympy_and_explains_those_of_python(run):
+    Path("t.csv").write_text("\\e,1\na,GoldenRatio\naa,GoldenRatio + 1\n")
+    assert run("realize", "t.csv", "-o", "f.json")[:2] == (0, "1 states\n")
+    Path("t.csv").write_text("\\e,1\na,1j\naa,-1\n")
+    assert "as a factor I" in run("realize", "t.csv")[2]
