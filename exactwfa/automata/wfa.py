@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import Scalar, binary_value, to_weight
@@ -24,14 +24,13 @@ from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import require_known, to_alphabet, to_word, to_words
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.export import flat_entries, float_array, weight_rows
+from exactwfa.linalg.export import algebraic_arrays, flat_entries, float_array, weight_rows
 from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.prime_field import field_of
 from exactwfa.types import (
     AlphabetLike,
     ArrayLike,
-    FloatArray,
     Floats,
     Grid,
     Row,
@@ -50,6 +49,7 @@ from exactwfa.types import (
 )
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
     from sympy import Expr
 
     from exactwfa.automata.approximation import Approximation
@@ -493,8 +493,11 @@ class WFA:
             for i, j, x in sorted(matrix.entries()):
                 yield i, symbol, j, matrix.field.to_weight(x)
 
-    def to_numpy(self) -> tuple[FloatArray, FloatArray, FloatArray]:
+    def to_numpy(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """Round the weights to the nearest float64 arrays.
+
+        An algebraic weight is rounded from 128 correct bits. If one is not real, all three arrays
+        are of complex128.
 
         Returns
         -------
@@ -506,7 +509,7 @@ class WFA:
         Raises
         ------
         InputError
-            If a weight is symbolic, or too large for float64.
+            If a weight is symbolic, a residue, or too large for float64.
 
         Examples
         --------
@@ -515,10 +518,15 @@ class WFA:
         """
         import numpy as np
 
-        self._field.require_real("an array of floats")
         self._require_room_for_full_matrices()
-        initial, *matrices, final = map(float_array, self.representation.parts)
-        transitions = np.array(matrices).reshape(len(matrices), self.n_states, self.n_states)
+        parts = self.representation.parts
+        if self._field.degree > 1:
+            initial, *matrices, final = algebraic_arrays(parts)
+        else:
+            self._field.require_real("an array of floats")
+            initial, *matrices, final = map(float_array, parts)
+        shape = len(matrices), self.n_states, self.n_states
+        transitions = np.array(matrices, final.dtype).reshape(shape)
         return (
             initial if self.is_matrix_valued else initial[0],
             transitions,

@@ -12,6 +12,7 @@ ARRAYS = ("initial", "transitions", "final")
 
 
 def rounded_arrays(f: Representation) -> tuple[FloatArray, ...]:
+    f.field.require_real("an array of floats")
     arrays = WFA.from_representation(f).to_numpy()
     if any(binary_value(to_float(x)) != x for x in f.weights()):
         warnings.warn("the weights are rounded to float64", RoundingWarning, stacklevel=5)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import repeat
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpz_mat
 
+from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.weights import ZERO, Scalar, Weight, to_float
 from exactwfa.linalg.matrix import Matrix
 
@@ -43,6 +45,24 @@ def float_array(matrix: Matrix) -> NDArray[np.float64]:
     array = np.zeros(matrix.shape)
     for i, row in matrix.rows.items():
         array[i, list(row)] = list(map(to_float, row.values()))
+    return array
+
+
+def algebraic_arrays(matrices: Sequence[Matrix]) -> list[NDArray[Any]]:
+    """All of float64 if that loses no imaginary part, and otherwise all of complex128."""
+    arrays = list(map(_complex_array, matrices))
+    if any(array.imag.any() for array in arrays):
+        return arrays
+    return [array.real.copy() for array in arrays]
+
+
+def _complex_array(matrix: Matrix) -> NDArray[np.complex128]:
+    import numpy as np
+
+    array = np.zeros(matrix.shape, np.complex128)
+    for i, j, x in matrix.entries():
+        real, imaginary = x.approximate_parts() if type(x) is AlgebraicNumber else (x, ZERO)
+        array[i, j] = complex(to_float(real), to_float(imaginary))
     return array
 
 

@@ -164,3 +164,18 @@ def test_integer_values_give_integer_weights_over_a_number_field():
 def test_a_shortest_word_shows_that_algebraic_values_are_not_integers(text, cause):
     with pytest.raises(ew.InputError, match=f"the word {cause}"):
         ew.WFA.from_expression(text).minimize(integers=True)
+
+
+@pytest.mark.parametrize(
+    ("weight", "rounded"),
+    [(sqrt(2), 2**0.5), (sqrt(2) + I, 2**0.5 + 1j), (I / 10, 0.1j)],
+)
+def test_algebraic_weights_are_rounded_to_real_or_complex_arrays(weight, rounded):
+    arrays = ew.WFA([1, 0], {"a": [[0, weight], ["1/3", 0]]}, [0, 2]).to_numpy()
+    assert [x.tolist() for x in arrays] == [[1, 0], [[[0, rounded], [1 / 3, 0]]], [0, 2]]
+    assert {x.dtype for x in arrays} == {np.dtype(type(rounded))}
+
+
+def test_a_file_of_doubles_takes_no_algebraic_weights(tmp_path):
+    with pytest.raises(ew.InputError, match="needs rational weights"):
+        ew.save(ew.WFA([I], {}, [1]), tmp_path / "f.npz")

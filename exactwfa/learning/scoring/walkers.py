@@ -66,6 +66,7 @@ def walker_of(model: WFA) -> Walker:
     model = model.trim()  # a loop on a useless state could make the sum over all words diverge
     if model.representation.is_large_and_sparse:
         return SparseWalker(model.representation)
+    model.representation.field.require_real("an array of floats")
     return DenseWalker(Arrays(*model.component(0).to_numpy()))
 
 
