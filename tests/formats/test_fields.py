@@ -139,9 +139,25 @@ def test_tables_hold_algebraic_values(file, delimiter, header):
     assert [str(value) for [value] in table.values()] == [*VALUES[:4], "-1 + sqrt(5)", "1/2"]
 
 
-def test_a_sum_is_not_cut_at_its_spaces(file):
+@pytest.mark.parametrize("heading", ["i", "j", "tan", "sec(s)", "sqrt(n)"])
+def test_a_heading_may_look_like_a_function(file, heading):
+    for header in f"{heading},value", f"input,{heading}":
+        assert load_value_table(file(f"{header}\na,1\nb,2\n"), Layout()) == {
+            ("a",): [1],
+            ("b",): [2],
+        }
+
+
+@pytest.mark.parametrize("value", ["SQRT(2)", "Sqrt[2]", "sqrt\uff082\uff09"])
+def test_a_misspelt_first_value_is_not_taken_for_a_heading(file, value):
+    with pytest.raises(ew.FormatError, match="line 1"):
+        load_value_table(file(f"a,{value}\nb,2\n"), Layout())
+
+
+@pytest.mark.parametrize("value", ["1 + sqrt(5)", "1 + GoldenRatio", "1 / sqrt(5)", "I * 2"])
+def test_a_sum_is_not_cut_at_its_spaces(file, value):
     with pytest.raises(ew.FormatError, match="put it in quotes"):
-        load_value_table(file("a 2\naa 1 + sqrt(5)\naaa 3\n"), Layout())
+        load_value_table(file(f"a 2\naa {value}\naaa 3\n"), Layout())
 
 
 @pytest.mark.parametrize("prime", PRIMES)

@@ -12,9 +12,11 @@ INDEX_NAME = re.compile(r"(?i)|id|index|rank|unnamed: 0")
 # With what programs print in place of a number, so that such a row is never taken for a header.
 _MISSING = r"(?i:nan(\(.*)?|inf(inity)?|n/?a|null|none)|#N/A|#[A-Z/0]+[!?]"
 NUMBER = re.compile(rf"[-+\u2212]?([.,]?\d\S*|{_MISSING})")
+CONSTANT = "|".join(CONSTANTS)
+# A misspelt SQRT(2) or Sqrt[2] is a value too, to be refused. But sec(s) may be a heading.
+_CALL = rf"(?i:{'|'.join(FUNCTIONS)})[(\[\uff08](?=.*(\d|pi|{CONSTANT})).*"
 _ALGEBRAIC = re.compile(
-    rf"[-+\u2212(]*(({'|'.join(CONSTANTS)})([-+*/ ].*)?|({'|'.join(FUNCTIONS)})\(.*|\d\S* [-+] .*)"
-    r"|[-+\u2212]?\(+-?\d.*"
+    rf"[-+\u2212(]*(({CONSTANT})([-+*/ ].*)?|{_CALL}|\d\S* [-+] .*)|[-+\u2212]?\(+-?\d.*"
 )
 _SAMPLE_ROWS = 200  # enough to show which columns hold numbers
 

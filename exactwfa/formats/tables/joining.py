@@ -4,10 +4,11 @@ import re
 
 from exactwfa.arithmetic.lists import items
 from exactwfa.errors import FormatError
-from exactwfa.formats.tables.cells import WORD_NAME, counts_up, is_value, numeric_columns
+from exactwfa.formats.tables.cells import CONSTANT, WORD_NAME, counts_up, is_value, numeric_columns
 from exactwfa.formats.tables.layout import Layout, Row, Wanted
 
-_NAMED_NUMBER = re.compile(r"\bI\b|\(")
+_OPERATORS = ("+", "-", "*", "/")
+_NAMED_NUMBER = re.compile(rf"\b({CONSTANT})\b|\(")
 
 
 def join_words(rows: list[Row], delimiter: str, layout: Layout, wanted: Wanted) -> None:
@@ -37,7 +38,7 @@ def _require_no_cut_sum(rows: list[Row], wanted: Wanted) -> None:
     """In "a 1 + sqrt(5)", the 1 and the + may be symbols of the word."""
     for line, cells in rows:
         for left, sign, right in zip(cells[1:], cells[2:], cells[3:], strict=False):
-            is_sum = sign in ("+", "-") and is_value(left, wanted) and is_value(right, wanted)
+            is_sum = sign in _OPERATORS and is_value(left, wanted) and is_value(right, wanted)
             if is_sum and _NAMED_NUMBER.search(f"{left} {right}"):
                 cause = "spaces part the columns, and this value seems to have some too"
                 raise FormatError(f"{cause}; put it in quotes, or part the columns by tabs", line)
