@@ -31,7 +31,6 @@ OF_AUTOMATA = [
     ew.WFA.substring_version,
     ew.WFA.is_probabilistic,
     ew.WFA.normalize,
-    ew.WFA.to_numpy,
     lambda f: f.inner(f),
     lambda f: f.sample(0),
     lambda f: f.sample(1),

@@ -179,3 +179,10 @@ def test_algebraic_weights_are_rounded_to_real_or_complex_arrays(weight, rounded
 def test_a_file_of_doubles_takes_no_algebraic_weights(tmp_path):
     with pytest.raises(ew.InputError, match="needs rational weights"):
         ew.save(ew.WFA([I], {}, [1]), tmp_path / "f.npz")
+
+
+@pytest.mark.parametrize("modulus", [2, 2**127 - 1])
+def test_residues_are_not_rounded_to_arrays(modulus):
+    for f in FIBONACCI, 0 * FIBONACCI:
+        with pytest.raises(ew.InputError, match="needs rational weights"):
+            f.mod(modulus).to_numpy()
