@@ -54,6 +54,7 @@ WordKey = TypeVar("WordKey", bound=WordLike)
 ArrayLike: TypeAlias = SupportsArray | Iterable[Union[WeightLike, "ArrayLike"]]
 ValueLike: TypeAlias = WeightLike | ArrayLike
 FloatArray: TypeAlias = "NDArray[np.float64]"
+RoundedArray: TypeAlias = "NDArray[np.inexact]"  # of float64, or of complex128
 
 # A matrix for each symbol. A list of matrices has the symbols 0, 1, ...
 TransitionsLike: TypeAlias = Mapping[str, ArrayLike] | Mapping[int, ArrayLike] | ArrayLike

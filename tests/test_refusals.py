@@ -36,7 +36,6 @@ OF_AUTOMATA = [
     lambda f: f.sample(1),
     lambda f: f.find_negative(0),
     lambda f: f.log_value("a"),
-    lambda f: ew.hankel(f, WORDS, WORDS).to_numpy(),
     lambda f: ew.approximate(f, 0),
     lambda f: ew.approximate(f, 9),
     lambda f: ew.approximate(f, max_error=0),

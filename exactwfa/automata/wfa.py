@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.weights import Scalar, binary_value, to_weight
@@ -24,7 +24,7 @@ from exactwfa.kernels.reduction.trim import trim
 from exactwfa.kernels.representation import Representation
 from exactwfa.kernels.words import require_known, to_alphabet, to_word, to_words
 from exactwfa.limits import MAX_ENTRIES, require_at_most
-from exactwfa.linalg.export import algebraic_arrays, flat_entries, float_array, weight_rows
+from exactwfa.linalg.export import flat_entries, inexact_arrays, weight_rows
 from exactwfa.linalg.field import Field
 from exactwfa.linalg.matrix import Matrix
 from exactwfa.linalg.prime_field import field_of
@@ -33,6 +33,7 @@ from exactwfa.types import (
     ArrayLike,
     Floats,
     Grid,
+    RoundedArray,
     Row,
     Shaped,
     State,
@@ -49,7 +50,6 @@ from exactwfa.types import (
 )
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
     from sympy import Expr
 
     from exactwfa.automata.approximation import Approximation
@@ -493,7 +493,7 @@ class WFA:
             for i, j, x in sorted(matrix.entries()):
                 yield i, symbol, j, matrix.field.to_weight(x)
 
-    def to_numpy(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    def to_numpy(self) -> tuple[RoundedArray, RoundedArray, RoundedArray]:
         """Round the weights to the nearest float64 arrays.
 
         An algebraic weight is rounded from 128 correct bits. If one is not real, all three arrays
@@ -519,12 +519,7 @@ class WFA:
         import numpy as np
 
         self._require_room_for_full_matrices()
-        parts = self.representation.parts
-        if self._field.degree > 1:
-            initial, *matrices, final = algebraic_arrays(parts)
-        else:
-            self._field.require_real("an array of floats")
-            initial, *matrices, final = map(float_array, parts)
+        initial, *matrices, final = inexact_arrays(self.representation.parts)
         shape = len(matrices), self.n_states, self.n_states
         transitions = np.array(matrices, final.dtype).reshape(shape)
         return (

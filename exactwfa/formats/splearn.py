@@ -13,7 +13,7 @@ from exactwfa.formats import json_text
 from exactwfa.formats.doubles import ARRAYS, rounded_arrays
 from exactwfa.kernels.construct import from_arrays
 from exactwfa.kernels.representation import Representation, require_scalar
-from exactwfa.types import FloatArray
+from exactwfa.types import RoundedArray
 
 _KEYS = ("nbL", "nbS", "type", *ARRAYS)
 
@@ -64,5 +64,5 @@ def write(f: Representation) -> str:
     return json.dumps({"automaton": fields}) + "\n"
 
 
-def _wrapped(array: FloatArray) -> object:
+def _wrapped(array: RoundedArray) -> object:
     return {"numpy.ndarray": {"values": array.tolist(), "dtype": "float64"}}

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from flint import fmpz_mat
 
 from exactwfa.arithmetic.algebraic_numbers import AlgebraicNumber
 from exactwfa.arithmetic.weights import ZERO, Scalar, Weight, to_float
-from exactwfa.linalg.matrix import Matrix
+from exactwfa.linalg.matrix import Matrix, common_field
 
 if TYPE_CHECKING:
     import numpy as np
@@ -48,8 +48,12 @@ def float_array(matrix: Matrix) -> NDArray[np.float64]:
     return array
 
 
-def algebraic_arrays(matrices: Sequence[Matrix]) -> list[NDArray[Any]]:
+def inexact_arrays(matrices: Sequence[Matrix]) -> Sequence[NDArray[np.inexact]]:
     """All of float64 if that loses no imaginary part, and otherwise all of complex128."""
+    field = common_field(matrices)
+    if field.degree == 1:
+        field.require_real("an array of floats")
+        return list(map(float_array, matrices))
     arrays = list(map(_complex_array, matrices))
     if any(array.imag.any() for array in arrays):
         return arrays

@@ -22,14 +22,14 @@ from exactwfa.kernels.words import (
     to_word,
     to_words,
 )
-from exactwfa.linalg.export import float_array, weight_rows
+from exactwfa.linalg.export import inexact_arrays, weight_rows
 from exactwfa.realization.black_box import BlackBox
 from exactwfa.realization.exact_block import ExactBlock
 from exactwfa.types import (
     AlphabetLike,
-    FloatArray,
     Floats,
     Grid,
+    RoundedArray,
     Symbol,
     Value,
     ValueLike,
@@ -297,8 +297,8 @@ class HankelBlock:
         require_known([(symbol,)], self.alphabet)
         return weight_rows(self.exact.shifted(symbol))
 
-    def to_numpy(self) -> tuple[FloatArray, FloatArray]:
-        """Round the block and its shifts to the nearest float64 arrays.
+    def to_numpy(self) -> tuple[RoundedArray, RoundedArray]:
+        """Round the block and its shifts to float64, or to complex128 if a value is not real.
 
         Returns
         -------
@@ -314,9 +314,9 @@ class HankelBlock:
         import numpy as np
 
         self.exact.require_room(len(self.alphabet) + 1)
-        self.exact.flat.field.require_real("rounding a block to floats")
-        shifts = [float_array(self.exact.shifted(symbol)) for symbol in self.alphabet]
-        return float_array(self.exact.flat), np.array(shifts).reshape(len(shifts), *self.shape)
+        shifted = [self.exact.shifted(symbol) for symbol in self.alphabet]
+        flattening, *shifts = inexact_arrays([self.exact.flat, *shifted])
+        return flattening, np.array(shifts, flattening.dtype).reshape(len(shifts), *self.shape)
 
     def rank(self) -> int:
         """The exact rank of the flattening, which is a lower bound on the rank of f.

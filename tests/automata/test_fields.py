@@ -186,3 +186,12 @@ def test_residues_are_not_rounded_to_arrays(modulus):
     for f in FIBONACCI, 0 * FIBONACCI:
         with pytest.raises(ew.InputError, match="needs rational weights"):
             f.mod(modulus).to_numpy()
+
+
+def test_a_block_is_rounded_like_an_automaton():
+    f = ew.WFA([1], {"a": [[sympy.I * sympy.sqrt(2)]]}, [3])
+    flattening, shifts = ew.hankel(f, [""], ["", "aa"]).to_numpy()
+    assert flattening.tolist() == [[3, -6]]
+    assert shifts.tolist() == [[[18**0.5 * 1j, -(72**0.5) * 1j]]]
+    with pytest.raises(ew.InputError, match="rational weights"):
+        ew.hankel(ew.WFA([1], {"a": [[2]]}, [3], modulus=5), [""], [""]).to_numpy()
