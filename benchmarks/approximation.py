@@ -103,6 +103,13 @@ def approximation():
     _time("200 dense states on 2 letters", _approximated, lambda: _dense(200, 2))
 
 
+def _heat(n):
+    """A rod in n pieces. Its singular values fall by about a decade with each state."""
+    a = [[{0: -2, 1: 1}.get(abs(i - j), 0) * n**2 for j in range(n)] for i in range(n)]
+    heated, measured = ([int(i == place) for i in range(n)] for place in (0, 2 * n // 3))
+    return LinearSystem(a, heated, measured, continuous=True)
+
+
 def _system(name):
     if name != "cd_player":
         given = json.loads((DATA / "systems" / f"{name}.json").read_text())
@@ -125,6 +132,12 @@ def systems():
             f"{name} with 10 states",
             lambda system: f"H2 error {system.approximate(10).error:.3g}",
             lambda name=name: _system(name),
+        )
+    for n in 50, 100, 150:
+        _time(
+            f"a heat equation of order {n} with 5 states",
+            lambda system: f"H2 error {system.approximate(5).error:.3g}",
+            partial(_heat, n),
         )
 
 
