@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
@@ -24,6 +25,10 @@ _BATCH = 4096  # words in one call, so that a network's activations fit in memor
 _PLAIN_TYPES = (float, np.float32, np.float64)
 _ROUNDED_SHARE = 1 / 3  # rounding leaves the last bit set in about half of all values
 _ENOUGH_VALUES = 16  # fewer may use a last bit by chance
+_LEAST_REACH = 8  # a function that fails on a shorter word is faulty, and not just limited
+_MAX_GROWTH = 1e100  # over the values on such words; blocks of a wider range cannot be scaled
+_MOST_DECIMALS = 12
+_TOLERANCE_POWER = 2 / 3  # a good automaton keeps this share of the digits
 
 
 class Answers:
@@ -39,6 +44,8 @@ class Answers:
             raise InputError("the alphabet needs at least one symbol")
         self.letters = [chr(place) for place in range(len(self.symbols))]
         self.shape: tuple[int, ...] = ()  # of one answer
+        self.reach = sys.maxsize  # the least length at which the function has failed
+        self.failure = ""  # how it failed there
         self._function = function
         self._batched = batched
         self._as_strings = isinstance(alphabet, str)
@@ -56,10 +63,43 @@ class Answers:
         for start in range(0, len(missing), _BATCH):
             batch = missing[start : start + _BATCH]
             parts.append(self._ask(batch))
-            self._places.update(zip(batch, range(len(self), len(self) + len(batch)), strict=True))
+            self._record(batch)
         if missing:
             self._values = np.concatenate(parts)
         return self._values[[self._places[word] for word in words]]
+
+    def within_reach(self, words: Iterable[Code]) -> list[Code]:
+        """Ask for the words, the shortest first, and return those before the first that fails.
+
+        A table ends, a network has a longest input, and a growing function overflows.
+        """
+        ordered = sorted(dict.fromkeys(words), key=len)
+        self([word for word in ordered if len(word) < _LEAST_REACH])
+        short = [place for word, place in self._places.items() if len(word) < _LEAST_REACH]
+        bound = _MAX_GROWTH * float(abs(self._values[short]).max() or 1)
+        missing = [w for w in ordered if w not in self._places and len(w) < self.reach]
+        parts = [self._values]
+        size = _BATCH if self._batched else 1
+        done = 0
+        while done < len(missing):
+            batch = missing[done : done + size]
+            try:
+                with np.errstate(over="ignore", invalid="ignore"):
+                    values = self._ask(batch)
+                if abs(values).max() > bound:
+                    raise OverflowError(f"the values have grown by over {_MAX_GROWTH:g}")
+            except Exception as error:  # the function is the user's, and may raise anything
+                if len(batch) > 1:
+                    size = len(batch) // 2
+                    continue
+                self.reach = len(batch[0])
+                self.failure = _failure(error)
+                break
+            parts.append(values)
+            self._record(batch)
+            done += len(batch)
+        self._values = np.concatenate(parts)
+        return [word for word in ordered if len(word) < self.reach]
 
     def codes(self, words: Iterable[WordLike]) -> list[Code]:
         """The distinct ones, the commonest first."""
@@ -96,6 +136,27 @@ class Answers:
             if len(last_bits) >= _ENOUGH_VALUES and last_bits.mean() >= _ROUNDED_SHARE:
                 return candidate
         return FLOAT_FORMATS["float64"]
+
+    def tolerance(self) -> float:
+        """A relative error that rounding explains, even after it has grown along a word."""
+        return float(self.precision().unit_roundoff ** _TOLERANCE_POWER)
+
+    def decimal_step(self) -> float:
+        """0.001 if all the values have three decimals, as after `round(x, 3)`; otherwise 0."""
+        values = np.unique(abs(self._values))
+        if len(values) < _ENOUGH_VALUES or (values % 1 == 0).all():
+            return 0
+        slack = 4 * self.precision().unit_roundoff
+        for decimals in range(1, _MOST_DECIMALS + 1):
+            steps = values * 10.0**decimals
+            if slack * steps[_ENOUGH_VALUES - 1] > 0.1:
+                break  # any values would pass
+            if (abs(steps - steps.round()) <= slack * steps).all():
+                return 10.0**-decimals
+        return 0
+
+    def _record(self, words: list[Code]) -> None:
+        self._places.update(zip(words, range(len(self), len(self) + len(words)), strict=True))
 
     def _ask(self, words: list[Code]) -> Array:
         given = [self._spelled(word) for word in words]
@@ -156,3 +217,10 @@ class Answers:
 
     def _text(self, word: Code) -> str:
         return word_text(tuple(self._symbol_of[letter] for letter in word), self.symbols)
+
+
+def _failure(error: Exception) -> str:
+    # Our own messages spell out the word, which is long.
+    if isinstance(error, InputError):
+        return "no finite value of the right shape"
+    return f"{type(error).__name__}: {error}"

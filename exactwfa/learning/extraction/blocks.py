@@ -12,7 +12,7 @@ from exactwfa.learning.hankel.samples import Array
 from exactwfa.learning.spectral.algorithm import Arrays, float_truncation, joint_automaton
 
 CLEAR_GAP = 30  # the least ratio of two neighbouring singular values that counts as a gap
-_WIDE_GAP = 1000  # the same where nothing else says that the lower side is noise
+_LEAST_GAP = 2  # the same above a flat floor
 ROUNDINGS = 4  # an answer comes from many operations, so it errs by more than one rounding
 _NOISE_DOUBT = 30  # how far the real noise may exceed its estimate, as after exp(log p)
 _SWEEPS = 3  # of scaling; on a sparse block the scales need not converge
@@ -32,6 +32,17 @@ class Basis(NamedTuple):
         """All that an automaton on this basis is fitted to."""
         rows = self.prefixes + self.shifted_prefixes(letters)
         return {u + v for u in rows for v in self.suffixes}
+
+    def fitted_length(self) -> int:
+        return max(map(len, self.prefixes)) + 1 + max(map(len, self.suffixes))
+
+    def fits(self, words: Sequence[Code], letters: Sequence[Code]) -> Array:
+        """For each word, whether an automaton on this basis is fitted to it."""
+        if len(letters) == 1:
+            longest = self.fitted_length()
+            return np.array([len(word) <= longest for word in words], bool)
+        fitted = self.words(letters)
+        return np.array([word in fitted for word in words], bool)
 
 
 class Block:
@@ -87,9 +98,16 @@ class Block:
             return rank
         return int((self.singular_values > _NOISE_DOUBT * self.noise).sum())
 
-    def rank_above_plateau(self) -> int | None:
-        """Noise that the bits do not show fills most of the block, far below the states."""
-        places = np.flatnonzero(self.gaps()[: self.n_above_noise() // 2] >= _WIDE_GAP)
+    def rank_above_floor(self) -> int | None:
+        """At the last gap above a floor, which noise that the bits do not show would leave.
+
+        The floor fills most of the block. The gap is clear, or wider than the floor's own fall.
+        """
+        count = self.n_above_noise()
+        gaps = self.gaps()[: count // 2]
+        tops = np.arange(len(gaps)) + 1
+        falls = self.singular_values[tops] / self.singular_values[(tops + count) // 2]
+        places = np.flatnonzero(gaps >= np.clip(falls, _LEAST_GAP, CLEAR_GAP))
         return int(places[-1]) + 1 if len(places) else None
 
     def has_gap_at(self, rank: int) -> bool:
@@ -124,19 +142,3 @@ def _even_scales(sizes: Array, floor: float) -> tuple[Array, Array]:
 def _norms(matrix: Array, axis: int) -> Array:
     norms = np.linalg.norm(matrix, axis=axis)
     return np.where(norms > 0, norms, 1)
-
-
-def values_of(arrays: Arrays, words: Sequence[Code]) -> Array:
-    """A row for each word. It is infinite where the automaton overflows."""
-    longest = max(map(len, words), default=0)
-    letters = np.full((len(words), longest), -1)
-    for row, word in zip(letters, words, strict=True):
-        row[: len(word)] = list(map(ord, word))
-    states = np.tile(arrays.initial, (len(words), 1))
-    with np.errstate(all="ignore"):
-        for column in letters.T:
-            for letter in np.unique(column[column >= 0]):
-                reading = column == letter
-                states[reading] = states[reading] @ arrays.transitions[letter]
-        values = states @ arrays.final
-    return np.where(np.isnan(values), np.inf, values)

@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-
-import numpy as np
-from scipy.linalg import norm
 
 from exactwfa.automata.wfa import WFA
 from exactwfa.errors import InputError, to_count
 from exactwfa.learning.extraction.answers import Answers, Code
-from exactwfa.learning.extraction.blocks import CLEAR_GAP, ROUNDINGS, Block, values_of
+from exactwfa.learning.extraction.blocks import CLEAR_GAP
+from exactwfa.learning.extraction.choice import Fit, choose
+from exactwfa.learning.extraction.evaluation import Trials
+from exactwfa.learning.extraction.long_words import (
+    FIRST_TERMS,
+    fails_far_away,
+    far_words,
+    leading_terms,
+    lengthened,
+)
 from exactwfa.learning.extraction.probes import Probes
 from exactwfa.learning.extraction.search import Found, search, search_lengths
-from exactwfa.learning.spectral.algorithm import Arrays
 from exactwfa.types import AlphabetLike, WordLike
 
 _LEAST_QUERIES = 1000
 _LEAST_PER_LETTER = 8  # queries, which pay for the shifts of a basis of two words
-_TEST_WORDS = 1000  # at most, in each of three draws: to choose, to test, and to test longer words
+_TEST_WORDS = 1000  # at most, in each draw of words that choose or test the automaton
+_DRAWS = 6  # at most
 _GIVEN_SHARE = 0.1  # of the queries, for the words that the user gives
-_EVENNESSES = (1, 0.5, 0)  # the scalings that are tried when no gap decides
-_RANKS_TRIED = 14  # in geometric steps, beside those at a gap
-_NEARLY_BEST = 1.2  # fewer states win if their error is within this factor of the least
 _LONGER_BY = 8  # symbols, at most, than the longest word that was fitted
 _SHOWN = 3  # singular values on each side of the cut
 
@@ -72,10 +75,13 @@ class Extracted:
     is_settled: bool
     error: float
     long_error: float
+    largest_error: float
     n_nonzero: int
     n_long_nonzero: int
     fitted_length: int
+    tested_length: int
     n_queries: int
+    failure: str
 
     def __repr__(self) -> str:
         n = self.automaton.n_states
@@ -178,80 +184,98 @@ def extract(
     least_queries = max(_LEAST_QUERIES, _LEAST_PER_LETTER * len(answers.letters))
     max_queries = to_count(max_queries, "for this alphabet, max_queries", least_queries)
     probes = Probes(answers, to_count(seed, "a seed"))
-    probes.ask(answers.codes(words)[: int(_GIVEN_SHARE * max_queries)])
-    n_tests = min(_TEST_WORDS, max_queries // 20)
-    found = search(answers, probes, max_queries - 3 * n_tests, max_length)
+    given = answers.codes(words)[: int(_GIVEN_SHARE * max_queries)]
+    probes.ask(given)
+    run = _Run(answers, probes, max_queries, max_length)
+    found, fit = run.fit(given, states)
+    tests, long_tests = run.tests(found, fit)
 
-    lengths = search_lengths(answers, found.widest.n_sure(), max_length)
-    fitted = found.basis.words(answers.letters)
-    fitted_length = max(map(len, fitted))
-    rank = found.widest.rank()
-    is_decided = found.is_settled and (not rank or found.widest.has_gap_at(rank))
-    shown = found.widest
-    arrays = Block(answers, found.basis).arrays(rank)
-    if not is_decided or states not in (None, rank):
-        trials = probes.draw(n_tests, lengths, arrays) + found.basis.prefixes + found.basis.suffixes
-        shown, arrays = _best_fit(answers, found, states, trials)
-
-    tests = probes.draw(n_tests, range(max(lengths.stop, fitted_length + 1)), arrays, fitted)
-    longer = range(fitted_length + 1, fitted_length + _LONGER_BY + 1)
-    long_tests = probes.draw(n_tests, longer, arrays, fitted)
-    largest = shown.singular_values[0] or 1
+    arrays, block = fit.arrays, fit.block
+    all_trials = Trials(answers, tests + long_tests)
+    long_trials = Trials(answers, long_tests)
+    largest = block.singular_values[0] or 1
+    noise = block.singular_values[fit.n_states] if fit.is_above_floor else block.noise
     return Extracted(
         automaton=(arrays if answers.shape else arrays.component(0)).automaton(answers.symbols),
         precision=answers.precision().name,
-        singular_values=tuple((shown.singular_values / largest).tolist()),
-        noise=float(shown.noise / largest),
-        has_gap=shown.has_gap_at(len(arrays.initial)),
-        is_settled=found.is_settled,
-        error=_error(answers, arrays, tests + long_tests),
-        long_error=_error(answers, arrays, long_tests),
-        n_nonzero=int(answers(tests + long_tests).any(axis=1).sum()),
-        n_long_nonzero=int(answers(long_tests).any(axis=1).sum()),
-        fitted_length=fitted_length,
+        singular_values=tuple((block.singular_values / largest).tolist()),
+        noise=float(noise / largest),
+        has_gap=block.has_gap_at(fit.n_states),
+        is_settled=found.is_settled or fit.is_above_floor,
+        error=all_trials.relative_error(arrays),
+        long_error=long_trials.relative_error(arrays),
+        largest_error=float(all_trials.errors(arrays).max(initial=0)),
+        n_nonzero=int(all_trials.values.any(axis=1).sum()),
+        n_long_nonzero=int(long_trials.values.any(axis=1).sum()),
+        fitted_length=found.basis.fitted_length(),
+        tested_length=max(map(len, tests + long_tests), default=0),
         n_queries=len(answers),
+        failure=answers.failure and f"at length {answers.reach} ({answers.failure})",
     )
 
 
-def _best_fit(
-    answers: Answers, found: Found, states: int | None, words: Sequence[Code]
-) -> tuple[Block, Arrays]:
-    """The scaling, and the rank unless it is given, that do best on the words."""
-    blocks = [Block(answers, found.basis, evenness) for evenness in _EVENNESSES]
-    most = max(block.n_above_noise() for block in blocks)
-    if found.is_settled:
-        most = min(most, found.widest.rank())
-    elif states is None:
-        states = next(filter(None, (block.rank_above_plateau() for block in blocks)), None)
-    if states is not None and states > most:
-        cause = "stand above the noise" if found.is_settled else "were found within max_queries"
-        raise InputError(f"{states} states were asked for, but only {most} {cause}")
-    fits = []
-    for block in blocks:
-        whole = block.arrays(block.n_above_noise())
-        for rank in _ranks_to_try(block, states):
-            arrays = whole.leading(rank)
-            fits.append((_error(answers, arrays, words), block, arrays))
-    least = min(error for error, _, _ in fits)
-    enough = max(_NEARLY_BEST * least, ROUNDINGS * answers.precision().unit_roundoff)
-    good = [fit for fit in fits if fit[0] <= enough]
-    _, block, arrays = min(good, key=lambda fit: (len(fit[2].initial), fit[0]))
-    return block, arrays
+class _Run:
+    """The steps of one extraction, which share its queries."""
 
+    def __init__(
+        self, answers: Answers, probes: Probes, max_queries: int, max_length: int | None
+    ) -> None:
+        self._answers = answers
+        self._probes = probes
+        self._max_length = max_length
+        self._n_tests = min(_TEST_WORDS, max_queries // 20)
+        self._budget = max_queries - _DRAWS * self._n_tests
+        self._is_sequence = len(answers.letters) == 1
+        self._tried: list[Code] = []  # the words that chose the automaton
 
-def _ranks_to_try(block: Block, states: int | None) -> list[int]:
-    most = block.n_above_noise()
-    if states is not None:
-        return [states] if states <= most else []
-    if not most:
-        return [0]
-    steps = np.geomspace(1, most, _RANKS_TRIED).round().astype(int)
-    widest_gaps = np.argsort(-block.gaps())[:_SHOWN] + 1
-    return sorted({*steps.tolist(), *widest_gaps.tolist()})
+    def fit(self, given: list[Code], states: int | None) -> tuple[Found, Fit]:
+        answers = self._answers
+        found, near = self._first_basis()
+        far = self._far_words(found)
+        self._tried = list(dict.fromkeys(near + far + given))
+        fit = choose(answers, found, self._tried, None)
+        if self._max_length is None and fails_far_away(answers, fit, near, far):
+            longer = lengthened(answers, found, fit.n_states, far, self._budget)
+            if longer:
+                self._tried += self._far_words(longer)
+                other = choose(answers, longer, self._tried, None)
+                trials = Trials(answers, self._tried)
+                if trials.relative_error(other.arrays) < trials.relative_error(fit.arrays):
+                    found, fit = longer, other
+        if states not in (None, fit.n_states):
+            fit = choose(answers, found, self._tried, states)
+        return found, fit
 
+    def tests(self, found: Found, fit: Fit) -> tuple[list[Code], list[Code]]:
+        """New words: some of the lengths that were fitted, and some that are longer."""
+        far = self._far_words(found)
+        if self._is_sequence:
+            return [], far
+        fitted = found.basis.words(self._answers.letters)
+        length = found.basis.fitted_length()
+        lengths = search_lengths(self._answers, found.widest.n_sure(), self._max_length)
+        if length > 2 * lengths.stop + _LONGER_BY:
+            # The basis has been lengthened, and many words that long would be slow.
+            return self._probes.draw(self._n_tests, lengths, fit.arrays, fitted), far
+        lengths = range(max(lengths.stop, length + 1))
+        tests = self._probes.draw(self._n_tests, lengths, fit.arrays, fitted)
+        longer = range(length + 1, length + _LONGER_BY + 1)
+        return tests, self._probes.draw(self._n_tests, longer, fit.arrays, fitted) + far
 
-def _error(answers: Answers, arrays: Arrays, words: Sequence[Code]) -> float:
-    values = answers(words)
-    difference = (values_of(arrays, words) - values).ravel()
-    size = norm(values.ravel()) or answers.largest() or 1
-    return float(norm(difference, check_finite=False) / size)
+    def _first_basis(self) -> tuple[Found, list[Code]]:
+        """With words of the lengths that it covers, on which to compare automata."""
+        answers = self._answers
+        if self._is_sequence:
+            count = FIRST_TERMS if self._max_length is None else 2 * self._max_length + 2
+            found = leading_terms(answers, count, self._budget - len(answers))
+            return found, [answers.letters[0] * n for n in range(found.basis.fitted_length() + 1)]
+        found = search(answers, self._probes, self._budget, self._max_length)
+        lengths = search_lengths(answers, found.widest.n_sure(), self._max_length)
+        guide = found.block.arrays(found.widest.rank())
+        drawn = self._probes.draw(self._n_tests, lengths, guide)
+        return found, drawn + found.basis.prefixes + found.basis.suffixes
+
+    def _far_words(self, found: Found) -> list[Code]:
+        if self._max_length is not None and not self._is_sequence:
+            return []
+        return far_words(self._answers, self._probes, found.basis, self._n_tests, set(self._tried))

@@ -67,6 +67,15 @@ class Probes:
             drawn.update(dict.fromkeys(words))
         return [word for word in drawn if len(word) in lengths and word not in avoided]
 
+    def pick(self, words: list[Code], count: int) -> list[Code]:
+        return self._rng.sample(words, min(count, len(words)))
+
+    def long_words(self, count: int, lengths: range) -> list[Code]:
+        """Random words, which are not asked for yet, since the function may fail on them."""
+        if not lengths:
+            return []
+        return [self._random_word(self._rng.choice(lengths)) for _ in range(count)]
+
     def detours(self, count: int, prefixes: list[Code], suffixes: list[Code]) -> None:
         """Ask for words that leave a known state by a few random letters, and may come back."""
         rng = self._rng

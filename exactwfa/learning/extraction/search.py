@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from exactwfa.learning.extraction.answers import Answers, Code
-from exactwfa.learning.extraction.blocks import Basis, Block, values_of
+from exactwfa.learning.extraction.blocks import Basis, Block
+from exactwfa.learning.extraction.evaluation import Trials
 from exactwfa.learning.extraction.probes import Probes
 from exactwfa.learning.hankel.samples import Array
 from exactwfa.learning.spectral.algorithm import Arrays
@@ -36,6 +37,7 @@ _RIDGE = 1e-10  # gives a direction that the basis lacks a huge leverage, and no
 
 class Found(NamedTuple):
     basis: Basis
+    block: Block  # of the basis
     widest: Block  # the last block that was tried, which holds the basis
     is_settled: bool  # whether further words showed no further states
 
@@ -53,7 +55,7 @@ def search(answers: Answers, probes: Probes, budget: int, max_length: int | None
             break
         probes.draw(n_probes, lengths, block.arrays(0))
     if not probes.nonzero():
-        return Found(basis, widest, is_settled=True)
+        return Found(basis, block, widest, is_settled=True)
     n_sure = 0
     quiet_rounds = 0
     for _ in range(_MAX_ROUNDS):
@@ -69,21 +71,21 @@ def search(answers: Answers, probes: Probes, budget: int, max_length: int | None
             candidates = _heavy_candidates(answers, basis)
         else:
             candidates = _candidates(answers, block, arrays, words + probes.nonzero())
-        wider = _affordable(basis, candidates, budget - len(answers), blocks=1)
+        wider = affordable(basis, candidates, budget - len(answers), blocks=1)
         if wider == basis != candidates:
             break
         widest = Block(answers, wider)
         wanted = _spanning(widest, basis)
-        basis = _affordable(basis, wanted, budget - len(answers), blocks=len(answers.letters))
+        basis = affordable(basis, wanted, budget - len(answers), blocks=len(answers.letters))
         block = Block(answers, basis)
         block.shifted()
         if basis != wanted or wider != candidates or max(map(len, basis)) >= _MAX_BASIS:
             break
         quiet_rounds = quiet_rounds + 1 if widest.n_sure() <= n_sure else 0
         if quiet_rounds == _QUIET_ROUNDS:
-            return Found(basis, widest, is_settled=True)
+            return Found(basis, block, widest, is_settled=True)
         n_sure = max(n_sure, widest.n_sure())
-    return Found(basis, widest, is_settled=False)
+    return Found(basis, block, widest, is_settled=False)
 
 
 def search_lengths(answers: Answers, rank: int, max_length: int | None) -> range:
@@ -96,9 +98,9 @@ def search_lengths(answers: Answers, rank: int, max_length: int | None) -> range
 def _candidates(answers: Answers, block: Block, arrays: Arrays, words: list[Code]) -> Basis:
     """The basis, and then the words that are likeliest to show a state that it lacks."""
     words = sorted(dict.fromkeys(words), key=len)
-    values = answers(words)
-    errors = abs(values_of(arrays, words) - values).max(axis=1)
-    sizes = abs(values).max(axis=1)
+    trials = Trials(answers, words)
+    errors = trials.errors(arrays).max(axis=1)
+    sizes = abs(trials.values).max(axis=1)
     lengths = np.array([len(word) for word in words])
     largest = np.zeros(lengths.max() + 1)
     np.maximum.at(largest, lengths, sizes)
@@ -150,7 +152,7 @@ def _with_splits(basis: Basis, splits: Iterable[Basis]) -> Basis:
     return Basis(list(prefixes), list(suffixes))
 
 
-def _affordable(basis: Basis, wanted: Basis, queries: int, blocks: int) -> Basis:
+def affordable(basis: Basis, wanted: Basis, queries: int, blocks: int) -> Basis:
     """As much of `wanted`, which starts with `basis`, as the queries pay for in so many blocks."""
     entries = len(basis.prefixes) * len(basis.suffixes) + queries // blocks
     rows, columns = map(len, wanted)

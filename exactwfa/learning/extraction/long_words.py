@@ -1,0 +1,94 @@
+"""Long words, which alone tell slow states apart.
+
+On short words, cos(0.01 n) is a parabola up to rounding. So each automaton is tried on words far
+longer than those it was fitted to, and if it fails there, such words join the basis.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+
+import numpy as np
+
+from exactwfa.learning.extraction.answers import Answers, Code
+from exactwfa.learning.extraction.blocks import Basis, Block
+from exactwfa.learning.extraction.choice import Fit
+from exactwfa.learning.extraction.evaluation import Trials, l2
+from exactwfa.learning.extraction.probes import Probes
+from exactwfa.learning.extraction.search import Found, affordable
+
+FIRST_TERMS = 400  # that are fitted on one letter
+_FARTHER = 4  # on one letter, tests go this many times as far as the fit, and so does a second fit
+_FITTED_SHARE = 0.75  # of the terms of a function that has only a few
+_MAX_SUFFIXES = 300  # on one letter, which keeps the decompositions quick
+_FAR_LENGTH = 200  # on several letters
+_FAR_TERMS = 100  # in one draw on one letter
+_FAR_WORDS = 40  # the same on several
+_WORSE = 3  # times the error on short words: a failure on long ones
+_LONG_PIECES = 16  # prefixes, and suffixes, that join the basis
+_KEPT_WORDS = 30  # on each side of a basis that has grown on noise, beside two for each state
+
+
+def leading_terms(answers: Answers, count: int, budget: int) -> Found:
+    """On one letter there is nothing to search for: the block holds all the first terms."""
+    (letter,) = answers.letters
+    wanted = min(round(count / _FITTED_SHARE), budget)
+    terms = answers.within_reach([letter * n for n in range(wanted)])
+    count = round(_FITTED_SHARE * len(terms))
+    n_suffixes = min(count // 2, _MAX_SUFFIXES)
+    basis = Basis(terms[: count - n_suffixes], terms[:n_suffixes])
+    block = Block(answers, basis)
+    return Found(basis, block, block, is_settled=block.rank() < n_suffixes)
+
+
+def far_words(
+    answers: Answers, probes: Probes, basis: Basis, count: int, avoided: Container[Code] = ()
+) -> list[Code]:
+    """At most `count` words that are longer than all that were fitted, and mostly far longer."""
+    start = basis.fitted_length() + 1
+    if len(answers.letters) == 1:
+        stop = min(_FARTHER * start, answers.reach)
+        words = [answers.letters[0] * n for n in range(start, stop)]
+        # Half are left for the next draw.
+        count = min(count, _FAR_TERMS, (len(words) + 1) // 2)
+        words = probes.pick([word for word in words if word not in avoided], count)
+    else:
+        lengths = range(start, min(max(_FAR_LENGTH, 2 * start), answers.reach))
+        words = probes.long_words(min(count, _FAR_WORDS), lengths)
+    return answers.within_reach([word for word in words if word not in avoided])
+
+
+def fails_far_away(answers: Answers, fit: Fit, near: Sequence[Code], far: Sequence[Code]) -> bool:
+    """Whether the errors on the far words exceed both rounding and those on the near words."""
+    if not far:
+        return False
+    near_trials, far_trials = Trials(answers, near), Trials(answers, far)
+    near_error = l2(near_trials.errors(fit.arrays)) / np.sqrt(len(near))
+    far_error = l2(far_trials.errors(fit.arrays)) / np.sqrt(len(far))
+    size = max(l2(near_trials.values) / np.sqrt(len(near)), l2(far_trials.values) / np.sqrt(len(far)))
+    return bool(far_error > max(_WORSE * near_error, answers.tolerance() * size))
+
+
+def lengthened(
+    answers: Answers, found: Found, n_states: int, far: Sequence[Code], budget: int
+) -> Found | None:
+    """A basis with longer words, if the function and the queries that are left allow one."""
+    if len(answers.letters) == 1:
+        longer = leading_terms(answers, _FARTHER * FIRST_TERMS, budget - len(answers))
+        return longer if longer.basis.fitted_length() > found.basis.fitted_length() else None
+    kept = found.basis
+    if not found.is_settled:
+        kept = Basis(*(side[: _KEPT_WORDS + 2 * n_states] for side in kept))
+    pieces = far[:: -max(1, len(far) // _LONG_PIECES)]
+    prefixes = [word[: len(word) // 2] for word in pieces]
+    suffixes = [word[len(word) // 2 :] for word in pieces]
+    wanted = Basis(
+        list(dict.fromkeys(kept.prefixes + prefixes)), list(dict.fromkeys(kept.suffixes + suffixes))
+    )
+    basis = affordable(kept, wanted, budget - len(answers), blocks=len(answers.letters) + 1)
+    words = sorted(basis.words(answers.letters))
+    if basis == kept or len(answers.within_reach(words)) < len(words):
+        return None
+    block = Block(answers, basis)
+    is_settled = found.is_settled and block.rank() < min(map(len, basis))
+    return Found(basis, block, block, is_settled)
