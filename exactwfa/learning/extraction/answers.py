@@ -110,7 +110,13 @@ class Answers:
 
     def block(self, prefixes: Sequence[Code], suffixes: Sequence[Code]) -> Array:
         """The columns of one suffix, one for each output, are side by side."""
-        return self([u + v for u in prefixes for v in suffixes]).reshape(len(prefixes), -1)
+        if len(self.letters) > 1:
+            return self([u + v for u in prefixes for v in suffixes]).reshape(len(prefixes), -1)
+        # On one letter the words are long, and few of them differ.
+        sums = np.add.outer(list(map(len, prefixes)), list(map(len, suffixes)))
+        lengths, places = np.unique(sums, return_inverse=True)
+        terms = self([self.letters[0] * length for length in lengths.tolist()])
+        return terms[places].reshape(len(prefixes), -1)
 
     def largest(self) -> float:
         return float(abs(self._values).max())

@@ -13,6 +13,8 @@ from exactwfa.learning.spectral.algorithm import Arrays, float_truncation, joint
 
 CLEAR_GAP = 30  # the least ratio of two neighbouring singular values that counts as a gap
 _LEAST_GAP = 2  # the same above a flat floor
+_FLAT_FALL = 5  # at most, from the top of a flat floor to its middle
+_WIDE_FLOOR = 20  # singular values; fewer may be flat by chance
 ROUNDINGS = 4  # an answer comes from many operations, so it errs by more than one rounding
 _NOISE_DOUBT = 30  # how far the real noise may exceed its estimate, as after exp(log p)
 _SWEEPS = 3  # of scaling; on a sparse block the scales need not converge
@@ -32,6 +34,12 @@ class Basis(NamedTuple):
         """All that an automaton on this basis is fitted to."""
         rows = self.prefixes + self.shifted_prefixes(letters)
         return {u + v for u in rows for v in self.suffixes}
+
+    def leading_words(self, letters: Sequence[Code]) -> list[Code]:
+        """The fitted words that are worth trying: on one letter, all of them."""
+        if len(letters) == 1:
+            return [letters[0] * n for n in range(self.fitted_length() + 1)]
+        return list(dict.fromkeys(self.prefixes + self.suffixes))
 
     def fitted_length(self) -> int:
         return max(map(len, self.prefixes)) + 1 + max(map(len, self.suffixes))
@@ -103,12 +111,20 @@ class Block:
 
         The floor fills most of the block. The gap is clear, or wider than the floor's own fall.
         """
-        count = self.n_above_noise()
-        gaps = self.gaps()[: count // 2]
-        tops = np.arange(len(gaps)) + 1
-        falls = self.singular_values[tops] / self.singular_values[(tops + count) // 2]
+        gaps = self.gaps()[: self.n_above_noise() // 2]
+        falls = self._fall_after(np.arange(len(gaps)) + 1)
         places = np.flatnonzero(gaps >= np.clip(falls, _LEAST_GAP, CLEAR_GAP))
         return int(places[-1]) + 1 if len(places) else None
+
+    def is_white_after(self, rank: int) -> bool:
+        """Whether a clear gap leads to a floor as flat as that of independent errors."""
+        is_wide = self.n_above_noise() - rank >= _WIDE_FLOOR
+        return is_wide and self.has_gap_at(rank) and bool(self._fall_after(rank) <= _FLAT_FALL)
+
+    def _fall_after(self, rank: int | Array) -> Array:
+        """The first singular value that is dropped, over the median of those above the noise."""
+        middle = (rank + self.n_above_noise()) // 2
+        return self.singular_values[rank] / self.singular_values[middle]
 
     def has_gap_at(self, rank: int) -> bool:
         gaps = self.gaps()
@@ -119,6 +135,9 @@ class Block:
         rows = self.basis.shifted_prefixes(self._answers.letters)
         values = self._answers.block(rows, self.basis.suffixes) * self._across
         return self._down * values.reshape(-1, *self.matrix.shape)
+
+    def zero_share(self) -> float:
+        return float((self.shifted() == 0).mean())
 
     def arrays(self, rank: int) -> Arrays:
         ends = self._down * self._answers(self.basis.prefixes)

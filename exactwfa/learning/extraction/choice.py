@@ -1,13 +1,13 @@
 """The number of states, and the scaling of the block that gives them.
 
 The states end where the noise begins. If the singular values fall to the rounding of the answers,
-that is the place. Otherwise the noise is measured: it is what further states cannot predict on
-words that were not fitted.
+that is the place. Otherwise the noise is measured: it leaves a floor of singular values, whose
+states predict nothing on words that were not fitted.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,14 +17,17 @@ from exactwfa.learning.extraction.answers import Answers, Code
 from exactwfa.learning.extraction.blocks import ROUNDINGS, Block
 from exactwfa.learning.extraction.evaluation import Trials, l2
 from exactwfa.learning.extraction.search import Found
+from exactwfa.learning.hankel.samples import Array
 from exactwfa.learning.spectral.algorithm import Arrays
 
-_EVENNESSES = (1, 0.5, 0)  # the first suits relative noise, and the last absolute noise
+_EVENNESSES = (0.5, 0)  # beside 1, which suits relative noise; 0 suits absolute noise
 _SMALL_RANKS = 12  # are all tried
 _LARGER_RANKS = 10  # are tried in geometric steps
 _WIDEST_GAPS = 3  # are tried too
 _NEARLY_BEST = 1.1  # fewer states win if their error is within this factor of the least
 _REAL_GAIN = 2  # states below a gap are no noise if they divide the held-out error by this
+_FAINT_STATES = 2  # at most, between a gap and the rounding; noise would give more
+_FAINT_GAIN = 10  # they are kept if they divide the error by this
 _STEP_NOISE = 12**-0.5  # the root mean square of the error of rounding to whole numbers
 
 
@@ -47,57 +50,84 @@ class _Candidate(NamedTuple):
 def choose(answers: Answers, found: Found, words: Sequence[Code], states: int | None) -> Fit:
     """The fit to a basis that does best on the words, with so many states if that is given."""
     trials = Trials(answers, words)
-    rank = found.widest.rank()
-    is_exact = found.is_settled and (not rank or found.widest.has_gap_at(rank))
-    exact = Fit(found.widest, found.block.arrays(rank))
+    exact = _above_rounding(found, trials)
     step = answers.decimal_step()
-    if is_exact and states in (None, rank) and not step:
+    if exact and states in (None, exact.n_states) and not step:
         if trials.relative_error(exact.arrays) <= answers.tolerance():
             return exact
-        states = rank
+        states = exact.n_states  # another scaling may do better
 
-    blocks = [found.block, *(Block(answers, found.basis, e) for e in _EVENNESSES[1:])]
-    most = max(block.n_above_noise() for block in blocks)
-    if found.is_settled:
-        most = min(most, rank)
-    if states is not None and states > most:
-        cause = "stand above the noise" if found.is_settled else "were found within max_queries"
-        raise InputError(f"{states} states were asked for, but only {most} {cause}")
     is_held_out = ~found.basis.fits(words, answers.letters)
     candidates = []
-    for block in blocks:
-        whole = block.arrays(block.n_above_noise())
-        for size in _ranks_to_try(block, most, states):
-            fit = Fit(block, whole.leading(size))
-            errors = trials.errors(fit.arrays)
-            candidates.append(_Candidate(fit, l2(errors), l2(errors[is_held_out])))
+    for fit in _fits(answers, found, states):
+        errors = trials.errors(fit.arrays)
+        candidates.append(_Candidate(fit, l2(errors), l2(errors[is_held_out])))
     if states is not None:
         return min(candidates, key=lambda candidate: candidate.error).fit
 
     # A value of zero may have been rounded from far below the noise.
-    is_noisy = trials.values.any(axis=1)
-    least_held_out = min(candidate.held_out for candidate in candidates)
-    noise_of_word = step * _STEP_NOISE or least_held_out / np.sqrt(max(1, is_held_out.sum()))
-    noise = max(
-        noise_of_word * np.sqrt(np.count_nonzero(trials.values) if step else is_noisy.sum()),
+    n_noisy = np.count_nonzero(trials.values)
+    rounding = max(
+        step * _STEP_NOISE * np.sqrt(n_noisy),
         ROUNDINGS * answers.precision().unit_roundoff * l2(trials.values),
     )
-    fit = _above_floor(candidates, least_held_out) if not step else None
+    least_held_out = min(candidate.held_out for candidate in candidates)
+    n_held_out = max(1, trials.values[is_held_out].size)
+    noise = rounding if step else max(rounding, least_held_out * np.sqrt(n_noisy / n_held_out))
+    fit = _above_floor(candidates, trials, is_held_out, rounding)
     fit = fit or _fewest_states(candidates, noise)
     # Decimals may be exact, and rounding would have added many states.
-    if is_exact and 2 * fit.n_states > rank:
+    if exact and 2 * fit.n_states > exact.n_states:
         return exact
     return fit
 
 
-def _above_floor(candidates: list[_Candidate], least_held_out: float) -> Fit | None:
-    """The most states that stand above a floor of singular values which predict nothing."""
-    cuts = [
-        candidate
-        for candidate in candidates
-        if candidate.fit.n_states == candidate.fit.block.rank_above_floor()
-        and candidate.held_out <= _REAL_GAIN * least_held_out
-    ]
+def _above_rounding(found: Found, trials: Trials) -> Fit | None:
+    """The states before a gap that leads down to the rounding, if there is such a gap."""
+    rank = found.widest.rank()
+    if not found.is_settled or (rank and not found.widest.has_gap_at(rank)):
+        return None
+    arrays = found.block.arrays(rank)
+    most = found.block.n_above_noise()
+    if rank < most <= rank + _FAINT_STATES:
+        fuller = found.block.arrays(most)
+        if _FAINT_GAIN * trials.relative_error(fuller) < trials.relative_error(arrays):
+            return Fit(found.block, fuller)
+    return Fit(found.widest, arrays)
+
+
+def _fits(answers: Answers, found: Found, states: int | None) -> Iterator[Fit]:
+    """In each scaling, those with so many states, or else with a range of sizes."""
+    blocks = [found.block, *(Block(answers, found.basis, e) for e in _EVENNESSES)]
+    most = max(block.n_above_noise() for block in blocks)
+    if found.is_settled:
+        most = min(most, found.widest.n_above_noise())
+    if states is not None and states > most:
+        cause = "stand above the noise" if found.is_settled else "were found within max_queries"
+        raise InputError(f"{states} states were asked for, but only {most} {cause}")
+    for block in blocks:
+        whole = block.arrays(block.n_above_noise())
+        for rank in _ranks_to_try(block, min(most, block.n_above_noise()), states):
+            yield Fit(block, whole.leading(rank))
+
+
+def _above_floor(
+    candidates: list[_Candidate], trials: Trials, is_held_out: Array, rounding: float
+) -> Fit | None:
+    """The most states that stand above a floor of singular values, if that floor is noise."""
+    least_held_out = min(candidate.held_out for candidate in candidates)
+    is_testable = trials.values[is_held_out].any()
+
+    def drops_only_noise(cut: _Candidate) -> bool:
+        block = cut.fit.block
+        if cut.error <= _REAL_GAIN * rounding or block.is_white_after(cut.fit.n_states):
+            return True
+        if is_testable:
+            return cut.held_out <= _REAL_GAIN * least_held_out
+        return block.has_gap_at(cut.fit.n_states)
+
+    cuts = [c for c in candidates if c.fit.n_states == c.fit.block.rank_above_floor()]
+    cuts = list(filter(drops_only_noise, cuts))
     if not cuts:
         return None
     best = min(cuts, key=lambda candidate: (-candidate.fit.n_states, candidate.error))
@@ -112,7 +142,6 @@ def _fewest_states(candidates: list[_Candidate], noise: float) -> Fit:
 
 
 def _ranks_to_try(block: Block, most: int, states: int | None) -> list[int]:
-    most = min(most, block.n_above_noise())
     if states is not None:
         return [states] if states <= most else []
     if not most:

@@ -31,6 +31,9 @@ class Trials:
         size = l2(self.values) or self._answers.largest() or 1
         return l2(self.errors(arrays)) / size
 
+    def n_nonzero(self) -> int:
+        return int(self.values.any(axis=1).sum())
+
     def _states(self, arrays: Arrays) -> Array:
         if self._steps is None:
             return _orbit(arrays, self._lengths.max(initial=0) + 1)[self._lengths]

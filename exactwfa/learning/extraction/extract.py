@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from exactwfa.automata.wfa import WFA
-from exactwfa.errors import InputError, to_count
+from exactwfa.errors import to_count
 from exactwfa.learning.extraction.answers import Answers, Code
 from exactwfa.learning.extraction.blocks import CLEAR_GAP
 from exactwfa.learning.extraction.choice import Fit, choose
@@ -15,6 +15,7 @@ from exactwfa.learning.extraction.evaluation import Trials
 from exactwfa.learning.extraction.long_words import (
     FIRST_TERMS,
     fails_far_away,
+    far_lengths,
     far_words,
     leading_terms,
     lengthened,
@@ -29,6 +30,7 @@ _TEST_WORDS = 1000  # at most, in each draw of words that choose or test the aut
 _DRAWS = 6  # at most
 _GIVEN_SHARE = 0.1  # of the queries, for the words that the user gives
 _LONGER_BY = 8  # symbols, at most, than the longest word that was fitted
+_SPARSE_SHARE = 0.5  # of zeros among the fitted values
 _SHOWN = 3  # singular values on each side of the cut
 
 
@@ -45,20 +47,29 @@ class Extracted:
     singular_values : tuple of float
         Those of the scaled Hankel block, divided by the largest.
     noise : float
-        An estimate of what rounding to that format adds to them.
+        What errors in the answers add to them: the height of a floor that was taken for noise, or
+        else an estimate of the rounding to that format.
     has_gap : bool
         Whether the singular values fall by a factor of 30 or more after the last state.
     is_settled : bool
-        Whether the search ended because it found no more states, and not at a limit.
-    error, long_error : float
-        The relative l2 error on test words that were not fitted, and on test words that are longer
-        than every fitted word. If the function is zero on all of them, the error is relative to
-        the largest value that it gave anywhere.
+        Whether the search reached the noise, and did not just stop at a limit.
+    is_sparse : bool
+        Whether most of the fitted values are zero, over several letters. States can then hide
+        from the search and from the tests alike.
+    fitted_error, error, long_error : float
+        The relative l2 error on the prefixes and suffixes that were fitted (on one letter, on all
+        fitted words), on test words that were not fitted, and on test words that are longer than
+        every fitted word. Noise in the answers counts as error. If the function is zero on all the
+        words of one kind, the error is relative to the largest value that it gave anywhere.
+    largest_error : float
+        The largest absolute error on any of those words.
     n_nonzero, n_long_nonzero : int
-        On how many of those test words the function is not zero.
-    fitted_length : int
-        The length of the longest word that was fitted.
+        On how many of the test words the function is not zero.
+    fitted_length, tested_length : int
+        The lengths of the longest words that were fitted and tested.
     n_queries : int
+    failure : str
+        If the function raised an error or overflowed on a long word, where and how; otherwise "".
 
     Examples
     --------
@@ -73,6 +84,8 @@ class Extracted:
     noise: float
     has_gap: bool
     is_settled: bool
+    is_sparse: bool
+    fitted_error: float
     error: float
     long_error: float
     largest_error: float
@@ -87,27 +100,39 @@ class Extracted:
         n = self.automaton.n_states
         states = "1 state" if n == 1 else f"{n} states"
         lines = [f"{states}, fitted in floating point to {self.n_queries:,} queries; not a proof"]
-        if not any(self.singular_values):
-            lines.append("The search found no word whose value is not zero.")
-        else:
+        if any(self.singular_values):
             kept = [f"{x:.2g}" for x in self.singular_values[:n]]
             dropped = [f"{x:.2g}" for x in self.singular_values[n : n + _SHOWN]]
             if n > _SHOWN + 1:
                 kept[1:-_SHOWN] = ["..."]
             lines.append(f"singular values: {' '.join(kept)} | {' '.join(dropped)}")
-            lines.append(f"noise of {self.precision}: about {self.noise:.1g}")
+            lines.append(f"noise: about {self.noise:.1g}, in answers of {self.precision}")
             if not self.has_gap:
                 lines.append("There is no clear gap here, so the automaton is an approximation.")
                 lines += self._earlier_gap()
+        elif not self.largest_error:
+            lines.append("The search found no word whose value is not zero.")
         if not self.is_settled:
             lines.append("The search stopped at its limit, and the function may have more states.")
-        longer = f"words longer than {self.fitted_length}, the longest fitted"
-        for words, error, count in (
-            ("words that were not fitted", self.error, self.n_nonzero),
-            (longer, self.long_error, self.n_long_nonzero),
-        ):
+        if self.is_sparse:
+            lines.append("Most values are zero, so rare words may hide states; words= can help.")
+        if self.failure:
+            lines.append(f"The function failed {self.failure}, so only shorter words were used.")
+        return "\n".join(lines + self._errors())
+
+    def _errors(self) -> list[str]:
+        fitted, tested = self.fitted_length, self.tested_length
+        lines = [f"relative error on fitted words, up to length {fitted}: {self.fitted_error:.2g}"]
+        tests = [("longer words", self.long_error, self.n_long_nonzero)]
+        if len(self.automaton.alphabet) > 1:
+            tests.insert(0, ("words that were not fitted", self.error, self.n_nonzero))
+        if tested <= fitted:
+            tests.pop()
+        for words, error, count in tests:
             lines.append(f"relative error on {words}: {error:.2g} ({count} nonzero values)")
-        return "\n".join(lines)
+        longest = max(fitted, tested)
+        lines.append(f"largest absolute error, up to length {longest}: {self.largest_error:.2g}")
+        return lines
 
     def _earlier_gap(self) -> list[str]:
         """A network that has nearly learned a small automaton shows one, well above the noise."""
@@ -188,11 +213,16 @@ def extract(
     probes.ask(given)
     run = _Run(answers, probes, max_queries, max_length)
     found, fit = run.fit(given, states)
-    tests, long_tests = run.tests(found, fit)
+    return _result(answers, found, fit, *run.tests(found, fit))
 
+
+def _result(
+    answers: Answers, found: Found, fit: Fit, tests: list[Code], long_tests: list[Code]
+) -> Extracted:
     arrays, block = fit.arrays, fit.block
-    all_trials = Trials(answers, tests + long_tests)
-    long_trials = Trials(answers, long_tests)
+    fitted = Trials(answers, found.basis.leading_words(answers.letters))
+    new = Trials(answers, tests or long_tests)
+    long = Trials(answers, long_tests)
     largest = block.singular_values[0] or 1
     noise = block.singular_values[fit.n_states] if fit.is_above_floor else block.noise
     return Extracted(
@@ -202,11 +232,13 @@ def extract(
         noise=float(noise / largest),
         has_gap=block.has_gap_at(fit.n_states),
         is_settled=found.is_settled or fit.is_above_floor,
-        error=all_trials.relative_error(arrays),
-        long_error=long_trials.relative_error(arrays),
-        largest_error=float(all_trials.errors(arrays).max(initial=0)),
-        n_nonzero=int(all_trials.values.any(axis=1).sum()),
-        n_long_nonzero=int(long_trials.values.any(axis=1).sum()),
+        is_sparse=len(answers.letters) > 1 and found.block.zero_share() > _SPARSE_SHARE,
+        fitted_error=fitted.relative_error(arrays),
+        error=new.relative_error(arrays),
+        long_error=long.relative_error(arrays),
+        largest_error=max(float(t.errors(arrays).max(initial=0)) for t in (fitted, new, long)),
+        n_nonzero=new.n_nonzero(),
+        n_long_nonzero=long.n_nonzero(),
         fitted_length=found.basis.fitted_length(),
         tested_length=max(map(len, tests + long_tests), default=0),
         n_queries=len(answers),
@@ -260,7 +292,8 @@ class _Run:
         lengths = range(max(lengths.stop, length + 1))
         tests = self._probes.draw(self._n_tests, lengths, fit.arrays, fitted)
         longer = range(length + 1, length + _LONGER_BY + 1)
-        return tests, self._probes.draw(self._n_tests, longer, fit.arrays, fitted) + far
+        long_tests = self._probes.draw(self._n_tests, longer, fit.arrays, fitted)
+        return tests + long_tests, long_tests + far
 
     def _first_basis(self) -> tuple[Found, list[Code]]:
         """With words of the lengths that it covers, on which to compare automata."""
@@ -268,14 +301,13 @@ class _Run:
         if self._is_sequence:
             count = FIRST_TERMS if self._max_length is None else 2 * self._max_length + 2
             found = leading_terms(answers, count, self._budget - len(answers))
-            return found, [answers.letters[0] * n for n in range(found.basis.fitted_length() + 1)]
+            return found, found.basis.leading_words(answers.letters)
         found = search(answers, self._probes, self._budget, self._max_length)
         lengths = search_lengths(answers, found.widest.n_sure(), self._max_length)
         guide = found.block.arrays(found.widest.rank())
         drawn = self._probes.draw(self._n_tests, lengths, guide)
-        return found, drawn + found.basis.prefixes + found.basis.suffixes
+        return found, drawn + found.basis.leading_words(answers.letters)
 
     def _far_words(self, found: Found) -> list[Code]:
-        if self._max_length is not None and not self._is_sequence:
-            return []
-        return far_words(self._answers, self._probes, found.basis, self._n_tests, set(self._tried))
+        lengths = far_lengths(self._answers, found.basis, is_limited=self._max_length is not None)
+        return far_words(self._answers, self._probes, lengths, self._n_tests, set(self._tried))

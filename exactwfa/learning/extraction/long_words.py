@@ -6,9 +6,8 @@ longer than those it was fitted to, and if it fails there, such words join the b
 
 from __future__ import annotations
 
+import math
 from collections.abc import Container, Sequence
-
-import numpy as np
 
 from exactwfa.learning.extraction.answers import Answers, Code
 from exactwfa.learning.extraction.blocks import Basis, Block
@@ -16,6 +15,7 @@ from exactwfa.learning.extraction.choice import Fit
 from exactwfa.learning.extraction.evaluation import Trials, l2
 from exactwfa.learning.extraction.probes import Probes
 from exactwfa.learning.extraction.search import Found, affordable
+from exactwfa.learning.hankel.samples import Array
 
 FIRST_TERMS = 400  # that are fitted on one letter
 _FARTHER = 4  # on one letter, tests go this many times as far as the fit, and so does a second fit
@@ -41,19 +41,26 @@ def leading_terms(answers: Answers, count: int, budget: int) -> Found:
     return Found(basis, block, block, is_settled=block.rank() < n_suffixes)
 
 
-def far_words(
-    answers: Answers, probes: Probes, basis: Basis, count: int, avoided: Container[Code] = ()
-) -> list[Code]:
-    """At most `count` words that are longer than all that were fitted, and mostly far longer."""
+def far_lengths(answers: Answers, basis: Basis, *, is_limited: bool) -> range:
+    """Longer than all that were fitted, and mostly far longer unless the user has set a limit."""
     start = basis.fitted_length() + 1
     if len(answers.letters) == 1:
-        stop = min(_FARTHER * start, answers.reach)
-        words = [answers.letters[0] * n for n in range(start, stop)]
+        stop = round(start / _FITTED_SHARE) if is_limited else _FARTHER * start
+    else:
+        stop = start if is_limited else max(_FAR_LENGTH, 2 * start)
+    return range(start, min(stop, answers.reach))
+
+
+def far_words(
+    answers: Answers, probes: Probes, lengths: range, count: int, avoided: Container[Code]
+) -> list[Code]:
+    """At most `count` words of these lengths, on which the function does not fail."""
+    if len(answers.letters) == 1:
+        words = [answers.letters[0] * n for n in lengths]
         # Half are left for the next draw.
         count = min(count, _FAR_TERMS, (len(words) + 1) // 2)
         words = probes.pick([word for word in words if word not in avoided], count)
     else:
-        lengths = range(start, min(max(_FAR_LENGTH, 2 * start), answers.reach))
         words = probes.long_words(min(count, _FAR_WORDS), lengths)
     return answers.within_reach([word for word in words if word not in avoided])
 
@@ -63,10 +70,15 @@ def fails_far_away(answers: Answers, fit: Fit, near: Sequence[Code], far: Sequen
     if not far:
         return False
     near_trials, far_trials = Trials(answers, near), Trials(answers, far)
-    near_error = l2(near_trials.errors(fit.arrays)) / np.sqrt(len(near))
-    far_error = l2(far_trials.errors(fit.arrays)) / np.sqrt(len(far))
-    size = max(l2(near_trials.values) / np.sqrt(len(near)), l2(far_trials.values) / np.sqrt(len(far)))
-    return bool(far_error > max(_WORSE * near_error, answers.tolerance() * size))
+    near_error = _typical(near_trials.errors(fit.arrays))
+    far_error = _typical(far_trials.errors(fit.arrays))
+    size = max(_typical(near_trials.values), _typical(far_trials.values))
+    return far_error > max(_WORSE * near_error, answers.tolerance() * size)
+
+
+def _typical(values: Array) -> float:
+    """The root mean square."""
+    return l2(values) / math.sqrt(values.size)
 
 
 def lengthened(

@@ -65,7 +65,7 @@ def search(answers: Answers, probes: Probes, budget: int, max_length: int | None
         arrays = block.arrays(rank)
         words = probes.draw(n_probes, search_lengths(answers, n_sure, max_length), arrays)
         if quiet_rounds:
-            n_detours = int(_DETOURS * (block.shifted() == 0).mean())
+            n_detours = int(_DETOURS * block.zero_share())
             probes.detours(min(n_detours, (budget - len(answers)) // 4), *basis)
         if rank and not quiet_rounds and not widest.has_gap_at(rank):
             candidates = _heavy_candidates(answers, basis)
