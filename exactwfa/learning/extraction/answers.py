@@ -75,8 +75,7 @@ class Answers:
         """
         ordered = sorted(dict.fromkeys(words), key=len)
         self([word for word in ordered if len(word) < _LEAST_REACH])
-        short = [place for word, place in self._places.items() if len(word) < _LEAST_REACH]
-        bound = _MAX_GROWTH * float(abs(self._values[short]).max() or 1)
+        bound = _MAX_GROWTH * float(self.envelope()[:_LEAST_REACH].max() or 1)
         missing = [w for w in ordered if w not in self._places and len(w) < self.reach]
         parts = [self._values]
         size = _BATCH if self._batched else 1
@@ -118,8 +117,12 @@ class Answers:
         terms = self([self.letters[0] * length for length in lengths.tolist()])
         return terms[places].reshape(len(prefixes), -1)
 
-    def largest(self) -> float:
-        return float(abs(self._values).max())
+    def envelope(self) -> Array:
+        """Entry n is the largest value so far on words of at most n letters."""
+        lengths = np.fromiter(map(len, self._places), int)
+        largest = np.zeros(lengths.max() + 1)
+        np.maximum.at(largest, lengths, abs(self._values).max(axis=1))
+        return np.maximum.accumulate(largest)
 
     def precision(self) -> FloatFormat:
         """Judged by the bits in use, since a Python float may hold a float32."""

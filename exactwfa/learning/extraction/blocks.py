@@ -15,7 +15,7 @@ CLEAR_GAP = 30  # the least ratio of two neighbouring singular values that count
 _LEAST_GAP = 2  # the same above a flat floor
 _FLAT_FALL = 5  # at most, from the top of a flat floor to its middle
 _WIDE_FLOOR = 20  # singular values; fewer may be flat by chance
-ROUNDINGS = 4  # an answer comes from many operations, so it errs by more than one rounding
+_ROUNDINGS = 4  # an answer comes from many operations, so it errs by more than one rounding
 _NOISE_DOUBT = 30  # how far the real noise may exceed its estimate, as after exp(log p)
 _SWEEPS = 3  # of scaling; on a sparse block the scales need not converge
 _LEAST_SIZE = 1e-140  # relative to the largest entry, so that squares do not underflow
@@ -80,21 +80,21 @@ class Block:
         scaled_sizes = self._down * sizes * across**evenness
         spread = sum(np.linalg.norm(scaled_sizes, axis=axis).max() for axis in (0, 1))
         of_svd = self.singular_values[0] * max(values.shape) * np.finfo(float).eps
-        self.noise = float(max(ROUNDINGS * precision.unit_roundoff * spread, of_svd))
+        self.noise = float(max(_ROUNDINGS * precision.unit_roundoff * spread, of_svd))
 
     def n_above_noise(self) -> int:
         return int((self.singular_values > self.noise).sum())
 
     def gaps(self) -> Array:
         """Entry r - 1 is singular value r over the next, or over the noise if that is larger."""
-        values = np.maximum(self.singular_values, self.noise / ROUNDINGS)
+        values = np.maximum(self.singular_values, self.noise / _ROUNDINGS)
         return (values[:-1] / values[1:])[: self.n_above_noise()] if self.noise else np.empty(0)
 
     def rank(self) -> int:
         """At the last clear gap that leads down to the noise, or else at the noise itself."""
         gaps = self.gaps()
         # Cancellation adds noise too. The wider a gap, the surer it is that only noise follows.
-        doubt = np.maximum(_NOISE_DOUBT, gaps / ROUNDINGS)
+        doubt = np.maximum(_NOISE_DOUBT, gaps / _ROUNDINGS)
         reaches_noise = self.singular_values[1 : len(gaps) + 1] <= doubt * self.noise
         places = np.flatnonzero(reaches_noise & (gaps >= CLEAR_GAP))
         return int(places[-1]) + 1 if len(places) else self.n_above_noise()
@@ -109,11 +109,14 @@ class Block:
     def rank_above_floor(self) -> int | None:
         """At the last gap above a floor, which noise that the bits do not show would leave.
 
-        The floor fills most of the block. The gap is clear, or wider than the floor's own fall.
+        The floor holds many singular values. The gap is clear, or wider than the floor's own fall.
         """
-        gaps = self.gaps()[: self.n_above_noise() // 2]
+        count = self.n_above_noise()
+        gaps = self.gaps()[: max(count // 2, count - _WIDE_FLOOR)]
         falls = self._fall_after(np.arange(len(gaps)) + 1)
-        places = np.flatnonzero(gaps >= np.clip(falls, _LEAST_GAP, CLEAR_GAP))
+        needed = np.clip(falls, _LEAST_GAP, CLEAR_GAP)
+        needed[count // 2 :] = CLEAR_GAP  # the lower half of a floor is ragged
+        places = np.flatnonzero(gaps >= needed)
         return int(places[-1]) + 1 if len(places) else None
 
     def is_white_after(self, rank: int) -> bool:

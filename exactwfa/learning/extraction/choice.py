@@ -14,7 +14,7 @@ import numpy as np
 
 from exactwfa.errors import InputError
 from exactwfa.learning.extraction.answers import Answers, Code
-from exactwfa.learning.extraction.blocks import ROUNDINGS, Block
+from exactwfa.learning.extraction.blocks import Block
 from exactwfa.learning.extraction.evaluation import Trials, l2
 from exactwfa.learning.extraction.search import Found
 from exactwfa.learning.hankel.samples import Array
@@ -60,20 +60,20 @@ def choose(answers: Answers, found: Found, words: Sequence[Code], states: int | 
     is_held_out = ~found.basis.fits(words, answers.letters)
     candidates = []
     for fit in _fits(answers, found, states):
-        errors = trials.errors(fit.arrays)
+        errors = trials.weighted_errors(fit.arrays)
         candidates.append(_Candidate(fit, l2(errors), l2(errors[is_held_out])))
     if states is not None:
         return min(candidates, key=lambda candidate: candidate.error).fit
 
     # A value of zero may have been rounded from far below the noise.
-    n_noisy = np.count_nonzero(trials.values)
+    noisy_weights = trials.weights * (trials.values != 0)
     rounding = max(
-        step * _STEP_NOISE * np.sqrt(n_noisy),
-        ROUNDINGS * answers.precision().unit_roundoff * l2(trials.values),
+        step * _STEP_NOISE * l2(noisy_weights), answers.precision().unit_roundoff * trials.size()
     )
     least_held_out = min(candidate.held_out for candidate in candidates)
     n_held_out = max(1, trials.values[is_held_out].size)
-    noise = rounding if step else max(rounding, least_held_out * np.sqrt(n_noisy / n_held_out))
+    measured = least_held_out * np.sqrt(np.count_nonzero(trials.values) / n_held_out)
+    noise = rounding if step else max(rounding, measured)
     fit = _above_floor(candidates, trials, is_held_out, rounding)
     fit = fit or _fewest_states(candidates, noise)
     # Decimals may be exact, and rounding would have added many states.
@@ -130,8 +130,11 @@ def _above_floor(
     cuts = list(filter(drops_only_noise, cuts))
     if not cuts:
         return None
-    best = min(cuts, key=lambda candidate: (-candidate.fit.n_states, candidate.error))
-    return best.fit._replace(is_above_floor=True)
+    rank = max(cut.fit.n_states for cut in cuts)
+    cuts = [cut for cut in cuts if cut.fit.n_states == rank]
+    best = min(cuts, key=lambda cut: cut.error)
+    clearest = max(cuts, key=lambda cut: cut.fit.block.gaps()[rank - 1])
+    return Fit(clearest.fit.block, best.fit.arrays, is_above_floor=True)
 
 
 def _fewest_states(candidates: list[_Candidate], noise: float) -> Fit:

@@ -14,11 +14,11 @@ from exactwfa.learning.extraction.choice import Fit, choose
 from exactwfa.learning.extraction.evaluation import Trials
 from exactwfa.learning.extraction.long_words import (
     FIRST_TERMS,
-    fails_far_away,
     far_lengths,
     far_words,
     leading_terms,
     lengthened,
+    needs_longer,
 )
 from exactwfa.learning.extraction.probes import Probes
 from exactwfa.learning.extraction.search import Found, search, search_lengths
@@ -31,6 +31,7 @@ _DRAWS = 6  # at most
 _GIVEN_SHARE = 0.1  # of the queries, for the words that the user gives
 _LONGER_BY = 8  # symbols, at most, than the longest word that was fitted
 _SPARSE_SHARE = 0.5  # of zeros among the fitted values
+_CLEAR_GAIN = 1.5  # a second fit has seen some of the words that judge it
 _SHOWN = 3  # singular values on each side of the cut
 
 
@@ -221,7 +222,7 @@ def _result(
 ) -> Extracted:
     arrays, block = fit.arrays, fit.block
     fitted = Trials(answers, found.basis.leading_words(answers.letters))
-    new = Trials(answers, tests or long_tests)
+    new = Trials(answers, tests)
     long = Trials(answers, long_tests)
     largest = block.singular_values[0] or 1
     noise = block.singular_values[fit.n_states] if fit.is_above_floor else block.noise
@@ -266,23 +267,17 @@ class _Run:
         far = self._far_words(found)
         self._tried = list(dict.fromkeys(near + far + given))
         fit = choose(answers, found, self._tried, None)
-        if self._max_length is None and fails_far_away(answers, fit, near, far):
-            longer = lengthened(answers, found, fit.n_states, far, self._budget)
-            if longer:
-                self._tried += self._far_words(longer)
-                other = choose(answers, longer, self._tried, None)
-                trials = Trials(answers, self._tried)
-                if trials.relative_error(other.arrays) < trials.relative_error(fit.arrays):
-                    found, fit = longer, other
+        if self._max_length is None and needs_longer(answers, fit, near, far):
+            found, fit = self._with_long_words(found, fit, far)
         if states not in (None, fit.n_states):
             fit = choose(answers, found, self._tried, states)
         return found, fit
 
     def tests(self, found: Found, fit: Fit) -> tuple[list[Code], list[Code]]:
-        """New words: some of the lengths that were fitted, and some that are longer."""
+        """Words of all lengths, and those longer than any fitted. Only one letter repeats any."""
         far = self._far_words(found)
         if self._is_sequence:
-            return [], far
+            return found.basis.leading_words(self._answers.letters) + far, far
         fitted = found.basis.words(self._answers.letters)
         length = found.basis.fitted_length()
         lengths = search_lengths(self._answers, found.widest.n_sure(), self._max_length)
@@ -307,6 +302,23 @@ class _Run:
         guide = found.block.arrays(found.widest.rank())
         drawn = self._probes.draw(self._n_tests, lengths, guide)
         return found, drawn + found.basis.leading_words(answers.letters)
+
+    def _with_long_words(self, found: Found, fit: Fit, far: list[Code]) -> tuple[Found, Fit]:
+        """A second fit, to a basis with longer words, if it is clearly better."""
+        answers = self._answers
+        if not (self._is_sequence or found.is_settled or fit.is_above_floor):
+            return found, fit  # short words have not shown all their states yet
+        longer = lengthened(answers, found, fit.n_states, far, self._budget)
+        if longer is None:
+            return found, fit
+        self._tried += self._far_words(longer)
+        other = choose(answers, longer, self._tried, None)
+        trials = Trials(answers, self._tried)
+        if _CLEAR_GAIN * trials.relative_error(other.arrays) < trials.relative_error(fit.arrays):
+            return longer, other
+        if self._is_sequence and not (longer.is_settled or other.is_above_floor):
+            found = found._replace(is_settled=False)
+        return found, fit
 
     def _far_words(self, found: Found) -> list[Code]:
         lengths = far_lengths(self._answers, found.basis, is_limited=self._max_length is not None)

@@ -15,16 +15,17 @@ from exactwfa.learning.extraction.choice import Fit
 from exactwfa.learning.extraction.evaluation import Trials, l2
 from exactwfa.learning.extraction.probes import Probes
 from exactwfa.learning.extraction.search import Found, affordable
-from exactwfa.learning.hankel.samples import Array
 
 FIRST_TERMS = 400  # that are fitted on one letter
 _FARTHER = 4  # on one letter, tests go this many times as far as the fit, and so does a second fit
-_FITTED_SHARE = 0.75  # of the terms of a function that has only a few
-_MAX_SUFFIXES = 300  # on one letter, which keeps the decompositions quick
+_FITTED_SHARE = 0.75  # of the terms of a function that ends; the rest test the fit
+_FIRST_SUFFIXES = 300  # on one letter, which bounds the states
+_LATER_SUFFIXES = 150  # at most, in even steps, which keeps the decompositions quick
 _FAR_LENGTH = 200  # on several letters
 _FAR_TERMS = 100  # in one draw on one letter
 _FAR_WORDS = 40  # the same on several
 _WORSE = 3  # times the error on short words: a failure on long ones
+_POOR = 0.1  # a relative error; on one letter, the first terms may be too few for the states
 _LONG_PIECES = 16  # prefixes, and suffixes, that join the basis
 _KEPT_WORDS = 30  # on each side of a basis that has grown on noise, beside two for each state
 
@@ -32,13 +33,15 @@ _KEPT_WORDS = 30  # on each side of a basis that has grown on noise, beside two 
 def leading_terms(answers: Answers, count: int, budget: int) -> Found:
     """On one letter there is nothing to search for: the block holds all the first terms."""
     (letter,) = answers.letters
-    wanted = min(round(count / _FITTED_SHARE), budget)
-    terms = answers.within_reach([letter * n for n in range(wanted)])
-    count = round(_FITTED_SHARE * len(terms))
-    n_suffixes = min(count // 2, _MAX_SUFFIXES)
-    basis = Basis(terms[: count - n_suffixes], terms[:n_suffixes])
+    count = min(count, budget)
+    terms = answers.within_reach([letter * n for n in range(count)])
+    if len(terms) < count:
+        terms = terms[: round(_FITTED_SHARE * len(terms))]
+    half = len(terms) // 2
+    later = terms[_FIRST_SUFFIXES : half : 1 + half // _LATER_SUFFIXES]
+    basis = Basis(terms[: len(terms) - half], terms[: min(half, _FIRST_SUFFIXES)] + later)
     block = Block(answers, basis)
-    return Found(basis, block, block, is_settled=block.rank() < n_suffixes)
+    return Found(basis, block, block, is_settled=block.rank() < min(half, _FIRST_SUFFIXES))
 
 
 def far_lengths(answers: Answers, basis: Basis, *, is_limited: bool) -> range:
@@ -65,20 +68,17 @@ def far_words(
     return answers.within_reach([word for word in words if word not in avoided])
 
 
-def fails_far_away(answers: Answers, fit: Fit, near: Sequence[Code], far: Sequence[Code]) -> bool:
+def needs_longer(answers: Answers, fit: Fit, near: Sequence[Code], far: Sequence[Code]) -> bool:
     """Whether the errors on the far words exceed both rounding and those on the near words."""
     if not far:
         return False
     near_trials, far_trials = Trials(answers, near), Trials(answers, far)
-    near_error = _typical(near_trials.errors(fit.arrays))
-    far_error = _typical(far_trials.errors(fit.arrays))
-    size = max(_typical(near_trials.values), _typical(far_trials.values))
+    if len(answers.letters) == 1 and near_trials.relative_error(fit.arrays) > _POOR:
+        return True
+    near_error = l2(near_trials.weighted_errors(fit.arrays)) / math.sqrt(len(near))
+    far_error = l2(far_trials.weighted_errors(fit.arrays)) / math.sqrt(len(far))
+    size = max(near_trials.size() / math.sqrt(len(near)), far_trials.size() / math.sqrt(len(far)))
     return far_error > max(_WORSE * near_error, answers.tolerance() * size)
-
-
-def _typical(values: Array) -> float:
-    """The root mean square."""
-    return l2(values) / math.sqrt(values.size)
 
 
 def lengthened(

@@ -107,7 +107,8 @@ def _candidates(answers: Answers, block: Block, arrays: Arrays, words: list[Code
     tolerance = min(_WRONG * answers.precision().unit_roundoff, _ALWAYS_WRONG)
     is_wrong = errors > tolerance * np.where(sizes > 0, sizes, largest[lengths])
     shortest_wrong = [words[i] for i in np.argsort(~is_wrong, kind="stable")]
-    most_wrong = [words[i] for i in np.argsort(-errors, kind="stable")]
+    # The rounding of a large value may exceed the whole of a small one that is missed.
+    most_wrong = [words[i] for i in np.lexsort((-errors, ~is_wrong))]
     candidates = block.basis
     for wrong in (shortest_wrong, most_wrong):
         candidates = _with_splits(candidates, map(_splits, wrong))
