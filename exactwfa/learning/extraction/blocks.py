@@ -13,6 +13,7 @@ from exactwfa.learning.spectral.algorithm import Arrays, float_truncation, joint
 
 CLEAR_GAP = 30  # the least ratio of two neighbouring singular values that counts as a gap
 _LEAST_GAP = 2  # the same above a flat floor
+_LEAST_LATE_GAP = 8  # the same in the lower half of the values, where a floor is ragged
 _FLAT_FALL = 5  # at most, from the top of a flat floor to its middle
 _WIDE_FLOOR = 20  # singular values; fewer may be flat by chance
 _ROUNDINGS = 4  # an answer comes from many operations, so it errs by more than one rounding
@@ -113,10 +114,9 @@ class Block:
         """
         count = self.n_above_noise()
         gaps = self.gaps()[: max(count // 2, count - _WIDE_FLOOR)]
-        falls = self._fall_after(np.arange(len(gaps)) + 1)
-        needed = np.clip(falls, _LEAST_GAP, CLEAR_GAP)
-        needed[count // 2 :] = CLEAR_GAP  # the lower half of a floor is ragged
-        places = np.flatnonzero(gaps >= needed)
+        ranks = np.arange(len(gaps)) + 1
+        least = np.where(ranks <= count // 2, _LEAST_GAP, _LEAST_LATE_GAP)
+        places = np.flatnonzero(gaps >= np.clip(self._fall_after(ranks), least, CLEAR_GAP))
         return int(places[-1]) + 1 if len(places) else None
 
     def is_white_after(self, rank: int) -> bool:

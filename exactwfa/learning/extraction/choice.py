@@ -59,9 +59,9 @@ def choose(answers: Answers, found: Found, words: Sequence[Code], states: int | 
 
     is_held_out = ~found.basis.fits(words, answers.letters)
     candidates = []
-    for fit in _fits(answers, found, states):
-        errors = trials.weighted_errors(fit.arrays)
-        candidates.append(_Candidate(fit, l2(errors), l2(errors[is_held_out])))
+    for tried in _fits(answers, found, states):
+        errors = trials.weighted_errors(tried.arrays)
+        candidates.append(_Candidate(tried, l2(errors), l2(errors[is_held_out])))
     if states is not None:
         return min(candidates, key=lambda candidate: candidate.error).fit
 

@@ -58,10 +58,11 @@ class Extracted:
         Whether most of the fitted values are zero, over several letters. States can then hide
         from the search and from the tests alike.
     fitted_error, error, long_error : float
-        The relative l2 error on the prefixes and suffixes that were fitted (on one letter, on all
-        fitted words), on test words that were not fitted, and on test words that are longer than
-        every fitted word. Noise in the answers counts as error. If the function is zero on all the
-        words of one kind, the error is relative to the largest value that it gave anywhere.
+        The relative l2 error on the prefixes and suffixes of the basis, on test words that were not
+        fitted, and on test words that are longer than every fitted word. On one letter, the first
+        two count all the fitted words. Noise in the answers counts as error. Where the function
+        grows with the length, values and errors are scaled to undo that. If it is zero on all the
+        words of one kind, the error is relative to its largest value on short words.
     largest_error : float
         The largest absolute error on any of those words.
     n_nonzero, n_long_nonzero : int
@@ -159,7 +160,9 @@ def extract(
     """Fit an automaton, in floating point, to a black box such as a trained RNN.
 
     It grows a basis from the words that its automaton gets wrong, and runs the spectral algorithm
-    on the scaled Hankel block. A state that shows only on words that it never tries is missed.
+    on the scaled Hankel block. On one letter the block holds the first 400 terms, or 1,600 if those
+    fail on later ones, and gives up to 300 states. A state that shows only on words that it never
+    tries is missed.
     `python -m benchmarks extraction` measures it on the PAutomaC targets.
 
     Parameters
@@ -170,8 +173,8 @@ def extract(
         probabilities and not their logarithms. No word is asked twice.
     alphabet : iterable of symbols
     states : int, optional
-        By default the gap in the singular values decides. Without a gap, it is about the fewest
-        states that do best on a set of probing words.
+        By default the gap above the noise in the singular values decides, whether that noise is
+        rounding or not. Without a gap, it is about the fewest states that do best on probing words.
     words : iterable of words, optional
         Words on which the function matters, such as a training sample. The search tries them too,
         the commonest first, with up to a tenth of its queries. They can reveal rare states.
@@ -180,11 +183,13 @@ def extract(
         value for each.
     max_queries : int
         At least 1,000. Finding n states over k letters takes about 2 (k + 5) n^2 queries, and
-        up to 40,000 more if most values are zero. The search also ends when the basis has 200
-        prefixes or suffixes.
+        40,000 or more besides if most values are zero. The search also ends when the basis has 200
+        prefixes or suffixes, which noise beyond rounding usually brings about.
     max_length : int, optional
-        Of the words in which states are sought. By default it is 24, and grows with the states
-        found. Blocks and tests join such words, so the function gets some over twice as long.
+        Of the words in which states are sought. Blocks and tests join such words, so the function
+        gets some over twice as long. By default the search starts at 24, and a few words of some
+        hundred letters test for slow states; on one letter, of up to 6,400. If the function raises
+        an error or overflows on these, shorter ones are used, and the result says so.
     seed : int
 
     Returns
@@ -194,8 +199,8 @@ def extract(
     Raises
     ------
     InputError
-        If a value is not a finite number or vector, or fewer than `states` states stand above
-        the noise.
+        If a value that the search needs is not a finite number or vector, or fewer than `states`
+        states stand above the noise.
 
     Examples
     --------
@@ -259,13 +264,16 @@ class _Run:
         self._n_tests = min(_TEST_WORDS, max_queries // 20)
         self._budget = max_queries - _DRAWS * self._n_tests
         self._is_sequence = len(answers.letters) == 1
+        self._is_lengthened = False
         self._tried: list[Code] = []  # the words that chose the automaton
 
     def fit(self, given: list[Code], states: int | None) -> tuple[Found, Fit]:
         answers = self._answers
         found, near = self._first_basis()
         far = self._far_words(found)
-        self._tried = list(dict.fromkeys(near + far + given))
+        # An approximation that is chosen on long words gives up much of its accuracy on short ones.
+        judges_far = self._is_sequence or found.is_settled
+        self._tried = list(dict.fromkeys(near + given + (far if judges_far else [])))
         fit = choose(answers, found, self._tried, None)
         if self._max_length is None and needs_longer(answers, fit, near, far):
             found, fit = self._with_long_words(found, fit, far)
@@ -274,15 +282,15 @@ class _Run:
         return found, fit
 
     def tests(self, found: Found, fit: Fit) -> tuple[list[Code], list[Code]]:
-        """Words of all lengths, and those longer than any fitted. Only one letter repeats any."""
+        """New words, and some longer than all fitted. On one letter the fitted ones count too."""
         far = self._far_words(found)
         if self._is_sequence:
             return found.basis.leading_words(self._answers.letters) + far, far
         fitted = found.basis.words(self._answers.letters)
         length = found.basis.fitted_length()
         lengths = search_lengths(self._answers, found.widest.n_sure(), self._max_length)
-        if length > 2 * lengths.stop + _LONGER_BY:
-            # The basis has been lengthened, and many words that long would be slow.
+        if self._is_lengthened:
+            # Many words as long as the fitted ones would be slow.
             return self._probes.draw(self._n_tests, lengths, fit.arrays, fitted), far
         lengths = range(max(lengths.stop, length + 1))
         tests = self._probes.draw(self._n_tests, lengths, fit.arrays, fitted)
@@ -311,10 +319,12 @@ class _Run:
         longer = lengthened(answers, found, fit.n_states, far, self._budget)
         if longer is None:
             return found, fit
+        self._tried = list(dict.fromkeys(self._tried + far))
         self._tried += self._far_words(longer)
         other = choose(answers, longer, self._tried, None)
         trials = Trials(answers, self._tried)
         if _CLEAR_GAIN * trials.relative_error(other.arrays) < trials.relative_error(fit.arrays):
+            self._is_lengthened = True
             return longer, other
         if self._is_sequence and not (longer.is_settled or other.is_above_floor):
             found = found._replace(is_settled=False)

@@ -27,6 +27,8 @@ _CANDIDATES = 16  # new prefixes, and new suffixes, from each source in a round
 _LEADING_SHARE = 0.7  # of a block's rank; at full rank, a square block explains any shift
 _PROBES = 600  # in a round
 _DETOURS = 40_000  # before the search ends, times the share of zeros, behind which states can hide
+_NEARLY_ALL = 0.9  # a share of zeros
+_DETOUR_SHARE = 0.6  # at most, of the queries that are left
 _SEARCHES_FOR_SUPPORT = 20  # draws of probes, before a function is taken for zero
 _WRONG = 1000  # times the unit roundoff: a relative error that rounding does not explain
 _ALWAYS_WRONG = 0.1  # the same for formats of very few digits
@@ -65,8 +67,7 @@ def search(answers: Answers, probes: Probes, budget: int, max_length: int | None
         arrays = block.arrays(rank)
         words = probes.draw(n_probes, search_lengths(answers, n_sure, max_length), arrays)
         if quiet_rounds:
-            n_detours = int(_DETOURS * block.zero_share())
-            probes.detours(min(n_detours, (budget - len(answers)) // 4), *basis)
+            probes.detours(_n_detours(answers, block, budget - len(answers)), *basis)
         if rank and not quiet_rounds and not widest.has_gap_at(rank):
             candidates = _heavy_candidates(answers, basis)
         else:
@@ -93,6 +94,16 @@ def search_lengths(answers: Answers, rank: int, max_length: int | None) -> range
     if max_length is None:
         return range(25 + 2 * rank // len(answers.letters) ** 2)
     return range(max_length + 1)
+
+
+def _n_detours(answers: Answers, block: Block, queries: int) -> int:
+    """States hide behind zeros. With very many, about all detours of two letters are tried."""
+    prefixes, suffixes = block.basis
+    share = block.zero_share()
+    wanted = _DETOURS * share
+    if share > _NEARLY_ALL:
+        wanted = max(wanted, len(prefixes) * len(answers.letters) ** 2 * len(suffixes))
+    return int(min(wanted, _DETOUR_SHARE * queries))
 
 
 def _candidates(answers: Answers, block: Block, arrays: Arrays, words: list[Code]) -> Basis:

@@ -1,8 +1,10 @@
 import math
+import random
 from collections import Counter
 
 import numpy as np
 import pytest
+from scipy import signal
 
 import exactwfa as ew
 from exactwfa.learning import extract
@@ -192,3 +194,159 @@ def test_given_words_reveal_states_that_a_search_cannot_find():
     assert ew.l2_distance(result.automaton, target) < 1e-12
     with pytest.raises(ew.InputError, match="z"):
         extract(function, "abcdefgh", words=["z"])
+
+
+def impulse_response(order, cutoff):
+    return signal.sosfilt(signal.butter(order, cutoff, output="sos"), np.arange(8000) == 0)
+
+
+def terms_of(automaton, count):
+    state, (matrix,), final = automaton.to_numpy()
+    terms = []
+    for _ in range(count):
+        terms.append(state @ final)
+        state = state @ matrix
+    return np.array(terms)
+
+
+def relative_error(automaton, terms):
+    return np.linalg.norm(terms_of(automaton, len(terms)) - terms) / np.linalg.norm(terms)
+
+
+def noise(word):
+    return random.Random(repr(word)).gauss(0, 1)
+
+
+TIMES = np.arange(8000)
+SLOW_WAVES = np.cos(0.01 * TIMES) + np.cos(0.02 * TIMES)
+NOISES = {
+    "float32 over 3": lambda value, word: float(np.float32(3 * value)) / 3,
+    "added": lambda value, word: value + 1e-4 * noise(word),
+    "relative": lambda value, word: value * (1 + 1e-4 * noise(word)),
+    "six decimals": lambda value, word: round(value, 6),
+}
+
+
+def delayed(delay):
+    return 0.9 ** (TIMES - delay).clip(0) * (delay <= TIMES)
+
+
+@pytest.mark.parametrize(
+    ("terms", "states"),
+    [
+        (impulse_response(6, 0.01), 7),
+        (impulse_response(4, 0.02), 5),
+        (SLOW_WAVES, 4),
+        (delayed(30), 31),
+        (delayed(250), 251),
+    ],
+)
+def test_slow_and_delayed_sequences(terms, states):
+    result = extract(lambda word: terms[len(word)], "a")
+    assert result.automaton.n_states == states
+    assert relative_error(result.automaton, terms) < 1e-9
+
+
+def test_a_faint_state_between_a_gap_and_the_rounding():
+    terms = impulse_response(4, 0.02)
+    result = extract(lambda word: np.float32(terms[len(word)]), "a")
+    assert relative_error(result.automaton, terms) < 1e-7
+
+
+@pytest.mark.parametrize("kind", NOISES)
+@pytest.mark.parametrize(("terms", "states"), [(SLOW_WAVES, 4), (delayed(30), 31)])
+def test_noise_on_one_letter_is_not_fitted(terms, states, kind):
+    result = extract(lambda word: NOISES[kind](terms[len(word)], word), "a")
+    assert result.automaton.n_states == states
+    assert relative_error(result.automaton, terms) < 1e-3
+
+
+@pytest.mark.parametrize("kind", NOISES)
+def test_noise_on_several_letters_is_not_fitted(kind):
+    function, target = linear_rnn(3, 2, dtype=np.float64)
+    result = extract(lambda w: NOISES[kind](function(w), w), range(2), max_queries=10_000)
+    assert result.automaton.n_states == 3
+    assert ew.l2_distance(result.automaton, target) < 1e-3
+
+
+def test_the_longest_word_of_a_growing_function_does_not_decide_alone():
+    def function(word):
+        return 2.0 ** word.count("a") + (-1) ** word.count("b")
+
+    result = extract(lambda word: function(word) + 1e-4 * noise(word), "ab", max_queries=20_000)
+    assert result.automaton.n_states == 2
+    for word in ("", "b", "abba", "ab" * 15):
+        assert float(result.automaton(word)) == pytest.approx(function(word), rel=1e-3, abs=1e-3)
+
+
+def test_slow_states_on_several_letters():
+    def function(word):
+        return math.cos(0.01 * word.count("a")) + math.cos(0.02 * len(word))
+
+    automaton = extract(lambda word: np.float32(function(word)), "ab").automaton
+    assert automaton.n_states == 4
+    assert float(automaton("aab" * 100)) == pytest.approx(function("aab" * 100), abs=1e-4)
+
+
+def test_the_error_on_one_letter_counts_the_fitted_terms():
+    taps = signal.firwin(21, 0.3)
+    terms = np.concatenate([taps, np.zeros(8000)])
+    result = extract(lambda word: terms[len(word)], "a", states=5)
+    true_error = relative_error(result.automaton, terms)
+    assert true_error > 0.01
+    assert result.error == result.fitted_error == pytest.approx(true_error, rel=0.01)
+    assert result.largest_error == pytest.approx(abs(terms_of(result.automaton, 21) - taps).max())
+
+
+def test_too_many_states_on_one_letter_are_reported():
+    terms = delayed(450)
+    result = extract(lambda word: terms[len(word)], "a")
+    assert not result.is_settled
+    assert result.long_error > 0.5
+    assert "no word whose value is not zero" not in repr(result)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_table_that_ends(batched):
+    table = [0.9**n + (-0.5) ** n for n in range(40)]
+
+    def function(given):
+        return [table[len(word)] for word in given] if batched else table[len(given)]
+
+    result = extract(function, "a", batched=batched)
+    assert relative_error(result.automaton, np.array(table)) < 1e-12
+    assert result.fitted_length < result.tested_length < 40
+    assert "failed at length 40 (IndexError" in repr(result)
+
+
+@pytest.mark.parametrize("alphabet", ["a", "ab"])
+def test_max_length_keeps_the_words_short(alphabet):
+    lengths = []
+
+    def function(word):
+        lengths.append(len(word))
+        return 0.5 ** len(word) + 0.9 ** word.count("a")
+
+    assert extract(function, alphabet, max_length=10).automaton.n_states == 2
+    assert max(lengths) <= 30
+
+
+def test_a_sparse_function_warns_of_hidden_states():
+    assert "may hide states" in repr(extract(lambda word: float(word == "abc"), "abc"))
+    assert "may hide states" not in repr(extract(lambda word: 0.3 ** len(word), "abc"))
+
+
+@pytest.mark.parametrize(("number", "has_sample", "seed"), [(2, True, 0), (18, False, 5)])
+def test_pautomac_targets_with_rare_states(data, number, has_sample, seed):
+    target = ew.load(data / "pautomac" / f"{number}.pautomac_model.txt")
+    initial, transitions, final = target.to_numpy()
+    sample = ew.load_words(data / "pautomac" / f"{number}.pautomac.test") if has_sample else ()
+
+    def function(word):
+        state = initial
+        for letter in word:
+            state = state.dot(transitions[letter])
+        return np.float32(state.dot(final))
+
+    result = extract(function, target.alphabet, words=sample, seed=seed)
+    assert result.automaton.n_states == target.rank()
