@@ -15,7 +15,8 @@ CLEAR_GAP = 30  # the least ratio of two neighbouring singular values that count
 _LEAST_GAP = 2  # the same above a flat floor
 _LEAST_LATE_GAP = 8  # the same in the lower half of the values, where a floor is ragged
 _FLAT_FALL = 5  # at most, from the top of a flat floor to its middle
-_WIDE_FLOOR = 20  # singular values; fewer may be flat by chance
+_LEAST_FLOOR = 8  # singular values; fewer may be flat by chance
+_WIDE_FLOOR = 20  # so many are taken for noise without a test
 _ROUNDINGS = 4  # an answer comes from many operations, so it errs by more than one rounding
 _NOISE_DOUBT = 30  # how far the real noise may exceed its estimate, as after exp(log p)
 _SWEEPS = 3  # of scaling; on a sparse block the scales need not converge
@@ -122,7 +123,11 @@ class Block:
     def is_white_after(self, rank: int) -> bool:
         """Whether a clear gap leads to a floor as flat as that of independent errors."""
         is_wide = self.n_above_noise() - rank >= _WIDE_FLOOR
-        return is_wide and self.has_gap_at(rank) and bool(self._fall_after(rank) <= _FLAT_FALL)
+        return is_wide and self.has_gap_at(rank) and self.is_flat_after(rank)
+
+    def is_flat_after(self, rank: int) -> bool:
+        has_floor = self.n_above_noise() - rank >= _LEAST_FLOOR
+        return has_floor and bool(self._fall_after(rank) <= _FLAT_FALL)
 
     def _fall_after(self, rank: int | Array) -> Array:
         """The first singular value that is dropped, over the median of those above the noise."""

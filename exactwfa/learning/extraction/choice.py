@@ -28,6 +28,7 @@ _NEARLY_BEST = 1.1  # fewer states win if their error is within this factor of t
 _REAL_GAIN = 2  # states below a gap are no noise if they divide the held-out error by this
 _FAINT_STATES = 2  # at most, between a gap and the rounding; noise would give more
 _FAINT_GAIN = 10  # they are kept if they divide the error by this
+_STEP_DOUBT = 1.5  # on a few values, the errors of rounding may exceed their mean by this
 _STEP_NOISE = 12**-0.5  # the root mean square of the error of rounding to whole numbers
 
 
@@ -73,7 +74,7 @@ def choose(answers: Answers, found: Found, words: Sequence[Code], states: int | 
     least_held_out = min(candidate.held_out for candidate in candidates)
     n_held_out = max(1, trials.values[is_held_out].size)
     measured = least_held_out * np.sqrt(np.count_nonzero(trials.values) / n_held_out)
-    noise = rounding if step else max(rounding, measured)
+    noise = _STEP_DOUBT * rounding if step else max(rounding, measured)
     fit = _above_floor(candidates, trials, is_held_out, rounding)
     fit = fit or _fewest_states(candidates, noise)
     # Decimals may be exact, and rounding would have added many states.

@@ -22,6 +22,7 @@ from exactwfa.learning.extraction.long_words import (
 )
 from exactwfa.learning.extraction.probes import Probes
 from exactwfa.learning.extraction.search import Found, search, search_lengths
+from exactwfa.learning.extraction.tails import without_tail
 from exactwfa.types import AlphabetLike, WordLike
 
 _LEAST_QUERIES = 1000
@@ -275,6 +276,8 @@ class _Run:
         judges_far = self._is_sequence or found.is_settled
         self._tried = list(dict.fromkeys(near + given + (far if judges_far else [])))
         fit = choose(answers, found, self._tried, None)
+        if self._is_sequence:
+            fit = without_tail(answers, found, fit, self._tried)
         if self._max_length is None and needs_longer(answers, fit, near, far):
             found, fit = self._with_long_words(found, fit, far)
         if states not in (None, fit.n_states):
