@@ -120,6 +120,13 @@ class Block:
         places = np.flatnonzero(gaps >= np.clip(self._fall_after(ranks), least, CLEAR_GAP))
         return int(places[-1]) + 1 if len(places) else None
 
+    def rank_above_median(self) -> int:
+        """The values that stand out of a floor which is flat, even if no gap parts them; or 0."""
+        count = self.n_above_noise()
+        if count < _WIDE_FLOOR or self._fall_after(count // 4) > _FLAT_FALL / 2:
+            return 0
+        return int((self.singular_values > _FLAT_FALL * self.singular_values[count // 2]).sum())
+
     def is_white_after(self, rank: int) -> bool:
         """Whether a clear gap leads to a floor as flat as that of independent errors."""
         is_wide = self.n_above_noise() - rank >= _WIDE_FLOOR

@@ -28,7 +28,7 @@ _NEARLY_BEST = 1.1  # fewer states win if their error is within this factor of t
 _REAL_GAIN = 2  # states below a gap are no noise if they divide the held-out error by this
 _FAINT_STATES = 2  # at most, between a gap and the rounding; noise would give more
 _FAINT_GAIN = 10  # they are kept if they divide the error by this
-_STEP_DOUBT = 1.5  # on a few values, the errors of rounding may exceed their mean by this
+_STEP_DOUBT = 1.25  # on a few values, the errors of rounding may exceed their mean by this
 _STEP_NOISE = 12**-0.5  # the root mean square of the error of rounding to whole numbers
 
 
@@ -48,8 +48,17 @@ class _Candidate(NamedTuple):
     held_out: float  # the same on those that were not fitted
 
 
-def choose(answers: Answers, found: Found, words: Sequence[Code], states: int | None) -> Fit:
-    """The fit to a basis that does best on the words, with so many states if that is given."""
+def choose(
+    answers: Answers,
+    found: Found,
+    words: Sequence[Code],
+    states: int | None,
+    relative_noise: float = 0,
+) -> Fit:
+    """The fit to a basis that does best on the words, with so many states if that is given.
+
+    `relative_noise` is given if it has been measured, and may exceed the rounding.
+    """
     trials = Trials(answers, words)
     exact = _above_rounding(found, trials)
     step = answers.decimal_step()
@@ -68,14 +77,13 @@ def choose(answers: Answers, found: Found, words: Sequence[Code], states: int | 
 
     # A value of zero may have been rounded from far below the noise.
     noisy_weights = trials.weights * (trials.values != 0)
-    rounding = max(
-        step * _STEP_NOISE * l2(noisy_weights), answers.precision().unit_roundoff * trials.size()
-    )
+    relative_noise = max(relative_noise, answers.precision().unit_roundoff)
+    rounding = max(step * _STEP_NOISE * l2(noisy_weights), relative_noise * trials.size())
     least_held_out = min(candidate.held_out for candidate in candidates)
     n_held_out = max(1, trials.values[is_held_out].size)
     measured = least_held_out * np.sqrt(np.count_nonzero(trials.values) / n_held_out)
     noise = _STEP_DOUBT * rounding if step else max(rounding, measured)
-    fit = _above_floor(candidates, trials, is_held_out, rounding)
+    fit = _above_floor(candidates, trials, is_held_out, rounding, is_known=bool(step))
     fit = fit or _fewest_states(candidates, noise)
     # Decimals may be exact, and rounding would have added many states.
     if exact and 2 * fit.n_states > exact.n_states:
@@ -113,9 +121,17 @@ def _fits(answers: Answers, found: Found, states: int | None) -> Iterator[Fit]:
 
 
 def _above_floor(
-    candidates: list[_Candidate], trials: Trials, is_held_out: Array, rounding: float
+    candidates: list[_Candidate],
+    trials: Trials,
+    is_held_out: Array,
+    rounding: float,
+    *,
+    is_known: bool,
 ) -> Fit | None:
-    """The most states that stand above a floor of singular values, if that floor is noise."""
+    """The most states that stand above a floor of singular values, if that floor is noise.
+
+    `rounding` is the error that the answers are known to have; `is_known` says that it is all.
+    """
     least_held_out = min(candidate.held_out for candidate in candidates)
     is_testable = trials.values[is_held_out].any()
 
@@ -123,6 +139,8 @@ def _above_floor(
         block = cut.fit.block
         if cut.error <= _REAL_GAIN * rounding or block.is_white_after(cut.fit.n_states):
             return True
+        if is_known:
+            return False
         if is_testable:
             return cut.held_out <= _REAL_GAIN * least_held_out
         return block.has_gap_at(cut.fit.n_states)
@@ -131,6 +149,10 @@ def _above_floor(
     cuts = list(filter(drops_only_noise, cuts))
     if not cuts:
         return None
+    # Weaker states may sink into the floor without a gap.
+    least = min(cut.error for cut in cuts)
+    better = [candidate for candidate in candidates if _REAL_GAIN * candidate.error < least]
+    cuts += [c for c in better if c.fit.n_states == c.fit.block.rank_above_median() > 0]
     rank = max(cut.fit.n_states for cut in cuts)
     cuts = [cut for cut in cuts if cut.fit.n_states == rank]
     best = min(cuts, key=lambda cut: cut.error)
@@ -153,5 +175,11 @@ def _ranks_to_try(block: Block, most: int, states: int | None) -> list[int]:
     small = range(1, _SMALL_RANKS)
     larger = np.geomspace(_SMALL_RANKS, most, _LARGER_RANKS).round().astype(int)
     widest_gaps = np.argsort(-block.gaps())[:_WIDEST_GAPS] + 1
-    ranks = {*small, *larger.tolist(), *widest_gaps.tolist(), block.rank_above_floor() or 1}
+    ranks = {
+        *small,
+        *larger.tolist(),
+        *widest_gaps.tolist(),
+        block.rank_above_floor() or 1,
+        block.rank_above_median() or 1,
+    }
     return sorted(rank for rank in ranks if rank <= most)

@@ -275,9 +275,7 @@ class _Run:
         # An approximation that is chosen on long words gives up much of its accuracy on short ones.
         judges_far = self._is_sequence or found.is_settled
         self._tried = list(dict.fromkeys(near + given + (far if judges_far else [])))
-        fit = choose(answers, found, self._tried, None)
-        if self._is_sequence:
-            fit = without_tail(answers, found, fit, self._tried)
+        fit = self._choose(found)
         if self._max_length is None and needs_longer(answers, fit, near, far):
             found, fit = self._with_long_words(found, fit, far)
         if states not in (None, fit.n_states):
@@ -314,6 +312,10 @@ class _Run:
         drawn = self._probes.draw(self._n_tests, lengths, guide)
         return found, drawn + found.basis.leading_words(answers.letters)
 
+    def _choose(self, found: Found) -> Fit:
+        fit = choose(self._answers, found, self._tried, None)
+        return without_tail(self._answers, found, fit, self._tried) if self._is_sequence else fit
+
     def _with_long_words(self, found: Found, fit: Fit, far: list[Code]) -> tuple[Found, Fit]:
         """A second fit, to a basis with longer words, if it is clearly better."""
         answers = self._answers
@@ -324,7 +326,7 @@ class _Run:
             return found, fit
         self._tried = list(dict.fromkeys(self._tried + far))
         self._tried += self._far_words(longer)
-        other = choose(answers, longer, self._tried, None)
+        other = self._choose(longer)
         trials = Trials(answers, self._tried)
         if _CLEAR_GAIN * trials.relative_error(other.arrays) < trials.relative_error(fit.arrays):
             self._is_lengthened = True

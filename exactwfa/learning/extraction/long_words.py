@@ -21,6 +21,7 @@ _FARTHER = 4  # on one letter, tests go this many times as far as the fit, and s
 _FITTED_SHARE = 0.75  # of the terms of a function that ends; the rest test the fit
 _FIRST_SUFFIXES = 300  # on one letter, which bounds the states
 _LATER_SUFFIXES = 150  # at most, in even steps, which keeps the decompositions quick
+_SPARE_PART = 16  # one in so many singular values must be left over
 _FAR_LENGTH = 200  # on several letters
 _FAR_TERMS = 100  # in one draw on one letter
 _FAR_WORDS = 40  # the same on several
@@ -41,7 +42,9 @@ def leading_terms(answers: Answers, count: int, budget: int) -> Found:
     later = terms[_FIRST_SUFFIXES : half : 1 + half // _LATER_SUFFIXES]
     basis = Basis(terms[: len(terms) - half], terms[: min(half, _FIRST_SUFFIXES)] + later)
     block = Block(answers, basis)
-    return Found(basis, block, block, is_settled=block.rank() < min(half, _FIRST_SUFFIXES))
+    most = min(half, _FIRST_SUFFIXES)
+    # The last singular values of noise may have a wide gap by chance.
+    return Found(basis, block, block, is_settled=block.rank() < most - most // _SPARE_PART)
 
 
 def far_lengths(answers: Answers, basis: Basis, *, is_limited: bool) -> range:

@@ -22,27 +22,33 @@ _VANISHING = 1e-30  # of the largest value; float32 underflows soon after
 _DEVIATIONS = 5  # a term that exceeds the noise so many times is a signal
 _SPARE_TERMS = 30  # after twice the signal's length, so that the block shows a floor
 _LEAST_TERMS = 8
-_FLOOR_DOUBT = 30  # how far the relative error may exceed the height of a floor
+_MOST_NOISE = 0.02  # relative; a higher floor comes from added noise, or from states
+_FLOOR_DOUBT = 10  # how far the relative error may exceed the height of a floor
 
 
 def without_tail(answers: Answers, found: Found, fit: Fit, words: Sequence[Code]) -> Fit:
     """A fit to fewer terms if it is more accurate, or smaller by mere noise; otherwise `fit`."""
     terms = found.basis.leading_words(answers.letters)
     count = _n_useful(Trials(answers, terms), fit)
-    if not _LEAST_TERMS <= count < len(terms):
+    if count < _LEAST_TERMS:
         return fit
-    short = leading_terms(answers, count, count)
-    other = choose(answers, short, words, None)
+    short = leading_terms(answers, count, count) if count < len(terms) else found
     trials = Trials(answers, words)
+    values = short.block.singular_values
+    middle = len(values) // 2
+    # All rows have the norm 1, so a flat floor is about as high as the relative noise.
+    floor = float(values[middle]) if short.block.is_flat_after(middle) else 0
+    has_relative_noise = 0 < floor < _MOST_NOISE
+    if short is found and (fit.is_above_floor or not has_relative_noise):
+        return fit
+    other = choose(answers, short, words, None, floor if has_relative_noise else 0)
     error = trials.relative_error(other.arrays)
     is_better = error < trials.relative_error(fit.arrays)
-    if other.is_above_floor and fit.is_above_floor and is_better:
+    if is_better and other.is_above_floor and fit.is_above_floor:
         return other
-    if other.n_states < fit.n_states or is_better:
-        values = short.block.singular_values
-        is_noise = short.block.is_flat_after(other.n_states)
-        if is_noise and error * values[0] <= _FLOOR_DOUBT * values[other.n_states]:
-            return other._replace(is_above_floor=True)
+    drops_only_noise = has_relative_noise and error <= _FLOOR_DOUBT * floor
+    if drops_only_noise and (is_better or other.n_states < fit.n_states):
+        return other._replace(is_above_floor=True)
     return fit
 
 

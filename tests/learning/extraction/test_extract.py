@@ -350,3 +350,12 @@ def test_pautomac_targets_with_rare_states(data, number, has_sample, seed):
 
     result = extract(function, target.alphabet, words=sample, seed=seed)
     assert result.automaton.n_states == target.rank()
+
+
+@pytest.mark.parametrize("kind", NOISES)
+@pytest.mark.parametrize("rate", [0.6, 0.75, 0.9])
+def test_noise_on_a_sequence_that_dies_out_is_not_fitted(rate, kind):
+    terms = rate**TIMES * (1 + np.cos(TIMES))
+    result = extract(lambda word: NOISES[kind](terms[len(word)], word), "a")
+    assert result.automaton.n_states == 3
+    assert relative_error(result.automaton, terms) < 1e-3
