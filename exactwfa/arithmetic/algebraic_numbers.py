@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from flint import acb, acb_poly, arb, fmpq, fmpq_poly, fmpz
 
+from exactwfa.arithmetic.dyadics import dyadic
 from exactwfa.arithmetic.number_fields import (
     Generator,
     NumberField,
@@ -149,7 +150,7 @@ class AlgebraicNumber:
                 elif _is_doubtful(real) and not imaginary.contains(0) and self._has_real_square():
                     real = arb(0)
                 if all(x.rel_accuracy_bits() >= _APPROXIMATE_BITS for x in (real, imaginary)):
-                    return _midpoint(real), _midpoint(imaginary)
+                    return dyadic(real.mid()), dyadic(imaginary.mid())
 
     def _has_real_square(self) -> bool:
         square = self * self
@@ -180,11 +181,6 @@ def value_of(generator: Generator) -> Scalar:
 def _is_doubtful(x: arb) -> bool:
     """Whether the ball leaves open if the number is 0."""
     return x.contains(0) and not x.is_zero()
-
-
-def _midpoint(x: arb) -> fmpq:
-    mantissa, exponent = x.mid().man_exp()
-    return mantissa * fmpq(2) ** int(exponent)
 
 
 def _from_coefficients(field: NumberField, coefficients: list[fmpq]) -> AlgebraicNumber:

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, cast
 
 from flint import arb, fmpq
 
+from exactwfa.arithmetic.dyadics import dyadic
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import (
     binary_value,
@@ -429,9 +430,3 @@ def between(lower: Real, upper: Real) -> Enclosure:
     low = Enclosure.of(lower)
     high = Enclosure.of(upper)
     return Enclosure(lambda: low._current().union(high._current()))
-
-
-def dyadic(point: arb) -> fmpq:
-    """The value of an `arb` ball of radius zero."""
-    mantissa, exponent = point.man_exp()
-    return fmpq(mantissa) * fmpq(2) ** int(exponent)

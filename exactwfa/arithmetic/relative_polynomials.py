@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from flint import acb, acb_poly, arb, fmpq_mat, fmpq_poly, fmpz, fmpz_mat, nmod_poly
 
+from exactwfa.arithmetic.dyadics import dyadic
 from exactwfa.arithmetic.precision import working_precision
 
 Ball: TypeAlias = Callable[[], acb]  # encloses a number, at the working precision
@@ -124,9 +125,8 @@ def _integer_relation(numbers: Sequence[acb]) -> list[fmpz] | None:
     return None
 
 
-def _floor(x: arb) -> int:
-    mantissa, exponent = map(int, x.mid().man_exp())
-    return mantissa << exponent if exponent >= 0 else mantissa >> -exponent
+def _floor(x: arb) -> fmpz:
+    return dyadic(x.mid()).floor()
 
 
 def _vanishes(extension: Extension, t: Root, y: Root) -> bool:

@@ -7,6 +7,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from exactwfa.display.arrows import arrows_in_words
 from exactwfa.display.blocks import (
@@ -27,6 +28,8 @@ from exactwfa.display.mathematics import Math, formula, side_by_side
 from exactwfa.display.tikz import picture
 from exactwfa.kernels.representation import Representation
 
+_Item = TypeVar("_Item")
+
 _LINE_WIDTH = 88  # in characters of plain text
 _LINES_ON_A_PAGE = 30  # of a table
 _CELL_WIDTH = 80  # in characters; LaTeX wraps a longer text
@@ -45,32 +48,27 @@ def aligned(rows: Iterable[Sequence[str]], style: str = "plain", *, to_left: boo
     return tabulate(rows, header, style, disable_numparse=True, colalign=sides)
 
 
+def _in_groups(items: Sequence[_Item], sizes: Sequence[int], room: int) -> Iterator[list[_Item]]:
+    """Each group takes the next items that fit in the room, and at least one."""
+    group: list[_Item] = []
+    used = 0
+    for item, size in zip(items, sizes, strict=True):
+        if group and used + size > room:
+            yield group
+            group = []
+            used = 0
+        group.append(item)
+        used += size
+    yield group
+
+
 def _in_lines(items: Sequence[Math]) -> Iterator[list[Math]]:
-    line: list[Math] = []
-    for item in items:
-        if line and sum(x.width + 4 for x in [*line, item]) > _LINE_WIDTH:
-            yield line
-            line = []
-        line.append(item)
-    yield line
+    return _in_groups(items, [item.width + 4 for item in items], _LINE_WIDTH)
 
 
 def _lines_of_cell(cell: Line) -> int:
     """About how many it takes in LaTeX. A formula is never wrapped."""
     return 1 + len(cell) // _CELL_WIDTH if isinstance(cell, str) else 1
-
-
-def _in_pages(rows: Sequence[str], heights: Sequence[int]) -> Iterator[list[str]]:
-    page: list[str] = []
-    used = 0
-    for row, height in zip(rows, heights, strict=True):
-        if page and used + height > _LINES_ON_A_PAGE:
-            yield page
-            page = []
-            used = 0
-        page.append(row)
-        used += height
-    yield page
 
 
 def _embedded(f: Representation, format: str, media_type: str) -> str:
@@ -229,7 +227,7 @@ class LatexWriter(Writer):
         heights = [max(map(_lines_of_cell, row)) for row in table.rows[1:]]
         pages = (
             [opening, header + r" \hline", *page, r"\end{tabular}"]
-            for page in _in_pages(rows, heights)
+            for page in _in_groups(rows, heights, _LINES_ON_A_PAGE)
         )
         return self._centered("\n\n".join(self._fitted("\n".join(page)) for page in pages))
 

@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat
 
-from exactwfa.arithmetic.enclosure import Enclosure, dyadic
+from exactwfa.arithmetic.dyadics import dyadic
+from exactwfa.arithmetic.enclosure import Enclosure
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.kernels.representation import Representation
 from exactwfa.linalg import balls
@@ -150,7 +151,6 @@ def _resolvent_bound(a: arb_mat, continuous: bool) -> arb:
     n = a.nrows()
     if not n:
         return arb(0)
-
     if not balls.norm_bound(a).is_finite():
         return arb("inf")
     for guess in _lyapunov_guesses(a.mid(), continuous):

@@ -9,7 +9,8 @@ from functools import cache
 
 from flint import acb, fmpq, fmpq_poly
 
-from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of, dyadic
+from exactwfa.arithmetic.dyadics import dyadic
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of
 from exactwfa.arithmetic.number_fields import distinct_roots
 from exactwfa.arithmetic.precision import working_bits, working_precision
 

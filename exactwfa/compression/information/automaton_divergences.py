@@ -39,7 +39,8 @@ from typing import cast
 
 from flint import arb
 
-from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of, dyadic
+from exactwfa.arithmetic.dyadics import dyadic
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, ball_of
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import ONE, to_fraction
 from exactwfa.automata.wfa import WFA

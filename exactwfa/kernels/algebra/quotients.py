@@ -12,7 +12,7 @@ from exactwfa.kernels.words import Word, require_known
 from exactwfa.linalg.blocks import vstack
 from exactwfa.linalg.closure.chooser import row_space
 from exactwfa.linalg.matrix import Matrix
-from exactwfa.linalg.solving.geometric import geometric_sum
+from exactwfa.linalg.solving.geometric import geometric_sum_between
 
 
 def left_quotient(f: Representation, by: Word | Representation) -> Representation:
@@ -43,7 +43,7 @@ def _summed(terms: Representation) -> Matrix:
         terms = minimize(terms)
         if not _has_finite_support(terms):
             field.require_rational("a quotient that is a sum of infinitely many terms")
-    return geometric_sum(terms.transition_sum().T, terms.initial.T).T @ terms.final
+    return geometric_sum_between(terms.initial, terms.transition_sum(), terms.final)
 
 
 def _has_finite_support(minimal: Representation) -> bool:

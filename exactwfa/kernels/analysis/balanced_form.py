@@ -15,7 +15,8 @@ from functools import partial
 import numpy as np
 from flint import arb, arb_mat, fmpq
 
-from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, dyadic
+from exactwfa.arithmetic.dyadics import dyadic
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import to_fraction
 from exactwfa.errors import DivergenceError, UndecidedError

@@ -14,7 +14,8 @@ from fractions import Fraction
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, dyadic
+from exactwfa.arithmetic.dyadics import dyadic
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.errors import DivergenceError, UndecidedError
 from exactwfa.kernels.analysis.norms import norm

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from flint import arb, arb_mat, fmpq
 
 from exactwfa import progress
-from exactwfa.arithmetic.enclosure import dyadic
+from exactwfa.arithmetic.dyadics import dyadic
 from exactwfa.arithmetic.precision import working_bits
 from exactwfa.errors import UndecidedError
 from exactwfa.linalg import balls

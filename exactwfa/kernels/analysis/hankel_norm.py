@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure, dyadic
+from exactwfa.arithmetic.dyadics import dyadic
+from exactwfa.arithmetic.enclosure import FIRST_BITS, Enclosure
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.arithmetic.weights import real_value
 from exactwfa.errors import DivergenceError, InputError, UndecidedError

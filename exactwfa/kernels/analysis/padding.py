@@ -16,7 +16,8 @@ from itertools import count
 
 from flint import arb, arb_mat, fmpq
 
-from exactwfa.arithmetic.enclosure import FIRST_BITS, dyadic
+from exactwfa.arithmetic.dyadics import dyadic
+from exactwfa.arithmetic.enclosure import FIRST_BITS
 from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.arithmetic.weights import real_value

@@ -120,8 +120,7 @@ class Answers:
     def envelope(self) -> Array:
         """Entry n is the largest value so far on words of at most n letters."""
         lengths = np.fromiter(map(len, self._places), int)
-        largest = np.zeros(lengths.max() + 1)
-        np.maximum.at(largest, lengths, abs(self._values).max(axis=1))
+        largest = largest_by_length(lengths, abs(self._values).max(axis=1))
         return np.maximum.accumulate(largest)
 
     def precision(self) -> FloatFormat:
@@ -226,6 +225,13 @@ class Answers:
 
     def _text(self, word: Code) -> str:
         return word_text(tuple(self._symbol_of[letter] for letter in word), self.symbols)
+
+
+def largest_by_length(lengths: Array, sizes: Array) -> Array:
+    """Entry n is the largest size among the words of length n, or 0."""
+    largest = np.zeros(lengths.max() + 1)
+    np.maximum.at(largest, lengths, sizes)
+    return largest
 
 
 def _failure(error: Exception) -> str:

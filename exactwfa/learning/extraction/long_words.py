@@ -44,7 +44,7 @@ def leading_terms(answers: Answers, count: int, budget: int) -> Found:
     block = Block(answers, basis)
     most = min(half, _FIRST_SUFFIXES)
     # The last singular values of noise may have a wide gap by chance.
-    return Found(basis, block, block, is_settled=block.rank() < most - most // _SPARE_PART)
+    return Found(block, block, is_settled=block.rank() < most - most // _SPARE_PART)
 
 
 def far_lengths(answers: Answers, basis: Basis, *, is_limited: bool) -> range:
@@ -106,4 +106,4 @@ def lengthened(
         return None
     block = Block(answers, basis)
     is_settled = found.is_settled and block.rank() < min(map(len, basis))
-    return Found(basis, block, block, is_settled)
+    return Found(block, block, is_settled)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactwfa.learning.extraction.answers import Answers, Code
+from exactwfa.learning.extraction.answers import Answers, Code, largest_by_length
 from exactwfa.learning.extraction.blocks import Basis, Block
 from exactwfa.learning.extraction.evaluation import Trials
 from exactwfa.learning.extraction.probes import Probes
@@ -38,10 +38,13 @@ _RIDGE = 1e-10  # gives a direction that the basis lacks a huge leverage, and no
 
 
 class Found(NamedTuple):
-    basis: Basis
-    block: Block  # of the basis
+    block: Block
     widest: Block  # the last block that was tried, which holds the basis
     is_settled: bool  # whether further words showed no further states
+
+    @property
+    def basis(self) -> Basis:
+        return self.block.basis
 
 
 def search(answers: Answers, probes: Probes, budget: int, max_length: int | None) -> Found:
@@ -57,7 +60,7 @@ def search(answers: Answers, probes: Probes, budget: int, max_length: int | None
             break
         probes.draw(n_probes, lengths, block.arrays(0))
     if not probes.nonzero():
-        return Found(basis, block, widest, is_settled=True)
+        return Found(block, widest, is_settled=True)
     n_sure = 0
     quiet_rounds = 0
     for _ in range(_MAX_ROUNDS):
@@ -84,9 +87,9 @@ def search(answers: Answers, probes: Probes, budget: int, max_length: int | None
             break
         quiet_rounds = quiet_rounds + 1 if widest.n_sure() <= n_sure else 0
         if quiet_rounds == _QUIET_ROUNDS:
-            return Found(basis, block, widest, is_settled=True)
+            return Found(block, widest, is_settled=True)
         n_sure = max(n_sure, widest.n_sure())
-    return Found(basis, block, widest, is_settled=False)
+    return Found(block, widest, is_settled=False)
 
 
 def search_lengths(answers: Answers, rank: int, max_length: int | None) -> range:
@@ -113,8 +116,7 @@ def _candidates(answers: Answers, block: Block, arrays: Arrays, words: list[Code
     errors = trials.errors(arrays).max(axis=1)
     sizes = abs(trials.values).max(axis=1)
     lengths = np.array([len(word) for word in words])
-    largest = np.zeros(lengths.max() + 1)
-    np.maximum.at(largest, lengths, sizes)
+    largest = largest_by_length(lengths, sizes)
     tolerance = min(_WRONG * answers.precision().unit_roundoff, _ALWAYS_WRONG)
     is_wrong = errors > tolerance * np.where(sizes > 0, sizes, largest[lengths])
     shortest_wrong = [words[i] for i in np.argsort(~is_wrong, kind="stable")]

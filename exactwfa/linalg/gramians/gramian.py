@@ -23,7 +23,8 @@ import numpy as np
 from flint import arb, arb_mat, fmpq
 
 from exactwfa import progress
-from exactwfa.arithmetic.enclosure import MAX_PRECISION, dyadic
+from exactwfa.arithmetic.dyadics import dyadic
+from exactwfa.arithmetic.enclosure import MAX_PRECISION
 from exactwfa.arithmetic.float_formats import floor_log2
 from exactwfa.arithmetic.precision import working_bits, working_precision
 from exactwfa.errors import DivergenceError, InputError, UndecidedError

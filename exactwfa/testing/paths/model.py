@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 from flint import fmpq
 
-from exactwfa.arithmetic.enclosure import dyadic
+from exactwfa.arithmetic.dyadics import dyadic
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.kernels.ball_evaluation import ball_values

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from flint import arb
 
-from exactwfa.arithmetic.enclosure import dyadic
+from exactwfa.arithmetic.dyadics import dyadic
 from exactwfa.arithmetic.float_formats import FloatFormat
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.errors import InputError

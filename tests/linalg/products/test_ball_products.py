@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from flint import arb_mat, fmpq, fmpq_mat
 
-from exactwfa.arithmetic.enclosure import dyadic
+from exactwfa.arithmetic.dyadics import dyadic
 from exactwfa.arithmetic.precision import working_precision
 from exactwfa.linalg.products.ball_products import narrow_product
 
